@@ -1,0 +1,11 @@
+#!/bin/sh
+# Writes the Python stubs of protos/ under the given folder.
+set -eu
+out="$1"
+PATH="$PWD/.venv/bin:$PATH"
+mkdir -p "$out/jiule/v1"
+rm -f "$out"/jiule/v1/*_pb2*
+python -m grpc_tools.protoc -I protos --python_out="$out" --mypy_out="quiet:$out" protos/jiule/v1/*.proto
+python -m grpc_tools.protoc -I protos --grpc_python_out="$out" --mypy_grpc_out="quiet:$out" \
+    $(grep -l '^service ' protos/jiule/v1/*.proto)
+echo '"""Generated from protos/ by `make generate`."""' > "$out/jiule/v1/__init__.py"

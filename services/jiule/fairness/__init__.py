@@ -1,0 +1,1 @@
+"""How a round is shuffled and proved, as in docs/fairness.md. Pure: no I/O and no clock."""

@@ -1,0 +1,37 @@
+"""Every reason for which a player's request can be refused, with its words."""
+
+from enum import Enum, unique
+
+
+@unique
+class Refusal(Enum):
+    BROKEN_FRAME = "The frame could not be read."
+    NOT_SIGNED_IN = "Send hello with a token first."
+    BAD_TOKEN = "The token is not valid."
+    UNKNOWN_TABLE = "There is no such table."
+    NOT_AT_TABLE = "Join the table first."
+    TOO_MANY_TABLES = "This connection is at too many tables."
+    TABLE_RETIRED = "The table has been retired."
+    INVALID_AMOUNT = "The amount must be a whole number of coins from 1 to 2^53 - 1."
+    UNKNOWN_AREA = "There is no such area."
+    INVALID_BET_ID = "The bet id must be 16 bytes."
+    INVALID_ROUND = "The round must be a whole number from 1."
+    BET_ID_REUSED = "This bet id was already used for another bet."
+    BETTING_CLOSED = "Betting on this round has closed."
+    NO_BANKER = "This round has no banker."
+    BANKER_CANNOT_BET = "The banker cannot bet."
+    RAN_AWAY = "You ran away, and cannot play until that round ends."
+    BELOW_MINIMUM_BET = "The bet is below the room's smallest bet."
+    NOT_ENOUGH_COINS = "You do not have enough available coins."
+    OVER_PLAYER_LIMIT = "The bet would pass the limit for one player's round."
+    OVER_AREA_LIMIT = "The bet would pass the limit for this area."
+    OVER_BANKER_COVER = "The banker's frozen coins do not cover the bet."
+    OVER_BALANCE_LIMIT = "Winning would take your balance past the largest there can be."
+    TOO_MANY_REFUSALS = "Too many of your bets were refused in this round."
+    WOULD_RUN_AWAY = "Leaving now is running away. Force it, or wait for the round to end."
+    BELOW_BANKER_MINIMUM = "You do not have the room's minimum to bank."
+    BANKING_ELSEWHERE = "You are the banker at another table."
+    QUEUE_FULL = "The queue to bank is full."
+    NOT_BANKER = "You are not the banker."
+    ALREADY_BANKER = "You are the banker now. Step down instead."
+    NOT_WAITING_PHASE = "The banker can step down only in the waiting phase."

@@ -1,0 +1,89 @@
+"""Keeps one batch in flight for each key while the next one fills."""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable, Coroutine, Hashable, Sequence
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from jiule.runtime.errors import Conflict, NotFound, Unavailable
+
+Key = TypeVar("Key", bound=Hashable)
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+Spawn: TypeAlias = Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]]
+
+
+class Batches(Generic[Key, Item, Answer]):
+    """Items of one key are sent in order. An item whose answer is unknown gets None."""
+
+    def __init__(
+        self,
+        send: Callable[[Key, list[Item]], Awaitable[Sequence[Answer]]],
+        spawn: Spawn,
+        *,
+        batch_size: int,
+        queue_size: int,
+    ) -> None:
+        self._send = send
+        self._spawn = spawn
+        self._batch_size = batch_size
+        self._queue_size = queue_size
+        self._queues: dict[Key, deque[tuple[Item, Callable[[Answer | None], None]]]] = {}
+
+    def __len__(self) -> int:
+        """How many keys have a batch in flight."""
+        return len(self._queues)
+
+    def __contains__(self, key: Key) -> bool:
+        return key in self._queues
+
+    def add(self, key: Key, item: Item, answered: Callable[[Answer | None], None]) -> None:
+        queue = self._queues.get(key)
+        if queue is None:
+            queue = self._queues[key] = deque()
+            self._spawn(self._drain(key))
+        if len(queue) < self._queue_size:
+            queue.append((item, answered))
+        else:
+            answered(None)
+
+    async def ask(self, key: Key, items: Sequence[Item]) -> list[Answer | None]:
+        answers: list[Answer | None] = [None] * len(items)
+        left = len(items)
+        done = asyncio.Event()
+
+        def receiver(index: int) -> Callable[[Answer | None], None]:
+            def receive(answer: Answer | None) -> None:
+                nonlocal left
+                answers[index] = answer
+                left -= 1
+                if not left:
+                    done.set()
+
+            return receive
+
+        for index, item in enumerate(items):
+            self.add(key, item, receiver(index))
+        if items:
+            await done.wait()
+        return answers
+
+    async def _drain(self, key: Key) -> None:
+        queue = self._queues[key]
+        try:
+            while queue:
+                batch = [queue.popleft() for _ in range(min(len(queue), self._batch_size))]
+                try:
+                    answers = await self._send(key, [item for item, _ in batch])
+                except (Unavailable, Conflict, NotFound):
+                    # Those behind would wait as long again, and must not overtake.
+                    batch.extend(queue)
+                    queue.clear()
+                    for _, answered in batch:
+                        answered(None)
+                else:
+                    for (_, answered), answer in zip(batch, answers, strict=True):
+                        answered(answer)
+        finally:
+            del self._queues[key]

@@ -1,0 +1,17 @@
+"""The ways in which work can fail that someone can do something about."""
+
+
+class SetupError(Exception):
+    """The operator must fix something. The message is shown alone, with no traceback."""
+
+
+class Unavailable(Exception):
+    """A dependency is away or overloaded. The work may or may not have happened: repeat it."""
+
+
+class Conflict(Exception):
+    """A call contradicts what is stored. Repeating it will not help by itself."""
+
+
+class NotFound(Exception):
+    """The thing asked for does not exist."""

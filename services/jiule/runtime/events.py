@@ -1,0 +1,43 @@
+"""How facts travel between services, and the in-memory way that `jiule up` uses."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from enum import StrEnum
+from typing import NamedTuple, Protocol, TypeAlias
+
+
+class Topic(StrEnum):
+    TABLES = "tables"
+    ROUNDS = "rounds"
+    LEDGER = "ledger"
+
+
+class Event(NamedTuple):
+    topic: Topic
+    key: str
+    payload: bytes
+
+
+Handlers: TypeAlias = Mapping[Topic, Callable[[bytes], None]]
+
+
+class Bus(Protocol):
+    async def publish(self, events: Sequence[Event]) -> None:
+        """Returns when the events are stored, or raises Unavailable within seconds."""
+
+    def subscribe(self, handlers: Handlers) -> None:
+        """Hands over events from about now on. Some may be missed or repeated."""
+
+
+class MemoryBus:
+    def __init__(self) -> None:
+        self._handlers: defaultdict[Topic, list[Callable[[bytes], None]]] = defaultdict(list)
+
+    async def publish(self, events: Sequence[Event]) -> None:
+        for event in events:
+            for handle in self._handlers[event.topic]:
+                handle(event.payload)
+
+    def subscribe(self, handlers: Handlers) -> None:
+        for topic, handle in handlers.items():
+            self._handlers[topic].append(handle)

@@ -1,0 +1,55 @@
+"""Serves HTTP, and each service's /metrics, /healthz and /readyz."""
+
+import errno
+import os
+
+from aiohttp import web
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, ProcessCollector, generate_latest
+
+from jiule.runtime.errors import SetupError
+from jiule.runtime.service import Service
+from jiule.runtime.settings import split_address
+
+
+def cannot_listen(address: str, error: OSError) -> SetupError:
+    if error.errno == errno.EADDRINUSE:
+        return SetupError(f"cannot listen on {address}: the port is already in use")
+    reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+    return SetupError(f"cannot listen on {address}: {reason}")
+
+
+async def serve_http(service: Service, app: web.Application, address: str) -> int:
+    """Serves until the service stops. Returns the port."""
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=2)
+    await runner.setup()
+    service.stack.push_async_callback(runner.cleanup)
+    host, port = split_address(address)
+    try:
+        await web.TCPSite(runner, host, port, backlog=4096).start()
+    except OSError as error:
+        raise cannot_listen(address, error) from None
+    return int(runner.addresses[0][1])
+
+
+def health_routes(service: Service) -> list[web.RouteDef]:
+    # Neither depends on another service: an outage elsewhere is no reason to restart this one.
+    async def healthz(_: web.Request) -> web.Response:
+        return web.Response(text="ok\n")
+
+    async def readyz(_: web.Request) -> web.Response:
+        if service.ready:
+            return web.Response(text="ready\n")
+        return web.Response(status=503, text="not ready\n")
+
+    return [web.get("/healthz", healthz), web.get("/readyz", readyz)]
+
+
+async def serve_ops(service: Service) -> None:
+    async def metrics(_: web.Request) -> web.Response:
+        headers = {"Content-Type": CONTENT_TYPE_PLAIN_0_0_4}
+        return web.Response(body=generate_latest(service.metrics), headers=headers)
+
+    ProcessCollector(registry=service.metrics)
+    app = web.Application()
+    app.add_routes([*health_routes(service), web.get("/metrics", metrics)])
+    service.ops_port = await serve_http(service, app, service.addresses.ops)

@@ -1,0 +1,58 @@
+"""Structured logs on standard error: JSON lines, or aligned text on a terminal."""
+
+import logging
+import sys
+
+import structlog
+from structlog.typing import FilteringBoundLogger, Processor
+
+Log = FilteringBoundLogger
+
+
+def configure_logs(level: str) -> None:
+    shared: list[Processor] = [
+        structlog.contextvars.merge_contextvars,
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper(fmt="iso"),
+        # Plain tracebacks: the richer kinds print local variables, and so could print a seed.
+        structlog.processors.format_exc_info,
+        structlog.dev.ConsoleRenderer(repr_native_str=True)
+        if sys.stderr.isatty()
+        else structlog.processors.JSONRenderer(ensure_ascii=False),
+    ]
+    structlog.configure(
+        processors=shared,
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+    )
+    handler = logging.StreamHandler()
+    handler.setFormatter(
+        structlog.stdlib.ProcessorFormatter(
+            processors=[
+                structlog.stdlib.add_logger_name,
+                structlog.stdlib.ProcessorFormatter.remove_processors_meta,
+                *shared,
+            ]
+        )
+    )
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    # aiokafka logs every retry, several times a second. The adapter reports an outage once.
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
+
+
+class Outage:
+    """Logs a dependency's absence once, and its return once, however often it is retried."""
+
+    def __init__(self, log: Log, what: str) -> None:
+        self._log = log.bind(dependency=what)
+        self.ongoing = False
+
+    def failed(self, error: BaseException) -> None:
+        if not self.ongoing:
+            self._log.warning("dependency away", cause=f"{type(error).__name__}: {error}")
+        self.ongoing = True
+
+    def ended(self) -> None:
+        if self.ongoing:
+            self._log.info("dependency back")
+        self.ongoing = False

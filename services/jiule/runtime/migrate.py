@@ -1,0 +1,61 @@
+"""Opens a service's database and brings its schema up to date."""
+
+import asyncio
+from importlib.resources import files
+from typing import Final
+
+import asyncpg
+
+from jiule.runtime.errors import SetupError, Unavailable
+from jiule.runtime.logs import Outage
+from jiule.runtime.postgres import Database, DatabaseRefused
+from jiule.runtime.service import Service
+
+MIGRATION_SECONDS: Final = 600
+
+
+async def open_database(service: Service) -> Database:
+    """Waits for PostgreSQL for as long as it takes, so that things may start in any order."""
+    database = Database(
+        service.secrets.database_url(service.name),
+        service.settings.database.pool_size,
+        f"jiule-{service.name}",
+    )
+    service.stack.callback(database.close)
+    outage = Outage(service.log, "postgresql")
+    while True:
+        try:
+            await migrate(database, service.name)
+        except (DatabaseRefused, asyncpg.InsufficientPrivilegeError) as error:
+            raise SetupError(str(error)) from None
+        except Unavailable as error:
+            outage.failed(error)
+            await asyncio.sleep(0.5)
+        else:
+            outage.ended()
+            return database
+
+
+async def migrate(database: Database, name: str) -> None:
+    """Applies the missing files of `migrations/` in one transaction, one replica at a time.
+
+    A schema that is ahead of this program is left alone: old and new replicas run side by side.
+    """
+    schema = f"jiule_{name}"
+    folder = files(f"jiule.{name}") / "migrations"
+    scripts = sorted((file.name, file) for file in folder.iterdir() if file.name.endswith(".sql"))
+    async with database.transaction(MIGRATION_SECONDS) as connection:
+        await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", schema)
+        # IF NOT EXISTS would still need the right to create schemas, which a service's role lacks.
+        if not await connection.fetchval("SELECT 1 FROM pg_namespace WHERE nspname = $1", schema):
+            await connection.execute(f"CREATE SCHEMA {schema}")
+        await connection.execute(
+            f"""CREATE TABLE IF NOT EXISTS {schema}.migrations (
+                version integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())"""
+        )
+        rows = await connection.fetch(f"SELECT version FROM {schema}.migrations")
+        applied = {row["version"] for row in rows}
+        for file_name, script in scripts:
+            if (version := int(file_name.partition("_")[0])) not in applied:
+                await connection.execute(script.read_text(encoding="utf-8"))
+                await connection.execute(f"INSERT INTO {schema}.migrations VALUES ($1)", version)

@@ -1,0 +1,176 @@
+"""Transactions on whichever of PostgreSQL's hosts is the primary.
+
+Nothing here keeps state in a session, so PgBouncer's transaction mode works.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING, Any, Final, TypeAlias
+from urllib.parse import urlsplit, urlunsplit
+
+import asyncpg
+
+from jiule.runtime.errors import SetupError, Unavailable
+
+if TYPE_CHECKING:
+    Connection: TypeAlias = asyncpg.Connection[asyncpg.Record]
+else:
+    Connection = asyncpg.Connection
+
+CONNECT_SECONDS: Final = 2.0
+TRANSACTION_SECONDS: Final = 3.0
+
+# The server is away, is no longer the primary, or has ended our transaction for us.
+_AWAY: Final = (
+    OSError,
+    asyncpg.PostgresConnectionError,
+    asyncpg.OperatorInterventionError,
+    asyncpg.InsufficientResourcesError,
+    asyncpg.ReadOnlySQLTransactionError,
+    asyncpg.IdleInTransactionSessionTimeoutError,
+    asyncpg.TransactionTimeoutError,
+    asyncpg.TransactionRollbackError,
+    asyncpg.TargetServerAttributeNotMatched,
+)
+
+
+class Database:
+    """A bounded pool. A connection that fails or is interrupted is dropped, never reused.
+
+    asyncpg's own pool hands such a connection back only after the server confirms a cancel, which
+    a primary that has gone silent never does.
+    """
+
+    def __init__(self, url: str, pool_size: int = 2, application: str = "jiule") -> None:
+        self._urls = urls_by_host(url)
+        self._application = application
+        self._slots = asyncio.Semaphore(pool_size)
+        self._idle: list[Connection] = []
+
+    @asynccontextmanager
+    async def transaction(
+        self, seconds: float = TRANSACTION_SECONDS, *, snapshot: bool = False
+    ) -> AsyncIterator[Connection]:
+        """Commits on the way out, or raises Unavailable within `seconds`.
+
+        With `snapshot`, the transaction is read-only and all its queries see one moment.
+        """
+        try:
+            async with asyncio.timeout(seconds), self._slots:
+                connection = await self._begin(seconds, snapshot)
+                try:
+                    try:
+                        yield connection
+                    except Exception as error:
+                        if isinstance(error, _AWAY) or connection.is_closed():
+                            raise ConnectionError(str(error) or type(error).__name__) from error
+                        await connection.execute("ROLLBACK")
+                        raise
+                    # Outside the handler above: once COMMIT is sent, nobody can say "rolled back".
+                    await connection.execute("COMMIT")
+                except BaseException as error:
+                    if not isinstance(error, Exception) or isinstance(error, _AWAY):
+                        connection.terminate()
+                    raise
+                finally:
+                    if not connection.is_closed():
+                        self._idle.append(connection)
+        except (*_AWAY, asyncpg.InterfaceError) as error:
+            if isinstance(error, ValueError):
+                raise
+            # The other connections lead to the same server, and each would cost a time-out.
+            self.close()
+            raise Unavailable(f"PostgreSQL: {str(error) or 'no answer in time'}") from error
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().terminate()
+
+    async def _begin(self, seconds: float, snapshot: bool) -> Connection:
+        while self._idle and self._idle[-1].is_closed():
+            self._idle.pop()
+        connection = self._idle.pop() if self._idle else await self._connect()
+        try:
+            await connection.execute(_begin_sql(connection, seconds, snapshot))
+        except BaseException:
+            connection.terminate()
+            raise
+        return connection
+
+    async def _connect(self) -> Connection:
+        """Tries every host at once, so that a silent one costs nothing."""
+        attempts = [asyncio.create_task(self._connect_to(url)) for url in self._urls]
+        winner: Connection | None = None
+        failures: list[Exception] = []
+        try:
+            for attempt in asyncio.as_completed(attempts):
+                try:
+                    winner = await attempt
+                    return winner
+                except _AWAY as error:
+                    failures.append(error)
+                except asyncpg.PostgresError as error:
+                    failures.insert(0, DatabaseRefused(f"PostgreSQL: {error}"))
+            raise failures[0]
+        finally:
+            for task in attempts:
+                if not task.done():
+                    task.cancel()
+                elif not task.cancelled() and not task.exception() and task.result() is not winner:
+                    task.result().terminate()
+
+    async def _connect_to(self, url: str) -> Connection:
+        try:
+            return await asyncpg.connect(
+                url,
+                timeout=CONNECT_SECONDS,
+                # Also gives every batch a plan for its real size.
+                statement_cache_size=0,
+                target_session_attrs="primary",
+                server_settings={"application_name": self._application},
+            )
+        except asyncpg.ClientConfigurationError as error:
+            raise SetupError(f"the database URL is wrong: {error}") from None
+
+
+class DatabaseRefused(Unavailable):
+    """The server answered, and turned down the user, the password or the database's name."""
+
+
+def _begin_sql(connection: Connection, seconds: float, snapshot: bool) -> str:
+    # The server enforces the time limit too, so that a paused process cannot keep its locks.
+    limits = ["statement_timeout", "idle_in_transaction_session_timeout"]
+    if connection.get_server_version().major >= 17:
+        limits = ["transaction_timeout"]
+    statements = [
+        "BEGIN ISOLATION LEVEL "
+        + ("REPEATABLE READ READ ONLY" if snapshot else "READ COMMITTED READ WRITE"),
+        *(f"SET LOCAL {limit} = {round(seconds * 1000)}" for limit in limits),
+        "SET LOCAL jit = off",
+        # An acknowledged bet is durable whatever the server's default.
+        "SELECT set_config('synchronous_commit', 'on', true)"
+        " WHERE current_setting('synchronous_commit') = 'off'",
+    ]
+    return "; ".join(statements)
+
+
+def urls_by_host(url: str) -> list[str]:
+    """Splits `postgresql://user@one,two/db` into a URL for each host."""
+    try:
+        parts = urlsplit(url)
+        credentials, at, hosts = parts.netloc.rpartition("@")
+        split = [parts._replace(netloc=credentials + at + host) for host in hosts.split(",")]
+        if parts.scheme in ("postgres", "postgresql") and all(one.port != 0 for one in split):
+            return [urlunsplit(one) for one in split] if len(split) > 1 else [url]
+    except ValueError:
+        pass
+    # The URL holds a password, so it is not repeated.
+    raise SetupError("the database URL should look like postgresql://user:password@host:5432/name")
+
+
+async def fetch_one(connection: Connection, query: str, *arguments: Any) -> asyncpg.Record:
+    """For queries that always return a row."""
+    row = await connection.fetchrow(query, *arguments)
+    assert row is not None, query
+    return row
