@@ -9,12 +9,22 @@ def leaf_of(bet_id: bytes, area: int, amount: int) -> bytes:
 
 
 def root_of(leaves: Iterable[bytes]) -> bytes:
-    level = [_leaf_hash(leaf) for leaf in leaves]
-    if not level:
-        return sha256().digest()
-    while len(level) > 1:
-        level = _parents(level)
-    return level[0]
+    top = tree_of(leaves)[-1]
+    return top[0] if top else sha256().digest()
+
+
+def tree_of(leaves: Iterable[bytes]) -> list[list[bytes]]:
+    """Every level's hashes, from the leaves up."""
+    levels = [[_leaf_hash(leaf) for leaf in leaves]]
+    while len(levels[-1]) > 1:
+        levels.append(_parents(levels[-1]))
+    return levels
+
+
+def path_of(tree: list[list[bytes]], position: int) -> list[bytes]:
+    """A leaf's inclusion path."""
+    siblings = ((level, (position >> height) ^ 1) for height, level in enumerate(tree))
+    return [level[sibling] for level, sibling in siblings if sibling < len(level)]
 
 
 def _leaf_hash(leaf: bytes) -> bytes:

@@ -1,6 +1,7 @@
 """The kinds of player. The kind is part of the id, so a label never depends on a lookup."""
 
 from enum import StrEnum
+from hashlib import sha256
 
 
 class PlayerKind(StrEnum):
@@ -11,6 +12,11 @@ class PlayerKind(StrEnum):
 
 def kind_of(player_id: str) -> PlayerKind:
     return next((kind for kind in PlayerKind if player_id.startswith(kind)), PlayerKind.PERSON)
+
+
+def external_id(subject: str) -> str:
+    """The id of an operator's own player, which the operator can work out before a first visit."""
+    return PlayerKind.PERSON + "x" + sha256(subject.encode(errors="surrogatepass")).hexdigest()[:32]
 
 
 def house_id(table_id: str) -> str:

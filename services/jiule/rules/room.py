@@ -23,6 +23,7 @@ class Room:
     table_limit: int | None
     queue_limit: int
     grace_ms: int
+    beacon: bool = False
 
     @property
     def round_ms(self) -> int:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine, Hashable, Sequence
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from jiule.runtime.errors import Conflict, NotFound, Unavailable
+from jiule.runtime.errors import Conflict, Forbidden, NotFound, Unavailable
 
 Key = TypeVar("Key", bound=Hashable)
 Item = TypeVar("Item")
@@ -76,7 +76,7 @@ class Batches(Generic[Key, Item, Answer]):
                 batch = [queue.popleft() for _ in range(min(len(queue), self._batch_size))]
                 try:
                     answers = await self._send(key, [item for item, _ in batch])
-                except (Unavailable, Conflict, NotFound):
+                except (Unavailable, Conflict, Forbidden, NotFound):
                     # Those behind would wait as long again, and must not overtake.
                     batch.extend(queue)
                     queue.clear()

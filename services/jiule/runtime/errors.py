@@ -13,5 +13,9 @@ class Conflict(Exception):
     """A call contradicts what is stored. Repeating it will not help by itself."""
 
 
+class Forbidden(Exception):
+    """The caller may not do this."""
+
+
 class NotFound(Exception):
     """The thing asked for does not exist."""

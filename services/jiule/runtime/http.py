@@ -1,5 +1,6 @@
 """Serves HTTP, and each service's /metrics, /healthz and /readyz."""
 
+import asyncio
 import errno
 import os
 
@@ -44,12 +45,22 @@ def health_routes(service: Service) -> list[web.RouteDef]:
     return [web.get("/healthz", healthz), web.get("/readyz", readyz)]
 
 
+async def _measure_loop_lag(service: Service) -> None:
+    lag = service.histogram("loop_lag_seconds", "How late the event loop wakes a sleeping task.")
+    clock = asyncio.get_running_loop().time
+    while True:
+        due = clock() + 0.25
+        await asyncio.sleep(0.25)
+        lag.observe(max(0, clock() - due))
+
+
 async def serve_ops(service: Service) -> None:
     async def metrics(_: web.Request) -> web.Response:
         headers = {"Content-Type": CONTENT_TYPE_PLAIN_0_0_4}
         return web.Response(body=generate_latest(service.metrics), headers=headers)
 
     ProcessCollector(registry=service.metrics)
+    service.background(_measure_loop_lag(service))
     app = web.Application()
     app.add_routes([*health_routes(service), web.get("/metrics", metrics)])
     service.ops_port = await serve_http(service, app, service.addresses.ops)

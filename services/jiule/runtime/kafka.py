@@ -1,6 +1,7 @@
 """The bus on Apache Kafka. It connects when first used, and again after any failure."""
 
 import asyncio
+import ssl
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Final
@@ -9,15 +10,15 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
 from google.protobuf.message import DecodeError
-from prometheus_client import Gauge
 
-from jiule.runtime.errors import Unavailable
+from jiule.runtime.clock import now_ms
+from jiule.runtime.errors import SetupError, Unavailable
 from jiule.runtime.events import Event, Handlers, Topic
 from jiule.runtime.logs import Outage
 from jiule.runtime.service import Service
 
 _SECONDS: Final = 4
-_AWAY: Final = (KafkaError, OSError)
+_AWAY: Final = (KafkaError, OSError, EOFError)
 
 # A table's state is worthless once there is a newer one. The feeds keep the broker's retention.
 _TOPIC_CONFIGS: Final = {Topic.TABLES: {"retention.ms": "600000", "segment.ms": "600000"}}
@@ -31,13 +32,14 @@ class KafkaBus:
             "bootstrap_servers": self._settings.servers,
             "client_id": f"jiule-{service.name}",
             "request_timeout_ms": _SECONDS * 1000,
+            **_security(service),
         }
         self._producer: AIOKafkaProducer | None = None
         self._connecting = asyncio.Lock()
         self._outage = Outage(service.log, "kafka")
-        Gauge("jiule_kafka_up", "Whether the last use of Kafka worked.", registry=service.metrics).set_function(
-            lambda: not self._outage.ongoing
-        )
+        up = service.gauge("kafka_up", "Whether the last use of Kafka worked.")
+        up.set_function(lambda: not self._outage.ongoing)
+        self._lag = service.histogram("kafka_lag_seconds", "Age of events when they are read.")
         service.stack.push_async_callback(self._drop_producer)
 
     async def publish(self, events: Sequence[Event]) -> None:
@@ -127,6 +129,7 @@ class KafkaBus:
         check_at = clock() + _SECONDS
         while True:
             for partition, records in (await consumer.getmany(timeout_ms=1000)).items():
+                self._lag.observe(max(0, now_ms() - records[0].timestamp) / 1000)
                 for record in records:
                     try:
                         by_name[partition.topic](record.value or b"")
@@ -138,6 +141,22 @@ class KafkaBus:
                     if await _partitions(consumer, list(by_name)) != partitions:
                         return
                 check_at = clock() + _SECONDS
+
+
+def _security(service: Service) -> dict[str, Any]:
+    settings = service.settings.kafka
+    options: dict[str, Any] = {"security_protocol": "SSL" if settings.tls else "PLAINTEXT"}
+    if settings.tls:
+        try:
+            options["ssl_context"] = ssl.create_default_context(cafile=settings.authority_file)
+        except OSError as error:
+            raise SetupError(f"kafka.authority_file: {error}") from None
+    if settings.sasl_mechanism:
+        options["security_protocol"] = "SASL_" + options["security_protocol"]
+        options["sasl_mechanism"] = settings.sasl_mechanism
+        options["sasl_plain_username"] = service.secrets.get("JIULE_KAFKA_USERNAME")
+        options["sasl_plain_password"] = service.secrets.get("JIULE_KAFKA_PASSWORD")
+    return options
 
 
 async def _partitions(consumer: AIOKafkaConsumer, names: list[str]) -> list[TopicPartition]:

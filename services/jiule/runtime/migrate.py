@@ -22,6 +22,8 @@ async def open_database(service: Service) -> Database:
         f"jiule-{service.name}",
     )
     service.stack.callback(database.close)
+    busy = service.gauge("database_pool_use_ratio", "Open and waiting transactions, by pool size.")
+    busy.set_function(lambda: database.busy / service.settings.database.pool_size)
     outage = Outage(service.log, "postgresql")
     while True:
         try:

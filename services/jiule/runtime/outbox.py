@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Final
 
-from prometheus_client import CollectorRegistry, Gauge
-
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.events import Bus, Event, Topic
 from jiule.runtime.postgres import Connection, Database
+from jiule.runtime.service import Service
 
 _BATCH: Final = 32
 
@@ -25,16 +24,12 @@ async def add_events(connection: Connection, schema: str, events: Sequence[Event
 
 
 class Outbox:
-    def __init__(
-        self, database: Database, schema: str, bus: Bus, metrics: CollectorRegistry
-    ) -> None:
+    def __init__(self, service: Service, database: Database, bus: Bus) -> None:
         self._database = database
-        self._schema = schema
+        self._schema = f"jiule_{service.name}"
         self._bus = bus
         self._filled = asyncio.Event()
-        self._age = Gauge(
-            "jiule_outbox_age_seconds", "Age of the oldest unpublished event.", registry=metrics
-        )
+        self._age = service.gauge("outbox_age_seconds", "Age of the oldest unpublished event.")
 
     def nudge(self) -> None:
         """Says that a transaction with events has committed."""

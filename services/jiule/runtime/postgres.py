@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Final, TypeAlias
 from urllib.parse import urlsplit, urlunsplit
 
 import asyncpg
+from asyncpg.connect_utils import SessionAttribute
 
 from jiule.runtime.errors import SetupError, Unavailable
 
@@ -47,6 +48,8 @@ class Database:
         self._application = application
         self._slots = asyncio.Semaphore(pool_size)
         self._idle: list[Connection] = []
+        self.busy = 0
+        """Transactions that are running or waiting for a connection."""
 
     @asynccontextmanager
     async def transaction(
@@ -56,6 +59,7 @@ class Database:
 
         With `snapshot`, the transaction is read-only and all its queries see one moment.
         """
+        self.busy += 1
         try:
             async with asyncio.timeout(seconds), self._slots:
                 connection = await self._begin(seconds, snapshot)
@@ -82,6 +86,8 @@ class Database:
             # The other connections lead to the same server, and each would cost a time-out.
             self.close()
             raise Unavailable(f"PostgreSQL: {str(error) or 'no answer in time'}") from error
+        finally:
+            self.busy -= 1
 
     def close(self) -> None:
         while self._idle:
@@ -127,7 +133,7 @@ class Database:
                 timeout=CONNECT_SECONDS,
                 # Also gives every batch a plan for its real size.
                 statement_cache_size=0,
-                target_session_attrs="primary",
+                target_session_attrs=SessionAttribute.primary,
                 server_settings={"application_name": self._application},
             )
         except asyncpg.ClientConfigurationError as error:

@@ -1,39 +1,32 @@
-"""gRPC servers and channels, set up to notice replicas coming and going within seconds."""
+"""gRPC channels, set up to notice replicas coming and going within seconds."""
 
-import asyncio
 import ipaddress
 import json
-import socket
-import time
-from collections.abc import Awaitable, Callable, Sequence
-from typing import Any, Final, TypeAlias, TypeVar
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Final, TypeVar
 
 import grpc
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
-from prometheus_client import Histogram
 
-from jiule.runtime.errors import Conflict, NotFound, SetupError, Unavailable
-from jiule.runtime.http import cannot_listen
+from jiule.runtime.errors import Conflict, Forbidden, NotFound, SetupError, Unavailable
 from jiule.runtime.service import Service
 from jiule.runtime.settings import split_address
 
 Request = TypeVar("Request")
 Response = TypeVar("Response")
-Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
 
 CALL_SECONDS: Final = 4.0
 OWNER_TRAILER: Final = "jiule-owner"
+KEY_HEADER: Final = "jiule-key"
 
-_SERVER_OPTIONS: Final = (
-    # Otherwise a second server binds the same port in silence.
-    ("grpc.so_reuseport", 0),
-    # A client looks the name up again only when a connection ends.
-    ("grpc.max_connection_age_ms", 5000),
-    ("grpc.keepalive_permit_without_calls", 1),
-    ("grpc.http2.min_ping_interval_without_data_ms", 500),
-    ("grpc.http2.max_ping_strikes", 0),
+LINKS: Final = (
+    ("table", "wallet"),
+    ("table", "dealer"),
+    ("gateway", "wallet"),
+    ("gateway", "dealer"),
+    ("gateway", "table"),
 )
+"""Who calls whom. Each link has keys of its own, so no callee can pose as its caller elsewhere."""
 
 _CHANNEL_OPTIONS: Final = (
     ("grpc.service_config", json.dumps({"loadBalancingConfig": [{"round_robin": {}}]})),
@@ -48,6 +41,8 @@ _CHANNEL_OPTIONS: Final = (
     ("grpc.http2.max_pings_without_data", 0),
     # An HTTP proxy in the environment is meant for the outside world.
     ("grpc.enable_http_proxy", 0),
+    # A batch of returning players can have missed more than the default 4 MiB.
+    ("grpc.max_receive_message_length", 64 << 20),
 )
 
 
@@ -59,8 +54,43 @@ class NotOwner(Unavailable):
         self.owner = owner
 
 
-def open_channel(addresses: Sequence[str]) -> grpc.aio.Channel:
-    return grpc.aio.insecure_channel(_target(addresses), _CHANNEL_OPTIONS)
+def link_secret(caller: str, callee: str) -> str:
+    return f"JIULE_{caller}_TO_{callee}_KEYS".upper()
+
+
+def read_pem(key: str, path: str) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise SetupError(f"grpc_tls.{key}: {path}: {error.strerror}") from None
+
+
+def open_channel(service: Service, peer: str, addresses: Sequence[str]) -> grpc.aio.Channel:
+    """The caller closes it."""
+    key = service.secrets.keys(link_secret(service.name, peer))[0]
+    interceptors: list[Any] = [_Identify(key)]
+    tls = service.settings.grpc_tls
+    if tls is None:
+        return grpc.aio.insecure_channel(_target(addresses), _CHANNEL_OPTIONS, None, interceptors)
+    trust = grpc.ssl_channel_credentials(read_pem("authority_file", tls.authority_file))
+    # Replicas are reached by address, so the certificate is checked against the service's name.
+    options = (*_CHANNEL_OPTIONS, ("grpc.ssl_target_name_override", f"jiule-{peer}"))
+    return grpc.aio.secure_channel(_target(addresses), trust, options, None, interceptors)
+
+
+def channel_to(service: Service, peer: str) -> grpc.aio.Channel:
+    """A channel to all of a peer's replicas, for as long as the service runs."""
+    channel = open_channel(service, peer, getattr(service.settings.peers, peer))
+    service.stack.push_async_callback(channel.close, None)
+    return channel
+
+
+class _Identify(grpc.aio.UnaryUnaryClientInterceptor):
+    def __init__(self, key: bytes) -> None:
+        self._metadata = grpc.aio.Metadata((KEY_HEADER, key.hex()))
+
+    async def intercept_unary_unary(self, continuation: Any, details: Any, request: Any) -> Any:
+        return await continuation(details._replace(metadata=self._metadata), request)
 
 
 def _target(addresses: Sequence[str]) -> str:
@@ -89,86 +119,9 @@ async def call(
             raise NotFound(details) from None
         if error.code() in (grpc.StatusCode.FAILED_PRECONDITION, grpc.StatusCode.INVALID_ARGUMENT):
             raise Conflict(details) from None
+        if error.code() == grpc.StatusCode.PERMISSION_DENIED:
+            raise Forbidden(details) from None
         for key, value in error.trailing_metadata() or ():
             if key == OWNER_TRAILER:
                 raise NotOwner(str(value) or None) from None
         raise Unavailable(f"{error.code().name}: {details}") from None
-
-
-async def serve_rpc(service: Service, register: Callable[[grpc.aio.Server], None]) -> None:
-    """Serves, with health checks and reflection, until the service stops."""
-    server = grpc.aio.server(interceptors=[_Guard(service)], options=_SERVER_OPTIONS)
-    register(server)
-    name = f"jiule.v1.{service.name.title()}Service"
-    checker = health.aio.HealthServicer()  # type: ignore[attr-defined]
-    health_pb2_grpc.add_HealthServicer_to_server(checker, server)
-    await checker.set(name, health_pb2.HealthCheckResponse.SERVING)
-    reflection.enable_server_reflection([name, health.SERVICE_NAME], server)
-    _check_free(service.addresses.listen)
-    service.port = server.add_insecure_port(service.addresses.listen)
-    await server.start()
-    service.stack.push_async_callback(server.stop, grace=CALL_SECONDS)
-    service.stack.push_async_callback(checker.enter_graceful_shutdown)
-
-
-def _check_free(address: str) -> None:
-    """gRPC's own report of a taken port is several lines of C++ logging."""
-    host, port = split_address(address)
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        socket.create_server((host, port), family=family).close()
-    except OSError as error:
-        raise cannot_listen(address, error) from None
-
-
-class _Guard(grpc.aio.ServerInterceptor):
-    """Times every call, and turns our errors into status codes."""
-
-    def __init__(self, service: Service) -> None:
-        self._log = service.log
-        self._seconds = Histogram(
-            "jiule_rpc_duration_seconds",
-            "Time to answer a gRPC call.",
-            ["method", "code"],
-            registry=service.metrics,
-        )
-
-    async def intercept_service(
-        self,
-        continuation: Callable[[grpc.HandlerCallDetails], Awaitable[Any]],
-        handler_call_details: grpc.HandlerCallDetails,
-    ) -> Any:
-        handler = await continuation(handler_call_details)
-        if handler is None or not handler_call_details.method.startswith("/jiule."):
-            return handler
-        method = handler_call_details.method.rpartition("/")[2]
-
-        async def guarded(request: Any, context: Context) -> Any:
-            started = time.perf_counter()
-            code = grpc.StatusCode.OK
-            try:
-                return await handler.unary_unary(request, context)
-            except asyncio.CancelledError:
-                code = grpc.StatusCode.CANCELLED
-                raise
-            except Exception as error:
-                code, details = self._status_of(error, method)
-                if isinstance(error, NotOwner):
-                    context.set_trailing_metadata(((OWNER_TRAILER, error.owner or ""),))
-                await context.abort(code, details)
-            finally:
-                self._seconds.labels(method, code.name).observe(time.perf_counter() - started)
-
-        return grpc.unary_unary_rpc_method_handler(
-            guarded, handler.request_deserializer, handler.response_serializer
-        )
-
-    def _status_of(self, error: Exception, method: str) -> tuple[grpc.StatusCode, str]:
-        if isinstance(error, Unavailable):
-            return grpc.StatusCode.UNAVAILABLE, str(error)
-        if isinstance(error, NotFound):
-            return grpc.StatusCode.NOT_FOUND, str(error)
-        if isinstance(error, Conflict):
-            return grpc.StatusCode.FAILED_PRECONDITION, str(error)
-        self._log.error("call failed", method=method, exc_info=error)
-        return grpc.StatusCode.INTERNAL, "internal error"

@@ -23,6 +23,11 @@ class Secrets:
         except (OSError, ValueError) as error:
             raise SetupError(f"{name}_FILE: {error}") from None
 
+    def get(self, name: str) -> str:
+        if value := self.find(name):
+            return value
+        raise SetupError(f"set {name}, or {name}_FILE")
+
     def database_url(self, user: str) -> str:
         own = f"JIULE_{user.upper()}_DATABASE_URL"
         if url := self.find(own) or self.find("JIULE_DATABASE_URL"):

@@ -5,14 +5,16 @@ import signal
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Final
 
 import structlog
-from prometheus_client import CollectorRegistry
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 
 from jiule.runtime.logs import Log
 from jiule.runtime.secrets import Secrets
-from jiule.runtime.settings import ServiceName, Settings
+from jiule.runtime.settings import Settings
+
+_SECONDS: Final = (0.0025, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +23,8 @@ class Addresses:
     ops: str
     advertise: str | None = None
     """Where gateways reach this table replica, if that is not `listen`."""
+    admin: str | None = None
+    """Where a gateway serves the operator API, if anywhere."""
 
 
 class Lifetime:
@@ -72,7 +76,7 @@ class Service:
 
     def __init__(
         self,
-        name: ServiceName,
+        name: str,
         settings: Settings,
         secrets: Secrets,
         addresses: Addresses,
@@ -90,9 +94,19 @@ class Service:
         self.port = 0
         """The port that `addresses.listen` got."""
         self.ops_port = 0
+        self.admin_port = 0
 
     def background(self, work: Coroutine[Any, Any, None]) -> None:
         self.stack.push_async_callback(cancel, self.lifetime.spawn(work))
+
+    def gauge(self, name: str, help: str, *labels: str) -> Gauge:
+        return Gauge(f"jiule_{name}", help, labels, registry=self.metrics)
+
+    def counter(self, name: str, help: str, *labels: str) -> Counter:
+        return Counter(f"jiule_{name}", help, labels, registry=self.metrics)
+
+    def histogram(self, name: str, help: str, *labels: str) -> Histogram:
+        return Histogram(f"jiule_{name}", help, labels, registry=self.metrics, buckets=_SECONDS)
 
     @asynccontextmanager
     async def running(

@@ -1,10 +1,12 @@
 """The keys of the settings file, with their defaults and bounds (docs/settings.md)."""
 
+import ipaddress
 from collections.abc import Iterator
 from typing import Annotated, Final, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+from jiule.fairness.beacon import QUICKNET, Chain
 from jiule.rules.areas import MAX_COINS
 from jiule.rules.cards import ACE_POINTS
 from jiule.rules.room import Room
@@ -31,6 +33,15 @@ def _check_ace_points(points: int) -> int:
     return points
 
 
+def _check_network(network: str) -> str:
+    ipaddress.ip_network(network)
+    return network
+
+
+Network: TypeAlias = Annotated[str, AfterValidator(_check_network)]
+Url: TypeAlias = Annotated[str, Field(pattern=r"^https?://[^\s]+$")]
+Origin: TypeAlias = Annotated[str, Field(pattern=r"^https?://[a-z0-9.\[\]:-]+$")]
+Colour: TypeAlias = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 Address: TypeAlias = Annotated[str, AfterValidator(_check_address)]
 Coins: TypeAlias = Annotated[int, Field(ge=1, le=MAX_COINS)]
 Seconds: TypeAlias = Annotated[float, Field(ge=0.01, le=86_400)]
@@ -42,10 +53,10 @@ class Section(BaseModel):
 
 class RoomSettings(Section):
     id: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,47}$")
-    name: str | None = Field(None, min_length=1, max_length=40)
-    tables: int | None = Field(None, ge=1, le=10_000)
+    name: str | None = Field(default=None, min_length=1, max_length=40)
+    tables: int | None = Field(default=None, ge=1, le=10_000)
     banker_minimum: Coins = 100_000_000
-    banker_rounds: int = Field(10, ge=1, le=1_000_000)
+    banker_rounds: int = Field(default=10, ge=1, le=1_000_000)
     house_banks: bool = True
     house_coins: Coins = 10_000_000_000
     ace_points: Annotated[int, AfterValidator(_check_ace_points)] = 1
@@ -56,8 +67,9 @@ class RoomSettings(Section):
     player_limit: Coins = 5_000_000
     area_limit: Coins | None = None
     table_limit: Coins | None = None
-    queue_limit: int = Field(50, ge=0, le=200)
+    queue_limit: int = Field(default=50, ge=0, le=200)
     grace_seconds: Seconds = 30
+    beacon: bool = False
 
     @model_validator(mode="after")
     def _can_be_played(self) -> Self:
@@ -91,6 +103,7 @@ class RoomSettings(Section):
             table_limit=self.table_limit,
             queue_limit=self.queue_limit,
             grace_ms=round(self.grace_seconds * 1000),
+            beacon=self.beacon,
         )
 
 
@@ -99,21 +112,59 @@ _ROOM_NAMES: Final = {"hall-1": "百人场1", "hall-2": "百人场2"}
 
 class KafkaSettings(Section):
     servers: list[Address] = []
-    topic_prefix: str = Field("jiule", pattern=r"^[A-Za-z0-9._-]{1,200}$")
-    partitions: int = Field(6, ge=1, le=1000)
-    replication_factor: int | None = Field(None, ge=1, le=15)
+    topic_prefix: str = Field(default="jiule", pattern=r"^[A-Za-z0-9._-]{1,200}$")
+    partitions: int = Field(default=6, ge=1, le=1000)
+    replication_factor: int | None = Field(default=None, ge=1, le=15)
+    tls: bool = False
+    authority_file: str | None = None
+    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] | None = None
+
+
+class GrpcTlsSettings(Section):
+    """A service's certificate carries its name: `jiule-table`, `jiule-dealer`, `jiule-wallet`."""
+
+    authority_file: str
+    certificate_file: str
+    key_file: str
+
+
+class ChainSettings(Section):
+    """A drand chain of quicknet's scheme, with the fields of its `/info`."""
+
+    hash: str = Field(default=QUICKNET.hash.hex(), pattern=r"^[0-9a-f]{64}$")
+    public_key: str = Field(default=QUICKNET.public_key.hex(), pattern=r"^[0-9a-f]{192}$")
+    period: int = Field(default=QUICKNET.period_seconds, ge=1, le=3600)
+    genesis_time: int = Field(default=QUICKNET.genesis_seconds, ge=0, le=2**40)
+
+    def to_chain(self) -> Chain:
+        key = bytes.fromhex(self.public_key)
+        return Chain(bytes.fromhex(self.hash), key, self.period, self.genesis_time)
+
+
+class BeaconSettings(Section):
+    relays: list[Url] = Field(
+        default=[
+            "https://api.drand.sh",
+            "https://api2.drand.sh",
+            "https://api3.drand.sh",
+            "https://drand.cloudflare.com",
+        ],
+        min_length=1,
+        max_length=16,
+    )
+    chain: ChainSettings = ChainSettings()
 
 
 class DatabaseSettings(Section):
-    pool_size: int = Field(10, ge=2, le=500)
+    pool_size: int = Field(default=10, ge=2, le=500)
 
 
 class PeerSettings(Section):
     """Where to call each service: one name that resolves to its replicas, or their IP addresses."""
 
-    table: list[Address] = Field(["127.0.0.1:7101"], min_length=1)
-    dealer: list[Address] = Field(["127.0.0.1:7102"], min_length=1)
-    wallet: list[Address] = Field(["127.0.0.1:7103"], min_length=1)
+    table: list[Address] = Field(default=["127.0.0.1:7101"], min_length=1)
+    dealer: list[Address] = Field(default=["127.0.0.1:7102"], min_length=1)
+    wallet: list[Address] = Field(default=["127.0.0.1:7103"], min_length=1)
 
 
 class TopUpSettings(Section):
@@ -121,19 +172,97 @@ class TopUpSettings(Section):
     below: Coins
 
 
+class ExternalSettings(Section):
+    """How to check the JWTs of an operator's own players."""
+
+    issuer: str = Field(min_length=1)
+    audience: str = Field(min_length=1)
+    public_key: str | None = None
+    jwks_url: Url | None = None
+    starting_grant: bool = False
+
+    @model_validator(mode="after")
+    def _has_one_source_of_keys(self) -> Self:
+        if (self.public_key is None) == (self.jwks_url is None):
+            raise ValueError("give either public_key or jwks_url")
+        return self
+
+
 class AccountSettings(Section):
     guests: bool = True
-    token_seconds: int = Field(900, ge=2, le=86_400)
+    passwords: bool = True
+    token_seconds: int = Field(default=900, ge=2, le=86_400)
+    session_days: int = Field(default=365, ge=1, le=3650)
+    external: ExternalSettings | None = None
+
+
+class BrandSettings(Section):
+    name: str | None = Field(default=None, min_length=1, max_length=40)
+    logo_file: str | None = Field(default=None, pattern=r"(?i)\.(svg|png|jpe?g|webp)$")
+    felt_colour: Colour = "#0f5c3f"
+    accent_colour: Colour = "#e8c068"
+    chips: list[Coins] = Field(
+        default=[100, 1000, 10_000, 100_000, 1_000_000], min_length=1, max_length=6
+    )
+    support_url: Url | None = None
+    terms_url: Url | None = None
+
+
+class WebSettings(Section):
+    allowed_origins: list[Origin] = []
+    embed_origins: list[Origin] = []
+    trusted_proxies: list[Network] = []
+
+
+class LimitSettings(Section):
+    frame_bytes: int = Field(default=8192, ge=1024, le=1 << 20)
+    body_bytes: int = Field(default=16_384, ge=1024, le=1 << 20)
+    json_depth: int = Field(default=8, ge=3, le=64)
+    messages_per_second: int = Field(default=100, ge=1)
+    message_burst: int = Field(default=1500, ge=1)
+    requests_per_second: int = Field(default=500, ge=1)
+    sign_ups_per_minute: int = Field(default=1000, ge=1)
+    sign_ins_per_minute: int = Field(default=300, ge=1)
+    sign_ins_per_name_per_minute: int = Field(default=10, ge=1)
+    connections: int = Field(default=50_000, ge=1)
+    connections_per_address: int = Field(default=2000, ge=1)
+    connections_per_player: int = Field(default=8, ge=1)
+    tables_per_connection: int = Field(default=16, ge=1, le=1000)
+    hello_seconds: Seconds = 10
+    ping_seconds: Seconds = 20
+    unsent_bytes: int = Field(default=1 << 20, ge=4096)
+    queued_bets: int = Field(default=20_000, ge=1)
+    page_size: int = Field(default=100, ge=1, le=100)
+    drain_seconds: float = Field(default=10, ge=0, le=600)
+
+
+class OperatorSettings(Section):
+    name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9@._-]{0,63}$")
+    token_sha256: str = Field(pattern=r"^[0-9a-f]{64}$")
+    scope: Literal["read", "transfers", "all"]
+    ceiling: Coins | None = None
+
+    @model_validator(mode="after")
+    def _transfers_have_a_ceiling(self) -> Self:
+        if self.scope == "transfers" and self.ceiling is None:
+            raise ValueError("the transfers scope needs a ceiling")
+        return self
 
 
 class Settings(Section):
-    starting_coins: int = Field(200_000_000, ge=0, le=MAX_COINS)
+    starting_coins: int = Field(default=200_000_000, ge=0, le=MAX_COINS)
     daily_top_up: TopUpSettings | None = None
     rooms: list[RoomSettings] = Field(
-        [RoomSettings(id="hall-1"), RoomSettings(id="hall-2", banker_minimum=50_000_000)],
+        default=[RoomSettings(id="hall-1"), RoomSettings(id="hall-2", banker_minimum=50_000_000)],
         min_length=1,
     )
     accounts: AccountSettings = AccountSettings()
+    brand: BrandSettings = BrandSettings()
+    web: WebSettings = WebSettings()
+    limits: LimitSettings = LimitSettings()
+    operators: list[OperatorSettings] = []
+    beacon: BeaconSettings = BeaconSettings()
+    grpc_tls: GrpcTlsSettings | None = None
     database: DatabaseSettings = DatabaseSettings()
     kafka: KafkaSettings = KafkaSettings()
     peers: PeerSettings = PeerSettings()

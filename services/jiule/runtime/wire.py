@@ -1,8 +1,13 @@
 """Converts the game's words to and from their protobuf forms."""
 
+import json
 from collections.abc import Iterable
-from typing import Final
+from typing import Any, Final
 
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
+
+from jiule.fairness.commitment import ClosedBets, Commitment, Seal
 from jiule.rules.areas import AREAS, AreaResult
 from jiule.rules.players import PlayerKind, kind_of
 from jiule.rules.refusals import Refusal
@@ -41,5 +46,33 @@ def results_from_wire(numbers: Iterable[pb.AreaResult.ValueType]) -> tuple[AreaR
     return tuple(by_number[number] for number in numbers)
 
 
+def winners_to_wire(winners: Iterable[tuple[str, int]]) -> list[pb.Winner]:
+    return [pb.Winner(player=player_to_wire(player_id), net=net) for player_id, net in winners]
+
+
 def room_to_wire(room: Room) -> pb.Room:
     return pb.Room(**{field.name: getattr(room, field.name) for field in pb.Room.DESCRIPTOR.fields})
+
+
+def commitment_parts_to_wire(commitment: Commitment) -> pb.CommitmentParts:
+    return pb.CommitmentParts(
+        previous=commitment.terms.previous,
+        seed_hash=commitment.seed_hash,
+        signature=commitment.signature,
+        dealer_key=commitment.dealer_key,
+        beacon_chain=commitment.terms.beacon_chain,
+        beacon_round=commitment.terms.beacon_round,
+    )
+
+
+def seal_to_wire(seal: Seal, bets: ClosedBets) -> pb.Seal:
+    return pb.Seal(seal=seal.seal, signature=seal.signature, bets_root=bets.bets_root)
+
+
+def to_fields(message: Message) -> dict[str, Any]:
+    """protobuf's JSON form, with zero values printed."""
+    return MessageToDict(message, always_print_fields_with_no_presence=True)
+
+
+def to_json(message: Message) -> str:
+    return json.dumps(to_fields(message), ensure_ascii=False, separators=(",", ":"))

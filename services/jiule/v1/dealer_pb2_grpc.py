@@ -51,6 +51,11 @@ class DealerServiceStub:
                 request_serializer=jiule_dot_v1_dot_dealer__pb2.DealRoundRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_dealer__pb2.DealRoundResponse.FromString,
                 _registered_method=True)
+        self.ListKeys = channel.unary_unary(
+                '/jiule.v1.DealerService/ListKeys',
+                request_serializer=jiule_dot_v1_dot_dealer__pb2.ListKeysRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_dealer__pb2.ListKeysResponse.FromString,
+                _registered_method=True)
 
 
 class DealerServiceServicer:
@@ -73,7 +78,14 @@ class DealerServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DealRound(self, request, context):
-        """Shuffles a sealed round and reveals its seed.
+        """Shuffles a sealed round and reveals its seed. It is UNAVAILABLE until any beacon has come.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListKeys(self, request, context):
+        """Lists the public keys that have signed rounds, and those that are ready to.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -96,6 +108,11 @@ def add_DealerServiceServicer_to_server(servicer, server):
                     servicer.DealRound,
                     request_deserializer=jiule_dot_v1_dot_dealer__pb2.DealRoundRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_dealer__pb2.DealRoundResponse.SerializeToString,
+            ),
+            'ListKeys': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListKeys,
+                    request_deserializer=jiule_dot_v1_dot_dealer__pb2.ListKeysRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_dealer__pb2.ListKeysResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -181,6 +198,33 @@ class DealerService:
             '/jiule.v1.DealerService/DealRound',
             jiule_dot_v1_dot_dealer__pb2.DealRoundRequest.SerializeToString,
             jiule_dot_v1_dot_dealer__pb2.DealRoundResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListKeys(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.DealerService/ListKeys',
+            jiule_dot_v1_dot_dealer__pb2.ListKeysRequest.SerializeToString,
+            jiule_dot_v1_dot_dealer__pb2.ListKeysResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -40,7 +40,9 @@ class DealerServiceStub:
     SealRound: _grpc.UnaryUnaryMultiCallable[_dealer_pb2.SealRoundRequest, _dealer_pb2.SealRoundResponse]
     """Signs a round's bets, once and for ever."""
     DealRound: _grpc.UnaryUnaryMultiCallable[_dealer_pb2.DealRoundRequest, _dealer_pb2.DealRoundResponse]
-    """Shuffles a sealed round and reveals its seed."""
+    """Shuffles a sealed round and reveals its seed. It is UNAVAILABLE until any beacon has come."""
+    ListKeys: _grpc.UnaryUnaryMultiCallable[_dealer_pb2.ListKeysRequest, _dealer_pb2.ListKeysResponse]
+    """Lists the public keys that have signed rounds, and those that are ready to."""
 
 @_typing.type_check_only
 class DealerServiceAsyncStub(DealerServiceStub):
@@ -54,7 +56,9 @@ class DealerServiceAsyncStub(DealerServiceStub):
     SealRound: _aio.UnaryUnaryMultiCallable[_dealer_pb2.SealRoundRequest, _dealer_pb2.SealRoundResponse]  # type: ignore[assignment]
     """Signs a round's bets, once and for ever."""
     DealRound: _aio.UnaryUnaryMultiCallable[_dealer_pb2.DealRoundRequest, _dealer_pb2.DealRoundResponse]  # type: ignore[assignment]
-    """Shuffles a sealed round and reveals its seed."""
+    """Shuffles a sealed round and reveals its seed. It is UNAVAILABLE until any beacon has come."""
+    ListKeys: _aio.UnaryUnaryMultiCallable[_dealer_pb2.ListKeysRequest, _dealer_pb2.ListKeysResponse]  # type: ignore[assignment]
+    """Lists the public keys that have signed rounds, and those that are ready to."""
 
 class DealerServiceServicer(metaclass=_abc_1.ABCMeta):
     """Owns seeds, seals and deals (docs/fairness.md). A repeated call gets the first answer; one that
@@ -83,6 +87,14 @@ class DealerServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _dealer_pb2.DealRoundRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_dealer_pb2.DealRoundResponse, _abc.Awaitable[_dealer_pb2.DealRoundResponse]]:
-        """Shuffles a sealed round and reveals its seed."""
+        """Shuffles a sealed round and reveals its seed. It is UNAVAILABLE until any beacon has come."""
+
+    @_abc_1.abstractmethod
+    def ListKeys(
+        self,
+        request: _dealer_pb2.ListKeysRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_dealer_pb2.ListKeysResponse, _abc.Awaitable[_dealer_pb2.ListKeysResponse]]:
+        """Lists the public keys that have signed rounds, and those that are ready to."""
 
 def add_DealerServiceServicer_to_server(servicer: DealerServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -182,6 +182,9 @@ class _RefusalEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Refusal.Value
     REFUSAL_NOT_BANKER: _Refusal.ValueType  # 28
     REFUSAL_ALREADY_BANKER: _Refusal.ValueType  # 29
     REFUSAL_NOT_WAITING_PHASE: _Refusal.ValueType  # 30
+    REFUSAL_TABLE_PAUSED: _Refusal.ValueType  # 31
+    REFUSAL_TOO_MANY_CONNECTIONS: _Refusal.ValueType  # 32
+    REFUSAL_SUSPENDED: _Refusal.ValueType  # 33
 
 class Refusal(_Refusal, metaclass=_RefusalEnumTypeWrapper):
     """Why a request was refused. docs/protocol.md explains each."""
@@ -217,6 +220,9 @@ REFUSAL_QUEUE_FULL: Refusal.ValueType  # 27
 REFUSAL_NOT_BANKER: Refusal.ValueType  # 28
 REFUSAL_ALREADY_BANKER: Refusal.ValueType  # 29
 REFUSAL_NOT_WAITING_PHASE: Refusal.ValueType  # 30
+REFUSAL_TABLE_PAUSED: Refusal.ValueType  # 31
+REFUSAL_TOO_MANY_CONNECTIONS: Refusal.ValueType  # 32
+REFUSAL_SUSPENDED: Refusal.ValueType  # 33
 Global___Refusal: _TypeAlias = Refusal  # noqa: Y015
 
 class _PlayerKind:
@@ -317,6 +323,7 @@ class Room(_message.Message):
     TABLE_LIMIT_FIELD_NUMBER: _builtins.int
     QUEUE_LIMIT_FIELD_NUMBER: _builtins.int
     GRACE_MS_FIELD_NUMBER: _builtins.int
+    BEACON_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     name: _builtins.str
     banker_minimum: _builtins.int
@@ -332,6 +339,8 @@ class Room(_message.Message):
     table_limit: _builtins.int
     queue_limit: _builtins.int
     grace_ms: _builtins.int
+    beacon: _builtins.bool
+    """The shuffle mixes in a public randomness beacon."""
     def __init__(
         self,
         *,
@@ -350,10 +359,11 @@ class Room(_message.Message):
         table_limit: _builtins.int | None = ...,
         queue_limit: _builtins.int = ...,
         grace_ms: _builtins.int = ...,
+        beacon: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_area_limit", b"_area_limit", "_table_limit", b"_table_limit", "area_limit", b"area_limit", "table_limit", b"table_limit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_area_limit", b"_area_limit", "_table_limit", b"_table_limit", "ace_points", b"ace_points", "area_limit", b"area_limit", "banker_minimum", b"banker_minimum", "banker_rounds", b"banker_rounds", "betting_ms", b"betting_ms", "grace_ms", b"grace_ms", "house_banks", b"house_banks", "id", b"id", "minimum_bet", b"minimum_bet", "name", b"name", "player_limit", b"player_limit", "queue_limit", b"queue_limit", "reveal_ms", b"reveal_ms", "table_limit", b"table_limit", "waiting_ms", b"waiting_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_area_limit", b"_area_limit", "_table_limit", b"_table_limit", "ace_points", b"ace_points", "area_limit", b"area_limit", "banker_minimum", b"banker_minimum", "banker_rounds", b"banker_rounds", "beacon", b"beacon", "betting_ms", b"betting_ms", "grace_ms", b"grace_ms", "house_banks", b"house_banks", "id", b"id", "minimum_bet", b"minimum_bet", "name", b"name", "player_limit", b"player_limit", "queue_limit", b"queue_limit", "reveal_ms", b"reveal_ms", "table_limit", b"table_limit", "waiting_ms", b"waiting_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__area_limit: _TypeAlias = _typing.Literal["area_limit"]  # noqa: Y015
     _WhichOneofArgType__area_limit: _TypeAlias = _typing.Literal["_area_limit", b"_area_limit"]  # noqa: Y015
@@ -595,6 +605,8 @@ class TableState(_message.Message):
     SEAL_FIELD_NUMBER: _builtins.int
     DEAL_FIELD_NUMBER: _builtins.int
     WINNERS_FIELD_NUMBER: _builtins.int
+    PAUSED_FIELD_NUMBER: _builtins.int
+    NOTICE_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     round: _builtins.int
     phase: Global___Phase.ValueType
@@ -619,6 +631,10 @@ class TableState(_message.Message):
     frozen: _builtins.int
     """The banker's frozen coins. All the stakes together never exceed them."""
     bet_count: _builtins.int
+    paused: _builtins.bool
+    """No round follows `round` until the operator resumes the table."""
+    notice: _builtins.str
+    """From the operator, to everyone at the table."""
     @_builtins.property
     def banker(self) -> Global___Player:
         """Absent when nobody banks."""
@@ -673,10 +689,12 @@ class TableState(_message.Message):
         seal: Global___Seal | None = ...,
         deal: Global___Deal | None = ...,
         winners: _abc.Iterable[Global___Winner] | None = ...,
+        paused: _builtins.bool = ...,
+        notice: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker", "commitment_parts", b"commitment_parts", "deal", b"deal", "room", b"room", "seal", b"seal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker", "banker_leaving", b"banker_leaving", "banker_net", b"banker_net", "banker_rounds_left", b"banker_rounds_left", "bet_count", b"bet_count", "closes_at_ms", b"closes_at_ms", "commitment", b"commitment", "commitment_parts", b"commitment_parts", "deal", b"deal", "delayed", b"delayed", "epoch", b"epoch", "frozen", b"frozen", "phase", b"phase", "phase_ends_at_ms", b"phase_ends_at_ms", "player_count", b"player_count", "queue", b"queue", "retired", b"retired", "room", b"room", "round", b"round", "seal", b"seal", "server_time_ms", b"server_time_ms", "table_id", b"table_id", "totals", b"totals", "version", b"version", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker", "banker_leaving", b"banker_leaving", "banker_net", b"banker_net", "banker_rounds_left", b"banker_rounds_left", "bet_count", b"bet_count", "closes_at_ms", b"closes_at_ms", "commitment", b"commitment", "commitment_parts", b"commitment_parts", "deal", b"deal", "delayed", b"delayed", "epoch", b"epoch", "frozen", b"frozen", "notice", b"notice", "paused", b"paused", "phase", b"phase", "phase_ends_at_ms", b"phase_ends_at_ms", "player_count", b"player_count", "queue", b"queue", "retired", b"retired", "room", b"room", "round", b"round", "seal", b"seal", "server_time_ms", b"server_time_ms", "table_id", b"table_id", "totals", b"totals", "version", b"version", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -794,6 +812,38 @@ class Settled(_message.Message):
 Global___Settled: _TypeAlias = Settled  # noqa: Y015
 
 @_typing.final
+class SealedBet(_message.Message):
+    """An accepted bet, and the proof that it is under its round's seal."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BET_FIELD_NUMBER: _builtins.int
+    POSITION_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
+    position: _builtins.int
+    """Its place among the round's bets, from 0."""
+    @_builtins.property
+    def bet(self) -> Global___Bet: ...
+    @_builtins.property
+    def path(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """The inclusion path of RFC 6962, from the leaf up."""
+
+    def __init__(
+        self,
+        *,
+        bet: Global___Bet | None = ...,
+        position: _builtins.int = ...,
+        path: _abc.Iterable[_builtins.bytes] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bet", b"bet"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bet", b"bet", "path", b"path", "position", b"position"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SealedBet: _TypeAlias = SealedBet  # noqa: Y015
+
+@_typing.final
 class Entry(_message.Message):
     """One line of a player's ledger."""
 
@@ -807,7 +857,7 @@ class Entry(_message.Message):
     ROUND_FIELD_NUMBER: _builtins.int
     transfer_id: _builtins.int
     kind: _builtins.str
-    """"grant", "top_up" or "settlement"."""
+    """"grant", "top_up", "operator", "house", "settlement", or "checkpoint" for archived entries."""
     amount: _builtins.int
     created_at_ms: _builtins.int
     table_id: _builtins.str

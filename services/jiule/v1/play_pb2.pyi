@@ -577,3 +577,25 @@ class EntryList(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___EntryList: _TypeAlias = EntryList  # noqa: Y015
+
+@_typing.final
+class SealedBetList(_message.Message):
+    """The body of GET /v1/tables/{id}/rounds/{n}/bets: the caller's own."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BETS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def bets(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.SealedBet]: ...
+    def __init__(
+        self,
+        *,
+        bets: _abc.Iterable[_game_pb2.SealedBet] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bets", b"bets"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SealedBetList: _TypeAlias = SealedBetList  # noqa: Y015

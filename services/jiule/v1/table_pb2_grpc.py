@@ -56,10 +56,15 @@ class TableServiceStub:
                 request_serializer=jiule_dot_v1_dot_table__pb2.ListRoundsRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_table__pb2.ListRoundsResponse.FromString,
                 _registered_method=True)
-        self.GetProof = channel.unary_unary(
-                '/jiule.v1.TableService/GetProof',
-                request_serializer=jiule_dot_v1_dot_table__pb2.GetProofRequest.SerializeToString,
-                response_deserializer=jiule_dot_v1_dot_table__pb2.GetProofResponse.FromString,
+        self.ListProofs = channel.unary_unary(
+                '/jiule.v1.TableService/ListProofs',
+                request_serializer=jiule_dot_v1_dot_table__pb2.ListProofsRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_table__pb2.ListProofsResponse.FromString,
+                _registered_method=True)
+        self.Control = channel.unary_unary(
+                '/jiule.v1.TableService/Control',
+                request_serializer=jiule_dot_v1_dot_table__pb2.ControlRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_table__pb2.ControlResponse.FromString,
                 _registered_method=True)
 
 
@@ -96,8 +101,15 @@ class TableServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
-    def GetProof(self, request, context):
-        """Returns a revealed round's proof, or NOT_FOUND. Any replica answers.
+    def ListProofs(self, request, context):
+        """Returns the proofs of revealed rounds, oldest first. Any replica answers.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Control(self, request, context):
+        """Pauses or resumes a table, or sets its notice.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -126,10 +138,15 @@ def add_TableServiceServicer_to_server(servicer, server):
                     request_deserializer=jiule_dot_v1_dot_table__pb2.ListRoundsRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_table__pb2.ListRoundsResponse.SerializeToString,
             ),
-            'GetProof': grpc.unary_unary_rpc_method_handler(
-                    servicer.GetProof,
-                    request_deserializer=jiule_dot_v1_dot_table__pb2.GetProofRequest.FromString,
-                    response_serializer=jiule_dot_v1_dot_table__pb2.GetProofResponse.SerializeToString,
+            'ListProofs': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListProofs,
+                    request_deserializer=jiule_dot_v1_dot_table__pb2.ListProofsRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_table__pb2.ListProofsResponse.SerializeToString,
+            ),
+            'Control': grpc.unary_unary_rpc_method_handler(
+                    servicer.Control,
+                    request_deserializer=jiule_dot_v1_dot_table__pb2.ControlRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_table__pb2.ControlResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -253,7 +270,7 @@ class TableService:
             _registered_method=True)
 
     @staticmethod
-    def GetProof(request,
+    def ListProofs(request,
             target,
             options=(),
             channel_credentials=None,
@@ -266,9 +283,36 @@ class TableService:
         return grpc.experimental.unary_unary(
             request,
             target,
-            '/jiule.v1.TableService/GetProof',
-            jiule_dot_v1_dot_table__pb2.GetProofRequest.SerializeToString,
-            jiule_dot_v1_dot_table__pb2.GetProofResponse.FromString,
+            '/jiule.v1.TableService/ListProofs',
+            jiule_dot_v1_dot_table__pb2.ListProofsRequest.SerializeToString,
+            jiule_dot_v1_dot_table__pb2.ListProofsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Control(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.TableService/Control',
+            jiule_dot_v1_dot_table__pb2.ControlRequest.SerializeToString,
+            jiule_dot_v1_dot_table__pb2.ControlResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -43,8 +43,10 @@ class TableServiceStub:
     """Says who is at the table through one gateway, and returns the table's state."""
     ListRounds: _grpc.UnaryUnaryMultiCallable[_table_pb2.ListRoundsRequest, _table_pb2.ListRoundsResponse]
     """Lists finished rounds, newest first. Any replica answers."""
-    GetProof: _grpc.UnaryUnaryMultiCallable[_table_pb2.GetProofRequest, _table_pb2.GetProofResponse]
-    """Returns a revealed round's proof, or NOT_FOUND. Any replica answers."""
+    ListProofs: _grpc.UnaryUnaryMultiCallable[_table_pb2.ListProofsRequest, _table_pb2.ListProofsResponse]
+    """Returns the proofs of revealed rounds, oldest first. Any replica answers."""
+    Control: _grpc.UnaryUnaryMultiCallable[_table_pb2.ControlRequest, _table_pb2.ControlResponse]
+    """Pauses or resumes a table, or sets its notice."""
 
 @_typing.type_check_only
 class TableServiceAsyncStub(TableServiceStub):
@@ -61,8 +63,10 @@ class TableServiceAsyncStub(TableServiceStub):
     """Says who is at the table through one gateway, and returns the table's state."""
     ListRounds: _aio.UnaryUnaryMultiCallable[_table_pb2.ListRoundsRequest, _table_pb2.ListRoundsResponse]  # type: ignore[assignment]
     """Lists finished rounds, newest first. Any replica answers."""
-    GetProof: _aio.UnaryUnaryMultiCallable[_table_pb2.GetProofRequest, _table_pb2.GetProofResponse]  # type: ignore[assignment]
-    """Returns a revealed round's proof, or NOT_FOUND. Any replica answers."""
+    ListProofs: _aio.UnaryUnaryMultiCallable[_table_pb2.ListProofsRequest, _table_pb2.ListProofsResponse]  # type: ignore[assignment]
+    """Returns the proofs of revealed rounds, oldest first. Any replica answers."""
+    Control: _aio.UnaryUnaryMultiCallable[_table_pb2.ControlRequest, _table_pb2.ControlResponse]  # type: ignore[assignment]
+    """Pauses or resumes a table, or sets its notice."""
 
 class TableServiceServicer(metaclass=_abc_1.ABCMeta):
     """Owns the clock, the banker's seat and the queue. A replica that does not own the table fails with
@@ -102,11 +106,19 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         """Lists finished rounds, newest first. Any replica answers."""
 
     @_abc_1.abstractmethod
-    def GetProof(
+    def ListProofs(
         self,
-        request: _table_pb2.GetProofRequest,
+        request: _table_pb2.ListProofsRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_table_pb2.GetProofResponse, _abc.Awaitable[_table_pb2.GetProofResponse]]:
-        """Returns a revealed round's proof, or NOT_FOUND. Any replica answers."""
+    ) -> _typing.Union[_table_pb2.ListProofsResponse, _abc.Awaitable[_table_pb2.ListProofsResponse]]:
+        """Returns the proofs of revealed rounds, oldest first. Any replica answers."""
+
+    @_abc_1.abstractmethod
+    def Control(
+        self,
+        request: _table_pb2.ControlRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_table_pb2.ControlResponse, _abc.Awaitable[_table_pb2.ControlResponse]]:
+        """Pauses or resumes a table, or sets its notice."""
 
 def add_TableServiceServicer_to_server(servicer: TableServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

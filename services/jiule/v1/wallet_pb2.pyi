@@ -445,76 +445,118 @@ Global___GetAccountResponse: _TypeAlias = GetAccountResponse  # noqa: Y015
 
 @_typing.final
 class CatchUpRequest(_message.Message):
-    """A player and the table that they enter."""
+    """Players who enter a table. They come in batches, since a whole gateway's may return at once."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    @_typing.final
+    class Arrival(_message.Message):
+        """One of them."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        PLAYER_ID_FIELD_NUMBER: _builtins.int
+        AFTER_ROUND_FIELD_NUMBER: _builtins.int
+        player_id: _builtins.str
+        after_round: _builtins.int
+        """As in `Join`."""
+        def __init__(
+            self,
+            *,
+            player_id: _builtins.str = ...,
+            after_round: _builtins.int | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_after_round", b"_after_round", "after_round", b"after_round"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_round", b"_after_round", "after_round", b"after_round", "player_id", b"player_id"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        _WhichOneofReturnType__after_round: _TypeAlias = _typing.Literal["after_round"]  # noqa: Y015
+        _WhichOneofArgType__after_round: _TypeAlias = _typing.Literal["_after_round", b"_after_round"]  # noqa: Y015
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__after_round) -> _WhichOneofReturnType__after_round | None: ...
+
     TABLE_ID_FIELD_NUMBER: _builtins.int
     ROUND_FIELD_NUMBER: _builtins.int
-    AFTER_ROUND_FIELD_NUMBER: _builtins.int
-    player_id: _builtins.str
+    ARRIVALS_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     round: _builtins.int
     """The round whose bets are wanted."""
-    after_round: _builtins.int
-    """As in `Join`."""
+    @_builtins.property
+    def arrivals(self) -> _containers.RepeatedCompositeFieldContainer[Global___CatchUpRequest.Arrival]: ...
     def __init__(
         self,
         *,
-        player_id: _builtins.str = ...,
         table_id: _builtins.str = ...,
         round: _builtins.int = ...,
-        after_round: _builtins.int | None = ...,
+        arrivals: _abc.Iterable[Global___CatchUpRequest.Arrival] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_after_round", b"_after_round", "after_round", b"after_round"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_round", b"_after_round", "after_round", b"after_round", "player_id", b"player_id", "round", b"round", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrivals", b"arrivals", "round", b"round", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__after_round: _TypeAlias = _typing.Literal["after_round"]  # noqa: Y015
-    _WhichOneofArgType__after_round: _TypeAlias = _typing.Literal["_after_round", b"_after_round"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__after_round) -> _WhichOneofReturnType__after_round | None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CatchUpRequest: _TypeAlias = CatchUpRequest  # noqa: Y015
 
 @_typing.final
 class CatchUpResponse(_message.Message):
-    """What the player missed."""
+    """What each arrival missed."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    BALANCE_FIELD_NUMBER: _builtins.int
-    BETS_FIELD_NUMBER: _builtins.int
-    STAKES_FIELD_NUMBER: _builtins.int
-    RAN_AWAY_FIELD_NUMBER: _builtins.int
-    RESULTS_FIELD_NUMBER: _builtins.int
-    FLED_TABLE_ID_FIELD_NUMBER: _builtins.int
-    ran_away: _builtins.bool
-    fled_table_id: _builtins.str
-    """The table that the player has run away from as banker, until its round ends."""
-    @_builtins.property
-    def balance(self) -> _game_pb2.Balance: ...
-    @_builtins.property
-    def bets(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Bet]: ...
-    @_builtins.property
-    def stakes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
-    @_builtins.property
-    def results(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Settled]:
-        """Oldest first, and at most the newest 100."""
+    @_typing.final
+    class Missed(_message.Message):
+        """One player's part."""
 
+        DESCRIPTOR: _descriptor.Descriptor
+
+        BALANCE_FIELD_NUMBER: _builtins.int
+        BETS_FIELD_NUMBER: _builtins.int
+        STAKES_FIELD_NUMBER: _builtins.int
+        RAN_AWAY_FIELD_NUMBER: _builtins.int
+        RESULTS_FIELD_NUMBER: _builtins.int
+        FLED_TABLE_ID_FIELD_NUMBER: _builtins.int
+        ran_away: _builtins.bool
+        fled_table_id: _builtins.str
+        """The table that the player has run away from as banker, until its round ends."""
+        @_builtins.property
+        def balance(self) -> _game_pb2.Balance: ...
+        @_builtins.property
+        def bets(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Bet]:
+            """The first 1,000."""
+
+        @_builtins.property
+        def stakes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+        @_builtins.property
+        def results(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Settled]:
+            """Oldest first, and at most the newest 100."""
+
+        def __init__(
+            self,
+            *,
+            balance: _game_pb2.Balance | None = ...,
+            bets: _abc.Iterable[_game_pb2.Bet] | None = ...,
+            stakes: _abc.Iterable[_builtins.int] | None = ...,
+            ran_away: _builtins.bool = ...,
+            results: _abc.Iterable[_game_pb2.Settled] | None = ...,
+            fled_table_id: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "bets", b"bets", "fled_table_id", b"fled_table_id", "ran_away", b"ran_away", "results", b"results", "stakes", b"stakes"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    MISSED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def missed(self) -> _containers.RepeatedCompositeFieldContainer[Global___CatchUpResponse.Missed]: ...
     def __init__(
         self,
         *,
-        balance: _game_pb2.Balance | None = ...,
-        bets: _abc.Iterable[_game_pb2.Bet] | None = ...,
-        stakes: _abc.Iterable[_builtins.int] | None = ...,
-        ran_away: _builtins.bool = ...,
-        results: _abc.Iterable[_game_pb2.Settled] | None = ...,
-        fled_table_id: _builtins.str = ...,
+        missed: _abc.Iterable[Global___CatchUpResponse.Missed] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "bets", b"bets", "fled_table_id", b"fled_table_id", "ran_away", b"ran_away", "results", b"results", "stakes", b"stakes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["missed", b"missed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -675,3 +717,52 @@ class ListEntriesResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListEntriesResponse: _TypeAlias = ListEntriesResponse  # noqa: Y015
+
+@_typing.final
+class ProveBetsRequest(_message.Message):
+    """A round and a player."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    ROUND_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    round: _builtins.int
+    player_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        round: _builtins.int = ...,
+        player_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id", "round", b"round", "table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ProveBetsRequest: _TypeAlias = ProveBetsRequest  # noqa: Y015
+
+@_typing.final
+class ProveBetsResponse(_message.Message):
+    """The player's first 1,000 bets."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BETS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def bets(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.SealedBet]: ...
+    def __init__(
+        self,
+        *,
+        bets: _abc.Iterable[_game_pb2.SealedBet] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bets", b"bets"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ProveBetsResponse: _TypeAlias = ProveBetsResponse  # noqa: Y015

@@ -95,6 +95,11 @@ class WalletServiceStub:
                 request_serializer=jiule_dot_v1_dot_wallet__pb2.ListEntriesRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_wallet__pb2.ListEntriesResponse.FromString,
                 _registered_method=True)
+        self.ProveBets = channel.unary_unary(
+                '/jiule.v1.WalletService/ProveBets',
+                request_serializer=jiule_dot_v1_dot_wallet__pb2.ProveBetsRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_wallet__pb2.ProveBetsResponse.FromString,
+                _registered_method=True)
 
 
 class WalletServiceServicer:
@@ -158,7 +163,7 @@ class WalletServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CatchUp(self, request, context):
-        """Returns what a player who enters a table needs to catch up, from one snapshot.
+        """Returns what players who enter a table need to catch up, from one snapshot.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -180,6 +185,13 @@ class WalletServiceServicer:
 
     def ListEntries(self, request, context):
         """Lists a player's ledger entries, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ProveBets(self, request, context):
+        """Proves that a player's bets in a settled round are under its seal.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -247,6 +259,11 @@ def add_WalletServiceServicer_to_server(servicer, server):
                     servicer.ListEntries,
                     request_deserializer=jiule_dot_v1_dot_wallet__pb2.ListEntriesRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_wallet__pb2.ListEntriesResponse.SerializeToString,
+            ),
+            'ProveBets': grpc.unary_unary_rpc_method_handler(
+                    servicer.ProveBets,
+                    request_deserializer=jiule_dot_v1_dot_wallet__pb2.ProveBetsRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_wallet__pb2.ProveBetsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -574,6 +591,33 @@ class WalletService:
             '/jiule.v1.WalletService/ListEntries',
             jiule_dot_v1_dot_wallet__pb2.ListEntriesRequest.SerializeToString,
             jiule_dot_v1_dot_wallet__pb2.ListEntriesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ProveBets(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.WalletService/ProveBets',
+            jiule_dot_v1_dot_wallet__pb2.ProveBetsRequest.SerializeToString,
+            jiule_dot_v1_dot_wallet__pb2.ProveBetsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -50,13 +50,15 @@ class WalletServiceStub:
     GetAccount: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.GetAccountRequest, _wallet_pb2.GetAccountResponse]
     """Returns a player's balance and where they bank, or NOT_FOUND."""
     CatchUp: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.CatchUpRequest, _wallet_pb2.CatchUpResponse]
-    """Returns what a player who enters a table needs to catch up, from one snapshot."""
+    """Returns what players who enter a table need to catch up, from one snapshot."""
     GetResults: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.GetResultsRequest, _wallet_pb2.GetResultsResponse]
     """Returns some players' results of a settled round, for when Kafka is away."""
     ListResults: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.ListResultsRequest, _wallet_pb2.ListResultsResponse]
     """Lists a player's results, newest first."""
     ListEntries: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.ListEntriesRequest, _wallet_pb2.ListEntriesResponse]
     """Lists a player's ledger entries, newest first."""
+    ProveBets: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.ProveBetsRequest, _wallet_pb2.ProveBetsResponse]
+    """Proves that a player's bets in a settled round are under its seal."""
 
 @_typing.type_check_only
 class WalletServiceAsyncStub(WalletServiceStub):
@@ -80,13 +82,15 @@ class WalletServiceAsyncStub(WalletServiceStub):
     GetAccount: _aio.UnaryUnaryMultiCallable[_wallet_pb2.GetAccountRequest, _wallet_pb2.GetAccountResponse]  # type: ignore[assignment]
     """Returns a player's balance and where they bank, or NOT_FOUND."""
     CatchUp: _aio.UnaryUnaryMultiCallable[_wallet_pb2.CatchUpRequest, _wallet_pb2.CatchUpResponse]  # type: ignore[assignment]
-    """Returns what a player who enters a table needs to catch up, from one snapshot."""
+    """Returns what players who enter a table need to catch up, from one snapshot."""
     GetResults: _aio.UnaryUnaryMultiCallable[_wallet_pb2.GetResultsRequest, _wallet_pb2.GetResultsResponse]  # type: ignore[assignment]
     """Returns some players' results of a settled round, for when Kafka is away."""
     ListResults: _aio.UnaryUnaryMultiCallable[_wallet_pb2.ListResultsRequest, _wallet_pb2.ListResultsResponse]  # type: ignore[assignment]
     """Lists a player's results, newest first."""
     ListEntries: _aio.UnaryUnaryMultiCallable[_wallet_pb2.ListEntriesRequest, _wallet_pb2.ListEntriesResponse]  # type: ignore[assignment]
     """Lists a player's ledger entries, newest first."""
+    ProveBets: _aio.UnaryUnaryMultiCallable[_wallet_pb2.ProveBetsRequest, _wallet_pb2.ProveBetsResponse]  # type: ignore[assignment]
+    """Proves that a player's bets in a settled round are under its seal."""
 
 class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
     """Owns every coin. Each call that writes is one transaction, and can be repeated safely."""
@@ -161,7 +165,7 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _wallet_pb2.CatchUpRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_wallet_pb2.CatchUpResponse, _abc.Awaitable[_wallet_pb2.CatchUpResponse]]:
-        """Returns what a player who enters a table needs to catch up, from one snapshot."""
+        """Returns what players who enter a table need to catch up, from one snapshot."""
 
     @_abc_1.abstractmethod
     def GetResults(
@@ -186,5 +190,13 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_wallet_pb2.ListEntriesResponse, _abc.Awaitable[_wallet_pb2.ListEntriesResponse]]:
         """Lists a player's ledger entries, newest first."""
+
+    @_abc_1.abstractmethod
+    def ProveBets(
+        self,
+        request: _wallet_pb2.ProveBetsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wallet_pb2.ProveBetsResponse, _abc.Awaitable[_wallet_pb2.ProveBetsResponse]]:
+        """Proves that a player's bets in a settled round are under its seal."""
 
 def add_WalletServiceServicer_to_server(servicer: WalletServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

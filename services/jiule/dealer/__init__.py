@@ -1,0 +1,1 @@
+"""Owns seeds, seals, deals and proofs."""

@@ -1,0 +1,23 @@
+"""Wires and starts the dealer."""
+
+import os
+
+from jiule.dealer.api import CALLERS, DealerApi
+from jiule.dealer.keys import KeyRing
+from jiule.dealer.relays import Relays
+from jiule.dealer.self_test import check_entropy, check_generator
+from jiule.runtime.events import Bus
+from jiule.runtime.migrate import open_database
+from jiule.runtime.rpc_server import serve_rpc
+from jiule.runtime.service import Service
+from jiule.v1.dealer_pb2_grpc import add_DealerServiceServicer_to_server
+
+
+async def start(service: Service, bus: Bus) -> None:
+    check_generator()
+    check_entropy(os.urandom)
+    keys = KeyRing(service.secrets.keys("JIULE_DEALER_KEYS"))
+    api = DealerApi(service, await open_database(service), keys, Relays(service))
+    await serve_rpc(
+        service, lambda server: add_DealerServiceServicer_to_server(api, server), CALLERS
+    )

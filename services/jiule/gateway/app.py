@@ -1,0 +1,53 @@
+"""Wires and starts the gateway."""
+
+from aiohttp import web
+
+from jiule.gateway.identity.accounts import Accounts
+from jiule.gateway.identity.directory import Directory
+from jiule.gateway.metrics import GatewayMetrics
+from jiule.gateway.peers import Peers
+from jiule.gateway.play import upkeep
+from jiule.gateway.play.hub import Hub
+from jiule.gateway.play.requests import Requests
+from jiule.gateway.play.sockets import Sockets
+from jiule.gateway.web.door import Door
+from jiule.gateway.web.page import Page, config_route
+from jiule.gateway.web.players import PlayerRoutes
+from jiule.gateway.web.problems import as_problems
+from jiule.gateway.web.tables import TableRoutes
+from jiule.runtime.events import Bus, Topic
+from jiule.runtime.http import health_routes, serve_http
+from jiule.runtime.migrate import open_database
+from jiule.runtime.service import Service
+
+
+async def start(service: Service, bus: Bus) -> None:
+    settings = service.settings
+    page = Page("play", settings.web.embed_origins, settings.brand.logo_file)
+    peers, metrics = Peers(service), GatewayMetrics(service)
+    database = await open_database(service)
+    accounts, directory = Accounts(service, database, peers), Directory(database)
+    hub = Hub(service, peers, directory, metrics)
+    bus.subscribe({Topic.TABLES: hub.read_table_event, Topic.LEDGER: hub.read_ledger_event})
+    service.background(upkeep.sweep_for_ever(hub, settings.limits))
+    service.background(upkeep.revoke_for_ever(hub, database, accounts, directory))
+
+    door = Door(service, metrics)
+    sockets = Sockets(service, door, hub, Requests(service, hub, peers, accounts, metrics), metrics)
+    app = web.Application(
+        middlewares=[as_problems(service.log), door.middleware],
+        client_max_size=settings.limits.body_bytes,
+    )
+    app.on_response_prepare.append(door.add_headers)
+    app.add_routes(
+        [
+            web.get("/v1/play", sockets.serve),
+            *PlayerRoutes(settings, door, accounts, peers).routes(),
+            *TableRoutes(settings, hub, peers, directory).routes(),
+            config_route(settings, page),
+            *page.routes(),
+            *health_routes(service),
+        ]
+    )
+    service.port = await serve_http(service, app, service.addresses.listen)
+    service.stack.push_async_callback(upkeep.drain, hub, settings.limits)

@@ -1,0 +1,193 @@
+"""Signing up, in and out, and telling who holds a token."""
+
+import re
+import secrets
+from dataclasses import dataclass
+from hashlib import sha256
+
+import asyncpg
+
+from jiule.gateway.identity import store
+from jiule.gateway.identity.names import clean_name, clean_username, default_name
+from jiule.gateway.identity.passwords import Passwords
+from jiule.gateway.identity.tokens import BadToken, Claims, Tokens
+from jiule.gateway.peers import Peers
+from jiule.rules.players import PlayerKind
+from jiule.rules.refusals import Refusal
+from jiule.runtime.batches import Batches
+from jiule.runtime.errors import Conflict, Forbidden, Unavailable
+from jiule.runtime.postgres import Connection, Database
+from jiule.runtime.rpc import call
+from jiule.runtime.service import Service
+from jiule.v1 import play_pb2, wallet_pb2
+
+
+class Suspended(Forbidden):
+    def __init__(self) -> None:
+        super().__init__(Refusal.SUSPENDED.value)
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    claims: Claims
+    name: str
+    username: str | None
+
+    @property
+    def player_id(self) -> str:
+        return self.claims.player_id
+
+
+class Accounts:
+    """Methods raise ValueError for a name, username or password that will not do."""
+
+    def __init__(self, service: Service, database: Database, peers: Peers) -> None:
+        self._settings = service.settings.accounts
+        self._database = database
+        self._peers = peers
+        self._tokens = Tokens(service.secrets.keys("JIULE_TOKEN_KEYS"), self._settings.external)
+        self._passwords = Passwords()
+        service.stack.callback(self._passwords.close)
+        self._lookups: Batches[None, Claims, asyncpg.Record] = Batches(
+            self._look_up, service.lifetime.spawn, batch_size=500, queue_size=20_000
+        )
+
+    async def identify(self, token: str) -> Identity:
+        """Raises BadToken, Suspended or Unavailable."""
+        return await self.check(await self._tokens.read(token))
+
+    async def check(self, claims: Claims) -> Identity:
+        (row,) = await self._lookups.ask(None, [claims])
+        if row is None:
+            raise Unavailable("players cannot be looked up")
+        if row["suspended"]:
+            raise Suspended
+        if not row["live"]:
+            raise BadToken("The session has ended.")
+        if claims.session_id is None and not row["erased"]:
+            return Identity(claims, await self._admit_external(claims, row["name"]), None)
+        return Identity(claims, row["name"], row["username"])
+
+    async def sign_up(
+        self, name: str | None, kind: PlayerKind, login: tuple[str, str] | None = None
+    ) -> play_pb2.Session:
+        player_id = kind + secrets.token_hex(12)
+        name = default_name(player_id) if name is None else clean_name(name, player_id)
+        if login:
+            login = clean_username(login[0]), await self._passwords.hash(login[1])
+            async with self._database.transaction(snapshot=True) as connection:
+                if await store.by_username(connection, login[0]):
+                    raise Conflict("that username is taken")
+        # The account comes first, so that every player who exists has one.
+        await self._open_account(player_id, with_grant=True)
+        async with self._database.transaction() as connection:
+            await store.add_player(connection, player_id, name)
+            if login:
+                await _set_password(connection, player_id, *login)
+            return await self._start_session(connection, player_id)
+
+    async def sign_in(self, username: str, password: str) -> play_pb2.Session:
+        async with self._database.transaction(snapshot=True) as connection:
+            row = await store.by_username(connection, username)
+        matches = await self._passwords.matches(row["password_hash"] if row else None, password)
+        if row is None or not matches:
+            raise BadToken("The username or the password is wrong.")
+        if row["suspended"]:
+            raise Suspended
+        async with self._database.transaction() as connection:
+            return await self._start_session(connection, row["id"])
+
+    async def refresh(self, refresh_token: str) -> play_pb2.Session:
+        row = None
+        if re.fullmatch(r"[0-9a-f]{24}\.[0-9a-f]{64}", refresh_token):
+            async with self._database.transaction() as connection:
+                row = await store.extend_session(
+                    connection, *_parts_of(refresh_token), self._settings.session_days
+                )
+        if row is None:
+            raise BadToken("The session has ended.")
+        if row["suspended"]:
+            raise Suspended
+        return self._session(row["player_id"], refresh_token)
+
+    async def sign_out(self, who: Identity) -> None:
+        async with self._database.transaction() as connection:
+            await store.end_session(connection, who.player_id, _own_session(who))
+
+    async def rename(self, who: Identity, name: str) -> None:
+        _own_session(who)
+        name = clean_name(name, who.player_id)
+        async with self._database.transaction() as connection:
+            await store.add_player(connection, who.player_id, name)
+            await store.note_change(connection, who.player_id)
+
+    async def set_password(self, who: Identity, username: str, password: str, current: str) -> None:
+        """Gives a guest a password, or changes one. Either way, other sessions end."""
+        session_id = _own_session(who)
+        if who.username:
+            async with self._database.transaction(snapshot=True) as connection:
+                row = await store.by_username(connection, who.username)
+            if not await self._passwords.matches(row["password_hash"] if row else None, current):
+                raise Forbidden("the current password is wrong")
+        login = who.username or clean_username(username), await self._passwords.hash(password)
+        async with self._database.transaction() as connection:
+            await _set_password(connection, who.player_id, *login)
+            await store.end_other_sessions(connection, who.player_id, session_id)
+
+    async def _admit_external(self, claims: Claims, stored_name: str | None) -> str:
+        try:
+            name = clean_name(claims.name or "", claims.player_id)
+        except ValueError:
+            name = default_name(claims.player_id)
+        if stored_name is None:
+            external = self._settings.external
+            await self._open_account(claims.player_id, bool(external and external.starting_grant))
+        if name != stored_name:
+            async with self._database.transaction() as connection:
+                await store.add_player(connection, claims.player_id, name)
+        return name
+
+    async def _open_account(self, player_id: str, with_grant: bool) -> None:
+        request = wallet_pb2.OpenAccountRequest(player_id=player_id, with_grant=with_grant)
+        await call(self._peers.wallet.OpenAccount, request)
+
+    async def _start_session(self, connection: Connection, player_id: str) -> play_pb2.Session:
+        refresh_token = f"{secrets.token_hex(12)}.{secrets.token_hex(32)}"
+        session_id, digest = _parts_of(refresh_token)
+        days = self._settings.session_days
+        await store.add_session(connection, session_id, player_id, digest, days)
+        return self._session(player_id, refresh_token)
+
+    def _session(self, player_id: str, refresh_token: str) -> play_pb2.Session:
+        session_id, _ = _parts_of(refresh_token)
+        token, expires_at_ms = self._tokens.issue(
+            player_id, session_id, self._settings.token_seconds
+        )
+        return play_pb2.Session(
+            player_id=player_id,
+            token=token,
+            token_expires_at_ms=expires_at_ms,
+            refresh_token=refresh_token,
+        )
+
+    async def _look_up(self, _: None, asked: list[Claims]) -> list[asyncpg.Record]:
+        async with self._database.transaction(snapshot=True) as connection:
+            return await store.standing(connection, [(c.player_id, c.session_id) for c in asked])
+
+
+def _parts_of(refresh_token: str) -> tuple[str, bytes]:
+    session_id, _, secret = refresh_token.partition(".")
+    return session_id, sha256(secret.encode()).digest()
+
+
+def _own_session(who: Identity) -> str:
+    if who.claims.session_id is None:
+        raise Forbidden("this account belongs to the site that signed you in")
+    return who.claims.session_id
+
+
+async def _set_password(connection: Connection, player_id: str, username: str, hashed: str) -> None:
+    try:
+        await store.set_password(connection, player_id, username, hashed)
+    except asyncpg.UniqueViolationError:
+        raise Conflict("that username is taken") from None

@@ -1,0 +1,24 @@
+"""What the gateway measures."""
+
+from jiule.rules.refusals import Refusal
+from jiule.runtime.service import Service
+from jiule.runtime.wire import REFUSALS
+
+
+class GatewayMetrics:
+    def __init__(self, service: Service) -> None:
+        self.sockets = service.gauge("sockets", "Open WebSockets.")
+        self.players = service.gauge("players", "Signed-in players with a socket here.")
+        self.fan_out = service.histogram(
+            "fan_out_duration_seconds", "Time to write one state to all of a table's sockets."
+        )
+        self.skipped = service.counter("slow_socket_skips", "States held back from slow sockets.")
+        self.acknowledge = service.histogram(
+            "bet_acknowledge_seconds", "From reading a batch's oldest bet to having its verdict."
+        )
+        self.limited = service.counter("limited", "Work turned away by a limit.", "limit")
+        self.limited.labels("overload")
+        bets = service.counter("bets", "Answers to bets.", "outcome", "reason")
+        self.accepted = bets.labels("accepted", "")
+        self.retried = bets.labels("retry", "")
+        self.refused = {REFUSALS[one]: bets.labels("refused", one.name.lower()) for one in Refusal}

@@ -1,0 +1,1 @@
+"""The WebSocket: requests in, table states and results out."""

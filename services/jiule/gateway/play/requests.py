@@ -1,0 +1,243 @@
+"""Answers each kind of request on a socket. Bets are batched, and the rest go in order."""
+
+import time
+from collections.abc import Sequence
+from functools import partial
+from typing import Final, NamedTuple
+
+from jiule.gateway.identity.accounts import Accounts, Suspended
+from jiule.gateway.identity.tokens import BadToken
+from jiule.gateway.metrics import GatewayMetrics
+from jiule.gateway.peers import Peers
+from jiule.gateway.play.connection import Connection
+from jiule.gateway.play.hub import Hub
+from jiule.gateway.play.watch import Watch
+from jiule.rules.bets import flaw_of
+from jiule.rules.refusals import Refusal
+from jiule.runtime.batches import Batches
+from jiule.runtime.clock import now_ms
+from jiule.runtime.errors import Forbidden, NotFound, Unavailable
+from jiule.runtime.rpc import call
+from jiule.runtime.service import Service
+from jiule.runtime.wire import REFUSAL_WORDS, REFUSALS, player_to_wire
+from jiule.v1 import game_pb2, play_pb2, table_pb2, wallet_pb2
+
+Arrival = wallet_pb2.CatchUpRequest.Arrival
+Missed = wallet_pb2.CatchUpResponse.Missed
+
+# Late copies of old bets need their first answers, but must not crowd out the open rounds.
+_OLD_ROUNDS_IN_FLIGHT: Final = 8
+
+
+class _Refused(Exception):
+    def __init__(self, refusal: Refusal, message: str | None = None) -> None:
+        self.refusal = refusal
+        self.message = message
+
+
+class _Queued(NamedTuple):
+    move: game_pb2.Move
+    read_at: float
+
+
+class Requests:
+    def __init__(
+        self, service: Service, hub: Hub, peers: Peers, accounts: Accounts, metrics: GatewayMetrics
+    ) -> None:
+        self._limits = service.settings.limits
+        self._hub = hub
+        self._peers = peers
+        self._accounts = accounts
+        self._metrics = metrics
+        spawn, queue_size = service.lifetime.spawn, self._limits.queued_bets
+        self._moves: Batches[tuple[str, int], _Queued, game_pb2.Verdict] = Batches(
+            self._play, spawn, batch_size=1000, queue_size=queue_size
+        )
+        self._old_moves: Batches[tuple[str, int], _Queued, game_pb2.Verdict] = Batches(
+            self._play, spawn, batch_size=1000, queue_size=queue_size
+        )
+        self._arrivals: Batches[tuple[str, int], Arrival, Missed] = Batches(
+            self._catch_up, spawn, batch_size=250, queue_size=20_000
+        )
+
+    def bet(self, connection: Connection, request_id: int, bet: game_pb2.Bet) -> None:
+        try:
+            watch = self._watch(connection, bet.table_id)
+            if flaw := flaw_of(bet.bet_id, bet.area, bet.amount):
+                raise _Refused(flaw)
+            if bet.round < 1:
+                raise _Refused(Refusal.INVALID_ROUND)
+        except _Refused as refused:
+            self._metrics.refused[REFUSALS[refused.refusal]].inc()
+            connection.refuse(request_id, refused.refusal)
+            return
+        # Whoever bets is owed the result, joined or not.
+        self._hub.listen(connection, watch)
+        key, batches = (bet.table_id, bet.round), self._moves
+        if watch.state is None or not 0 <= bet.round - watch.state.round <= 1:
+            batches = self._old_moves
+            if key not in batches and len(batches) >= _OLD_ROUNDS_IN_FLIGHT:
+                self._answer_bet(connection, request_id, None)
+                return
+        stake = game_pb2.Move.Stake(bet_id=bet.bet_id, area=bet.area, amount=bet.amount)
+        queued = _Queued(
+            game_pb2.Move(player_id=connection.player_id, stake=stake), time.monotonic()
+        )
+        batches.add(key, queued, partial(self._answer_bet, connection, request_id))
+
+    async def other(self, connection: Connection, frame: play_pb2.ClientFrame) -> None:
+        try:
+            reply = await self._answer(connection, frame)
+        except _Refused as refused:
+            connection.refuse(frame.id, refused.refusal, refused.message)
+        except (Unavailable, NotFound, Forbidden):
+            connection.ask_to_retry(frame.id)
+        else:
+            reply.id = frame.id
+            connection.reply(reply)
+
+    async def _answer(self, connection: Connection, frame: play_pb2.ClientFrame) -> play_pb2.Reply:
+        match frame.WhichOneof("request"):
+            case "hello":
+                await self._hello(connection, frame.hello.token)
+            case "join":
+                await self._join(connection, frame.join)
+            case "leave":
+                await self._leave(connection, frame.leave)
+            case "apply_to_bank":
+                table_id = frame.apply_to_bank.table_id
+                await self._change_bank(connection, table_id, table_pb2.BANK_CHANGE_APPLY)
+            case "withdraw_application":
+                table_id = frame.withdraw_application.table_id
+                await self._change_bank(connection, table_id, table_pb2.BANK_CHANGE_WITHDRAW)
+            case "step_down":
+                change = table_pb2.BANK_CHANGE_STEP_DOWN
+                if frame.step_down.after_round:
+                    change = table_pb2.BANK_CHANGE_STEP_DOWN_AFTER_ROUND
+                await self._change_bank(connection, frame.step_down.table_id, change)
+            case "ping":
+                return play_pb2.Reply(outcome=game_pb2.OUTCOME_ACCEPTED, server_time_ms=now_ms())
+            case _:
+                raise _Refused(Refusal.BROKEN_FRAME, "The frame holds no request that is known.")
+        return play_pb2.Reply(outcome=game_pb2.OUTCOME_ACCEPTED)
+
+    async def _hello(self, connection: Connection, token: str) -> None:
+        try:
+            who = await self._accounts.identify(token)
+        except BadToken as error:
+            raise _Refused(Refusal.BAD_TOKEN, str(error)) from None
+        except Suspended:
+            raise _Refused(Refusal.SUSPENDED) from None
+        if not connection.player_id:
+            others = self._hub.by_player.get(who.player_id, ())
+            if len(others) >= self._limits.connections_per_player:
+                self._metrics.limited.labels("connections_per_player").inc()
+                raise _Refused(Refusal.TOO_MANY_CONNECTIONS)
+            self._hub.sign_in(connection, who.player_id)
+        elif connection.player_id != who.player_id:
+            raise _Refused(Refusal.BAD_TOKEN, "This socket belongs to another player.")
+        connection.claims, connection.warned = who.claims, False
+        welcome = play_pb2.Welcome(
+            player=player_to_wire(who.player_id),
+            token_expires_at_ms=who.claims.expires_at_ms,
+            server_time_ms=now_ms(),
+        )
+        welcome.player.name = who.name
+        connection.send(play_pb2.ServerFrame(welcome=welcome))
+
+    async def _join(self, connection: Connection, join: play_pb2.Join) -> None:
+        watch = self._watch(connection, join.table_id)
+        round = (await watch.current()).round
+        arrival = Arrival(player_id=connection.player_id)
+        if join.HasField("after_round"):
+            arrival.after_round = join.after_round
+        was_listening = join.table_id in connection.listeners
+        listener = self._hub.listen(connection, watch)
+        listener.held = []
+        (missed,) = await self._arrivals.ask((join.table_id, round), [arrival])
+        if missed is None or missed.fled_table_id not in ("", join.table_id):
+            listener.release([])
+            if not was_listening:
+                self._hub.stop_listening(connection, watch)
+            raise _Refused(Refusal.RAN_AWAY) if missed else Unavailable("the wallet is away")
+        watch.fan_out.add(connection)
+        own_bets = play_pb2.OwnBets(
+            table_id=join.table_id,
+            round=round,
+            bets=missed.bets,
+            stakes=missed.stakes,
+            ran_away=missed.ran_away,
+        )
+        connection.send(play_pb2.ServerFrame(own_bets=own_bets))
+        connection.send(play_pb2.ServerFrame(balance=missed.balance))
+        for result in missed.results:
+            result.missed = True
+        listener.release(missed.results)
+
+    async def _leave(self, connection: Connection, leave: play_pb2.Leave) -> None:
+        watch = self._watch(connection, leave.table_id)
+        round = max((await watch.current()).round, leave.round)
+        exit = game_pb2.Move.Exit(force=leave.force and leave.round in (0, round))
+        queued = _Queued(game_pb2.Move(player_id=connection.player_id, exit=exit), time.monotonic())
+        _check((await self._moves.ask((leave.table_id, round), [queued]))[0])
+        if exit.force:
+            # Whoever runs away is still told what it cost.
+            watch.fan_out.remove(connection)
+        else:
+            self._hub.stop_listening(connection, watch)
+
+    async def _change_bank(
+        self, connection: Connection, table_id: str, change: table_pb2.BankChange.ValueType
+    ) -> None:
+        watch = self._watch(connection, table_id)
+        if change == table_pb2.BANK_CHANGE_APPLY and connection not in watch.fan_out:
+            raise _Refused(Refusal.NOT_AT_TABLE)
+        request = table_pb2.ChangeBankRequest(
+            table_id=table_id, player_id=connection.player_id, change=change
+        )
+        _check((await self._peers.ask_owner(lambda table: table.ChangeBank, request)).verdict)
+
+    def _watch(self, connection: Connection, table_id: str) -> Watch:
+        if not connection.player_id:
+            raise _Refused(Refusal.NOT_SIGNED_IN)
+        if (watch := self._hub.watches.get(table_id)) is None:
+            raise _Refused(Refusal.UNKNOWN_TABLE)
+        listeners = connection.listeners
+        if table_id not in listeners and len(listeners) >= self._limits.tables_per_connection:
+            raise _Refused(Refusal.TOO_MANY_TABLES)
+        return watch
+
+    def _answer_bet(
+        self, connection: Connection, request_id: int, verdict: game_pb2.Verdict | None
+    ) -> None:
+        if verdict is None or verdict.outcome == game_pb2.OUTCOME_RETRY:
+            self._metrics.retried.inc()
+            connection.ask_to_retry(request_id)
+            return
+        reply = play_pb2.Reply(id=request_id, outcome=verdict.outcome)
+        if verdict.HasField("balance"):
+            reply.balance.CopyFrom(verdict.balance)
+        if refusal := verdict.refusal:
+            reply.refusal, reply.message = refusal, REFUSAL_WORDS.get(refusal, "")
+        self._metrics.refused.get(refusal, self._metrics.accepted).inc()
+        connection.reply(reply)
+
+    async def _play(self, key: tuple[str, int], batch: list[_Queued]) -> Sequence[game_pb2.Verdict]:
+        request = table_pb2.PlayRequest(
+            table_id=key[0], round=key[1], moves=[queued.move for queued in batch]
+        )
+        response = await self._peers.ask_owner(lambda table: table.Play, request)
+        self._metrics.acknowledge.observe(time.monotonic() - batch[0].read_at)
+        return response.verdicts
+
+    async def _catch_up(self, key: tuple[str, int], arrivals: list[Arrival]) -> Sequence[Missed]:
+        request = wallet_pb2.CatchUpRequest(table_id=key[0], round=key[1], arrivals=arrivals)
+        return (await call(self._peers.wallet.CatchUp, request)).missed
+
+
+def _check(verdict: game_pb2.Verdict | None) -> None:
+    if verdict is None or verdict.outcome == game_pb2.OUTCOME_RETRY:
+        raise Unavailable("no verdict yet")
+    if verdict.outcome == game_pb2.OUTCOME_REFUSED:
+        name = game_pb2.Refusal.Name(verdict.refusal).removeprefix("REFUSAL_")
+        raise _Refused(Refusal[name])

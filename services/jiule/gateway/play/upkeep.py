@@ -1,0 +1,103 @@
+"""What happens to sockets with time: pings, expiry, revocation and the drain at shutdown."""
+
+import asyncio
+import random
+from contextlib import suppress
+from typing import Final
+
+from jiule.gateway.identity import store
+from jiule.gateway.identity.accounts import Accounts, Suspended
+from jiule.gateway.identity.directory import Directory
+from jiule.gateway.identity.tokens import BadToken
+from jiule.gateway.play.connection import Close, Connection
+from jiule.gateway.play.frames import PING
+from jiule.gateway.play.hub import Hub
+from jiule.runtime.clock import now_ms
+from jiule.runtime.errors import Unavailable
+from jiule.runtime.postgres import Database
+from jiule.runtime.settings import LimitSettings
+from jiule.v1 import play_pb2
+
+_WARNING_MS: Final = 60_000
+_SLICE: Final = 500
+_DRAINED_PER_SECOND: Final = 500
+# Longer than any transaction, since rows can commit out of order.
+_CHANGES_OVERLAP_SECONDS: Final = 10
+
+
+async def sweep_for_ever(hub: Hub, limits: LimitSettings) -> None:
+    """One task for all sockets. Browsers answer a ping even from a hidden tab."""
+    clock = asyncio.get_running_loop().time
+    period = min(1, limits.ping_seconds / 2, limits.hello_seconds / 2)
+    while True:
+        await asyncio.sleep(period)
+        everyone = list(hub.connections)
+        for start in range(0, len(everyone), _SLICE):
+            now, wall_ms = clock(), now_ms()
+            for connection in everyone[start : start + _SLICE]:
+                _sweep(connection, limits, now, wall_ms)
+            await asyncio.sleep(0)
+
+
+def _sweep(connection: Connection, limits: LimitSettings, now: float, wall_ms: int) -> None:
+    claims = connection.claims
+    if claims is None:
+        if now - connection.opened_at > limits.hello_seconds:
+            connection.close(Close.NO_HELLO)
+    elif wall_ms >= claims.expires_at_ms:
+        connection.close(Close.TOKEN_ENDED)
+    elif wall_ms >= claims.expires_at_ms - _WARNING_MS and not connection.warned:
+        connection.warned = True
+        notice = play_pb2.TokenExpiring(expires_at_ms=claims.expires_at_ms)
+        connection.send(play_pb2.ServerFrame(token_expiring=notice))
+    elif now - connection.heard_at > limits.ping_seconds:
+        if connection.pinged_at < connection.heard_at:
+            connection.pinged_at = now
+            connection.send_ready(PING)
+        elif now - connection.pinged_at > limits.ping_seconds:
+            connection.drop()
+
+
+async def revoke_for_ever(
+    hub: Hub, database: Database, accounts: Accounts, directory: Directory
+) -> None:
+    """Closes the sockets of sessions that were ended, and of players suspended, at any gateway."""
+    clock = asyncio.get_running_loop().time
+    read_at = tidied_at = clock()
+    handled: set[int] = set()
+    while True:
+        await asyncio.sleep(0.5)
+        with suppress(Unavailable):
+            started = clock()
+            async with database.transaction() as connection:
+                seconds = started - read_at + _CHANGES_OVERLAP_SECONDS
+                changes = await store.recent_changes(connection, seconds)
+                if started - tidied_at > 600:
+                    tidied_at = started
+                    await store.drop_expired(connection)
+            for player_id in {changes[change_id] for change_id in changes.keys() - handled}:
+                directory.forget(player_id)
+                for one in list(hub.by_player.get(player_id, ())):
+                    await _check(one, accounts)
+            read_at, handled = started, set(changes)
+
+
+async def _check(connection: Connection, accounts: Accounts) -> None:
+    try:
+        if connection.claims:
+            await accounts.check(connection.claims)
+    except Suspended:
+        connection.close(Close.SUSPENDED)
+    except BadToken:
+        connection.close(Close.TOKEN_ENDED)
+
+
+async def drain(hub: Hub, limits: LimitSettings) -> None:
+    """Sends players away a few at a time, so that the other gateways meet no stampede."""
+    everyone = list(hub.connections)
+    random.shuffle(everyone)
+    steps = max(1, int(10 * min(limits.drain_seconds, len(everyone) / _DRAINED_PER_SECOND)))
+    for step in range(steps):
+        for connection in everyone[step::steps]:
+            connection.close(Close.RESTARTING)
+        await asyncio.sleep(0.1)

@@ -1,0 +1,109 @@
+"""Serves a built page from memory, and the settings that the players' page is drawn with."""
+
+import gzip
+import mimetypes
+import re
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, Final
+
+from aiohttp import web
+
+from jiule.gateway.web.problems import Problem, respond
+from jiule.runtime.errors import SetupError
+from jiule.runtime.settings import Settings
+
+BUILT: Final = Path(__file__).parent.parent / "page"
+
+_TYPES: Final = {".js": "text/javascript", ".webp": "image/webp"}
+
+
+@dataclass(frozen=True, slots=True)
+class _File:
+    body: bytes
+    gzipped: bytes
+    headers: dict[str, str]
+
+    @classmethod
+    def read(cls, path: Path, cache_control: str) -> "_File":
+        body = path.read_bytes()
+        kind = _TYPES.get(path.suffix.lower()) or mimetypes.guess_type(path)[0] or "text/plain"
+        headers = {
+            "Content-Type": kind + ("; charset=utf-8" if kind.startswith("text/") else ""),
+            "Cache-Control": cache_control,
+            "ETag": f'W/"{sha256(body).hexdigest()[:16]}"',
+            "Vary": "Accept-Encoding",
+        }
+        return cls(body, gzip.compress(body), headers)
+
+
+class Page:
+    def __init__(self, name: str, frame_ancestors: list[str], logo_file: str | None = None) -> None:
+        self._ancestors = " ".join(frame_ancestors) or "'none'"
+        self._files: dict[str, _File] = {}
+        # Assets have their content's hash in their names, so only the page itself is checked again.
+        for path in (BUILT / name).glob("assets/*"):
+            self._files[f"/assets/{path.name}"] = _File.read(path, "max-age=31536000, immutable")
+        if (index := BUILT / name / "index.html").exists():
+            self._files["/"] = _File.read(index, "no-cache")
+        if logo_file:
+            try:
+                self._files["/logo"] = _File.read(Path(logo_file), "no-cache")
+            except OSError as error:
+                raise SetupError(f"brand.logo_file: {logo_file}: {error.strerror}") from None
+
+    @property
+    def version(self) -> str:
+        return self._files["/"].headers["ETag"] if "/" in self._files else ""
+
+    def routes(self) -> list[web.RouteDef]:
+        return [web.get(path, self._serve) for path in {"/", *self._files}]
+
+    async def _serve(self, request: web.Request) -> web.Response:
+        if (file := self._files.get(request.path)) is None:
+            raise Problem(404, "this build has no page; run `make web`")
+        headers = {
+            **file.headers,
+            "Content-Security-Policy": self._policy(request),
+            "Referrer-Policy": "no-referrer",
+        }
+        if request.headers.get("If-None-Match") == headers["ETag"]:
+            return web.Response(status=304, headers=headers)
+        if "gzip" in request.headers.get("Accept-Encoding", ""):
+            return web.Response(body=file.gzipped, headers={**headers, "Content-Encoding": "gzip"})
+        return web.Response(body=file.body, headers=headers)
+
+    def _policy(self, request: web.Request) -> str:
+        # Safari before 15.4 does not count a WebSocket as 'self'.
+        host = request.headers.get("Host", "")
+        sockets = f" ws://{host} wss://{host}" if re.fullmatch(r"[A-Za-z0-9.:-]+", host) else ""
+        return (
+            "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+            f"connect-src 'self'{sockets}; base-uri 'none'; form-action 'none'; "
+            f"frame-ancestors {self._ancestors}"
+        )
+
+
+def config_route(settings: Settings, page: Page) -> web.RouteDef:
+    brand, top_up, chain = settings.brand, settings.daily_top_up, settings.beacon.chain
+    config: dict[str, Any] = {
+        "pageVersion": page.version,
+        "name": brand.name,
+        "logo": brand.logo_file is not None,
+        "feltColour": brand.felt_colour,
+        "accentColour": brand.accent_colour,
+        "chips": sorted(set(brand.chips)),
+        "supportUrl": brand.support_url,
+        "termsUrl": brand.terms_url,
+        "guests": settings.accounts.guests,
+        "passwords": settings.accounts.passwords,
+        "embedOrigins": settings.web.embed_origins,
+        "topUpBelow": top_up.below if top_up else None,
+        "beaconChain": chain.model_dump(),
+    }
+
+    async def serve(_: web.Request) -> web.Response:
+        return respond(config)
+
+    return web.get("/v1/config", serve)

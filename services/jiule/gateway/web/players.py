@@ -1,0 +1,174 @@
+"""The routes by which players sign up and in, and see what is theirs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from aiohttp import web
+
+from jiule.gateway.identity.accounts import Accounts, Identity
+from jiule.gateway.identity.names import clean_username
+from jiule.gateway.peers import Peers
+from jiule.gateway.rates import Rates
+from jiule.gateway.web.door import Door
+from jiule.gateway.web.problems import Body, Problem, page_of, respond, whole_number
+from jiule.gateway.web.tables import table_id_of
+from jiule.rules.players import PlayerKind
+from jiule.runtime.rpc import call
+from jiule.runtime.settings import Settings
+from jiule.runtime.wire import player_to_wire, to_fields
+from jiule.v1 import play_pb2, wallet_pb2
+
+
+def bearer_of(request: web.Request) -> str:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not token.isascii():
+        raise Problem(401, "send a token in `Authorization: Bearer`")
+    return token.strip()
+
+
+@contextmanager
+def _checked() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise Problem(422, str(error)) from None
+
+
+class PlayerRoutes:
+    def __init__(self, settings: Settings, door: Door, accounts: Accounts, peers: Peers) -> None:
+        self._settings = settings
+        self._limits = settings.limits
+        self._door = door
+        self._accounts = accounts
+        self._wallet = peers.wallet
+        self._sign_ups = Rates.per_minute(self._limits.sign_ups_per_minute)
+        self._sign_ins = Rates.per_minute(self._limits.sign_ins_per_minute)
+        self._guesses = Rates.per_minute(self._limits.sign_ins_per_name_per_minute)
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.post("/v1/guests", self.add_guest),
+            web.post("/v1/accounts", self.add_account),
+            web.post("/v1/sessions", self.sign_in),
+            web.post("/v1/sessions/refresh", self.refresh),
+            web.delete("/v1/sessions/current", self.sign_out),
+            web.get("/v1/me", self.me),
+            web.put("/v1/me/name", self.rename),
+            web.put("/v1/me/password", self.set_password),
+            web.post("/v1/me/top-up", self.top_up),
+            web.get("/v1/me/results", self.results),
+            web.get("/v1/me/entries", self.entries),
+            web.get("/v1/tables/{table}/rounds/{round}/bets", self.sealed_bets),
+        ]
+
+    async def add_guest(self, request: web.Request) -> web.Response:
+        if not self._settings.accounts.guests:
+            raise Problem(403, "this server takes no guests")
+        body = await self._sign_up_body(request)
+        kind = PlayerKind.BOT if body.flag("bot") else PlayerKind.PERSON
+        with _checked():
+            return respond(await self._accounts.sign_up(_name_in(body), kind))
+
+    async def add_account(self, request: web.Request) -> web.Response:
+        self._need_passwords()
+        body = await self._sign_up_body(request)
+        login = body.text("username"), body.text("password")
+        with _checked():
+            return respond(await self._accounts.sign_up(_name_in(body), PlayerKind.PERSON, login))
+
+    async def sign_in(self, request: web.Request) -> web.Response:
+        self._need_passwords()
+        self._door.admit_newcomer()
+        body = await Body.of(request, self._limits)
+        with _checked():
+            username = clean_username(body.text("username"))
+        self._count_guess(request, username)
+        return respond(await self._accounts.sign_in(username, body.text("password")))
+
+    async def refresh(self, request: web.Request) -> web.Response:
+        body = await Body.of(request, self._limits)
+        return respond(await self._accounts.refresh(body.text("refreshToken")))
+
+    async def sign_out(self, request: web.Request) -> web.Response:
+        await self._accounts.sign_out(await self._who(request))
+        return web.Response(status=204)
+
+    async def me(self, request: web.Request) -> web.Response:
+        who = await self._who(request)
+        asked = wallet_pb2.GetAccountRequest(player_id=who.player_id)
+        balance = (await call(self._wallet.GetAccount, asked)).balance
+        me = play_pb2.Me(
+            available=balance.available,
+            held=balance.held,
+            version=balance.version,
+            player=player_to_wire(who.player_id),
+            username=who.username or "",
+        )
+        me.player.name = who.name
+        return respond(me)
+
+    async def rename(self, request: web.Request) -> web.Response:
+        who, body = await self._who(request), await Body.of(request, self._limits)
+        with _checked():
+            await self._accounts.rename(who, body.text("name"))
+        return web.Response(status=204)
+
+    async def set_password(self, request: web.Request) -> web.Response:
+        self._need_passwords()
+        who, body = await self._who(request), await Body.of(request, self._limits)
+        self._count_guess(request, who.username or who.player_id)
+        with _checked():
+            await self._accounts.set_password(
+                who, body.text("username", ""), body.text("password"), body.text("current", "")
+            )
+        return web.Response(status=204)
+
+    async def top_up(self, request: web.Request) -> web.Response:
+        who, external = await self._who(request), self._settings.accounts.external
+        free_coins = who.claims.session_id or (external and external.starting_grant)
+        if self._settings.daily_top_up is None or not free_coins:
+            raise Problem(403, "this server gives you no top-ups")
+        asked = wallet_pb2.TopUpRequest(player_id=who.player_id)
+        return respond(to_fields(await call(self._wallet.TopUp, asked)))
+
+    async def results(self, request: web.Request) -> web.Response:
+        who, page = await self._who(request), page_of(request, self._limits)
+        asked = wallet_pb2.ListResultsRequest(player_id=who.player_id, **page)
+        found = await call(self._wallet.ListResults, asked)
+        return respond(play_pb2.ResultList(results=found.results, next=found.next))
+
+    async def entries(self, request: web.Request) -> web.Response:
+        who, page = await self._who(request), page_of(request, self._limits)
+        asked = wallet_pb2.ListEntriesRequest(player_id=who.player_id, **page)
+        found = await call(self._wallet.ListEntries, asked)
+        return respond(play_pb2.EntryList(entries=found.entries, next=found.next))
+
+    async def sealed_bets(self, request: web.Request) -> web.Response:
+        asked = wallet_pb2.ProveBetsRequest(
+            player_id=(await self._who(request)).player_id,
+            table_id=table_id_of(request),
+            round=whole_number("round", request.match_info["round"]),
+        )
+        return respond(
+            play_pb2.SealedBetList(bets=(await call(self._wallet.ProveBets, asked)).bets)
+        )
+
+    async def _who(self, request: web.Request) -> Identity:
+        return await self._accounts.identify(bearer_of(request))
+
+    async def _sign_up_body(self, request: web.Request) -> Body:
+        self._door.admit_newcomer()
+        self._door.take(self._sign_ups, self._door.address_of(request), "sign_ups_per_minute")
+        return await Body.of(request, self._limits)
+
+    def _count_guess(self, request: web.Request, name: str) -> None:
+        self._door.take(self._sign_ins, self._door.address_of(request), "sign_ins_per_minute")
+        self._door.take(self._guesses, name, "sign_ins_per_name_per_minute")
+
+    def _need_passwords(self) -> None:
+        if not self._settings.accounts.passwords:
+            raise Problem(403, "this server has no password accounts")
+
+
+def _name_in(body: Body) -> str | None:
+    return None if body.fields.get("name") is None else body.text("name")

@@ -1,0 +1,79 @@
+"""The table service's gRPC methods."""
+
+from dataclasses import replace
+from typing import Final
+
+from jiule.runtime.clock import now_ms
+from jiule.runtime.errors import Conflict, Unavailable
+from jiule.runtime.paging import NEWEST, page_size
+from jiule.runtime.postgres import Database
+from jiule.runtime.rpc_server import Context
+from jiule.runtime.wire import verdict_to_wire
+from jiule.table import store
+from jiule.table.leases import Leases
+from jiule.v1 import table_pb2 as pb
+from jiule.v1.table_pb2_grpc import TableServiceServicer
+
+CALLERS: Final = {
+    "gateway": {"Play", "ChangeBank", "Attend", "ListRounds", "ListProofs", "Control"}
+}
+
+_LONGEST_WAIT_MS: Final = 2000
+
+
+class TableApi(TableServiceServicer):
+    def __init__(self, database: Database, leases: Leases) -> None:
+        self._database = database
+        self._leases = leases
+
+    async def Play(self, request: pb.PlayRequest, context: Context) -> pb.PlayResponse:
+        requests = self._leases.owned(request.table_id)
+        return pb.PlayResponse(verdicts=await requests.play(request.round, request.moves))
+
+    async def ChangeBank(
+        self, request: pb.ChangeBankRequest, context: Context
+    ) -> pb.ChangeBankResponse:
+        if request.change == pb.BANK_CHANGE_UNSPECIFIED:
+            raise Conflict("no change is named")
+        requests = self._leases.owned(request.table_id)
+        refusal = await requests.change_bank(request.player_id, request.change)
+        return pb.ChangeBankResponse(verdict=verdict_to_wire(refusal))
+
+    async def Attend(self, request: pb.AttendRequest, context: Context) -> pb.AttendResponse:
+        driver = self._leases.owned(request.table_id).driver
+        if request.gateway_id:
+            driver.presence.report(request.gateway_id, request.player_count, now_ms())
+            driver.presence.saw(request.present_ids, now_ms())
+        if driver.presence.player_count(now_ms()) != driver.state.player_count:
+            driver.publish_soon()
+        wait_ms = min(request.wait_ms, _LONGEST_WAIT_MS)
+        await driver.wait_for_news(request.epoch, request.version, wait_ms / 1000)
+        if not driver.state.version:
+            raise Unavailable("the table is starting")
+        return pb.AttendResponse(state=driver.state)
+
+    async def Control(self, request: pb.ControlRequest, context: Context) -> pb.ControlResponse:
+        driver = self._leases.owned(request.table_id).driver
+        table = driver.draft
+        if request.HasField("paused"):
+            table = replace(table, paused=request.paused)
+        if request.HasField("notice"):
+            table = replace(table, notice=request.notice)
+        await driver.change(table)
+        return pb.ControlResponse()
+
+    async def ListRounds(
+        self, request: pb.ListRoundsRequest, context: Context
+    ) -> pb.ListRoundsResponse:
+        async with self._database.transaction(snapshot=True) as connection:
+            rounds = await store.finished_rounds(
+                connection, request.table_id, request.before or NEWEST, page_size(request.limit)
+            )
+        return pb.ListRoundsResponse(rounds=rounds)
+
+    async def ListProofs(
+        self, request: pb.ListProofsRequest, context: Context
+    ) -> pb.ListProofsResponse:
+        async with self._database.transaction(snapshot=True) as connection:
+            proofs = await store.proofs(connection, request.table_id, request.first, request.last)
+        return pb.ListProofsResponse(proofs=proofs)

@@ -1,0 +1,59 @@
+"""Wires and starts the table service."""
+
+import socket
+
+from jiule.runtime.clock import now_ms
+from jiule.runtime.events import Bus
+from jiule.runtime.migrate import open_database
+from jiule.runtime.outbox import Outbox
+from jiule.runtime.rpc import channel_to
+from jiule.runtime.rpc_server import serve_rpc
+from jiule.runtime.service import Service
+from jiule.runtime.settings import split_address
+from jiule.table import store
+from jiule.table.api import CALLERS, TableApi
+from jiule.table.calls import Calls
+from jiule.table.driver import Ports
+from jiule.table.leases import Leases
+from jiule.table.metrics import TableMetrics
+from jiule.table.publisher import Publisher
+from jiule.table.round import Step, Table
+from jiule.v1.dealer_pb2_grpc import DealerServiceStub
+from jiule.v1.table_pb2_grpc import add_TableServiceServicer_to_server
+from jiule.v1.wallet_pb2_grpc import WalletServiceStub
+
+
+async def start(service: Service, bus: Bus) -> None:
+    calls = Calls(
+        DealerServiceStub(channel_to(service, "dealer")),
+        WalletServiceStub(channel_to(service, "wallet")),
+    )
+    database = await open_database(service)
+    outbox, publisher = Outbox(service, database, bus), Publisher(bus)
+    service.background(outbox.drain_for_ever())
+    service.background(publisher.send_for_ever())
+
+    async def save(table: Table, epoch: int, version: int) -> None:
+        async with database.transaction() as connection:
+            await store.save(connection, table, epoch, version)
+        if table.round.step is Step.REVEAL:
+            outbox.nudge()
+
+    metrics = TableMetrics(service)
+    ports = Ports(calls, save, publisher.publish, metrics.stepped, now_ms, service.log)
+    leases = Leases(service, database, ports)
+    metrics.watch(leases.drivers)
+    api = TableApi(database, leases)
+    await serve_rpc(
+        service, lambda server: add_TableServiceServicer_to_server(api, server), CALLERS
+    )
+    service.stack.push_async_callback(leases.hand_over)
+    service.background(leases.keep_for_ever(_own_address(service)))
+
+
+def _own_address(service: Service) -> str:
+    host, _ = split_address(service.addresses.listen)
+    if host in ("0.0.0.0", "::"):
+        host = socket.gethostname()
+    host = f"[{host}]" if ":" in host else host
+    return service.addresses.advertise or f"{host}:{service.port}"

@@ -1,0 +1,141 @@
+"""Turns each of a round's calls into a request to the dealer or the wallet, and back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeAlias
+
+from jiule.fairness.commitment import ClosedBets, Commitment, Seal, Terms
+from jiule.runtime import wire
+from jiule.runtime.rpc import CALL_SECONDS, call
+from jiule.table import round as rounds
+from jiule.table.public import results_of
+from jiule.table.round import Call, Table
+from jiule.v1 import dealer_pb2, game_pb2, wallet_pb2
+
+if TYPE_CHECKING:
+    from jiule.v1.dealer_pb2_grpc import DealerServiceAsyncStub
+    from jiule.v1.wallet_pb2_grpc import WalletServiceAsyncStub
+
+Answer: TypeAlias = Callable[[Table, int], Table]
+"""Applies a call's answer to the state as it is by then, at the given time."""
+
+
+class Calls:
+    def __init__(self, dealer: "DealerServiceAsyncStub", wallet: "WalletServiceAsyncStub") -> None:
+        self._dealer = dealer
+        self._wallet = wallet
+
+    async def make(self, which: Call, table: Table, bet_count: int) -> Answer:
+        # A big round takes longer to close and to settle.
+        seconds = CALL_SECONDS + bet_count / 5000
+        match which:
+            case Call.SEAT:
+                return await self._seat(table)
+            case Call.COMMIT:
+                return await self._commit(table)
+            case Call.OPEN:
+                return await self._open(table)
+            case Call.CLOSE:
+                return await self._close(table, seconds)
+            case Call.SEAL:
+                return await self._seal(table)
+            case Call.DEAL:
+                return await self._deal(table)
+            case Call.SETTLE:
+                return await self._settle(table, seconds)
+
+    async def place_bets(
+        self, table_id: str, round: int, moves: Sequence[game_pb2.Move]
+    ) -> wallet_pb2.PlaceBetsResponse:
+        request = wallet_pb2.PlaceBetsRequest(table_id=table_id, round=round, moves=moves)
+        return await call(self._wallet.PlaceBets, request)
+
+    async def account(self, player_id: str) -> wallet_pb2.GetAccountResponse:
+        request = wallet_pb2.GetAccountRequest(player_id=player_id)
+        return await call(self._wallet.GetAccount, request)
+
+    async def _seat(self, table: Table) -> Answer:
+        assert table.bank.seating is not None
+        request = wallet_pb2.SeatBankerRequest(
+            table_id=table.id,
+            round=table.round.number,
+            turn=table.bank.turn,
+            candidate_ids=table.bank.seating.candidate_ids,
+            banker_minimum=table.round.room.banker_minimum,
+        )
+        response = await call(self._wallet.SeatBanker, request)
+        return lambda table, _: rounds.seated(table, response.player_id or None)
+
+    async def _commit(self, table: Table) -> Answer:
+        terms = Terms(
+            table_id=table.id,
+            round=table.round.number,
+            ace_points=table.round.room.ace_points,
+            closes_at_ms=table.round.closes_at_ms,
+            previous=b"",
+        )
+        request = dealer_pb2.CommitRoundRequest(
+            table_id=terms.table_id,
+            round=terms.round,
+            ace_points=terms.ace_points,
+            closes_at_ms=terms.closes_at_ms,
+            beacon=table.round.room.beacon,
+        )
+        response = await call(self._dealer.CommitRound, request)
+        parts = response.parts
+        terms = replace(
+            terms,
+            previous=parts.previous,
+            beacon_chain=parts.beacon_chain,
+            beacon_round=parts.beacon_round,
+        )
+        commitment = Commitment(
+            terms, parts.seed_hash, response.commitment, parts.signature, parts.dealer_key
+        )
+        return lambda table, _: rounds.committed(table, commitment)
+
+    async def _open(self, table: Table) -> Answer:
+        request = wallet_pb2.OpenRoundRequest(
+            table_id=table.id,
+            round=table.round.number,
+            banker_id=table.bank.banker_id or "",
+            room=wire.room_to_wire(table.round.room),
+            house_coins=table.round.room.house_coins,
+            closes_at_ms=table.round.closes_at_ms,
+        )
+        response = await call(self._wallet.OpenRound, request)
+        return lambda table, _: rounds.opened(table, response.banker_id or None, response.frozen)
+
+    async def _close(self, table: Table, seconds: float) -> Answer:
+        request = wallet_pb2.CloseRoundRequest(table_id=table.id, round=table.round.number)
+        response = await call(self._wallet.CloseRound, request, seconds)
+        bets = ClosedBets(response.bet_count, tuple(response.totals), response.bets_root)
+        return lambda table, _: rounds.closed(table, bets)
+
+    async def _seal(self, table: Table) -> Answer:
+        assert table.round.bets is not None
+        request = dealer_pb2.SealRoundRequest(
+            table_id=table.id,
+            round=table.round.number,
+            bet_count=table.round.bets.bet_count,
+            totals=table.round.bets.totals,
+            bets_root=table.round.bets.bets_root,
+        )
+        seal = (await call(self._dealer.SealRound, request)).seal
+        return lambda table, _: rounds.sealed(table, Seal(seal.seal, seal.signature))
+
+    async def _deal(self, table: Table) -> Answer:
+        request = dealer_pb2.DealRoundRequest(table_id=table.id, round=table.round.number)
+        response = await call(self._dealer.DealRound, request)
+        return lambda table, _: rounds.dealt(table, response.proof)
+
+    async def _settle(self, table: Table, seconds: float) -> Answer:
+        assert table.round.proof is not None
+        request = wallet_pb2.SettleRoundRequest(
+            table_id=table.id,
+            round=table.round.number,
+            results=wire.results_to_wire(results_of(table.round.proof)),
+        )
+        response = await call(self._wallet.SettleRound, request, seconds)
+        winners = tuple((winner.player.player_id, winner.net) for winner in response.winners)
+        return lambda table, now_ms: rounds.settled(table, response.banker_net, winners, now_ms)

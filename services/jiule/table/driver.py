@@ -1,0 +1,183 @@
+"""Runs one table under one lease: owns the clock and the calls, and leaves decisions to `round`.
+
+Changes go to a draft. Only a stored state is acted on or published, so nothing that the outside
+has seen can be lost with this process.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Final
+
+from jiule.rules.areas import NO_STAKES, ByArea
+from jiule.rules.room import Room
+from jiule.runtime.errors import Conflict, Forbidden, Unavailable
+from jiule.runtime.logs import Log, Outage
+from jiule.table.calls import Calls
+from jiule.table.presence import Presence
+from jiule.table.public import state_of
+from jiule.table.round import Call, Sleep, Step, Surroundings, Table, next_move
+from jiule.v1 import game_pb2
+
+_DELAYED_AFTER_MS: Final = 1000
+# A beacon is due up to 5 s after the close, and takes a moment to reach the relays.
+_BEACON_WAIT_MS: Final = 6000
+
+
+class LeaseLost(Unavailable):
+    """Another replica owns the table now."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ports:
+    """All that a driver can touch."""
+
+    calls: Calls
+    save: Callable[[Table, int, int], Awaitable[None]]
+    """Takes the state, the epoch and a rising version. Raises LeaseLost or Unavailable."""
+    publish: Callable[[game_pb2.TableState], None]
+    stepped: Callable[[Table, Table], None]
+    """Is told of each stored change, from one state to the next."""
+    now_ms: Callable[[], int]
+    log: Log
+
+
+class Driver:
+    def __init__(
+        self, table: Table, epoch: int, room: Room | None, stagger_ms: int, ports: Ports
+    ) -> None:
+        self.draft = self.stored = table
+        self.epoch = epoch
+        self.ports = ports
+        self.presence = Presence()
+        self.state = game_pb2.TableState()
+        self._room = room
+        self._stagger_ms = stagger_ms
+        self._saves = 0
+        self._saving = asyncio.Lock()
+        self._changed = asyncio.Event()
+        self._published = asyncio.Event()
+        self._publish_soon: asyncio.TimerHandle | None = None
+        self._outage = Outage(ports.log.bind(table_id=table.id), "round step")
+        self._totals: tuple[int, int, ByArea] = (0, 0, NO_STAKES)
+        """A round's number, bet count and totals, as the wallet last gave them."""
+
+    async def run(self) -> None:
+        """Returns when the lease is lost."""
+        failures = 0
+        try:
+            await self._recall_totals()
+            self._publish()
+            while True:
+                try:
+                    await self._step()
+                except LeaseLost:
+                    return
+                except (Unavailable, Conflict, Forbidden) as error:
+                    if self.overdue_ms() > _DELAYED_AFTER_MS:
+                        self._outage.failed(error)
+                        if not self.state.delayed:
+                            self._publish()
+                    await asyncio.sleep(min(0.02 * 2**failures, 0.3))
+                    failures = min(failures + 1, 10)
+                else:
+                    failures = 0
+        finally:
+            if self._publish_soon:
+                self._publish_soon.cancel()
+
+    def overdue_ms(self) -> int:
+        round = self.stored.round
+        if round.step is Step.REST:
+            return 0
+        allowed_ms = _BEACON_WAIT_MS if round.room.beacon and round.step is Step.DEAL else 0
+        return max(0, self.ports.now_ms() - round.deadline_ms - allowed_ms)
+
+    async def change(self, table: Table) -> None:
+        """Makes a changed draft the state, and returns once it is stored."""
+        if table != self.draft:
+            self.draft = table
+            self._changed.set()
+        await self._store()
+
+    def note_totals(self, round: int, bet_count: int, totals: ByArea) -> None:
+        if (round, bet_count) > self._totals[:2]:
+            self._totals = round, bet_count, totals
+            self.publish_soon()
+
+    def publish_soon(self) -> None:
+        """For totals and head counts, which are sent less often as the table grows."""
+        if self._publish_soon is None:
+            seconds = min(max(0.25, self.state.player_count / 8000), 3)
+            self._publish_soon = asyncio.get_running_loop().call_later(seconds, self._publish)
+
+    async def wait_for_news(self, epoch: int, version: int, seconds: float) -> None:
+        if not self.state.version or (epoch, version) >= (self.epoch, self.state.version):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await self._published.wait()
+
+    async def _step(self) -> None:
+        self._changed.clear()
+        await self._store()
+        # From the draft, unless it is a call: those are made only on what is stored.
+        move = next_move(self.draft, self._surroundings())
+        if isinstance(move, Table):
+            self.draft = move
+        elif isinstance(move, Sleep):
+            wait_ms = None if move.until_ms is None else move.until_ms - self.ports.now_ms()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(None if wait_ms is None else wait_ms / 1000):
+                    await self._changed.wait()
+        else:
+            await self._call(move)
+
+    async def _call(self, which: Call) -> None:
+        bets = self.stored.round.bets
+        bet_count = bets.bet_count if bets else self._totals[1]
+        answer = await self.ports.calls.make(which, self.stored, bet_count)
+        self.draft = answer(self.draft, self.ports.now_ms())
+        self._outage.ended()
+
+    def _surroundings(self) -> Surroundings:
+        now_ms, table = self.ports.now_ms(), self.draft
+        absent_ids = self.presence.absent(table.bank.player_ids, table.round.room.grace_ms, now_ms)
+        return Surroundings(now_ms, self._room, absent_ids, self._stagger_ms)
+
+    async def _store(self) -> None:
+        """Changes that are made during one save share the next."""
+        async with self._saving:
+            if (table := self.draft) is self.stored:
+                return
+            self._saves += 1
+            await self.ports.save(table, self.epoch, self._saves)
+            before, self.stored = self.stored, table
+            self.ports.stepped(before, table)
+            if before.round is table.round and table.round.step is not Step.WAIT:
+                self.publish_soon()
+            elif table.round.step in (Step.WAIT, Step.BET, Step.DEAL, Step.REVEAL, Step.REST):
+                self._publish()
+
+    async def _recall_totals(self) -> None:
+        """Live totals are not stored, so a new owner asks for them."""
+        if (round := self.stored.round).step is Step.BET:
+            with suppress(Unavailable, Conflict, Forbidden):
+                book = await self.ports.calls.place_bets(self.stored.id, round.number, [])
+                self.note_totals(round.number, book.bet_count, tuple(book.totals))
+
+    def _publish(self) -> None:
+        if self._publish_soon:
+            self._publish_soon.cancel()
+            self._publish_soon = None
+        state = state_of(self.stored)
+        state.epoch, state.version = self.epoch, self.state.version + 1
+        state.server_time_ms = self.ports.now_ms()
+        state.player_count = self.presence.player_count(state.server_time_ms)
+        state.delayed = self._outage.ongoing
+        if self.stored.round.step is Step.BET and self._totals[0] == state.round:
+            _, state.bet_count, state.totals[:] = self._totals
+        self.state = state
+        self.ports.publish(state)
+        self._published.set()
+        self._published = asyncio.Event()

@@ -1,0 +1,174 @@
+"""Takes, keeps and hands over this replica's share of the tables."""
+
+import asyncio
+import secrets
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Final
+
+from asyncpg import Record
+
+from jiule.runtime.errors import NotFound, Unavailable
+from jiule.runtime.logs import Outage
+from jiule.runtime.postgres import Database
+from jiule.runtime.rpc import NotOwner
+from jiule.runtime.service import Service, cancel
+from jiule.table import store
+from jiule.table.driver import Driver, Ports
+from jiule.table.requests import Requests
+from jiule.table.round import new_table
+from jiule.table.spread import spread
+
+LEASE_SECONDS: Final = 3.0
+_POLL_SECONDS: Final = 0.25
+_SOONEST_POLL_SECONDS: Final = 0.03
+
+
+@dataclass(frozen=True, slots=True)
+class _Owned:
+    requests: Requests
+    task: asyncio.Task[None]
+
+
+class Leases:
+    def __init__(self, service: Service, database: Database, ports: Ports) -> None:
+        self._service = service
+        self._database = database
+        self._ports = ports
+        self._id = secrets.token_hex(8)
+        self._address = ""
+        self._rooms = dict(service.settings.tables())
+        self._stagger_ms = _staggers(service)
+        self._owned: dict[str, _Owned] = {}
+        self._owner_addresses: dict[str, str] = {}
+        self._expires_at = 0.0
+        self._clock = asyncio.get_running_loop().time
+        self._wanted = asyncio.Event()
+        self._outage = Outage(service.log, "postgresql")
+        self._taken = service.counter("lease_moves", "Tables that this replica has taken.")
+
+    def drivers(self) -> list[Driver]:
+        return [owned.requests.driver for owned in self._owned.values()]
+
+    def owned(self, table_id: str) -> Requests:
+        owned = self._owned.get(table_id)
+        if owned and not owned.task.done() and self._clock() < self._expires_at:
+            return owned.requests
+        if table_id not in self._rooms and table_id not in self._owner_addresses:
+            raise NotFound("there is no such table")
+        # It may just have been handed to us.
+        self._wanted.set()
+        raise NotOwner(self._owner_addresses.get(table_id))
+
+    async def keep_for_ever(self, address: str) -> None:
+        self._address = address
+        introduced = False
+        while True:
+            self._wanted.clear()
+            try:
+                if not introduced:
+                    async with self._database.transaction() as connection:
+                        await store.forget_replicas(connection, address)
+                        await store.add_tables(connection, self._rooms)
+                    introduced = True
+                await self._poll(draining=False)
+                self._outage.ended()
+            except Unavailable as error:
+                self._outage.failed(error)
+            await asyncio.sleep(_SOONEST_POLL_SECONDS)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_POLL_SECONDS):
+                    await self._wanted.wait()
+
+    async def hand_over(self) -> None:
+        """Gives every table away in mid-round. Without PostgreSQL, the lease just runs out."""
+        with suppress(Unavailable):
+            await self._poll(draining=True)
+            async with self._database.transaction(1) as connection:
+                await store.forget_replicas(connection, self._address)
+        await self._stop(list(self._owned))
+
+    async def _poll(self, *, draining: bool) -> None:
+        started = self._clock()
+        async with self._database.transaction(LEASE_SECONDS / 2) as connection:
+            await store.renew(
+                connection, self._id, self._address, self._rooms, draining, LEASE_SECONDS
+            )
+            replicas = {row["id"]: row for row in await store.live_replicas(connection)}
+            leases = {row["id"]: row for row in await store.leases(connection)}
+        await self._stop(
+            [
+                table_id
+                for table_id, owned in self._owned.items()
+                if owned.task.done() or owned.requests.driver.epoch != leases[table_id]["epoch"]
+            ]
+        )
+        self._expires_at = started + LEASE_SECONDS
+        owners = {table_id: lease["owner_id"] for table_id, lease in leases.items()}
+        if moves := self._moves(replicas, leases):
+            await self._stop([table_id for table_id in moves if table_id in self._owned])
+            async with self._database.transaction(LEASE_SECONDS / 2) as connection:
+                rows = await store.assign(connection, moves)
+            for row in rows:
+                owners[row["id"]] = row["owner_id"]
+                if row["owner_id"] == self._id:
+                    self._start(row)
+        self._owner_addresses = {
+            table_id: replicas[owner_id]["address"]
+            for table_id, owner_id in owners.items()
+            if owner_id in replicas
+        }
+
+    def _moves(
+        self, replicas: Mapping[str, Record], leases: Mapping[str, Record]
+    ) -> dict[str, tuple[int, str | None]]:
+        """Each table that this replica should take or give, with its epoch and its next owner."""
+        able = {one: set(row["table_ids"]) for one, row in replicas.items() if not row["draining"]}
+        served = set[str]().union(*able.values())
+        plan = spread(
+            {
+                table_id: lease["owner_id"]
+                for table_id, lease in leases.items()
+                if table_id in served or not lease["resting"]
+            },
+            able,
+        )
+        moves = {}
+        for table_id, lease in leases.items():
+            ours, planned = lease["owner_id"] == self._id, plan.get(table_id)
+            free = ours or lease["owner_id"] not in replicas
+            take = planned == self._id and free and table_id not in self._owned
+            if take or (ours and planned != self._id):
+                moves[table_id] = lease["epoch"], planned
+        return moves
+
+    def _start(self, row: Record) -> None:
+        table_id, room = row["id"], self._rooms.get(row["id"])
+        if row["state"]:
+            table = store.table_from_json(row["state"])
+        elif room:
+            table = new_table(table_id, room)
+        else:
+            return
+        driver = Driver(table, row["epoch"], room, self._stagger_ms.get(table_id, 0), self._ports)
+        spawn = self._service.lifetime.spawn
+        self._owned[table_id] = _Owned(Requests(driver, spawn), spawn(driver.run()))
+        self._taken.inc()
+        self._service.log.info("table taken", table_id=table_id, epoch=row["epoch"])
+
+    async def _stop(self, table_ids: list[str]) -> None:
+        await cancel(*(self._owned.pop(table_id).task for table_id in table_ids))
+
+
+def _staggers(service: Service) -> dict[str, int]:
+    """Spreads a room's tables over its round, a tenth of a second apart at most."""
+    rooms = dict(service.settings.tables())
+    sizes = Counter(room.id for room in rooms.values())
+    places: Counter[str] = Counter()
+    staggers = {}
+    for table_id, room in rooms.items():
+        staggers[table_id] = places[room.id] * min(100, room.round_ms // sizes[room.id])
+        places[room.id] += 1
+    return staggers

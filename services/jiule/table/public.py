@@ -1,0 +1,95 @@
+"""What everyone may know of a table. The cards are in it only once the round is settled."""
+
+import json
+from functools import lru_cache
+
+from jiule.fairness.proof import read_proof
+from jiule.rules.areas import NO_STAKES, AreaResult, judge
+from jiule.rules.deal import dealing_order
+from jiule.rules.hands import hand_of
+from jiule.rules.players import house_id
+from jiule.runtime import wire
+from jiule.table.round import Step, Table
+from jiule.v1 import game_pb2 as pb
+
+
+def results_of(proof_json: str) -> tuple[AreaResult, ...]:
+    proof = read_proof(json.loads(proof_json))
+    return judge(proof.deal.hands, proof.commitment.terms.ace_points)
+
+
+@lru_cache(maxsize=1024)
+def _deal_of(proof_json: str) -> pb.Deal:
+    proof = read_proof(json.loads(proof_json))
+    deal = pb.Deal(turned=proof.deal.turned, results=wire.results_to_wire(results_of(proof_json)))
+    for seat in dealing_order(proof.deal.turned):
+        hand = hand_of(*proof.deal.hands[seat], proof.commitment.terms.ace_points)
+        deal.hands.add(
+            seat=pb.Seat.Value(f"SEAT_{seat.name}"),
+            cards=hand.cards,
+            name=hand.name,
+            tier=hand.tier,
+            points=hand.points,
+            better_card=hand.better_card,
+        )
+    return deal
+
+
+def record_of(table: Table) -> pb.RoundRecord:
+    round = table.round
+    assert round.proof is not None
+    assert round.bets is not None
+    return pb.RoundRecord(
+        table_id=table.id,
+        round=round.number,
+        closes_at_ms=round.closes_at_ms,
+        banker=wire.player_to_wire(round.banker_id),
+        banker_net=round.banker_net,
+        totals=round.bets.totals,
+        bet_count=round.bets.bet_count,
+        deal=_deal_of(round.proof),
+        winners=wire.winners_to_wire(round.winners),
+    )
+
+
+def state_of(table: Table) -> pb.TableState:
+    """The driver adds what only it knows: the version, the time, the head count, live totals."""
+    round, bank = table.round, table.bank
+    state = pb.TableState(
+        table_id=table.id,
+        round=round.number,
+        phase=pb.PHASE_WAITING,
+        phase_ends_at_ms=round.deadline_ms,
+        room=wire.room_to_wire(round.room),
+        closes_at_ms=round.closes_at_ms,
+        retired=table.retired,
+        notice=table.notice,
+        totals=NO_STAKES,
+    )
+    if round.step is Step.REST:
+        state.paused = not table.retired
+        return state
+    banker_id = round.banker_id
+    if round.step in (Step.COMMIT, Step.WAIT, Step.OPEN):
+        banker_id = bank.banker_id or (house_id(table.id) if round.room.house_banks else None)
+    else:
+        state.phase = pb.PHASE_REVEAL if round.step is Step.REVEAL else pb.PHASE_BETTING
+        state.frozen = round.frozen
+    if banker := wire.player_to_wire(banker_id):
+        state.banker.CopyFrom(banker)
+    if banker_id and banker_id == bank.banker_id:
+        state.banker_rounds_left = max(0, round.room.banker_rounds - bank.rounds_banked)
+        state.banker_net = bank.net
+        state.banker_leaving = bank.leaving
+    state.queue.extend(filter(None, map(wire.player_to_wire, bank.queue)))
+    if round.commitment:
+        state.commitment = round.commitment.commitment
+        state.commitment_parts.CopyFrom(wire.commitment_parts_to_wire(round.commitment))
+    if round.bets:
+        state.bet_count, state.totals[:] = round.bets.bet_count, round.bets.totals
+        if round.seal:
+            state.seal.CopyFrom(wire.seal_to_wire(round.seal, round.bets))
+    if round.step is Step.REVEAL and round.proof:
+        state.deal.CopyFrom(_deal_of(round.proof))
+        state.winners.extend(wire.winners_to_wire(round.winners))
+    return state

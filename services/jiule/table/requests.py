@@ -1,0 +1,101 @@
+"""What players ask of a table that this replica owns: bets, exits and the bank."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Final
+
+from jiule.rules.refusals import Refusal
+from jiule.runtime.batches import Batches, Spawn
+from jiule.runtime.errors import NotFound
+from jiule.runtime.wire import RETRY, verdict_to_wire
+from jiule.table import bank as banking
+from jiule.table.bank import Bank
+from jiule.table.driver import Driver
+from jiule.table.round import Step, is_waiting_phase
+from jiule.v1 import game_pb2, table_pb2
+
+_BATCH_SIZE: Final = 2000
+_QUEUE_SIZE: Final = 50_000
+# Late copies of old bets need their first answers, but must not crowd out the open round.
+_ROUNDS_IN_FLIGHT: Final = 3
+
+
+class Requests:
+    def __init__(self, driver: Driver, spawn: Spawn) -> None:
+        self.driver = driver
+        self._batches: Batches[int, game_pb2.Move, game_pb2.Verdict] = Batches(
+            self._send, spawn, batch_size=_BATCH_SIZE, queue_size=_QUEUE_SIZE
+        )
+
+    async def play(self, round: int, moves: Sequence[game_pb2.Move]) -> list[game_pb2.Verdict]:
+        table = self.driver.draft
+        number, step = table.round.number, table.round.step
+        if table.retired and round >= number:
+            return [
+                _without_a_round(move, verdict_to_wire(Refusal.TABLE_RETIRED)) for move in moves
+            ]
+        if round > number or (round == number and step in (Step.COMMIT, Step.WAIT)):
+            verdicts = [_without_a_round(move, RETRY) for move in moves]
+            # An exit that names a round to come must not slip out of the one that is open.
+            if round > number and step not in (Step.COMMIT, Step.WAIT, Step.REVEAL, Step.REST):
+                verdicts = [RETRY] * len(moves)
+        elif round < number and round not in self._batches and self._crowded():
+            verdicts = [RETRY] * len(moves)
+        else:
+            verdicts = [verdict or RETRY for verdict in await self._batches.ask(round, moves)]
+        await self._let_go(
+            [
+                move.player_id
+                for move, verdict in zip(moves, verdicts, strict=True)
+                if move.HasField("exit") and verdict.outcome == game_pb2.OUTCOME_ACCEPTED
+            ]
+        )
+        return verdicts
+
+    async def change_bank(
+        self, player_id: str, change: table_pb2.BankChange.ValueType
+    ) -> Refusal | None:
+        driver = self.driver
+        if change == table_pb2.BANK_CHANGE_APPLY:
+            outcome = await self._apply(player_id)
+        elif change == table_pb2.BANK_CHANGE_WITHDRAW:
+            outcome = banking.withdraw(driver.draft.bank, player_id)
+        else:
+            later = change == table_pb2.BANK_CHANGE_STEP_DOWN_AFTER_ROUND
+            allowed = later or is_waiting_phase(driver.draft, driver.ports.now_ms())
+            outcome = banking.step_down(driver.draft.bank, player_id, allowed_now=allowed)
+        if isinstance(outcome, Refusal):
+            return outcome
+        driver.presence.saw([player_id], driver.ports.now_ms())
+        await driver.change(replace(driver.draft, bank=outcome))
+        return None
+
+    async def _apply(self, player_id: str) -> Bank | Refusal:
+        try:
+            account = await self.driver.ports.calls.account(player_id)
+        except NotFound:
+            return Refusal.BELOW_BANKER_MINIMUM
+        table = self.driver.draft
+        if table.round.step is Step.REST:
+            return Refusal.TABLE_RETIRED if table.retired else Refusal.TABLE_PAUSED
+        elsewhere = account.banking_table_id not in ("", table.id)
+        available = account.balance.available
+        return banking.apply(table.bank, table.round.room, player_id, available, elsewhere)
+
+    def _crowded(self) -> bool:
+        return len(self._batches) >= _ROUNDS_IN_FLIGHT
+
+    async def _let_go(self, player_ids: list[str]) -> None:
+        table = self.driver.draft
+        if set(player_ids) & set(table.bank.player_ids):
+            await self.driver.change(replace(table, bank=banking.without(table.bank, player_ids)))
+
+    async def _send(self, round: int, moves: list[game_pb2.Move]) -> Sequence[game_pb2.Verdict]:
+        book = await self.driver.ports.calls.place_bets(self.driver.draft.id, round, moves)
+        self.driver.note_totals(round, book.bet_count, tuple(book.totals))
+        return book.verdicts
+
+
+def _without_a_round(move: game_pb2.Move, for_a_bet: game_pb2.Verdict) -> game_pb2.Verdict:
+    """With no round open, leaving is free."""
+    return verdict_to_wire(None) if move.HasField("exit") else for_a_bet

@@ -1,0 +1,200 @@
+"""A table's state, and every step from one state to the next.
+
+`next_move` says what a state calls for. The driver does it, and hands the answer to the function of
+the same name below. All that a call needs is in the state, so whoever loads it makes the same call.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from enum import Enum, StrEnum, auto
+from typing import Any
+
+from jiule.fairness.commitment import ClosedBets, Commitment, Seal
+from jiule.rules.room import Room
+from jiule.table import bank as banking
+from jiule.table.bank import Bank
+
+
+class Step(StrEnum):
+    """Stored by value."""
+
+    COMMIT = "commit"
+    WAIT = "wait"
+    OPEN = "open"
+    BET = "bet"
+    SEAL = "seal"
+    DEAL = "deal"
+    SETTLE = "settle"
+    REVEAL = "reveal"
+    REST = "rest"
+    """Between rounds, at a table that is new, paused or gone from the settings."""
+
+
+class Call(Enum):
+    SEAT = auto()
+    COMMIT = auto()
+    OPEN = auto()
+    CLOSE = auto()
+    SEAL = auto()
+    DEAL = auto()
+    SETTLE = auto()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Round:
+    number: int
+    room: Room
+    step: Step
+    opens_at_ms: int = 0
+    closes_at_ms: int = 0
+    ends_at_ms: int = 0
+    commitment: Commitment | None = None
+    banker_id: str | None = None
+    frozen: int = 0
+    bets: ClosedBets | None = None
+    seal: Seal | None = None
+    proof: str | None = None
+    banker_net: int = 0
+    winners: tuple[tuple[str, int], ...] = ()
+
+    @property
+    def deadline_ms(self) -> int:
+        """When the phase that players see should end."""
+        if self.step in (Step.COMMIT, Step.WAIT, Step.OPEN):
+            return self.opens_at_ms
+        return self.ends_at_ms if self.step in (Step.REVEAL, Step.REST) else self.closes_at_ms
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Table:
+    """Stored as JSON, so a new field, here or below, needs a default."""
+
+    id: str
+    round: Round
+    bank: Bank = field(default_factory=Bank)
+    paused: bool = False
+    notice: str = ""
+    retired: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Surroundings:
+    """What the driver knows and the state does not."""
+
+    now_ms: int
+    room: Room | None
+    """The settings as they now stand. None if the table is no longer in them."""
+    absent_ids: Collection[str] = ()
+    stagger_ms: int = 0
+    """Added to a fresh start, so that many tables do not all act at one instant."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sleep:
+    until_ms: int | None
+
+
+def new_table(table_id: str, room: Room) -> Table:
+    return Table(id=table_id, round=Round(number=0, room=room, step=Step.REST))
+
+
+def next_move(table: Table, around: Surroundings) -> Table | Call | Sleep:
+    """A new state to store, a call to make, or a time to wait for."""
+    round, bank, now_ms = table.round, table.bank, around.now_ms
+    if table.retired:
+        return Sleep(None)
+    if bank.seating:
+        return Call.SEAT
+    match round.step:
+        case Step.WAIT:
+            vacant = bank.banker_id is None and bank.queue and now_ms < round.opens_at_ms
+            if bank.leaving or vacant:
+                return replace(table, bank=banking.ask_for_seating(bank))
+            if now_ms < round.opens_at_ms:
+                return Sleep(round.opens_at_ms)
+            return _with_round(table, step=Step.OPEN)
+        case Step.BET:
+            return Sleep(round.closes_at_ms) if now_ms < round.closes_at_ms else Call.CLOSE
+        case Step.REVEAL if now_ms < round.ends_at_ms:
+            return Sleep(round.ends_at_ms)
+        case Step.REVEAL | Step.REST if around.room and not table.paused:
+            return _next_round(table, around.room, around)
+        case Step.REVEAL:
+            emptied = banking.ask_for_seating(banking.without(bank, bank.player_ids))
+            return replace(_with_round(table, step=Step.REST), bank=emptied)
+        case Step.REST:
+            return Sleep(None)
+        case _:
+            return Call[round.step.name]
+
+
+def is_waiting_phase(table: Table, now_ms: int) -> bool:
+    return table.round.step in (Step.COMMIT, Step.WAIT) and now_ms < table.round.opens_at_ms
+
+
+def seated(table: Table, player_id: str | None) -> Table:
+    return replace(table, bank=banking.seated(table.bank, player_id))
+
+
+def committed(table: Table, commitment: Commitment) -> Table:
+    return _with_round(table, step=Step.WAIT, commitment=commitment)
+
+
+def opened(table: Table, banker_id: str | None, frozen: int) -> Table:
+    table = _with_round(table, step=Step.BET, banker_id=banker_id, frozen=frozen)
+    if table.bank.banker_id not in (None, banker_id):
+        # Their coins went elsewhere during the waiting phase.
+        return replace(table, bank=replace(table.bank, leaving=True))
+    return table
+
+
+def closed(table: Table, bets: ClosedBets) -> Table:
+    return _with_round(table, step=Step.SEAL, bets=bets)
+
+
+def sealed(table: Table, seal: Seal) -> Table:
+    return _with_round(table, step=Step.DEAL, seal=seal)
+
+
+def dealt(table: Table, proof: str) -> Table:
+    return _with_round(table, step=Step.SETTLE, proof=proof)
+
+
+def settled(
+    table: Table, banker_net: int, winners: tuple[tuple[str, int], ...], now_ms: int
+) -> Table:
+    round = table.round
+    if round.banker_id is not None and round.banker_id == table.bank.banker_id:
+        table = replace(table, bank=banking.after_round(table.bank, round.room, banker_net))
+    # The schedule holds unless an outage has eaten half the time to look at the cards.
+    held_up = now_ms > round.closes_at_ms + round.room.reveal_ms // 2
+    ends_at_ms = now_ms + round.room.reveal_ms if held_up else round.ends_at_ms
+    return _with_round(
+        table, step=Step.REVEAL, banker_net=banker_net, winners=winners, ends_at_ms=ends_at_ms
+    )
+
+
+def retired(table: Table) -> Table:
+    return replace(_with_round(table, step=Step.REST), bank=Bank(), retired=True)
+
+
+def _next_round(table: Table, room: Room, around: Surroundings) -> Table:
+    # A deadline follows the last one, not the clock, so the schedule does not drift. After an
+    # outage it starts afresh, rather than race through the rounds that were missed.
+    starts_at_ms = table.round.ends_at_ms
+    if around.now_ms > starts_at_ms + room.waiting_ms // 2:
+        starts_at_ms = around.now_ms + around.stagger_ms
+    round = Round(
+        number=table.round.number + 1,
+        room=room,
+        step=Step.COMMIT,
+        opens_at_ms=starts_at_ms + room.waiting_ms,
+        closes_at_ms=starts_at_ms + room.waiting_ms + room.betting_ms,
+        ends_at_ms=starts_at_ms + room.round_ms,
+    )
+    bank = banking.ask_for_seating(banking.without(table.bank, around.absent_ids))
+    return replace(table, round=round, bank=bank)
+
+
+def _with_round(table: Table, **changes: Any) -> Table:
+    return replace(table, round=replace(table.round, **changes))

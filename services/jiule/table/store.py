@@ -1,0 +1,186 @@
+"""The table service's SQL."""
+
+from collections.abc import Collection, Mapping
+from typing import Final
+
+from asyncpg import Record
+from pydantic import ConfigDict, TypeAdapter
+
+from jiule.runtime.errors import NotFound
+from jiule.runtime.events import Event, Topic
+from jiule.runtime.outbox import add_events
+from jiule.runtime.paging import MAX_PAGE
+from jiule.runtime.postgres import Connection
+from jiule.table import round as rounds
+from jiule.table.driver import LeaseLost
+from jiule.table.public import record_of
+from jiule.table.round import Step, Table
+from jiule.v1 import events_pb2, game_pb2
+
+SCHEMA: Final = "jiule_table"
+
+# In a list, because pydantic takes no config for a bare dataclass.
+_JSON: Final = TypeAdapter(
+    list[Table], config=ConfigDict(ser_json_bytes="hex", val_json_bytes="hex")
+)
+
+# From the clock, so that epochs go on rising even after a database is restored.
+_NEXT_EPOCH: Final = "greatest(epoch + 1, extract(epoch FROM clock_timestamp()) * 1000)"
+
+
+def table_to_json(table: Table) -> str:
+    return _JSON.dump_json([table]).decode()[1:-1]
+
+
+def table_from_json(text: str) -> Table:
+    return _JSON.validate_json(f"[{text}]")[0]
+
+
+async def add_tables(connection: Connection, table_ids: Collection[str]) -> None:
+    await connection.execute(
+        "INSERT INTO jiule_table.tables (id) SELECT unnest($1::text[]) ON CONFLICT DO NOTHING",
+        sorted(table_ids),
+    )
+
+
+async def renew(
+    connection: Connection,
+    replica_id: str,
+    address: str,
+    table_ids: Collection[str],
+    draining: bool,
+    seconds: float,
+) -> None:
+    await connection.execute(
+        """INSERT INTO jiule_table.replicas
+           VALUES ($1, $2, $3, $4, clock_timestamp() + make_interval(secs => $5))
+           ON CONFLICT (id) DO UPDATE
+           SET draining = excluded.draining, expires_at = excluded.expires_at""",
+        replica_id,
+        address,
+        list(table_ids),
+        draining,
+        seconds,
+    )
+
+
+async def forget_replicas(connection: Connection, address: str) -> None:
+    """Those long dead, and any that had this address: holding the port proves that it is gone."""
+    await connection.execute(
+        """DELETE FROM jiule_table.replicas
+           WHERE address = $1 OR expires_at < now() - interval '1 hour'""",
+        address,
+    )
+
+
+async def live_replicas(connection: Connection) -> list[Record]:
+    return await connection.fetch(
+        "SELECT * FROM jiule_table.replicas WHERE expires_at > clock_timestamp()"
+    )
+
+
+async def leases(connection: Connection) -> list[Record]:
+    return await connection.fetch("SELECT id, owner_id, epoch, resting FROM jiule_table.tables")
+
+
+async def assign(
+    connection: Connection, moves: Mapping[str, tuple[int, str | None]]
+) -> list[Record]:
+    """Gives each table its new owner, if its epoch is still the one named.
+
+    A row that a paused owner has locked is left for the next try.
+    """
+    return await connection.fetch(
+        f"""UPDATE jiule_table.tables
+            SET owner_id = move.owner_id, epoch = {_NEXT_EPOCH}, version = 0
+            FROM unnest($1::text[], $2::bigint[], $3::text[]) AS move (id, from_epoch, owner_id)
+            WHERE tables.id = move.id AND epoch = from_epoch AND tables.id IN (
+                SELECT id FROM jiule_table.tables WHERE id = ANY($1) FOR UPDATE SKIP LOCKED)
+            RETURNING tables.id, tables.owner_id, epoch, state""",
+        list(moves),
+        [epoch for epoch, _ in moves.values()],
+        [owner_id for _, owner_id in moves.values()],
+    )
+
+
+async def save(connection: Connection, table: Table, epoch: int, version: int) -> None:
+    saved = await connection.fetchval(
+        """UPDATE jiule_table.tables SET state = $4, version = $3, resting = $5
+           WHERE id = $1 AND epoch = $2 AND version < $3 RETURNING true""",
+        table.id,
+        epoch,
+        version,
+        table_to_json(table),
+        table.round.step is Step.REST and table.bank.seating is None,
+    )
+    if not saved:
+        raise LeaseLost
+    if table.round.step is Step.REVEAL:
+        await _add_finished_round(connection, table)
+
+
+async def _add_finished_round(connection: Connection, table: Table) -> None:
+    record, proof = record_of(table), table.round.proof or ""
+    added = await connection.fetchval(
+        """INSERT INTO jiule_table.rounds VALUES ($1, $2, $3, $4)
+           ON CONFLICT DO NOTHING RETURNING true""",
+        table.id,
+        record.round,
+        record.SerializeToString(),
+        proof,
+    )
+    if added:
+        finished = events_pb2.RoundFinished(record=record, proof=proof)
+        await _announce(connection, table.id, events_pb2.RoundEvent(finished=finished))
+
+
+async def load(connection: Connection, table_id: str) -> Table:
+    """Locks the table's row."""
+    query = "SELECT state FROM jiule_table.tables WHERE id = $1 FOR UPDATE"
+    if not (state := await connection.fetchval(query, table_id)):
+        raise NotFound(f"no table with the id {table_id} has ever run")
+    return table_from_json(state)
+
+
+async def retire_table(connection: Connection, table_id: str) -> None:
+    """Fences the owner, which then loads the retired state and publishes it."""
+    table = await load(connection, table_id)
+    if table.retired:
+        return
+    await connection.execute(
+        f"""UPDATE jiule_table.tables SET state = $2, resting = true, epoch = {_NEXT_EPOCH}
+            WHERE id = $1""",
+        table_id,
+        table_to_json(rounds.retired(table)),
+    )
+    retired = events_pb2.TableRetired(table_id=table_id, last_round=table.round.number)
+    await _announce(connection, table_id, events_pb2.RoundEvent(retired=retired))
+
+
+async def _announce(connection: Connection, table_id: str, event: events_pb2.RoundEvent) -> None:
+    await add_events(connection, SCHEMA, [Event(Topic.ROUNDS, table_id, event.SerializeToString())])
+
+
+async def finished_rounds(
+    connection: Connection, table_id: str, before: int, limit: int
+) -> list[game_pb2.RoundRecord]:
+    rows = await connection.fetch(
+        """SELECT record FROM jiule_table.rounds WHERE table_id = $1 AND round < $2
+           ORDER BY round DESC LIMIT $3""",
+        table_id,
+        before,
+        limit,
+    )
+    return [game_pb2.RoundRecord.FromString(row["record"]) for row in rows]
+
+
+async def proofs(connection: Connection, table_id: str, first: int, last: int) -> list[str]:
+    rows = await connection.fetch(
+        """SELECT proof FROM jiule_table.rounds WHERE table_id = $1 AND round BETWEEN $2 AND $3
+           ORDER BY round LIMIT $4""",
+        table_id,
+        first,
+        last,
+        MAX_PAGE,
+    )
+    return [row["proof"] for row in rows]

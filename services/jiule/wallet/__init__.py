@@ -1,0 +1,1 @@
+"""Owns every coin: accounts, frozen coins, stakes, settlement and the ledger."""

@@ -1,0 +1,205 @@
+"""What the wallet can tell of players: balances, bets, results and entries. Read-only SQL."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from asyncpg import Record
+
+from jiule.rules.areas import AREAS, NO_STAKES
+from jiule.runtime.errors import NotFound
+from jiule.runtime.paging import MAX_PAGE, NEWEST, page_size
+from jiule.runtime.postgres import Connection
+from jiule.v1 import game_pb2, wallet_pb2
+from jiule.wallet.settlement import net_of
+from jiule.wallet.store import AREA_COLUMNS
+
+MAX_OWN_BETS: Final = 1000
+
+_RESULTS: Final = f"""
+    SELECT stakes.*, table_id, round, banker_id, banker_net, results, settled_at_ms,
+           balance, held, version
+    FROM jiule_wallet.stakes
+    JOIN jiule_wallet.rounds ON rounds.id = round_id
+    JOIN jiule_wallet.accounts ON accounts.id = player_id
+    WHERE settled_at_ms IS NOT NULL AND (player_id = banker_id OR greatest({AREA_COLUMNS}) > 0)"""
+
+
+def _balance(row: Record) -> game_pb2.Balance:
+    held = row["held"]
+    return game_pb2.Balance(available=row["balance"] - held, held=held, version=row["version"])
+
+
+def _stakes(row: Record) -> list[int]:
+    return [row[area.key] for area in AREAS]
+
+
+def _settled(row: Record) -> game_pb2.Settled:
+    stakes, results, banked = _stakes(row), row["results"], row["player_id"] == row["banker_id"]
+    net = net_of(stakes, row["ran_away"], results) if results else 0
+    return game_pb2.Settled(
+        table_id=row["table_id"],
+        round=row["round"],
+        net=row["banker_net"] if banked else net,
+        player_id=row["player_id"],
+        stakes=stakes,
+        banked=banked,
+        ran_away=row["ran_away"],
+        returned=results is None,
+        balance=_balance(row),
+        settled_at_ms=row["settled_at_ms"],
+    )
+
+
+async def account(connection: Connection, player_id: str) -> wallet_pb2.GetAccountResponse:
+    row = await connection.fetchrow(
+        """SELECT * FROM jiule_wallet.accounts LEFT JOIN jiule_wallet.seats ON player_id = id
+           WHERE id = $1""",
+        player_id,
+    )
+    if row is None:
+        raise NotFound("there is no such account")
+    return wallet_pb2.GetAccountResponse(balance=_balance(row), banking_table_id=row["table_id"])
+
+
+async def catch_up(
+    connection: Connection, request: wallet_pb2.CatchUpRequest
+) -> list[wallet_pb2.CatchUpResponse.Missed]:
+    """Each query numbers its rows by arrival, since one player may arrive twice."""
+    ids = [arrival.player_id for arrival in request.arrivals]
+    after = [one.after_round if one.HasField("after_round") else None for one in request.arrivals]
+    missed = [wallet_pb2.CatchUpResponse.Missed(stakes=NO_STAKES) for _ in ids]
+    round_id = await _round_id(connection, request.table_id, request.round)
+    for row in await connection.fetch(
+        """SELECT number, balance, held, version, own.*, seats.table_id AS fled_table_id
+           FROM unnest($2::text[]) WITH ORDINALITY AS arrival (id, number)
+           JOIN jiule_wallet.accounts USING (id)
+           LEFT JOIN jiule_wallet.seats ON seats.player_id = arrival.id AND fled
+           LEFT JOIN LATERAL (SELECT * FROM jiule_wallet.stakes
+                              WHERE round_id = $1 AND player_id = arrival.id
+                              LIMIT 1) AS own ON true""",
+        round_id,
+        ids,
+    ):
+        one = missed[row["number"] - 1]
+        one.balance.CopyFrom(_balance(row))
+        one.fled_table_id = row["fled_table_id"] or ""
+        if row["player_id"]:
+            one.stakes[:], one.ran_away = _stakes(row), row["ran_away"]
+    for number, bet_id, area, amount in await connection.fetch(
+        """SELECT number, bet_id, area, amount
+           FROM unnest($2::text[]) WITH ORDINALITY AS arrival (id, number),
+           LATERAL (SELECT * FROM jiule_wallet.bets
+                    WHERE round_id = $1 AND player_id = arrival.id AND position IS NOT NULL
+                    ORDER BY position LIMIT $3) AS own
+           ORDER BY number, position""",
+        round_id,
+        ids,
+        MAX_OWN_BETS,
+    ):
+        missed[number - 1].bets.add(
+            table_id=request.table_id, round=request.round, bet_id=bet_id, area=area, amount=amount
+        )
+    for row in await connection.fetch(
+        f"""SELECT number, own.*
+            FROM unnest($2::text[], $3::bigint[]) WITH ORDINALITY AS arrival (id, after, number),
+            LATERAL ({_RESULTS} AND player_id = arrival.id AND table_id = $1
+                     AND round > coalesce(arrival.after, 0)
+                     AND round_id > coalesce((SELECT id FROM jiule_wallet.rounds
+                                              WHERE table_id = $1 AND round = arrival.after), 0)
+                     ORDER BY round_id DESC
+                     LIMIT CASE WHEN arrival.after IS NULL THEN 1 ELSE {MAX_PAGE} END) AS own
+            ORDER BY number, round""",
+        request.table_id,
+        ids,
+        after,
+    ):
+        missed[row["number"] - 1].results.append(_settled(row))
+    return missed
+
+
+async def own_bets(
+    connection: Connection, request: wallet_pb2.ProveBetsRequest
+) -> tuple[int, list[game_pb2.SealedBet]]:
+    """A settled round's id, and a player's bets in it, still without their paths."""
+    round_id = await connection.fetchval(
+        """SELECT id FROM jiule_wallet.rounds
+           WHERE table_id = $1 AND round = $2 AND state = 'settled'""",
+        request.table_id,
+        request.round,
+    )
+    if round_id is None:
+        raise NotFound("that round has not been settled")
+    rows = await connection.fetch(
+        """SELECT position, bet_id, area, amount FROM jiule_wallet.bets
+           WHERE round_id = $1 AND player_id = $2 AND position IS NOT NULL
+           ORDER BY position LIMIT $3""",
+        round_id,
+        request.player_id,
+        MAX_OWN_BETS,
+    )
+    return round_id, [
+        game_pb2.SealedBet(
+            position=position,
+            bet=game_pb2.Bet(
+                table_id=request.table_id,
+                round=request.round,
+                bet_id=bet_id,
+                area=area,
+                amount=amount,
+            ),
+        )
+        for position, bet_id, area, amount in rows
+    ]
+
+
+async def results_of_round(
+    connection: Connection, table_id: str, round: int, player_ids: Sequence[str]
+) -> list[game_pb2.Settled]:
+    rows = await connection.fetch(
+        f"{_RESULTS} AND round_id = $1 AND player_id = ANY($2::text[])",
+        await _round_id(connection, table_id, round),
+        player_ids,
+    )
+    return [_settled(row) for row in rows]
+
+
+async def results_of_player(
+    connection: Connection, request: wallet_pb2.ListResultsRequest
+) -> wallet_pb2.ListResultsResponse:
+    limit = page_size(request.limit)
+    rows = await connection.fetch(
+        f"{_RESULTS} AND player_id = $1 AND round_id < $2 ORDER BY round_id DESC LIMIT $3",
+        request.player_id,
+        request.before or NEWEST,
+        limit,
+    )
+    return wallet_pb2.ListResultsResponse(
+        results=map(_settled, rows), next=rows[-1]["round_id"] if len(rows) == limit else 0
+    )
+
+
+async def entries_of_player(
+    connection: Connection, request: wallet_pb2.ListEntriesRequest
+) -> wallet_pb2.ListEntriesResponse:
+    limit = page_size(request.limit)
+    rows = await connection.fetch(
+        """SELECT transfer_id, kind, amount, created_at_ms, table_id, round
+           FROM jiule_wallet.entries
+           JOIN jiule_wallet.transfers ON transfers.id = transfer_id
+           LEFT JOIN jiule_wallet.rounds ON rounds.id = round_id
+           WHERE account_id = $1 AND transfer_id < $2 ORDER BY transfer_id DESC LIMIT $3""",
+        request.player_id,
+        request.before or NEWEST,
+        limit,
+    )
+    return wallet_pb2.ListEntriesResponse(
+        entries=[game_pb2.Entry(**row) for row in rows],
+        next=rows[-1]["transfer_id"] if len(rows) == limit else 0,
+    )
+
+
+async def _round_id(connection: Connection, table_id: str, round: int) -> int | None:
+    round_id: int | None = await connection.fetchval(
+        "SELECT id FROM jiule_wallet.rounds WHERE table_id = $1 AND round = $2", table_id, round
+    )
+    return round_id
