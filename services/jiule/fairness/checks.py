@@ -6,7 +6,7 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from jiule.fairness.beacon import QUICKNET, Chain
-from jiule.fairness.commitment import ZERO_HASH, commitment_of, seal_of
+from jiule.fairness.commitment import ZERO_HASH, Terms, commitment_of, seal_of
 from jiule.fairness.proof import Proof, mix_of
 from jiule.fairness.shuffle import shuffle
 from jiule.rules.deal import deal_from
@@ -38,13 +38,12 @@ def faults_of(proof: Proof, beacon_chain: Chain = QUICKNET) -> Iterator[str]:
         yield "cards: they do not follow from the seed"
 
 
-def chain_faults_of(earlier: Proof, later: Proof) -> Iterator[str]:
+def chain_faults_of(earlier: Terms, earlier_seal: bytes, later: Terms) -> Iterator[str]:
     """Checks that one round comes straight after another of its table."""
-    before, terms = earlier.commitment.terms.round, later.commitment.terms
-    if terms.round != before + 1:
-        yield f"chain: it comes after round {before}, so a round is missing or out of place"
-    elif terms.previous != earlier.seal.seal:
-        yield f"chain: it does not follow the seal of round {before}"
+    if later.round != earlier.round + 1:
+        yield f"chain: there is a gap, since the round before it is {earlier.round}"
+    elif later.previous != earlier_seal:
+        yield f"chain: it does not follow the seal of round {earlier.round}"
 
 
 def _signed(public_key: bytes, signature: bytes, message: bytes) -> bool:

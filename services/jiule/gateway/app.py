@@ -2,6 +2,9 @@
 
 from aiohttp import web
 
+from jiule.gateway.admin.exports import Exports
+from jiule.gateway.admin.handlers import Handlers
+from jiule.gateway.admin.routes import admin_app
 from jiule.gateway.identity.accounts import Accounts
 from jiule.gateway.identity.directory import Directory
 from jiule.gateway.metrics import GatewayMetrics
@@ -31,6 +34,11 @@ async def start(service: Service, bus: Bus) -> None:
     bus.subscribe({Topic.TABLES: hub.read_table_event, Topic.LEDGER: hub.read_ledger_event})
     service.background(upkeep.sweep_for_ever(hub, settings.limits))
     service.background(upkeep.revoke_for_ever(hub, database, accounts, directory))
+
+    if service.addresses.admin:
+        handlers = Handlers(database, peers, hub, directory)
+        admin = admin_app(service, database, handlers, Exports(database, peers, directory))
+        service.admin_port = await serve_http(service, admin, service.addresses.admin)
 
     door = Door(service, metrics)
     sockets = Sockets(service, door, hub, Requests(service, hub, peers, accounts, metrics), metrics)

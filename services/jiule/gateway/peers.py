@@ -9,6 +9,7 @@ import grpc
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.rpc import CALL_SECONDS, NotOwner, call, channel_to, open_channel
 from jiule.runtime.service import Service
+from jiule.v1.books_pb2_grpc import BooksServiceStub
 from jiule.v1.dealer_pb2_grpc import DealerServiceStub
 from jiule.v1.table_pb2_grpc import TableServiceStub
 from jiule.v1.wallet_pb2_grpc import WalletServiceStub
@@ -29,7 +30,8 @@ _RETRY_SECONDS: Final = 0.04
 
 class Peers:
     def __init__(self, service: Service) -> None:
-        self.wallet = WalletServiceStub(channel_to(service, "wallet"))
+        wallet = channel_to(service, "wallet")
+        self.wallet, self.books = WalletServiceStub(wallet), BooksServiceStub(wallet)
         self.dealer = DealerServiceStub(channel_to(service, "dealer"))
         self.tables = TableServiceStub(channel_to(service, "table"))
         self._service = service

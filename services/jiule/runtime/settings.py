@@ -261,6 +261,7 @@ class Settings(Section):
     web: WebSettings = WebSettings()
     limits: LimitSettings = LimitSettings()
     operators: list[OperatorSettings] = []
+    audit_seconds: Seconds = 60
     beacon: BeaconSettings = BeaconSettings()
     grpc_tls: GrpcTlsSettings | None = None
     database: DatabaseSettings = DatabaseSettings()

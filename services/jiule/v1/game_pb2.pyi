@@ -857,7 +857,7 @@ class Entry(_message.Message):
     ROUND_FIELD_NUMBER: _builtins.int
     transfer_id: _builtins.int
     kind: _builtins.str
-    """"grant", "top_up", "operator", "house", "settlement", or "checkpoint" for archived entries."""
+    """"grant", "top_up", "operator", "house" or "settlement"."""
     amount: _builtins.int
     created_at_ms: _builtins.int
     table_id: _builtins.str

@@ -25,7 +25,8 @@ CALLERS: Final = {
     "table": {"SeatBanker", "OpenRound", "PlaceBets", "CloseRound", "SettleRound", "GetAccount"},
     "gateway": {
         "OpenAccount", "TopUp", "GetAccount", "CatchUp", "GetResults", "ListResults",
-        "ListEntries", "ProveBets",
+        "ListEntries", "ProveBets", "MakeTransfer", "GetTransfer", "ReadLedger", "GetStanding",
+        "ListBets", "ListRoundResults", "GetTotals",
     },
 }  # fmt: skip
 

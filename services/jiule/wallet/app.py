@@ -1,19 +1,27 @@
 """Wires and starts the wallet."""
 
+import grpc
+
 from jiule.runtime.events import Bus
 from jiule.runtime.migrate import open_database
 from jiule.runtime.outbox import Outbox
 from jiule.runtime.rpc_server import serve_rpc
 from jiule.runtime.service import Service
+from jiule.v1.books_pb2_grpc import add_BooksServiceServicer_to_server
 from jiule.v1.wallet_pb2_grpc import add_WalletServiceServicer_to_server
 from jiule.wallet.api import CALLERS, WalletApi
+from jiule.wallet.books_api import BooksApi
 
 
 async def start(service: Service, bus: Bus) -> None:
     database = await open_database(service)
     outbox = Outbox(service, database, bus)
+    books = BooksApi(service, database, outbox)
     service.background(outbox.drain_for_ever())
-    api = WalletApi(service, database, outbox)
-    await serve_rpc(
-        service, lambda server: add_WalletServiceServicer_to_server(api, server), CALLERS
-    )
+    service.background(books.keep_for_ever())
+
+    def register(server: grpc.aio.Server) -> None:
+        add_WalletServiceServicer_to_server(WalletApi(service, database, outbox), server)
+        add_BooksServiceServicer_to_server(books, server)
+
+    await serve_rpc(service, register, CALLERS)

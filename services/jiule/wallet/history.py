@@ -15,7 +15,7 @@ from jiule.wallet.store import AREA_COLUMNS
 
 MAX_OWN_BETS: Final = 1000
 
-_RESULTS: Final = f"""
+RESULTS: Final = f"""
     SELECT stakes.*, table_id, round, banker_id, banker_net, results, settled_at_ms,
            balance, held, version
     FROM jiule_wallet.stakes
@@ -24,7 +24,7 @@ _RESULTS: Final = f"""
     WHERE settled_at_ms IS NOT NULL AND (player_id = banker_id OR greatest({AREA_COLUMNS}) > 0)"""
 
 
-def _balance(row: Record) -> game_pb2.Balance:
+def balance_of(row: Record) -> game_pb2.Balance:
     held = row["held"]
     return game_pb2.Balance(available=row["balance"] - held, held=held, version=row["version"])
 
@@ -33,7 +33,7 @@ def _stakes(row: Record) -> list[int]:
     return [row[area.key] for area in AREAS]
 
 
-def _settled(row: Record) -> game_pb2.Settled:
+def settled_of(row: Record) -> game_pb2.Settled:
     stakes, results, banked = _stakes(row), row["results"], row["player_id"] == row["banker_id"]
     net = net_of(stakes, row["ran_away"], results) if results else 0
     return game_pb2.Settled(
@@ -45,7 +45,7 @@ def _settled(row: Record) -> game_pb2.Settled:
         banked=banked,
         ran_away=row["ran_away"],
         returned=results is None,
-        balance=_balance(row),
+        balance=balance_of(row),
         settled_at_ms=row["settled_at_ms"],
     )
 
@@ -58,7 +58,7 @@ async def account(connection: Connection, player_id: str) -> wallet_pb2.GetAccou
     )
     if row is None:
         raise NotFound("there is no such account")
-    return wallet_pb2.GetAccountResponse(balance=_balance(row), banking_table_id=row["table_id"])
+    return wallet_pb2.GetAccountResponse(balance=balance_of(row), banking_table_id=row["table_id"])
 
 
 async def catch_up(
@@ -68,7 +68,7 @@ async def catch_up(
     ids = [arrival.player_id for arrival in request.arrivals]
     after = [one.after_round if one.HasField("after_round") else None for one in request.arrivals]
     missed = [wallet_pb2.CatchUpResponse.Missed(stakes=NO_STAKES) for _ in ids]
-    round_id = await _round_id(connection, request.table_id, request.round)
+    round_id = await round_id_of(connection, request.table_id, request.round)
     for row in await connection.fetch(
         """SELECT number, balance, held, version, own.*, seats.table_id AS fled_table_id
            FROM unnest($2::text[]) WITH ORDINALITY AS arrival (id, number)
@@ -81,7 +81,7 @@ async def catch_up(
         ids,
     ):
         one = missed[row["number"] - 1]
-        one.balance.CopyFrom(_balance(row))
+        one.balance.CopyFrom(balance_of(row))
         one.fled_table_id = row["fled_table_id"] or ""
         if row["player_id"]:
             one.stakes[:], one.ran_away = _stakes(row), row["ran_away"]
@@ -102,7 +102,7 @@ async def catch_up(
     for row in await connection.fetch(
         f"""SELECT number, own.*
             FROM unnest($2::text[], $3::bigint[]) WITH ORDINALITY AS arrival (id, after, number),
-            LATERAL ({_RESULTS} AND player_id = arrival.id AND table_id = $1
+            LATERAL ({RESULTS} AND player_id = arrival.id AND table_id = $1
                      AND round > coalesce(arrival.after, 0)
                      AND round_id > coalesce((SELECT id FROM jiule_wallet.rounds
                                               WHERE table_id = $1 AND round = arrival.after), 0)
@@ -113,7 +113,7 @@ async def catch_up(
         ids,
         after,
     ):
-        missed[row["number"] - 1].results.append(_settled(row))
+        missed[row["number"] - 1].results.append(settled_of(row))
     return missed
 
 
@@ -156,11 +156,11 @@ async def results_of_round(
     connection: Connection, table_id: str, round: int, player_ids: Sequence[str]
 ) -> list[game_pb2.Settled]:
     rows = await connection.fetch(
-        f"{_RESULTS} AND round_id = $1 AND player_id = ANY($2::text[])",
-        await _round_id(connection, table_id, round),
+        f"{RESULTS} AND round_id = $1 AND player_id = ANY($2::text[])",
+        await round_id_of(connection, table_id, round),
         player_ids,
     )
-    return [_settled(row) for row in rows]
+    return [settled_of(row) for row in rows]
 
 
 async def results_of_player(
@@ -168,13 +168,13 @@ async def results_of_player(
 ) -> wallet_pb2.ListResultsResponse:
     limit = page_size(request.limit)
     rows = await connection.fetch(
-        f"{_RESULTS} AND player_id = $1 AND round_id < $2 ORDER BY round_id DESC LIMIT $3",
+        f"{RESULTS} AND player_id = $1 AND round_id < $2 ORDER BY round_id DESC LIMIT $3",
         request.player_id,
         request.before or NEWEST,
         limit,
     )
     return wallet_pb2.ListResultsResponse(
-        results=map(_settled, rows), next=rows[-1]["round_id"] if len(rows) == limit else 0
+        results=map(settled_of, rows), next=rows[-1]["round_id"] if len(rows) == limit else 0
     )
 
 
@@ -198,7 +198,7 @@ async def entries_of_player(
     )
 
 
-async def _round_id(connection: Connection, table_id: str, round: int) -> int | None:
+async def round_id_of(connection: Connection, table_id: str, round: int) -> int | None:
     round_id: int | None = await connection.fetchval(
         "SELECT id FROM jiule_wallet.rounds WHERE table_id = $1 AND round = $2", table_id, round
     )

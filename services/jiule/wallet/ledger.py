@@ -61,6 +61,7 @@ async def add_transfer(
                INSERT INTO jiule_wallet.transfers (key, kind, round_id, created_at_ms)
                VALUES ($1, $2, $3, jiule_wallet.now_ms())
                ON CONFLICT (key) DO NOTHING RETURNING id, created_at_ms),
+           fed AS (INSERT INTO jiule_wallet.feed SELECT id FROM transfer),
            entries AS (
                INSERT INTO jiule_wallet.entries
                SELECT id, moved.* FROM transfer, unnest($4::text[], $5::bigint[]) AS moved)

@@ -262,7 +262,7 @@ async def finish_round(
         connection,
         """UPDATE jiule_wallet.rounds
            SET state = $2, results = $3, banker_net = $4, winner_ids = $5, winner_nets = $6,
-               settled_at_ms = jiule_wallet.now_ms()
+               forfeited = $7, settled_at_ms = jiule_wallet.now_ms()
            WHERE id = $1 RETURNING settled_at_ms""",
         stored.id,
         (RoundState.SETTLED if results else RoundState.RETURNED).value,
@@ -270,5 +270,6 @@ async def finish_round(
         settlement.banker_net,
         [player_id for player_id, _ in settlement.winners],
         [net for _, net in settlement.winners],
+        settlement.forfeited,
     )
     return int(row["settled_at_ms"])

@@ -35,15 +35,20 @@ CREATE TABLE jiule_wallet.rounds (
     totals bigint[] NOT NULL DEFAULT '{0,0,0,0,0,0}',
     results smallint[],
     banker_net bigint,
+    forfeited bigint,
     winner_ids text[],
     winner_nets bigint[],
     settled_at_ms bigint,
+    archived boolean NOT NULL DEFAULT false,
     UNIQUE (table_id, round),
     CONSTRAINT the_banker_can_pay
         CHECK (totals[1] + totals[2] + totals[3] + totals[4] + totals[5] + totals[6] <= frozen)
 ) WITH (fillfactor = 70);
 
 CREATE UNIQUE INDEX one_unsettled_round ON jiule_wallet.rounds (table_id) WHERE settled_at_ms IS NULL;
+
+CREATE INDEX rounds_by_time ON jiule_wallet.rounds (closes_at_ms);
+CREATE INDEX rounds_to_archive ON jiule_wallet.rounds (id) WHERE NOT archived;
 
 -- Every stored verdict: an accepted bet has its place in the round, and a refused one its reason.
 CREATE TABLE jiule_wallet.bets (
@@ -74,18 +79,36 @@ CREATE TABLE jiule_wallet.stakes (
 ) WITH (fillfactor = 70);
 
 CREATE INDEX stakes_by_player ON jiule_wallet.stakes (player_id, round_id);
+CREATE INDEX forced_exits ON jiule_wallet.stakes (player_id, round_id) WHERE ran_away;
 
 CREATE TABLE jiule_wallet.transfers (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     key text COLLATE "C" NOT NULL UNIQUE,
     kind text NOT NULL,
     round_id bigint UNIQUE,
-    created_at_ms bigint NOT NULL,
-    -- Ids commit out of order. Readers that must miss nothing follow this instead.
-    written_by xid8 NOT NULL DEFAULT pg_current_xact_id()
+    created_at_ms bigint NOT NULL
 );
 
-CREATE INDEX transfers_in_feed_order ON jiule_wallet.transfers (written_by, id);
+-- Ids commit out of order, so a transfer gets its place in the feed only after it has committed.
+CREATE TABLE jiule_wallet.feed (
+    transfer_id bigint PRIMARY KEY,
+    position bigint UNIQUE
+);
+
+CREATE TABLE jiule_wallet.operator_transfers (
+    key text COLLATE "C" PRIMARY KEY,
+    player_id text COLLATE "C" NOT NULL,
+    amount bigint NOT NULL,
+    took_all boolean NOT NULL,
+    operator text NOT NULL,
+    created_at_ms bigint NOT NULL
+);
+
+-- The sum of each account's archived entries.
+CREATE TABLE jiule_wallet.checkpoints (
+    account_id text COLLATE "C" PRIMARY KEY,
+    amount numeric NOT NULL
+);
 
 -- The accounts 'mint' and 'forfeits' have entries but no balance row, so no row is hot.
 CREATE TABLE jiule_wallet.entries (
@@ -118,6 +141,9 @@ CREATE TRIGGER balanced AFTER INSERT ON jiule_wallet.entries REFERENCING NEW TAB
 
 CREATE FUNCTION jiule_wallet.never_change() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
+    IF TG_OP = 'DELETE' AND current_setting('jiule.archiving', true) = 'on' THEN
+        RETURN NULL;
+    END IF;
     RAISE check_violation USING MESSAGE = format('%s are never changed', TG_TABLE_NAME);
 END $$;
 

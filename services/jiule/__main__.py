@@ -1,0 +1,3 @@
+from jiule.cli.main import main
+
+main()

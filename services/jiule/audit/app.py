@@ -1,0 +1,39 @@
+"""The audit as a service: it runs on a schedule, and reports through metrics and logs."""
+
+import asyncio
+from typing import Final
+
+from jiule.audit.auditor import Auditor
+from jiule.runtime.errors import SetupError, Unavailable
+from jiule.runtime.events import Bus
+from jiule.runtime.logs import Outage
+from jiule.runtime.postgres import Database
+from jiule.runtime.service import Service
+
+_FAULTS_LOGGED: Final = 20
+
+
+async def start(service: Service, bus: Bus) -> None:
+    database = Database(service.secrets.database_url("audit"), 1, "jiule-audit")
+    service.stack.callback(database.close)
+    auditor = Auditor(database, service.settings.beacon.chain.to_chain())
+    service.background(_audit_for_ever(service, auditor))
+
+
+async def _audit_for_ever(service: Service, auditor: Auditor) -> None:
+    faults = service.gauge("audit_faults", "Faults that the last audit found.")
+    finished = service.gauge("audit_finished_timestamp_seconds", "When the last audit finished.")
+    outage = Outage(service.log, "postgresql")
+    while True:
+        try:
+            report = await auditor.run()
+        except (Unavailable, SetupError) as error:
+            outage.failed(error)
+            await asyncio.sleep(2)
+            continue
+        outage.ended()
+        faults.set(len(report.faults))
+        finished.set_to_current_time()
+        for fault in report.faults[:_FAULTS_LOGGED]:
+            service.log.error("audit fault", fault=fault)
+        await asyncio.sleep(service.settings.audit_seconds)

@@ -1,0 +1,58 @@
+"""Checks the ledger, the balances and the holds."""
+
+from collections.abc import Sequence
+
+from jiule.runtime.postgres import Connection
+
+
+async def transfer_faults(connection: Connection, transfer_ids: Sequence[int] | None) -> list[str]:
+    """Of those transfers, or of all."""
+    rows = await connection.fetch(
+        """SELECT transfer_id, sum(amount) FROM jiule_wallet.entries
+           WHERE $1::bigint[] IS NULL OR transfer_id = ANY($1)
+           GROUP BY transfer_id HAVING sum(amount) <> 0""",
+        transfer_ids,
+    )
+    faults = [f"transfer {one}: its entries sum to {total}, not 0" for one, total in rows]
+    if total := await connection.fetchval("SELECT sum(amount) FROM jiule_wallet.checkpoints"):
+        faults.append(f"checkpoints: they sum to {total}, not 0")
+    for row in await connection.fetch(
+        """SELECT DISTINCT account_id FROM jiule_wallet.entries
+           WHERE ($1::bigint[] IS NULL OR transfer_id = ANY($1))
+             AND account_id NOT IN ('mint', 'forfeits')
+             AND NOT EXISTS (SELECT FROM jiule_wallet.accounts WHERE id = account_id)""",
+        transfer_ids,
+    ):
+        faults.append(f"account {row['account_id']}: it has entries but no balance")
+    return faults
+
+
+async def account_faults(connection: Connection, account_ids: Sequence[str] | None) -> list[str]:
+    """Of those accounts, or of all."""
+    rows = await connection.fetch(
+        """WITH holds AS (
+               SELECT id, sum(amount) AS amount FROM (
+                   SELECT player_id AS id, amount
+                   FROM jiule_wallet.rounds JOIN jiule_wallet.bets ON round_id = rounds.id
+                   WHERE settled_at_ms IS NULL AND position IS NOT NULL
+                   UNION ALL
+                   SELECT banker_id, frozen FROM jiule_wallet.rounds WHERE settled_at_ms IS NULL
+               ) AS each GROUP BY id)
+           SELECT * FROM (
+               SELECT id, balance, held, coalesce(holds.amount, 0) AS by_rounds,
+                      coalesce(checkpoints.amount, 0) + coalesce((
+                          SELECT sum(amount) FROM jiule_wallet.entries WHERE account_id = id
+                      ), 0) AS by_ledger
+               FROM jiule_wallet.accounts LEFT JOIN holds USING (id)
+               LEFT JOIN jiule_wallet.checkpoints ON checkpoints.account_id = id
+               WHERE $1::text[] IS NULL OR id = ANY($1) OFFSET 0) AS books
+           WHERE balance <> by_ledger OR held <> by_rounds OR balance < 0 ORDER BY id""",
+        account_ids,
+    )
+    faults = []
+    for account_id, balance, held, by_rounds, by_ledger in rows:
+        if balance != by_ledger or balance < 0:
+            faults.append(f"account {account_id}: its balance is {balance}, its ledger {by_ledger}")
+        if held != by_rounds:
+            faults.append(f"account {account_id}: it holds {held}, its open rounds {by_rounds}")
+    return faults

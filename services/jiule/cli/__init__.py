@@ -1,0 +1,1 @@
+"""The `jiule` command. Each command imports what it needs when it runs, so all start fast."""

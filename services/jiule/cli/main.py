@@ -1,0 +1,52 @@
+"""The commands, and how their failures are shown."""
+
+import os
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from jiule.cli import admin, books, judge, rng_report, serving, verify, watch
+from jiule.runtime.errors import NotFound, SetupError, Unavailable
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print("jiule", version("jiule"))
+        raise typer.Exit
+
+
+@app.callback()
+def _jiule(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """A server for 九乐两张, two-card Pai Gow played for virtual coins."""
+
+
+app.command()(serving.up)
+app.command()(serving.serve)
+app.command()(watch.watch)
+app.command()(verify.verify)
+app.command("judge")(judge.judge_deals)
+app.command()(rng_report.rng_report)
+app.command()(books.audit)
+app.command()(books.archive)
+app.command()(books.retire)
+app.command()(books.roles)
+app.add_typer(admin.app, name="admin")
+
+
+def main() -> None:
+    # gRPC would log every connection that it ends, and wait for its threads before each fork.
+    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
+    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+    try:
+        app(prog_name="jiule")
+    except (SetupError, Unavailable, NotFound, OSError) as error:
+        print(f"jiule: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,68 @@
+"""What several commands share."""
+
+import asyncio
+import gc
+import os
+import resource
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager, suppress
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any, Final, TypeAlias, TypeVar
+
+import typer
+import uvloop
+
+from jiule.runtime.secrets import Secrets
+
+Result = TypeVar("Result")
+
+DEFAULT_DATA: Final = Path("data")
+DEFAULT_URL: Final = "http://127.0.0.1:8080"
+
+
+class LogLevel(StrEnum):
+    DEBUG = "debug"
+    INFO = "info"
+    WARNING = "warning"
+    ERROR = "error"
+
+
+Config: TypeAlias = Annotated[
+    Path | None, typer.Option(help="The settings file.", envvar="JIULE_CONFIG", metavar="FILE")
+]
+Data: TypeAlias = Annotated[
+    Path | None,
+    typer.Option(
+        help="The folder of `jiule up`. Without it, JIULE_DATABASE_URL is used if set, or ./data.",
+        metavar="DIR",
+    ),
+]
+Level: TypeAlias = Annotated[LogLevel, typer.Option(help="The least that is logged.")]
+
+
+def run(work: Coroutine[Any, Any, Result]) -> Result:
+    with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:
+        return runner.run(work)
+
+
+def tune_for_many_sockets() -> None:
+    # With the defaults, full collections pause a busy gateway for 200 ms and more.
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
+
+
+@asynccontextmanager
+async def database_secrets(data: Path | None) -> AsyncIterator[Secrets]:
+    """The database URLs of a data folder, running or not, or those in the environment."""
+    from jiule.local.data_folder import DataFolder, has_own_database
+
+    if has_own_database() and (data is None or not (data / "postgresql").exists()):
+        yield Secrets(os.environ)
+    else:
+        async with DataFolder(data or DEFAULT_DATA).database() as urls:
+            yield Secrets(urls)

@@ -1,0 +1,115 @@
+"""`jiule up` and `jiule serve`."""
+
+import asyncio
+import os
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Final
+
+import typer
+
+from jiule.cli.options import DEFAULT_DATA, Config, Level, LogLevel, run, tune_for_many_sockets
+from jiule.runtime.errors import SetupError
+
+_PORTS: Final = {"gateway": 8080, "table": 7101, "dealer": 7102, "wallet": 7103, "audit": 0}
+_OPS_PORTS: Final = {"gateway": 9100, "table": 9101, "dealer": 9102, "wallet": 9103, "audit": 9104}
+
+
+class Name(StrEnum):
+    TABLE = "table"
+    DEALER = "dealer"
+    WALLET = "wallet"
+    GATEWAY = "gateway"
+    AUDIT = "audit"
+
+
+def up(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8080,
+    data: Annotated[Path, typer.Option(help="Where all is kept.", metavar="DIR")] = DEFAULT_DATA,
+    config: Config = None,
+    bots: Annotated[int, typer.Option(min=0, max=5000, help="How many bots play.")] = 0,
+    kafka: Annotated[
+        bool, typer.Option("--kafka", help="Run four processes and Apache Kafka.")
+    ] = False,
+    host: Annotated[str, typer.Option(help="0.0.0.0 lets phones on the LAN in.")] = "127.0.0.1",
+    admin_port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The console's port, on loopback.")
+    ] = 0,
+    log_level: Level = LogLevel.WARNING,
+) -> None:
+    """Run everything on this machine."""
+    import structlog
+
+    from jiule.local.bots import run_bots
+    from jiule.local.data_folder import DataFolder
+    from jiule.local.stack import Options, whole_stack
+    from jiule.runtime.logs import configure_logs
+    from jiule.runtime.service import Lifetime
+    from jiule.runtime.settings_file import load_settings
+
+    settings, folder = load_settings(config), DataFolder(data)
+    options = Options(host, port, admin_port, kafka, log_level)
+    configure_logs(log_level)
+
+    async def work(lifetime: Lifetime) -> None:
+        async with whole_stack(settings, folder, options, lifetime) as stack:
+            tune_for_many_sockets()
+            print(f"ready {stack.url}", flush=True)
+            print(f"console {stack.admin_url}/#token={stack.operator_token}", flush=True)
+            table_ids = [table_id for table_id, _ in settings.tables()]
+            await run_bots(stack.url, table_ids, bots, folder, structlog.get_logger())
+            await asyncio.Event().wait()
+
+    async def main() -> None:
+        lifetime = Lifetime()
+        lifetime.stop_on_signals()
+        await lifetime.run(work(lifetime))
+
+    run(main())
+
+
+def serve(
+    name: Annotated[Name, typer.Argument(metavar="table|dealer|wallet|gateway|audit")],
+    config: Config = None,
+    listen: Annotated[str | None, typer.Option(help="host:port for its API.")] = None,
+    ops: Annotated[str | None, typer.Option(help="host:port for metrics and health.")] = None,
+    admin: Annotated[str | None, typer.Option(help="host:port for a gateway's console.")] = None,
+    advertise: Annotated[
+        str | None, typer.Option(help="host:port at which gateways reach this table replica.")
+    ] = None,
+    log_level: Level = LogLevel.INFO,
+) -> None:
+    """Run one service. docs/settings.md lists the secrets that each needs."""
+    from jiule.local.services import running
+    from jiule.runtime.events import MemoryBus
+    from jiule.runtime.logs import configure_logs
+    from jiule.runtime.secrets import Secrets
+    from jiule.runtime.service import Addresses, Lifetime, Service
+    from jiule.runtime.settings import split_address
+    from jiule.runtime.settings_file import load_settings
+
+    settings = load_settings(config)
+    if not settings.kafka.servers and name not in (Name.DEALER, Name.AUDIT):
+        raise SetupError("kafka.servers: name at least one broker in the settings")
+    given = {"listen": listen, "ops": ops, "admin": admin, "advertise": advertise}
+    for flag, address in given.items():
+        try:
+            split_address(address or "any:0")
+        except ValueError as error:
+            raise SetupError(f"--{flag} {error}") from None
+    listen, ops = listen or f"127.0.0.1:{_PORTS[name]}", ops or f"127.0.0.1:{_OPS_PORTS[name]}"
+    addresses = Addresses(listen, ops, advertise, admin)
+    configure_logs(log_level)
+
+    async def work(service: Service) -> None:
+        async with running(service, MemoryBus()):
+            tune_for_many_sockets()
+            await asyncio.Event().wait()
+
+    async def main() -> None:
+        lifetime = Lifetime()
+        lifetime.stop_on_signals()
+        service = Service(name.value, settings, Secrets(os.environ), addresses, lifetime)
+        await lifetime.run(work(service))
+
+    run(main())

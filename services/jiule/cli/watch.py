@@ -1,0 +1,103 @@
+"""`jiule watch`."""
+
+import asyncio
+from typing import Annotated, Final
+
+import typer
+from rich.console import Console, Group
+from rich.live import Live
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
+
+from jiule.cli.options import DEFAULT_URL, run
+from jiule.v1 import game_pb2 as pb
+
+_PHASES: Final = ("", "等待时间 waiting", "下注时间 betting", "开牌时间 reveal")
+_AREAS: Final = (
+    "顺门 shun",
+    "天门 tian",
+    "倒门 dao",
+    "桥 bridge",
+    "顺角 shun corner",
+    "倒角 dao corner",
+)
+_SEATS: Final = ("", "庄 banker", *_AREAS[:3])
+_RESULTS: Final = (("", ""), ("win", "bold green"), ("push", "yellow"), ("lose", "red"))
+_SUITS: Final = str.maketrans("HDSC", "♥♦♠♣")
+
+
+def watch(
+    table: Annotated[str | None, typer.Argument(help="The first table if absent.")] = None,
+    url: Annotated[str, typer.Option(help="The gateway.")] = DEFAULT_URL,
+    rounds: Annotated[int | None, typer.Option(min=1, help="Stop after this many.")] = None,
+) -> None:
+    """Show a live table in the terminal. It needs no account."""
+    if table and "://" in table:
+        url, _, table = table.partition("/v1/tables/")
+    run(_watch(url.rstrip("/"), table, rounds))
+
+
+async def _watch(url: str, table_id: str | None, rounds: int | None) -> None:
+    import aiohttp
+    from google.protobuf.json_format import ParseDict
+
+    from jiule.client.web import WebError, request
+
+    console, revealed, shown = Console(), set[int](), None
+    async with aiohttp.ClientSession() as http:
+        if not table_id:
+            tables = (await request(http, "GET", f"{url}/v1/tables"))["tables"]
+            table_id = tables[0]["tableId"] if tables else "hall-1"
+        with Live(console=console, auto_refresh=False, transient=True) as live:
+            while rounds is None or len(revealed) < rounds:
+                try:
+                    fields = await request(http, "GET", f"{url}/v1/tables/{table_id}")
+                except WebError as error:
+                    if shown is None or not error.passing:
+                        raise
+                    live.update(Text(str(error)), refresh=True)
+                    await asyncio.sleep(1)
+                    continue
+                state = ParseDict(fields, pb.TableState(), ignore_unknown_fields=True)
+                live.update(_draw(state), refresh=True)
+                is_new = shown != (shown := (state.round, state.phase))
+                # Reveals stay on the screen. A pipe gets every phase.
+                if is_new and (state.HasField("deal") or not console.is_terminal):
+                    console.print(_draw(state))
+                if state.HasField("deal"):
+                    revealed.add(state.round)
+                await asyncio.sleep(0.2)
+
+
+def _name(player: pb.Player) -> str:
+    if player.kind == pb.PLAYER_KIND_HOUSE:
+        return "[house]"
+    label = " [bot]" if player.kind == pb.PLAYER_KIND_BOT else ""
+    return (player.name or player.player_id or "nobody") + label
+
+
+def _card(card: str) -> Text:
+    return Text(card[:-1] + card[-1].translate(_SUITS), "bold red" if card[-1] in "HD" else "bold")
+
+
+def _draw(state: pb.TableState) -> Panel:
+    seconds = max(0, (state.phase_ends_at_ms - state.server_time_ms + 999) // 1000)
+    flags = [flag for flag in ("delayed", "paused", "retired") if getattr(state, flag)]
+    areas = Table("Area", "Staked", "Result", box=None, pad_edge=False)
+    areas.columns[1].justify = "right"
+    for name, total, result in zip(
+        _AREAS, state.totals, state.deal.results or [0] * 6, strict=True
+    ):
+        areas.add_row(name, f"{total:,}", Text(*_RESULTS[result]))
+    hands = Table(box=None, show_header=False, pad_edge=False)
+    for hand in state.deal.hands:
+        hands.add_row(_SEATS[hand.seat], *map(_card, hand.cards), hand.name)
+    head = Text(
+        f"{_PHASES[state.phase]}  {seconds} s  {' '.join(flags)}\n"
+        f"Banker: {_name(state.banker)}, covering {state.frozen:,}\n"
+        f"Queue: {', '.join(map(_name, state.queue)) or 'empty'}\n"
+        f"{state.player_count} players, {state.bet_count} bets\n"
+    )
+    title = Text(f"{state.room.name} ({state.table_id}) round {state.round}")
+    return Panel(Group(head, areas, Text(), hands), title=title, width=60)

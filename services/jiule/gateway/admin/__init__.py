@@ -1,0 +1,1 @@
+"""The operator API and its console, on a port of their own."""

@@ -1,0 +1,116 @@
+"""Checks an operator's credential and parameters, logs each action, and calls its handler."""
+
+import json
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from aiohttp import web
+
+from jiule.gateway.admin import openapi, store
+from jiule.gateway.admin.exports import Exports, stream
+from jiule.gateway.admin.handlers import Caller, Handlers
+from jiule.gateway.admin.operations import OPERATIONS, Operation
+from jiule.gateway.web.page import Page
+from jiule.gateway.web.players import bearer_of
+from jiule.gateway.web.problems import Body, Problem, as_problems, respond
+from jiule.rules.players import external_id
+from jiule.runtime.errors import Conflict, Forbidden, NotFound, Unavailable
+from jiule.runtime.operators import operator_with
+from jiule.runtime.postgres import Database
+from jiule.runtime.service import Service
+from jiule.v1 import operator_pb2
+
+
+def admin_app(
+    service: Service, database: Database, handlers: Handlers, exports: Exports
+) -> web.Application:
+    def caller_of(request: web.Request) -> Caller:
+        token = bearer_of(request)
+        if operator := operator_with(service.settings, token):
+            return Caller(operator, token)
+        raise Problem(401, "that is not an operator's token")
+
+    async def serve(operation: Operation, request: web.Request) -> web.StreamResponse:
+        caller = caller_of(request)
+        if caller.operator.scope not in operation.scopes:
+            raise Forbidden(f"the {caller.operator.scope} scope does not allow this")
+        given: dict[str, Any] = dict(request.query)
+        if operation.method == "POST":
+            given = (await Body.of(request, service.settings.limits)).fields
+        arguments = _arguments(operation, {**given, **request.match_info})
+        method = operation.name.replace("-", "_")
+        if operation.response is None:
+            service.log.info("export", operator=caller.operator.name, export=operation.name)
+            return await stream(request, getattr(exports, method)(**arguments))
+        if operation.method == "GET":
+            return respond(await getattr(handlers, method)(caller, **arguments))
+        # Logged before it is tried, so that no action can escape the log.
+        action = _action(operation, caller, arguments)
+        async with database.transaction() as connection:
+            action.id = await store.begin_action(connection, action)
+        try:
+            response = respond(await getattr(handlers, method)(caller, **arguments))
+            action.outcome = "done"
+        except (Problem, Conflict, Forbidden, NotFound) as error:
+            action.outcome = f"refused: {error.detail if isinstance(error, Problem) else error}"
+            raise
+        finally:
+            await finish(action)
+        return response
+
+    async def finish(action: operator_pb2.OperatorAction) -> None:
+        keys = "operator", "action", "subject", "reason", "outcome"
+        service.log.info("operator action", **{key: getattr(action, key) for key in keys})
+        with suppress(Unavailable):
+            async with database.transaction() as connection:
+                await store.end_action(connection, action.id, action.outcome)
+
+    async def describe(request: web.Request) -> web.Response:
+        caller_of(request)
+        return respond(openapi.document())
+
+    async def add_headers(_: web.Request, response: web.StreamResponse) -> None:
+        response.headers["X-Content-Type-Options"] = "nosniff"
+        response.headers.setdefault("Cache-Control", "no-store")
+
+    app = web.Application(
+        middlewares=[as_problems(service.log)], client_max_size=service.settings.limits.body_bytes
+    )
+    app.on_response_prepare.append(add_headers)
+    app.add_routes(web.route(one.method, one.path, partial(serve, one)) for one in OPERATIONS)
+    # The console's files hold no data, and its first screen asks for a token.
+    app.add_routes([web.get("/v1/openapi.json", describe), *Page("console", []).routes()])
+    return app
+
+
+def _arguments(operation: Operation, given: dict[str, Any]) -> dict[str, Any]:
+    by_key = {parameter.key: parameter for parameter in operation.parameters}
+    if unknown := sorted(given.keys() - by_key.keys()):
+        raise Problem(422, f"{unknown[0]!r:.50} is not a parameter of {operation.name}")
+    if missing := [key for key, one in by_key.items() if one.required and key not in given]:
+        raise Problem(422, f"{missing[0]} is missing")
+    try:
+        return {by_key[key].name: by_key[key].read(value) for key, value in given.items()}
+    except ValueError as error:
+        raise Problem(422, str(error)) from None
+
+
+def _action(
+    operation: Operation, caller: Caller, arguments: dict[str, Any]
+) -> operator_pb2.OperatorAction:
+    """Takes the reason out of the arguments. A subject could be an address, so it is not kept."""
+    reason, detail = arguments.pop("reason"), {}
+    subject = external_id(arguments["subject"]) if "subject" in arguments else ""
+    for name, value in arguments.items():
+        if name in ("player_id", "table_id"):
+            subject = value
+        elif name != "subject":
+            detail[name] = value
+    return operator_pb2.OperatorAction(
+        operator=caller.operator.name,
+        action=operation.name,
+        subject=subject,
+        detail=json.dumps(detail, ensure_ascii=False) if detail else "",
+        reason=reason,
+    )

@@ -1,0 +1,118 @@
+"""The folder that `jiule up` keeps everything in, and the secrets that it makes for itself."""
+
+import asyncio
+import fcntl
+import json
+import os
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+from typing import Any, Final
+
+from jiule.local.postgres import Postgres
+from jiule.runtime.errors import SetupError
+from jiule.runtime.roles import ROLES
+from jiule.runtime.rpc import LINKS, link_secret
+
+DATABASE: Final = "jiule"
+KEY_NAMES: Final = ("JIULE_DEALER_KEYS", "JIULE_TOKEN_KEYS", *(link_secret(*one) for one in LINKS))
+
+
+def has_own_database() -> bool:
+    """Whether the environment points at the operator's PostgreSQL."""
+    names = ["JIULE_DATABASE_URL", *(f"JIULE_{role.upper()}_DATABASE_URL" for role in ROLES)]
+    return any(os.environ.get(name) or os.environ.get(f"{name}_FILE") for name in names)
+
+
+class DataFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+        self._lock: int | None = None
+
+    def lock(self) -> bool:
+        """Takes the folder for as long as this process lives, unless another has it."""
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            handle = os.open(self.path / "lock", os.O_CREAT | os.O_RDWR, 0o600)
+        except OSError as error:
+            raise SetupError(f"cannot use {self.path} for data: {error.strerror}") from None
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.close(handle)
+            return False
+        self._lock = handle
+        (self.path / "running.json").unlink(missing_ok=True)
+        return True
+
+    def unlock(self) -> None:
+        if self._lock is not None:
+            (self.path / "running.json").unlink(missing_ok=True)
+            os.close(self._lock)
+            self._lock = None
+
+    def read(self, name: str) -> dict[str, Any]:
+        path = self.path / name
+        try:
+            fields = json.loads(path.read_bytes())
+        except FileNotFoundError:
+            return {}
+        except (OSError, ValueError) as error:
+            raise SetupError(f"cannot read {path}: {error}") from None
+        if not isinstance(fields, dict):
+            raise SetupError(f"cannot read {path}: it is not a JSON object")
+        return fields
+
+    def write(self, name: str, fields: dict[str, Any]) -> None:
+        """Whole or not at all, and for our eyes only."""
+        partial = self.path / f"{name}.partial"
+        partial.touch(0o600)
+        with partial.open("w") as file:
+            json.dump(fields, file, indent=1)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(self.path / name)
+
+    def secrets(self) -> dict[str, str]:
+        """Makes any that are missing."""
+        kept = self.read("secrets.json")
+        if not kept and (self.path / "postgresql" / "data").exists():
+            raise SetupError(f"{self.path} has a database, but its secrets.json is gone")
+        names = (*KEY_NAMES, *ROLES, "postgres", "operator")
+        whole = {name: secrets.token_hex(32) for name in names} | kept
+        if whole != kept:
+            self.write("secrets.json", whole)
+        return whole
+
+    def keys(self) -> dict[str, str]:
+        """Those that the environment does not already give."""
+        made = self.secrets()
+        given = {name.removesuffix("_FILE") for name, value in os.environ.items() if value}
+        return {name: made[name] for name in KEY_NAMES if name not in given}
+
+    async def start_postgres(self, stack: AsyncExitStack) -> tuple[Postgres, dict[str, str]]:
+        """Also returns each role's URL."""
+        made = self.secrets()
+        server = Postgres(self.path / "postgresql", made["postgres"])
+        stack.push_async_callback(server.stop)
+        await server.start()
+        await server.prepare(DATABASE, {role: made[role] for role in ROLES})
+        self.write("running.json", {"postgres_port": server.port})
+        return server, server.role_urls(DATABASE, made)
+
+    @asynccontextmanager
+    async def database(self) -> AsyncIterator[dict[str, str]]:
+        """Each role's URL, on the running stack's server, or on one that is started for now."""
+        if not (self.path / "postgresql").exists():
+            raise SetupError(f"{self.path} holds no database; give the --data of `jiule up`")
+        async with AsyncExitStack() as stack:
+            yield await self._database_urls(stack)
+
+    async def _database_urls(self, stack: AsyncExitStack) -> dict[str, str]:
+        while not self.lock():
+            if port := self.read("running.json").get("postgres_port"):
+                return Postgres(self.path, "", port).role_urls(DATABASE, self.secrets())
+            await asyncio.sleep(0.1)
+        stack.callback(self.unlock)
+        return (await self.start_postgres(stack))[1]

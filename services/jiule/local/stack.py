@@ -1,0 +1,173 @@
+"""`jiule up`: the database, the broker if wanted, the services and the bots."""
+
+import asyncio
+import os
+import socket
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import aiohttp
+import structlog
+
+from jiule.client.web import WebError, request
+from jiule.local.children import Child, free_port
+from jiule.local.data_folder import DataFolder, has_own_database
+from jiule.local.kafka import Kafka
+from jiule.local.services import ServiceProcess, running
+from jiule.runtime.errors import SetupError
+from jiule.runtime.events import MemoryBus
+from jiule.runtime.http import cannot_listen
+from jiule.runtime.operators import hash_of
+from jiule.runtime.secrets import Secrets
+from jiule.runtime.service import Addresses, Lifetime, Service, cancel
+from jiule.runtime.settings import SERVICES, Settings
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    host: str = "127.0.0.1"
+    port: int = 8080
+    admin_port: int = 0
+    kafka: bool = False
+    log_level: str = "warning"
+
+
+@dataclass(slots=True)
+class Running:
+    url: str
+    admin_url: str
+    operator_token: str
+    ops_urls: dict[str, str] = field(default_factory=dict)
+
+
+@asynccontextmanager
+async def whole_stack(
+    settings: Settings, data: DataFolder, options: Options, lifetime: Lifetime
+) -> AsyncIterator[Running]:
+    if not data.lock():
+        raise SetupError(f"the data folder {data.path} is in use by another jiule")
+    async with AsyncExitStack() as stack:
+        stack.callback(data.unlock)
+        host = f"[{options.host}]" if ":" in options.host else options.host
+        ports = {name: free_port() for name in SERVICES}
+        ports["gateway"] = _checked(options.host, options.port)
+        listen: dict[str, str] = {name: f"127.0.0.1:{port}" for name, port in ports.items()}
+        listen["gateway"] = f"{host}:{ports['gateway']}"
+        admin = f"127.0.0.1:{_checked('127.0.0.1', options.admin_port)}"
+        shown = {"0.0.0.0": "127.0.0.1", "[::]": "[::1]"}.get(host, host)
+        token = data.secrets()["operator"]
+        up = Running(f"http://{shown}:{ports['gateway']}", f"http://{admin}", token)
+
+        environment = {**os.environ, **data.keys()}
+        fields = settings.model_dump()
+        fields["peers"] = {name: [listen[name]] for name in fields["peers"]}
+        fields["operators"].append(
+            {"name": "local", "token_sha256": hash_of(token), "scope": "all"}
+        )
+        environment |= await _start_stores(stack, fields, data, options, lifetime)
+        if options.kafka:
+            data.write("settings.json", fields)
+            processes = [ServiceProcess(name, listen.get(name), admin) for name in SERVICES]
+            await _start_apart(stack, processes, environment, data, options, lifetime)
+            up.ops_urls = {process.name: f"http://{process.ops}" for process in processes}
+        settings, bus = Settings.model_validate(fields), MemoryBus()
+        for name in ("audit",) if options.kafka else (*SERVICES, "audit"):
+            addresses = Addresses(listen.get(name, ""), "127.0.0.1:0", admin=admin)
+            service = Service(name, settings, Secrets(environment), addresses, lifetime)
+            await stack.enter_async_context(running(service, bus))
+            up.ops_urls[name] = f"http://127.0.0.1:{service.ops_port}"
+        await _until_tables_run(up.url, len(list(settings.tables())))
+        addresses_now = {"url": up.url, "admin_url": up.admin_url, "ops_urls": up.ops_urls}
+        data.write("running.json", data.read("running.json") | addresses_now)
+        yield up
+
+
+def _checked(host: str, port: int) -> int:
+    """A taken port is reported before anything is installed or started."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        raise cannot_listen(f"{host}:{port}", error) from None
+    return port or free_port()
+
+
+async def _start_stores(
+    stack: AsyncExitStack,
+    settings: dict[str, Any],
+    data: DataFolder,
+    options: Options,
+    lifetime: Lifetime,
+) -> dict[str, str]:
+    """Starts those that the operator has not brought. Returns the database's URLs."""
+
+    async def watch(child: Child | None, what: str) -> None:
+        assert child is not None
+        await child.wait()
+        raise child.failure(what)
+
+    urls: dict[str, str] = {}
+    if not has_own_database():
+        postgres, urls = await data.start_postgres(stack)
+        stack.push_async_callback(cancel, lifetime.spawn(watch(postgres.child, "PostgreSQL")))
+    if options.kafka and not settings["kafka"]["servers"]:
+        kafka = Kafka(data.path / "kafka")
+        stack.push_async_callback(kafka.stop)
+        await kafka.start()
+        stack.push_async_callback(cancel, lifetime.spawn(_restart_kafka(kafka)))
+        settings["kafka"]["servers"] = [kafka.address]
+    return urls
+
+
+async def _restart_kafka(kafka: Kafka) -> None:
+    while kafka.child:
+        await kafka.child.wait()
+        structlog.get_logger().warning("starting again", program="kafka")
+        await asyncio.sleep(2)
+        await kafka.start()
+
+
+async def _start_apart(
+    stack: AsyncExitStack,
+    processes: list[ServiceProcess],
+    environment: Mapping[str, str],
+    data: DataFolder,
+    options: Options,
+    lifetime: Lifetime,
+) -> None:
+    async def start(process: ServiceProcess) -> None:
+        await process.start(
+            data.path / "settings.json",
+            environment,
+            f"--log-level={options.log_level}",
+            pid_file=data.path / f"{process.name}.pid",
+        )
+
+    async def keep(process: ServiceProcess) -> None:
+        while process.child:
+            await process.child.wait()
+            structlog.get_logger().warning("starting again", program=process.name)
+            await asyncio.sleep(1)
+            await start(process)
+
+    for process in processes:
+        stack.push_async_callback(process.stop)
+        await start(process)
+    for process in processes:
+        await process.until_ready()
+        stack.push_async_callback(cancel, lifetime.spawn(keep(process)))
+
+
+async def _until_tables_run(url: str, count: int) -> None:
+    """Not for ever: a table that waits for its beacon is no reason to hold the others back."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(10), aiohttp.ClientSession() as http:
+            while True:
+                with suppress(WebError):
+                    tables = (await request(http, "GET", f"{url}/v1/tables"))["tables"]
+                    started = [t for t in tables if t["commitment"] or t["paused"] or t["retired"]]
+                    if len(started) == count:
+                        return
+                await asyncio.sleep(0.05)

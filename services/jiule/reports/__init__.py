@@ -1,0 +1,1 @@
+"""Self-contained HTML reports, and the statistics of the one on randomness."""
