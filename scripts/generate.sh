@@ -1,7 +1,7 @@
 #!/bin/sh
-# Writes the Python stubs of protos/ under the given folder.
+# Writes all generated files under the given folder, laid out as in the checkout.
 set -eu
-out="$1"
+out="$1/services"
 PATH="$PWD/.venv/bin:$PATH"
 mkdir -p "$out/jiule/v1"
 rm -f "$out"/jiule/v1/*_pb2*
@@ -9,3 +9,4 @@ python -m grpc_tools.protoc -I protos --python_out="$out" --mypy_out="quiet:$out
 python -m grpc_tools.protoc -I protos --grpc_python_out="$out" --mypy_grpc_out="quiet:$out" \
     $(grep -l '^service ' protos/jiule/v1/*.proto)
 echo '"""Generated from protos/ by `make generate`."""' > "$out/jiule/v1/__init__.py"
+python scripts/dashboards.py "$1/helm/jiule/generated"

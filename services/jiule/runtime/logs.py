@@ -4,6 +4,8 @@ import logging
 import sys
 
 import structlog
+from aiohttp.http import HttpProcessingError
+from aiohttp.web import RequestPayloadError
 from structlog.typing import FilteringBoundLogger, Processor
 
 Log = FilteringBoundLogger
@@ -38,6 +40,14 @@ def configure_logs(level: str) -> None:
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     # aiokafka logs every retry, several times a second. The adapter reports an outage once.
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
+    logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
+    logging.getLogger("aiohttp.websocket").setLevel(logging.ERROR)
+
+
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    """A stranger's broken request is not news, and its bytes could hold a token."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not isinstance(error, HttpProcessingError | RequestPayloadError | ConnectionError)
 
 
 class Outage:

@@ -1,0 +1,70 @@
+# Paths stay relative, so that the checkout may have spaces in its own.
+PYTHON ?= python3
+PY := .venv/bin/python
+PIP := $(PY) -m pip install --disable-pip-version-check
+NPM := $(PY) scripts/npm.py
+PAGE := services/jiule/gateway/page/console/index.html
+IMAGE ?= jiule:0.1.0
+
+.PHONY: run web test lint format generate chaos mutants image test-cluster bench
+
+run: $(PAGE) ## Play on this machine. More flags go in ARGS.
+	@exec $(PY) -m jiule up --bots 6 $(ARGS)
+
+web: $(PAGE) ## Build the pages.
+
+test: lint $(PAGE) ## Every check but the long ones below.
+	$(NPM) test
+	$(PY) -m tests.harness.tools
+	$(PY) -m pytest -n 2 $(ARGS)
+
+lint: .venv/dev web/node_modules/.installed
+	$(PY) -m ruff check
+	$(PY) -m ruff format --check
+	$(PY) -m mypy
+	.venv/bin/lint-imports
+	$(NPM) run check
+	scripts/generate.sh .venv/generated
+	diff -r -x __pycache__ .venv/generated/services/jiule/v1 services/jiule/v1
+	diff -r .venv/generated/helm/jiule/generated helm/jiule/generated
+
+format: .venv/dev web/node_modules/.installed
+	$(PY) -m ruff check --fix
+	$(PY) -m ruff format
+	$(NPM) run format
+
+generate: .venv/dev ## Rebuild the stubs from protos/, and the chart's dashboards.
+	scripts/generate.sh .
+
+chaos: .venv/dev ## Kill, pause and cut off processes under play. FAULTS says how many times.
+	$(PY) -m tests.chaos --faults $(or $(FAULTS),25) $(ARGS)
+
+mutants: .venv/dev ## Break the code in known ways, and see the tests notice.
+	$(PY) -m tests.mutants $(ARGS)
+
+image: ## Build the one image of all the services.
+	$(or $(BUILDER),docker) build -f deploy/Dockerfile -t $(IMAGE) .
+
+test-cluster: .venv/dev ## Install, upgrade and break the chart on a real Kubernetes node.
+	$(PY) -m tests.cluster $(ARGS)
+
+bench: .venv/dev ## Measure, beside the peers. ARGS can name rows.
+	$(PY) -m bench $(ARGS)
+
+.venv/run: requirements/run.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit("Jiule needs Python 3.11 or later" * (sys.version_info < (3, 11)) or 0)'
+	$(PYTHON) -m venv .venv
+	$(PIP) --require-hashes -r requirements/run.txt
+	$(PIP) --quiet --no-deps --no-build-isolation -e .
+	@touch $@
+
+.venv/dev: .venv/run requirements/dev.txt
+	$(PIP) --quiet --require-hashes -r requirements/dev.txt
+	@touch $@
+
+web/node_modules/.installed: web/package-lock.json | .venv/run
+	$(NPM) ci
+	@touch $@
+
+$(PAGE): web/node_modules/.installed $(shell find web/src protos -type f -not -path 'web/src/gen/*') | .venv/run
+	$(NPM) run build

@@ -1,0 +1,16 @@
+"""Builds the pages into the wheel."""
+
+import subprocess
+import sys
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class BuildPages(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        # In a checkout, `make` builds them again whenever they change.
+        if version != "editable":
+            for arguments in (["ci"], ["run", "build"]):
+                command = [sys.executable, "scripts/npm.py", *arguments]
+                subprocess.run(command, cwd=self.root, check=True)

@@ -1,0 +1,73 @@
+"""Plays rounds straight against a real wallet and dealer, with no clock to race."""
+
+import secrets
+
+from jiule.runtime.clock import now_ms
+from jiule.runtime.migrate import migrate
+from jiule.runtime.postgres import Database
+from jiule.runtime.settings import RoomSettings
+from jiule.runtime.wire import results_to_wire, room_to_wire
+from jiule.table.public import results_of
+from jiule.v1 import game_pb2 as pb
+from tests.harness.play import verdict
+from tests.harness.rpc import Caller
+
+
+def stake(player_id, amount, area=1, bet_id=None):
+    bet = pb.Move.Stake(bet_id=bet_id or secrets.token_bytes(16), area=area, amount=amount)
+    return pb.Move(player_id=player_id, stake=bet)
+
+
+class Till:
+    @classmethod
+    async def at(cls, site):
+        await site.launch("wallet", "dealer")
+        database = Database(site.environment["JIULE_TABLE_DATABASE_URL"])
+        await migrate(database, "table")
+        database.close()
+        return cls(site)
+
+    def __init__(self, site):
+        self.site = site
+        self.wallet, self.dealer = Caller(site, "table", "wallet"), Caller(site, "table", "dealer")
+        self.gateway = Caller(site, "gateway", "wallet")
+        self.rounds = {}
+
+    def key(self, table_id):
+        return {"table_id": table_id, "round": self.rounds[table_id]}
+
+    async def players(self, count):
+        ids = [f"p_{secrets.token_hex(8)}" for _ in range(count)]
+        for player_id in ids:
+            await self.gateway.OpenAccount(player_id=player_id, with_grant=True)
+        return ids
+
+    async def coins(self, player_id):
+        balance = (await self.wallet.GetAccount(player_id=player_id)).balance
+        return balance.available, balance.held
+
+    async def open(self, table_id="t", seconds=3600, banker_id="", **room):
+        self.rounds[table_id] = self.rounds.get(table_id, 0) + 1
+        terms = {**self.key(table_id), "closes_at_ms": now_ms() + int(seconds * 1000)}
+        await self.dealer.CommitRound(**terms, ace_points=1)
+        room = RoomSettings(id="t", **{"minimum_bet": 1, **room}).to_room()
+        return await self.wallet.OpenRound(
+            **terms, banker_id=banker_id, room=room_to_wire(room), house_coins=room.house_coins
+        )
+
+    async def play(self, *moves, table_id="t"):
+        response = await self.wallet.PlaceBets(**self.key(table_id), moves=moves)
+        return [verdict(one) for one in response.verdicts]
+
+    async def deal(self, table_id="t"):
+        key = self.key(table_id)
+        bets = await self.wallet.CloseRound(**key)
+        await self.dealer.SealRound(
+            **key, bet_count=bets.bet_count, totals=bets.totals, bets_root=bets.bets_root
+        )
+        return results_of((await self.dealer.DealRound(**key)).proof)
+
+    async def finish(self, table_id="t"):
+        results = await self.deal(table_id)
+        await self.wallet.SettleRound(**self.key(table_id), results=results_to_wire(results))
+        return results

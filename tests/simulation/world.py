@@ -1,0 +1,169 @@
+"""The real driver and round logic, among crashes, rival owners, skewed clocks and a bad network."""
+
+import asyncio
+import random
+from contextlib import suppress
+
+import structlog
+
+from jiule.runtime.errors import Unavailable
+from jiule.runtime.settings import RoomSettings
+from jiule.table.calls import Calls
+from jiule.table.driver import Driver, LeaseLost, Ports
+from jiule.table.requests import Requests
+from jiule.table.round import Step, new_table
+from jiule.table.store import table_from_json, table_to_json
+from jiule.v1 import game_pb2, table_pb2
+from tests.simulation.peers import Dealer, Wallet
+
+PLAYERS = ["p_a", "p_b", "p_c", "p_d"]
+BALANCES = {**dict.fromkeys(PLAYERS, 3000), "house:t": 50_000}
+QUIET = structlog.wrap_logger(structlog.ReturnLogger(), processors=[])
+
+
+class World:
+    def __init__(self, seed, fenced=True):
+        self.random, self.fenced, self.stormy = random.Random(seed), fenced, True
+        self.room = RoomSettings(
+            id="t",
+            banker_minimum=2000,
+            banker_rounds=3,
+            house_banks=seed % 4 > 0,
+            player_limit=1500,
+            grace_seconds=90,
+        ).to_room()
+        self.wallet, self.dealer = Wallet(BALANCES, self.skewed_clock()), Dealer(self.random)
+        self.state, self.epoch, self.version = table_to_json(new_table("t", self.room)), 0, 0
+        self.saved, self.published, self.answers, self.ran_away = [], [], [], set()
+        self.owners, self.tasks, self.failure = [], {}, None
+
+    def skewed_clock(self):
+        skew_ms = self.random.randint(-1500, 1500)
+        return lambda: int(asyncio.get_running_loop().time() * 1000) + 10**12 + skew_ms
+
+    def spawn(self, work):
+        def done(task):
+            del self.tasks[task]
+            self.failure = self.failure or (not task.cancelled() and task.exception())
+
+        task = asyncio.create_task(work)
+        self.tasks[task] = None
+        task.add_done_callback(done)
+        return task
+
+    async def over_the_network(self, act):
+        """The call may be lost, be late, happen twice, or lose its answer or its caller."""
+
+        async def deliver(seconds):
+            await asyncio.sleep(seconds)
+            with suppress(Unavailable):
+                act()
+
+        fate = self.random.random() if self.stormy else 1
+        await asyncio.sleep(self.random.uniform(0.001, 0.03))
+        if fate < 0.08:
+            self.spawn(deliver(self.random.expovariate(1 / 20)))
+        if fate < 0.04 or 0.08 <= fate < 0.11:
+            await asyncio.sleep(self.random.choice([0, 4, 4, 25]))
+            raise Unavailable("lost")
+        answer = act()
+        if 0.11 <= fate < 0.13:
+            self.take_over()
+        await asyncio.sleep(self.random.uniform(0.001, 0.03))
+        if 0.13 <= fate < 0.17:
+            raise Unavailable("the answer was lost")
+        return answer
+
+    def stub(self, service):
+        class Stub:
+            def __getattr__(_, name):
+                method = getattr(service, name)
+                return lambda request, timeout: self.over_the_network(lambda: method(request))
+
+        return Stub()
+
+    def take_over(self):
+        """The old owner has crashed, or else goes on as if nothing had happened."""
+        if self.owners and self.random.random() < 0.6:
+            self.owners[-1][1].cancel()
+        self.epoch, self.version = self.epoch + 1, 0
+
+        def save(table, epoch, version):
+            def write():
+                if self.fenced and (epoch != self.epoch or version <= self.version):
+                    raise LeaseLost
+                self.state, self.version = table_to_json(table), version
+                self.saved.append(table)
+
+            return self.over_the_network(write)
+
+        def publish(state):
+            settled = state.round in self.wallet.books and self.wallet.books[state.round].finished
+            assert settled or not state.HasField("deal"), "cards were shown before the settlement"
+            self.published.append(state)
+
+        calls = Calls(self.stub(self.dealer), self.stub(self.wallet))
+        ports = Ports(calls, save, publish, lambda *_: None, self.skewed_clock(), QUIET)
+        driver = Driver(table_from_json(self.state), self.epoch, self.room, 0, ports)
+        self.owners.append((Requests(driver, self.spawn), self.spawn(driver.run())))
+
+    async def ask(self, make_request):
+        """As a gateway does: at whoever seems to be the owner, until the answer is final."""
+        while True:
+            running = [requests for requests, task in self.owners if not task.done()]
+            with suppress(Unavailable):
+                return await make_request(self.random.choice(running))
+            await asyncio.sleep(1)
+
+    async def move(self, round, move):
+        async def attempt(requests):
+            (verdict,) = await requests.play(round, [move])
+            if verdict.outcome == game_pb2.OUTCOME_RETRY:
+                raise Unavailable("retry")
+            return verdict
+
+        verdict = await self.ask(attempt)
+        if move.HasField("stake"):
+            self.answers.append((round, move, verdict.refusal))
+            if self.random.random() < 0.2:
+                await asyncio.sleep(self.random.uniform(0, 40))
+                self.answers.append((round, move, (await self.ask(attempt)).refusal))
+
+    async def play(self, player_id):
+        changes = [table_pb2.BANK_CHANGE_APPLY, *table_pb2.BankChange.values()[1:]]
+        while self.stormy:
+            await asyncio.sleep(self.random.uniform(0, 14))
+            round, wish = max(self.wallet.books, default=1), self.random.random()
+            move = game_pb2.Move(player_id=player_id)
+            if wish < 0.15:
+                change = self.random.choice(changes)
+                await self.ask(lambda requests, c=change: requests.change_bank(player_id, c))
+                continue
+            if wish < 0.2:
+                move.exit.force = self.random.random() < 0.7
+                if move.exit.force:
+                    self.ran_away.add((round, player_id))
+            else:
+                move.stake.bet_id = self.random.randbytes(16)
+                move.stake.area = self.random.randint(1, 6)
+                move.stake.amount = self.random.choice([50, 100, 100, 200, 700])
+            await self.move(round, move)
+
+    async def run(self, rounds):
+        self.take_over()
+        players = [self.spawn(self.play(player_id)) for player_id in PLAYERS]
+        await self.until(lambda: len(self.dealer.proofs) >= rounds)
+        self.stormy = False
+        await self.until(lambda: all(player.done() for player in players))
+        await self.until(lambda: self.saved[-1].round.step is Step.REVEAL)
+        for task in list(self.tasks):
+            task.cancel()
+
+    async def until(self, condition):
+        for _ in range(20_000):
+            if self.failure:
+                raise self.failure
+            if condition():
+                return
+            await asyncio.sleep(2)
+        raise AssertionError("the table is stuck")

@@ -1,0 +1,51 @@
+import { type DescMessage, fromJson, type JsonValue } from "@bufbuild/protobuf";
+import { effect, signal } from "@preact/signals";
+import { Problem, request, send } from "../client/http";
+
+// The link that `jiule up` prints carries the token. It is kept for this tab only.
+const linked = /^#token=(\w+)/.exec(location.hash)?.[1];
+if (linked) history.replaceState(null, "", "#/");
+
+export const token = signal(linked ?? sessionStorage.getItem("token") ?? "");
+export const refused = signal(false);
+/** Rises with every action, so that what is on the screen is read again. */
+export const actions = signal(0);
+
+effect(() => sessionStorage.setItem("token", token.value));
+
+type Query = Record<string, string | number | undefined>;
+
+function url(path: string, query: Query): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== "");
+  return `v1/${path}?${new URLSearchParams(given.map(([key, value]) => [key, `${value}`]))}`;
+}
+
+export async function read<Schema extends DescMessage>(schema: Schema, path: string, query = {}) {
+  try {
+    const body = await request<JsonValue>(url(path, query), { token: token.value });
+    return fromJson(schema, body, { ignoreUnknownFields: true });
+  } catch (error) {
+    if (error instanceof Problem && error.status === 401) {
+      refused.value = true;
+      token.value = "";
+    }
+    throw error;
+  }
+}
+
+export async function act(path: string, body: object): Promise<void> {
+  await request(`v1/${path}`, { body, token: token.value });
+  actions.value++;
+}
+
+export function save(name: string, content: Blob): void {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(content);
+  link.download = name;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+export async function download(name: string, query: Query = {}): Promise<void> {
+  save(name, await (await send(url(`exports/${name}`, query), { token: token.value })).blob());
+}

@@ -1,0 +1,114 @@
+import { create } from "@bufbuild/protobuf";
+import { useEffect } from "preact/hooks";
+import { BalanceSchema, type TableState } from "../gen/jiule/v1/game_pb";
+import { MeSchema, TableListSchema } from "../gen/jiule/v1/play_pb";
+import { Card } from "../shared/Card";
+import { chinese, coins, t } from "../shared/language";
+import { useLoaded } from "../shared/useLoaded";
+import { phaseName } from "../shared/words";
+import { Icon, IconButton } from "./Icon";
+import { Name } from "./Name";
+import { Purse } from "./Purse";
+import { Menu } from "./panels/Menu";
+import { Rules } from "./panels/Rules";
+import { base, brandName, config } from "./state/config";
+import { noteBalance, status } from "./state/link";
+import { show } from "./state/screen";
+import { readOwn, readPublic } from "./state/session";
+
+export function Lobby() {
+  const { value } = useLoaded(() => readPublic(TableListSchema, "/v1/tables"), [], 3000);
+  useEffect(() => {
+    if (status.value !== "online") return;
+    readOwn(MeSchema, "/v1/me").then(
+      ({ available, held, version }) =>
+        noteBalance(create(BalanceSchema, { available, held, version })),
+      () => {},
+    );
+  }, [status.value]);
+  return (
+    <div class="lobby">
+      <header class="bar">
+        <Purse />
+        <LanguageSwitch />
+        <IconButton name="menu" label={t("菜单", "Menu")} onClick={() => show(<Menu />)} />
+      </header>
+      <main>
+        <div class="hero">
+          {config.value?.logo ? (
+            <img src={`${base}/logo`} alt="" />
+          ) : (
+            <span class="cards" aria-hidden="true">
+              <Card card="QH" />
+              <Card card="QD" />
+            </span>
+          )}
+          <h1>{brandName()}</h1>
+          <p>{t("两张牌九 · 每一局都可验证", "Two-card Pai Gow · every deal provable")}</p>
+        </div>
+        <ul class="rooms">
+          {value?.tables
+            .filter((state) => !state.retired)
+            .map((state) => (
+              <Room key={state.tableId} state={state} />
+            ))}
+        </ul>
+      </main>
+      <footer>
+        <button type="button" class="link" onClick={() => show(<Rules />)}>
+          {t("游戏规则", "How to play")}
+        </button>
+        <p>
+          {t("仅使用虚拟金币，不可充值或兑现。", "Virtual coins only. No payments, no cash-out.")}
+        </p>
+      </footer>
+    </div>
+  );
+}
+
+export function LanguageSwitch() {
+  const flip = () => {
+    chinese.value = !chinese.value;
+  };
+  return (
+    <button type="button" class="plain" lang={t("en", "zh-CN")} onClick={flip}>
+      {t("English", "中文")}
+    </button>
+  );
+}
+
+export function tableName({ room, tableId }: TableState): string {
+  const hall = /^百人场(\d+)$/.exec(room?.name ?? "");
+  const name = hall ? t(hall[0], `Hall ${hall[1]}`) : room?.name;
+  return [name, tableId.split(".")[1]].filter(Boolean).join(" · ");
+}
+
+function Room({ state }: { state: TableState }) {
+  const { room } = state;
+  if (!room) return null;
+  return (
+    <li>
+      <a class="room" href={`#/table/${state.tableId}`}>
+        <h2>{tableName(state)}</h2>
+        <span class="crowd">
+          <Icon name="people" />
+          {t(`${state.playerCount} 人`, `${state.playerCount} playing`)}
+        </span>
+        <dl>
+          <dt>{t("庄家", "Banker")}</dt>
+          <dd>
+            <Name player={state.banker} />
+          </dd>
+          <dt>{t("限注", "Limits")}</dt>
+          <dd>
+            {coins(room.minimumBet)} – {coins(room.playerLimit)}
+          </dd>
+          <dt>{t("上庄", "To bank")}</dt>
+          <dd>{coins(room.bankerMinimum)}</dd>
+        </dl>
+        <span class="live">{state.paused ? t("暂停中", "Paused") : phaseName(state.phase)}</span>
+        <span class="primary">{t("入座", "Play")}</span>
+      </a>
+    </li>
+  );
+}

@@ -1,0 +1,17 @@
+import { type Player, PlayerKind } from "../gen/jiule/v1/game_pb";
+import { t } from "../shared/language";
+import { me } from "./state/link";
+
+/** The house and bots are always labelled, in a badge that no name can imitate. */
+export function Name({ player }: { player?: Player }) {
+  if (!player) return <span class="who">{t("无人坐庄", "No banker")}</span>;
+  const house = player.kind === PlayerKind.HOUSE;
+  return (
+    <span class="who">
+      <bdi>{house ? t("系统坐庄", "The house") : player.name || t("玩家", "Player")}</bdi>
+      {house && <span class="badge">{t("系统", "HOUSE")}</span>}
+      {player.kind === PlayerKind.BOT && <span class="badge">{t("机器人", "BOT")}</span>}
+      {player.playerId === me.value?.playerId && <span class="badge own">{t("我", "YOU")}</span>}
+    </span>
+  );
+}

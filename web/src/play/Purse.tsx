@@ -1,0 +1,39 @@
+import { coins, exact, t } from "../shared/language";
+import { History } from "./panels/History";
+import { config } from "./state/config";
+import { me } from "./state/link";
+import { say, show } from "./state/screen";
+import { asPlayer } from "./state/session";
+import { shownBalance } from "./state/table";
+
+async function topUp(): Promise<void> {
+  const answer = await asPlayer<{ granted: boolean }>("/v1/me/top-up", { method: "POST" }).catch(
+    () => undefined,
+  );
+  if (!answer) say(t("现在不能领取补助", "There is no top-up for you now"));
+  else if (!answer.granted) say(t("今天的补助已经领过了", "You have had today's top-up"));
+}
+
+export function Purse() {
+  const balance = shownBalance.value;
+  const broke = balance && balance.available + balance.held < (config.value?.topUpBelow ?? 0);
+  return (
+    <div class="purse">
+      <button type="button" onClick={() => show(<History />)}>
+        <i class="coin" />
+        <span>
+          <small>
+            <bdi>{me.value?.name}</bdi>
+            {Boolean(balance?.held) && ` · ${t("冻结", "held")} ${coins(balance?.held ?? 0)}`}
+          </small>
+          <b data-testid="balance">{balance ? exact(balance.available) : "…"}</b>
+        </span>
+      </button>
+      {broke && (
+        <button type="button" class="primary" onClick={topUp}>
+          {t("领补助", "Top up")}
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,107 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import type { Settled } from "../../gen/jiule/v1/game_pb";
+import { EntryListSchema, ResultListSchema } from "../../gen/jiule/v1/play_pb";
+import { coins, exact, signed, t, tone, when } from "../../shared/language";
+import { type Page, usePages } from "../../shared/useLoaded";
+import { areaName, entryKind } from "../../shared/words";
+import { show } from "../state/screen";
+import { readOwn } from "../state/session";
+import { revealed, table } from "../state/table";
+import { Failure, Panel } from "./Panel";
+import { Replay } from "./Replay";
+
+interface Line {
+  key: string;
+  tableId: string;
+  round: bigint;
+  title: string;
+  detail: string;
+  amount: bigint;
+}
+
+const roundName = (id: string, round: bigint) => t(`${id} 第 ${round} 局`, `${id} round ${round}`);
+
+function partIn({ banked, stakes, ranAway, returned }: Settled): string {
+  const parts = stakes.map((stake, at) => (stake ? `${areaName(at)} ${coins(stake)}` : ""));
+  const notes = [
+    banked && t("坐庄", "Banker"),
+    ranAway && t("逃跑", "ran away"),
+    returned && t("已退回", "returned"),
+  ];
+  return [...parts, ...notes].filter(Boolean).join(t("，", ", "));
+}
+
+async function results(before: string): Promise<Page<Line>> {
+  const page = await readOwn(ResultListSchema, `/v1/me/results?before=${before || 0}`);
+  const items = page.results.map((one) => ({
+    ...one,
+    key: `${one.tableId}/${one.round}`,
+    title: partIn(one),
+    detail: `${roundName(one.tableId, one.round)} · ${when(one.settledAtMs)}`,
+    amount: one.net,
+  }));
+  return { items, cursor: page.next ? `${page.next}` : "" };
+}
+
+async function entries(before: string): Promise<Page<Line>> {
+  const page = await readOwn(EntryListSchema, `/v1/me/entries?before=${before || 0}`);
+  const items = page.entries.map((one) => ({
+    ...one,
+    key: `${one.transferId}`,
+    title: one.round ? roundName(one.tableId, one.round) : entryKind(one.kind),
+    detail: when(one.createdAtMs),
+  }));
+  return { items, cursor: page.next ? `${page.next}` : "" };
+}
+
+export function History() {
+  const [ofCoins, setOfCoins] = useState(false);
+  return (
+    <Panel title={t("我的记录", "My history")}>
+      <div class="tabs">
+        <button type="button" aria-pressed={!ofCoins} onClick={() => setOfCoins(false)}>
+          {t("下注记录", "Bets")}
+        </button>
+        <button type="button" aria-pressed={ofCoins} onClick={() => setOfCoins(true)}>
+          {t("金币明细", "Coins")}
+        </button>
+      </div>
+      <Lines key={ofCoins} load={ofCoins ? entries : results} />
+    </Panel>
+  );
+}
+
+function Lines({ load }: { load(cursor: string): Promise<Page<Line>> }): ComponentChildren {
+  const { items, error, more } = usePages(load);
+  const live = revealed.value || !table.value?.commitment.length ? undefined : table.value;
+  const shown = items?.filter((one) => one.tableId !== live?.tableId || one.round !== live.round);
+  return (
+    <>
+      <Failure error={error} />
+      {shown?.length === 0 && <p class="quiet">{t("还没有记录", "Nothing yet")}</p>}
+      <ul class="lines">
+        {shown?.map(({ key, tableId, round, title, detail, amount }) => (
+          <li key={key}>
+            <button
+              type="button"
+              disabled={!round}
+              onClick={() => show(<Replay tableId={tableId} round={round} />)}
+            >
+              <span>
+                {title}
+                <small>{detail}</small>
+              </span>
+              <b class={tone(amount)}>{signed(amount, exact)}</b>
+            </button>
+          </li>
+        ))}
+      </ul>
+      {more && (
+        <button type="button" class="plain" onClick={more}>
+          {t("更多", "More")}
+        </button>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,54 @@
+import type { ComponentChildren } from "preact";
+import { t } from "../../shared/language";
+import { LanguageSwitch } from "../Lobby";
+import { confirming, discard } from "../state/bets";
+import { config } from "../state/config";
+import { show } from "../state/screen";
+import { embedded } from "../state/session";
+import { table } from "../state/table";
+import { Account } from "./Account";
+import { History } from "./History";
+import { Panel } from "./Panel";
+import { Replay } from "./Replay";
+import { Rules } from "./Rules";
+
+export function Menu() {
+  const state = table.value;
+  const item = (label: string, content: ComponentChildren) => (
+    <button type="button" onClick={() => show(content)}>
+      {label}
+    </button>
+  );
+  const link = (label: string, url?: string | null) =>
+    url && (
+      <a href={url} target="_blank" rel="noopener noreferrer">
+        {label}
+      </a>
+    );
+  const toggle = () => {
+    confirming.value = !confirming.value;
+    discard();
+  };
+  return (
+    <Panel title={t("菜单", "Menu")}>
+      <nav class="menu">
+        {item(t("游戏规则", "How to play"), <Rules />)}
+        {item(t("我的记录", "My history"), <History />)}
+        {state &&
+          state.round > 1n &&
+          item(
+            t("牌局回放", "Replay"),
+            <Replay tableId={state.tableId} round={state.round - 1n} />,
+          )}
+        {!embedded() && item(t("账号", "Account"), <Account />)}
+        {link(t("联系客服", "Support"), config.value?.supportUrl)}
+        {link(t("服务条款", "Terms"), config.value?.termsUrl)}
+        <label>
+          {t("下注前先确认", "Confirm bets before sending")}
+          <input type="checkbox" checked={confirming.value} onChange={toggle} />
+        </label>
+        <LanguageSwitch />
+      </nav>
+    </Panel>
+  );
+}

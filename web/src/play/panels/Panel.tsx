@@ -1,0 +1,44 @@
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { Problem } from "../../client/http";
+import { t } from "../../shared/language";
+import { IconButton } from "../Icon";
+import { show } from "../state/screen";
+
+export function Panel({ title, children }: { title: string; children: ComponentChildren }) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    const opener = document.activeElement as HTMLElement | null;
+    element?.showModal();
+    element?.addEventListener("click", ({ target }) => target === element && show());
+    return () => void setTimeout(() => opener?.focus());
+  }, []);
+  return (
+    <dialog ref={dialog} aria-label={title} onClose={() => show()}>
+      <header>
+        <h2>{title}</h2>
+        <IconButton name="close" label={t("关闭", "Close")} onClick={() => show()} />
+      </header>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
+      <div class="body" tabIndex={0}>
+        {children}
+      </div>
+    </dialog>
+  );
+}
+
+/** `byStatus` has the words for what this one request can meet. */
+export function Failure(props: { error?: Error; byStatus?: Record<number, string> }) {
+  if (!props.error) return null;
+  const status = props.error instanceof Problem ? props.error.status : 0;
+  const words: Record<number, string> = {
+    429: t("操作太频繁，请稍后再试", "Too many tries. Wait a minute"),
+    ...props.byStatus,
+  };
+  return (
+    <p class="failure" role="alert">
+      {words[status] ?? t("暂时无法完成，请稍后再试", "That did not work. Try again in a moment")}
+    </p>
+  );
+}

@@ -1,0 +1,41 @@
+import { effect, signal } from "@preact/signals";
+import { request } from "../../client/http";
+import type { Chain } from "../../fairness/chain";
+import { t } from "../../shared/language";
+
+/** The body of GET /v1/config. */
+export interface Config {
+  pageVersion: string;
+  name: string | null;
+  logo: boolean;
+  feltColour: string;
+  accentColour: string;
+  chips: number[];
+  supportUrl: string | null;
+  termsUrl: string | null;
+  guests: boolean;
+  passwords: boolean;
+  embedOrigins: string[];
+  topUpBelow: number | null;
+  beaconChain: Chain;
+}
+
+export const base = new URL(".", location.href).href.replace(/\/$/, "");
+export const config = signal<Config | undefined>(undefined);
+/** The server has a newer page than this one. */
+export const outdated = signal(false);
+
+export const brandName = () => config.value?.name ?? t("九乐两张", "Jiule Liangzhang");
+
+export async function loadConfig(): Promise<void> {
+  const loaded = await request<Config>(`${base}/v1/config`);
+  outdated.value ||= loaded.pageVersion !== (config.value ?? loaded).pageVersion;
+  config.value = loaded;
+}
+
+effect(() => {
+  document.title = brandName();
+  if (!config.value) return;
+  document.documentElement.style.setProperty("--felt", config.value.feltColour);
+  document.documentElement.style.setProperty("--accent", config.value.accentColour);
+});

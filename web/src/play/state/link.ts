@@ -1,0 +1,71 @@
+/** The one connection, and what it says of the player. */
+
+import { effect, signal } from "@preact/signals";
+import { Client, type ServerEvent, type Status } from "../../client/client";
+import { Problem } from "../../client/http";
+import type { Balance, Player } from "../../gen/jiule/v1/game_pb";
+import { base, config, loadConfig } from "./config";
+import { begin, embedded, session, token } from "./session";
+
+export const status = signal<Status>("connecting");
+export const me = signal<Player | undefined>(undefined);
+/** The newest known. At a table, show `shownBalance` instead. */
+export const balance = signal<Balance | undefined>(undefined);
+export const client = signal<Client | undefined>(undefined);
+export const needsSignIn = signal(false);
+
+export const serverNow = () => client.peek()?.now() ?? Date.now();
+
+const listeners: ((event: ServerEvent) => void)[] = [];
+
+export function listen(listener: (event: ServerEvent) => void): void {
+  listeners.push(listener);
+}
+
+export function noteBalance(newer?: Balance): void {
+  if (newer && newer.version >= (balance.peek()?.version ?? 0n)) balance.value = newer;
+}
+
+function onEvent(event: ServerEvent): void {
+  // The table hears first, so that it can hold a result back before the balance changes.
+  for (const listener of listeners) listener(event);
+  if (event.case === "welcome") me.value = event.value.player;
+  else if (event.case === "balance") noteBalance(event.value);
+  else if (event.case === "reply" || event.case === "settled") noteBalance(event.value.balance);
+}
+
+function onStatus(next: Status): void {
+  if (next === "online" && status.peek() === "offline") loadConfig().catch(() => {});
+  status.value = next;
+}
+
+async function untilItWorks(work: () => Promise<void>): Promise<void> {
+  for (let tries = 0; ; tries++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (error instanceof Problem && !error.passing) return;
+      status.value = "offline";
+      await new Promise((wake) => setTimeout(wake, Math.random() * Math.min(8, 2 ** tries) * 1000));
+    }
+  }
+}
+
+export async function start(): Promise<void> {
+  await untilItWorks(loadConfig);
+  if (!embedded()) {
+    if (session.value === undefined && config.value?.guests) {
+      await untilItWorks(() => begin("/v1/guests", {}));
+    }
+    // Whichever tab signs in or out, every tab starts again as that player.
+    const playerId = session.value?.playerId;
+    effect(() => {
+      if (session.value?.playerId !== playerId) location.reload();
+    });
+    needsSignIn.value = !playerId;
+    if (!playerId) return;
+  }
+  client.value = new Client({ url: base, token, onEvent, onStatus });
+  addEventListener("online", () => client.value?.check());
+  document.addEventListener("visibilitychange", () => document.hidden || client.value?.check());
+}

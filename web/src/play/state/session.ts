@@ -1,0 +1,73 @@
+/** Where tokens come from: this browser's own session, or the site that embeds the page. */
+
+import { type DescMessage, fromJson, type JsonValue } from "@bufbuild/protobuf";
+import { Problem, type RequestOptions, request } from "../../client/http";
+import { stored } from "../../shared/stored";
+import { base, config } from "./config";
+
+interface Session {
+  playerId: string;
+  token: string;
+  refreshToken: string;
+}
+
+/** Null after signing out, and undefined on a first visit. */
+export const session = stored<Session | null | undefined>("session", undefined);
+
+export const embedded = () => parent !== window && Boolean(config.value?.embedOrigins.length);
+
+let hostToken = "";
+const waitingForHost: ((token: string) => void)[] = [];
+
+addEventListener("message", ({ source, origin, data }) => {
+  const trusted = source === parent && config.value?.embedOrigins.includes(origin);
+  if (!trusted || data?.type !== "jiule:token" || typeof data.token !== "string") return;
+  hostToken = data.token;
+  for (const wake of waitingForHost.splice(0)) wake(hostToken);
+});
+
+function askHost(): Promise<string> {
+  // The request holds no secret, and only the real parent receives it.
+  parent.postMessage({ type: "jiule:token-needed" }, "*");
+  return new Promise((wake) => waitingForHost.push(wake));
+}
+
+export async function token(fresh: boolean): Promise<string> {
+  if (embedded()) return fresh || !hostToken ? askHost() : hostToken;
+  const refreshToken = session.value?.refreshToken;
+  if (fresh && refreshToken) {
+    try {
+      await begin("/v1/sessions/refresh", { refreshToken });
+    } catch (error) {
+      if (error instanceof Problem && error.status === 401) session.value = null;
+      // A suspended player goes on with the old token, and is told why it is refused.
+      else if (!(error instanceof Problem && error.status === 403)) throw error;
+    }
+  }
+  if (!session.value) throw new Problem(401, "not signed in");
+  return session.value.token;
+}
+
+/** Signs up, signs in or refreshes. */
+export async function begin(path: string, body: object): Promise<void> {
+  session.value = await request<Session>(base + path, { body });
+}
+
+export async function asPlayer<Body>(path: string, options: RequestOptions = {}): Promise<Body> {
+  try {
+    return await request(base + path, { ...options, token: await token(false) });
+  } catch (error) {
+    if (!(error instanceof Problem) || error.status !== 401) throw error;
+    return request(base + path, { ...options, token: await token(true) });
+  }
+}
+
+const lenient = { ignoreUnknownFields: true };
+
+export async function readOwn<Schema extends DescMessage>(schema: Schema, path: string) {
+  return fromJson(schema, await asPlayer<JsonValue>(path), lenient);
+}
+
+export async function readPublic<Schema extends DescMessage>(schema: Schema, path: string) {
+  return fromJson(schema, await request<JsonValue>(base + path), lenient);
+}

@@ -1,0 +1,46 @@
+import { useEffect } from "preact/hooks";
+import { Phase, type TableState } from "../../gen/jiule/v1/game_pb";
+import { t } from "../../shared/language";
+import { phaseName } from "../../shared/words";
+import { play } from "../state/sound";
+import { closed, now } from "../state/table";
+
+function label(state: TableState): string {
+  if (state.retired) return t("牌桌已关闭", "Table closed");
+  if (state.paused) return t("暂停中", "Paused");
+  if (state.delayed) return t("稍候，本局将继续", "One moment: the round will go on");
+  if (!closed.value) return phaseName(state.phase);
+  return state.room?.beacon
+    ? t("等待公共随机数", "Awaiting the beacon")
+    : t("停止下注", "No more bets");
+}
+
+export function Clock({ state }: { state: TableState }) {
+  const { room, phase } = state;
+  const lengthMs = [0, room?.waitingMs, room?.bettingMs, room?.revealMs][phase] || 1;
+  const leftMs = Math.max(0, Number(state.phaseEndsAtMs) - now.value);
+  const seconds = Math.ceil(leftMs / 1000);
+  const urgent = phase === Phase.BETTING && seconds > 0 && seconds <= 3;
+  useEffect(() => {
+    if (urgent) play("tick");
+  }, [urgent, seconds]);
+  const kind = `${Phase[phase].toLowerCase()} ${urgent ? "urgent" : ""} ${leftMs ? "" : "idle"}`;
+  return (
+    <div class={`clock ${kind}`}>
+      <svg viewBox="0 0 44 44" aria-hidden="true">
+        <circle cx="22" cy="22" r="19" />
+        <circle
+          cx="22"
+          cy="22"
+          r="19"
+          pathLength="100"
+          stroke-dasharray={`${leftMs ? Math.min(100, (100 * leftMs) / lengthMs) : 25} 100`}
+        />
+      </svg>
+      <b role="timer">{seconds || ""}</b>
+      <span role="status" data-testid="phase">
+        {label(state)}
+      </span>
+    </div>
+  );
+}

@@ -1,0 +1,48 @@
+import { effect } from "@preact/signals";
+import { stored } from "./stored";
+
+const preferred = navigator.languages.find((tag) => /^(zh|en)/i.test(tag)) ?? "zh";
+
+export const chinese = stored("chinese", /^zh/i.test(preferred));
+
+effect(() => {
+  document.documentElement.lang = chinese.value ? "zh-CN" : "en";
+});
+
+/** Every text stands beside its translation, so neither can be forgotten. */
+export function t(zh: string, en: string): string {
+  return chinese.value ? zh : en;
+}
+
+export function exact(amount: number | bigint | string = 0): string {
+  return BigInt(amount).toLocaleString("en-US");
+}
+
+/** Short, and never more than the truth: 12,999 is 1.29万. */
+export function coins(amount: number | bigint): string {
+  const size = Math.abs(Number(amount));
+  const units = chinese.value ? { 万亿: 1e12, 亿: 1e8, 万: 1e4 } : { B: 1e9, M: 1e6, K: 1e3 };
+  const found = Object.entries(units).find(([, unit]) => size >= Math.max(unit, 1e4));
+  if (!found) return exact(amount);
+  const [name, unit] = found;
+  const scale = size / unit >= 1000 ? 1 : size / unit >= 100 ? 10 : 100;
+  return `${amount < 0 ? "-" : ""}${Math.floor(size / (unit / scale)) / scale}${name}`;
+}
+
+export function signed(amount: number | bigint, format: (n: number) => string = coins): string {
+  return (amount > 0 ? "+" : "") + format(Number(amount));
+}
+
+export function tone(amount: number | bigint): string {
+  return amount > 0 ? "gain" : amount < 0 ? "loss" : "";
+}
+
+export function when(atMs: number | bigint | string = 0): string {
+  return new Date(Number(atMs)).toLocaleString(t("zh-CN", "en-GB"), {
+    month: "short",
+    day: "numeric",
+    hour: "2-digit",
+    minute: "2-digit",
+    second: "2-digit",
+  });
+}

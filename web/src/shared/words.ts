@@ -1,0 +1,102 @@
+/** The game's words, in both languages. */
+
+import { cardTier, NAMED_HANDS, rankOf } from "../fairness/rules";
+import { type Hand, Phase, Refusal } from "../gen/jiule/v1/game_pb";
+import { t } from "./language";
+
+/** By `Area`, less one. */
+export const areaName = (index: number) =>
+  [
+    t("顺门", "Shun"),
+    t("天门", "Tian"),
+    t("倒门", "Dao"),
+    t("桥", "Bridge"),
+    t("顺角", "Shun corner"),
+    t("倒角", "Dao corner"),
+  ][index];
+
+/** By `Seat`. */
+export const seatName = (seat: number) => (seat === 1 ? t("庄家", "Banker") : areaName(seat - 2));
+
+/** By `AreaResult`. */
+export const resultName = (result: number) =>
+  ["", t("赢", "Wins"), t("和", "Push"), t("输", "Loses")][result];
+
+export const phaseName = (phase: Phase) =>
+  ({
+    [Phase.UNSPECIFIED]: "",
+    [Phase.WAITING]: t("等待时间", "Waiting"),
+    [Phase.BETTING]: t("下注时间", "Place your bets"),
+    [Phase.REVEAL]: t("开牌时间", "Reveal"),
+  })[phase];
+
+export const entryKind = (kind: string) =>
+  ({
+    grant: t("开户赠送", "Starting coins"),
+    top_up: t("每日补助", "Daily top-up"),
+    operator: t("平台转账", "Transfer"),
+    house: t("系统注资", "House funds"),
+    settlement: t("牌局结算", "Round"),
+  })[kind] ?? kind;
+
+export function handName(hand: Hand): string {
+  const english = NAMED_HANDS.find(([, name]) => name === hand.name)?.[2];
+  return t(hand.name, english ?? `${hand.points} point${hand.points === 1 ? "" : "s"}`);
+}
+
+function cardName(card: string): string {
+  const rank = rankOf(card);
+  // Colour matters only for the ranks that come in both.
+  if (!["10", "8", "7", "6", "4"].includes(rank)) return rank;
+  return (/[HD]$/.test(card) ? t("红", "red ") : t("黑", "black ")) + rank;
+}
+
+/** Why a door won or lost against the banker. */
+export function reason(door: Hand, banker: Hand, doorWon: boolean): string {
+  const [ours, theirs] = [handName(door), handName(banker)];
+  if (door.tier !== banker.tier || door.points !== banker.points) {
+    return doorWon
+      ? t(`${ours} 大过庄家的 ${theirs}`, `${ours} beats banker's ${theirs}`)
+      : t(`庄家的 ${theirs} 大过 ${ours}`, `banker's ${theirs} beats ${ours}`);
+  }
+  const tie = t("平局庄家赢", "the banker wins ties");
+  if (door.tier < 12)
+    return t(`${ours} 与 ${theirs} 同级：${tie}`, `${ours} equals ${theirs}: ${tie}`);
+  const both = t(`同为${ours}：`, `both ${ours}: `);
+  if (!door.points) return both + tie;
+  const [our, their] = [cardName(door.betterCard), cardName(banker.betterCard)];
+  if (cardTier(door.betterCard) === cardTier(banker.betterCard)) {
+    return both + t(`${our} 与 ${their} 同级，${tie}`, `${our} equals ${their}, and ${tie}`);
+  }
+  return doorWon
+    ? both + t(`${our} 大过庄家的 ${their}`, `${our} beats banker's ${their}`)
+    : both + t(`庄家的 ${their} 大过 ${our}`, `banker's ${their} beats ${our}`);
+}
+
+export function refusalText(refusal: Refusal): string {
+  const texts: Partial<Record<Refusal, string>> = {
+    [Refusal.UNKNOWN_TABLE]: t("没有这张牌桌", "There is no such table"),
+    [Refusal.NOT_AT_TABLE]: t("请先入座", "Join the table first"),
+    [Refusal.TOO_MANY_TABLES]: t("同时进入的牌桌太多", "You are at too many tables"),
+    [Refusal.TABLE_RETIRED]: t("这张牌桌已永久关闭", "This table has closed for good"),
+    [Refusal.TABLE_PAUSED]: t("牌桌暂停中", "The table is paused"),
+    [Refusal.BETTING_CLOSED]: t("本局已停止下注", "Betting has closed"),
+    [Refusal.NO_BANKER]: t("本局无人坐庄", "This round has no banker"),
+    [Refusal.BANKER_CANNOT_BET]: t("庄家不能下注", "The banker cannot bet"),
+    [Refusal.RAN_AWAY]: t("你已逃跑，请等那一局结束", "You ran away. Wait for that round to end"),
+    [Refusal.BELOW_MINIMUM_BET]: t("低于最小下注额", "That is below the smallest bet"),
+    [Refusal.NOT_ENOUGH_COINS]: t("金币不足", "You do not have enough coins"),
+    [Refusal.OVER_PLAYER_LIMIT]: t("超过个人单局上限", "That passes your limit for one round"),
+    [Refusal.OVER_AREA_LIMIT]: t("超过该区域上限", "That passes this area's limit"),
+    [Refusal.OVER_BANKER_COVER]: t("超过庄家可赔金额", "The banker cannot cover that"),
+    [Refusal.OVER_BALANCE_LIMIT]: t("金币已达上限", "Your balance is at its limit"),
+    [Refusal.TOO_MANY_REFUSALS]: t("本局被拒次数过多", "Too many refused bets this round"),
+    [Refusal.BELOW_BANKER_MINIMUM]: t("金币不足，不能上庄", "You do not have enough to bank"),
+    [Refusal.BANKING_ELSEWHERE]: t("你正在别的牌桌坐庄", "You are the banker at another table"),
+    [Refusal.QUEUE_FULL]: t("上庄队列已满", "The queue to bank is full"),
+    [Refusal.NOT_BANKER]: t("你不是庄家", "You are not the banker"),
+    [Refusal.ALREADY_BANKER]: t("你已经是庄家", "You are the banker now"),
+    [Refusal.NOT_WAITING_PHASE]: t("只能在等待时间下庄", "Step down in the waiting phase"),
+  };
+  return texts[refusal] ?? t(`请求被拒绝（${Refusal[refusal]}）`, `Refused (${Refusal[refusal]})`);
+}
