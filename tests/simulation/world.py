@@ -17,7 +17,7 @@ from jiule.v1 import game_pb2, table_pb2
 from tests.simulation.peers import Dealer, Wallet
 
 PLAYERS = ["p_a", "p_b", "p_c", "p_d"]
-BALANCES = {**dict.fromkeys(PLAYERS, 3000), "house:t": 50_000}
+BALANCES = {**dict.fromkeys(PLAYERS, 20_000), "house:t": 90_000}
 QUIET = structlog.wrap_logger(structlog.ReturnLogger(), processors=[])
 
 
@@ -26,7 +26,7 @@ class World:
         self.random, self.fenced, self.stormy = random.Random(seed), fenced, True
         self.room = RoomSettings(
             id="t",
-            banker_minimum=2000,
+            banker_minimum=18_000,
             banker_rounds=3,
             house_banks=seed % 4 > 0,
             player_limit=1500,
@@ -126,13 +126,16 @@ class World:
         if move.HasField("stake"):
             self.answers.append((round, move, verdict.refusal))
             if self.random.random() < 0.2:
-                await asyncio.sleep(self.random.uniform(0, 40))
+                await asyncio.sleep(self.random.expovariate(1 / 10))
                 self.answers.append((round, move, (await self.ask(attempt)).refusal))
 
     async def play(self, player_id):
         changes = [table_pb2.BANK_CHANGE_APPLY, *table_pb2.BankChange.values()[1:]]
         while self.stormy:
-            await asyncio.sleep(self.random.uniform(0, 14))
+            await asyncio.sleep(self.random.uniform(0, 8))
+            book = self.wallet.books.get(len(self.wallet.books))
+            if (not book or book.finished) and self.random.random() < 0.7:
+                continue
             round, wish = max(self.wallet.books, default=1), self.random.random()
             move = game_pb2.Move(player_id=player_id)
             if wish < 0.15:

@@ -80,6 +80,7 @@ class Client:
         if reply.refusal:
             raise Refused(reply.refusal, reply.message)
         self._joined.add(table_id)
+        self._last_result.setdefault(table_id, self.own_bets[table_id].round - 1)
         return self.tables[table_id]
 
     async def bet(

@@ -67,7 +67,10 @@ export class Client {
   /** Also fetches the table, one's own bets and one's balance again, if already joined. */
   async join(tableId: string): Promise<Reply> {
     const reply = await this.send(this.joinRequest(tableId));
-    if (!reply.refusal) this.joined.add(tableId);
+    if (reply.refusal) return reply;
+    this.joined.add(tableId);
+    const round = this.newest.get(tableId)?.round;
+    if (round && !this.lastResult.has(tableId)) this.lastResult.set(tableId, round - 1n);
     return reply;
   }
 

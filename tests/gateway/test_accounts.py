@@ -1,0 +1,168 @@
+import asyncio
+import secrets
+import time
+
+import jwt
+import pytest
+from aiohttp import web
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from jiule.gateway.identity.names import clean_name
+from jiule.local.children import free_port
+from tests.harness.play import Socket, coins
+from tests.harness.site import GRANT
+from tests.harness.waiting import until
+
+KEY = ec.generate_private_key(ec.SECP256R1())
+PUBLIC_PEM = KEY.public_key().public_bytes(
+    serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo
+)
+ISSUER = {"issuer": "https://site.example", "audience": "table"}
+LOGIN = {"username": "小明88", "password": "correct horse"}
+
+
+def external(key=KEY, algorithm="ES256", kid="one", **changes):
+    claims = {"iss": ISSUER["issuer"], "aud": "table", "sub": "u1", "exp": int(time.time()) + 600}
+    claims = {name: value for name, value in {**claims, **changes}.items() if value is not None}
+    return jwt.encode(claims, key, algorithm, {"kid": kid})
+
+
+@pytest.fixture(scope="module")
+async def site(module_site):
+    accounts = {"external": {**ISSUER, "public_key": PUBLIC_PEM.decode()}}
+    return await (await module_site(accounts=accounts, replicas={"gateway": 2})).launch()
+
+
+async def me(site, token):
+    return await site.ask("GET", "/v1/me", token=token)
+
+
+@pytest.mark.parametrize(
+    ("given", "kept"),
+    [
+        ("  小明\t\n🀄 ", "小明 🀄"),
+        ("👨‍👩‍👧", "👨‍👩‍👧"),
+        ("e\u0301", "é"),
+        ("a\u202eb\0", "ab"),
+        ("<b>=1+1</b>", "<b>=1+1</b>"),
+        ("Abbott", "Abbott"),
+        *((name, None) for name in ("", " \u3164\u200b", "x" * 25, "a" + "\u0338" * 9, "系 统", "官方客服",
+          "The House", "ＨＯＵＳＥ", "h0use", "hоuse", "[BOT]", "LuckyBot", "b o t", "機器人", "🤖")),
+    ],
+)  # fmt: skip
+def test_names_are_normalised_bounded_and_cannot_pass_for_the_house_or_a_bot(given, kept):
+    if kept is None:
+        with pytest.raises(ValueError, match="name"):
+            clean_name(given, "p_1")
+    else:
+        assert clean_name(given, "p_1") == kept
+
+
+async def test_a_guest_takes_a_password_and_keeps_the_coins(site):
+    _, guest = await site.ask("POST", "/v1/guests", {"name": "甲"})
+    assert (await site.ask("PUT", "/v1/me/password", LOGIN, guest["token"]))[0] == 204
+    assert (await site.ask("POST", "/v1/accounts", LOGIN))[0] == 409
+    assert (await site.ask("POST", "/v1/sessions", {**LOGIN, "password": "wrong"}))[0] == 401
+    _, session = await site.ask("POST", "/v1/sessions", LOGIN)
+    _, mine = await me(site, session["token"])
+    assert (mine["player"]["playerId"], mine["available"]) == (guest["playerId"], str(GRANT))
+    (row,) = await site.sql("SELECT password_hash FROM jiule_gateway.players WHERE username > ''")
+    assert row[0].startswith("$argon2id$")
+
+    elsewhere = await Socket.open(site, guest["token"], site.urls[1])
+    change = {"password": "battery staple", "current": "wrong"}
+    assert (await site.ask("PUT", "/v1/me/password", change, session["token"]))[0] == 403
+    change["current"] = LOGIN["password"]
+    assert (await site.ask("PUT", "/v1/me/password", change, session["token"]))[0] == 204
+    assert await elsewhere.close_code() == 4401
+    assert [(await me(site, one["token"]))[0] for one in (guest, session)] == [401, 200]
+
+
+async def test_signing_out_revokes_the_token_the_refresh_token_and_the_socket(site):
+    socket = await Socket.as_guest(site, url=site.urls[1])
+    session = socket.session
+    assert (await site.ask("DELETE", "/v1/sessions/current", token=session["token"]))[0] == 204
+    assert await socket.close_code() == 4401
+    assert (await me(site, session["token"]))[0] == 401
+    assert (await site.ask("POST", "/v1/sessions/refresh", session))[0] == 401
+
+
+async def test_a_token_is_refreshed_on_a_live_socket_and_one_that_is_not_ends_it(new_site):
+    site = await (await new_site(accounts={"token_seconds": 4})).launch()
+    client, idle = await site.player("t"), await Socket.as_guest(site)
+    first = client.session.token
+    assert await idle.close_code() == 4401
+    await until(lambda: client.session.token != first)
+    assert (await coins(client), client._link.connections) == ((GRANT, 0), 1)
+
+
+async def test_an_operators_player_gets_no_grant_and_the_name_in_the_token(site):
+    socket = await Socket.open(site, external(name="王五"))
+    _, mine = await me(site, external(name="王五"))
+    assert (mine["available"], mine["player"]["name"]) == ("0", "王五")
+    assert socket.frames[0]["welcome"]["player"] == mine["player"]
+    assert (await site.ask("PUT", "/v1/me/password", LOGIN, external()))[0] == 403
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"exp": 1},
+        {"exp": None},
+        {"aud": "other"},
+        {"iss": "other"},
+        {"sub": None},
+        {"key": None, "algorithm": "none"},
+        {"key": secrets.token_bytes(32), "algorithm": "HS256"},
+        {"key": ec.generate_private_key(ec.SECP256R1())},
+    ],
+)
+async def test_a_token_that_is_expired_unsigned_or_someone_elses_is_refused(site, changes):
+    assert (await me(site, external(**changes)))[0] == 401
+    socket = await Socket.open(site)
+    assert (await socket.ask(hello={"token": external(**changes)}))[
+        "refusal"
+    ] == "REFUSAL_BAD_TOKEN"
+
+
+async def test_a_socket_cannot_become_another_player(site):
+    socket = await Socket.as_guest(site)
+    assert (await socket.ask(hello={"token": external()}))["refusal"] == "REFUSAL_BAD_TOKEN"
+
+
+async def test_keys_from_a_jwks_and_guests_and_passwords_turned_off(new_site):
+    async def keys(_):
+        jwk = jwt.algorithms.ECAlgorithm.to_jwk(KEY.public_key(), as_dict=True)
+        return web.json_response({"keys": [{**jwk, "kid": "one"}]})
+
+    app, port = web.Application(), free_port()
+    app.router.add_get("/", keys)
+    await (runner := web.AppRunner(app)).setup()
+    await web.TCPSite(runner, "127.0.0.1", port).start()
+    issuer = {**ISSUER, "jwks_url": f"http://127.0.0.1:{port}/", "starting_grant": True}
+    site = await new_site(accounts={"external": issuer, "guests": False, "passwords": False})
+    site.stack.push_async_callback(runner.cleanup)
+    await site.launch()
+    firsts = await asyncio.gather(*(me(site, external()) for _ in range(5)))
+    assert {mine["available"] for _, mine in firsts} == {str(GRANT)}
+    assert (await me(site, external(kid="unknown")))[0] == 401
+    for path in ("guests", "accounts", "sessions"):
+        assert (await site.ask("POST", f"/v1/{path}", LOGIN))[0] == 403
+
+
+async def test_keys_rotate_without_signing_anyone_out_and_no_secret_is_logged(new_site, logged):
+    site = await (await new_site()).launch()
+    _, session = await site.ask("POST", "/v1/accounts", LOGIN)
+    old = site.environment["JIULE_TOKEN_KEYS"]
+    for ring, status in ((f"{'1' * 64},{old}", 200), ("1" * 64, 401)):
+        await site.gateway.stop()
+        site.environment["JIULE_TOKEN_KEYS"] = ring
+        await site.gateway.launch()
+        assert (await me(site, session["token"]))[0] == status
+    _, renewed = await site.ask("POST", "/v1/sessions/refresh", session)
+    assert (await me(site, renewed["token"]))[0] == 200
+    seen = repr(logged) + "".join([await one.metrics_text() for one in site.everyone])
+    keys = [value for name, value in site.environment.items() if name.endswith("KEYS")]
+    hidden = [*keys, old, LOGIN["password"], session["token"], session["refreshToken"]]
+    assert [secret for secret in hidden if secret in seen] == []

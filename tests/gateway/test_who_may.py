@@ -1,0 +1,114 @@
+"""Every route, call and schema, against every kind of caller."""
+
+import asyncpg
+import grpc
+import pytest
+
+from jiule.gateway.admin.operations import OPERATIONS
+from jiule.runtime.errors import Forbidden
+from jiule.runtime.roles import ROLES
+from jiule.runtime.rpc import LINKS, link_secret
+from jiule.runtime.settings import SERVICES
+from jiule.v1 import books_pb2, dealer_pb2, table_pb2, wallet_pb2
+from tests.harness.play import SHUN, fresh
+from tests.harness.rpc import Caller
+from tests.harness.site import GRANT, OPERATOR_TOKENS
+
+TABLE_MAY = "SeatBanker OpenRound PlaceBets CloseRound SettleRound CommitRound SealRound DealRound"
+PUBLIC = "tables tables/t tables/t/rounds tables/t/proofs dealer/keys config"
+OWN = "GET:me GET:me/results GET:me/entries GET:tables/t/rounds/1/bets PUT:me/name PUT:me/password"
+
+
+@pytest.fixture(scope="module")
+async def site(module_site):
+    return await (await module_site()).launch()
+
+
+@pytest.fixture(scope="module")
+async def tokens(site):
+    _, guest = await site.ask("POST", "/v1/guests", {})
+    return {"nobody": None, "forger": "x" * 64, "player": guest["token"], **OPERATOR_TOKENS}
+
+
+async def test_public_routes(site, tokens):
+    for who, token in tokens.items():
+        for path in PUBLIC.split():
+            assert (await site.ask("GET", f"/v1/{path}", token=token))[0] == 200
+        for route in [
+            *OWN.split(),
+            *["DELETE:sessions/current", "POST:me/top-up"] * (who != "player"),
+        ]:
+            method, path = route.split(":")
+            status, _ = await site.ask(method, f"/v1/{path}", token=token)
+            assert (status == 401) == (who != "player"), (who, route)
+        for path in ("/metrics", "/v1/overview", "/v1/players", "/v1/ledger"):
+            assert (await site.ask("GET", path, token=token))[0] == 404
+
+
+@pytest.mark.parametrize("operation", OPERATIONS, ids=lambda one: one.name)
+async def test_operator_routes(site, tokens, operation):
+    may = {"all"} | ({"read"} if operation.method == "GET" else set())
+    may |= {"transfers"} if operation.name in ("transfer", "find-transfer", "ledger") else set()
+    path = operation.path.format(playerId="p_x", tableId="x", round=1, key="x")
+    for who, token in tokens.items():
+        url = f"http://{site.gateway.admin}"
+        status, _ = await site.ask(operation.method, path, token=token, url=url)
+        expected = None if who in may else 403 if who in OPERATOR_TOKENS else 401
+        assert (status if status in (401, 403) else None) == expected, who
+
+
+@pytest.mark.parametrize("module", [wallet_pb2, books_pb2, dealer_pb2, table_pb2])
+async def test_grpc_calls(site, module):
+    (service,) = module.DESCRIPTOR.services_by_name.values()
+    callee = {"Books": "wallet"}.get(name := service.name.removesuffix("Service"), name.lower())
+    keys = {link: site.environment[link_secret(*link)] for link in LINKS} | {("nobody", ""): ""}
+    async with grpc.aio.insecure_channel(site.replicas[callee][0].address) as channel:
+        for method in service.methods:
+            callers = {"table"} if method.name in TABLE_MAY.split() else {"gateway"}
+            callers |= {"table"} if method.name == "GetAccount" else set()
+            for (caller, to), key in keys.items():
+                call = channel.unary_unary(f"/{service.full_name}/{method.name}")
+                allowed = to == callee and caller in callers
+                if not allowed:
+                    with pytest.raises(grpc.aio.AioRpcError) as refused:
+                        await call(b"", metadata=[("jiule-key", key)])
+                    expected = "PERMISSION_DENIED" if to == callee else "UNAUTHENTICATED"
+                    assert refused.value.code().name == expected, (method.name, caller, to)
+
+
+async def test_a_gateways_key_mints_nothing_beyond_the_grant(site):
+    wallet, books = Caller(site, "gateway", "wallet"), Caller(site, "gateway", "wallet", "books")
+    for _ in range(2):
+        opened = await wallet.OpenAccount(player_id="p_z", with_grant=True)
+        assert opened.balance.available == GRANT
+    for token in ("", "guess", OPERATOR_TOKENS["read"]):
+        with pytest.raises(Forbidden):
+            await books.MakeTransfer(operator_token=token, key="k", player_id="p_z", amount=5)
+
+
+@pytest.mark.parametrize("role", ROLES)
+async def test_database_roles(site, role):
+    connection = await asyncpg.connect(site.environment[f"JIULE_{role.upper()}_DATABASE_URL"])
+    may = set()
+    for schema in SERVICES:
+        for verb in ("SELECT FROM {} WHERE false", "DELETE FROM {} WHERE false"):
+            try:
+                await connection.execute(verb.format(f"jiule_{schema}.migrations"))
+                may.add(f"{verb[:6]} {schema}")
+            except asyncpg.InsufficientPrivilegeError:
+                pass
+    await connection.close()
+    reads = {"SELECT wallet", "SELECT dealer", "SELECT table"}
+    assert may == (reads if role == "audit" else {f"SELECT {role}", f"DELETE {role}"})
+
+
+async def test_a_player_sees_no_other_players_bets_or_balance(site):
+    bettor, other = await site.player("t"), await site.player("t")
+    frames = []
+    other.on_frame = frames.append
+    round = (await fresh(bettor)).round
+    await bettor.bet("t", round, SHUN, 100, b"0123456789abcdef")
+    await other.wait_for(lambda: other.tables["t"].round > round)
+    assert {frame.WhichOneof("event") for frame in frames} == {"table"}
+    path = f"/v1/tables/t/rounds/{round}/bets"
+    assert [len((await who.get(path))["bets"]) for who in (bettor, other)] == [1, 0]
