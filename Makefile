@@ -26,14 +26,15 @@ lint: .venv/dev web/node_modules/.installed
 	$(NPM) run check
 	scripts/generate.sh .venv/generated
 	diff -r -x __pycache__ .venv/generated/services/jiule/v1 services/jiule/v1
-	diff -r .venv/generated/helm/jiule/generated helm/jiule/generated
+	diff -r .venv/generated/helm/jiule/dashboards helm/jiule/dashboards
+	diff .venv/generated/helm/jiule/values.schema.json helm/jiule/values.schema.json
 
 format: .venv/dev web/node_modules/.installed
 	$(PY) -m ruff check --fix
 	$(PY) -m ruff format
 	$(NPM) run format
 
-generate: .venv/dev ## Rebuild the stubs from protos/, and the chart's dashboards.
+generate: .venv/dev ## Rebuild the stubs from protos/, and the chart's dashboards and schema.
 	scripts/generate.sh .
 
 chaos: .venv/dev ## Kill, pause and cut off processes under play. FAULTS says how many times.

@@ -9,4 +9,5 @@ python -m grpc_tools.protoc -I protos --python_out="$out" --mypy_out="quiet:$out
 python -m grpc_tools.protoc -I protos --grpc_python_out="$out" --mypy_grpc_out="quiet:$out" \
     $(grep -l '^service ' protos/jiule/v1/*.proto)
 echo '"""Generated from protos/ by `make generate`."""' > "$out/jiule/v1/__init__.py"
-python scripts/dashboards.py "$1/helm/jiule/generated"
+python scripts/dashboards.py "$1/helm/jiule/dashboards"
+python scripts/values_schema.py > "$1/helm/jiule/values.schema.json"

@@ -1,3 +1,6 @@
+import asyncio
+import functools
+import inspect
 import logging
 import os
 import secrets
@@ -22,6 +25,22 @@ settings.load_profile("seeded")
 
 def pytest_asyncio_loop_factories():
     return {"uvloop": uvloop.new_event_loop}
+
+
+def pytest_collection_modifyitems(items):
+    """An async test that hangs fails at the line that it was waiting on."""
+
+    def bounded(test):
+        @functools.wraps(test)
+        async def run(**fixtures):
+            async with asyncio.timeout(int(os.environ.get("TEST_SECONDS", "150"))):
+                await test(**fixtures)
+
+        return run
+
+    for item in items:
+        if inspect.iscoroutinefunction(item.obj):
+            item.obj = bounded(item.obj)
 
 
 @pytest.fixture(autouse=True)

@@ -65,7 +65,8 @@ async def example_reads(kafka, prefix, count):
         async with asyncio.timeout(30):
             while len(rounds) < count:
                 event = json.loads(await example.stdout.readline())
-                rounds += [event["round"]] * (event["kind"] == "round")
+                if event["kind"] == "round":
+                    rounds.append(event["round"])
         return rounds
     finally:
         example.kill()

@@ -123,7 +123,8 @@ async def test_everything_works_through_pgbouncer_in_transaction_mode(new_site, 
     (folder.folder / "users").write_text(users)
     (folder.folder / "ini").write_text(
         f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n[pgbouncer]\nlisten_port = {port}\n"
-        "listen_addr = 127.0.0.1\nunix_socket_dir =\npool_mode = transaction\ndefault_pool_size = 3\n"
+        "listen_addr = 127.0.0.1\nunix_socket_dir =\npool_mode = transaction\n"
+        "default_pool_size = 3\n"
         f"auth_type = scram-sha-256\nauth_file = {folder.folder}/users\n"
     )
     as_nobody = ["--user=nobody"] if folder._user else []

@@ -47,8 +47,9 @@ async def me(site, token):
         ("a\u202eb\0", "ab"),
         ("<b>=1+1</b>", "<b>=1+1</b>"),
         ("Abbott", "Abbott"),
-        *((name, None) for name in ("", " \u3164\u200b", "x" * 25, "a" + "\u0338" * 9, "系 统", "官方客服",
-          "The House", "ＨＯＵＳＥ", "h0use", "hоuse", "[BOT]", "LuckyBot", "b o t", "機器人", "🤖")),
+        *((name, None) for name in ("", " \u3164\u200b", "x" * 25, "a" + "\u0338" * 9,
+          "系 统", "官方客服", "The House", "ＨＯＵＳＥ", "h0use", "hоuse",
+          "[BOT]", "LuckyBot", "b o t", "機器人", "🤖")),
     ],
 )  # fmt: skip
 def test_names_are_normalised_bounded_and_cannot_pass_for_the_house_or_a_bot(given, kept):

@@ -52,8 +52,10 @@ async def socket(site):
     ("changes", "refusal"),
     [
         *(({"amount": amount}, "INVALID_AMOUNT") for amount in
-          ("0", "-100", -100, 100.5, "100.5", str(2**53), str(2**63), 10**30, "abc", True, None, [])),
-        *(({"area": area}, "UNKNOWN_AREA") for area in ("AREA_MOON", "AREA_UNSPECIFIED", 7, 1.5, {})),
+          ("0", "-100", -100, 100.5, "100.5", str(2**53), str(2**63), 10**30,
+           "abc", True, None, [])),
+        *(({"area": area}, "UNKNOWN_AREA") for area in
+          ("AREA_MOON", "AREA_UNSPECIFIED", 7, 1.5, {})),
         *(({"betId": bet_id}, "INVALID_BET_ID") for bet_id in ("", "AAAA", 5, "A" * 100, "!")),
         *(({"round": round}, "INVALID_ROUND") for round in ("0", "-1", "x", 1.5)),
         ({"tableId": "nowhere"}, "UNKNOWN_TABLE"),

@@ -1,6 +1,7 @@
 """Each limit at its edge and far past it, while ordinary players play on."""
 
 import asyncio
+import itertools
 import json
 import socket as sockets
 from contextlib import suppress
@@ -16,6 +17,7 @@ from tests.harness.site import room
 from tests.harness.tools import tool
 from tests.harness.waiting import until
 
+ADDRESSES = itertools.count(1)
 LIMITS = {
     "frame_bytes": 1024,
     "body_bytes": 1024,
@@ -45,11 +47,9 @@ async def site(module_site, kafka):
 
 
 @pytest.fixture
-def visitor(site, request):
+def visitor(site):
     """Comes through the listed proxy, from an address of its own."""
-    headers = {
-        "X-Forwarded-For": f"198.51.100.1, 10.{hash(request.node.name) % 250}.{len(request.node.name)}.1"
-    }
+    headers = {"X-Forwarded-For": f"198.51.100.1, 10.0.0.{next(ADDRESSES)}"}
 
     class Visitor:
         async def ask(*arguments, **options):
@@ -186,7 +186,7 @@ async def test_a_client_that_never_reads_skips_states_and_is_then_dropped(new_si
         deaf.ws._response.connection.transport.abort()
 
 
-async def test_compression_is_declined(visitor, site):
+async def test_compression_is_declined(site):
     socket = await Socket.open(site, compress=15)
     assert socket.ws.compress == 0
 

@@ -34,7 +34,7 @@ class Probe:
             await asyncio.sleep(0.05)
 
     async def recovered(self):
-        """Waits for two more answers, and returns the longest wait and the latest phase since before."""
+        """Waits for more answers. Returns the longest wait and the latest phase so far."""
         async with asyncio.timeout(60):
             for _ in range(2):
                 self._answered.clear()

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from jiule.cli import admin, books, judge, rng_report, serving, verify, watch
+from jiule.cli import admin, books, check, judge, keys, loadtest, rng_report, serving, verify, watch
 from jiule.runtime.errors import NotFound, SetupError, Unavailable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -38,6 +38,9 @@ app.command()(books.audit)
 app.command()(books.archive)
 app.command()(books.retire)
 app.command()(books.roles)
+app.command("secrets")(keys.make_secrets)
+app.command()(check.check)
+app.command()(loadtest.loadtest)
 app.add_typer(admin.app, name="admin")
 
 

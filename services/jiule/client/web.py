@@ -28,8 +28,8 @@ async def request_text(
         async with http.request(method, url, json=body, headers=headers, timeout=timeout) as answer:
             await raise_for_problem(answer)
             return await answer.text(errors="replace")
-    except (aiohttp.ClientError, OSError) as error:
-        raise WebError(0, f"cannot reach {url}: {error or 'no answer'}") from None
+    except (aiohttp.ClientError, TimeoutError) as error:
+        raise WebError(0, f"cannot reach {url}: {str(error) or 'no answer'}") from None
 
 
 async def request(

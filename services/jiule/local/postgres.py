@@ -14,7 +14,7 @@ import asyncpg
 
 from jiule.local.children import Child, free_port, stop_leftover
 from jiule.local.programs import POSTGRESQL, installed
-from jiule.runtime.roles import ROLES, create_roles
+from jiule.runtime.roles import create_roles, role_urls
 
 _SETTINGS: Final = {
     "listen_addresses": "127.0.0.1",
@@ -78,12 +78,7 @@ class Postgres:
         await create_roles(self.url(database), passwords)
 
     def role_urls(self, database: str, passwords: Mapping[str, str]) -> dict[str, str]:
-        """By the names of the variables that hold them."""
-        place = f"127.0.0.1:{self.port}/{database}?sslmode=disable"
-        return {
-            f"JIULE_{role.upper()}_DATABASE_URL": f"postgresql://jiule_{role}:{passwords[role]}@{place}"
-            for role in ROLES
-        }
+        return role_urls(f"127.0.0.1:{self.port}/{database}?sslmode=disable", passwords)
 
     def run(self, program: str, *arguments: str, pid_file: Path | None = None) -> Child:
         """Starts one of PostgreSQL's programs. `{folder}` in an argument stands for our folder."""

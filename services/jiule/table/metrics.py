@@ -24,7 +24,10 @@ class TableMetrics:
         self._won = service.counter("banker_won_coins", "Bankers' winning rounds, summed.", "room")
         self._lost = service.counter("banker_lost_coins", "Bankers' losing rounds, summed.", "room")
         exact = service.gauge("exact_edge_ratio", "The banker's edge by the rules.", "room")
+        needed = service.gauge("house_minimum_coins", "What the house needs to bank.", "room")
         for room in service.settings.rooms:
+            if room.house_banks:
+                needed.labels(room.id).set(room.banker_minimum * len(room.table_ids()))
             exact.labels(room.id).set(float(banker_edge(room.ace_points)))
             for counter in (self._rounds, self._staked, self._won, self._lost):
                 counter.labels(room.id)

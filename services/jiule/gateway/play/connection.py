@@ -28,7 +28,7 @@ class Close(IntEnum):
 class Connection:
     __slots__ = (
         "address", "as_json", "claims", "heard_at", "listeners", "open", "opened_at",
-        "pinged_at", "player_id", "transport", "unsent_limit", "warned",
+        "pinged_at", "player_id", "transport", "unsent_limit", "warn_at_ms",
     )  # fmt: skip
 
     def __init__(
@@ -49,8 +49,8 @@ class Connection:
         self.pinged_at = 0.0
         self.player_id = ""
         self.claims: Claims | None = None
-        self.warned = False
-        """It has been told that its token is about to end."""
+        self.warn_at_ms = 0
+        """When to say that its token is about to end."""
         self.listeners: dict[str, Listener] = {}
         """For each table that it has joined or bet at."""
 

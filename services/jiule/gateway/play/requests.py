@@ -27,6 +27,8 @@ Missed = wallet_pb2.CatchUpResponse.Missed
 
 # Late copies of old bets need their first answers, but must not crowd out the open rounds.
 _OLD_ROUNDS_IN_FLIGHT: Final = 8
+# Long enough for a hidden tab, whose timers may fire only once a minute.
+_WARNING_MS: Final = 120_000
 
 
 class _Refused(Exception):
@@ -136,7 +138,8 @@ class Requests:
             self._hub.sign_in(connection, who.player_id)
         elif connection.player_id != who.player_id:
             raise _Refused(Refusal.BAD_TOKEN, "This socket belongs to another player.")
-        connection.claims, connection.warned = who.claims, False
+        connection.claims, left_ms = who.claims, who.claims.expires_at_ms - now_ms()
+        connection.warn_at_ms = who.claims.expires_at_ms - min(_WARNING_MS, left_ms * 2 // 3)
         welcome = play_pb2.Welcome(
             player=player_to_wire(who.player_id),
             token_expires_at_ms=who.claims.expires_at_ms,

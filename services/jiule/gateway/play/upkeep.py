@@ -18,7 +18,6 @@ from jiule.runtime.postgres import Database
 from jiule.runtime.settings import LimitSettings
 from jiule.v1 import play_pb2
 
-_WARNING_MS: Final = 60_000
 _SLICE: Final = 500
 _DRAINED_PER_SECOND: Final = 500
 # Longer than any transaction, since rows can commit out of order.
@@ -46,12 +45,12 @@ def _sweep(connection: Connection, limits: LimitSettings, now: float, wall_ms: i
             connection.close(Close.NO_HELLO)
     elif wall_ms >= claims.expires_at_ms:
         connection.close(Close.TOKEN_ENDED)
-    elif wall_ms >= claims.expires_at_ms - _WARNING_MS and not connection.warned:
-        connection.warned = True
+    elif wall_ms >= connection.warn_at_ms:
+        connection.warn_at_ms = claims.expires_at_ms
         notice = play_pb2.TokenExpiring(expires_at_ms=claims.expires_at_ms)
         connection.send(play_pb2.ServerFrame(token_expiring=notice))
     elif now - connection.heard_at > limits.ping_seconds:
-        if connection.pinged_at < connection.heard_at:
+        if connection.pinged_at <= connection.heard_at:
             connection.pinged_at = now
             connection.send_ready(PING)
         elif now - connection.pinged_at > limits.ping_seconds:

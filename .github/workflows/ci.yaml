@@ -1,0 +1,37 @@
+name: CI
+on:
+  push: {branches: [main], tags: ["v*"]}
+  pull_request:
+permissions: {contents: read}
+
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 40
+    # Debian, as root, since the tests unpack its packages and make a Kubernetes node.
+    container:
+      image: python:3.11-bookworm
+      options: --privileged --cgroupns=host --volume /var/tmp
+    env: {TMPDIR: /var/tmp}
+    steps:
+      - uses: actions/checkout@v4
+      - run: bash .ci/run
+
+  publish:
+    if: startsWith(github.ref, 'refs/tags/v')
+    needs: test
+    runs-on: ubuntu-24.04
+    permissions: {contents: read, packages: write}
+    env:
+      TOKEN: ${{ secrets.GITHUB_TOKEN }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: azure/setup-helm@v4
+      - run: |
+          version="${GITHUB_REF_NAME#v}" home="ghcr.io/${GITHUB_REPOSITORY_OWNER,,}"
+          echo "$TOKEN" | docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin
+          make image IMAGE="$home/jiule:$version"
+          docker push "$home/jiule:$version"
+          sed -i "s|repository: jiule|repository: $home/jiule|" helm/jiule/values.yaml
+          helm package helm/jiule --version "$version" --app-version "$version"
+          helm push "jiule-$version.tgz" "oci://$home/charts"

@@ -1,0 +1,21 @@
+# Argo CD renders the chart without reading the cluster, and gets the same bytes each time.
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: jiule
+  namespace: argocd
+spec:
+  project: default
+  source:
+    repoURL: https://git.example.com/you/jiule.git
+    targetRevision: v0.1.0
+    path: helm/jiule
+    helm:
+      valueFiles: [values-production.yaml]
+      valuesObject:
+        image: {repository: registry.example.com/jiule}
+        ingress: {host: play.example.com}
+  destination: {server: "https://kubernetes.default.svc", namespace: jiule}
+  syncPolicy:
+    automated: {prune: true, selfHeal: true}
+    syncOptions: [CreateNamespace=true]

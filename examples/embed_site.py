@@ -1,0 +1,60 @@
+"""A site with its own players that embeds the table, and signs them in with a JWT.
+
+    python examples/embed_site.py
+
+It prints the settings to start Jiule with. A real site would take the subject from its own
+session, and keep its key.
+"""
+
+import json
+import time
+
+import jwt
+from aiohttp import web
+from cryptography.hazmat.primitives.asymmetric import ec
+
+ISSUER, AUDIENCE = "example-site", "jiule"
+
+PAGE = """<!doctype html>
+<title>Example site</title>
+<iframe src="JIULE/" title="Game" width="400" height="760"></iframe>
+<script>
+  const game = document.querySelector("iframe").contentWindow;
+  // The game asks at the start, and again whenever its token is about to end.
+  addEventListener("message", async ({ source, origin, data }) => {
+    if (source !== game || origin !== "JIULE" || data?.type !== "jiule:token-needed") return;
+    const token = await (await fetch("/token")).text();
+    game.postMessage({ type: "jiule:token", token }, "JIULE");
+  });
+</script>
+"""
+
+
+def settings_for(site_url: str) -> dict[str, object]:
+    external = {"issuer": ISSUER, "audience": AUDIENCE, "jwks_url": f"{site_url}/jwks.json"}
+    return {"accounts": {"external": external}, "web": {"embed_origins": [site_url]}}
+
+
+def make_site(jiule_url: str, token_seconds: int = 300) -> web.Application:
+    key = ec.generate_private_key(ec.SECP256R1())
+
+    async def page(_: web.Request) -> web.Response:
+        return web.Response(text=PAGE.replace("JIULE", jiule_url), content_type="text/html")
+
+    async def token(_: web.Request) -> web.Response:
+        claims = {"iss": ISSUER, "aud": AUDIENCE, "sub": "user-42", "name": "李雷"}
+        expiry = {"exp": int(time.time()) + token_seconds}
+        return web.Response(text=jwt.encode(claims | expiry, key, "ES256", {"kid": "1"}))
+
+    async def keys(_: web.Request) -> web.Response:
+        public = jwt.algorithms.ECAlgorithm.to_jwk(key.public_key(), as_dict=True)
+        return web.json_response({"keys": [{**public, "kid": "1"}]})
+
+    site = web.Application()
+    site.add_routes([web.get("/", page), web.get("/token", token), web.get("/jwks.json", keys)])
+    return site
+
+
+if __name__ == "__main__":
+    print(json.dumps(settings_for("http://127.0.0.1:8000")), flush=True)
+    web.run_app(make_site("http://127.0.0.1:8080"), host="127.0.0.1", port=8000)

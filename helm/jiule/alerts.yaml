@@ -1,0 +1,92 @@
+# Prometheus can load this file as it is. docs/runbook.md has an entry for each alert.
+groups:
+  - name: jiule
+    rules:
+      - alert: JiuleRoundStuck
+        expr: >-
+          max(jiule_round_overdue_seconds{job=~"jiule.*"}) > 20
+        labels: {severity: page}
+        annotations:
+          summary: A round is more than 20 s past its deadline.
+          runbook: docs/runbook.md#jiuleroundstuck
+      - alert: JiuleNoTables
+        expr: >-
+          absent(jiule_owned_tables{job=~"jiule.*"} > 0)
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: No replica is running any table.
+          runbook: docs/runbook.md#jiulenotables
+      - alert: JiuleNoGateway
+        expr: >-
+          absent(jiule_sockets{job=~"jiule.*"})
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: No gateway is serving.
+          runbook: docs/runbook.md#jiulenogateway
+      - alert: JiuleAuditFailed
+        expr: >-
+          max(jiule_audit_faults{job=~"jiule.*"}) > 0
+        labels: {severity: page}
+        annotations:
+          summary: The books do not add up.
+          runbook: docs/runbook.md#jiuleauditfailed
+      - alert: JiuleBetsWaiting
+        expr: >-
+          sum(rate(jiule_bets_total{job=~"jiule.*",outcome="retry"}[5m]))
+          / sum(rate(jiule_bets_total{job=~"jiule.*"}[5m])) > 0.2
+        for: 5m
+        labels: {severity: page}
+        annotations:
+          summary: More than a fifth of bets are told to retry.
+          runbook: docs/runbook.md#jiulebetswaiting
+      - alert: JiuleBetsSlow
+        expr: >-
+          histogram_quantile(0.99, sum by (le) (rate(jiule_bet_acknowledge_seconds_bucket{job=~"jiule.*"}[5m]))) > 1
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: Bets take more than a second to acknowledge.
+          runbook: docs/runbook.md#jiulebetsslow
+      - alert: JiulePhasesLate
+        expr: >-
+          histogram_quantile(0.99, sum by (le) (rate(jiule_phase_lateness_seconds_bucket{job=~"jiule.*"}[5m]))) > 1
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: Phases end more than a second late.
+          runbook: docs/runbook.md#jiulephaseslate
+      - alert: JiulePlayersTurnedAway
+        expr: >-
+          sum(rate(jiule_limited_total{job=~"jiule.*",limit=~"overload|connections"}[5m])) > 1
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: Gateways are turning newcomers away.
+          runbook: docs/runbook.md#jiuleplayersturnedaway
+      - alert: JiuleAuditStale
+        expr: >-
+          absent(time() - jiule_audit_finished_timestamp_seconds{job=~"jiule.*"} < 1800)
+        for: 30m
+        labels: {severity: ticket}
+        annotations:
+          summary: No audit has finished for a long time.
+          runbook: docs/runbook.md#jiuleauditstale
+      - alert: JiuleFeedsBehind
+        expr: >-
+          max(jiule_outbox_age_seconds{job=~"jiule.*"}) > 300
+        for: 1m
+        labels: {severity: ticket}
+        annotations:
+          summary: Events have waited more than five minutes for Kafka.
+          runbook: docs/runbook.md#jiulefeedsbehind
+      - alert: JiuleHouseLow
+        expr: >-
+          max by (room) (jiule_house_balance_coins{job=~"jiule.*"})
+          < 2 * max by (room) (jiule_house_minimum_coins{job=~"jiule.*"})
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: The house will soon be too poor to bank.
+          runbook: docs/runbook.md#jiulehouselow

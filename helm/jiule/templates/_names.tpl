@@ -1,0 +1,52 @@
+{{/* Short enough for the longest suffix, and for a StatefulSet's revision label. */}}
+{{- define "jiule.name" -}}
+{{- if gt (len .Release.Name) 36 -}}
+{{ trunc 28 .Release.Name | trimSuffix "-" }}-{{ sha256sum .Release.Name | trunc 7 }}
+{{- else -}}
+{{ .Release.Name }}
+{{- end -}}
+{{- end }}
+
+{{- define "jiule.keys" -}}
+{{ .Values.existingSecret | default (printf "%s-keys" (include "jiule.name" .)) }}
+{{- end }}
+
+{{/* The helpers below take a list: the root, and then the component. */}}
+{{- define "jiule.selector" -}}
+app.kubernetes.io/name: jiule
+app.kubernetes.io/instance: {{ (first .).Release.Name | quote }}
+app.kubernetes.io/component: {{ index . 1 }}
+{{- end }}
+
+{{- define "jiule.metadata" -}}
+{{- $root := first . -}}
+name: {{ include "jiule.name" $root }}-{{ index . 1 }}
+namespace: {{ $root.Release.Namespace | quote }}
+labels:
+  {{- include "jiule.selector" . | nindent 2 }}
+  app.kubernetes.io/version: {{ $root.Chart.AppVersion | quote }}
+  app.kubernetes.io/managed-by: {{ $root.Release.Service }}
+{{- end }}
+
+{{/* Each service: its port, who calls it, and its keys. */}}
+{{- define "jiule.services" -}}
+gateway:
+  port: 8080
+  keys: [TOKEN, GATEWAY_TO_TABLE, GATEWAY_TO_WALLET, GATEWAY_TO_DEALER]
+  kafka: true
+table:
+  port: 7101
+  callers: [gateway]
+  keys: [GATEWAY_TO_TABLE, TABLE_TO_WALLET, TABLE_TO_DEALER]
+  kafka: true
+dealer:
+  port: 7102
+  callers: [table, gateway]
+  keys: [DEALER, TABLE_TO_DEALER, GATEWAY_TO_DEALER]
+wallet:
+  port: 7103
+  callers: [table, gateway]
+  keys: [TABLE_TO_WALLET, GATEWAY_TO_WALLET]
+  kafka: true
+audit: {}
+{{- end }}

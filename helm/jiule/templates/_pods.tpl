@@ -1,0 +1,104 @@
+{{/* What the `restricted` level asks of a pod. Takes the root and a user id. */}}
+{{- define "jiule.pod" -}}
+enableServiceLinks: false
+securityContext:
+  runAsNonRoot: true
+  runAsUser: {{ index . 1 }}
+  runAsGroup: {{ index . 1 }}
+  fsGroup: {{ index . 1 }}
+  fsGroupChangePolicy: OnRootMismatch
+  seccompProfile: {type: RuntimeDefault}
+{{- with (first .).Values.image.pullSecrets }}
+imagePullSecrets: {{ toJson . }}
+{{- end }}
+{{- with (first .).Values.pods.nodeSelector }}
+nodeSelector: {{ toJson . }}
+{{- end }}
+{{- with (first .).Values.pods.tolerations }}
+tolerations: {{ toJson . }}
+{{- end }}
+{{- end }}
+
+{{- define "jiule.restricted" -}}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+{{- end }}
+
+{{/* A container of our image. */}}
+{{- define "jiule.container" -}}
+image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
+imagePullPolicy: {{ .Values.image.pullPolicy }}
+terminationMessagePolicy: FallbackToLogsOnError
+{{ include "jiule.restricted" . }}
+{{- end }}
+
+{{/* One role's database URL. Takes the root and the role. */}}
+{{- define "jiule.databaseUrl" -}}
+{{- $root := first . }}
+{{- $name := printf "JIULE_%s_DATABASE_URL" (index . 1 | upper) }}
+{{- $secret := include "jiule.keys" $root }}
+{{- if not $root.Values.postgresql.evaluation }}
+{{- $secret = required "postgresql.urlSecret is needed without the evaluation server" $root.Values.postgresql.urlSecret }}
+{{- end -}}
+- name: {{ $name }}
+  valueFrom: {secretKeyRef: {name: {{ $secret | quote }}, key: {{ $name }}}}
+{{- end }}
+
+{{- define "jiule.environment" -}}
+- {name: JIULE_CONFIG, value: /etc/jiule/settings.yaml}
+{{- if .Values.postgresql.authoritySecret }}
+- {name: PGSSLROOTCERT, value: /etc/jiule/postgresql.crt}
+{{- end }}
+{{- with .Values.pods.env }}
+{{ toYaml . }}
+{{- end }}
+{{- end }}
+
+{{/* The settings and certificates of one component. Takes the root and the component. */}}
+{{- define "jiule.files" -}}
+{{- $root := first . }}
+{{- $values := $root.Values }}
+{{- $authorities := dict "postgresql" $values.postgresql.authoritySecret "kafka" $values.kafka.authoritySecret }}
+{{- if $values.grpcTls.enabled }}
+{{- $_ := set $authorities "grpc" (required "grpcTls.authoritySecret is needed" $values.grpcTls.authoritySecret) }}
+{{- end -}}
+- name: files
+  projected:
+    sources:
+      - configMap: {name: {{ include "jiule.name" $root }}-settings}
+      {{- range $file, $secret := $authorities }}
+      {{- if $secret }}
+      - secret: {name: {{ $secret | quote }}, items: [{key: ca.crt, path: {{ $file }}.crt}]}
+      {{- end }}
+      {{- end }}
+      {{- $key := printf "%sSecret" (index . 1) }}
+      {{- if and $values.grpcTls.enabled (hasKey $values.grpcTls $key) }}
+      - secret:
+          name: {{ get $values.grpcTls $key | required (printf "grpcTls.%s is needed" $key) | quote }}
+          items: [{key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key}]
+      {{- end }}
+{{- end }}
+
+{{- define "jiule.settings" -}}
+{{- $name := include "jiule.name" . }}
+{{- $ours := dict "peers" dict "kafka" dict }}
+{{- range $service, $it := include "jiule.services" . | fromYaml }}
+{{- if $it.callers }}
+{{- $_ := set $ours.peers $service (list (printf "%s-%s:%d" $name $service (int $it.port))) }}
+{{- end }}
+{{- end }}
+{{- if .Values.kafka.evaluation }}
+{{- $_ := set $ours.kafka "servers" (list (printf "%s-kafka:9092" $name)) }}
+{{- else if not (dig "kafka" "servers" nil .Values.config) }}
+{{- fail "config.kafka.servers is needed without the evaluation broker" }}
+{{- end }}
+{{- if .Values.kafka.authoritySecret }}
+{{- $_ := set $ours.kafka "authority_file" "/etc/jiule/kafka.crt" }}
+{{- end }}
+{{- if .Values.grpcTls.enabled }}
+{{- $_ := set $ours "grpc_tls" (dict "authority_file" "/etc/jiule/grpc.crt" "certificate_file" "/etc/jiule/tls.crt" "key_file" "/etc/jiule/tls.key") }}
+{{- end }}
+{{- mergeOverwrite (deepCopy .Values.config) $ours | toYaml }}
+{{- end }}

@@ -1,0 +1,36 @@
+{{- if .Values.archive.enabled }}
+apiVersion: batch/v1
+kind: CronJob
+metadata:
+  {{- include "jiule.metadata" (list . "archive") | nindent 2 }}
+spec:
+  schedule: {{ quote .Values.archive.schedule }}
+  concurrencyPolicy: Forbid
+  jobTemplate:
+    spec:
+      backoffLimit: 2
+      template:
+        metadata:
+          labels:
+            {{- include "jiule.selector" (list . "archive") | nindent 12 }}
+        spec:
+          {{- include "jiule.pod" (list . 10001) | nindent 10 }}
+          automountServiceAccountToken: false
+          restartPolicy: Never
+          containers:
+            - name: archive
+              {{- include "jiule.container" . | nindent 14 }}
+              args: [archive, --to=/archive, --older-than-days={{ .Values.archive.olderThanDays }}]
+              env:
+                {{- include "jiule.environment" . | nindent 16 }}
+                {{- include "jiule.databaseUrl" (list . "wallet") | nindent 16 }}
+                {{- include "jiule.databaseUrl" (list . "audit") | nindent 16 }}
+              resources: {{ toJson .Values.audit.resources }}
+              volumeMounts:
+                - {name: files, mountPath: /etc/jiule, readOnly: true}
+                - {name: archive, mountPath: /archive}
+          volumes:
+            {{- include "jiule.files" (list . "archive") | nindent 12 }}
+            - name: archive
+              persistentVolumeClaim: {claimName: {{ required "archive.claim is needed" .Values.archive.claim | quote }}}
+{{- end }}

@@ -1,0 +1,106 @@
+{{- range $name, $it := include "jiule.services" . | fromYaml }}
+{{- $self := list $ $name }}
+{{- $values := get $.Values $name }}
+{{- $drain := dig "limits" "drain_seconds" 10 $.Values.config | ceil | int }}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "jiule.metadata" $self | nindent 2 }}
+spec:
+  {{- if not (dig "autoscaling" "enabled" false $values) }}
+  replicas: {{ $values.replicas | default 1 }}
+  {{- end }}
+  strategy:
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+  selector:
+    matchLabels:
+      {{- include "jiule.selector" $self | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- include "jiule.selector" $self | nindent 8 }}
+      annotations:
+        checksum/settings: {{ include "jiule.settings" $ | sha256sum | quote }}
+        {{- with $.Values.pods.annotations }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+    spec:
+      {{- include "jiule.pod" (list $ 10001) | nindent 6 }}
+      automountServiceAccountToken: false
+      terminationGracePeriodSeconds: {{ add 20 $drain }}
+      topologySpreadConstraints:
+        {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
+        - topologyKey: {{ . }}
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              {{- include "jiule.selector" $self | nindent 14 }}
+        {{- end }}
+      containers:
+        - name: {{ $name }}
+          {{- include "jiule.container" $ | nindent 10 }}
+          args:
+            - serve
+            - {{ $name }}
+            - --log-level={{ $.Values.logLevel }}
+            - --ops=0.0.0.0:9100
+            {{- with $it.port }}
+            - --listen=0.0.0.0:{{ . }}
+            {{- end }}
+            {{- if eq $name "gateway" }}
+            - --admin=0.0.0.0:8081
+            {{- else if eq $name "table" }}
+            - --advertise=$(POD_IP):{{ $it.port }}
+            {{- end }}
+          env:
+            - name: POD_IP
+              valueFrom: {fieldRef: {fieldPath: status.podIP}}
+            {{- include "jiule.environment" $ | nindent 12 }}
+            {{- include "jiule.databaseUrl" $self | nindent 12 }}
+            {{- range $it.keys }}
+            - name: JIULE_{{ . }}_KEYS
+              valueFrom: {secretKeyRef: {name: {{ include "jiule.keys" $ | quote }}, key: JIULE_{{ . }}_KEYS}}
+            {{- end }}
+            {{- if and $it.kafka $.Values.kafka.passwordSecret }}
+            - {name: JIULE_KAFKA_USERNAME, value: {{ $.Values.kafka.username | quote }}}
+            - name: JIULE_KAFKA_PASSWORD
+              valueFrom: {secretKeyRef: {name: {{ $.Values.kafka.passwordSecret | quote }}, key: password}}
+            {{- end }}
+          ports:
+            - {name: ops, containerPort: 9100}
+            {{- with $it.port }}
+            - {name: api, containerPort: {{ . }}}
+            {{- end }}
+            {{- if eq $name "gateway" }}
+            - {name: admin, containerPort: 8081}
+            {{- end }}
+          # /healthz answers while a service waits for its database, so no outage restarts a pod.
+          startupProbe:
+            httpGet: {path: /healthz, port: ops}
+            periodSeconds: 1
+            failureThreshold: 120
+          readinessProbe:
+            httpGet: {path: /readyz, port: ops}
+            periodSeconds: 2
+            timeoutSeconds: 3
+          livenessProbe:
+            httpGet: {path: /healthz, port: ops}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          # Time for callers to learn of the new pod, before this one stops listening.
+          lifecycle:
+            preStop: {sleep: {seconds: 6}}
+          resources: {{ toJson $values.resources }}
+          volumeMounts:
+            - {name: files, mountPath: /etc/jiule, readOnly: true}
+            {{- with $.Values.pods.volumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+      volumes:
+        {{- include "jiule.files" $self | nindent 8 }}
+        {{- with $.Values.pods.volumes }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+{{- end }}

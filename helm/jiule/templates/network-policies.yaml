@@ -1,0 +1,42 @@
+{{- if .Values.networkPolicy.enabled }}
+{{- $services := include "jiule.services" . | fromYaml }}
+{{- $all := deepCopy $services }}
+{{- if .Values.postgresql.evaluation }}
+{{- $_ := set $all "postgresql" (dict "port" 5432 "callers" (keys $services | sortAlpha | concat (list "archive"))) }}
+{{- end }}
+{{- if .Values.kafka.evaluation }}
+{{- $_ := set $all "kafka" (dict "port" 9092 "callers" (list "gateway" "table" "wallet" "kafka")) }}
+{{- end }}
+{{- range $name, $it := $all }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  {{- include "jiule.metadata" (list $ $name) | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- include "jiule.selector" (list $ $name) | nindent 6 }}
+  policyTypes: [Ingress]
+  ingress:
+    {{- if $it.port }}
+    - ports: [{port: {{ $it.port }}}]
+      {{- with $it.callers }}
+      from:
+        {{- range . }}
+        - podSelector:
+            matchLabels:
+              {{- include "jiule.selector" (list $ .) | nindent 14 }}
+        {{- end }}
+      {{- end }}
+    {{- end }}
+    {{- if hasKey $services $name }}
+    - ports: [{port: 9100}]
+      from: {{ $.Values.networkPolicy.metricsFrom | default (list (dict "namespaceSelector" dict)) | toJson }}
+    {{- end }}
+    {{- if and (eq $name "gateway") $.Values.networkPolicy.adminFrom }}
+    - ports: [{port: 8081}]
+      from: {{ toJson $.Values.networkPolicy.adminFrom }}
+    {{- end }}
+{{- end }}
+{{- end }}

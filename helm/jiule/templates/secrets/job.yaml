@@ -1,0 +1,26 @@
+{{- if not .Values.existingSecret }}
+# Keys are made in the cluster, not in a template, so that every render is the same.
+apiVersion: batch/v1
+kind: Job
+metadata:
+  {{- include "jiule.metadata" (list . "make-keys") | nindent 2 }}
+  annotations:
+    helm.sh/hook: pre-install,pre-upgrade
+    helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+    helm.sh/hook-weight: "0"
+spec:
+  backoffLimit: 3
+  template:
+    spec:
+      {{- include "jiule.pod" (list . 10001) | nindent 6 }}
+      serviceAccountName: {{ include "jiule.name" . }}-make-keys
+      restartPolicy: Never
+      containers:
+        - name: make-keys
+          {{- include "jiule.container" . | nindent 10 }}
+          args:
+            - secrets
+            - --kubernetes={{ include "jiule.keys" . }}
+            - --postgres={{ include "jiule.name" . }}-postgresql:5432
+          resources: {{ toJson .Values.dealer.resources }}
+{{- end }}

@@ -1,0 +1,22 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  {{- include "jiule.metadata" (list . "play-a-round") | nindent 2 }}
+  annotations:
+    helm.sh/hook: test
+    helm.sh/hook-delete-policy: before-hook-creation
+spec:
+  {{- include "jiule.pod" (list . 10001) | nindent 2 }}
+  automountServiceAccountToken: false
+  restartPolicy: Never
+  containers:
+    - name: check
+      {{- include "jiule.container" . | nindent 6 }}
+      args:
+        - check
+        - --url=http://{{ include "jiule.name" . }}-public:{{ .Values.gateway.service.port }}
+        - --config=/etc/jiule/settings.yaml
+      resources: {{ toJson .Values.dealer.resources }}
+      volumeMounts: [{name: files, mountPath: /etc/jiule, readOnly: true}]
+  volumes:
+    {{- include "jiule.files" (list . "test") | nindent 4 }}

@@ -1,0 +1,150 @@
+# These values are for evaluation. values-production.yaml is the start for a real table.
+
+image:
+  repository: jiule
+  # Empty for the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# The settings file of docs/settings.md. The chart fills in `peers`, `grpc_tls`, and the address of
+# its own Kafka. A change rolls the pods, and takes effect at each table's next round.
+config: {}
+
+logLevel: info
+
+# A Secret with the keys that `jiule secrets` prints. If empty, a hook creates <release>-keys once,
+# and nothing ever changes or deletes it.
+existingSecret: ""
+
+# Sockets, the page and the operator API. One replica uses at most one core.
+gateway:
+  replicas: 1
+  resources:
+    requests: {cpu: 100m, memory: 256Mi}
+    limits: {memory: 2Gi}
+  autoscaling:
+    enabled: false
+    minReplicas: 2
+    maxReplicas: 10
+    # Of the CPU request.
+    cpuPercent: 60
+  # The public Service. The operator API and the metrics have Services of their own.
+  service:
+    type: ClusterIP
+    port: 80
+    annotations: {}
+
+# The clock. Tables are spread over the replicas.
+table:
+  replicas: 1
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 1Gi}
+
+# Seeds and deals.
+dealer:
+  replicas: 1
+  resources:
+    requests: {cpu: 50m, memory: 128Mi}
+    limits: {memory: 512Mi}
+
+# Coins. Settling 100,000 bettors at once takes about 300 MiB.
+wallet:
+  replicas: 1
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 1Gi}
+
+# The scheduled audit.
+audit:
+  resources:
+    requests: {cpu: 50m, memory: 128Mi}
+    limits: {memory: 1Gi}
+
+# Added to the pods of the services above.
+pods:
+  annotations: {}
+  nodeSelector: {}
+  tolerations: []
+  # Such as HTTPS_PROXY, for the beacon's relays.
+  env: []
+  # Such as a ConfigMap with the file that `config.brand.logo_file` names.
+  volumes: []
+  volumeMounts: []
+
+postgresql:
+  # Runs a single server, with no backup and no standby.
+  evaluation: true
+  image: postgres:18
+  size: 10Gi
+  storageClass: ""
+  resources:
+    requests: {cpu: 100m, memory: 256Mi}
+    limits: {memory: 2Gi}
+  # For your own: a Secret with JIULE_WALLET_DATABASE_URL and its like for DEALER, TABLE, GATEWAY
+  # and AUDIT, and a Secret whose ca.crt signed the server's certificate.
+  urlSecret: ""
+  authoritySecret: ""
+
+kafka:
+  # Runs a single broker.
+  evaluation: true
+  image: apache/kafka:4.1.1
+  size: 10Gi
+  storageClass: ""
+  resources:
+    requests: {cpu: 100m, memory: 512Mi}
+    limits: {memory: 1Gi}
+  # For your own, beside `config.kafka`: the SASL user, a Secret with its `password`, and a Secret
+  # whose ca.crt signed the brokers' certificates.
+  username: ""
+  passwordSecret: ""
+  authoritySecret: ""
+
+# TLS between the services. Each Secret has tls.crt and tls.key for the name jiule-<service>.
+grpcTls:
+  enabled: false
+  # Its ca.crt signed the three.
+  authoritySecret: ""
+  tableSecret: ""
+  dealerSecret: ""
+  walletSecret: ""
+
+ingress:
+  enabled: false
+  className: ""
+  host: ""
+  tlsSecret: ""
+  # Added to time-outs for ingress-nginx and HAProxy that suit WebSockets.
+  annotations: {}
+
+# The Gateway API's way in.
+httpRoute:
+  enabled: false
+  parentRefs: []
+  hostnames: []
+
+networkPolicy:
+  enabled: true
+  # Peers that may reach the operator API. `kubectl port-forward` needs no entry.
+  adminFrom: []
+  # Peers that may read the metrics. Empty lets every pod in the cluster do so.
+  metricsFrom: []
+
+# A CronJob that runs `jiule archive`.
+archive:
+  enabled: false
+  schedule: "17 20 * * *"
+  olderThanDays: 30
+  # A PersistentVolumeClaim for the files.
+  claim: ""
+
+monitoring:
+  # These two need the Prometheus Operator.
+  serviceMonitor: false
+  alerts: false
+  # Put on both, for your Prometheus's selectors.
+  labels: {}
+  # ConfigMaps for Grafana's sidecar.
+  dashboards: false

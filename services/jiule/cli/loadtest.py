@@ -1,0 +1,2 @@
+def loadtest() -> None:
+    pass

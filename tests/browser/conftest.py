@@ -1,0 +1,61 @@
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from tests.harness.tools import ROOT, tool
+
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "device_scale_factor": 2}
+DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+# A name other than localhost makes the page an insecure context, as on a LAN.
+FLAGS = ["--host-resolver-rules=MAP table.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+async def browser():
+    program = tool("chromium")
+    async with async_playwright() as playwright:
+        launched = await playwright.chromium.launch(executable_path=program, args=FLAGS)
+        yield launched
+        await launched.close()
+
+
+@pytest.fixture
+async def visit(browser):
+    """Opens a page as a new visitor. A script error or a breach of the CSP fails the test."""
+    contexts, errors = [], []
+
+    async def open(url, locale="zh-CN", phone=True, before=None):
+        context = await browser.new_context(locale=locale, **(PHONE if phone else DESKTOP))
+        contexts.append(context)
+        page = await context.new_page()
+        page.on("pageerror", errors.append)
+        page.on(
+            "console", lambda line: "Content Security" in line.text and errors.append(line.text)
+        )
+        if before:
+            await before(page)
+        await page.goto(url)
+        return page
+
+    yield open
+    for context in contexts:
+        await context.close()
+    assert errors == []
+
+
+@pytest.fixture(scope="session")
+def look():
+    """Saves a screenshot to test-results/, and checks the page with axe."""
+    axe = (ROOT / "web/node_modules/axe-core/axe.min.js").read_text()
+
+    async def check(page, name, audit=True):
+        await page.screenshot(path=ROOT / "test-results" / f"{name}.png", animations="disabled")
+        assert await page.evaluate("document.documentElement.scrollWidth <= innerWidth"), name
+        if audit:
+            await page.evaluate(axe)
+            found = (await page.evaluate("axe.run({resultTypes: ['violations']})"))["violations"]
+            serious = [one for one in found if one["impact"] in ("serious", "critical")]
+            assert [(one["id"], one["nodes"][0]["html"]) for one in serious] == [], name
+
+    return check

@@ -1,0 +1,301 @@
+import asyncio
+import json
+import re
+
+from aiohttp import web
+from playwright.async_api import expect
+
+from examples.embed_site import make_site, settings_for
+from jiule.client import Client
+from jiule.client.bots import play_for_ever
+from jiule.local.children import free_port
+from tests.harness.page import bet, betting_opens, button, shows_its_balance, wallet_of
+from tests.harness.proxy import Proxy
+from tests.harness.relay import Beacon, Relay
+from tests.harness.site import GRANT, room
+from tests.harness.waiting import until
+
+
+async def table_site(new_site, betting=6, reveal=1.5, **settings):
+    rooms = [room("hall-1", 1, betting, reveal, **settings.pop("room", {}))]
+    site = await (await new_site(rooms=rooms, **settings)).launch()
+    site.table_url = f"{site.url}/#/table/hall-1"
+    return site
+
+
+async def test_one_player_banks_and_another_bets_through_a_round(new_site, visit, look):
+    site = await new_site(
+        rooms=[room("hall-1", 2, 9, 9), room("hall-2", banker_minimum=50_000_000)]
+    )
+    await site.launch()
+    for name in ("阿福", "小满", "老九"):
+        bot = await site.stack.enter_async_context(await Client.guest(site.url, name, bot=True))
+        site.stack.callback(asyncio.create_task(play_for_ever(bot, "hall-1", banks=False)).cancel)
+    bettor = await visit(site.url.replace("127.0.0.1", "table.test"))
+    banker = await visit(f"{site.url}/#/table/hall-1", "en-GB", phone=False)
+    assert await bettor.evaluate("crypto.subtle") is None
+    await button(banker, "Be the banker").click()
+    await expect(bettor.get_by_role("link", name=re.compile("百人场1"))).to_contain_text("1亿")
+    await look(bettor, "lobby-phone")
+    await bettor.get_by_role("link", name=re.compile("百人场1")).click()
+    await expect(banker.get_by_test_id("banker")).to_contain_text("YOU")
+    await betting_opens(bettor)
+
+    await bettor.get_by_role("radio", name="10,000", exact=True).check()
+    await bet(bettor, "shun", "1万")
+    await bet(bettor, "bridge", "1万")
+    await expect(banker.locator(".chips .grey")).to_have_count(5)
+    await expect(banker.get_by_test_id("balance")).to_have_text("0")
+    await button(banker, "Step down").click()
+    assert await shows_its_balance(site, bettor) == GRANT - 20_000
+    await look(bettor, "betting-phone", audit=False)
+    await look(banker, "betting-desktop", audit=False)
+
+    early = await bettor.wait_for_function(
+        """() => document.querySelector('[data-phase=reveal] .hand .face')
+            && [document.querySelector('[data-testid=balance]').textContent,
+                !!document.querySelector('.net')]"""
+    )
+    shown, is_over = await early.json_value()
+    assert is_over or shown == f"{GRANT - 20_000:,}"
+    net = int((await bettor.get_by_test_id("net").inner_text()).replace(",", ""))
+    await expect(bettor.locator(".reasons li")).to_have_count(3)
+    await asyncio.gather(look(bettor, "reveal-phone", False), look(banker, "reveal-desktop", False))
+    assert await shows_its_balance(site, bettor) == GRANT + net
+    await shows_its_balance(site, banker)
+
+    await bettor.wait_for_selector(".round.proved")
+    await button(bettor, "公平性").click()
+    await expect(bettor.locator(".checks .good")).to_have_count(6)
+    await expect(bettor.locator(".checks")).to_contain_text("我的 2 笔下注都在封存之内")
+    await look(bettor, "fairness-phone")
+    async with bettor.expect_download() as download:
+        await bettor.get_by_role("link", name="下载证明").click()
+    assert json.loads((await (await download.value).path()).read_text())["betCount"] >= 2
+    await look(banker, "table-desktop")
+
+
+async def test_the_panels_in_both_languages(new_site, visit, look):
+    site = await table_site(new_site, betting=3)
+    page = await visit(site.table_url, "en-US")
+    await betting_opens(page)
+    await page.keyboard.press("4")
+    await expect(page.get_by_test_id("net")).to_be_visible()
+    await look(page, "reveal-phone-english", audit=False)
+    await look(page, "table-phone")
+    items = {"How to play": "1.428%", "My history": "Bridge 100", "Replay": "Check this round"}
+    for item, text in {**items, "Account": "Keep this account"}.items():
+        await button(page, "Menu").click()
+        await button(page, item).click()
+        await expect(page.get_by_role("dialog")).to_contain_text(text)
+        await look(page, item.lower().replace(" ", "-"))
+        await page.keyboard.press("Escape")
+    await button(page, "Menu").click()
+    await button(page, "中文").click()
+    await page.reload()
+    await expect(button(page, "我要上庄")).to_be_visible()
+    assert await page.get_attribute("html", "lang") == "zh-CN"
+
+
+async def test_leaving_asks_first_and_running_away_costs_the_stake(new_site, visit, look):
+    site = await table_site(new_site, betting=8)
+    runner, stayer = await visit(site.table_url), await visit(site.table_url)
+    await asyncio.gather(betting_opens(runner), betting_opens(stayer))
+    for page in (runner, stayer):
+        await bet(page, "tian", "100")
+    await button(runner, "离开").click()
+    await stayer.evaluate("location.hash = '#/'")
+    await expect(runner.get_by_role("dialog")).to_contain_text("全部 100 金币")
+    await look(runner, "leaving-phone", audit=False)
+    await button(runner, "仍要逃跑").click()
+    await button(stayer, "本局结束后离开").click()
+    await expect(runner.locator(".toast")).to_contain_text("-100")
+    assert await shows_its_balance(site, runner) == GRANT - 100
+    await expect(stayer.locator(".lobby")).to_be_visible()
+    assert len(await site.sql("SELECT FROM jiule_wallet.stakes WHERE ran_away")) == 1
+
+
+async def test_a_bet_made_as_the_connection_drops_counts_once_in_every_tab(new_site, visit, look):
+    site = await table_site(new_site, betting=600)
+    cable = await site.stack.enter_async_context(Proxy(site.gateway.port))
+    page = await visit(f"http://{cable.address}/#/table/hall-1")
+    await page.wait_for_selector(".board.open")
+    cable.cut()
+    await page.get_by_test_id("dao").click()
+    await expect(page.locator(".mine.pending")).to_contain_text("100")
+    cable.reset()
+    await expect(page.locator(".trouble")).to_contain_text("连接已断开")
+    await look(page, "offline-phone")
+    cable.mend()
+    await expect(page.locator(".mine.accepted")).to_have_text("我 100")
+
+    tab = await page.context.new_page()
+    await tab.goto(page.url)
+    await expect(tab.locator(".mine.accepted")).to_have_text("我 100")
+    await button(tab, "菜单").click()
+    await tab.get_by_label("下注前先确认").check()
+    await tab.keyboard.press("Escape")
+    await tab.get_by_test_id("dao").click()
+    await expect(tab.locator(".mine.draft")).to_be_visible()
+    assert await wallet_of(site, page) == (GRANT - 100, 100)
+    await button(tab, "确认 100").click()
+    await expect(page.locator(".mine.accepted")).to_have_text("我 200")
+    assert await shows_its_balance(site, page) == GRANT - 200
+
+
+async def test_a_refusal_is_given_in_words_and_last_rounds_bets_can_be_repeated(new_site, visit):
+    site = await table_site(new_site, betting=4, room={"area_limit": 100})
+    page = await visit(site.table_url)
+    await betting_opens(page)
+    await bet(page, "shun", "100")
+    await page.get_by_test_id("shun").click()
+    await expect(page.locator(".toast")).to_have_text("超过该区域上限")
+    await betting_opens(page)
+    await button(page, "续押").click()
+    await expect(page.locator(".mine.accepted")).to_have_text("我 100")
+
+
+async def test_a_banker_with_a_wrong_clock_and_stopped_timers_keeps_the_seat(new_site, visit):
+    """The server's pings and the grace period are scaled down, and timers stop altogether."""
+    rules = {"grace_seconds": 2, "banker_rounds": 100}
+    site = await table_site(new_site, 3, room=rules, limits={"ping_seconds": 1})
+    sockets = []
+
+    async def wrong_clock(page):
+        page.on("websocket", sockets.append)
+        await page.clock.install(time=1_000_000)
+
+    page = await visit(site.table_url, before=wrong_clock)
+    await button(page, "我要上庄").click()
+    await expect(button(page, "我要下庄")).to_be_visible()
+    await expect(page.get_by_role("timer")).to_have_text("2")
+    watcher = await site.player("hall-1")
+    first = watcher.tables["hall-1"]
+    await page.clock.pause_at(await page.evaluate("Date.now() / 1000 + 1"))
+    state = await watcher.wait_for_phase("hall-1", 2, first.round + 1)
+    assert (state.banker.player_id, len(sockets)) == (first.banker.player_id, 1)
+    await page.clock.resume()
+    await page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    await expect(page.locator(".betting [role=timer]")).to_have_text("2")
+
+
+async def test_a_proof_that_is_not_what_was_seen_raises_the_alarm(new_site, visit, look):
+    site = await table_site(new_site, betting=1)
+
+    async def first_rounds_proof(route):
+        """A sound proof, but of another round."""
+        _, proof = await site.ask("GET", "/v1/tables/hall-1/rounds/1/proof")
+        await route.fulfill(json=proof)
+
+    page = await visit(
+        site.table_url, "en", before=lambda p: p.route("**/proof", first_rounds_proof)
+    )
+    await page.get_by_role("alert").click()
+    await expect(page.locator(".checks .bad", has_text="this browser saw arrive")).to_be_visible()
+    await look(page, "alarm-phone")
+
+
+async def test_a_beacon_round_shows_its_wait_and_verifies(new_site, visit):
+    beacon = Beacon()
+    async with Relay(beacon) as relay:
+        site = await table_site(
+            new_site, 2, 8, beacon=beacon.settings(relay), room={"beacon": True}
+        )
+        page = await visit(site.table_url, "en")
+        await expect(page.get_by_test_id("phase")).to_have_text("Awaiting the beacon")
+        await page.wait_for_selector(".reasons")
+        await button(page, "Fairness").click()
+        await expect(
+            page.locator(".checks .good", has_text="The beacon is genuine")
+        ).to_be_visible()
+        await expect(page.locator(".checks .bad")).to_have_count(0)
+
+
+async def test_a_guest_takes_a_password_signs_out_and_signs_in(new_site, visit, look):
+    page = await visit((await table_site(new_site)).url, "en")
+
+    async def open_account():
+        await expect(page.get_by_test_id("balance")).to_have_text(f"{GRANT:,}")
+        await button(page, "Menu").click()
+        await button(page, "Account").click()
+
+    async def fill(action):
+        await page.locator("[name=username]").first.fill("meimei")
+        await page.locator("[name=password]").first.fill("long enough")
+        await button(page, action).click()
+
+    await open_account()
+    await page.get_by_label("Name", exact=True).fill("<img src=x> 梅")
+    await button(page, "Change name").click()
+    await expect(page.locator(".purse")).to_contain_text("<img src=x> 梅")
+    await open_account()
+    await fill("Keep this account")
+    await expect(page.get_by_role("dialog")).to_have_count(0)
+    await open_account()
+    await button(page, "Sign out").click()
+    await expect(button(page, "Play as a guest")).to_be_visible()
+    await look(page, "sign-in-phone")
+    await fill("Sign in")
+    await expect(page.locator(".purse")).to_contain_text("<img src=x> 梅")
+
+
+async def test_a_brand_comes_from_the_settings_and_the_first_load_is_small(new_site, visit, look):
+    site = await new_site(rooms=[room("hall-1"), room("hall-2")])
+    (logo := site.folder / "logo.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 2">'
+        '<circle cx="1" cy="1" r="1" fill="teal"/></svg>'
+    )
+    brand = {"name": "好运茶馆", "felt_colour": "#1b3a6b", "chips": [500], "logo_file": str(logo)}
+    site.settings["brand"] = {**brand, "terms_url": "https://site.example/terms"}
+    await site.launch()
+    requests = []
+
+    async def note(page):
+        page.on("requestfinished", requests.append)
+
+    page = await visit(site.url, phone=False, before=note)
+    await expect(page.get_by_role("heading", name="好运茶馆")).to_be_visible()
+    await expect(page.locator(".room")).to_have_count(2)
+    assert sum([(await one.sizes())["responseBodySize"] for one in requests]) < 150_000
+    assert all(one.url.startswith((site.url, "data:")) for one in requests)
+    await look(page, "lobby-desktop")
+    await page.locator(".room").first.click()
+    await expect(page.get_by_role("radio")).to_have_count(1)
+
+
+async def test_an_open_page_reloads_after_an_upgrade(new_site, visit):
+    site = await table_site(new_site, betting=1)
+    page = await visit(site.table_url)
+    await page.wait_for_selector(".board")
+    _, config = await site.ask("GET", "/v1/config")
+    await page.route(
+        "**/v1/config", lambda route: route.fulfill(json={**config, "pageVersion": "new"})
+    )
+    async with page.expect_event("load"):
+        await site.gateway.stop(), await site.gateway.launch()
+
+
+async def test_only_a_listed_site_embeds_the_page_and_hands_in_tokens(new_site, visit):
+    port = free_port()
+    site = await new_site(**settings_for(f"http://127.0.0.1:{port}"))
+    await (runner := web.AppRunner(make_site(site.url, token_seconds=5))).setup()
+    site.stack.push_async_callback(runner.cleanup)
+    await web.TCPSite(runner, "127.0.0.1", port).start()
+    await site.launch()
+    tokens, sockets = [], []
+
+    async def note(page):
+        page.on(
+            "request", lambda request: request.url.endswith("/token") and tokens.append(request)
+        )
+        page.on("websocket", sockets.append)
+
+    async with site.http.get(site.url) as answer:
+        policy = answer.headers["Content-Security-Policy"]
+    assert policy.endswith(f"frame-ancestors http://127.0.0.1:{port}")
+    page = await visit(f"http://127.0.0.1:{port}", before=note)
+    await expect(page.frame_locator("iframe").locator(".purse")).to_contain_text("李雷")
+    await site.operate("POST", "/v1/transfers", {"key": "k", "subject": "user-42", "amount": 777})
+    await expect(page.frame_locator("iframe").get_by_test_id("balance")).to_have_text("777")
+    await until(lambda: len(tokens) >= 4)
+    assert len(sockets) == 1
