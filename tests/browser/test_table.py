@@ -34,7 +34,7 @@ async def test_one_player_banks_and_another_bets_through_a_round(new_site, visit
     bettor = await visit(site.url.replace("127.0.0.1", "table.test"))
     banker = await visit(f"{site.url}/#/table/hall-1", "en-GB", phone=False)
     assert await bettor.evaluate("crypto.subtle") is None
-    await button(banker, "Be the banker").click()
+    await button(banker, "Bank").click()
     await expect(bettor.get_by_role("link", name=re.compile("百人场1"))).to_contain_text("1亿")
     await look(bettor, "lobby-phone")
     await bettor.get_by_role("link", name=re.compile("百人场1")).click()

@@ -121,7 +121,7 @@ class Bookkeeper:
         assert (int(me["available"]), int(me["held"])) == (due, 0), name
 
 
-async def stop_and_check(keepers, tasks):
+async def stop_and_check(keepers, tasks, others_bets=0):
     """Returns what was counted."""
     for keeper in keepers:
         keeper.playing = False
@@ -141,7 +141,9 @@ async def stop_and_check(keepers, tasks):
         for keeper in here:
             await keeper.check(proofs)
         acknowledged = sum(len(bets) for keeper in here for bets in keeper.accepted.values())
-        assert acknowledged == sum(proof.bets.bet_count for proof in proofs.values()) > 0
+        assert (
+            acknowledged + others_bets == sum(proof.bets.bet_count for proof in proofs.values()) > 0
+        )
         counts.update(rounds=len(proofs), accepted=acknowledged)
         counts.update(refused=sum(keeper.refused.total() for keeper in here))
     return json.dumps(counts)

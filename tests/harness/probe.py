@@ -12,14 +12,14 @@ class Probe:
         self.longest = 0.0
         self.latest_phase = 0.0
         self._answered = asyncio.Event()
-        self._seen = None
+        self._seen = client.tables[table_id]
         client.on_frame = self._heard
 
     def _heard(self, frame):
         state, before = frame.table, self._seen
         if state.round:
             self._seen = state
-            if before and (state.round, state.phase) > (before.round, before.phase):
+            if (state.round, state.phase) > (before.round, before.phase):
                 late = time.time() - before.phase_ends_at_ms / 1000
                 self.latest_phase = max(self.latest_phase, late)
 

@@ -63,7 +63,9 @@ describe.runIf(existsSync(VECTORS))("the outside test sets", () => {
 
   test("HMAC_DRBG", () => {
     for (const one of JSON.parse(read("nist-hmac-drbg-sha256.json")).cases) {
-      const generate = generator(hexToBytes(one.entropyInput + one.nonce + one.personalizationString));
+      const generate = generator(
+        hexToBytes(one.entropyInput + one.nonce + one.personalizationString),
+      );
       generate(128);
       expect(bytesToHex(generate(128))).toBe(one.returnedBits.toLowerCase());
     }

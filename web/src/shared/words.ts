@@ -20,7 +20,7 @@ export const seatName = (seat: number) => (seat === 1 ? t("庄家", "Banker") : 
 
 /** By `AreaResult`. */
 export const resultName = (result: number) =>
-  ["", t("赢", "Wins"), t("和", "Push"), t("输", "Loses")][result];
+  ["", t("赢", "Win"), t("和", "Push"), t("输", "Lose")][result];
 
 export const phaseName = (phase: Phase) =>
   ({

@@ -104,6 +104,11 @@ class Watch:
             self.fan_out.show(state)
             self.results.note_state(state)
             self._announce()
+            if state.HasField("deal") and before and not before.HasField("deal"):
+                round_id = f"{self.table_id}/{state.round}"
+                self._shared.service.log.info(
+                    "round shown", round_id=round_id, to=len(self.fan_out)
+                )
             froze = state.frozen and (before is None or not before.frozen)
             if froze and state.banker.player_id in self.results.listeners:
                 self._shared.service.lifetime.spawn(self._tell_banker(state.banker.player_id))

@@ -66,8 +66,8 @@ export function BankButton({ state }: { state: TableState }) {
       {banking.value
         ? t("我要下庄", "Step down")
         : place
-          ? t(`取消排队（第 ${place} 位）`, `Leave queue (no. ${place})`)
-          : t("我要上庄", "Be the banker")}
+          ? t(`取消排队 #${place}`, `Withdraw #${place}`)
+          : t("我要上庄", "Bank")}
     </button>
   );
 }

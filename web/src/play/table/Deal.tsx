@@ -3,7 +3,7 @@
 import { AreaResult, type Deal, Seat } from "../../gen/jiule/v1/game_pb";
 import { Card } from "../../shared/Card";
 import { t } from "../../shared/language";
-import { handName, reason, resultName, seatName } from "../../shared/words";
+import { handName, reason, seatName } from "../../shared/words";
 
 interface Props {
   deal?: Deal;
@@ -57,7 +57,7 @@ export function Reasons({ deal }: { deal: Deal }) {
         return (
           <li key={door.seat}>
             <b class={result === AreaResult.WIN ? "gain" : "loss"}>
-              {seatName(door.seat)} {resultName(result).toLowerCase()}
+              {seatName(door.seat)} {result === AreaResult.WIN ? t("赢", "wins") : t("输", "loses")}
             </b>
             {reason(door, banker, result === AreaResult.WIN)}
           </li>

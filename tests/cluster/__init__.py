@@ -1,0 +1,1 @@
+"""Installs, upgrades and breaks the chart on a real Kubernetes node, while bots play."""
