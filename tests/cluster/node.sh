@@ -38,6 +38,7 @@ disable_apparmor = true
 cni.bin_dir = "/usr/lib/cni"
 END
 cat > "$WORK/kubelet.yaml" <<END
+---
 {apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfiguration, cgroupDriver: cgroupfs,
  oomScoreAdj: 0, failSwapOn: false, resolvConf: "", clusterDNS: [$node], clusterDomain: cluster.local,
  imageGCHighThresholdPercent: 100, evictionHard: {memory.available: 50Mi, nodefs.available: 100Mi},
@@ -47,6 +48,7 @@ token=$(head -c 24 /dev/urandom | base64 | tr -d '+/')
 echo "$token,admin,admin,system:masters" > "$WORK/tokens"
 export KUBECONFIG="$WORK/kubeconfig"
 cat > "$KUBECONFIG" <<END
+---
 {apiVersion: v1, kind: Config, current-context: node, users: [{name: admin, user: {token: "$token"}}],
  clusters: [{name: node, cluster: {server: "https://$node:6443", certificate-authority: "$WORK/api.crt"}}],
  contexts: [{name: node, context: {cluster: node, user: admin}}]}
@@ -82,6 +84,7 @@ await kubectl wait --for=condition=Ready node/node --timeout=1s
 for number in 1 2; do
     mkdir "$WORK/volume-$number"
     kubectl apply -f - <<END
+---
 {apiVersion: v1, kind: PersistentVolume, metadata: {name: volume-$number}, spec: {
  capacity: {storage: 10Gi}, accessModes: [ReadWriteOnce], local: {path: "$WORK/volume-$number"},
  nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/os, operator: Exists}]}]}}}}

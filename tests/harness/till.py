@@ -21,7 +21,10 @@ def stake(player_id, amount, area=1, bet_id=None):
 class Till:
     @classmethod
     async def at(cls, site):
-        await site.launch("wallet", "dealer")
+        return await cls.beside(await site.launch("wallet", "dealer"))
+
+    @classmethod
+    async def beside(cls, site):
         database = Database(site.environment["JIULE_TABLE_DATABASE_URL"])
         await migrate(database, "table")
         database.close()

@@ -1,0 +1,57 @@
+"""Bets a second and the time to acknowledge, beside one transaction for each bet."""
+
+import re
+import statistics
+from pathlib import Path
+
+from bench.rig import Usage, ms, spread
+from jiule.load.crowd import Plan
+from jiule.load.run import percentile, run_load
+from jiule.local.programs import POSTGRESQL, installed
+from tests.harness.command import run
+from tests.harness.site import room
+
+PLAYERS = 5000
+SECONDS = 3
+
+
+async def baseline(site):
+    """At its best number of clients."""
+    await site.sql(Path(__file__).with_name("one_bet.sql").read_text())
+
+    async def rate(clients):
+        script = f"\\set n random(1, {PLAYERS})\nSELECT baseline.bet(:n, 100)".encode()
+        flags = "-n", "-M", "prepared", "-T", 2, "-c", clients, "-f", "-"
+        url = site.postgres.url(site.database)
+        done = await run(installed(*POSTGRESQL) / "pgbench", *flags, url, given=script)
+        return float(re.search(r"tps = ([\d.]+)", done.out)[1])
+
+    best = max([(await rate(clients), clients) for clients in (1, 2, 8)])[1]
+    return [await rate(best) for _ in range(3)], best
+
+
+async def offered(site, per_second):
+    plan = Plan(site.urls, "t", 3, per_second * SECONDS / PLAYERS, 0, SECONDS)
+    return await run_load(plan, site.tokens)
+
+
+async def bets(rig):
+    async with rig.site(PLAYERS, rooms=[room("t", 0.5, 7, 1.5)]) as site:
+        rates, clients = await baseline(site)
+        slow = statistics.median(rates)
+        yield f"One transaction a bet, {clients} clients: {spread(rates)} a second"
+
+        usage, records = Usage(site), await offered(site, 10 * slow)
+        ours = [
+            one.outcomes["accepted"] / (max(map(sum, one.acknowledged)) - min(one.acknowledged)[0])
+            for one in records
+        ]
+        ratio = statistics.median(ours) / slow
+        yield f"Jiule, offered ten times that: {spread(ours)} a second, {ratio:.1f} times"
+        count = sum(one.outcomes["accepted"] for one in records)
+        costs = ", ".join(f"{name} {1e6 * s / count:.0f}" for name, s in usage.seconds().items())
+        yield f"CPU µs a bet, with seating and settling: {costs}"
+
+        records = await offered(site, 2 * slow)
+        waits = [percentile([wait for _, wait in one.acknowledged], 0.99) for one in records]
+        yield f"Time to acknowledge at {2 * slow:,.0f} a second, p99: {ms(waits)}"

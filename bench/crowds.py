@@ -1,0 +1,116 @@
+"""Large tables, a gateway's death, many tables and a long run, each against the round's clock."""
+
+import asyncio
+import random
+import time
+from collections import Counter
+from itertools import pairwise
+
+from aiokafka import AIOKafkaConsumer
+
+from bench.rig import Usage, memory, ms, spread
+from jiule.client import Client
+from jiule.load.crowd import Plan
+from jiule.load.run import percentile, run_load
+from jiule.v1 import game_pb2, play_pb2
+from tests.harness.site import room
+from tests.harness.waiting import until
+
+# Betting has its usual length. The other phases are shorter only to save time.
+CLOCK = {"waiting": 1, "betting": 15, "reveal": 4}
+
+
+async def crowd(rig, players=20_000, gateways=2, **limits):
+    options = {"replicas": {"gateway": gateways}, "rooms": [room(**CLOCK, **limits)]}
+    async with rig.site(players, **options) as site:
+        usage, records = Usage(site), await run_load(Plan(site.urls, "t"), site.tokens)
+        used = ", ".join(f"{name} {seconds:.0f}" for name, seconds in usage.seconds().items())
+    outcomes = sum((one.outcomes for one in records), Counter())
+    yield f"{players:,} players on {gateways} gateways, 3 rounds: {dict(outcomes)}"
+    yield f"  lost {outcomes['lost']}, unanswered {outcomes['unanswered']}"
+    for step in ("waiting", "betting", "seal", "cards"):
+        if late := [one.late[step] for one in records if step in one.late]:
+            yield f"  {step} seen late by {ms(late)}"
+    yield f"  acknowledged, p99 {ms([percentile(one.steady, 0.99) for one in records])}"
+    yield f"  the last result, after the close {ms([max(one.results) for one in records])}"
+    yield f"  CPU seconds, with seating: {used}"
+
+
+def cover(rig):
+    return crowd(rig, table_limit=100 * 15_000)
+
+
+def far(rig):
+    return crowd(rig, 50_000, 3)
+
+
+async def stampede(rig):
+    """10,000 players lose their gateway, and all go to one that has 5,000."""
+    backs, waits = [], []
+    for _ in range(3):
+        async with rig.site(
+            15_000, replicas={"gateway": 2}, rooms=[room(waiting=0.5, betting=15, reveal=0.5)]
+        ) as site:
+            victim, other = site.replicas["gateway"]
+            killing = []
+
+            def progress(kind, done, victim=victim, killing=killing):
+                if kind == "answered" and not killing:
+                    killing.append(victim.child.process.kill())
+
+            plan = Plan([victim.url, victim.url, other.url], "t", rounds=1, rush=0)
+            (record,) = await run_load(plan, site.tokens, progress)
+        assert record.outcomes["lost"] == 0
+        backs.append(max(record.returns) if len(record.returns) == 10_000 else float("inf"))
+        waits.append(percentile(record.steady, 0.99))
+    yield f"The last of 10,000 is back after {spread(backs, ' s', 1)}"
+    yield f"The other players' time to acknowledge, p99: {ms(waits)}"
+
+
+async def tables(rig):
+    """With the default clock, and the house banking each table."""
+    async with rig.site(1, rooms=[{"id": "t", "tables": 500}]) as site:
+        await until(lambda: site.table.metric("jiule_rounds_total"), 60)
+        seen, windows, usage = {}, [], Usage(site)
+        async with AIOKafkaConsumer(
+            f"{site.database}.tables", bootstrap_servers=rig.kafka.address
+        ) as feed:
+            for _ in range(3):
+                late, ends = [], time.monotonic() + 15
+                while time.monotonic() < ends:
+                    state = game_pb2.TableState.FromString((await feed.getone()).value)
+                    before, seen[state.table_id] = seen.get(state.table_id), state
+                    if before and before.phase != state.phase:
+                        late.append((state.server_time_ms - before.phase_ends_at_ms) / 1000)
+                windows.append(percentile(late, 0.99))
+        yield f"Phases end late by, p99: {ms(windows)}"
+        yield "Cores: " + ", ".join(f"{name} {s / 45:.2f}" for name, s in usage.seconds().items())
+
+
+async def soak(rig):
+    async with rig.site(2000, rooms=[room("t", 0.02, 0.06, 0.04)]) as site:
+
+        async def come_and_go():
+            while True:
+                session = play_pb2.Session(token=random.choice(site.tokens))
+                async with Client(site.url, session) as player:
+                    state = await player.join("t")
+                    for _ in range(5):
+                        state = await player.wait_for_phase(
+                            "t", game_pb2.PHASE_BETTING, state.round
+                        )
+                        await player.bet("t", state.round, game_pb2.AREA_SHUN, 100)
+
+        visitors = [asyncio.create_task(come_and_go()) for _ in range(10)]
+        watcher, marks = await site.player("t"), {}
+        for round in (100, 200, 900, 1000):
+            await watcher.wait_for(lambda round=round: watcher.tables["t"].round >= round)
+            sizes = {one.name: memory(one.child.process.pid) for one in site.everyone}
+            marks[round] = time.monotonic(), sizes
+        for visitor in visitors:
+            visitor.cancel()
+        await asyncio.gather(*visitors, return_exceptions=True)
+    early, _, late = (b[0] - a[0] for a, b in pairwise(marks.values()))
+    yield f"Rounds 900 to 1,000 took {late / early:.2f} times as long as 100 to 200"
+    growth = {name: size / marks[200][1][name] for name, size in marks[1000][1].items()}
+    yield "Memory, over that at round 200: " + ", ".join(f"{n} {g:.2f}" for n, g in growth.items())

@@ -1,0 +1,90 @@
+"""Four processes on real PostgreSQL and Kafka, with players who are already signed in."""
+
+import statistics
+import tempfile
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import psutil
+
+from jiule.gateway.identity.tokens import Tokens
+from tests.harness.site import GRANT, Site
+
+
+def spread(values, unit="", digits=0):
+    """The median, and the range."""
+    low, middle, high = (f"{f(values):,.{digits}f}" for f in (min, statistics.median, max))
+    return f"{middle}{unit} ({low} to {high})"
+
+
+def ms(seconds):
+    return spread([1000 * one for one in seconds], " ms")
+
+
+def cpu_seconds(pid):
+    """Of all its threads, as the scheduler counts them."""
+    return (
+        sum(
+            int(one.read_text().split()[0]) for one in Path(f"/proc/{pid}/task").glob("*/schedstat")
+        )
+        / 1e9
+    )
+
+
+def memory(pid):
+    return psutil.Process(pid).memory_info().rss
+
+
+class Rig:
+    def __init__(self, postgres, kafka):
+        self.postgres, self.kafka = postgres, kafka
+
+    @asynccontextmanager
+    async def site(self, players, *names, audited=True, **options):
+        with tempfile.TemporaryDirectory() as folder:
+            async with Site(self.postgres, Path(folder), self.kafka, **options) as site:
+                await site.launch(*names)
+                site.ids = [f"p_{number:024x}" for number in range(1, players + 1)]
+                await _sign_up(site, players)
+                signer = Tokens([bytes.fromhex(site.environment["JIULE_TOKEN_KEYS"])], None)
+                site.tokens = [signer.issue(one, one, 3600)[0] for one in site.ids]
+                yield site
+                assert not audited or await site.faults() == [], "the audit is not clean"
+                assert site.errors_logged() == []
+
+
+async def _sign_up(site, count):
+    """Writes the rows that signing up would, since that is not what is measured."""
+    await site.sql(
+        f"""CREATE TEMP TABLE new AS
+                SELECT 'p_' || lpad(to_hex(n), 24, '0') AS id FROM generate_series(1, {count}) AS n;
+            INSERT INTO jiule_gateway.players (id, name) SELECT id, '玩家' FROM new;
+            INSERT INTO jiule_gateway.sessions SELECT id, id, '', now() + '1 day' FROM new;
+            INSERT INTO jiule_wallet.accounts SELECT id, {GRANT}, 0, 1 FROM new;
+            WITH grant_ AS (INSERT INTO jiule_wallet.transfers (key, kind, created_at_ms)
+                            VALUES ('bench', 'grant', 0) RETURNING id)
+            INSERT INTO jiule_wallet.entries
+            SELECT grant_.id, new.id, {GRANT} FROM grant_, new
+            UNION ALL SELECT id, 'mint', -{GRANT * count} FROM grant_;
+            ANALYZE"""
+    )
+
+
+class Usage:
+    """Each process's CPU seconds since this was made."""
+
+    def __init__(self, site):
+        self._site, self._before = site, self._read(site)
+
+    @staticmethod
+    def _read(site):
+        used = {}
+        for name, replicas in site.replicas.items():
+            used[name] = sum(cpu_seconds(r.child.process.pid) for r in replicas if r.child.running)
+        server = psutil.Process(site.postgres.child.process.pid)
+        return used | {
+            "PostgreSQL": sum(sum(p.cpu_times()[:4]) for p in [server, *server.children()])
+        }
+
+    def seconds(self):
+        return {name: now - self._before[name] for name, now in self._read(self._site).items()}

@@ -1,0 +1,226 @@
+"""One process's share of the players."""
+
+import asyncio
+import os
+import random
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Final
+
+from jiule.load.sockets import LightSocket
+from jiule.v1 import game_pb2, play_pb2
+
+_HELLO, _JOIN, _FIRST_BET = 1, 2, 3
+_TABLE_FRAME: Final = 0x12
+_RUSH_SECONDS: Final = 2
+# A bet sent in the very last moment would only measure the network.
+_LAST_CALL_SECONDS: Final = 0.1
+_CONNECTING_AT_ONCE: Final = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    urls: list[str]
+    table_id: str
+    rounds: int = 3
+    bets_each: float = 1
+    rush: float = 1 / 3
+    """The share of bets that come in the last two seconds."""
+    within_seconds: float | None = None
+    """Send all bets this soon after betting opens."""
+
+
+@dataclass(slots=True)
+class Record:
+    """What was seen of one round. Times are in seconds."""
+
+    outcomes: Counter[str] = field(default_factory=Counter)
+    acknowledged: list[tuple[float, float]] = field(default_factory=list)
+    """When each bet was due to be sent, and how long after that it had its final answer."""
+    results: list[float] = field(default_factory=list)
+    """How long after the close each result came."""
+    late: dict[str, float] = field(default_factory=dict)
+    """How long after its deadline the first socket saw each step."""
+    returns: list[float] = field(default_factory=list)
+    """How long each player who lost the socket was away."""
+    steady: list[float] = field(default_factory=list)
+    """Times to acknowledge of those who never lost it."""
+
+
+class Player(LightSocket):
+    def __init__(self, crowd: "Crowd", token: str, number: int) -> None:
+        self.crowd, self.token, self.number = crowd, token, number
+        self.url = crowd.plan.urls[number % len(crowd.plan.urls)]
+        self.seated = asyncio.Event()
+        self.lost_at = self.failures = 0.0
+        self.was_lost = False
+        self.next_id = _FIRST_BET
+        self.pending: dict[int, tuple[bytes, int, float]] = {}
+        self.staked: Counter[int] = Counter()
+
+    async def arrive(self) -> None:
+        try:
+            await self.connect(f"{self.url}/v1/play", "jiule.v1.proto", self.number)
+        except OSError:
+            self.connection_lost(None)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        if self.seated.is_set():
+            self.lost_at, self.was_lost = time.time(), True
+            self.seated.clear()
+        self.url, self.failures = random.choice(self.crowd.plan.urls), self.failures + 1
+        # The page's own backoff.
+        self.crowd.later(random.uniform(0, min(8, 2 ** (self.failures - 1))), self._return)
+
+    def _return(self) -> None:
+        self.crowd.keep(asyncio.create_task(self.arrive()))
+
+    def opened(self) -> None:
+        hello, join = play_pb2.Hello(token=self.token), play_pb2.Join(table_id=self.crowd.table_id)
+        self.send(play_pb2.ClientFrame(id=_HELLO, hello=hello).SerializeToString())
+        self.send(play_pb2.ClientFrame(id=_JOIN, join=join).SerializeToString())
+
+    def bet(self, round: int, due: float) -> None:
+        self.next_id += 1
+        frame = play_pb2.ClientFrame(id=self.next_id)
+        bet = frame.bet
+        bet.table_id, bet.round, bet.bet_id = self.crowd.table_id, round, os.urandom(16)
+        bet.area, bet.amount = 1 + self.next_id % 6, self.crowd.amount  # type: ignore[assignment]
+        self.pending[self.next_id] = frame.SerializeToString(), round, due
+        self._send_bet(self.next_id)
+
+    def _send_bet(self, request_id: int) -> None:
+        if self.seated.is_set() and request_id in self.pending:
+            self.send(self.pending[request_id][0])
+
+    def message(self, payload: bytes) -> None:
+        if payload[0] == _TABLE_FRAME:
+            if payload != self.crowd.last_state and self.seated.is_set():
+                self.crowd.see(payload)
+            return
+        frame = play_pb2.ServerFrame.FromString(payload)
+        if frame.reply.id >= _FIRST_BET:
+            self._answered(frame.reply)
+        elif frame.reply.id:
+            self._greeted(frame.reply)
+        elif staked := self.staked.pop(frame.settled.round, 0):
+            record = self.crowd.records[frame.settled.round]
+            record.results.append(time.time() - self.crowd.closes_at[frame.settled.round])
+            record.outcomes["lost"] += (
+                max(0, staked - sum(frame.settled.stakes)) // self.crowd.amount
+            )
+
+    def _greeted(self, reply: play_pb2.Reply) -> None:
+        if reply.refusal:
+            self.crowd.refusal = reply.message
+        if reply.outcome != game_pb2.OUTCOME_ACCEPTED:
+            self.hang_up()
+        elif reply.id == _JOIN:
+            self.seated.set()
+            self.failures = 0
+            if self.was_lost:
+                self.crowd.records[self.crowd.round].returns.append(time.time() - self.lost_at)
+            for request_id in list(self.pending):
+                self._send_bet(request_id)
+
+    def _answered(self, reply: play_pb2.Reply) -> None:
+        if reply.id not in self.pending:
+            return
+        _, round, due = self.pending[reply.id]
+        record = self.crowd.records[round]
+        if reply.outcome == game_pb2.OUTCOME_RETRY:
+            record.outcomes["retried"] += 1
+            self.crowd.later(reply.retry_after_ms / 1000, partial(self._send_bet, reply.id))
+            return
+        del self.pending[reply.id]
+        record.acknowledged.append((due, waited := time.time() - due))
+        if not self.was_lost:
+            record.steady.append(waited)
+        if reply.refusal:
+            record.outcomes[game_pb2.Refusal.Name(reply.refusal)] += 1
+        else:
+            record.outcomes["accepted"] += 1
+            self.staked[round] += self.crowd.amount
+
+
+class Crowd:
+    def __init__(self, plan: Plan, tokens: list[tuple[int, str]]) -> None:
+        self.plan, self.table_id = plan, plan.table_id
+        self.players = [Player(self, token, number) for number, token in tokens]
+        self.records: defaultdict[int, Record] = defaultdict(Record)
+        self.closes_at: dict[int, float] = {}
+        self.last_state, self.refusal = b"", ""
+        self.round = self.amount = 0
+        self.later = asyncio.get_running_loop().call_later
+        self._starts_at = float("inf")
+        self._newest = 0, 0
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def keep(self, task: asyncio.Task[None]) -> None:
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def sit_down(self, progress: Callable[[int], None]) -> None:
+        waiting = iter(self.players)
+
+        async def usher() -> None:
+            for player in waiting:
+                await player.arrive()
+                await player.seated.wait()
+                progress(1)
+
+        await asyncio.gather(*(usher() for _ in range(_CONNECTING_AT_ONCE)))
+
+    async def play(self, starts_at: float) -> dict[int, Record]:
+        """Bets in rounds that open after that time. A result that never comes counts as lost."""
+        self._starts_at = starts_at
+        while len(self.closes_at) < self.plan.rounds:  # noqa: ASYNC110
+            await asyncio.sleep(0.2)
+        await asyncio.sleep(max(self.closes_at.values()) - time.time())
+        for _ in range(150):
+            await asyncio.sleep(0.2)
+            if not any(player.pending or player.staked for player in self.players):
+                break
+        for player in self.players:
+            for round, staked in player.staked.items():
+                self.records[round].outcomes["lost"] += staked // self.amount
+            for _, round, _ in player.pending.values():
+                self.records[round].outcomes["unanswered"] += 1
+        return {round: self.records[round] for round in self.closes_at}
+
+    def see(self, payload: bytes) -> None:
+        self.last_state, state = payload, play_pb2.ServerFrame.FromString(payload).table
+        if (state.epoch, state.version) <= self._newest:
+            return
+        self._newest, self.round = (state.epoch, state.version), state.round
+        now, room, closes_at = time.time(), state.room, state.closes_at_ms / 1000
+        opens_at, late = closes_at - room.betting_ms / 1000, self.records[state.round].late
+        if state.phase == game_pb2.PHASE_WAITING:
+            late.setdefault("waiting", now - opens_at + room.waiting_ms / 1000)
+        elif state.HasField("seal"):
+            late.setdefault("cards" if state.HasField("deal") else "seal", now - closes_at)
+        elif "betting" not in late:
+            late["betting"] = now - opens_at
+            if opens_at > self._starts_at and len(self.closes_at) < self.plan.rounds:
+                self.closes_at[state.round], self.amount = closes_at, room.minimum_bet
+                self.keep(asyncio.create_task(self._bet(state.round, now + 0.1, closes_at)))
+
+    async def _bet(self, round: int, first: float, closes_at: float) -> None:
+        plan, count = self.plan, int(len(self.players) * self.plan.bets_each)
+        last = (
+            first + plan.within_seconds if plan.within_seconds else closes_at - _LAST_CALL_SECONDS
+        )
+        rushed = int(count * plan.rush)
+        split = max(first, closes_at - _RUSH_SECONDS) if rushed else last
+        calm = count - rushed
+        for number in range(count):
+            if number < calm:
+                due = first + (split - first) * number / calm
+            else:
+                due = split + (last - split) * (number - calm) / rushed
+            if (early := due - time.time()) > 0 or not number % 100:
+                await asyncio.sleep(max(early, 0.002) if early > 0 else 0)
+            self.players[number % len(self.players)].bet(round, due)

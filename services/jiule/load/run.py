@@ -1,0 +1,99 @@
+"""Spreads players over processes, each under the limit on open files, and gathers what they saw."""
+
+import asyncio
+import gc
+import multiprocessing
+import resource
+import time
+from collections.abc import Callable, Sequence
+from multiprocessing.connection import Connection
+from typing import Any, Final
+
+import uvloop
+
+from jiule.load.crowd import Crowd, Plan, Record
+from jiule.runtime.errors import SetupError
+
+_PLAYERS_A_PROCESS: Final = 15_000
+_SILENCE_SECONDS: Final = 600
+
+
+def percentile(values: Sequence[float], share: float) -> float:
+    return sorted(values)[min(len(values) - 1, int(share * len(values)))] if values else 0.0
+
+
+async def run_load(
+    plan: Plan, tokens: Sequence[str], progress: Callable[[str, int], None] = lambda *_: None
+) -> list[Record]:
+    """`progress` is told how many are "seated", and then how many bets are "answered"."""
+    context = multiprocessing.get_context("spawn")
+    numbered, count = list(enumerate(tokens)), -(-len(tokens) // _PLAYERS_A_PROCESS)
+    size, counts = -(-len(tokens) // count), {"seated": 0, "answered": 0}
+    pipes, workers = [], []
+
+    async def hear(pipe: Connection) -> Any:
+        while await asyncio.to_thread(pipe.poll, _SILENCE_SECONDS):
+            kind, value = pipe.recv()
+            if kind == "refused":
+                raise SetupError(f"the server turned a player away: {value}")
+            if kind not in counts:
+                return value
+            counts[kind] += value
+            progress(kind, counts[kind])
+        raise SetupError("the load test has stalled")
+
+    try:
+        for start in range(0, len(tokens), size):
+            ours, theirs = context.Pipe()
+            arguments = plan, numbered[start : start + size], theirs
+            workers.append(context.Process(target=_work, args=arguments, daemon=True))
+            workers[-1].start()
+            theirs.close()
+            pipes.append(ours)
+        await asyncio.gather(*map(hear, pipes))
+        starts_at = time.time() + 0.5
+        for pipe in pipes:
+            pipe.send(starts_at)
+        return _merged(await asyncio.gather(*map(hear, pipes)))
+    finally:
+        for worker in workers:
+            worker.kill()
+            worker.join()
+
+
+def _merged(shares: Sequence[dict[int, Record]]) -> list[Record]:
+    rounds: dict[int, Record] = {}
+    for round, part in (item for share in shares for item in share.items()):
+        whole = rounds.setdefault(round, Record())
+        whole.outcomes.update(part.outcomes)
+        for name in ("acknowledged", "results", "returns", "steady"):
+            getattr(whole, name).extend(getattr(part, name))
+        whole.late |= {step: min(by, whole.late.get(step, by)) for step, by in part.late.items()}
+    return [rounds[round] for round in sorted(rounds)]
+
+
+def _work(plan: Plan, tokens: list[tuple[int, str]], pipe: Connection) -> None:
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    gc.disable()
+
+    async def report(crowd: Crowd, seated: list[int]) -> None:
+        told = {"seated": 0, "answered": 0}
+        while True:
+            answered = sum(len(record.acknowledged) for record in crowd.records.values())
+            for kind, now in (("seated", len(seated)), ("answered", answered)):
+                if now > told[kind]:
+                    pipe.send((kind, now - told[kind]))
+                    told[kind] = now
+            if crowd.refusal and len(seated) < len(tokens):
+                pipe.send(("refused", crowd.refusal))
+            await asyncio.sleep(0.2)
+
+    async def main() -> None:
+        crowd, seated = Crowd(plan, tokens), list[int]()
+        crowd.keep(asyncio.create_task(report(crowd, seated)))
+        await crowd.sit_down(seated.append)
+        pipe.send(("ready", None))
+        pipe.send(("records", await crowd.play(await asyncio.to_thread(pipe.recv))))
+
+    uvloop.run(main())
