@@ -57,6 +57,8 @@ bench: .venv/dev ## Measure, beside the peers. ARGS can name rows.
 	$(PYTHON) -m venv .venv
 	$(PIP) --require-hashes -r requirements/run.txt
 	$(PIP) --quiet --no-deps --no-build-isolation -e .
+	@# Python reads this file in the locale's encoding, so it must not hold a path in Chinese.
+	@for file in .venv/lib/python*/site-packages/*jiule.pth; do echo ../../../../services > "$$file"; done
 	@touch $@
 
 .venv/dev: .venv/run requirements/dev.txt

@@ -42,6 +42,9 @@ async def test_staked_coins_cannot_be_taken(site):
     player = await site.player("long")
     await player.bet("long", (await fresh(player, "long")).round, SHUN, 500)
     assert (await transfer(site, key="a", playerId=player.player_id, amount=-GRANT))[0] == 409
+    assert (await transfer(site, "transfers", key="b", playerId=player.player_id, takeAll=True))[
+        0
+    ] == 403
     for _ in range(2):
         _, taken = await transfer(site, key="b", playerId=player.player_id, takeAll=True)
         assert taken["transfer"]["amount"] == str(500 - GRANT)

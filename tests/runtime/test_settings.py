@@ -39,6 +39,8 @@ def test_a_file_saved_on_windows_works(tmp_path, encoding):
         ("starting_coins: 9007199254740992", "starting_coins"),
         ("starting_coins: 1\nstarting_coins: 2", "line 2: starting_coins is given twice"),
         ("web: {trusted_proxies: [nonsense]}", "web.trusted_proxies[0]"),
+        ("starting_coins:\u00a05\nrooms: []", "line 1 has a no-break space"),
+        ("starting_coins:", "starting_coins: is empty"),
         ("rooms: [", "line 1"),
         ("- 1", "should be a mapping"),
     ],

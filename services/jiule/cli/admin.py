@@ -11,10 +11,8 @@ from typing import Annotated, Any
 from urllib.parse import quote, urlencode
 
 import typer
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
+from jiule.cli.answers import show
 from jiule.cli.options import DEFAULT_DATA, run
 from jiule.gateway.admin.operations import OPERATIONS, Operation, Parameter
 from jiule.runtime.errors import SetupError
@@ -78,36 +76,6 @@ async def _call(operation: Operation, given: dict[str, Any], url: str, token: st
         return None
 
 
-def _flat(value: Any, prefix: str = "") -> dict[str, Any]:
-    if not isinstance(value, dict):
-        return {prefix[:-1]: value}
-    return {k: v for key, one in value.items() for k, v in _flat(one, f"{prefix}{key}.").items()}
-
-
-def _show(answer: dict[str, Any]) -> None:
-    """Lists as tables, and the rest a line each. Wide parts are left to --json."""
-    console = Console(width=None if sys.stdout.isatty() else 250)
-    for key, value in _flat(answer).items():
-        if isinstance(value, list) and value and isinstance(value[0], dict):
-            rows = [_flat(row) for row in value]
-            columns = [
-                column
-                for column in dict.fromkeys(column for row in rows for column in row)
-                if not column.startswith(("room.", "commitment", "seal.", "deal.", "balance."))
-                and not any(isinstance(row.get(column), list) for row in rows)
-            ]
-            table = Table(title=key, title_justify="left", box=None)
-            for column in columns:
-                table.add_column(column, overflow="fold")
-            for row in rows:
-                table.add_row(*(Text(str(row.get(column, ""))) for column in columns))
-            console.print(table)
-        else:
-            console.print(Text(f"{key}: {value}"), soft_wrap=True)
-    if not answer:
-        print("done")
-
-
 def _parameter(operation: Operation, one: Parameter) -> inspect.Parameter:
     flag = "--" + one.name.replace("_", "-")
     how = (
@@ -132,7 +100,7 @@ def _command(operation: Operation) -> Callable[..., None]:
         if answer is not None and as_json:
             print(json.dumps(answer, ensure_ascii=False))
         elif answer is not None:
-            _show(answer)
+            show(answer)
 
     parameters = [
         *(_parameter(operation, one) for one in operation.parameters),

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from jiule.cli.options import DEFAULT_URL, Config, run
+from jiule.cli.options import Config, Url, gateway_url, run
 from jiule.fairness.checks import faults_of
 from jiule.fairness.proof import read_proof
 from jiule.rules.areas import judge
@@ -16,14 +16,14 @@ from jiule.v1 import game_pb2 as pb
 
 
 def check(
-    url: Annotated[str, typer.Option(help="The gateway.")] = DEFAULT_URL,
+    url: Url = None,
     seconds: Annotated[float, typer.Option(min=1, help="How long to wait.")] = 150,
     config: Config = None,
 ) -> None:
     """Play one round as a bot, or watch one if guests cannot bet, and verify its proof."""
     chain = load_settings(config).beacon.chain.to_chain()
     try:
-        fields, keys, net = run(asyncio.wait_for(_one_round(url.rstrip("/")), seconds))
+        fields, keys, net = run(asyncio.wait_for(_one_round(gateway_url(url)), seconds))
     except TimeoutError:
         raise SetupError(f"no round was finished within {seconds:.0f} s") from None
     proof = read_proof(fields)

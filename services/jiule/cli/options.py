@@ -18,7 +18,6 @@ from jiule.runtime.secrets import Secrets
 Result = TypeVar("Result")
 
 DEFAULT_DATA: Final = Path("data")
-DEFAULT_URL: Final = "http://127.0.0.1:8080"
 
 
 class LogLevel(StrEnum):
@@ -38,7 +37,17 @@ Data: TypeAlias = Annotated[
         metavar="DIR",
     ),
 ]
+Url: TypeAlias = Annotated[
+    str | None, typer.Option(help="The gateway. Without it, that of the `jiule up` in ./data.")
+]
 Level: TypeAlias = Annotated[LogLevel, typer.Option(help="The least that is logged.")]
+
+
+def gateway_url(given: str | None) -> str:
+    from jiule.local.data_folder import DataFolder
+
+    running = DataFolder(DEFAULT_DATA).read("running.json") if not given else {}
+    return (given or running.get("url") or "http://127.0.0.1:8080").rstrip("/")
 
 
 def run(work: Coroutine[Any, Any, Result]) -> Result:

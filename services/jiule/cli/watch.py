@@ -10,7 +10,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from jiule.cli.options import DEFAULT_URL, run
+from jiule.cli.options import Url, gateway_url, run
 from jiule.v1 import game_pb2 as pb
 
 _PHASES: Final = ("", "等待时间 waiting", "下注时间 betting", "开牌时间 reveal")
@@ -29,13 +29,13 @@ _SUITS: Final = str.maketrans("HDSC", "♥♦♠♣")
 
 def watch(
     table: Annotated[str | None, typer.Argument(help="The first table if absent.")] = None,
-    url: Annotated[str, typer.Option(help="The gateway.")] = DEFAULT_URL,
+    url: Url = None,
     rounds: Annotated[int | None, typer.Option(min=1, help="Stop after this many.")] = None,
 ) -> None:
     """Show a live table in the terminal. It needs no account."""
     if table and "://" in table:
         url, _, table = table.partition("/v1/tables/")
-    run(_watch(url.rstrip("/"), table, rounds))
+    run(_watch(gateway_url(url), table, rounds))
 
 
 async def _watch(url: str, table_id: str | None, rounds: int | None) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import secrets
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, Final, Self, TypeVar
 
 import aiohttp
@@ -41,6 +42,7 @@ class Client:
         self.on_frame: Callable[[play_pb2.ServerFrame], None] = lambda frame: None
         self._joined: set[str] = set()
         self._last_result: dict[str, int] = {}
+        self._last_bet: dict[str, int] = {}
         self._clock_ahead_ms = 0
         self._news = asyncio.Event()
 
@@ -93,7 +95,9 @@ class Client:
     ) -> play_pb2.Reply:
         bet_id = secrets.token_bytes(16) if bet_id is None else bet_id
         bet = game_pb2.Bet(table_id=table_id, round=round, bet_id=bet_id, area=area, amount=amount)
-        return await self.send(play_pb2.ClientFrame(bet=bet))
+        if not (reply := await self.send(play_pb2.ClientFrame(bet=bet))).refusal:
+            self._last_bet[table_id] = round
+        return reply
 
     async def apply_to_bank(self, table_id: str) -> play_pb2.Reply:
         wish = play_pb2.ApplyToBank(table_id=table_id)
@@ -109,7 +113,8 @@ class Client:
 
     async def leave(self, table_id: str, *, force: bool = False) -> play_pb2.Reply:
         """With `force`, runs away from the round that this client now sees, and from no other."""
-        round = self.tables[table_id].round if table_id in self.tables else 0
+        seen = self.tables[table_id].round if table_id in self.tables else 1
+        round = max(seen, self._last_bet.get(table_id, 0))
         wish = play_pb2.Leave(table_id=table_id, round=round, force=force)
         reply = await self.send(play_pb2.ClientFrame(leave=wish))
         if not reply.refusal:
@@ -151,7 +156,16 @@ class Client:
             )
             return next(wanted, None)
 
-        return await self.wait_for(found)
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(2):
+                    return await self.wait_for(found)
+            # Away from a table, a result that came between two connections is not sent again.
+            if table_id not in self._joined:
+                with suppress(WebError):
+                    for fields in (await self.get("/v1/me/results"))["results"]:
+                        if (fields["tableId"], int(fields["round"])) == (table_id, round):
+                            return ParseDict(fields, game_pb2.Settled(), ignore_unknown_fields=True)
 
     async def _while_running(self, work: Awaitable[Found]) -> Found:
         task = asyncio.ensure_future(work)

@@ -104,11 +104,7 @@ class Link:
             await self._hello(ws)
             outgoing = self._outgoing = asyncio.Queue()
             tasks.append(asyncio.create_task(_write_for_ever(ws, outgoing)))
-            waiting = [data for data, _ in self._pending.values()]
-            tasks += [asyncio.create_task(self._tell(frame)) for frame in self._rejoins()]
-            await asyncio.sleep(0)
-            for data in waiting:
-                outgoing.put_nowait(data)
+            tasks.append(asyncio.create_task(self._resume(outgoing, list(self._pending))))
             self.connections += 1
             while True:
                 if self._read(await ws.receive()).HasField("token_expiring"):
@@ -119,8 +115,12 @@ class Link:
                 task.cancel()
             await asyncio.gather(*tasks, ws.close(), return_exceptions=True)
 
-    async def _tell(self, frame: play_pb2.ClientFrame) -> None:
-        await self.ask(frame)
+    async def _resume(self, outgoing: asyncio.Queue[bytes], waiting_ids: list[int]) -> None:
+        """Back to the tables first, since a request may need to be made from there."""
+        await asyncio.gather(*map(self.ask, self._rejoins()))
+        for request_id in waiting_ids:
+            if request_id in self._pending:
+                outgoing.put_nowait(self._pending[request_id][0])
 
     async def _hello(self, ws: aiohttp.ClientWebSocketResponse) -> None:
         for may_refresh in (bool(self.session.refresh_token), False):
@@ -129,7 +129,11 @@ class Link:
                 pass
             if frame.reply.outcome == game_pb2.OUTCOME_ACCEPTED:
                 return
-            if frame.reply.outcome == game_pb2.OUTCOME_RETRY:
+            # Our own dead sockets count against the limit until the server notices them.
+            crowded = (
+                self.connections and frame.reply.refusal == game_pb2.REFUSAL_TOO_MANY_CONNECTIONS
+            )
+            if crowded or frame.reply.outcome == game_pb2.OUTCOME_RETRY:
                 raise ConnectionError(frame.reply.message)
             if not (may_refresh and frame.reply.refusal == game_pb2.REFUSAL_BAD_TOKEN):
                 raise Refused(frame.reply.refusal, frame.reply.message)

@@ -90,7 +90,7 @@ class DealerApi(DealerServiceServicer):
         return pb.DealRoundResponse(proof=proof)
 
     async def ListKeys(self, request: pb.ListKeysRequest, context: Context) -> pb.ListKeysResponse:
-        async with self._database.transaction(snapshot=True) as connection:
+        async with self._database.browsing() as connection:
             used = await store.used_keys(connection)
         ready = [key.public for key in self._keys.keys]
         return pb.ListKeysResponse(keys=dict.fromkeys(ready + used))

@@ -104,7 +104,7 @@ def read_proof(value: object) -> Proof:
 
 def parse_ace_points(value: object) -> int:
     if type(value) is not int or value not in ACE_POINTS:
-        raise ValueError("acePoints must be 1 or 6")
+        raise ValueError(f"acePoints must be the whole number 1 or 6, not {value!r:.20}")
     return value
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import ssl
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any, Final
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
@@ -168,10 +167,14 @@ async def _partitions(consumer: AIOKafkaConsumer, names: list[str]) -> list[Topi
     return [TopicPartition(name, number) for name in names for number in sorted(found[name])]
 
 
-async def _stop(client: Any) -> None:
-    # Stopping flushes, which cannot finish while the broker is away.
-    stopping = asyncio.ensure_future(client.stop())
-    await asyncio.wait([stopping], timeout=1)
-    if stopping.done() and not stopping.cancelled():
-        with suppress(*_AWAY):
-            stopping.result()
+async def _stop(client: AIOKafkaConsumer | AIOKafkaProducer) -> None:
+    """With the broker away, a stop can hang in its flush, or give up before it has closed."""
+    connections = client._client if isinstance(client, AIOKafkaConsumer) else client.client
+    sender = getattr(getattr(client, "_sender", None), "sender_task", None)
+    for close in (client.stop, connections.close):
+        closing = asyncio.ensure_future(close())
+        await asyncio.wait([closing], timeout=1)
+        closing.cancel()
+        await asyncio.gather(closing, return_exceptions=True)
+    if sender:
+        sender.cancel()

@@ -21,6 +21,7 @@ else:
 
 CONNECT_SECONDS: Final = 2.0
 TRANSACTION_SECONDS: Final = 3.0
+_MOST_BROWSERS: Final = 200
 
 # The server is away, is no longer the primary, or has ended our transaction for us.
 _AWAY: Final = (
@@ -33,6 +34,8 @@ _AWAY: Final = (
     asyncpg.TransactionTimeoutError,
     asyncpg.TransactionRollbackError,
     asyncpg.TargetServerAttributeNotMatched,
+    # What asyncpg raises between the server's last words and the socket's closing.
+    asyncpg.InternalClientError,
 )
 
 
@@ -48,6 +51,8 @@ class Database:
         self._application = application
         self._slots = asyncio.Semaphore(pool_size)
         self._idle: list[Connection] = []
+        self._browsing = asyncio.Semaphore(max(1, pool_size // 4))
+        self._browsers = 0
         self.busy = 0
         """Transactions that are running or waiting for a connection."""
 
@@ -89,6 +94,18 @@ class Database:
         finally:
             self.busy -= 1
 
+    @asynccontextmanager
+    async def browsing(self, seconds: float = TRANSACTION_SECONDS) -> AsyncIterator[Connection]:
+        """A snapshot for reading history, which anyone can ask for and so must not starve play."""
+        if self._browsers >= _MOST_BROWSERS:
+            raise Unavailable("too many are reading history")
+        self._browsers += 1
+        try:
+            async with self._browsing, self.transaction(seconds, snapshot=True) as connection:
+                yield connection
+        finally:
+            self._browsers -= 1
+
     def close(self) -> None:
         while self._idle:
             self._idle.pop().terminate()
@@ -99,8 +116,11 @@ class Database:
         connection = self._idle.pop() if self._idle else await self._connect()
         try:
             await connection.execute(_begin_sql(connection, seconds, snapshot))
-        except BaseException:
+        except BaseException as error:
             connection.terminate()
+            if isinstance(error, asyncpg.PostgresError):
+                # Such as from a pooler whose server has become a standby.
+                raise ConnectionError(str(error)) from error
             raise
         return connection
 

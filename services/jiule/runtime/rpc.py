@@ -1,5 +1,6 @@
 """gRPC channels, set up to notice replicas coming and going within seconds."""
 
+import asyncio
 import ipaddress
 import json
 from collections.abc import Sequence
@@ -113,6 +114,13 @@ async def call(
     """Makes one call with a deadline, and raises the error that the server raised."""
     try:
         return await method(request, timeout=seconds)
+    except grpc.aio.UsageError:
+        raise Unavailable("the channel was closed") from None
+    except asyncio.CancelledError:
+        # Closing a channel cancels its calls, which is no reason for the caller to stop.
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise
+        raise Unavailable("the channel was closed") from None
     except grpc.aio.AioRpcError as error:
         details = error.details() or ""
         if error.code() == grpc.StatusCode.NOT_FOUND:

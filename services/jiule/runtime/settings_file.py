@@ -1,6 +1,8 @@
 """Reads the settings file, and says exactly what is wrong with it."""
 
 import difflib
+import re
+import unicodedata
 from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import Any, get_args
@@ -26,11 +28,20 @@ def load_settings(path: Path | None) -> Settings:
         raise SetupError("\n".join(f"{path}: {_describe(e)}" for e in error.errors())) from None
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise SetupError(f"{path}: {line}{error.problem}") from None
+        raise SetupError(f"{path}: {line}{error.problem}{_lookalike_in(path)}") from None
     except (ValueError, yaml.YAMLError) as error:
         raise SetupError(f"{path}: {str(error).splitlines()[0]}") from None
     except RecursionError:
         raise SetupError(f"{path}: nested too deeply") from None
+
+
+def _lookalike_in(path: Path) -> str:
+    """Pasted text and Chinese keyboards bring characters that only look like YAML's own."""
+    text = decode_text(path.read_bytes())
+    if not (found := re.search("[\u00a0\u3000：，]", text)):
+        return ""
+    line = text.count("\n", 0, found.start()) + 1
+    return f" (line {line} has a {unicodedata.name(found[0]).lower()})"
 
 
 class _UniqueKeyLoader(yaml.SafeLoader):
@@ -56,6 +67,8 @@ def _describe(error: ErrorDetails) -> str:
         reason = "unknown key" + (f"; did you mean {similar[0]}?" if similar else "")
     elif error["type"] == "model_type":
         reason = "should be a mapping of keys to values"
+    elif error["input"] is None:
+        reason = f"is empty, and {reason}"
     elif not isinstance(error["input"], dict | list):
         reason += f" (got {error['input']!r:.60})"
     return f"{key.lstrip('.')}: {reason}" if key else reason

@@ -65,7 +65,7 @@ class TableApi(TableServiceServicer):
     async def ListRounds(
         self, request: pb.ListRoundsRequest, context: Context
     ) -> pb.ListRoundsResponse:
-        async with self._database.transaction(snapshot=True) as connection:
+        async with self._database.browsing() as connection:
             rounds = await store.finished_rounds(
                 connection, request.table_id, request.before or NEWEST, page_size(request.limit)
             )
@@ -74,6 +74,6 @@ class TableApi(TableServiceServicer):
     async def ListProofs(
         self, request: pb.ListProofsRequest, context: Context
     ) -> pb.ListProofsResponse:
-        async with self._database.transaction(snapshot=True) as connection:
+        async with self._database.browsing() as connection:
             proofs = await store.proofs(connection, request.table_id, request.first, request.last)
         return pb.ListProofsResponse(proofs=proofs)

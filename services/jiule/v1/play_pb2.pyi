@@ -200,7 +200,9 @@ class Leave(_message.Message):
     FORCE_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     round: _builtins.int
-    """The round that `force` is meant for, so that a late copy cannot cost the next round's stakes."""
+    """The round that `force` is meant for, so that a late copy cannot cost the next round's stakes.
+    0 means whichever is open.
+    """
     force: _builtins.bool
     def __init__(
         self,

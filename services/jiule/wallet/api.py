@@ -141,27 +141,27 @@ class WalletApi(WalletServiceServicer):
     async def ListResults(
         self, request: pb.ListResultsRequest, context: Context
     ) -> pb.ListResultsResponse:
-        async with self._database.transaction(snapshot=True) as connection:
+        async with self._database.browsing() as connection:
             return await history.results_of_player(connection, request)
 
     async def ListEntries(
         self, request: pb.ListEntriesRequest, context: Context
     ) -> pb.ListEntriesResponse:
-        async with self._database.transaction(snapshot=True) as connection:
+        async with self._database.browsing() as connection:
             return await history.entries_of_player(connection, request)
 
     async def ProveBets(
         self, request: pb.ProveBetsRequest, context: Context
     ) -> pb.ProveBetsResponse:
-        async with self._proving, self._database.transaction(snapshot=True) as connection:
+        async with self._database.browsing() as connection, self._proving:
             round_id, bets = await history.own_bets(connection, request)
             if bets and round_id not in self._trees:
                 if len(self._trees) >= _TREES_KEPT:
                     del self._trees[next(iter(self._trees))]
                 leaves = await store.accepted_bets(connection, round_id)
                 self._trees[round_id] = tree_of(leaf_of(*leaf) for leaf in leaves)
-        for bet in bets:
-            bet.path.extend(path_of(self._trees[round_id], bet.position))
+            for bet in bets:
+                bet.path.extend(path_of(self._trees[round_id], bet.position))
         return pb.ProveBetsResponse(bets=bets)
 
 

@@ -10,6 +10,7 @@ from jiule.runtime.outbox import Outbox
 from jiule.runtime.postgres import Connection, Database
 from jiule.runtime.rpc_server import Context
 from jiule.runtime.service import Service
+from jiule.runtime.settings import OperatorSettings
 from jiule.v1 import books_pb2 as pb
 from jiule.v1.books_pb2_grpc import BooksServiceServicer
 from jiule.wallet import books, history, ledger, store
@@ -28,8 +29,6 @@ class BooksApi(BooksServiceServicer):
         operator = operator_with(self._service.settings, request.operator_token)
         if operator is None or operator.scope == "read":
             raise Forbidden("this credential may not move coins")
-        if operator.ceiling is not None and abs(request.amount) > operator.ceiling:
-            raise Forbidden(f"this credential moves at most {operator.ceiling} coins at a time")
         player_id, kind = request.player_id, kind_of(request.player_id)
         if not player_id.startswith(kind):
             raise NotFound("there is no such account")
@@ -39,7 +38,7 @@ class BooksApi(BooksServiceServicer):
                     raise Forbidden("this credential may not move the house's coins")
                 await history.account(connection, player_id)
             account = (await ledger.lock_accounts(connection, [player_id]))[player_id]
-            response = await _transfer(connection, request, operator.name, account)
+            response = await _transfer(connection, request, operator, account)
         self._outbox.nudge()
         return response
 
@@ -62,23 +61,23 @@ class BooksApi(BooksServiceServicer):
     async def GetStanding(
         self, request: pb.GetStandingRequest, context: Context
     ) -> pb.GetStandingResponse:
-        async with self._database.transaction(snapshot=True) as connection:
+        async with self._database.browsing() as connection:
             return await books.standing(connection, request.player_id)
 
     async def ListBets(self, request: pb.ListBetsRequest, context: Context) -> pb.ListBetsResponse:
-        async with self._database.transaction(snapshot=True) as connection:
+        async with self._database.browsing() as connection:
             return await books.bets(connection, request)
 
     async def ListRoundResults(
         self, request: pb.ListRoundResultsRequest, context: Context
     ) -> pb.ListRoundResultsResponse:
-        async with self._database.transaction(snapshot=True) as connection:
+        async with self._database.browsing() as connection:
             return await books.round_results(connection, request)
 
     async def GetTotals(
         self, request: pb.GetTotalsRequest, context: Context
     ) -> pb.GetTotalsResponse:
-        async with self._database.transaction(30, snapshot=True) as connection:
+        async with self._database.browsing(30) as connection:
             periods = await books.periods(connection, request.from_ms, max(1, request.period_ms))
             return pb.GetTotalsResponse(periods=periods, coins=await books.coins(connection))
 
@@ -102,7 +101,10 @@ class BooksApi(BooksServiceServicer):
 
 
 async def _transfer(
-    connection: Connection, request: pb.MakeTransferRequest, operator: str, account: Account
+    connection: Connection,
+    request: pb.MakeTransferRequest,
+    operator: OperatorSettings,
+    account: Account,
 ) -> pb.MakeTransferResponse:
     takes_all = not request.HasField("amount")
     if found := await books.find_transfer(connection, request.key):
@@ -115,9 +117,11 @@ async def _transfer(
             key=request.key,
             player_id=request.player_id,
             amount=-account.available if takes_all else request.amount,
-            operator=operator,
+            operator=operator.name,
             created_at_ms=await store.now_ms(connection),
         )
+        if operator.ceiling is not None and abs(transfer.amount) > operator.ceiling:
+            raise Forbidden(f"this credential moves at most {operator.ceiling} coins at a time")
         if -transfer.amount > account.available:
             raise Conflict(f"only {account.available} coins are available; held ones stay")
         if transfer.amount > account.headroom:

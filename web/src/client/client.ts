@@ -99,9 +99,9 @@ export class Client {
   }
 
   /** Resolves with an acceptance or a refusal, however many tries and connections that takes. */
-  async send(request: Request): Promise<Reply> {
+  async send(request: Request, lasting = true): Promise<Reply> {
     for (;;) {
-      const reply = await this.ask(request, true);
+      const reply = await this.ask(request, lasting);
       if (reply.outcome !== Outcome.RETRY) return reply;
       await new Promise((wake) => setTimeout(wake, reply.retryAfterMs * (0.5 + Math.random())));
     }
@@ -180,10 +180,13 @@ export class Client {
     this.online = true;
     this.failures = 0;
     const waiting = [...this.pending];
-    for (const tableId of this.joined) void this.send(this.joinRequest(tableId));
-    for (const [id, { request }] of waiting) if (request) this.write(id, request);
     this.options.onStatus?.("online");
     this.check();
+    // Back to the tables first, since a request may need to be made from there.
+    await Promise.all([...this.joined].map((id) => this.send(this.joinRequest(id), false)));
+    for (const [id, { request }] of waiting) {
+      if (request && this.pending.has(id)) this.write(id, request);
+    }
   }
 
   private turnedAway(refusal: Refusal): void {

@@ -53,7 +53,17 @@ class Hub:
             if not watch.results.listeners:
                 watch.wake()
             listener = connection.listeners[watch.table_id] = watch.results.add(connection)
+        listener.active_round = watch.state.round if watch.state else 0
         return listener
+
+    def tables_of(self, connection: Connection) -> int:
+        """First forgets those that it has left, and that can owe it no more results."""
+        for table_id, listener in list(connection.listeners.items()):
+            watch = self.watches[table_id]
+            over = watch.state and watch.state.round > listener.active_round + 1
+            if over and connection not in watch.fan_out:
+                self.stop_listening(connection, watch)
+        return len(connection.listeners)
 
     def stop_listening(self, connection: Connection, watch: Watch) -> None:
         watch.fan_out.remove(connection)

@@ -205,8 +205,8 @@ class Requests:
             raise _Refused(Refusal.NOT_SIGNED_IN)
         if (watch := self._hub.watches.get(table_id)) is None:
             raise _Refused(Refusal.UNKNOWN_TABLE)
-        listeners = connection.listeners
-        if table_id not in listeners and len(listeners) >= self._limits.tables_per_connection:
+        is_new = table_id not in connection.listeners
+        if is_new and self._hub.tables_of(connection) >= self._limits.tables_per_connection:
             raise _Refused(Refusal.TOO_MANY_TABLES)
         return watch
 

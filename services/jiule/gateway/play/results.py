@@ -21,6 +21,8 @@ _MOST_ROUNDS_BEHIND: Final = 100
 class Listener:
     connection: Connection
     last_round: int = 0
+    active_round: int = 0
+    """The table's round when the player last joined or bet."""
     held: list[game_pb2.Settled] | None = None
     """Results wait here while a join fetches older ones."""
 

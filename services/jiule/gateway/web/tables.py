@@ -115,6 +115,12 @@ class TableRoutes:
         table_id = table_id_of(request)
         first = whole_number("from", request.query.get("from", "1"))
         lines = "".join(f"{proof}\n" for proof in await self._fetch(table_id, first, NEWEST))
+        if (
+            not lines
+            and table_id not in self._hub.watches
+            and not await self._fetch(table_id, 1, 1)
+        ):
+            raise Problem(404, "there is no such table")
         return web.Response(text=lines, content_type="application/jsonl")
 
     async def keys(self, request: web.Request) -> web.Response:

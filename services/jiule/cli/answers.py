@@ -1,0 +1,58 @@
+"""Shows an answer of the operator API to a person. Only --json leaves nothing out."""
+
+import re
+import sys
+from datetime import datetime
+from typing import Any, Final
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from jiule.rules.areas import AREAS
+
+_HIDDEN: Final = re.compile(
+    r"(room|seal|commitmentParts|deal|balance)\.|commitment$|bet\.betId|epoch|version"
+    r"|serverTime|phaseEnds|banker(Rounds|Leaving|\.playerId)|queue|winners|totals|tier|points"
+)
+_ENUM: Final = re.compile(r"^(PLAYER_KIND|AREA_RESULT|AREA|PHASE|SEAT|REFUSAL)_(UNSPECIFIED)?")
+
+
+def show(answer: dict[str, Any]) -> None:
+    console = Console(width=None if sys.stdout.isatty() else 1000)
+    for key, value in _flat(answer).items():
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            rows = [_flat(row) for row in value]
+            names = [
+                n for n in dict.fromkeys(n for row in rows for n in row) if not _HIDDEN.match(n)
+            ]
+            table = Table(title=key, title_justify="left", box=None)
+            for name in names:
+                table.add_column(name.rpartition(".")[2].removesuffix("Ms"), overflow="fold")
+            for row in rows:
+                table.add_row(*(Text(_words(name, row.get(name, ""))) for name in names))
+            console.print(table)
+        else:
+            console.print(Text(f"{key}: {_words(key, value)}"), soft_wrap=True)
+    if not answer:
+        print("done")
+
+
+def _flat(value: Any, prefix: str = "") -> dict[str, Any]:
+    if not isinstance(value, dict):
+        return {prefix[:-1]: value}
+    return {k: v for key, one in value.items() for k, v in _flat(one, f"{prefix}{key}.").items()}
+
+
+def _words(key: str, value: Any) -> str:
+    name = key.rpartition(".")[2]
+    if name in ("totals", "stakes", "results") and len(value) == len(AREAS):
+        by_area = zip(AREAS, value, strict=True)
+        return ", ".join(f"{area.key} {_words('kind', one)}" for area, one in by_area if one != "0")
+    if isinstance(value, list):
+        return " ".join(map(str, value))
+    if name.endswith("Ms") and int(value or 0):
+        return datetime.fromtimestamp(int(value) // 1000).isoformat(" ")
+    if name in ("kind", "area", "phase", "seat", "refusal"):
+        return _ENUM.sub("", str(value)).lower()
+    return str(value)
