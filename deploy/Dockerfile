@@ -1,4 +1,4 @@
-# One image for every service. BASE needs Python 3.11 or later, with venv, on glibc.
+# One image for every service. BASE needs Python 3.11 or later, with venv, glibc and libstdc++.
 ARG BASE=python:3.11-slim-bookworm
 
 FROM ${BASE} AS build

@@ -8,13 +8,8 @@ port, size, period_ms = map(int, sys.argv[1:])
 payload = b"MARK".ljust(size, b".")
 app = App()
 app.ws("/*", {"compression": CompressOptions.DISABLED, "open": lambda ws: ws.subscribe("table")})
-
-
-def publish(due):
-    app.publish("table", payload, OpCode.BINARY)
-    app.loop.loop.call_at(due + period_ms / 1000, publish, due + period_ms / 1000)
-
-
 app.listen(AppListenOptions(port=port, host="127.0.0.1"), lambda _: None)
-app.loop.loop.call_soon(publish, app.loop.loop.time())
-app.run()
+# On libuv's loop alone. Under asyncio, socketify polls, which would count against it.
+loop = app.loop.uv_loop
+timer = loop.create_timer(1, period_ms, lambda _: app.publish("table", payload, OpCode.BINARY), None)
+loop.run()

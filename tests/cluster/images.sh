@@ -2,11 +2,11 @@
 # Builds our image from the real Dockerfile, and stand-ins for those that cannot be pulled here.
 set -euo pipefail
 . "$(dirname "$0")/overlay.sh"
-build() { buildah --root "$WORK/storage" --storage-driver vfs "$@"; }
+build() { buildah --root "$WORK/storage" --storage-driver overlay "$@"; }
 save() { build push --quiet "$1" "docker-archive:$WORK/images/$1.tar:docker.io/library/$1:test"; }
 mkdir -p "$WORK/images" "$WORK/base"
 
-mmdebstrap --quiet --mode=root --variant=essential --include=python3,python3-venv,ca-certificates \
+mmdebstrap --quiet --mode=root --variant=essential --include=python3,python3-venv,libstdc++6,ca-certificates \
     --skip=check/empty bookworm "$WORK/base"
 # A build trusts what this machine trusts.
 cp /etc/ssl/certs/ca-certificates.crt "$WORK/base/etc/ssl/certs/"

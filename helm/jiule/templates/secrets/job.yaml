@@ -11,6 +11,9 @@ metadata:
 spec:
   backoffLimit: 3
   template:
+    metadata:
+      labels:
+        {{- include "jiule.selector" (list . "make-keys") | nindent 8 }}
     spec:
       {{- include "jiule.pod" (list . 10001) | nindent 6 }}
       serviceAccountName: {{ include "jiule.name" . }}-make-keys
