@@ -11,5 +11,7 @@ app.ws("/*", {"compression": CompressOptions.DISABLED, "open": lambda ws: ws.sub
 app.listen(AppListenOptions(port=port, host="127.0.0.1"), lambda _: None)
 # On libuv's loop alone. Under asyncio, socketify polls, which would count against it.
 loop = app.loop.uv_loop
-timer = loop.create_timer(1, period_ms, lambda _: app.publish("table", payload, OpCode.BINARY), None)
+timer = loop.create_timer(
+    1, period_ms, lambda _: app.publish("table", payload, OpCode.BINARY), None
+)
 loop.run()

@@ -120,6 +120,17 @@ async def test_the_dealer_waits_out_relays_that_are_wrong(new_site):
     assert list(faults_of(proof, beacon.chain)) == []
 
 
+async def test_the_dealer_reaches_a_relay_through_a_proxy(new_site, monkeypatch):
+    beacon = Beacon()
+    async with Relay(beacon) as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url)
+        monkeypatch.setenv("no_proxy", "")
+        # Nothing listens at the relay's own address.
+        _, dealer = await dealer_at(new_site, beacon=beacon.settings(Relay(beacon)))
+        assert (await dealer.CommitRound(**TERMS, beacon=True)).parts.beacon_round
+    assert proxy.asked == ["latest"]
+
+
 async def test_a_table_plays_beacon_rounds_with_one_honest_relay_of_three(new_site):
     beacon = Beacon()
     async with Relay(beacon, "slow") as slow, Relay(beacon, "forged") as bad, Relay(beacon) as good:

@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import json
 import socket as sockets
+import time
 from contextlib import suppress
 
 import aiohttp
@@ -153,6 +154,36 @@ async def test_a_forwarded_address_is_not_believed_from_a_stranger(new_site):
     forged = [{"X-Forwarded-For": f"10.0.0.{number}"} for number in range(3)]
     statuses = [(await site.ask("POST", "/v1/guests", headers=one))[0] for one in forged]
     assert statuses == [200, 200, 429]
+
+
+async def test_requests_and_sign_ins_by_address(new_site):
+    site = await (
+        await new_site(limits={"requests_per_second": 1, "sign_ins_per_minute": 2})
+    ).launch()
+    guesses = [{"username": f"user{number}", "password": "a guess"} for number in range(3)]
+    assert [(await site.ask("POST", "/v1/sessions", one))[0] for one in guesses] == [401, 401, 429]
+    statuses = [(await site.ask("GET", "/v1/config"))[0] for _ in range(100)]
+    assert (statuses[:7], statuses.count(429) > 70) == ([200] * 7, True)
+
+
+async def test_a_gateway_whose_loop_is_late_sheds_newcomers_and_serves_the_seated(new_site):
+    site = await (await new_site()).launch()
+    seated = await Socket.as_guest(site, "t")
+
+    async def hog():
+        while True:
+            time.sleep(0.3)  # noqa: ASYNC251
+            await asyncio.sleep(0)
+
+    async def shed():
+        return (await site.ask("POST", "/v1/sessions", {}))[0] == 503
+
+    hogging = asyncio.create_task(hog())
+    try:
+        await until(shed)
+        assert (await seated.ask(ping={}))["outcome"] == "OUTCOME_ACCEPTED"
+    finally:
+        hogging.cancel()
 
 
 async def test_a_full_server_sheds_newcomers_with_a_hint_and_keeps_the_seated(new_site):
