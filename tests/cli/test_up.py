@@ -58,6 +58,7 @@ async def test_a_round_survives_kill_9_and_ctrl_c_leaves_nothing(folder, flags):
         await player.join("t")
         result = await player.wait_for_result("t", state.round)
         assert await coins(player) == (GRANT + result.net, 0)
+        await player.wait_for(lambda: player.tables["t"].round > state.round)
         proof = await player.get(f"/v1/tables/t/rounds/{state.round}/proof")
         assert proof["commitment"] == state.commitment.hex()
         await player.wait_for(

@@ -25,7 +25,7 @@ save jiule
 build add --quiet "$base" "$POSTGRESQL" "$POSTGRESQL"
 build add --quiet "$base" "$JAVA" "$JAVA"
 build add --quiet "$base" "$KAFKA_JARS" /opt/kafka/libs
-build config --env "PATH=$POSTGRESQL/bin:$JAVA/lib/jvm/bin:/usr/bin" "$base"
+build config --stop-signal SIGINT --env "PATH=$POSTGRESQL/bin:$JAVA/lib/jvm/bin:/usr/bin" "$base"
 build commit --quiet "$base" stores
 save stores
 

@@ -115,7 +115,7 @@ class Scenario:
             victim = (await self.pods(name))[0]["metadata"]["name"]
             await self.do("kubectl", "delete", "pod", victim, "--force")
             await self.whole(name)
-            await self.bets_flow(f"a {name} pod was deleted by force")
+            await self.bets_flow(f"a pod of {name} was deleted by force")
             if self.own_node:
                 status = (await self.pods(name))[-1]["status"]["containerStatuses"][0]
                 container = status["containerID"].removeprefix("containerd://")
@@ -123,7 +123,7 @@ class Scenario:
                     await run("ctr", "-n", "k8s.io", "task", "kill", "-s", "9", container)
                 ).code == 0
                 await self.whole(name, without=container)
-                await self.bets_flow(f"a {name} pod got SIGKILL")
+                await self.bets_flow(f"a pod of {name} got SIGKILL")
         await self.do("helm", "rollback", "--wait", RELEASE, "1")
         client = self.keepers[0].client
         await client.wait_for(lambda: client.tables["t"].room.minimum_bet == 100)

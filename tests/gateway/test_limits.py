@@ -204,7 +204,7 @@ async def test_a_client_that_never_reads_skips_states_and_is_then_dropped(new_si
     async with playing(await site.launch()):
         deaf = await Socket.as_guest(site, "t")
         deaf.ws.get_extra_info("socket").setsockopt(sockets.SOL_SOCKET, sockets.SO_RCVBUF, 4096)
-        deaf.ws._response.connection.transport.pause_reading()
+        (wire := deaf.ws._response.connection.transport).pause_reading()
 
         async def pester(metric, wanted):
             with suppress(ConnectionError):
@@ -214,7 +214,7 @@ async def test_a_client_that_never_reads_skips_states_and_is_then_dropped(new_si
 
         await until(lambda: pester("jiule_slow_socket_skips_total", bool))
         await until(lambda: pester("jiule_sockets", lambda count: count == 3))
-        deaf.ws._response.connection.transport.abort()
+        wire.abort()
 
 
 async def test_compression_is_declined(site):
@@ -230,7 +230,7 @@ async def test_an_idle_socket_outlives_a_proxys_time_out(new_site, tmp_path):
         for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     )
     (tmp_path / "nginx.conf").write_text(
-        f"""daemon off; master_process off; pid {tmp_path}/pid; events {{}}
+        f"""daemon off; master_process off; user root root; pid {tmp_path}/pid; events {{}}
         http {{ access_log off; {temporary} server {{ listen 127.0.0.1:{port}; location / {{
             proxy_pass {site.url}; proxy_http_version 1.1; proxy_read_timeout 3s;
             proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection upgrade;

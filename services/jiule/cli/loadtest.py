@@ -53,21 +53,13 @@ async def _sign_up(
 ) -> list[str]:
     import aiohttp
 
-    from jiule.client.web import WebError, request
+    from jiule.client.web import request, sign_up
 
     tokens, wanted = list[str](), iter(range(count))
 
     async def sign_up_some(http: aiohttp.ClientSession) -> None:
         for _ in wanted:
-            while True:
-                try:
-                    session = await request(http, "POST", f"{url}/v1/guests", {"bot": True})
-                    break
-                except WebError as error:
-                    if error.status not in (429, 503):
-                        raise
-                    await asyncio.sleep(error.retry_after_seconds)
-            tokens.append(session["token"])
+            tokens.append((await sign_up(http, url, None, bot=True))["token"])
             progress(len(tokens), count)
 
     async with aiohttp.ClientSession() as http:

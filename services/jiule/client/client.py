@@ -11,7 +11,7 @@ import aiohttp
 from google.protobuf.json_format import ParseDict
 
 from jiule.client.link import Link, Refused
-from jiule.client.web import WebError, request
+from jiule.client.web import WebError, request, sign_up
 from jiule.runtime.clock import now_ms
 from jiule.v1 import game_pb2, play_pb2
 
@@ -53,7 +53,7 @@ class Client:
         """Signs up a new guest. Keep `session` to come back as the same player."""
         url = (urls if isinstance(urls, str) else urls[0]).rstrip("/")
         async with aiohttp.ClientSession() as http:
-            fields = await request(http, "POST", f"{url}/v1/guests", {"name": name, "bot": bot})
+            fields = await sign_up(http, url, name, bot=bot)
         return cls(urls, ParseDict(fields, play_pb2.Session(), ignore_unknown_fields=True))
 
     async def __aenter__(self) -> Self:

@@ -1,6 +1,8 @@
 """The HTTP API."""
 
+import asyncio
 import json
+import random
 from typing import Any
 
 import aiohttp
@@ -39,6 +41,18 @@ async def request(
         return json.loads(await request_text(http, method, url, body, token) or "null")
     except ValueError:
         raise WebError(404, f"{url} is not part of a Jiule server") from None
+
+
+async def sign_up(http: aiohttp.ClientSession, url: str, name: str | None, *, bot: bool) -> Any:
+    """A server that is busy is asked again, for about a minute."""
+    for tries_left in reversed(range(40)):
+        try:
+            return await request(http, "POST", f"{url}/v1/guests", {"name": name, "bot": bot})
+        except WebError as error:
+            if error.status not in (429, 503) or not tries_left:
+                raise
+            await asyncio.sleep(error.retry_after_seconds * random.uniform(1, 2))
+    return None
 
 
 async def raise_for_problem(answer: aiohttp.ClientResponse) -> None:

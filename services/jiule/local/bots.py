@@ -19,7 +19,7 @@ async def run_bots(url: str, table_ids: list[str], count: int, data: DataFolder,
             if str(number) not in kept:
                 series, place = divmod(number, len(_NAMES))
                 try:
-                    client = await _sign_up(url, f"{_NAMES[place]}{series or ''}")
+                    client = await Client.guest(url, f"{_NAMES[place]}{series or ''}", bot=True)
                 except WebError as error:
                     log.warning("no bots", cause=str(error))
                     break
@@ -28,16 +28,6 @@ async def run_bots(url: str, table_ids: list[str], count: int, data: DataFolder,
             session = play_pb2.Session(refresh_token=kept[str(number)])
             seat, table = divmod(number, len(table_ids))
             group.create_task(_play(Client(url, session), table_ids[table], seat % 3 == 1, log))
-
-
-async def _sign_up(url: str, name: str) -> Client:
-    while True:
-        try:
-            return await Client.guest(url, name, bot=True)
-        except WebError as error:
-            if not error.passing:
-                raise
-            await asyncio.sleep(error.retry_after_seconds)
 
 
 async def _play(client: Client, table_id: str, banks: bool, log: Log) -> None:

@@ -86,7 +86,8 @@ class Database:
                     if not connection.is_closed():
                         self._idle.append(connection)
         except (*_AWAY, asyncpg.InterfaceError) as error:
-            if isinstance(error, ValueError):
+            # A wrong argument is our own bug. A wrong certificate is a ValueError too, but is not.
+            if isinstance(error, ValueError) and not isinstance(error, OSError):
                 raise
             # The other connections lead to the same server, and each would cost a time-out.
             self.close()

@@ -12,6 +12,10 @@
             - -ec
             - |
               cd /var/lib/postgresql
+              # A pod that is deleted by force lives on for a moment. PostgreSQL's own lock file does
+              # not see into another container, and two servers on one volume lose commits.
+              exec 9> lock
+              flock 9
               if [ ! -d jiule ]; then
                 rm -rf new
                 initdb -D new -U postgres --pwfile /keys/POSTGRES_PASSWORD -A scram-sha-256 -E UTF8 --no-locale

@@ -79,6 +79,15 @@ class Watch:
             raise Unavailable("the table has not started")
         return self.state
 
+    async def until_revealed(self, round: int) -> None:
+        """Waits briefly for a round that has closed, since a result can outrun its cards."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(2):
+                while (state := self.state) and state.round == round:
+                    if state.phase != game_pb2.PHASE_BETTING or now_ms() < state.closes_at_ms:
+                        return
+                    await self._shown.wait()
+
     def _offer(self, state: game_pb2.TableState) -> None:
         old = self._newest
         if _order(state) <= _order(old):

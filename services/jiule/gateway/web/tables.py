@@ -96,6 +96,8 @@ class TableRoutes:
 
     async def proof(self, request: web.Request) -> web.Response:
         key = table_id_of(request), whole_number("round", request.match_info["round"])
+        if watch := self._hub.watches.get(key[0]):
+            await watch.until_revealed(key[1])
         if (fetch := self._proofs.get(key)) is None:
             if len(self._proofs) >= _PROOFS_KEPT:
                 del self._proofs[next(iter(self._proofs))]
