@@ -12,7 +12,7 @@ from tests.harness.command import run
 from tests.harness.site import room
 
 PLAYERS = 5000
-SECONDS = 3
+SECONDS = 2
 
 
 async def baseline(site):
@@ -36,18 +36,18 @@ async def offered(site, per_second):
 
 
 async def bets(rig):
-    async with rig.site(PLAYERS, rooms=[room("t", 0.5, 7, 1.5)]) as site:
+    async with rig.site(PLAYERS, rooms=[room("t", 0.3, 6, 1.2)]) as site:
         rates, clients = await baseline(site)
         slow = statistics.median(rates)
         yield f"One transaction a bet, {clients} clients: {spread(rates)} a second"
 
-        usage, records = Usage(site), await offered(site, 10 * slow)
+        usage, records = Usage(site), await offered(site, 8 * slow)
         ours = [
             one.outcomes["accepted"] / (max(map(sum, one.acknowledged)) - min(one.acknowledged)[0])
             for one in records
         ]
         ratio = statistics.median(ours) / slow
-        yield f"Jiule, offered ten times that: {spread(ours)} a second, {ratio:.1f} times"
+        yield f"Jiule, offered eight times that: {spread(ours)} a second, {ratio:.1f} times"
         count = sum(one.outcomes["accepted"] for one in records)
         costs = ", ".join(f"{name} {1e6 * s / count:.0f}" for name, s in usage.seconds().items())
         yield f"CPU µs a bet, with seating and settling: {costs}"

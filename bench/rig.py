@@ -50,7 +50,7 @@ class Rig:
                 site.tokens = [signer.issue(one, one, 3600)[0] for one in site.ids]
                 yield site
                 assert not audited or await site.faults() == [], "the audit is not clean"
-                assert site.errors_logged() == []
+                assert not site.errors_logged(), site.errors_logged()[:3]
 
 
 async def _sign_up(site, count):

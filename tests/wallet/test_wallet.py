@@ -69,15 +69,28 @@ async def test_one_player_at_two_tables_never_overspends(till):
 async def test_players_at_two_tables_in_opposite_orders_never_deadlock(till):
     players = await till.players(200)
 
-    async def keep_playing(table_id, order):
-        for _ in range(8):
-            await till.open(table_id)
-            for _ in range(2):
-                verdicts = await till.play(*(stake(one, 1) for one in order), table_id=table_id)
-                assert set(verdicts) == {"ACCEPTED"}
-            await till.finish(table_id)
+    async def overlapping(*calls):
+        """A lock in the middle holds both calls up, each with some of its rows."""
+        with own_database(till.site) as database:
+            async with database.transaction(20) as connection:
+                await ledger.lock_accounts(connection, [sorted(players)[100]])
+                both = asyncio.gather(*calls)
+                waiting = "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
+                await until(lambda: two_rows(waiting))
+        return await both
 
-    await asyncio.gather(keep_playing("a", players), keep_playing("b", players[::-1]))
+    async def two_rows(query):
+        return len(await till.site.sql(query)) >= 2
+
+    def bets(table_id):
+        order = players if table_id == "a" else players[::-1]
+        return till.play(*(stake(one, 1) for one in order), table_id=table_id)
+
+    await till.open("a"), await till.open("b")
+    for settling, betting in ("ab", "ba") * 3:
+        assert await overlapping(bets("a"), bets("b")) == [["ACCEPTED"] * 200] * 2
+        await overlapping(till.finish(settling), bets(betting))
+        await till.open(settling)
     query = "SELECT deadlocks FROM pg_stat_database WHERE datname = current_database()"
     assert (await till.site.sql(query))[0][0] == 0
 

@@ -30,6 +30,7 @@ class Batches(Generic[Key, Item, Answer]):
         self._batch_size = batch_size
         self._queue_size = queue_size
         self._queues: dict[Key, deque[tuple[Item, Callable[[Answer | None], None]]]] = {}
+        self._held: dict[Key, deque[asyncio.Future[None]]] = {}
 
     def __len__(self) -> int:
         """How many keys have a batch in flight."""
@@ -37,6 +38,24 @@ class Batches(Generic[Key, Item, Answer]):
 
     def __contains__(self, key: Key) -> bool:
         return key in self._queues
+
+    def turn_to_add(self, key: Key) -> asyncio.Future[None] | None:
+        """What to wait for while a whole batch is already queued.
+
+        A sender that waits leaves the processor to the work that it is waiting for. Without that,
+        taking more and more in starves the batches, and nothing gets through.
+        """
+        if len(self._queues.get(key, ())) < self._batch_size:
+            return None
+        turn = asyncio.get_running_loop().create_future()
+        self._held.setdefault(key, deque()).append(turn)
+        return turn
+
+    def _admit(self, key: Key, count: int) -> None:
+        held = self._held.get(key, deque())
+        for _ in range(min(count, len(held))):
+            if not (turn := held.popleft()).done():
+                turn.set_result(None)
 
     def add(self, key: Key, item: Item, answered: Callable[[Answer | None], None]) -> None:
         queue = self._queues.get(key)
@@ -74,6 +93,7 @@ class Batches(Generic[Key, Item, Answer]):
         try:
             while queue:
                 batch = [queue.popleft() for _ in range(min(len(queue), self._batch_size))]
+                self._admit(key, self._batch_size)
                 try:
                     answers = await self._send(key, [item for item, _ in batch])
                 except (Unavailable, Conflict, Forbidden, NotFound):
@@ -87,3 +107,5 @@ class Batches(Generic[Key, Item, Answer]):
                         answered(answer)
         finally:
             del self._queues[key]
+            self._admit(key, len(self._held.get(key, ())))
+            self._held.pop(key, None)

@@ -1,6 +1,7 @@
 """One player's socket. Nothing that writes to it ever waits for it."""
 
 import asyncio
+import os
 from enum import IntEnum
 from typing import TYPE_CHECKING, Final
 
@@ -27,7 +28,7 @@ class Close(IntEnum):
 
 class Connection:
     __slots__ = (
-        "address", "as_json", "claims", "heard_at", "listeners", "open", "opened_at",
+        "address", "as_json", "claims", "descriptor", "heard_at", "listeners", "open", "opened_at",
         "pinged_at", "player_id", "transport", "unsent_limit", "warn_at_ms",
     )  # fmt: skip
 
@@ -41,6 +42,7 @@ class Connection:
         as_json: bool,
     ) -> None:
         self.transport = transport
+        self.descriptor: int = transport.get_extra_info("socket").fileno()
         self.address = address
         self.unsent_limit = unsent_limit
         self.as_json = as_json
@@ -61,11 +63,23 @@ class Connection:
         transport = self.transport
         if not self.open or transport.is_closing():
             return
-        if transport.get_write_buffer_size() > self.unsent_limit:
+        if not (unsent := transport.get_write_buffer_size()):
+            self.write_through(data)
+        elif unsent > self.unsent_limit:
             # It will find all that it missed when it joins again.
             self.drop()
         else:
             transport.write(data)
+
+    def write_through(self, data: bytes) -> None:
+        """Straight to the kernel, which is cheaper. The transport must be open, and empty."""
+        try:
+            written = os.write(self.descriptor, data)
+        except OSError:
+            written = 0
+        if written < len(data):
+            # The transport waits for room, or finds the same error and closes.
+            self.transport.write(data[written:])
 
     def refuse(self, request_id: int, refusal: Refusal, message: str | None = None) -> None:
         self.reply(

@@ -87,6 +87,6 @@ class FanOut:
             if transport.get_write_buffer_size():
                 behind += 1
             elif not transport.is_closing():
-                transport.write(newest[connection.as_json])
+                connection.write_through(newest[connection.as_json])
                 members[connection] = newest
         return behind

@@ -1,7 +1,7 @@
 """Answers each kind of request on a socket. Bets are batched, and the rest go in order."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from functools import partial
 from typing import Final, NamedTuple
 
@@ -53,7 +53,7 @@ class Requests:
         self._metrics = metrics
         spawn, queue_size = service.lifetime.spawn, self._limits.queued_bets
         self._moves: Batches[tuple[str, int], _Queued, game_pb2.Verdict] = Batches(
-            self._play, spawn, batch_size=1000, queue_size=queue_size
+            self._play, spawn, batch_size=2000, queue_size=queue_size
         )
         self._old_moves: Batches[tuple[str, int], _Queued, game_pb2.Verdict] = Batches(
             self._play, spawn, batch_size=1000, queue_size=queue_size
@@ -61,6 +61,9 @@ class Requests:
         self._arrivals: Batches[tuple[str, int], Arrival, Missed] = Batches(
             self._catch_up, spawn, batch_size=250, queue_size=20_000
         )
+
+    def turn_for(self, bet: game_pb2.Bet) -> Awaitable[None] | None:
+        return self._moves.turn_to_add((bet.table_id, bet.round))
 
     def bet(self, connection: Connection, request_id: int, bet: game_pb2.Bet) -> None:
         try:

@@ -50,7 +50,7 @@ class Sockets:
             timeout=2,
         )
         protocol = ws.can_prepare(request).protocol
-        if protocol is None or (transport := request.transport) is None:
+        if protocol is None or (transport := request.transport) is None or transport.is_closing():
             raise Problem(400, f"open a WebSocket with {frames.PROTO} or {frames.JSON}")
         with suppress(OSError):
             transport.get_extra_info("socket").setsockopt(
@@ -114,6 +114,8 @@ class Sockets:
                     self._metrics.limited.labels("messages_per_second").inc()
                     connection.ask_to_retry(frame.id, "Too many messages.", int(wait * 1000) + 500)
                 elif frame.HasField("bet"):
+                    if turn := self._requests.turn_for(frame.bet):
+                        await turn
                     self._requests.bet(connection, frame.id, frame.bet)
                 else:
                     await self._requests.other(connection, frame)
