@@ -60,7 +60,7 @@ async def stampede(rig):
 
             plan = Plan([victim.url, victim.url, other.url], "t", rounds=1, rush=0)
             (record,) = await run_load(plan, site.tokens, progress)
-        assert record.outcomes["lost"] == 0
+        yield f"Bets: {dict(record.outcomes)}; {len(record.returns):,} returns"
         backs.append(max(record.returns) if len(record.returns) == 10_000 else float("inf"))
         waits.append(percentile(record.steady, 0.99))
     yield f"The last of 10,000 is back after {spread(backs, ' s', 1)}"

@@ -60,22 +60,28 @@ class Player(LightSocket):
         self.next_id = _FIRST_BET
         self.pending: dict[int, tuple[bytes, int, float]] = {}
         self.staked: Counter[int] = Counter()
+        self.settled: Counter[int] = Counter()
 
     async def arrive(self) -> None:
         try:
             await self.connect(f"{self.url}/v1/play", "jiule.v1.proto", self.number)
         except OSError:
+            # As a load balancer would, send nobody else to a gateway that is gone.
+            self.crowd.urls = [
+                url for url in self.crowd.urls if url != self.url
+            ] or self.crowd.plan.urls
             self.connection_lost(None)
 
     def connection_lost(self, error: Exception | None) -> None:
         if self.seated.is_set():
             self.lost_at, self.was_lost = time.time(), True
             self.seated.clear()
-        self.url, self.failures = random.choice(self.crowd.plan.urls), self.failures + 1
+        self.failures += 1
         # The page's own backoff.
         self.crowd.later(random.uniform(0, min(8, 2 ** (self.failures - 1))), self._return)
 
     def _return(self) -> None:
+        self.url = random.choice(self.crowd.urls)
         self.crowd.keep(asyncio.create_task(self.arrive()))
 
     def opened(self) -> None:
@@ -106,12 +112,10 @@ class Player(LightSocket):
             self._answered(frame.reply)
         elif frame.reply.id:
             self._greeted(frame.reply)
-        elif staked := self.staked.pop(frame.settled.round, 0):
-            record = self.crowd.records[frame.settled.round]
-            record.results.append(time.time() - self.crowd.closes_at[frame.settled.round])
-            record.outcomes["lost"] += (
-                max(0, staked - sum(frame.settled.stakes)) // self.crowd.amount
-            )
+        elif (round := frame.settled.round) in self.crowd.closes_at and round not in self.settled:
+            # After a reconnection, this can come before the answer to a bet that was sent again.
+            self.settled[round] = sum(frame.settled.stakes)
+            self.crowd.records[round].results.append(time.time() - self.crowd.closes_at[round])
 
     def _greeted(self, reply: play_pb2.Reply) -> None:
         if reply.refusal:
@@ -148,7 +152,7 @@ class Player(LightSocket):
 
 class Crowd:
     def __init__(self, plan: Plan, tokens: list[tuple[int, str]]) -> None:
-        self.plan, self.table_id = plan, plan.table_id
+        self.plan, self.table_id, self.urls = plan, plan.table_id, plan.urls
         self.players = [Player(self, token, number) for number, token in tokens]
         self.records: defaultdict[int, Record] = defaultdict(Record)
         self.closes_at: dict[int, float] = {}
@@ -182,10 +186,10 @@ class Crowd:
         await asyncio.sleep(max(self.closes_at.values()) - time.time())
         for _ in range(150):
             await asyncio.sleep(0.2)
-            if not any(player.pending or player.staked for player in self.players):
+            if not any(player.pending or player.staked - player.settled for player in self.players):
                 break
         for player in self.players:
-            for round, staked in player.staked.items():
+            for round, staked in (player.staked - player.settled).items():
                 self.records[round].outcomes["lost"] += staked // self.amount
             for _, round, _ in player.pending.values():
                 self.records[round].outcomes["unanswered"] += 1

@@ -1,5 +1,6 @@
 """The steps of a round. Each runs in one transaction, and can be repeated safely."""
 
+import asyncio
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Final
 
@@ -156,14 +157,16 @@ async def _finish(
     parts = await store.lock_all_parts(connection, stored.id)
     settlement = settle(stored.book, parts, results)
     settled_at_ms = await store.finish_round(connection, stored, results, settlement)
+    # Encoded while the database writes the rows.
+    events = _events(stored, parts, settlement, settled_at_ms, returned=results is None)
+    encoded = asyncio.get_running_loop().run_in_executor(None, list[Event], events)
     if settlement.nets:
         await ledger.save_accounts(connection, {one: parts[one].account for one in settlement.nets})
     if any(settlement.nets.values()):
         amounts = {**settlement.nets, ledger.FORFEITS: settlement.forfeited}
         key = f"settlement:{stored.table_id}:{stored.round}"
         await ledger.add_transfer(connection, key, "settlement", amounts, stored.id)
-    events = _events(stored, parts, settlement, settled_at_ms, returned=results is None)
-    await add_events(connection, store.SCHEMA, list(events))
+    await add_events(connection, store.SCHEMA, await encoded)
     return settlement
 
 
