@@ -3,7 +3,6 @@
 import asyncio
 import itertools
 import json
-import socket as sockets
 import time
 from contextlib import suppress
 
@@ -200,16 +199,15 @@ async def test_a_full_server_sheds_newcomers_with_a_hint_and_keeps_the_seated(ne
 
 
 async def test_a_client_that_never_reads_skips_states_and_is_then_dropped(new_site):
-    site = await new_site(limits={"unsent_bytes": 200_000, "message_burst": 10**6})
+    site = await new_site(limits={"unsent_bytes": 500_000, "message_burst": 10**6})
     async with playing(await site.launch()):
         deaf = await Socket.as_guest(site, "t")
-        deaf.ws.get_extra_info("socket").setsockopt(sockets.SOL_SOCKET, sockets.SO_RCVBUF, 4096)
         (wire := deaf.ws._response.connection.transport).pause_reading()
 
         async def pester(metric, wanted):
             with suppress(ConnectionError):
                 for _ in range(40):
-                    await deaf.ws.send_json({"id": 1, "ping": {}})
+                    await deaf.ws.ping(b"." * 125)
             return wanted(await site.gateway.metric(metric))
 
         await until(lambda: pester("jiule_slow_socket_skips_total", bool))

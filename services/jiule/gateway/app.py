@@ -11,6 +11,7 @@ from jiule.gateway.metrics import GatewayMetrics
 from jiule.gateway.peers import Peers
 from jiule.gateway.play import upkeep
 from jiule.gateway.play.hub import Hub
+from jiule.gateway.play.reader import Desk
 from jiule.gateway.play.requests import Requests
 from jiule.gateway.play.sockets import Sockets
 from jiule.gateway.web.door import Door
@@ -41,7 +42,8 @@ async def start(service: Service, bus: Bus) -> None:
         service.admin_port = await serve_http(service, admin, service.addresses.admin)
 
     door = Door(service, metrics)
-    sockets = Sockets(service, door, hub, Requests(service, hub, peers, accounts, metrics), metrics)
+    requests = Requests(service, hub, peers, accounts, metrics)
+    sockets = Sockets(door, Desk(service, hub, requests, metrics))
     app = web.Application(
         middlewares=[as_problems(service.log), door.middleware],
         client_max_size=settings.limits.body_bytes,

@@ -3,7 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine, Hashable, Sequence
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Final, Generic, TypeAlias, TypeVar
 
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, Unavailable
 
@@ -12,6 +12,8 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 Spawn: TypeAlias = Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]]
+
+_ANSWERS_PER_TURN: Final = 100
 
 
 class Batches(Generic[Key, Item, Answer]):
@@ -89,23 +91,35 @@ class Batches(Generic[Key, Item, Answer]):
         return answers
 
     async def _drain(self, key: Key) -> None:
-        queue = self._queues[key]
+        queue, answering = self._queues[key], None
         try:
             while queue:
                 batch = [queue.popleft() for _ in range(min(len(queue), self._batch_size))]
                 self._admit(key, self._batch_size)
+                answers: Sequence[Answer | None]
                 try:
                     answers = await self._send(key, [item for item, _ in batch])
                 except (Unavailable, Conflict, Forbidden, NotFound):
                     # Those behind would wait as long again, and must not overtake.
                     batch.extend(queue)
                     queue.clear()
-                    for _, answered in batch:
-                        answered(None)
-                else:
-                    for (_, answered), answer in zip(batch, answers, strict=True):
-                        answered(answer)
+                    answers = [None] * len(batch)
+                if answering:
+                    await answering
+                # The next batch need not wait while this one is answered.
+                answering = self._spawn(_answer([answered for _, answered in batch], answers))
+                if not queue:
+                    await answering
         finally:
             del self._queues[key]
             self._admit(key, len(self._held.get(key, ())))
             self._held.pop(key, None)
+
+
+async def _answer(
+    receivers: list[Callable[[Answer | None], None]], answers: Sequence[Answer | None]
+) -> None:
+    for number, (receive, answer) in enumerate(zip(receivers, answers, strict=True), 1):
+        receive(answer)
+        if not number % _ANSWERS_PER_TURN:
+            await asyncio.sleep(0)

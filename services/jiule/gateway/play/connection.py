@@ -16,9 +16,11 @@ if TYPE_CHECKING:
 
 RETRY_AFTER_MS: Final = 200
 _CLOSING_SECONDS: Final = 2
+_NO_DESCRIPTOR: Final = -1
 
 
 class Close(IntEnum):
+    NOT_UTF8 = 1007
     FLOODING = 1008
     RESTARTING = 1012
     TOKEN_ENDED = 4401
@@ -29,7 +31,7 @@ class Close(IntEnum):
 class Connection:
     __slots__ = (
         "address", "as_json", "claims", "descriptor", "heard_at", "listeners", "open", "opened_at",
-        "pinged_at", "player_id", "transport", "unsent_limit", "warn_at_ms",
+        "pinged_at", "player_id", "sent_away", "transport", "unsent_limit", "warn_at_ms",
     )  # fmt: skip
 
     def __init__(
@@ -42,11 +44,14 @@ class Connection:
         as_json: bool,
     ) -> None:
         self.transport = transport
-        self.descriptor: int = transport.get_extra_info("socket").fileno()
+        self.descriptor = _NO_DESCRIPTOR
+        """Set only while the socket is open and the transport holds nothing unsent."""
         self.address = address
         self.unsent_limit = unsent_limit
         self.as_json = as_json
         self.open = True
+        self.sent_away = False
+        """We closed it, so nothing more that it asks is done."""
         self.opened_at = self.heard_at = now
         self.pinged_at = 0.0
         self.player_id = ""
@@ -60,26 +65,32 @@ class Connection:
         self.send_ready(write_frame(frame, as_json=self.as_json))
 
     def send_ready(self, data: bytes) -> None:
-        transport = self.transport
-        if not self.open or transport.is_closing():
+        if self.offer(data):
             return
-        if not (unsent := transport.get_write_buffer_size()):
-            self.write_through(data)
-        elif unsent > self.unsent_limit:
+        if self.transport.get_write_buffer_size() > self.unsent_limit:
             # It will find all that it missed when it joins again.
             self.drop()
         else:
-            transport.write(data)
+            self.transport.write(data)
 
-    def write_through(self, data: bytes) -> None:
-        """Straight to the kernel, which is cheaper. The transport must be open, and empty."""
+    def offer(self, data: bytes) -> bool:
+        """Sends straight to the kernel. False if the socket has not yet taken what came before."""
+        if self.descriptor == _NO_DESCRIPTOR:
+            if not self.open or self.transport.is_closing():
+                return True
+            if self.transport.get_write_buffer_size():
+                return False
+            self.descriptor = self.transport.get_extra_info("socket").fileno()
         try:
             written = os.write(self.descriptor, data)
         except OSError:
             written = 0
         if written < len(data):
+            self.descriptor = _NO_DESCRIPTOR
             # The transport waits for room, or finds the same error and closes.
-            self.transport.write(data[written:])
+            if not self.transport.is_closing():
+                self.transport.write(data[written:])
+        return True
 
     def refuse(self, request_id: int, refusal: Refusal, message: str | None = None) -> None:
         self.reply(
@@ -107,13 +118,24 @@ class Connection:
         self.send(play_pb2.ServerFrame(reply=reply))
 
     def close(self, code: Close) -> None:
-        """The peer gets a moment to read the reason before the socket is cut."""
         if self.open:
             reason = code.name.lower().encode()
             self.send_ready(bytes((0x88, 2 + len(reason))) + code.to_bytes(2) + reason)
-            self.open = False
+            self.hang_up()
+
+    def hang_up(self) -> None:
+        """After a close frame. The peer gets a moment to read it before the socket is cut."""
+        self.stop_writing()
+        self.sent_away = True
+        if not self.transport.is_closing():
+            self.transport.write_eof()
             asyncio.get_running_loop().call_later(_CLOSING_SECONDS, self.transport.abort)
 
     def drop(self) -> None:
-        self.open = False
+        self.stop_writing()
+        self.sent_away = True
         self.transport.abort()
+
+    def stop_writing(self) -> None:
+        """Must come before the descriptor is closed, since the next socket may get its number."""
+        self.open, self.descriptor = False, _NO_DESCRIPTOR

@@ -11,6 +11,8 @@ from jiule.v1 import game_pb2, play_pb2
 
 # Replies get their turn between slices, each of which takes a millisecond or two.
 _SLICE: Final = 200
+# A state that brings only new totals rests between slices, and so leaves them most of the core.
+_REST_SECONDS: Final = 0.008
 _CATCH_UP_SECONDS: Final = 0.25
 
 
@@ -32,6 +34,8 @@ class FanOut:
         self._members: dict[Connection, _Frames] = {}
         """What each was last sent."""
         self._news = asyncio.Event()
+        self._steps = 0
+        """How many states were more than new totals."""
 
     def __len__(self) -> int:
         return len(self._members)
@@ -51,20 +55,24 @@ class FanOut:
         self._members.pop(connection, None)
 
     def show(self, state: game_pb2.TableState) -> None:
+        if self._newest is None or _step_of(state) != _step_of(self._newest.frame.table):
+            self._steps += 1
         self._newest = _Frames(state)
         self._news.set()
 
     async def send_for_ever(self) -> None:
-        loop = asyncio.get_running_loop()
+        loop, steps_sent = asyncio.get_running_loop(), 0
         while True:
             await self._news.wait()
             self._news.clear()
-            started, everyone, behind = loop.time(), list(self._members), 0
+            started, everyone, behind, steps = loop.time(), list(self._members), 0, self._steps
             for start in range(0, len(everyone), _SLICE):
+                if start:
+                    await asyncio.sleep(_REST_SECONDS if self._steps == steps_sent else 0)
                 behind += self._send(everyone[start : start + _SLICE])
-                await asyncio.sleep(0)
-            if everyone:
+            if everyone and steps != steps_sent:
                 self._metrics.fan_out.observe(loop.time() - started)
+            steps_sent = steps
             if behind:
                 self._metrics.skipped.inc(behind)
                 await self._until_news_or(_CATCH_UP_SECONDS)
@@ -78,15 +86,13 @@ class FanOut:
 
     def _send(self, connections: list[Connection]) -> int:
         """A socket that has not taken what it was last sent skips to a later state."""
-        members, newest, behind = self._members, self._newest, 0
+        members, newest = self._members, self._newest
         assert newest is not None
-        for connection in connections:
-            if members.get(connection, newest) is newest or not connection.open:
-                continue
-            transport = connection.transport
-            if transport.get_write_buffer_size():
-                behind += 1
-            elif not transport.is_closing():
-                connection.write_through(newest[connection.as_json])
-                members[connection] = newest
-        return behind
+        due = [one for one in connections if members.get(one, newest) is not newest]
+        sent = [one for one in due if one.offer(newest[one.as_json])]
+        members.update(dict.fromkeys(sent, newest))
+        return len(due) - len(sent)
+
+
+def _step_of(state: game_pb2.TableState) -> tuple[int, int, bool]:
+    return state.round, state.phase, state.HasField("seal")

@@ -17,7 +17,6 @@ JSON: Final = "jiule.v1.json"
 PING: Final = b"\x89\x00"
 _TEXT: Final = 0x81
 _BINARY: Final = 0x82
-_PONG: Final = 0x8A
 
 _BET_FIELDS: Final = {
     "amount": Refusal.INVALID_AMOUNT,
@@ -84,10 +83,6 @@ def write_frame(frame: play_pb2.ServerFrame, *, as_json: bool) -> bytes:
     if as_json:
         return _framed(_TEXT, to_json(frame).encode())
     return _framed(_BINARY, frame.SerializeToString())
-
-
-def pong(payload: bytes) -> bytes:
-    return _framed(_PONG, payload)
 
 
 def _framed(opcode: int, payload: bytes) -> bytes:

@@ -36,7 +36,6 @@ class Hub:
         self.by_player.setdefault(player_id, []).append(connection)
 
     def remove(self, connection: Connection) -> None:
-        connection.open = False
         self.connections.remove(connection)
         self.by_address[connection.address] -= 1
         if not self.by_address[connection.address]:

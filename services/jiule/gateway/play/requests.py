@@ -1,9 +1,8 @@
 """Answers each kind of request on a socket. Bets are batched, and the rest go in order."""
 
-import time
-from collections.abc import Awaitable, Sequence
-from functools import partial
-from typing import Final, NamedTuple
+import asyncio
+from collections.abc import Sequence
+from typing import Final
 
 from jiule.gateway.identity.accounts import Accounts, Suspended
 from jiule.gateway.identity.tokens import BadToken
@@ -11,22 +10,21 @@ from jiule.gateway.metrics import GatewayMetrics
 from jiule.gateway.peers import Peers
 from jiule.gateway.play.connection import Connection
 from jiule.gateway.play.hub import Hub
+from jiule.gateway.play.moves import Moves
 from jiule.gateway.play.watch import Watch
-from jiule.rules.bets import flaw_of
+from jiule.rules.bets import Bet, Exit, flaw_of
 from jiule.rules.refusals import Refusal
 from jiule.runtime.batches import Batches
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import Forbidden, NotFound, Unavailable
 from jiule.runtime.rpc import call
 from jiule.runtime.service import Service
-from jiule.runtime.wire import REFUSAL_WORDS, REFUSALS, player_to_wire
+from jiule.runtime.wire import REFUSALS, player_to_wire
 from jiule.v1 import game_pb2, play_pb2, table_pb2, wallet_pb2
 
 Arrival = wallet_pb2.CatchUpRequest.Arrival
 Missed = wallet_pb2.CatchUpResponse.Missed
 
-# Late copies of old bets need their first answers, but must not crowd out the open rounds.
-_OLD_ROUNDS_IN_FLIGHT: Final = 8
 # Long enough for a hidden tab, whose timers may fire only once a minute.
 _WARNING_MS: Final = 120_000
 
@@ -35,11 +33,6 @@ class _Refused(Exception):
     def __init__(self, refusal: Refusal, message: str | None = None) -> None:
         self.refusal = refusal
         self.message = message
-
-
-class _Queued(NamedTuple):
-    move: game_pb2.Move
-    read_at: float
 
 
 class Requests:
@@ -51,44 +44,29 @@ class Requests:
         self._peers = peers
         self._accounts = accounts
         self._metrics = metrics
-        spawn, queue_size = service.lifetime.spawn, self._limits.queued_bets
-        self._moves: Batches[tuple[str, int], _Queued, game_pb2.Verdict] = Batches(
-            self._play, spawn, batch_size=2000, queue_size=queue_size
-        )
-        self._old_moves: Batches[tuple[str, int], _Queued, game_pb2.Verdict] = Batches(
-            self._play, spawn, batch_size=1000, queue_size=queue_size
-        )
+        self._moves = Moves(service, peers, metrics)
         self._arrivals: Batches[tuple[str, int], Arrival, Missed] = Batches(
-            self._catch_up, spawn, batch_size=250, queue_size=20_000
+            self._catch_up, service.lifetime.spawn, batch_size=250, queue_size=20_000
         )
 
-    def turn_for(self, bet: game_pb2.Bet) -> Awaitable[None] | None:
-        return self._moves.turn_to_add((bet.table_id, bet.round))
-
-    def bet(self, connection: Connection, request_id: int, bet: game_pb2.Bet) -> None:
+    def bet(
+        self, connection: Connection, request_id: int, wire: game_pb2.Bet
+    ) -> asyncio.Future[None] | None:
+        """Returns what to wait for before the socket's next request."""
+        bet, round = Bet(connection.player_id, wire.bet_id, wire.area, wire.amount), wire.round
         try:
-            watch = self._watch(connection, bet.table_id)
+            watch = self._watch(connection, wire.table_id)
             if flaw := flaw_of(bet.bet_id, bet.area, bet.amount):
                 raise _Refused(flaw)
-            if bet.round < 1:
+            if round < 1:
                 raise _Refused(Refusal.INVALID_ROUND)
         except _Refused as refused:
             self._metrics.refused[REFUSALS[refused.refusal]].inc()
             connection.refuse(request_id, refused.refusal)
-            return
+            return None
         # Whoever bets is owed the result, joined or not.
         self._hub.listen(connection, watch)
-        key, batches = (bet.table_id, bet.round), self._moves
-        if watch.state is None or not 0 <= bet.round - watch.state.round <= 1:
-            batches = self._old_moves
-            if key not in batches and len(batches) >= _OLD_ROUNDS_IN_FLIGHT:
-                self._answer_bet(connection, request_id, None)
-                return
-        stake = game_pb2.Move.Stake(bet_id=bet.bet_id, area=bet.area, amount=bet.amount)
-        queued = _Queued(
-            game_pb2.Move(player_id=connection.player_id, stake=stake), time.monotonic()
-        )
-        batches.add(key, queued, partial(self._answer_bet, connection, request_id))
+        return self._moves.bet(connection, request_id, watch, round, bet)
 
     async def other(self, connection: Connection, frame: play_pb2.ClientFrame) -> None:
         try:
@@ -183,9 +161,8 @@ class Requests:
     async def _leave(self, connection: Connection, leave: play_pb2.Leave) -> None:
         watch = self._watch(connection, leave.table_id)
         round = max((await watch.current()).round, leave.round)
-        exit = game_pb2.Move.Exit(force=leave.force and leave.round in (0, round))
-        queued = _Queued(game_pb2.Move(player_id=connection.player_id, exit=exit), time.monotonic())
-        _check((await self._moves.ask((leave.table_id, round), [queued]))[0])
+        exit = Exit(connection.player_id, force=leave.force and leave.round in (0, round))
+        _check(await self._moves.exit(leave.table_id, round, exit))
         if exit.force:
             # Whoever runs away is still told what it cost.
             watch.fan_out.remove(connection)
@@ -212,29 +189,6 @@ class Requests:
         if is_new and self._hub.tables_of(connection) >= self._limits.tables_per_connection:
             raise _Refused(Refusal.TOO_MANY_TABLES)
         return watch
-
-    def _answer_bet(
-        self, connection: Connection, request_id: int, verdict: game_pb2.Verdict | None
-    ) -> None:
-        if verdict is None or verdict.outcome == game_pb2.OUTCOME_RETRY:
-            self._metrics.retried.inc()
-            connection.ask_to_retry(request_id)
-            return
-        reply = play_pb2.Reply(id=request_id, outcome=verdict.outcome)
-        if verdict.HasField("balance"):
-            reply.balance.CopyFrom(verdict.balance)
-        if refusal := verdict.refusal:
-            reply.refusal, reply.message = refusal, REFUSAL_WORDS.get(refusal, "")
-        self._metrics.refused.get(refusal, self._metrics.accepted).inc()
-        connection.reply(reply)
-
-    async def _play(self, key: tuple[str, int], batch: list[_Queued]) -> Sequence[game_pb2.Verdict]:
-        request = table_pb2.PlayRequest(
-            table_id=key[0], round=key[1], moves=[queued.move for queued in batch]
-        )
-        response = await self._peers.ask_owner(lambda table: table.Play, request)
-        self._metrics.acknowledge.observe(time.monotonic() - batch[0].read_at)
-        return response.verdicts
 
     async def _catch_up(self, key: tuple[str, int], arrivals: list[Arrival]) -> Sequence[Missed]:
         request = wallet_pb2.CatchUpRequest(table_id=key[0], round=key[1], arrivals=arrivals)

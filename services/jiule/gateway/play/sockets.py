@@ -1,57 +1,36 @@
-"""Admits WebSockets, and reads them."""
+"""Admits WebSockets, and takes them over from the HTTP server."""
 
 import asyncio
 import socket
 from contextlib import suppress
 from typing import Final
 
-from aiohttp import WSMsgType, web
+from aiohttp import web
+from websockets.utils import accept_key
 
-from jiule.gateway.metrics import GatewayMetrics
 from jiule.gateway.play import frames
-from jiule.gateway.play.connection import Close, Connection
-from jiule.gateway.play.hub import Hub
-from jiule.gateway.play.requests import Requests
-from jiule.gateway.rates import Rates
+from jiule.gateway.play.connection import Connection
+from jiule.gateway.play.reader import Desk, Reader
 from jiule.gateway.web.door import Door
 from jiule.gateway.web.problems import Problem
-from jiule.runtime.service import Service
 
-# aiohttp hands over buffered frames without yielding, so one socket could hold the loop.
-_FRAMES_PER_TURN: Final = 16
 # The kernel would otherwise let a socket that never reads hold megabytes.
 _KERNEL_BUFFER_BYTES: Final = 64 * 1024
-_STRANGER_FRAMES: Final = 100
 
 
 class Sockets:
-    def __init__(
-        self, service: Service, door: Door, hub: Hub, requests: Requests, metrics: GatewayMetrics
-    ) -> None:
-        self._limits = service.settings.limits
+    def __init__(self, door: Door, desk: Desk) -> None:
         self._door = door
-        self._hub = hub
-        self._requests = requests
-        self._metrics = metrics
-        self._clock = asyncio.get_running_loop().time
-        # By player, not by socket, so that more sockets buy no more room.
-        self._messages = Rates(self._limits.messages_per_second, self._limits.message_burst)
-        self._excess = Rates(self._limits.messages_per_second, self._limits.message_burst)
+        self._desk = desk
+        self._handshake = web.WebSocketResponse(protocols=(frames.PROTO, frames.JSON))
 
-    async def serve(self, request: web.Request) -> web.WebSocketResponse:
-        address = self._door.address_of(request)
-        self._admit(address)
-        # Compression would cost six times the memory, and rule out encoding once.
-        ws = web.WebSocketResponse(
-            protocols=(frames.PROTO, frames.JSON),
-            compress=False,
-            autoping=False,
-            max_msg_size=self._limits.frame_bytes + 1,
-            timeout=2,
-        )
-        protocol = ws.can_prepare(request).protocol
-        if protocol is None or (transport := request.transport) is None or transport.is_closing():
+    async def serve(self, request: web.Request) -> web.Response:
+        address, desk = self._door.address_of(request), self._desk
+        protocol = self._handshake.can_prepare(request).protocol
+        if protocol is None:
             raise Problem(400, f"open a WebSocket with {frames.PROTO} or {frames.JSON}")
+        self._admit(address)
+        transport = _take_over(request)
         with suppress(OSError):
             transport.get_extra_info("socket").setsockopt(
                 socket.SOL_SOCKET, socket.SO_SNDBUF, _KERNEL_BUFFER_BYTES
@@ -59,65 +38,38 @@ class Sockets:
         connection = Connection(
             transport,
             address,
-            self._limits.unsent_bytes,
-            self._clock(),
+            desk.limits.unsent_bytes,
+            desk.loop.time(),
             as_json=protocol == frames.JSON,
         )
-        self._hub.add(connection)
-        try:
-            with suppress(ConnectionError):
-                await ws.prepare(request)
-                await self._read(ws, connection)
-        finally:
-            self._hub.remove(connection)
-        return ws
+        desk.hub.add(connection)
+        transport.set_protocol(Reader(connection, desk))
+        # No compression is agreed: it would cost much memory, and rule out encoding once.
+        connection.send_ready(
+            "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: upgrade\r\n"
+            f"Sec-WebSocket-Accept: {accept_key(request.headers['Sec-WebSocket-Key'])}\r\n"
+            f"Sec-WebSocket-Protocol: {protocol}\r\n\r\n".encode()
+        )
+        # aiohttp wants an answer, though it no longer has anywhere to write it.
+        return web.Response(status=101)
 
     def _admit(self, address: str) -> None:
+        hub, limits, limited = self._desk.hub, self._desk.limits, self._desk.metrics.limited
         self._door.admit_newcomer()
-        if len(self._hub.connections) >= self._limits.connections:
-            self._metrics.limited.labels("connections").inc()
+        if len(hub.connections) >= limits.connections:
+            limited.labels("connections").inc()
             raise Problem(503, "this server is full", retry_after_seconds=5)
-        if self._hub.by_address[address] >= self._limits.connections_per_address:
-            self._metrics.limited.labels("connections_per_address").inc()
+        if hub.by_address[address] >= limits.connections_per_address:
+            limited.labels("connections_per_address").inc()
             raise Problem(429, "too many connections from this address", retry_after_seconds=5)
 
-    async def _read(self, ws: web.WebSocketResponse, connection: Connection) -> None:
-        count = 0
-        async for kind, data, _ in ws:
-            count += 1
-            if not count % _FRAMES_PER_TURN:
-                await asyncio.sleep(0)
-            connection.heard_at = self._clock()
-            wait = 0.0
-            if connection.player_id:
-                wait = self._messages.take(connection.player_id)
-                flooding = wait > 0 and self._excess.take(connection.player_id) > 0
-            else:
-                flooding = count > _STRANGER_FRAMES
-            if flooding or not connection.open:
-                self._metrics.limited.labels("flood").inc(flooding)
-                connection.close(Close.FLOODING)
-                # Reading on would only cost more. The socket is cut when its moment is up.
-                await asyncio.sleep(1)
-                return
-            if kind is WSMsgType.PING:
-                connection.send_ready(frames.pong(bytes(data)))
-            elif kind is WSMsgType.BINARY or kind is WSMsgType.TEXT:
-                try:
-                    frame = frames.read_frame(
-                        data, as_json=connection.as_json, json_depth=self._limits.json_depth
-                    )
-                except frames.Unreadable as error:
-                    connection.refuse(error.request_id, error.refusal, error.message)
-                    continue
-                if wait:
-                    self._metrics.limited.labels("messages_per_second").inc()
-                    connection.ask_to_retry(frame.id, "Too many messages.", int(wait * 1000) + 500)
-                elif frame.HasField("bet"):
-                    if turn := self._requests.turn_for(frame.bet):
-                        await turn
-                    self._requests.bet(connection, frame.id, frame.bet)
-                else:
-                    await self._requests.other(connection, frame)
-                # An idle socket should not keep its last message alive.
-                del frame, data
+
+def _take_over(request: web.Request) -> asyncio.Transport:
+    """Tells aiohttp that the socket is gone, so that it frees the request and its two tasks."""
+    transport, http = request.transport, request.protocol
+    if transport is None or transport.is_closing():
+        raise ConnectionResetError
+    http.transport = None
+    http.connection_lost(None)
+    transport.resume_reading()
+    return transport

@@ -100,3 +100,6 @@ async def drain(hub: Hub, limits: LimitSettings) -> None:
         for connection in everyone[step::steps]:
             connection.close(Close.RESTARTING)
         await asyncio.sleep(0.1)
+    for connection in list(hub.connections):
+        connection.close(Close.RESTARTING)
+        connection.transport.close()

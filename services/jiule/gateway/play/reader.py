@@ -1,0 +1,175 @@
+"""Reads one socket, and hands over its requests in order.
+
+It is called back by the transport, with no task of its own, so an idle socket costs little memory
+and a bet wakes nothing.
+"""
+
+import asyncio
+from typing import Final
+
+from websockets.frames import Frame, Opcode
+from websockets.protocol import Protocol, Side
+
+from jiule.gateway.metrics import GatewayMetrics
+from jiule.gateway.play import frames
+from jiule.gateway.play.connection import Close, Connection
+from jiule.gateway.play.hub import Hub
+from jiule.gateway.play.requests import Requests
+from jiule.gateway.rates import Rates
+from jiule.runtime.service import Service
+from jiule.v1 import play_pb2
+
+# One read can bring thousands of frames, and they must not hold the loop.
+_BYTES_PER_TURN: Final = 1024
+_STRANGER_FRAMES: Final = 100
+
+
+class Desk:
+    """What all of a gateway's readers use."""
+
+    def __init__(
+        self, service: Service, hub: Hub, requests: Requests, metrics: GatewayMetrics
+    ) -> None:
+        self.limits = limits = service.settings.limits
+        self.log, self.spawn = service.log, service.lifetime.spawn
+        self.hub, self.requests, self.metrics = hub, requests, metrics
+        self.loop = asyncio.get_running_loop()
+        # By player, not by socket, so that more sockets buy no more room.
+        self.messages = Rates(limits.messages_per_second, limits.message_burst)
+        self.excess = Rates(limits.messages_per_second, limits.message_burst)
+
+
+class Reader(asyncio.Protocol):
+    __slots__ = (
+        "_connection", "_desk", "_fragments", "_frames", "_lost", "_stranger_frames", "_unread",
+        "_waiting", "_websocket",
+    )  # fmt: skip
+
+    def __init__(self, connection: Connection, desk: Desk) -> None:
+        self._connection = connection
+        self._desk = desk
+        self._websocket = Protocol(Side.SERVER, max_size=desk.limits.frame_bytes)
+        self._unread = b""
+        self._frames: list[Frame] = []
+        """Parsed and not yet handled, the next one last."""
+        self._fragments: Frame | None = None
+        self._stranger_frames = 0
+        self._waiting = self._lost = False
+
+    def data_received(self, data: bytes) -> None:
+        if self._connection.open:
+            self._unread += data
+            if self._waiting:
+                self._connection.transport.pause_reading()
+            else:
+                self._take_turn()
+        else:
+            # Reading on would only cost more. The socket is cut when its moment is up.
+            self._connection.transport.pause_reading()
+
+    def connection_lost(self, error: Exception | None) -> None:
+        """What was sent before the socket closed is still done."""
+        self._connection.stop_writing()
+        self._lost = True
+        if not self._waiting:
+            self._leave()
+
+    def _leave(self) -> None:
+        self._desk.hub.remove(self._connection)
+        # The parser refers to itself, and full collections of garbage are rare here.
+        self._websocket.parser.close()
+
+    def _take_turn(self) -> None:
+        if not self._frames:
+            data, self._unread = self._unread[:_BYTES_PER_TURN], self._unread[_BYTES_PER_TURN:]
+            self._websocket.receive_data(data)
+            self._frames = self._websocket.events_received()  # type: ignore[assignment]
+            self._frames.reverse()
+        while self._frames:
+            if work := self._handle(self._frames.pop()):
+                self._waiting = True
+                work.add_done_callback(self._resume)
+                return
+        # Pongs, and the closing handshake.
+        for data in self._websocket.data_to_send():
+            if data:
+                self._connection.send_ready(data)
+            else:
+                self._unread = b""
+                self._connection.hang_up()
+        if self._unread:
+            self._waiting = True
+            self._desk.loop.call_soon(self._resume)
+
+    def _resume(self, _: object = None) -> None:
+        self._waiting = False
+        try:
+            self._take_turn()
+        except Exception:
+            self._fail()
+        if self._waiting:
+            return
+        if self._lost:
+            self._leave()
+        elif not self._connection.transport.is_closing():
+            self._connection.transport.resume_reading()
+
+    def _handle(self, frame: Frame) -> asyncio.Future[None] | None:
+        """Returns what the next frame must wait for."""
+        connection, desk = self._connection, self._desk
+        connection.heard_at = desk.loop.time()
+        wait = 0.0
+        if player_id := connection.player_id:
+            wait = desk.messages.take(player_id)
+            flooding = wait > 0 and desk.excess.take(player_id) > 0
+        else:
+            self._stranger_frames += 1
+            flooding = self._stranger_frames > _STRANGER_FRAMES
+        if flooding or connection.sent_away:
+            desk.metrics.limited.labels("flood").inc(flooding)
+            self._send_away(Close.FLOODING)
+        elif request := self._request_in(frame):
+            if wait:
+                desk.metrics.limited.labels("messages_per_second").inc()
+                connection.ask_to_retry(request.id, "Too many messages.", int(wait * 1000) + 500)
+            elif request.HasField("bet"):
+                return desk.requests.bet(connection, request.id, request.bet)
+            else:
+                return desk.spawn(self._answer(request))
+        return None
+
+    def _request_in(self, frame: Frame) -> play_pb2.ClientFrame | None:
+        if frame.opcode >= Opcode.CLOSE:
+            return None
+        if first := self._fragments:
+            frame = Frame(first.opcode, bytes(first.data) + frame.data, frame.fin)
+        self._fragments = None if frame.fin else frame
+        if not frame.fin:
+            return None
+        try:
+            return frames.read_frame(
+                str(frame.data, "utf-8") if frame.opcode is Opcode.TEXT else bytes(frame.data),
+                as_json=self._connection.as_json,
+                json_depth=self._desk.limits.json_depth,
+            )
+        except UnicodeDecodeError:
+            self._send_away(Close.NOT_UTF8)
+        except frames.Unreadable as error:
+            self._connection.refuse(error.request_id, error.refusal, error.message)
+        return None
+
+    async def _answer(self, request: play_pb2.ClientFrame) -> None:
+        try:
+            await self._desk.requests.other(self._connection, request)
+        except Exception:
+            self._fail()
+
+    def _send_away(self, code: Close) -> None:
+        self._frames, self._unread = [], b""
+        self._connection.close(code)
+
+    def _fail(self) -> None:
+        """A bug that one socket meets ends that socket alone."""
+        self._desk.log.error("request failed", exc_info=True)
+        self._frames, self._unread = [], b""
+        self._connection.drop()
