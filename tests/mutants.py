@@ -28,9 +28,8 @@ MUTANTS = {
         [f"{PYTEST} tests/wallet -k by_hand", "-m tests.chaos --faults 12"],
     ),
     "a repeat's wait for the standby": (
-        "wallet/rounds.py", "    if judge.new_verdicts:\n",
-        "    if not judge.new_verdicts:\n"
-        "        await connection.execute('SET LOCAL synchronous_commit = local')\n    else:\n",
+        "wallet/rounds.py", "    else:\n        await store.save_book(connection, stored)",
+        "    else:\n        await connection.execute('SET LOCAL synchronous_commit = local')",
         [f"{PYTEST} tests/faults -k standby_lacks"],
     ),
     "the order of locks": (

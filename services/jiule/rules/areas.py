@@ -1,5 +1,6 @@
 """The six areas, how each does in a deal, and what that pays."""
 
+import operator
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import Final, TypeAlias
@@ -66,4 +67,4 @@ def judge(hands: Hands, ace_points: int) -> tuple[AreaResult, ...]:
 
 def winnings(stakes: Sequence[int], results: Sequence[AreaResult]) -> int:
     """What the stakes win from the banker, or lose to the banker if negative."""
-    return sum(stake * result for stake, result in zip(stakes, results, strict=True))
+    return sum(map(operator.mul, stakes, results))

@@ -4,7 +4,8 @@ Nothing here keeps state in a session, so PgBouncer's transaction mode works.
 """
 
 import asyncio
-from collections.abc import AsyncIterator
+import json
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any, Final, TypeAlias
 from urllib.parse import urlsplit, urlunsplit
@@ -194,6 +195,11 @@ def urls_by_host(url: str) -> list[str]:
         pass
     # The URL holds a password, so it is not repeated.
     raise SetupError("the database URL should look like postgresql://user:password@host:5432/name")
+
+
+def numbers(values: Sequence[int | None]) -> str:
+    """A long array as text, for `$1::text::bigint[]`. asyncpg's own encoding is much slower."""
+    return "{" + json.dumps(values)[1:-1] + "}"
 
 
 async def fetch_one(connection: Connection, query: str, *arguments: Any) -> asyncpg.Record:

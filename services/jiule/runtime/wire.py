@@ -24,10 +24,10 @@ _KINDS: Final = {kind: pb.PlayerKind.Value(f"PLAYER_KIND_{kind.name}") for kind 
 RETRY: Final = pb.Verdict(outcome=pb.OUTCOME_RETRY)
 
 
-def verdict_to_wire(refusal: Refusal | None, balance: pb.Balance | None = None) -> pb.Verdict:
+def verdict_to_wire(refusal: Refusal | None) -> pb.Verdict:
     if refusal is None:
-        return pb.Verdict(outcome=pb.OUTCOME_ACCEPTED, balance=balance)
-    return pb.Verdict(outcome=pb.OUTCOME_REFUSED, refusal=REFUSALS[refusal], balance=balance)
+        return pb.Verdict(outcome=pb.OUTCOME_ACCEPTED)
+    return pb.Verdict(outcome=pb.OUTCOME_REFUSED, refusal=REFUSALS[refusal])
 
 
 def player_to_wire(player_id: str | None) -> pb.Player | None:

@@ -109,7 +109,7 @@ class Driver:
     def publish_soon(self) -> None:
         """For totals and head counts, which are sent less often as the table grows."""
         if self._publish_soon is None:
-            seconds = min(max(0.25, self.state.player_count / 8000), 3)
+            seconds = min(max(0.25, self.state.player_count / 5000), 3)
             self._publish_soon = asyncio.get_running_loop().call_later(seconds, self._publish)
 
     async def wait_for_news(self, epoch: int, version: int, seconds: float) -> None:

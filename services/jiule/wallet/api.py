@@ -11,7 +11,7 @@ from jiule.runtime.outbox import Outbox
 from jiule.runtime.postgres import TRANSACTION_SECONDS, Database
 from jiule.runtime.rpc_server import Context
 from jiule.runtime.service import Service
-from jiule.runtime.wire import results_from_wire, verdict_to_wire, winners_to_wire
+from jiule.runtime.wire import REFUSALS, results_from_wire, winners_to_wire
 from jiule.v1 import game_pb2
 from jiule.v1 import wallet_pb2 as pb
 from jiule.v1.wallet_pb2_grpc import WalletServiceServicer
@@ -91,11 +91,16 @@ class WalletApi(WalletServiceServicer):
             book, refusals, parts = await rounds.place_bets(
                 connection, request.table_id, request.round, moves
             )
-        verdicts = [
-            verdict_to_wire(refusal, ledger.balance_to_wire(parts[move.player_id].account))
-            for move, refusal in zip(moves, refusals, strict=True)
-        ]
-        return pb.PlaceBetsResponse(verdicts=verdicts, bet_count=book.bet_count, totals=book.totals)
+        response = pb.PlaceBetsResponse(bet_count=book.bet_count, totals=book.totals)
+        add_verdict = response.verdicts.add
+        for move, refusal in zip(moves, refusals, strict=True):
+            verdict = add_verdict()
+            if refusal:
+                verdict.outcome, verdict.refusal = game_pb2.OUTCOME_REFUSED, REFUSALS[refusal]
+            else:
+                verdict.outcome = game_pb2.OUTCOME_ACCEPTED
+            ledger.fill_balance(verdict.balance, parts[move.player_id].account)
+        return response
 
     async def CloseRound(
         self, request: pb.CloseRoundRequest, context: Context

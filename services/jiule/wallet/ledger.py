@@ -5,10 +5,10 @@ from typing import Final
 
 from jiule.runtime.events import Event, Topic
 from jiule.runtime.outbox import add_events
-from jiule.runtime.postgres import Connection
+from jiule.runtime.postgres import Connection, numbers
 from jiule.v1 import events_pb2, game_pb2
 from jiule.wallet.stakes import Account
-from jiule.wallet.store import SCHEMA
+from jiule.wallet.store import SCHEMA, UPDATE_ACCOUNTS, account_columns
 
 MINT: Final = "mint"
 FORFEITS: Final = "forfeits"
@@ -16,6 +16,11 @@ FORFEITS: Final = "forfeits"
 
 def balance_to_wire(account: Account) -> game_pb2.Balance:
     return game_pb2.Balance(available=account.available, held=account.held, version=account.version)
+
+
+def fill_balance(wire: game_pb2.Balance, account: Account) -> None:
+    """For long lists, where nesting constructors would cost several times as much."""
+    wire.available, wire.held, wire.version = account.available, account.held, account.version
 
 
 async def lock_accounts(connection: Connection, ids: Collection[str]) -> dict[str, Account]:
@@ -34,17 +39,7 @@ async def lock_accounts(connection: Connection, ids: Collection[str]) -> dict[st
 
 async def save_accounts(connection: Connection, accounts: Mapping[str, Account]) -> None:
     """They must be locked already: an UPDATE takes its rows in no fixed order."""
-    await connection.execute(
-        """UPDATE jiule_wallet.accounts
-           SET balance = new.balance, held = new.held, version = new.version
-           FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::bigint[])
-                AS new (id, balance, held, version)
-           WHERE accounts.id = new.id""",
-        list(accounts),
-        [account.balance for account in accounts.values()],
-        [account.held for account in accounts.values()],
-        [account.version for account in accounts.values()],
-    )
+    await connection.execute(UPDATE_ACCOUNTS, list(accounts), *account_columns(accounts.values()))
 
 
 async def add_transfer(
@@ -64,13 +59,13 @@ async def add_transfer(
            fed AS (INSERT INTO jiule_wallet.feed SELECT id FROM transfer),
            entries AS (
                INSERT INTO jiule_wallet.entries
-               SELECT id, moved.* FROM transfer, unnest($4::text[], $5::bigint[]) AS moved)
+               SELECT id, moved.* FROM transfer, unnest($4::text[], $5::text::bigint[]) AS moved)
            SELECT * FROM transfer""",
         key,
         kind,
         round_id,
         list(moved),
-        list(moved.values()),
+        numbers(list(moved.values())),
     )
     return None if row is None else (row["id"], row["created_at_ms"])
 

@@ -1,7 +1,7 @@
 """The steps of a round. Each runs in one transaction, and can be repeated safely."""
 
 import asyncio
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Final
 
 import asyncpg
@@ -16,7 +16,7 @@ from jiule.runtime.errors import Conflict, Unavailable
 from jiule.runtime.events import Event, Topic
 from jiule.runtime.outbox import add_events
 from jiule.runtime.postgres import Connection
-from jiule.v1 import events_pb2, wallet_pb2
+from jiule.v1 import events_pb2, game_pb2, wallet_pb2
 from jiule.wallet import ledger, store
 from jiule.wallet.settlement import Settlement, settle
 from jiule.wallet.stakes import Account, Book, Judge, Part, RoundState, coins_to_freeze
@@ -84,22 +84,22 @@ async def place_bets(
         raise Unavailable("the round is not open yet")
     player_ids = {move.player_id for move in moves}
     parts = await store.lock_parts(connection, stored.id, player_ids)
+    # Whoever has no part in the round yet has no verdicts to look up.
+    new = {one for one, part in parts.items() if not (any(part.stakes) or part.refusals)}
     parts.update((stranger, Part(Account())) for stranger in player_ids - parts.keys())
-    bets = [move for move in moves if isinstance(move, Bet)]
-    known = await store.known_verdicts(connection, stored.id, bets)
+    bets = [move for move in moves if isinstance(move, Bet) and move.player_id not in new]
+    known = await store.known_verdicts(connection, stored.id, bets) if bets else {}
     # The clock is read last, after every wait for a lock.
     judge = Judge(stored.book, parts, known, await store.now_ms(connection))
     refusals = [judge.judge(move) for move in moves]
 
-    if judge.new_verdicts:
-        await store.add_verdicts(connection, stored.id, judge.new_verdicts)
     if changed := {player_id: parts[player_id] for player_id in judge.changed_ids}:
-        await store.save_parts(connection, stored.id, changed)
-        await ledger.save_accounts(connection, {one: part.account for one, part in changed.items()})
+        await store.save_batch(connection, stored, changed, judge.new_verdicts)
+    else:
+        await store.save_book(connection, stored)
     banker_id = stored.book.banker_id
     if banker_id in changed and changed[banker_id].ran_away:
         await store.mark_fled(connection, table_id, banker_id)
-    await store.save_book(connection, stored)
     return stored.book, refusals, parts
 
 
@@ -158,29 +158,34 @@ async def _finish(
     settlement = settle(stored.book, parts, results)
     settled_at_ms = await store.finish_round(connection, stored, results, settlement)
     # Encoded while the database writes the rows.
-    events = _events(stored, parts, settlement, settled_at_ms, returned=results is None)
-    encoded = asyncio.get_running_loop().run_in_executor(None, list[Event], events)
+    events = asyncio.create_task(
+        _events(stored, parts, settlement, settled_at_ms, returned=results is None)
+    )
     if settlement.nets:
         await ledger.save_accounts(connection, {one: parts[one].account for one in settlement.nets})
     if any(settlement.nets.values()):
         amounts = {**settlement.nets, ledger.FORFEITS: settlement.forfeited}
         key = f"settlement:{stored.table_id}:{stored.round}"
         await ledger.add_transfer(connection, key, "settlement", amounts, stored.id)
-    await add_events(connection, store.SCHEMA, await encoded)
+    await add_events(connection, store.SCHEMA, await events)
     return settlement
 
 
-def _events(
+async def _events(
     stored: StoredRound,
     parts: Mapping[str, Part],
     settlement: Settlement,
     settled_at_ms: int,
     *,
     returned: bool,
-) -> Iterator[Event]:
-    nets = list(settlement.nets.items())
+) -> list[Event]:
+    nets, events = list(settlement.nets.items()), []
     starts = range(0, max(len(nets), 1), RESULTS_PER_EVENT)
+    alike = game_pb2.Settled(
+        table_id=stored.table_id, round=stored.round, returned=returned, settled_at_ms=settled_at_ms
+    )
     for chunk, start in enumerate(starts):
+        await asyncio.sleep(0)
         event = events_pb2.LedgerEvent(
             settled=events_pb2.RoundSettled(
                 table_id=stored.table_id,
@@ -190,19 +195,12 @@ def _events(
                 forfeited=settlement.forfeited,
             )
         )
-        add_result = event.settled.results.add
         for player_id, net in nets[start : start + RESULTS_PER_EVENT]:
-            part = parts[player_id]
-            add_result(
-                table_id=stored.table_id,
-                round=stored.round,
-                net=net,
-                player_id=player_id,
-                stakes=part.stakes,
-                banked=player_id == stored.book.banker_id,
-                ran_away=part.ran_away,
-                returned=returned,
-                balance=ledger.balance_to_wire(part.account),
-                settled_at_ms=settled_at_ms,
-            )
-        yield Event(Topic.LEDGER, stored.table_id, event.SerializeToString())
+            part, result = parts[player_id], event.settled.results.add()
+            result.CopyFrom(alike)
+            result.player_id, result.net, result.ran_away = player_id, net, part.ran_away
+            result.banked = player_id == stored.book.banker_id
+            result.stakes.extend(part.stakes)
+            ledger.fill_balance(result.balance, part.account)
+        events.append(Event(Topic.LEDGER, stored.table_id, event.SerializeToString()))
+    return events

@@ -9,12 +9,34 @@ from asyncpg import Record
 from jiule.rules.areas import AREAS, AreaResult
 from jiule.rules.bets import Bet
 from jiule.rules.refusals import Refusal
-from jiule.runtime.postgres import Connection, fetch_one
+from jiule.runtime.postgres import Connection, fetch_one, numbers
 from jiule.wallet.settlement import Settlement
 from jiule.wallet.stakes import Account, Book, Part, RoundState, Verdict, Verdicts
 
 SCHEMA: Final = "jiule_wallet"
 AREA_COLUMNS: Final = ", ".join(area.key for area in AREAS)
+UPDATE_ACCOUNTS: Final = """
+    UPDATE jiule_wallet.accounts SET balance = new.balance, held = new.held, version = new.version
+    FROM unnest($1::text[], $2::text::bigint[], $3::text::bigint[], $4::text::bigint[])
+         AS new (id, balance, held, version)
+    WHERE accounts.id = new.id"""
+
+# One statement, since each costs two round trips while the next batch waits.
+_SAVE_BATCH: Final = f"""
+    WITH accounts AS ({UPDATE_ACCOUNTS}),
+    stakes AS (
+        INSERT INTO jiule_wallet.stakes
+        SELECT $5, * FROM unnest($1::text[], $6::text::bigint[], $7::text::bigint[],
+            $8::text::bigint[], $9::text::bigint[], $10::text::bigint[], $11::text::bigint[],
+            $12::text::integer[], $13::text::boolean[])
+        ON CONFLICT (round_id, player_id) DO UPDATE
+        SET {", ".join(f"{area.key} = excluded.{area.key}" for area in AREAS)},
+            refusals = excluded.refusals, ran_away = excluded.ran_away),
+    bets AS (
+        INSERT INTO jiule_wallet.bets
+        SELECT $5, * FROM unnest($14::text[], $15::bytea[], $16::text::smallint[],
+                                 $17::text::bigint[], $18::text::bigint[], $19::text[]))
+    UPDATE jiule_wallet.rounds SET state = $20, bet_count = $21, totals = $22 WHERE id = $5"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,11 +184,12 @@ async def lock_parts(
     connection: Connection, round_id: int, player_ids: Collection[str]
 ) -> dict[str, Part]:
     # LIMIT keeps each lookup an index probe, though the statistics never know the newest round.
+    # The inner SELECT hides the ids from the planner, which would weigh each of them.
     rows = await connection.fetch(
         f"""SELECT id, balance, held, version, refusals, ran_away,
                    id IN (SELECT player_id FROM jiule_wallet.seats WHERE fled) IS TRUE,
                    {AREA_COLUMNS}
-            FROM (SELECT * FROM jiule_wallet.accounts WHERE id = ANY($2::text[])
+            FROM (SELECT * FROM jiule_wallet.accounts WHERE id = ANY((SELECT $2::text[])::text[])
                   ORDER BY id FOR NO KEY UPDATE) AS locked
             LEFT JOIN LATERAL (SELECT * FROM jiule_wallet.stakes
                                WHERE round_id = $1 AND player_id = id LIMIT 1) AS own ON true""",
@@ -211,34 +234,36 @@ async def known_verdicts(connection: Connection, round_id: int, bets: Sequence[B
     }
 
 
-async def add_verdicts(connection: Connection, round_id: int, verdicts: Verdicts) -> None:
-    await connection.execute(
-        """INSERT INTO jiule_wallet.bets
-           SELECT $1, * FROM unnest($2::text[], $3::bytea[], $4::smallint[], $5::bigint[],
-                                    $6::bigint[], $7::text[])""",
-        round_id,
-        [player_id for player_id, _ in verdicts],
-        [bet_id for _, bet_id in verdicts],
-        [verdict.area for verdict in verdicts.values()],
-        [verdict.amount for verdict in verdicts.values()],
-        [verdict.position for verdict in verdicts.values()],
-        [verdict.refusal and verdict.refusal.name for verdict in verdicts.values()],
+def account_columns(accounts: Collection[Account]) -> tuple[str, str, str]:
+    """For UPDATE_ACCOUNTS, after the ids."""
+    return (
+        numbers([account.balance for account in accounts]),
+        numbers([account.held for account in accounts]),
+        numbers([account.version for account in accounts]),
     )
 
 
-async def save_parts(connection: Connection, round_id: int, parts: Mapping[str, Part]) -> None:
-    columns = [*(area.key for area in AREAS), "refusals", "ran_away"]
+async def save_batch(
+    connection: Connection, stored: StoredRound, parts: Mapping[str, Part], verdicts: Verdicts
+) -> None:
+    """Writes the book, the parts with their accounts, and the verdicts."""
     await connection.execute(
-        f"""INSERT INTO jiule_wallet.stakes
-            SELECT $1, * FROM unnest($2::text[], $3::bigint[], $4::bigint[], $5::bigint[],
-                $6::bigint[], $7::bigint[], $8::bigint[], $9::integer[], $10::boolean[])
-            ON CONFLICT (round_id, player_id) DO UPDATE
-            SET {", ".join(f"{column} = excluded.{column}" for column in columns)}""",
-        round_id,
+        _SAVE_BATCH,
         list(parts),
-        *zip(*(part.stakes for part in parts.values()), strict=True),
-        [part.refusals for part in parts.values()],
-        [part.ran_away for part in parts.values()],
+        *account_columns([part.account for part in parts.values()]),
+        stored.id,
+        *map(numbers, zip(*(part.stakes for part in parts.values()), strict=True)),
+        numbers([part.refusals for part in parts.values()]),
+        numbers([part.ran_away for part in parts.values()]),
+        [player_id for player_id, _ in verdicts],
+        [bet_id for _, bet_id in verdicts],
+        numbers([verdict.area for verdict in verdicts.values()]),
+        numbers([verdict.amount for verdict in verdicts.values()]),
+        numbers([verdict.position for verdict in verdicts.values()]),
+        [verdict.refusal and verdict.refusal.name for verdict in verdicts.values()],
+        stored.book.state.value,
+        stored.book.bet_count,
+        stored.book.totals,
     )
 
 
