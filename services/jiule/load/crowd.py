@@ -1,7 +1,6 @@
 """One process's share of the players."""
 
 import asyncio
-import os
 import random
 import time
 from collections import Counter, defaultdict
@@ -32,6 +31,9 @@ class Plan:
     within_seconds: float | None = None
     """Send all bets this soon after betting opens."""
 
+    def url_of(self, number: int) -> str:
+        return self.urls[number % len(self.urls)]
+
 
 @dataclass(slots=True)
 class Record:
@@ -53,7 +55,7 @@ class Record:
 class Player(LightSocket):
     def __init__(self, crowd: "Crowd", token: str, number: int) -> None:
         self.crowd, self.token, self.number = crowd, token, number
-        self.url = crowd.plan.urls[number % len(crowd.plan.urls)]
+        self.url = crowd.plan.url_of(number)
         self.seated = asyncio.Event()
         self.lost_at = self.failures = 0.0
         self.was_lost = False
@@ -91,9 +93,9 @@ class Player(LightSocket):
 
     def bet(self, round: int, due: float) -> None:
         self.next_id += 1
-        frame = play_pb2.ClientFrame(id=self.next_id)
-        bet = frame.bet
-        bet.table_id, bet.round, bet.bet_id = self.crowd.table_id, round, os.urandom(16)
+        frame = self.crowd.bet_frame
+        frame.id, bet = self.next_id, frame.bet
+        bet.round, bet.bet_id = round, random.randbytes(16)
         bet.area, bet.amount = 1 + self.next_id % 6, self.crowd.amount  # type: ignore[assignment]
         self.pending[self.next_id] = frame.SerializeToString(), round, due
         self._send_bet(self.next_id)
@@ -108,10 +110,10 @@ class Player(LightSocket):
                 self.crowd.see(payload)
             return
         frame = play_pb2.ServerFrame.FromString(payload)
-        if frame.reply.id >= _FIRST_BET:
-            self._answered(frame.reply)
-        elif frame.reply.id:
-            self._greeted(frame.reply)
+        if (request_id := (reply := frame.reply).id) >= _FIRST_BET:
+            self._answered(request_id, reply)
+        elif request_id:
+            self._greeted(reply)
         elif (round := frame.settled.round) in self.crowd.closes_at and round not in self.settled:
             # After a reconnection, this can come before the answer to a bet that was sent again.
             self.settled[round] = sum(frame.settled.stakes)
@@ -130,16 +132,16 @@ class Player(LightSocket):
             for request_id in list(self.pending):
                 self._send_bet(request_id)
 
-    def _answered(self, reply: play_pb2.Reply) -> None:
-        if reply.id not in self.pending:
+    def _answered(self, request_id: int, reply: play_pb2.Reply) -> None:
+        if request_id not in self.pending:
             return
-        _, round, due = self.pending[reply.id]
+        _, round, due = self.pending[request_id]
         record = self.crowd.records[round]
         if reply.outcome == game_pb2.OUTCOME_RETRY:
             record.outcomes["retried"] += 1
-            self.crowd.later(reply.retry_after_ms / 1000, partial(self._send_bet, reply.id))
+            self.crowd.later(reply.retry_after_ms / 1000, partial(self._send_bet, request_id))
             return
-        del self.pending[reply.id]
+        del self.pending[request_id]
         record.acknowledged.append((due, waited := time.time() - due))
         if not self.was_lost:
             record.steady.append(waited)
@@ -158,6 +160,7 @@ class Crowd:
         self.closes_at: dict[int, float] = {}
         self.last_state, self.refusal = b"", ""
         self.round = self.amount = 0
+        self.bet_frame = play_pb2.ClientFrame(bet=game_pb2.Bet(table_id=plan.table_id))
         self.later = asyncio.get_running_loop().call_later
         self._starts_at = float("inf")
         self._newest = 0, 0

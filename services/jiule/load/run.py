@@ -5,7 +5,7 @@ import gc
 import multiprocessing
 import resource
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.connection import Connection
 from typing import Any, Final
 
@@ -27,8 +27,7 @@ async def run_load(
 ) -> list[Record]:
     """`progress` is told how many are "seated", and then how many bets are "answered"."""
     context = multiprocessing.get_context("spawn")
-    numbered, count = list(enumerate(tokens)), -(-len(tokens) // _PLAYERS_A_PROCESS)
-    size, counts = -(-len(tokens) // count), {"seated": 0, "answered": 0}
+    counts = {"seated": 0, "answered": 0}
     pipes, workers = [], []
 
     async def hear(pipe: Connection) -> Any:
@@ -43,10 +42,9 @@ async def run_load(
         raise SetupError("the load test has stalled")
 
     try:
-        for start in range(0, len(tokens), size):
+        for share in _shares(plan, tokens):
             ours, theirs = context.Pipe()
-            arguments = plan, numbered[start : start + size], theirs
-            workers.append(context.Process(target=_work, args=arguments, daemon=True))
+            workers.append(context.Process(target=_work, args=(plan, share, theirs), daemon=True))
             workers[-1].start()
             theirs.close()
             pipes.append(ours)
@@ -59,6 +57,14 @@ async def run_load(
         for worker in workers:
             worker.kill()
             worker.join()
+
+
+def _shares(plan: Plan, tokens: Sequence[str]) -> Iterator[list[tuple[int, str]]]:
+    """No process serves two gateways, so that one's troubles are not measured at another."""
+    for url in dict.fromkeys(plan.urls):
+        own = [one for one in enumerate(tokens) if plan.url_of(one[0]) == url]
+        count = -(-len(own) // _PLAYERS_A_PROCESS)
+        yield from (own[start::count] for start in range(count))
 
 
 def _merged(shares: Sequence[dict[int, Record]]) -> list[Record]:

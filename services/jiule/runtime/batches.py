@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine, Hashable, Sequence
+from itertools import repeat
 from typing import Any, Final, Generic, TypeAlias, TypeVar
 
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, Unavailable
@@ -13,7 +14,8 @@ Answer = TypeVar("Answer")
 
 Spawn: TypeAlias = Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]]
 
-_ANSWERS_PER_TURN: Final = 100
+_ANSWERS_PER_TURN: Final = 50
+_ADMITTED_PER_TURN: Final = 25
 
 
 class Batches(Generic[Key, Item, Answer]):
@@ -26,7 +28,10 @@ class Batches(Generic[Key, Item, Answer]):
         *,
         batch_size: int,
         queue_size: int,
+        rest_seconds: float = 0,
     ) -> None:
+        """A rest between batches makes them larger and so cheaper, where waiting matters less."""
+        self._rest_seconds = rest_seconds
         self._send = send
         self._spawn = spawn
         self._batch_size = batch_size
@@ -53,49 +58,48 @@ class Batches(Generic[Key, Item, Answer]):
         self._held.setdefault(key, deque()).append(turn)
         return turn
 
-    def _admit(self, key: Key, count: int) -> None:
-        held = self._held.get(key, deque())
-        for _ in range(min(count, len(held))):
-            if not (turn := held.popleft()).done():
-                turn.set_result(None)
+    async def _admit(self, key: Key) -> None:
+        """A few at a time, so that the batch that has made room gets on its way first."""
+        while (held := self._held.get(key)) and len(self._queues.get(key, ())) < self._batch_size:
+            for _ in range(min(_ADMITTED_PER_TURN, len(held))):
+                if not (turn := held.popleft()).done():
+                    turn.set_result(None)
+            if not held:
+                del self._held[key]
+            await asyncio.sleep(0)
 
     def add(self, key: Key, item: Item, answered: Callable[[Answer | None], None]) -> None:
-        queue = self._queues.get(key)
-        if queue is None:
-            queue = self._queues[key] = deque()
-            self._spawn(self._drain(key))
-        if len(queue) < self._queue_size:
+        if len(queue := self._queue_of(key)) < self._queue_size:
             queue.append((item, answered))
         else:
             answered(None)
 
     async def ask(self, key: Key, items: Sequence[Item]) -> list[Answer | None]:
-        answers: list[Answer | None] = [None] * len(items)
-        left = len(items)
-        done = asyncio.Event()
+        queue, answers, done = self._queue_of(key), list[Answer | None](), asyncio.Event()
 
-        def receiver(index: int) -> Callable[[Answer | None], None]:
-            def receive(answer: Answer | None) -> None:
-                nonlocal left
-                answers[index] = answer
-                left -= 1
-                if not left:
-                    done.set()
+        def receive_last(answer: Answer | None) -> None:
+            answers.append(answer)
+            done.set()
 
-            return receive
-
-        for index, item in enumerate(items):
-            self.add(key, item, receiver(index))
-        if items:
+        if taken := items[: self._queue_size - len(queue)]:
+            queue.extend(zip(taken[:-1], repeat(answers.append)))
+            queue.append((taken[-1], receive_last))
             await done.wait()
-        return answers
+        return answers + [None] * (len(items) - len(taken))
+
+    def _queue_of(self, key: Key) -> deque[tuple[Item, Callable[[Answer | None], None]]]:
+        if (queue := self._queues.get(key)) is None:
+            queue = self._queues[key] = deque()
+            self._spawn(self._drain(key))
+        return queue
 
     async def _drain(self, key: Key) -> None:
         queue, answering = self._queues[key], None
         try:
             while queue:
                 batch = [queue.popleft() for _ in range(min(len(queue), self._batch_size))]
-                self._admit(key, self._batch_size)
+                if key in self._held:
+                    self._spawn(self._admit(key))
                 answers: Sequence[Answer | None]
                 try:
                     answers = await self._send(key, [item for item, _ in batch])
@@ -110,10 +114,13 @@ class Batches(Generic[Key, Item, Answer]):
                 answering = self._spawn(_answer([answered for _, answered in batch], answers))
                 if not queue:
                     await answering
+                elif self._rest_seconds and len(queue) < self._batch_size:
+                    await asyncio.sleep(self._rest_seconds)
         finally:
             del self._queues[key]
-            self._admit(key, len(self._held.get(key, ())))
-            self._held.pop(key, None)
+            for turn in self._held.pop(key, ()):
+                if not turn.done():
+                    turn.set_result(None)
 
 
 async def _answer(

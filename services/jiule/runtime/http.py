@@ -3,6 +3,10 @@
 import asyncio
 import errno
 import os
+import socket
+import sys
+from contextlib import suppress
+from typing import Final
 
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, ProcessCollector, generate_latest
@@ -10,6 +14,10 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, ProcessCollector, genera
 from jiule.runtime.errors import SetupError
 from jiule.runtime.service import Service
 from jiule.runtime.settings import split_address
+
+_BACKLOG: Final = 16_384
+_ACCEPTED_PER_TURN: Final = 8
+_SILENT_SECONDS: Final = 3
 
 
 def cannot_listen(address: str, error: OSError) -> SetupError:
@@ -25,11 +33,43 @@ async def serve_http(service: Service, app: web.Application, address: str) -> in
     await runner.setup()
     service.stack.push_async_callback(runner.cleanup)
     host, port = split_address(address)
+    listeners: list[socket.socket] = []
     try:
-        await web.TCPSite(runner, host, port, backlog=4096).start()
+        places = await asyncio.get_running_loop().getaddrinfo(
+            host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE
+        )
+        for family, *_, place in dict.fromkeys(places):
+            listener = socket.create_server(place, family=family, backlog=_BACKLOG)
+            listeners.append(service.stack.enter_context(listener))
     except OSError as error:
         raise cannot_listen(address, error) from None
-    return int(runner.addresses[0][1])
+    assert runner.server is not None
+    for listener in listeners:
+        service.background(_accept_for_ever(listener, runner.server))
+    return int(listeners[0].getsockname()[1])
+
+
+async def _accept_for_ever(listener: socket.socket, server: web.Server) -> None:
+    """A few in each turn of the loop, so a stampede waits in the kernel and stalls nobody."""
+    loop = asyncio.get_running_loop()
+    listener.setblocking(False)
+    if sys.platform == "linux":
+        # Only once its request has come, or idle sockets would get in and then all ask at once.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_DEFER_ACCEPT, _SILENT_SECONDS)
+    while True:
+        try:
+            newcomers = [(await loop.sock_accept(listener))[0]]
+        except OSError:
+            # Such as with too many open files.
+            await asyncio.sleep(0.1)
+            continue
+        with suppress(OSError):
+            while len(newcomers) < _ACCEPTED_PER_TURN:
+                newcomers.append(listener.accept()[0])
+        await asyncio.gather(
+            *(loop.connect_accepted_socket(server, one) for one in newcomers),
+            return_exceptions=True,
+        )
 
 
 def health_routes(service: Service) -> list[web.RouteDef]:

@@ -49,7 +49,11 @@ class Accounts:
         self._passwords = Passwords()
         service.stack.callback(self._passwords.close)
         self._lookups: Batches[None, Claims, asyncpg.Record] = Batches(
-            self._look_up, service.lifetime.spawn, batch_size=500, queue_size=20_000
+            self._look_up,
+            service.lifetime.spawn,
+            batch_size=100,
+            queue_size=20_000,
+            rest_seconds=0.02,
         )
 
     async def identify(self, token: str) -> Identity:

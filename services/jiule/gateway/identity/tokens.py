@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from hashlib import sha256
 from typing import Any, Final
 
@@ -51,7 +52,7 @@ class Tokens:
     async def read(self, token: str) -> Claims:
         try:
             # The header only picks the kind of key. Each kind has its own fixed algorithms.
-            header = jwt.get_unverified_header(token)
+            header = _header_of(token.partition(".")[0])
             if header.get("alg") == _OWN_ALGORITHM and header.get("kid") in self._keys:
                 own = _decode(token, self._keys[header["kid"]], [_OWN_ALGORITHM], _OURS, _OURS)
                 return Claims(own["sub"], own["sid"], own["exp"] * 1000)
@@ -62,6 +63,11 @@ class Tokens:
         except (jwt.PyJWTError, ValueError, TypeError, KeyError, OverflowError, RecursionError):
             pass
         raise BadToken("The token is not valid.")
+
+
+@lru_cache(maxsize=16)
+def _header_of(segment: str) -> dict[str, Any]:
+    return jwt.get_unverified_header(f"{segment}..")
 
 
 def _decode(

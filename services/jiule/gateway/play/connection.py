@@ -3,6 +3,7 @@
 import asyncio
 import os
 from enum import IntEnum
+from itertools import repeat
 from typing import TYPE_CHECKING, Final
 
 from jiule.gateway.identity.tokens import Claims
@@ -31,7 +32,8 @@ class Close(IntEnum):
 class Connection:
     __slots__ = (
         "address", "as_json", "claims", "descriptor", "heard_at", "listeners", "open", "opened_at",
-        "pinged_at", "player_id", "sent_away", "transport", "unsent_limit", "warn_at_ms",
+        "pinged_at", "player_id", "sent_away", "sweep_at", "transport", "unsent_limit",
+        "warn_at_ms",
     )  # fmt: skip
 
     def __init__(
@@ -54,6 +56,8 @@ class Connection:
         """We closed it, so nothing more that it asks is done."""
         self.opened_at = self.heard_at = now
         self.pinged_at = 0.0
+        self.sweep_at = 0.0
+        """Until then, no ping and nothing about its token is due."""
         self.player_id = ""
         self.claims: Claims | None = None
         self.warn_at_ms = 0
@@ -63,6 +67,9 @@ class Connection:
 
     def send(self, frame: play_pb2.ServerFrame) -> None:
         self.send_ready(write_frame(frame, as_json=self.as_json))
+
+    def send_together(self, *frames: play_pb2.ServerFrame) -> None:
+        self.send_ready(b"".join([write_frame(one, as_json=self.as_json) for one in frames]))
 
     def send_ready(self, data: bytes) -> None:
         if self.offer(data):
@@ -86,11 +93,14 @@ class Connection:
         except OSError:
             written = 0
         if written < len(data):
-            self.descriptor = _NO_DESCRIPTOR
-            # The transport waits for room, or finds the same error and closes.
-            if not self.transport.is_closing():
-                self.transport.write(data[written:])
+            self.send_later(data[written:])
         return True
+
+    def send_later(self, rest: bytes) -> None:
+        """The transport waits for room, or finds the same error as we did and closes."""
+        self.descriptor = _NO_DESCRIPTOR
+        if not self.transport.is_closing():
+            self.transport.write(rest)
 
     def refuse(self, request_id: int, refusal: Refusal, message: str | None = None) -> None:
         self.reply(
@@ -139,3 +149,21 @@ class Connection:
     def stop_writing(self) -> None:
         """Must come before the descriptor is closed, since the next socket may get its number."""
         self.open, self.descriptor = False, _NO_DESCRIPTOR
+
+
+def offer_to_all(connections: list[Connection], data: bytes) -> list[Connection]:
+    """As `offer` on each, but with no Python between one write and the next. Returns the busy."""
+    descriptors, counts = iter([one.descriptor for one in connections]), list[int]()
+    while len(counts) < len(connections):
+        try:
+            counts.extend(map(os.write, descriptors, repeat(data)))
+        except OSError:
+            counts.append(0)
+    busy = []
+    if sum(counts) < len(data) * len(counts):
+        for connection, written in zip(connections, counts, strict=True):
+            if 0 < written < len(data):
+                connection.send_later(data[written:])
+            elif not written and not connection.offer(data):
+                busy.append(connection)
+    return busy

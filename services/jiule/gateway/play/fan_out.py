@@ -1,16 +1,17 @@
 """Sends a table's newest state to every socket at it, encoded once."""
 
 import asyncio
+from dataclasses import dataclass, field
 from typing import Final
 
 from jiule.gateway.metrics import GatewayMetrics
-from jiule.gateway.play.connection import Connection
+from jiule.gateway.play.connection import Connection, offer_to_all
 from jiule.gateway.play.frames import write_frame
 from jiule.runtime.clock import now_ms
 from jiule.v1 import game_pb2, play_pb2
 
-# Replies get their turn between slices, each of which takes a millisecond or two.
-_SLICE: Final = 200
+# Replies get their turn between slices, each of which takes two or three milliseconds.
+_SLICE: Final = 250
 # A state that brings only new totals rests between slices, and so leaves them most of the core.
 _REST_SECONDS: Final = 0.008
 _CATCH_UP_SECONDS: Final = 0.25
@@ -27,12 +28,23 @@ class _Frames(dict[bool, bytes]):
         return data
 
 
+@dataclass(slots=True, eq=False)
+class _Slice:
+    """Sockets of one encoding that are written to in one turn."""
+
+    as_json: bool
+    sent: _Frames
+    connections: list[Connection] = field(default_factory=list)
+    behind: list[Connection] = field(default_factory=list)
+    """Those that were too busy for `sent`. They skip to whatever is newest when they are ready."""
+
+
 class FanOut:
     def __init__(self, metrics: GatewayMetrics) -> None:
         self._metrics = metrics
         self._newest: _Frames | None = None
-        self._members: dict[Connection, _Frames] = {}
-        """What each was last sent."""
+        self._slices: list[_Slice] = []
+        self._members: dict[Connection, _Slice] = {}
         self._news = asyncio.Event()
         self._steps = 0
         """How many states were more than new totals."""
@@ -43,16 +55,23 @@ class FanOut:
     def __contains__(self, connection: Connection) -> bool:
         return connection in self._members
 
-    def add(self, connection: Connection) -> None:
+    def add(self, connection: Connection) -> play_pb2.ServerFrame:
+        """Returns the state for it to start from."""
         assert self._newest is not None
-        self._members[connection] = self._newest
+        if connection not in self._members:
+            self._members[connection] = own = self._slice_with_room(connection.as_json)
+            own.connections.append(connection)
         # With the time as it is now, since a client sets its countdown by it.
         frame = play_pb2.ServerFrame(table=self._newest.frame.table)
         frame.table.server_time_ms = now_ms()
-        connection.send(frame)
+        return frame
 
     def remove(self, connection: Connection) -> None:
-        self._members.pop(connection, None)
+        if own := self._members.pop(connection, None):
+            own.connections.remove(connection)
+            own.behind = [one for one in own.behind if one is not connection]
+            if not own.connections:
+                self._slices.remove(own)
 
     def show(self, state: game_pb2.TableState) -> None:
         if self._newest is None or _step_of(state) != _step_of(self._newest.frame.table):
@@ -65,15 +84,15 @@ class FanOut:
         while True:
             await self._news.wait()
             self._news.clear()
-            started, everyone, behind, steps = loop.time(), list(self._members), 0, self._steps
-            for start in range(0, len(everyone), _SLICE):
-                if start:
+            started, slices, steps = loop.time(), list(self._slices), self._steps
+            for number, one in enumerate(slices):
+                if number:
                     await asyncio.sleep(_REST_SECONDS if self._steps == steps_sent else 0)
-                behind += self._send(everyone[start : start + _SLICE])
-            if everyone and steps != steps_sent:
+                self._send(one)
+            if slices and steps != steps_sent:
                 self._metrics.fan_out.observe(loop.time() - started)
             steps_sent = steps
-            if behind:
+            if behind := sum(len(one.behind) for one in slices):
                 self._metrics.skipped.inc(behind)
                 await self._until_news_or(_CATCH_UP_SECONDS)
 
@@ -84,14 +103,18 @@ class FanOut:
         finally:
             timer.cancel()
 
-    def _send(self, connections: list[Connection]) -> int:
-        """A socket that has not taken what it was last sent skips to a later state."""
-        members, newest = self._members, self._newest
-        assert newest is not None
-        due = [one for one in connections if members.get(one, newest) is not newest]
-        sent = [one for one in due if one.offer(newest[one.as_json])]
-        members.update(dict.fromkeys(sent, newest))
-        return len(due) - len(sent)
+    def _send(self, to: _Slice) -> None:
+        assert self._newest is not None
+        due = to.behind if to.sent is self._newest else to.connections
+        to.sent, to.behind = self._newest, offer_to_all(due, self._newest[to.as_json])
+
+    def _slice_with_room(self, as_json: bool) -> _Slice:
+        assert self._newest is not None
+        for one in reversed(self._slices):
+            if one.as_json is as_json and len(one.connections) < _SLICE:
+                return one
+        self._slices.append(_Slice(as_json, self._newest))
+        return self._slices[-1]
 
 
 def _step_of(state: game_pb2.TableState) -> tuple[int, int, bool]:

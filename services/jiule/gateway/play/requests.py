@@ -46,7 +46,11 @@ class Requests:
         self._metrics = metrics
         self._moves = Moves(service, peers, metrics)
         self._arrivals: Batches[tuple[str, int], Arrival, Missed] = Batches(
-            self._catch_up, service.lifetime.spawn, batch_size=250, queue_size=20_000
+            self._catch_up,
+            service.lifetime.spawn,
+            batch_size=100,
+            queue_size=20_000,
+            rest_seconds=0.02,
         )
 
     def bet(
@@ -121,6 +125,7 @@ class Requests:
             raise _Refused(Refusal.BAD_TOKEN, "This socket belongs to another player.")
         connection.claims, left_ms = who.claims, who.claims.expires_at_ms - now_ms()
         connection.warn_at_ms = who.claims.expires_at_ms - min(_WARNING_MS, left_ms * 2 // 3)
+        connection.sweep_at = 0
         welcome = play_pb2.Welcome(
             player=player_to_wire(who.player_id),
             token_expires_at_ms=who.claims.expires_at_ms,
@@ -144,7 +149,6 @@ class Requests:
             if not was_listening:
                 self._hub.stop_listening(connection, watch)
             raise _Refused(Refusal.RAN_AWAY) if missed else Unavailable("the wallet is away")
-        watch.fan_out.add(connection)
         own_bets = play_pb2.OwnBets(
             table_id=join.table_id,
             round=round,
@@ -152,8 +156,11 @@ class Requests:
             stakes=missed.stakes,
             ran_away=missed.ran_away,
         )
-        connection.send(play_pb2.ServerFrame(own_bets=own_bets))
-        connection.send(play_pb2.ServerFrame(balance=missed.balance))
+        connection.send_together(
+            watch.fan_out.add(connection),
+            play_pb2.ServerFrame(own_bets=own_bets),
+            play_pb2.ServerFrame(balance=missed.balance),
+        )
         for result in missed.results:
             result.missed = True
         listener.release(missed.results)

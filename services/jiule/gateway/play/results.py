@@ -47,6 +47,8 @@ class Results:
         self._told: int | None = None
         """Every round up to this one has been told to everyone."""
         self._settled = 0
+        self._passed_over = 0
+        """The last round whose event came before its turn, and so will not come again."""
         self._chunks: set[int] = set()
         self._progress = asyncio.Event()
 
@@ -70,7 +72,10 @@ class Results:
         self._progress.set()
 
     def note_chunk(self, chunk: events_pb2.RoundSettled) -> None:
-        if self._told is None or chunk.round != self._told + 1:
+        if self._told is None or chunk.round <= self._told:
+            return
+        if chunk.round > self._told + 1:
+            self._passed_over = chunk.round
             return
         self._tell(chunk.results)
         self._chunks.add(chunk.chunk)
@@ -84,7 +89,7 @@ class Results:
             self._progress.clear()
             if self._told is None or self._told >= self._settled:
                 continue
-            if feed_is_live.is_set() and self.listeners:
+            if feed_is_live.is_set() and self.listeners and self._passed_over <= self._told:
                 with suppress(TimeoutError):
                     told = self._told, len(self._chunks)
                     async with asyncio.timeout(_FEED_PATIENCE_SECONDS):

@@ -34,7 +34,8 @@ async def sweep_for_ever(hub: Hub, limits: LimitSettings) -> None:
         for start in range(0, len(everyone), _SLICE):
             now, wall_ms = clock(), now_ms()
             for connection in everyone[start : start + _SLICE]:
-                _sweep(connection, limits, now, wall_ms)
+                if connection.sweep_at <= now:
+                    _sweep(connection, limits, now, wall_ms)
             await asyncio.sleep(0)
 
 
@@ -55,6 +56,9 @@ def _sweep(connection: Connection, limits: LimitSettings, now: float, wall_ms: i
             connection.send_ready(PING)
         elif now - connection.pinged_at > limits.ping_seconds:
             connection.drop()
+    else:
+        warning_at = now + (connection.warn_at_ms - wall_ms) / 1000
+        connection.sweep_at = min(warning_at, connection.heard_at + limits.ping_seconds)
 
 
 async def revoke_for_ever(
