@@ -4,7 +4,7 @@ import re
 import statistics
 from pathlib import Path
 
-from bench.rig import Usage, ms, spread
+from bench.rig import Bursts, ms, spread
 from jiule.load.crowd import Plan
 from jiule.load.run import percentile, run_load
 from jiule.local.programs import POSTGRESQL, installed
@@ -32,7 +32,8 @@ async def baseline(site):
 
 async def offered(site, per_second):
     plan = Plan(site.urls, "t", 3, per_second * SECONDS / PLAYERS, 0, SECONDS)
-    return await run_load(plan, site.tokens)
+    bursts = Bursts(site)
+    return await run_load(plan, site.tokens, bursts.progress), bursts
 
 
 async def bets(rig):
@@ -41,17 +42,16 @@ async def bets(rig):
         slow = statistics.median(rates)
         yield f"One transaction a bet, {clients} clients: {spread(rates)} a second"
 
-        usage, records = Usage(site), await offered(site, 8 * slow)
+        records, bursts = await offered(site, 8 * slow)
         ours = [
             one.outcomes["accepted"] / (max(map(sum, one.acknowledged)) - min(one.acknowledged)[0])
             for one in records
         ]
         ratio = statistics.median(ours) / slow
         yield f"Jiule, offered eight times that: {spread(ours)} a second, {ratio:.1f} times"
-        count = sum(one.outcomes["accepted"] for one in records)
-        costs = ", ".join(f"{name} {1e6 * s / count:.0f}" for name, s in usage.seconds().items())
-        yield f"CPU µs a bet, with seating and settling: {costs}"
+        yield f"  {bursts}"
 
-        records = await offered(site, 2 * slow)
+        records, bursts = await offered(site, 2 * slow)
         waits = [percentile([wait for _, wait in one.acknowledged], 0.99) for one in records]
         yield f"Time to acknowledge at {2 * slow:,.0f} a second, p99: {ms(waits)}"
+        yield f"  {bursts}"

@@ -1,7 +1,10 @@
 """Four processes on real PostgreSQL and Kafka, with players who are already signed in."""
 
+import multiprocessing
 import statistics
 import tempfile
+import time
+from collections import Counter
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -44,6 +47,7 @@ class Rig:
         with tempfile.TemporaryDirectory() as folder:
             async with Site(self.postgres, Path(folder), self.kafka, **options) as site:
                 await site.launch(*names)
+                site.kafka = self.kafka
                 site.ids = [f"p_{number:024x}" for number in range(1, players + 1)]
                 await _sign_up(site, players)
                 signer = Tokens([bytes.fromhex(site.environment["JIULE_TOKEN_KEYS"])], None)
@@ -70,21 +74,46 @@ async def _sign_up(site, count):
     )
 
 
+def cpu_by_process(site):
+    used = {
+        name: sum(cpu_seconds(r.child.process.pid) for r in replicas if r.child and r.child.running)
+        for name, replicas in site.replicas.items()
+    }
+    server = psutil.Process(site.postgres.child.process.pid)
+    used["PostgreSQL"] = sum(sum(p.cpu_times()[:4]) for p in [server, *server.children()])
+    used["Kafka"] = sum(psutil.Process(site.kafka.child.process.pid).cpu_times()[:2])
+    if generators := multiprocessing.active_children():
+        used["generator"] = sum(cpu_seconds(one.pid) for one in generators)
+    return used
+
+
 class Usage:
     """Each process's CPU seconds since this was made."""
 
     def __init__(self, site):
-        self._site, self._before = site, self._read(site)
-
-    @staticmethod
-    def _read(site):
-        used = {}
-        for name, replicas in site.replicas.items():
-            used[name] = sum(cpu_seconds(r.child.process.pid) for r in replicas if r.child.running)
-        server = psutil.Process(site.postgres.child.process.pid)
-        return used | {
-            "PostgreSQL": sum(sum(p.cpu_times()[:4]) for p in [server, *server.children()])
-        }
+        self._site, self._before = site, cpu_by_process(site)
 
     def seconds(self):
-        return {name: now - self._before[name] for name, now in self._read(self._site).items()}
+        return {name: now - self._before[name] for name, now in cpu_by_process(self._site).items()}
+
+
+class Bursts:
+    """CPU seconds while bets are being answered, sampled at each of the generator's reports."""
+
+    def __init__(self, site):
+        self._site, self._last = site, None
+        self.cpu, self.seconds, self.bets = Counter(), 0, 0
+
+    def progress(self, kind, done):
+        if kind == "answered":
+            now, used = time.monotonic(), cpu_by_process(self._site)
+            if self._last and now - self._last[0] < 0.5:
+                then, before, done_before = self._last
+                self.cpu.update({name: used[name] - before[name] for name in used})
+                self.seconds += now - then
+                self.bets += done - done_before
+            self._last = now, used, done
+
+    def __str__(self):
+        costs = ", ".join(f"{name} {1e6 * s / self.bets:.0f}" for name, s in self.cpu.items())
+        return f"CPU µs a bet: {costs}; {self.cpu.total() / self.seconds:.2f} cores busy"
