@@ -275,6 +275,16 @@ async def test_an_open_page_reloads_after_an_upgrade(new_site, visit):
         await site.gateway.stop(), await site.gateway.launch()
 
 
+async def test_a_player_whose_table_has_gone_meanwhile_is_taken_to_the_lobby(new_site, visit):
+    site = await table_site(new_site, betting=600)
+    page = await visit(site.table_url)
+    await page.wait_for_selector(".board")
+    await site.gateway.stop()
+    site.settings["rooms"] = [{"id": "other"}]
+    await site.gateway.launch()
+    await expect(page).to_have_url(f"{site.url}/#/", timeout=30_000)
+
+
 async def test_only_a_listed_site_embeds_the_page_and_hands_in_tokens(new_site, visit):
     port = free_port()
     site = await new_site(**settings_for(f"http://127.0.0.1:{port}"))

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import Any, Final, Self, TypeVar
 
@@ -41,6 +41,7 @@ class Client:
         """Each once, oldest first."""
         self.on_frame: Callable[[play_pb2.ServerFrame], None] = lambda frame: None
         self._joined: set[str] = set()
+        self._shut_out: dict[str, Refused] = {}
         self._last_result: dict[str, int] = {}
         self._last_bet: dict[str, int] = {}
         self._clock_ahead_ms = 0
@@ -58,7 +59,7 @@ class Client:
 
     async def __aenter__(self) -> Self:
         self._http = aiohttp.ClientSession()
-        self._link = Link(self._http, self._urls, self._first_session, self._heard, self._rejoins)
+        self._link = Link(self._http, self._urls, self._first_session, self._heard, self._rejoin)
         self._running = asyncio.create_task(self._link.run_for_ever())
         return self
 
@@ -82,6 +83,7 @@ class Client:
         if reply.refusal:
             raise Refused(reply.refusal, reply.message)
         self._joined.add(table_id)
+        self._shut_out.pop(table_id, None)
         self._last_result.setdefault(table_id, self.own_bets[table_id].round - 1)
         return self.tables[table_id]
 
@@ -143,7 +145,11 @@ class Client:
     async def wait_for_phase(
         self, table_id: str, phase: game_pb2.Phase.ValueType, after_round: int = 0
     ) -> game_pb2.TableState:
+        """Raises Refused if the table would not have the player back after a lost connection."""
+
         def found() -> game_pb2.TableState | None:
+            if refused := self._shut_out.get(table_id):
+                raise refused
             state = self.tables[table_id]
             return state if state.phase == phase and state.round > after_round else None
 
@@ -181,8 +187,14 @@ class Client:
         join = play_pb2.Join(table_id=table_id, after_round=self._last_result.get(table_id))
         return play_pb2.ClientFrame(join=join)
 
-    def _rejoins(self) -> Iterator[play_pb2.ClientFrame]:
-        return map(self._join_frame, list(self._joined))
+    async def _rejoin(self) -> None:
+        async def rejoin(table_id: str) -> None:
+            if (reply := await self._link.ask(self._join_frame(table_id))).refusal:
+                self._joined.discard(table_id)
+                self._shut_out[table_id] = Refused(reply.refusal, reply.message)
+                self._announce()
+
+        await asyncio.gather(*map(rejoin, self._joined))
 
     def _heard(self, frame: play_pb2.ServerFrame) -> None:
         kind = frame.WhichOneof("event")
@@ -205,5 +217,8 @@ class Client:
             if balance.version > self.balance.version:
                 self.balance = balance
         self.on_frame(frame)
+        self._announce()
+
+    def _announce(self) -> None:
         self._news.set()
         self._news = asyncio.Event()

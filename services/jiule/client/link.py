@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import Final
 
@@ -32,7 +32,7 @@ class Link:
         urls: Sequence[str],
         session: play_pb2.Session,
         heard: Callable[[play_pb2.ServerFrame], None],
-        rejoins: Callable[[], Iterable[play_pb2.ClientFrame]],
+        rejoin: Callable[[], Awaitable[object]],
     ) -> None:
         self.session = session
         self.url = urls[0]
@@ -40,7 +40,7 @@ class Link:
         self._http = http
         self._urls = urls
         self._heard = heard
-        self._rejoins = rejoins
+        self._rejoin = rejoin
         self._ids = itertools.count(1)
         self._pending: dict[int, tuple[bytes, asyncio.Future[play_pb2.Reply]]] = {}
         self._outgoing: asyncio.Queue[bytes] | None = None
@@ -117,7 +117,7 @@ class Link:
 
     async def _resume(self, outgoing: asyncio.Queue[bytes], waiting_ids: list[int]) -> None:
         """Back to the tables first, since a request may need to be made from there."""
-        await asyncio.gather(*map(self.ask, self._rejoins()))
+        await self._rejoin()
         for request_id in waiting_ids:
             if request_id in self._pending:
                 outgoing.put_nowait(self._pending[request_id][0])

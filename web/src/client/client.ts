@@ -28,6 +28,8 @@ export interface ClientOptions {
   /** Table states never step back, and each result comes once. */
   onEvent(event: ServerEvent): void;
   onStatus?(status: Status): void;
+  /** After a lost connection, a table would not have the player back. */
+  onShutOut?(tableId: string, reply: Reply): void;
 }
 
 const PING_EVERY_MS = 10_000;
@@ -183,10 +185,15 @@ export class Client {
     this.options.onStatus?.("online");
     this.check();
     // Back to the tables first, since a request may need to be made from there.
-    await Promise.all([...this.joined].map((id) => this.send(this.joinRequest(id), false)));
+    await Promise.all([...this.joined].map((id) => this.rejoin(id)));
     for (const [id, { request }] of waiting) {
       if (request && this.pending.has(id)) this.write(id, request);
     }
+  }
+
+  private async rejoin(tableId: string): Promise<void> {
+    const reply = await this.send(this.joinRequest(tableId), false);
+    if (reply.refusal && this.joined.delete(tableId)) this.options.onShutOut?.(tableId, reply);
   }
 
   private turnedAway(refusal: Refusal): void {

@@ -3,7 +3,8 @@
 import { effect, signal } from "@preact/signals";
 import { Client, type ServerEvent, type Status } from "../../client/client";
 import { Problem } from "../../client/http";
-import type { Balance, Player } from "../../gen/jiule/v1/game_pb";
+import type { Balance, Player, Refusal } from "../../gen/jiule/v1/game_pb";
+import type { Reply } from "../../gen/jiule/v1/play_pb";
 import { base, config, loadConfig } from "./config";
 import { begin, embedded, session, token } from "./session";
 
@@ -13,6 +14,8 @@ export const me = signal<Player | undefined>(undefined);
 export const balance = signal<Balance | undefined>(undefined);
 export const client = signal<Client | undefined>(undefined);
 export const needsSignIn = signal(false);
+/** Why a table would not have the player back after a lost connection. */
+export const shutOut = signal<{ tableId: string; refusal: Refusal } | undefined>(undefined);
 
 export const serverNow = () => client.peek()?.now() ?? Date.now();
 
@@ -37,6 +40,10 @@ function onEvent(event: ServerEvent): void {
 function onStatus(next: Status): void {
   if (next === "online" && status.peek() === "offline") loadConfig().catch(() => {});
   status.value = next;
+}
+
+function onShutOut(tableId: string, { refusal }: Reply): void {
+  shutOut.value = { tableId, refusal };
 }
 
 async function untilItWorks(work: () => Promise<void>): Promise<void> {
@@ -65,7 +72,7 @@ export async function start(): Promise<void> {
     needsSignIn.value = !playerId;
     if (!playerId) return;
   }
-  client.value = new Client({ url: base, token, onEvent, onStatus });
+  client.value = new Client({ url: base, token, onEvent, onStatus, onShutOut });
   addEventListener("online", () => client.value?.check());
   document.addEventListener("visibilitychange", () => document.hidden || client.value?.check());
 }

@@ -6,7 +6,7 @@ import { coins, t } from "../../shared/language";
 import { refusalText } from "../../shared/words";
 import { Panel } from "../panels/Panel";
 import { staked } from "../state/bets";
-import { client, status } from "../state/link";
+import { client, shutOut, status } from "../state/link";
 import { say, show } from "../state/screen";
 import { banking, enter, revealed, table, tableId } from "../state/table";
 
@@ -31,12 +31,17 @@ export async function goTo(wanted: string, runFrom?: bigint): Promise<void> {
   enter(wanted);
   setAddress(wanted);
   const reply = wanted ? await client.value?.join(wanted) : undefined;
-  if (reply?.refusal && tableId.value === wanted) {
-    say(refusalText(reply.refusal));
-    enter("");
-    setAddress("");
-  }
+  if (reply?.refusal) turnedAway(wanted, reply.refusal);
 }
+
+function turnedAway(from: string, refusal: Refusal): void {
+  if (tableId.value !== from) return;
+  say(refusalText(refusal));
+  enter("");
+  setAddress("");
+}
+
+shutOut.subscribe((why) => why && turnedAway(why.tableId, why.refusal));
 
 effect(() => {
   const [round, state] = [leavingAfter.value, table.value];
