@@ -10,7 +10,7 @@ class GatewayMetrics:
         self.sockets = service.gauge("sockets", "Open WebSockets.")
         self.players = service.gauge("players", "Signed-in players with a socket here.")
         self.fan_out = service.histogram(
-            "fan_out_duration_seconds", "Time to write one state to all of a table's sockets."
+            "fan_out_duration_seconds", "Time to write a new phase to all of a table's sockets."
         )
         self.skipped = service.counter("slow_socket_skips", "States held back from slow sockets.")
         self.acknowledge = service.histogram(

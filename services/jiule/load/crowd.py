@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Final
+from typing import Final, TypeAlias
 
 from jiule.load.sockets import LightSocket
 from jiule.v1 import game_pb2, play_pb2
@@ -17,7 +17,11 @@ _TABLE_FRAME: Final = 0x12
 _RUSH_SECONDS: Final = 2
 # A bet sent in the very last moment would only measure the network.
 _LAST_CALL_SECONDS: Final = 0.1
+_TICK_SECONDS: Final = 0.004
 _CONNECTING_AT_ONCE: Final = 100
+
+_Step: TypeAlias = tuple[int, str, float]
+"""A round, a step in it, and when that was due."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +50,10 @@ class Record:
     """How long after the close each result came."""
     late: dict[str, float] = field(default_factory=dict)
     """How long after its deadline the first socket saw each step."""
+    latest: dict[str, float] = field(default_factory=dict)
+    """The same for the last socket."""
+    states: int = 0
+    """How many were delivered while betting was open, over all sockets."""
     returns: list[float] = field(default_factory=list)
     """How long each player who lost the socket was away."""
     steady: list[float] = field(default_factory=list)
@@ -59,6 +67,7 @@ class Player(LightSocket):
         self.seated = asyncio.Event()
         self.lost_at = self.failures = 0.0
         self.was_lost = False
+        self.step: _Step | None = None
         self.next_id = _FIRST_BET
         self.pending: dict[int, tuple[bytes, int, float]] = {}
         self.staked: Counter[int] = Counter()
@@ -106,8 +115,8 @@ class Player(LightSocket):
 
     def message(self, payload: bytes) -> None:
         if payload[0] == _TABLE_FRAME:
-            if payload != self.crowd.last_state and self.seated.is_set():
-                self.crowd.see(payload)
+            if self.seated.is_set():
+                self._shown(self.crowd.steps.get(payload) or self.crowd.see(payload))
             return
         frame = play_pb2.ServerFrame.FromString(payload)
         if (request_id := (reply := frame.reply).id) >= _FIRST_BET:
@@ -118,6 +127,13 @@ class Player(LightSocket):
             # After a reconnection, this can come before the answer to a bet that was sent again.
             self.settled[round] = sum(frame.settled.stakes)
             self.crowd.records[round].results.append(time.time() - self.crowd.closes_at[round])
+
+    def _shown(self, step: _Step) -> None:
+        round, name, due = step
+        record = self.crowd.records[round]
+        record.states += name == "betting"
+        if step != self.step:
+            self.step, record.latest[name] = step, time.time() - due
 
     def _greeted(self, reply: play_pb2.Reply) -> None:
         if reply.refusal:
@@ -158,12 +174,13 @@ class Crowd:
         self.players = [Player(self, token, number) for number, token in tokens]
         self.records: defaultdict[int, Record] = defaultdict(Record)
         self.closes_at: dict[int, float] = {}
-        self.last_state, self.refusal = b"", ""
+        self.steps: dict[bytes, _Step] = {}
+        """What each state stands for, so that only the first socket to get it parses it."""
+        self.refusal = ""
         self.round = self.amount = 0
         self.bet_frame = play_pb2.ClientFrame(bet=game_pb2.Bet(table_id=plan.table_id))
         self.later = asyncio.get_running_loop().call_later
         self._starts_at = float("inf")
-        self._newest = 0, 0
         self._tasks: set[asyncio.Task[None]] = set()
 
     def keep(self, task: asyncio.Task[None]) -> None:
@@ -198,22 +215,16 @@ class Crowd:
                 self.records[round].outcomes["unanswered"] += 1
         return {round: self.records[round] for round in self.closes_at}
 
-    def see(self, payload: bytes) -> None:
-        self.last_state, state = payload, play_pb2.ServerFrame.FromString(payload).table
-        if (state.epoch, state.version) <= self._newest:
-            return
-        self._newest, self.round = (state.epoch, state.version), state.round
-        now, room, closes_at = time.time(), state.room, state.closes_at_ms / 1000
-        opens_at, late = closes_at - room.betting_ms / 1000, self.records[state.round].late
-        if state.phase == game_pb2.PHASE_WAITING:
-            late.setdefault("waiting", now - opens_at + room.waiting_ms / 1000)
-        elif state.HasField("seal"):
-            late.setdefault("cards" if state.HasField("deal") else "seal", now - closes_at)
-        elif "betting" not in late:
-            late["betting"] = now - opens_at
-            if opens_at > self._starts_at and len(self.closes_at) < self.plan.rounds:
-                self.closes_at[state.round], self.amount = closes_at, room.minimum_bet
-                self.keep(asyncio.create_task(self._bet(state.round, now + 0.1, closes_at)))
+    def see(self, payload: bytes) -> _Step:
+        state, now = play_pb2.ServerFrame.FromString(payload).table, time.time()
+        self.steps[payload] = round, name, due = _step_of(state)
+        self.round, late = max(self.round, round), self.records[round].late
+        wanted = due > self._starts_at and len(self.closes_at) < self.plan.rounds
+        if name == "betting" and wanted and round not in self.closes_at:
+            self.closes_at[round], self.amount = state.closes_at_ms / 1000, state.room.minimum_bet
+            self.keep(asyncio.create_task(self._bet(round, now + 0.1, self.closes_at[round])))
+        late.setdefault(name, now - due)
+        return round, name, due
 
     async def _bet(self, round: int, first: float, closes_at: float) -> None:
         plan, count = self.plan, int(len(self.players) * self.plan.bets_each)
@@ -229,5 +240,14 @@ class Crowd:
             else:
                 due = split + (last - split) * (number - calm) / rushed
             if (early := due - time.time()) > 0 or not number % 100:
-                await asyncio.sleep(max(early, 0.002) if early > 0 else 0)
+                await asyncio.sleep(max(early, _TICK_SECONDS) if early > 0 else 0)
             self.players[number % len(self.players)].bet(round, due)
+
+
+def _step_of(state: game_pb2.TableState) -> _Step:
+    opens_at_ms = state.closes_at_ms - state.room.betting_ms
+    if state.phase == game_pb2.PHASE_WAITING:
+        return state.round, "waiting", (opens_at_ms - state.room.waiting_ms) / 1000
+    if state.HasField("seal"):
+        return state.round, "cards" if state.HasField("deal") else "seal", state.closes_at_ms / 1000
+    return state.round, "betting", opens_at_ms / 1000

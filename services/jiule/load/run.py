@@ -72,9 +72,13 @@ def _merged(shares: Sequence[dict[int, Record]]) -> list[Record]:
     for round, part in (item for share in shares for item in share.items()):
         whole = rounds.setdefault(round, Record())
         whole.outcomes.update(part.outcomes)
+        whole.states += part.states
         for name in ("acknowledged", "results", "returns", "steady"):
             getattr(whole, name).extend(getattr(part, name))
         whole.late |= {step: min(by, whole.late.get(step, by)) for step, by in part.late.items()}
+        whole.latest |= {
+            step: max(by, whole.latest.get(step, by)) for step, by in part.latest.items()
+        }
     return [rounds[round] for round in sorted(rounds)]
 
 

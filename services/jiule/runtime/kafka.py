@@ -134,6 +134,8 @@ class KafkaBus:
                         by_name[partition.topic](record.value or b"")
                     except DecodeError:
                         self._service.log.warning("event skipped", topic=partition.topic)
+                    # A large settlement comes as many events, which must not hold the loop.
+                    await asyncio.sleep(0)
             # A consumer hides a dead broker by retrying in silence, so ask now and then.
             if clock() > check_at:
                 async with asyncio.timeout(_SECONDS):

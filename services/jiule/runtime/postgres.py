@@ -198,8 +198,18 @@ def urls_by_host(url: str) -> list[str]:
 
 
 def numbers(values: Sequence[int | None]) -> str:
-    """A long array as text, for `$1::text::bigint[]`. asyncpg's own encoding is much slower."""
+    """A long array of numbers or booleans, as text. asyncpg's own encoding is much slower."""
     return "{" + json.dumps(values)[1:-1] + "}"
+
+
+def column(parameter: int, kind: str) -> str:
+    """SQL for an array parameter, which is made by `numbers` unless it holds text or bytes.
+
+    The SELECT hides it from the planner, which then probes an index for each row. Shown a few
+    hundred rows, it would scan every account instead.
+    """
+    cast = "" if kind in ("text", "bytea") else "::text"
+    return f"(SELECT ${parameter}{cast}::{kind}[])::{kind}[]"
 
 
 async def fetch_one(connection: Connection, query: str, *arguments: Any) -> asyncpg.Record:

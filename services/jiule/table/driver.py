@@ -16,7 +16,7 @@ from jiule.runtime.errors import Conflict, Forbidden, Unavailable
 from jiule.runtime.logs import Log, Outage
 from jiule.table.calls import Calls
 from jiule.table.presence import Presence
-from jiule.table.public import state_of
+from jiule.table.public import seconds_between_totals, state_of
 from jiule.table.round import Call, Sleep, Step, Surroundings, Table, next_move
 from jiule.v1 import game_pb2
 
@@ -55,6 +55,7 @@ class Driver:
         self._room = room
         self._stagger_ms = stagger_ms
         self._saves = 0
+        self._bets_per_second = 0.0
         self._saving = asyncio.Lock()
         self._changed = asyncio.Event()
         self._published = asyncio.Event()
@@ -107,9 +108,9 @@ class Driver:
             self.publish_soon()
 
     def publish_soon(self) -> None:
-        """For totals and head counts, which are sent less often as the table grows."""
+        """For totals and head counts."""
         if self._publish_soon is None:
-            seconds = min(max(0.25, self.state.player_count / 5000), 3)
+            seconds = seconds_between_totals(self.state.player_count, self._bets_per_second)
             self._publish_soon = asyncio.get_running_loop().call_later(seconds, self._publish)
 
     async def wait_for_news(self, epoch: int, version: int, seconds: float) -> None:
@@ -177,6 +178,8 @@ class Driver:
         state.delayed = self._outage.ongoing
         if self.stored.round.step is Step.BET and self._totals[0] == state.round:
             _, state.bet_count, state.totals[:] = self._totals
+        elapsed_ms = max(1, state.server_time_ms - self.state.server_time_ms)
+        self._bets_per_second = 1000 * max(0, state.bet_count - self.state.bet_count) / elapsed_ms
         self.state = state
         self.ports.publish(state)
         self._published.set()

@@ -93,3 +93,8 @@ def state_of(table: Table) -> pb.TableState:
         state.deal.CopyFrom(_deal_of(round.proof))
         state.winners.extend(wire.winners_to_wire(round.winners))
     return state
+
+
+def seconds_between_totals(player_count: int, bets_per_second: float) -> float:
+    """Totals give way as the table grows, and again as gateways have more bets to answer."""
+    return min(max(0.25, player_count / 5000 * (1 + bets_per_second / 5000)), 5)

@@ -5,10 +5,10 @@ from typing import Final
 
 from jiule.runtime.events import Event, Topic
 from jiule.runtime.outbox import add_events
-from jiule.runtime.postgres import Connection, numbers
+from jiule.runtime.postgres import Connection, column, numbers
 from jiule.v1 import events_pb2, game_pb2
 from jiule.wallet.stakes import Account
-from jiule.wallet.store import SCHEMA, UPDATE_ACCOUNTS, account_columns
+from jiule.wallet.store import SCHEMA, account_columns
 
 MINT: Final = "mint"
 FORFEITS: Final = "forfeits"
@@ -39,7 +39,16 @@ async def lock_accounts(connection: Connection, ids: Collection[str]) -> dict[st
 
 async def save_accounts(connection: Connection, accounts: Mapping[str, Account]) -> None:
     """They must be locked already: an UPDATE takes its rows in no fixed order."""
-    await connection.execute(UPDATE_ACCOUNTS, list(accounts), *account_columns(accounts.values()))
+    # Not by `column`: for a large round, a scan is the quicker plan.
+    await connection.execute(
+        """UPDATE jiule_wallet.accounts
+           SET balance = new.balance, held = new.held, version = new.version
+           FROM unnest($1::text[], $2::text::bigint[], $3::text::bigint[], $4::text::bigint[])
+                AS new (id, balance, held, version)
+           WHERE accounts.id = new.id""",
+        list(accounts),
+        *account_columns(accounts.values()),
+    )
 
 
 async def add_transfer(
@@ -52,14 +61,15 @@ async def add_transfer(
     """Returns the transfer's id and time, or None if its key has been used."""
     moved = {account_id: amount for account_id, amount in amounts.items() if amount}
     row = await connection.fetchrow(
-        """WITH transfer AS (
+        f"""WITH transfer AS (
                INSERT INTO jiule_wallet.transfers (key, kind, round_id, created_at_ms)
                VALUES ($1, $2, $3, jiule_wallet.now_ms())
                ON CONFLICT (key) DO NOTHING RETURNING id, created_at_ms),
            fed AS (INSERT INTO jiule_wallet.feed SELECT id FROM transfer),
            entries AS (
                INSERT INTO jiule_wallet.entries
-               SELECT id, moved.* FROM transfer, unnest($4::text[], $5::text::bigint[]) AS moved)
+               SELECT id, moved.*
+               FROM transfer, unnest({column(4, "text")}, {column(5, "bigint")}) AS moved)
            SELECT * FROM transfer""",
         key,
         kind,

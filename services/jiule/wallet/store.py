@@ -9,33 +9,34 @@ from asyncpg import Record
 from jiule.rules.areas import AREAS, AreaResult
 from jiule.rules.bets import Bet
 from jiule.rules.refusals import Refusal
-from jiule.runtime.postgres import Connection, fetch_one, numbers
+from jiule.runtime.postgres import Connection, column, fetch_one, numbers
 from jiule.wallet.settlement import Settlement
 from jiule.wallet.stakes import Account, Book, Part, RoundState, Verdict, Verdicts
 
 SCHEMA: Final = "jiule_wallet"
 AREA_COLUMNS: Final = ", ".join(area.key for area in AREAS)
-UPDATE_ACCOUNTS: Final = """
-    UPDATE jiule_wallet.accounts SET balance = new.balance, held = new.held, version = new.version
-    FROM unnest($1::text[], $2::text::bigint[], $3::text::bigint[], $4::text::bigint[])
-         AS new (id, balance, held, version)
-    WHERE accounts.id = new.id"""
 
 # One statement, since each costs two round trips while the next batch waits.
 _SAVE_BATCH: Final = f"""
-    WITH accounts AS ({UPDATE_ACCOUNTS}),
+    WITH accounts AS (
+        UPDATE jiule_wallet.accounts
+        SET balance = new.balance, held = new.held, version = new.version
+        FROM unnest({column(1, "text")}, {", ".join(column(n, "bigint") for n in (2, 3, 4))})
+             AS new (id, balance, held, version)
+        WHERE accounts.id = new.id),
     stakes AS (
         INSERT INTO jiule_wallet.stakes
-        SELECT $5, * FROM unnest($1::text[], $6::text::bigint[], $7::text::bigint[],
-            $8::text::bigint[], $9::text::bigint[], $10::text::bigint[], $11::text::bigint[],
-            $12::text::integer[], $13::text::boolean[])
+        SELECT $5, * FROM unnest(
+            {column(1, "text")}, {", ".join(column(n, "bigint") for n in range(6, 12))},
+            {column(12, "integer")}, {column(13, "boolean")})
         ON CONFLICT (round_id, player_id) DO UPDATE
         SET {", ".join(f"{area.key} = excluded.{area.key}" for area in AREAS)},
             refusals = excluded.refusals, ran_away = excluded.ran_away),
     bets AS (
         INSERT INTO jiule_wallet.bets
-        SELECT $5, * FROM unnest($14::text[], $15::bytea[], $16::text::smallint[],
-                                 $17::text::bigint[], $18::text::bigint[], $19::text[]))
+        SELECT $5, * FROM unnest(
+            {column(14, "text")}, {column(15, "bytea")}, {column(16, "smallint")},
+            {column(17, "bigint")}, {column(18, "bigint")}, {column(19, "text")}))
     UPDATE jiule_wallet.rounds SET state = $20, bet_count = $21, totals = $22 WHERE id = $5"""
 
 
@@ -184,12 +185,11 @@ async def lock_parts(
     connection: Connection, round_id: int, player_ids: Collection[str]
 ) -> dict[str, Part]:
     # LIMIT keeps each lookup an index probe, though the statistics never know the newest round.
-    # The inner SELECT hides the ids from the planner, which would weigh each of them.
     rows = await connection.fetch(
         f"""SELECT id, balance, held, version, refusals, ran_away,
                    id IN (SELECT player_id FROM jiule_wallet.seats WHERE fled) IS TRUE,
                    {AREA_COLUMNS}
-            FROM (SELECT * FROM jiule_wallet.accounts WHERE id = ANY((SELECT $2::text[])::text[])
+            FROM (SELECT * FROM jiule_wallet.accounts WHERE id = ANY({column(2, "text")})
                   ORDER BY id FOR NO KEY UPDATE) AS locked
             LEFT JOIN LATERAL (SELECT * FROM jiule_wallet.stakes
                                WHERE round_id = $1 AND player_id = id LIMIT 1) AS own ON true""",
@@ -235,7 +235,7 @@ async def known_verdicts(connection: Connection, round_id: int, bets: Sequence[B
 
 
 def account_columns(accounts: Collection[Account]) -> tuple[str, str, str]:
-    """For UPDATE_ACCOUNTS, after the ids."""
+    """Their balances, held coins and versions."""
     return (
         numbers([account.balance for account in accounts]),
         numbers([account.held for account in accounts]),

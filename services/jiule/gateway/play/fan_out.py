@@ -1,6 +1,7 @@
 """Sends a table's newest state to every socket at it, encoded once."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Final
 
@@ -14,6 +15,9 @@ from jiule.v1 import game_pb2, play_pb2
 _SLICE: Final = 250
 # A state that brings only new totals rests between slices, and so leaves them most of the core.
 _REST_SECONDS: Final = 0.008
+# A rest that ends late shows a busy loop. The next is longer by this many times as much.
+_BACKING_OFF: Final = 8
+_LONGEST_REST_SECONDS: Final = 0.2
 _CATCH_UP_SECONDS: Final = 0.25
 
 
@@ -46,8 +50,8 @@ class FanOut:
         self._slices: list[_Slice] = []
         self._members: dict[Connection, _Slice] = {}
         self._news = asyncio.Event()
-        self._steps = 0
-        """How many states were more than new totals."""
+        self._urgent = asyncio.Event()
+        """Set by a state that is more than new totals, until a pass has begun with it."""
 
     def __len__(self) -> int:
         return len(self._members)
@@ -75,33 +79,33 @@ class FanOut:
 
     def show(self, state: game_pb2.TableState) -> None:
         if self._newest is None or _step_of(state) != _step_of(self._newest.frame.table):
-            self._steps += 1
+            self._urgent.set()
         self._newest = _Frames(state)
         self._news.set()
 
     async def send_for_ever(self) -> None:
-        loop, steps_sent = asyncio.get_running_loop(), 0
+        clock = asyncio.get_running_loop().time
         while True:
             await self._news.wait()
             self._news.clear()
-            started, slices, steps = loop.time(), list(self._slices), self._steps
+            started, slices, urgent = clock(), list(self._slices), self._urgent.is_set()
+            self._urgent.clear()
+            rest = _REST_SECONDS
             for number, one in enumerate(slices):
-                if number:
-                    await asyncio.sleep(_REST_SECONDS if self._steps == steps_sent else 0)
+                if number and (urgent or self._urgent.is_set()):
+                    await asyncio.sleep(0)
+                elif number:
+                    due = clock() + rest
+                    await _until(self._urgent, rest)
+                    late = max(0, clock() - due)
+                    rest = min(_REST_SECONDS + _BACKING_OFF * late, _LONGEST_REST_SECONDS)
                 self._send(one)
-            if slices and steps != steps_sent:
-                self._metrics.fan_out.observe(loop.time() - started)
-            steps_sent = steps
+            if slices and urgent:
+                self._metrics.fan_out.observe(clock() - started)
             if behind := sum(len(one.behind) for one in slices):
                 self._metrics.skipped.inc(behind)
-                await self._until_news_or(_CATCH_UP_SECONDS)
-
-    async def _until_news_or(self, seconds: float) -> None:
-        timer = asyncio.get_running_loop().call_later(seconds, self._news.set)
-        try:
-            await self._news.wait()
-        finally:
-            timer.cancel()
+                await _until(self._news, _CATCH_UP_SECONDS)
+                self._news.set()
 
     def _send(self, to: _Slice) -> None:
         assert self._newest is not None
@@ -115,6 +119,12 @@ class FanOut:
                 return one
         self._slices.append(_Slice(as_json, self._newest))
         return self._slices[-1]
+
+
+async def _until(event: asyncio.Event, seconds: float) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
 
 
 def _step_of(state: game_pb2.TableState) -> tuple[int, int, bool]:
