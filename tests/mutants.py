@@ -48,6 +48,22 @@ MUTANTS = {
         "runtime/rpc_server.py", "if not any(method in methods for methods in known):", "if False:",
         [f"{PYTEST} tests/gateway/test_who_may.py -k grpc"],
     ),
+    "the look-up of a stakeless player's refusals": (
+        "wallet/rounds.py", "any(part.stakes) or part.refusals", "any(part.stakes)",
+        [f"{PYTEST} tests/wallet -k remembered"],
+    ),
+    "forgetting a closed socket's descriptor": (
+        "gateway/play/connection.py", "self.open, self.descriptor = False, _NO_DESCRIPTOR",
+        "self.open = False", [f"{PYTEST} tests/gateway/test_fan_out.py"],
+    ),
+    "the rest of a half-written frame": (
+        "gateway/play/connection.py", "connection.send_later(data[written:])", "pass",
+        [f"{PYTEST} tests/gateway/test_fan_out.py"],
+    ),
+    "the pacing of newcomers": (
+        "runtime/http.py", "len(newcomers) < _ACCEPTED_PER_TURN", "True",
+        [f"{PYTEST} tests/runtime/test_http.py"],
+    ),
 }  # fmt: skip
 
 

@@ -40,7 +40,8 @@ async def chaos(count, seed, folder):
         for number in range(12):
             urls = site.urls[:: 1 if number % 4 < 2 else -1]
             client = await site.stack.enter_async_context(await Client.guest(urls, bot=True))
-            keepers.append(Bookkeeper(client, TABLES[number % 2], seed + number, number < 6))
+            habits = {"banks": True} if number < 6 else {"banks": False, "runs": 0.05}
+            keepers.append(Bookkeeper(client, TABLES[number % 2], seed + number, **habits))
         probes = [Probe(await site.player(name), name) for name in TABLES]
         async with asyncio.TaskGroup() as group:
             playing = [group.create_task(keeper.play()) for keeper in keepers]

@@ -122,6 +122,20 @@ async def test_tables_per_connection(visitor):
     socket = await visitor.open(await visitor.guest())
     replies = [await socket.ask(join={"tableId": f"more.{number}"}) for number in (1, 2, 3)]
     assert [one["refusal"][8:] for one in replies] == [*["UNSPECIFIED"] * 2, "TOO_MANY_TABLES"]
+    await socket.ask(leave={"tableId": "more.1"})
+    assert (await socket.ask(join={"tableId": "more.3"}))["outcome"] == "OUTCOME_ACCEPTED"
+
+
+async def test_a_table_that_was_bet_at_but_not_joined_frees_its_place_in_time(visitor):
+    socket = await visitor.open(await visitor.guest())
+    await socket.ask(join={"tableId": "more.1"}), await socket.ask(bet=json_bet(1))
+
+    async def joined():
+        await asyncio.sleep(0.1)
+        return (await socket.ask(join={"tableId": "more.2"}))["outcome"] == "OUTCOME_ACCEPTED"
+
+    assert not await joined()
+    await until(joined)
 
 
 async def test_page_size(visitor):

@@ -39,8 +39,9 @@ async def proofs_of(client, table_id):
 
 
 class Bookkeeper:
-    def __init__(self, client, table_id, seed, banks):
+    def __init__(self, client, table_id, seed, banks, runs=0.01):
         self.client, self.table_id, self.banks = client, table_id, banks
+        self.runs = runs
         self.random = random.Random(seed)
         self.playing = True
         self.accepted = defaultdict(list)
@@ -76,7 +77,7 @@ class Bookkeeper:
                 continue
             if wish < 0.03 and self.banks:
                 await client.apply_to_bank(table_id)
-            elif wish > 0.99:
+            elif wish > 1 - self.runs:
                 self.maybe_ran_from.add(state.round)
                 await client.leave(table_id, force=True)
                 await client.join(table_id)

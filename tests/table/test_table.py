@@ -12,6 +12,7 @@ from jiule.runtime.settings import RoomSettings
 from jiule.table import bank, store
 from jiule.table import round as rounds
 from jiule.table.driver import LeaseLost
+from jiule.table.public import seconds_between_totals
 from jiule.table.round import Step, Surroundings, new_table, next_move
 from jiule.table.spread import spread
 
@@ -77,3 +78,11 @@ async def test_the_epoch_fences_an_old_owner_and_the_version_a_late_save(new_sit
                 with pytest.raises(LeaseLost):
                     await store.save(connection, table, epoch, version)
             assert await store.load(connection, "t") == replace(table, notice="new")
+
+
+@pytest.mark.parametrize(
+    ("players", "bets_per_second", "seconds"),
+    [(0, 0, 0.25), (100, 5000, 0.25), (5000, 0, 1), (5000, 5000, 2), (50_000, 0, 5)],
+)
+def test_totals_slow_down_as_a_table_grows_and_gets_busy(players, bets_per_second, seconds):
+    assert seconds_between_totals(players, bets_per_second) == seconds

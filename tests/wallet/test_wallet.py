@@ -45,6 +45,16 @@ async def test_a_repeated_bet_gets_its_first_answer_even_after_the_round(till):
     assert await till.coins(player) == (100 + 60 * results[0], 0)
 
 
+async def test_a_refusal_is_remembered_for_a_player_with_no_stake_or_no_account(till):
+    (player,) = await till.players(1)
+    await till.open()
+    bets = stake(player, 101), stake("p_nobody", 1)
+    for _ in range(2):
+        assert await till.play(*bets) == ["NOT_ENOUGH_COINS"] * 2
+    changed = [stake(bet.player_id, 2, bet_id=bet.stake.bet_id) for bet in bets]
+    assert await till.play(*changed) == ["BET_ID_REUSED"] * 2
+
+
 async def test_a_repeated_settlement_pays_once(till):
     (player,) = await till.players(1)
     await till.open()
