@@ -12,7 +12,6 @@ from tests.harness.command import run
 from tests.harness.site import room
 
 PLAYERS = 5000
-SECONDS = 2
 
 
 async def baseline(site):
@@ -30,19 +29,19 @@ async def baseline(site):
     return [await rate(best) for _ in range(3)], best
 
 
-async def offered(site, per_second):
-    plan = Plan(site.urls, "t", 3, per_second * SECONDS / PLAYERS, 0, SECONDS)
+async def offered(site, per_second, seconds):
+    plan = Plan(site.urls, "t", 3, per_second * seconds / PLAYERS, 0, seconds)
     bursts = Bursts(site)
     return await run_load(plan, site.tokens, bursts.progress), bursts
 
 
 async def bets(rig):
-    async with rig.site(PLAYERS, rooms=[room("t", 0.3, 6, 1.2)]) as site:
+    async with rig.site(PLAYERS, rooms=[room("t", 0.3, 11, 1.5)]) as site:
         rates, clients = await baseline(site)
         slow = statistics.median(rates)
         yield f"One transaction a bet, {clients} clients: {spread(rates)} a second"
 
-        records, bursts = await offered(site, 8 * slow)
+        records, bursts = await offered(site, 8 * slow, 3)
         ours = [
             one.outcomes["accepted"] / (max(map(sum, one.acknowledged)) - min(one.acknowledged)[0])
             for one in records
@@ -51,7 +50,8 @@ async def bets(rig):
         yield f"Jiule, offered eight times that: {spread(ours)} a second, {ratio:.1f} times"
         yield f"  {bursts}"
 
-        records, bursts = await offered(site, 2 * slow)
+        records, bursts = await offered(site, 2 * slow, 10)
         waits = [percentile([wait for _, wait in one.acknowledged], 0.99) for one in records]
         yield f"Time to acknowledge at {2 * slow:,.0f} a second, p99: {ms(waits)}"
+        yield f"  states a player in each round: {spread([r.states / PLAYERS for r in records])}"
         yield f"  {bursts}"

@@ -30,7 +30,8 @@ async def crowd(rig, players=20_000, gateways=2, **limits):
     yield f"  lost {outcomes['lost']}, unanswered {outcomes['unanswered']}"
     for step in ("waiting", "betting", "seal", "cards"):
         if late := [one.late[step] for one in records if step in one.late]:
-            yield f"  {step} seen late by {ms(late)}"
+            last = [one.latest[step] for one in records if step in one.latest]
+            yield f"  {step} seen late by {ms(late)}, and by the last socket {ms(last)}"
     yield f"  acknowledged, p99 {ms([percentile(one.steady, 0.99) for one in records])}"
     yield f"  the last result, after the close {ms([max(one.results) for one in records])}"
     yield f"  CPU seconds, with seating: {used}"
@@ -40,8 +41,10 @@ def cover(rig):
     return crowd(rig, table_limit=100 * 15_000)
 
 
-def far(rig):
-    return crowd(rig, 50_000, 3)
+async def far(rig):
+    for players, gateways in ((30_000, 2), (50_000, 3)):
+        async for line in crowd(rig, players, gateways):
+            yield line
 
 
 async def stampede(rig):

@@ -93,6 +93,7 @@ def build_peers():
         subprocess.run(command, cwd=PEERS / folder, env=environment, check=True)
     return {
         "a bare send() loop in C": ([built / "send_loop"], plain),
+        "the same loop in Python": ([sys.executable, PEERS / "send_loop.py"], plain),
         "uWebSockets": ([built / "venv/bin/python", PEERS / "uwebsockets.py"], plain),
         "Colyseus": ([node / "node", PEERS / "colyseus.js"], colyseus),
         "Centrifuge": ([built / "centrifuge"], centrifuge),

@@ -98,16 +98,20 @@ class Usage:
 
 
 class Bursts:
-    """CPU seconds while bets are being answered, sampled at each of the generator's reports."""
+    """CPU seconds while bets are being answered, sampled once a second."""
 
     def __init__(self, site):
-        self._site, self._last = site, None
+        self._site, self._last, self._heard_at = site, None, 0
         self.cpu, self.seconds, self.bets = Counter(), 0, 0
 
     def progress(self, kind, done):
-        if kind == "answered":
-            now, used = time.monotonic(), cpu_by_process(self._site)
-            if self._last and now - self._last[0] < 0.5:
+        now, unbroken = time.monotonic(), time.monotonic() - self._heard_at < 0.5
+        self._heard_at = now
+        if not unbroken:
+            self._last = None
+        if kind == "answered" and (not self._last or now - self._last[0] > 1):
+            used = cpu_by_process(self._site)
+            if self._last:
                 then, before, done_before = self._last
                 self.cpu.update({name: used[name] - before[name] for name in used})
                 self.seconds += now - then
