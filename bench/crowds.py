@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from aiokafka import AIOKafkaConsumer
 
-from bench.rig import Usage, memory, ms, spread
+from bench.rig import Usage, cpu_by_process, memory, ms, spread
 from jiule.client import Client
 from jiule.load.crowd import Plan
 from jiule.load.run import percentile, run_load
@@ -27,7 +27,8 @@ async def crowd(rig, players=20_000, gateways=2, **limits):
         used = ", ".join(f"{name} {seconds:.0f}" for name, seconds in usage.seconds().items())
     outcomes = sum((one.outcomes for one in records), Counter())
     yield f"{players:,} players on {gateways} gateways, 3 rounds: {dict(outcomes)}"
-    yield f"  lost {outcomes['lost']}, unanswered {outcomes['unanswered']}"
+    yield "  " + ", ".join(f"{bad} {outcomes[bad]}" for bad in ("lost", "doubled", "unanswered"))
+    yield f"  sockets that were cut: {sum(len(one.returns) for one in records)}"
     for step in ("waiting", "betting", "seal", "cards"):
         if late := [one.late[step] for one in records if step in one.late]:
             last = [one.latest[step] for one in records if step in one.latest]
@@ -109,11 +110,13 @@ async def soak(rig):
         for round in (100, 200, 900, 1000):
             await watcher.wait_for(lambda round=round: watcher.tables["t"].round >= round)
             sizes = {one.name: memory(one.child.process.pid) for one in site.everyone}
-            marks[round] = time.monotonic(), sizes
+            marks[round] = time.monotonic(), sizes, sum(cpu_by_process(site).values())
         for visitor in visitors:
             visitor.cancel()
         await asyncio.gather(*visitors, return_exceptions=True)
     early, _, late = (b[0] - a[0] for a, b in pairwise(marks.values()))
     yield f"Rounds 900 to 1,000 took {late / early:.2f} times as long as 100 to 200"
+    early, _, late = (b[2] - a[2] for a, b in pairwise(marks.values()))
+    yield f"They cost {late / early:.2f} times as much CPU"
     growth = {name: size / marks[200][1][name] for name, size in marks[1000][1].items()}
     yield "Memory, over that at round 200: " + ", ".join(f"{n} {g:.2f}" for n, g in growth.items())

@@ -25,13 +25,8 @@ def ms(seconds):
 
 
 def cpu_seconds(pid):
-    """Of all its threads, as the scheduler counts them."""
-    return (
-        sum(
-            int(one.read_text().split()[0]) for one in Path(f"/proc/{pid}/task").glob("*/schedstat")
-        )
-        / 1e9
-    )
+    """By the process's CPU clock, whose id Linux makes as clock_getcpuclockid(3) does."""
+    return time.clock_gettime(~pid << 3 | 2)
 
 
 def memory(pid):
@@ -81,7 +76,7 @@ def cpu_by_process(site):
     }
     server = psutil.Process(site.postgres.child.process.pid)
     used["PostgreSQL"] = sum(sum(p.cpu_times()[:4]) for p in [server, *server.children()])
-    used["Kafka"] = sum(psutil.Process(site.kafka.child.process.pid).cpu_times()[:2])
+    used["Kafka"] = cpu_seconds(site.kafka.child.process.pid)
     if generators := multiprocessing.active_children():
         used["generator"] = sum(cpu_seconds(one.pid) for one in generators)
     return used

@@ -27,6 +27,9 @@ INSERT INTO jiule_wallet.outbox (topic, key, payload)
         string_agg(id || ' ' || net || ' ' || staked || repeat('.', 30), '')::bytea
     FROM paid GROUP BY chunk"""
 
+# Before each side, so that neither pays for the betting's or the other's dead rows.
+TIDY = "VACUUM jiule_wallet.accounts, jiule_wallet.stakes, jiule_wallet.entries"
+
 HISTORY = """
 INSERT INTO jiule_wallet.rounds (table_id, round, state, frozen, minimum_bet, player_limit,
                                  closes_at_ms, results, settled_at_ms)
@@ -68,10 +71,11 @@ async def settlement(rig):
             ours, bare = [], []
             for _ in range(3):
                 _, results = await bet_and_deal(till, site.ids[:count])
+                await connection.execute(TIDY)
                 await connection.execute("BEGIN; SET LOCAL jit = off")
                 bare.append(await timed(connection.execute(BARE.format(pays=int(results[0])))))
                 await connection.execute("ROLLBACK")
-                await connection.execute("VACUUM jiule_wallet.accounts, jiule_wallet.entries")
+                await connection.execute(TIDY)
                 ours.append(await settle(till, results))
             medians.append(statistics.median(ours))
             ratio = medians[-1] / statistics.median(bare)

@@ -91,6 +91,6 @@ async def test_the_other_commands_find_a_running_stack_and_clashes_get_one_line(
         assert "proofs hold" in (await jiule("verify", f"{stack.url}/v1/tables/t")).out
         assert "played t round" in (await jiule("check", "--url", stack.url)).out
         load = "--url", stack.url, "--table=t", "--players=30", "--rounds=1"
-        assert "0 lost or unanswered" in (await jiule("loadtest", *load, cwd=folder)).out
+        assert "0 lost, doubled or unanswered" in (await jiule("loadtest", *load, cwd=folder)).out
         assert (folder / "loadtest.html").read_text().count("<svg") == 2
         assert "playerCount" in (await jiule("admin", "overview", "--data=数据 1", cwd=folder)).out

@@ -61,7 +61,8 @@ def read(far):
 def test_totals_give_way_but_a_new_phase_does_not():
     async def scenario():
         async with table() as at:
-            sockets = [(await at.seat())[1] for _ in range(300)]
+            seats = [await at.seat() for _ in range(300)]
+            sockets = [far for _, far in seats]
 
             async def reached(*states):
                 """How many have the last of them before any time has passed."""
@@ -75,6 +76,9 @@ def test_totals_give_way_but_a_new_phase_does_not():
             assert await reached(state(2, phase=game_pb2.PHASE_BETTING, bet_count=1)) == 250
             await asyncio.sleep(1)
             assert sum(bool(read(far)) for far in sockets) == 50
+            for connection, _ in seats[:200]:
+                at.fan_out.remove(connection)
+            assert await reached(state(3, phase=game_pb2.PHASE_BETTING, bet_count=2)) == 100
 
     with asyncio.Runner(loop_factory=VirtualLoop) as runner:
         runner.run(scenario())

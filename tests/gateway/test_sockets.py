@@ -7,7 +7,7 @@ import json
 import pytest
 from websockets.frames import Frame, Opcode
 
-from jiule.gateway.play.connection import Connection
+from jiule.gateway.play.connection import Close, Connection
 from jiule.gateway.play.reader import Reader
 from tests.harness.play import Socket, coins, fresh, json_bet
 from tests.harness.site import room
@@ -26,6 +26,11 @@ def frame(opcode, data, fin=True, mask=True):
 
 def text(**request):
     return frame(Opcode.TEXT, json.dumps(request).encode())
+
+
+def connection_of(player_id):
+    found = (one for one in gc.get_objects() if type(one) is Connection)
+    return next((one for one in found if one.player_id == player_id), None)
 
 
 @pytest.fixture(scope="module")
@@ -81,6 +86,31 @@ async def test_requests_sent_just_before_closing_are_still_done(site, raw):
     await reader.read()
     assert sum((await player.wait_for_result("t", round)).stakes) == 2000
     assert (await coins(player))[1] == 0
+
+
+async def test_what_a_closed_socket_left_waiting_is_dropped_when_its_session_ends(site, raw):
+    session, (_, writer) = (await site.ask("POST", "/v1/guests", {}))[1], raw
+    before = await site.gateway.metric("jiule_bets_total")
+    joins = text(join={"tableId": "t"}) * 1200
+    writer.write(text(hello={"token": session["token"]}) + joins + text(bet=json_bet(1)))
+    connection = await until(lambda: connection_of(session["playerId"]))
+    writer.close()
+    await until(lambda: not connection.open)
+    connection.close(Close.TOKEN_ENDED)
+    await until(lambda: not connection.listeners and connection.sent_away)
+    assert await site.gateway.metric("jiule_bets_total") == before
+
+
+async def test_a_peer_that_stops_sending_and_never_reads_is_let_go(site, raw):
+    session, (_, writer) = (await site.ask("POST", "/v1/guests", {}))[1], raw
+    writer.write(text(hello={"token": session["token"]}) + text(join={"tableId": "t"}))
+    connection = await until(lambda: connection_of(session["playerId"]))
+    await until(lambda: connection.listeners)
+    writer.transport.pause_reading()
+    while connection.transport.get_write_buffer_size() < 500_000:
+        connection.send_ready(b"." * 50_000)
+    writer.write_eof()
+    await until(lambda: not connection.listeners, 10)
 
 
 async def test_a_socket_that_says_goodbye_frees_its_place_at_once(new_site):

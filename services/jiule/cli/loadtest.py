@@ -40,9 +40,11 @@ def loadtest(
     with progress_bar("Seating, then betting") as progress:
         plan = Plan(urls, table, rounds, bets)
         records = run(run_load(plan, tokens, lambda kind, done: progress(done, totals[kind])))
-    lost = sum(one.outcomes["lost"] + one.outcomes["unanswered"] for one in records)
+    lost = sum(one.outcomes[bad] for one in records for bad in ("lost", "doubled", "unanswered"))
     accepted = sum(one.outcomes["accepted"] for one in records)
-    summary = f"{players:,} players, {accepted:,} bets accepted, {lost} lost or unanswered."
+    summary = (
+        f"{players:,} players, {accepted:,} bets accepted, {lost} lost, doubled or unanswered."
+    )
     out.write_text(_report(records, summary, good=not lost), encoding="utf-8")
     print(summary, f"See {out}")
     raise typer.Exit(bool(lost))

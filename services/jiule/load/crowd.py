@@ -211,6 +211,9 @@ class Crowd:
         for player in self.players:
             for round, staked in (player.staked - player.settled).items():
                 self.records[round].outcomes["lost"] += staked // self.amount
+            # An unanswered bet may yet have been taken.
+            for round, staked in () if player.pending else (player.settled - player.staked).items():
+                self.records[round].outcomes["doubled"] += staked // self.amount
             for _, round, _ in player.pending.values():
                 self.records[round].outcomes["unanswered"] += 1
         return {round: self.records[round] for round in self.closes_at}

@@ -12,6 +12,7 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, ProcessCollector, generate_latest
 
 from jiule.runtime.errors import SetupError
+from jiule.runtime.logs import Outage
 from jiule.runtime.service import Service
 from jiule.runtime.settings import split_address
 
@@ -45,11 +46,12 @@ async def serve_http(service: Service, app: web.Application, address: str) -> in
         raise cannot_listen(address, error) from None
     assert runner.server is not None
     for listener in listeners:
-        service.background(_accept_for_ever(listener, runner.server))
+        outage = Outage(service.log, "accepting connections")
+        service.background(_accept_for_ever(listener, runner.server, outage))
     return int(listeners[0].getsockname()[1])
 
 
-async def _accept_for_ever(listener: socket.socket, server: web.Server) -> None:
+async def _accept_for_ever(listener: socket.socket, server: web.Server, outage: Outage) -> None:
     """A few in each turn of the loop, so a stampede waits in the kernel and stalls nobody."""
     loop = asyncio.get_running_loop()
     listener.setblocking(False)
@@ -59,10 +61,12 @@ async def _accept_for_ever(listener: socket.socket, server: web.Server) -> None:
     while True:
         try:
             newcomers = [(await loop.sock_accept(listener))[0]]
-        except OSError:
+        except OSError as error:
             # Such as with too many open files.
+            outage.failed(error)
             await asyncio.sleep(0.1)
             continue
+        outage.ended()
         with suppress(OSError):
             while len(newcomers) < _ACCEPTED_PER_TURN:
                 newcomers.append(listener.accept()[0])

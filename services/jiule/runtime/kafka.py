@@ -17,6 +17,7 @@ from jiule.runtime.logs import Outage
 from jiule.runtime.service import Service
 
 _SECONDS: Final = 4
+_TURN_SECONDS: Final = 0.005
 _AWAY: Final = (KafkaError, OSError, EOFError)
 
 # A table's state is worthless once there is a newer one. The feeds keep the broker's retention.
@@ -129,13 +130,16 @@ class KafkaBus:
         while True:
             for partition, records in (await consumer.getmany(timeout_ms=1000)).items():
                 self._lag.observe(max(0, now_ms() - records[0].timestamp) / 1000)
+                turn_ends = clock() + _TURN_SECONDS
                 for record in records:
                     try:
                         by_name[partition.topic](record.value or b"")
                     except DecodeError:
                         self._service.log.warning("event skipped", topic=partition.topic)
                     # A large settlement comes as many events, which must not hold the loop.
-                    await asyncio.sleep(0)
+                    if clock() > turn_ends:
+                        await asyncio.sleep(0)
+                        turn_ends = clock() + _TURN_SECONDS
             # A consumer hides a dead broker by retrying in silence, so ask now and then.
             if clock() > check_at:
                 async with asyncio.timeout(_SECONDS):

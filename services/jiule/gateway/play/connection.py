@@ -128,7 +128,7 @@ class Connection:
         self.send(play_pb2.ServerFrame(reply=reply))
 
     def close(self, code: Close) -> None:
-        if self.open:
+        if not self.sent_away:
             reason = code.name.lower().encode()
             self.send_ready(bytes((0x88, 2 + len(reason))) + code.to_bytes(2) + reason)
             self.hang_up()

@@ -17,7 +17,7 @@ _SLICE: Final = 250
 _REST_SECONDS: Final = 0.008
 # A rest that ends late shows a busy loop. The next is longer by this many times as much.
 _BACKING_OFF: Final = 8
-_LONGEST_REST_SECONDS: Final = 0.2
+_MOST_RESTS_SECONDS: Final = 4
 _CATCH_UP_SECONDS: Final = 0.25
 
 
@@ -84,28 +84,36 @@ class FanOut:
         self._news.set()
 
     async def send_for_ever(self) -> None:
-        clock = asyncio.get_running_loop().time
         while True:
             await self._news.wait()
             self._news.clear()
-            started, slices, urgent = clock(), list(self._slices), self._urgent.is_set()
-            self._urgent.clear()
-            rest = _REST_SECONDS
-            for number, one in enumerate(slices):
-                if number and (urgent or self._urgent.is_set()):
-                    await asyncio.sleep(0)
-                elif number:
-                    due = clock() + rest
-                    await _until(self._urgent, rest)
-                    late = max(0, clock() - due)
-                    rest = min(_REST_SECONDS + _BACKING_OFF * late, _LONGEST_REST_SECONDS)
-                self._send(one)
-            if slices and urgent:
-                self._metrics.fan_out.observe(clock() - started)
-            if behind := sum(len(one.behind) for one in slices):
+            if self._urgent.is_set() and self._slices:
+                with self._metrics.fan_out.time():
+                    await self._go_round()
+            else:
+                await self._go_round()
+            if behind := sum(len(one.behind) for one in self._slices):
                 self._metrics.skipped.inc(behind)
                 await _until(self._news, _CATCH_UP_SECONDS)
                 self._news.set()
+
+    async def _go_round(self) -> None:
+        clock, urgent = asyncio.get_running_loop().time, self._urgent.is_set()
+        self._urgent.clear()
+        rest, written = _REST_SECONDS, 0
+        longest_rest = _MOST_RESTS_SECONDS * _SLICE / max(len(self), _SLICE)
+        for one in list(self._slices):
+            # Counted, since slices thin out as players leave.
+            if written >= _SLICE:
+                written = 0
+                if urgent or self._urgent.is_set():
+                    await asyncio.sleep(0)
+                else:
+                    due = clock() + rest
+                    await _until(self._urgent, rest)
+                    rest = min(_REST_SECONDS + _BACKING_OFF * max(0, clock() - due), longest_rest)
+            self._send(one)
+            written += len(one.connections)
 
     def _send(self, to: _Slice) -> None:
         assert self._newest is not None
@@ -127,5 +135,6 @@ async def _until(event: asyncio.Event, seconds: float) -> None:
             await event.wait()
 
 
-def _step_of(state: game_pb2.TableState) -> tuple[int, int, bool]:
-    return state.round, state.phase, state.HasField("seal")
+def _step_of(state: game_pb2.TableState) -> tuple[object, ...]:
+    trouble = state.paused, state.delayed, state.retired, state.notice
+    return state.round, state.phase, state.HasField("seal"), state.banker.player_id, trouble

@@ -67,6 +67,12 @@ class Reader(asyncio.Protocol):
             # Reading on would only cost more. The socket is cut when its moment is up.
             self._connection.transport.pause_reading()
 
+    def eof_received(self) -> bool:
+        """Left to itself, the transport would wait for ever to flush to a peer that never reads."""
+        self._connection.stop_writing()
+        self._connection.transport.abort()
+        return True
+
     def connection_lost(self, error: Exception | None) -> None:
         """What was sent before the socket closed is still done."""
         self._connection.stop_writing()
