@@ -2,6 +2,7 @@
 
 import asyncio
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import Final
 
 import asyncpg
@@ -44,8 +45,7 @@ async def migrate(database: Database, name: str) -> None:
     A schema that is ahead of this program is left alone: old and new replicas run side by side.
     """
     schema = f"jiule_{name}"
-    folder = files(f"jiule.{name}") / "migrations"
-    scripts = sorted((file.name, file) for file in folder.iterdir() if file.name.endswith(".sql"))
+    scripts = _scripts_in(files(f"jiule.{name}") / "migrations")
     async with database.transaction(MIGRATION_SECONDS) as connection:
         await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", schema)
         # IF NOT EXISTS would still need the right to create schemas, which a service's role lacks.
@@ -57,7 +57,23 @@ async def migrate(database: Database, name: str) -> None:
         )
         rows = await connection.fetch(f"SELECT version FROM {schema}.migrations")
         applied = {row["version"] for row in rows}
-        for file_name, script in scripts:
-            if (version := int(file_name.partition("_")[0])) not in applied:
-                await connection.execute(script.read_text(encoding="utf-8"))
-                await connection.execute(f"INSERT INTO {schema}.migrations VALUES ($1)", version)
+        for version in sorted(scripts.keys() - applied):
+            try:
+                await connection.execute(scripts[version].read_text(encoding="utf-8"))
+            except (
+                asyncpg.SyntaxOrAccessError,
+                asyncpg.IntegrityConstraintViolationError,
+                asyncpg.DataError,
+            ) as error:
+                raise SetupError(f"{name}/migrations/{scripts[version].name}: {error}") from None
+            await connection.execute(f"INSERT INTO {schema}.migrations VALUES ($1)", version)
+
+
+def _scripts_in(folder: Traversable) -> dict[int, Traversable]:
+    scripts: dict[int, Traversable] = {}
+    for file in (one for one in folder.iterdir() if one.name.endswith(".sql")):
+        if not (number := file.name.partition("_")[0]).isdecimal():
+            raise SetupError(f"the migration {file.name} needs a name such as 002_notes.sql")
+        if (other := scripts.setdefault(int(number), file)) is not file:
+            raise SetupError(f"the migrations {other.name} and {file.name} have the same number")
+    return scripts
