@@ -191,3 +191,11 @@ async def test_the_command_offers_the_same(site):
     assert "room_id" in (await jiule("admin", "export-totals", environment=given)).out
     done = await jiule("admin", "player", "p_none", environment=given)
     assert (done.code, done.err) == (2, "jiule: there is no such account\n")
+
+
+@pytest.mark.parametrize(
+    "path", ["tables/nope/rounds", *(f"players/nope/{n}" for n in ("bets", "results", "entries"))]
+)
+async def test_a_mistyped_id_is_not_an_empty_list(site, path):
+    status, problem = await site.operate("GET", f"/v1/{path}")
+    assert (status, "no such" in problem["detail"]) == (404, True)

@@ -28,14 +28,18 @@ def show(answer: dict[str, Any]) -> None:
             ]
             table = Table(title=key, title_justify="left", box=None)
             for name in names:
-                table.add_column(name.rpartition(".")[2].removesuffix("Ms"), overflow="fold")
+                table.add_column(_heading(name), overflow="fold")
             for row in rows:
                 table.add_row(*(Text(_words(name, row.get(name, ""))) for name in names))
             console.print(table)
         else:
-            console.print(Text(f"{key}: {_words(key, value)}"), soft_wrap=True)
+            console.print(Text(f"{key.removesuffix('Ms')}: {_words(key, value)}"), soft_wrap=True)
     if not answer:
         print("done")
+
+
+def _heading(name: str) -> str:
+    return (name if name.startswith("banker.") else name.rpartition(".")[2]).removesuffix("Ms")
 
 
 def _flat(value: Any, prefix: str = "") -> dict[str, Any]:
@@ -52,7 +56,7 @@ def _words(key: str, value: Any) -> str:
     if isinstance(value, list):
         return " ".join(map(str, value))
     if name.endswith("Ms") and int(value or 0):
-        return datetime.fromtimestamp(int(value) // 1000).isoformat(" ")
+        return datetime.fromtimestamp(int(value) // 1000).astimezone().isoformat(" ")
     if name in ("kind", "area", "phase", "seat", "refusal"):
         return _ENUM.sub("", str(value)).lower()
     return str(value)

@@ -72,7 +72,10 @@ def serve(
     name: Annotated[Name, typer.Argument(metavar="table|dealer|wallet|gateway|audit")],
     config: Config = None,
     listen: Annotated[str | None, typer.Option(help="host:port for its API.")] = None,
-    ops: Annotated[str | None, typer.Option(help="host:port for metrics and health.")] = None,
+    ops: Annotated[
+        str | None,
+        typer.Option(help="host:port for metrics and health. Its default port is 9100 to 9104."),
+    ] = None,
     admin: Annotated[str | None, typer.Option(help="host:port for a gateway's console.")] = None,
     advertise: Annotated[
         str | None, typer.Option(help="host:port at which gateways reach this table replica.")

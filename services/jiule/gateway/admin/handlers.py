@@ -1,4 +1,4 @@
-"""What each operation does. A method has its operation's name, and takes its parameters."""
+"""What each operation does. A method has its operation's name, and takes all but `reason`."""
 
 from contextlib import suppress
 from typing import Any, Final, NamedTuple
@@ -74,15 +74,19 @@ class Handlers:
         return pb.PlayerDetail(profile=profile, standing=standing)
 
     async def player_bets(self, _: Caller, **page: Any) -> books_pb2.ListBetsResponse:
+        await self._must_exist(page["player_id"])
         return await call(self._peers.books.ListBets, books_pb2.ListBetsRequest(**page))
 
-    round_bets = player_bets
+    async def round_bets(self, _: Caller, **page: Any) -> books_pb2.ListBetsResponse:
+        return await call(self._peers.books.ListBets, books_pb2.ListBetsRequest(**page))
 
     async def player_results(self, _: Caller, **page: Any) -> play_pb2.ResultList:
+        await self._must_exist(page["player_id"])
         found = await call(self._peers.wallet.ListResults, wallet_pb2.ListResultsRequest(**page))
         return play_pb2.ResultList(results=found.results, next=found.next)
 
     async def player_entries(self, _: Caller, **page: Any) -> play_pb2.EntryList:
+        await self._must_exist(page["player_id"])
         found = await call(self._peers.wallet.ListEntries, wallet_pb2.ListEntriesRequest(**page))
         return play_pb2.EntryList(entries=found.entries, next=found.next)
 
@@ -116,8 +120,7 @@ class Handlers:
             raise Problem(422, "give either an amount other than 0, or takeAll")
         # Or a mistyped id would send coins to an account that nobody can ever open.
         if player_id:
-            asked = wallet_pb2.GetAccountRequest(player_id=player_id)
-            await call(self._peers.wallet.GetAccount, asked)
+            await self._must_exist(player_id)
         request = books_pb2.MakeTransferRequest(
             operator_token=caller.token,
             key=key,
@@ -134,6 +137,9 @@ class Handlers:
 
     async def rounds(self, _: Caller, **page: Any) -> play_pb2.RoundList:
         found = await call(self._peers.tables.ListRounds, table_pb2.ListRoundsRequest(**page))
+        # A room that has left the settings keeps its history.
+        if not (found.rounds or "before" in page or page["table_id"] in self._hub.watches):
+            raise NotFound("there is no such table")
         await self._directory.name(player for one in found.rounds for player in players_in(one))
         return play_pb2.RoundList(rounds=found.rounds)
 
@@ -165,6 +171,9 @@ class Handlers:
     ) -> pb.OperatorActionList:
         async with self._database.transaction(snapshot=True) as connection:
             return await store.actions(connection, before or NEWEST, limit)
+
+    async def _must_exist(self, player_id: str) -> None:
+        await call(self._peers.wallet.GetAccount, wallet_pb2.GetAccountRequest(player_id=player_id))
 
     async def _profile(self, player_id: str) -> pb.Profile | None:
         async with self._database.transaction(snapshot=True) as connection:

@@ -56,6 +56,10 @@ class Operation:
     parameters: tuple[Parameter, ...] = ()
     for_transfers: bool = False
 
+    def __post_init__(self) -> None:
+        if self.method == "POST" and _REASON not in self.parameters:
+            raise ValueError(f"{self.name} is an action, so it must take _REASON")
+
     @property
     def scopes(self) -> list[str]:
         return ["all", *["read"] * (self.method == "GET"), *["transfers"] * self.for_transfers]
