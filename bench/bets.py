@@ -5,7 +5,7 @@ import statistics
 from pathlib import Path
 
 from bench.rig import Bursts, ms, spread
-from jiule.load.crowd import Plan
+from jiule.load.plan import Plan
 from jiule.load.run import percentile, run_load
 from jiule.local.programs import POSTGRESQL, installed
 from tests.harness.command import run

@@ -10,7 +10,7 @@ from aiokafka import AIOKafkaConsumer
 
 from bench.rig import Usage, cpu_by_process, memory, ms, spread
 from jiule.client import Client
-from jiule.load.crowd import Plan
+from jiule.load.plan import Plan
 from jiule.load.run import percentile, run_load
 from jiule.v1 import game_pb2, play_pb2
 from tests.harness.site import room

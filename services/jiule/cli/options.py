@@ -13,6 +13,7 @@ from typing import Annotated, Any, Final, TypeAlias, TypeVar
 import typer
 import uvloop
 
+from jiule.runtime.errors import SetupError
 from jiule.runtime.secrets import Secrets
 
 Result = TypeVar("Result")
@@ -48,6 +49,16 @@ def gateway_url(given: str | None) -> str:
 
     running = DataFolder(DEFAULT_DATA).read("running.json") if not given else {}
     return (given or running.get("url") or "http://127.0.0.1:8080").rstrip("/")
+
+
+def check_writable(out: Path) -> None:
+    """Before long work, so that its result is not lost."""
+    if out.is_dir():
+        raise SetupError(f"cannot write {out}: it is a folder")
+    if not out.parent.is_dir():
+        raise SetupError(f"cannot write {out}: there is no folder {out.parent}")
+    if not os.access(out if out.exists() else out.parent, os.W_OK):
+        raise SetupError(f"cannot write {out}: permission denied")
 
 
 def run(work: Coroutine[Any, Any, Result]) -> Result:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Final
 
 import typer
 
+from jiule.cli.options import check_writable
 from jiule.cli.progress import progress_bar
 from jiule.cli.proofs import proofs_in
 from jiule.fairness.proof import Proof
@@ -46,8 +47,7 @@ def rng_report(
     if raw:
         _stream()
         return
-    if not os.access(out.parent, os.W_OK):
-        raise SetupError(f"cannot write {out}")
+    check_writable(out)
     from jiule.reports.randomness import failures_of, outcomes_of, report_of, summary_of
 
     with progress_bar("Rounds") as progress:

@@ -30,6 +30,8 @@ async def request_text(
         async with http.request(method, url, json=body, headers=headers, timeout=timeout) as answer:
             await raise_for_problem(answer)
             return await answer.text(errors="replace")
+    except (aiohttp.InvalidURL, aiohttp.NonHttpUrlClientError):
+        raise WebError(400, f"{url} is not a URL such as http://127.0.0.1:8080") from None
     except (aiohttp.ClientError, TimeoutError) as error:
         raise WebError(0, f"cannot reach {url}: {str(error) or 'no answer'}") from None
 

@@ -3,15 +3,18 @@
 import asyncio
 import gc
 import multiprocessing
+import os
 import resource
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, Final
 
 import uvloop
 
-from jiule.load.crowd import Crowd, Plan, Record
+from jiule.load.crowd import Crowd
+from jiule.load.plan import Plan, Record
 from jiule.runtime.errors import SetupError
 
 _PLAYERS_A_PROCESS: Final = 15_000
@@ -33,8 +36,8 @@ async def run_load(
     async def hear(pipe: Connection) -> Any:
         while await asyncio.to_thread(pipe.poll, _SILENCE_SECONDS):
             kind, value = pipe.recv()
-            if kind == "refused":
-                raise SetupError(f"the server turned a player away: {value}")
+            if kind == "trouble":
+                raise SetupError(value)
             if kind not in counts:
                 return value
             counts[kind] += value
@@ -89,19 +92,25 @@ def _work(plan: Plan, tokens: list[tuple[int, str]], pipe: Connection) -> None:
 
     async def report(crowd: Crowd, seated: list[int]) -> None:
         told = {"seated": 0, "answered": 0}
-        while True:
+        while (parent := multiprocessing.parent_process()) and parent.is_alive():
             answered = sum(len(record.acknowledged) for record in crowd.records.values())
             for kind, now in (("seated", len(seated)), ("answered", answered)):
                 if now > told[kind]:
                     pipe.send((kind, now - told[kind]))
                     told[kind] = now
-            if crowd.refusal and len(seated) < len(tokens):
-                pipe.send(("refused", crowd.refusal))
+            if crowd.trouble:
+                pipe.send(("trouble", crowd.trouble))
             await asyncio.sleep(0.2)
+
+    async def report_then_exit(crowd: Crowd, seated: list[int]) -> None:
+        """Nothing goes on loading a server once the command has gone."""
+        with suppress(OSError):
+            await report(crowd, seated)
+        os._exit(1)
 
     async def main() -> None:
         crowd, seated = Crowd(plan, tokens), list[int]()
-        crowd.keep(asyncio.create_task(report(crowd, seated)))
+        crowd.keep(asyncio.create_task(report_then_exit(crowd, seated)))
         await crowd.sit_down(seated.append)
         pipe.send(("ready", None))
         pipe.send(("records", await crowd.play(await asyncio.to_thread(pipe.recv))))

@@ -1,5 +1,6 @@
 """Pages, tables and plots, with no script and no outside file. All text is escaped."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import Final
@@ -40,15 +41,17 @@ def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 def lines(series: Mapping[str, Sequence[float]], x_label: str) -> str:
     values = [0, *(value for one in series.values() for value in one)]
-    low, span = min(values), (max(values) - min(values)) or 1
-    parts = []
-    for tick in range(5):
-        y = _TOP + _HEIGHT - tick * _HEIGHT / 4
+    unit = _round_step(max(values) - min(values) or 1)
+    low = unit * math.floor(min(values) / unit)
+    ticks = max(1, math.ceil((max(values) - low) / unit))
+    span, parts = ticks * unit, []
+    for tick in range(ticks + 1):
+        y = _TOP + _HEIGHT - tick * _HEIGHT / ticks
         parts.append(f'<path d="M{_LEFT} {y}h{_WIDTH}" stroke="#dde2e8"/>')
-        value = low + span * tick / 4
-        parts.append(
-            _text(_LEFT - 6, y + 4, f"{value:,.0f}" if span > 20 else f"{value:.2g}", "end")
-        )
+        parts.append(_text(_LEFT - 6, y + 4, f"{low + unit * tick:,.10g}", "end"))
+    last = max(1, *(len(one) - 1 for one in series.values()))
+    for at in range(0, last + 1, max(1, int(_round_step(last)))):
+        parts.append(_text(_LEFT + at * _WIDTH / last, _TOP + _HEIGHT + 16, f"{at:,}", "middle"))
     for number, ((name, one), colour) in enumerate(zip(series.items(), _COLOURS, strict=False)):
         step = _WIDTH / max(1, len(one) - 1)
         points = " ".join(
@@ -59,8 +62,8 @@ def lines(series: Mapping[str, Sequence[float]], x_label: str) -> str:
             f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>'
         )
         parts.append(f'<g fill="{colour}">{_text(_LEFT + 180 * number, 14, name)}</g>')
-    parts.append(_text(_LEFT + _WIDTH / 2, _TOP + _HEIGHT + 20, x_label, "middle"))
-    return _svg(_TOP + _HEIGHT + 28, parts)
+    parts.append(_text(_LEFT + _WIDTH / 2, _TOP + _HEIGHT + 32, x_label, "middle"))
+    return _svg(_TOP + _HEIGHT + 40, parts)
 
 
 def heat_map(scores: Sequence[Sequence[float]], rows: Sequence[str], columns: Sequence[str]) -> str:
@@ -75,6 +78,12 @@ def heat_map(scores: Sequence[Sequence[float]], rows: Sequence[str], columns: Se
             for x, z in enumerate(row)
         ]
     return _svg(_TOP + len(rows) * height, parts)
+
+
+def _round_step(span: float) -> float:
+    """1, 2 or 5 times a power of ten, for at most five steps."""
+    power = 10.0 ** math.floor(math.log10(span / 5))
+    return next(power * times for times in (1, 2, 5, 10) if 5 * power * times >= span)
 
 
 def _text(x: float, y: float, text: str, anchor: str = "start") -> str:

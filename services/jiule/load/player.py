@@ -1,0 +1,130 @@
+"""One bot: its socket, its bets, and what it was told of them."""
+
+import asyncio
+import random
+import time
+from collections import Counter
+from functools import partial
+from typing import TYPE_CHECKING, Final, TypeAlias
+
+from jiule.load.sockets import LightSocket
+from jiule.v1 import game_pb2, play_pb2
+
+if TYPE_CHECKING:
+    from jiule.load.crowd import Crowd
+
+_HELLO, _JOIN, _FIRST_BET = 1, 2, 3
+_TABLE_FRAME: Final = 0x12
+
+Step: TypeAlias = tuple[int, str, float]
+"""A round, a step in it, and when that was due."""
+
+
+class Player(LightSocket):
+    def __init__(self, crowd: "Crowd", token: str, number: int) -> None:
+        self.crowd, self.token, self.number = crowd, token, number
+        self.url = crowd.plan.url_of(number)
+        self.seated = asyncio.Event()
+        self.lost_at = self.failures = 0.0
+        self.was_lost = False
+        self.step: Step | None = None
+        self.next_id = _FIRST_BET
+        self.pending: dict[int, tuple[bytes, int, float]] = {}
+        self.staked: Counter[int] = Counter()
+        self.settled: Counter[int] = Counter()
+
+    async def arrive(self) -> None:
+        try:
+            await self.connect(f"{self.url}/v1/play", "jiule.v1.proto", self.number)
+        except OSError:
+            # As a load balancer would, send nobody else to a gateway that is gone.
+            self.crowd.urls = [
+                url for url in self.crowd.urls if url != self.url
+            ] or self.crowd.plan.urls
+            self.connection_lost(None)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        if self.seated.is_set():
+            self.lost_at, self.was_lost = time.time(), True
+            self.seated.clear()
+        self.failures += 1
+        # The page's own backoff.
+        self.crowd.later(random.uniform(0, min(8, 2 ** (self.failures - 1))), self._return)
+
+    def _return(self) -> None:
+        self.url = random.choice(self.crowd.urls)
+        self.crowd.keep(asyncio.create_task(self.arrive()))
+
+    def opened(self) -> None:
+        hello, join = play_pb2.Hello(token=self.token), play_pb2.Join(table_id=self.crowd.table_id)
+        self.send(play_pb2.ClientFrame(id=_HELLO, hello=hello).SerializeToString())
+        self.send(play_pb2.ClientFrame(id=_JOIN, join=join).SerializeToString())
+
+    def bet(self, round: int, due: float) -> None:
+        self.next_id += 1
+        frame = self.crowd.bet_frame
+        frame.id, bet = self.next_id, frame.bet
+        bet.round, bet.bet_id = round, random.randbytes(16)
+        bet.area, bet.amount = 1 + self.next_id % 6, self.crowd.amount  # type: ignore[assignment]
+        self.pending[self.next_id] = frame.SerializeToString(), round, due
+        self._send_bet(self.next_id)
+
+    def _send_bet(self, request_id: int) -> None:
+        if self.seated.is_set() and request_id in self.pending:
+            self.send(self.pending[request_id][0])
+
+    def message(self, payload: bytes) -> None:
+        if payload[0] == _TABLE_FRAME:
+            if self.seated.is_set():
+                self._shown(self.crowd.steps.get(payload) or self.crowd.see(payload))
+            else:
+                self.crowd.check(play_pb2.ServerFrame.FromString(payload).table)
+            return
+        frame = play_pb2.ServerFrame.FromString(payload)
+        if (request_id := (reply := frame.reply).id) >= _FIRST_BET:
+            self._answered(request_id, reply)
+        elif request_id:
+            self._greeted(reply)
+        elif (round := frame.settled.round) in self.crowd.closes_at and round not in self.settled:
+            # After a reconnection, this can come before the answer to a bet that was sent again.
+            self.settled[round] = sum(frame.settled.stakes)
+            self.crowd.records[round].results.append(time.time() - self.crowd.closes_at[round])
+
+    def _shown(self, step: Step) -> None:
+        round, name, due = step
+        record = self.crowd.records[round]
+        record.states += name == "betting"
+        if step != self.step:
+            self.step, record.latest[name] = step, time.time() - due
+
+    def _greeted(self, reply: play_pb2.Reply) -> None:
+        if reply.refusal and not self.was_lost:
+            self.crowd.trouble = f"the server turned a player away: {reply.message}"
+        if reply.outcome != game_pb2.OUTCOME_ACCEPTED:
+            self.hang_up()
+        elif reply.id == _JOIN:
+            self.seated.set()
+            self.failures = 0
+            if self.was_lost:
+                self.crowd.records[self.crowd.round].returns.append(time.time() - self.lost_at)
+            for request_id in list(self.pending):
+                self._send_bet(request_id)
+
+    def _answered(self, request_id: int, reply: play_pb2.Reply) -> None:
+        if request_id not in self.pending:
+            return
+        _, round, due = self.pending[request_id]
+        record = self.crowd.records[round]
+        if reply.outcome == game_pb2.OUTCOME_RETRY:
+            record.outcomes["retried"] += 1
+            self.crowd.later(reply.retry_after_ms / 1000, partial(self._send_bet, request_id))
+            return
+        del self.pending[request_id]
+        record.acknowledged.append((due, waited := time.time() - due))
+        if not self.was_lost:
+            record.steady.append(waited)
+        if reply.refusal:
+            record.outcomes[game_pb2.Refusal.Name(reply.refusal)] += 1
+        else:
+            record.outcomes["accepted"] += 1
+            self.staked[round] += self.crowd.amount
