@@ -10,7 +10,7 @@ from pathlib import Path
 import uvloop
 
 from bench import bets, crowds, fan_out, settlement
-from bench.rig import Rig
+from bench.rig import Rig, feel_pace, spread
 from jiule.local.kafka import Kafka
 from jiule.local.postgres import Postgres
 
@@ -30,8 +30,12 @@ async def measure(names, folder):
         await asyncio.gather(postgres.start(), kafka.start())
         for name in names:
             print(f"\n## {name}", flush=True)
+            paces = []
+            gauge = asyncio.create_task(feel_pace(paces))
             async for line in ROWS[name](Rig(postgres, kafka)):
                 print(line, flush=True)
+            gauge.cancel()
+            print(f"The machine's pace: {spread(paces, ' ms', 2)} for a fixed loop", flush=True)
 
 
 if __name__ == "__main__":

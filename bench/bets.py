@@ -16,6 +16,7 @@ PLAYERS = 5000
 
 async def baseline(site):
     """At its best number of clients."""
+    await site.sql("DROP SCHEMA IF EXISTS baseline CASCADE")
     await site.sql(Path(__file__).with_name("one_bet.sql").read_text())
 
     async def rate(clients):
@@ -37,17 +38,20 @@ async def offered(site, per_second, seconds):
 
 async def bets(rig):
     async with rig.site(PLAYERS, rooms=[room("t", 0.3, 11, 1.5)]) as site:
-        rates, clients = await baseline(site)
+        before = await baseline(site)
+        records, bursts = await offered(site, 8 * statistics.median(before[0]), 3)
+        # The better of two, since a slow moment would flatter both of Jiule's figures.
+        rates, clients = max(
+            before, await baseline(site), key=lambda one: statistics.median(one[0])
+        )
         slow = statistics.median(rates)
         yield f"One transaction a bet, {clients} clients: {spread(rates)} a second"
-
-        records, bursts = await offered(site, 8 * slow, 3)
         ours = [
             one.outcomes["accepted"] / (max(map(sum, one.acknowledged)) - min(one.acknowledged)[0])
             for one in records
         ]
         ratio = statistics.median(ours) / slow
-        yield f"Jiule, offered eight times that: {spread(ours)} a second, {ratio:.1f} times"
+        yield f"Jiule, in a burst: {spread(ours)} a second, {ratio:.1f} times"
         yield f"  {bursts}"
 
         records, bursts = await offered(site, 2 * slow, 10)

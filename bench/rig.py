@@ -1,5 +1,6 @@
 """Four processes on real PostgreSQL and Kafka, with players who are already signed in."""
 
+import asyncio
 import multiprocessing
 import statistics
 import tempfile
@@ -27,6 +28,15 @@ def ms(seconds):
 def cpu_seconds(pid):
     """By the process's CPU clock, whose id Linux makes as clock_getcpuclockid(3) does."""
     return time.clock_gettime(~pid << 3 | 2)
+
+
+async def feel_pace(paces):
+    """A shared machine's cores slow down with their neighbours' load. This shows by how much."""
+    while True:
+        await asyncio.sleep(0.5)
+        started = time.thread_time()
+        sum(len(str(number)) for number in range(5000))
+        paces.append(1000 * (time.thread_time() - started))
 
 
 def memory(pid):

@@ -76,12 +76,12 @@ class Crowd:
         state, now = play_pb2.ServerFrame.FromString(payload).table, time.time()
         self.check(state)
         self.steps[payload] = round, name, due = _step_of(state)
-        self.round, late = max(self.round, round), self.records[round].late
         wanted = due > self._starts_at and len(self.closes_at) < self.plan.rounds
         if name == "betting" and wanted and round not in self.closes_at:
+            self.round = round
             self.closes_at[round], self.amount = state.closes_at_ms / 1000, state.room.minimum_bet
             self.keep(asyncio.create_task(self._bet(round, now + 0.1, self.closes_at[round])))
-        late.setdefault(name, now - due)
+        self.records[round].late.setdefault(name, now - due)
         return round, name, due
 
     async def _bet(self, round: int, first: float, closes_at: float) -> None:
