@@ -53,7 +53,7 @@ class Accounts:
             service.lifetime.spawn,
             batch_size=100,
             queue_size=20_000,
-            rest_seconds=0.04,
+            rest_seconds=0.02,
         )
 
     async def identify(self, token: str) -> Identity:

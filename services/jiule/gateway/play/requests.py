@@ -50,7 +50,7 @@ class Requests:
             service.lifetime.spawn,
             batch_size=100,
             queue_size=20_000,
-            rest_seconds=0.04,
+            rest_seconds=0.02,
         )
 
     def bet(
