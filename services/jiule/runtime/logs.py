@@ -42,12 +42,20 @@ def configure_logs(level: str) -> None:
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
     logging.getLogger("aiohttp.websocket").setLevel(logging.ERROR)
+    logging.getLogger("grpc._cython.cygrpc").addFilter(_soften_lost_answers)
 
 
 def _is_our_fault(record: logging.LogRecord) -> bool:
     """A stranger's broken request is not news, and its bytes could hold a token."""
     error = record.exc_info[1] if record.exc_info else None
     return not isinstance(error, HttpProcessingError | RequestPayloadError | ConnectionError)
+
+
+def _soften_lost_answers(record: logging.LogRecord) -> bool:
+    """gRPC calls it an error when a caller goes away just as its answer is being sent."""
+    if record.exc_info and type(record.exc_info[1]).__name__ == "ExecuteBatchError":
+        record.levelno, record.levelname, record.exc_info = logging.WARNING, "WARNING", None
+    return True
 
 
 class Outage:
