@@ -7,7 +7,7 @@ import time
 import asyncpg
 
 from bench.rig import ms
-from jiule.runtime.wire import results_to_wire
+from jiule.runtime.rpc.wire import results_to_wire
 from tests.harness.till import Till, stake
 
 # It is rolled back, so unlike the wallet it pays for no commit.

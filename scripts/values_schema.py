@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from jiule.runtime.settings import Settings
+from jiule.runtime.settings.model import Settings
 
 TYPES = {bool: "boolean", int: "integer", str: "string", list: "array", dict: "object"}
 BY_KEY: dict[str, dict[str, Any]] = {

@@ -16,7 +16,7 @@ from hypothesis import settings
 
 from jiule.local.kafka import Kafka
 from jiule.local.postgres import Postgres
-from jiule.runtime.logs import configure_logs
+from jiule.runtime.process.logs import configure_logs
 from tests.harness.site import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -45,7 +45,7 @@ MUTANTS = {
         [f"{PYTEST} tests/dealer -k wrong"],
     ),
     "the check of a caller's methods": (
-        "runtime/rpc_server.py", "if not any(method in methods for methods in known):", "if False:",
+        "runtime/rpc/server.py", "if not any(method in methods for methods in known):", "if False:",
         [f"{PYTEST} tests/gateway/test_who_may.py -k grpc"],
     ),
     "the look-up of a stakeless player's refusals": (
@@ -54,15 +54,15 @@ MUTANTS = {
     ),
     "forgetting a closed socket's descriptor": (
         "gateway/play/connection.py", "self.open, self.descriptor = False, _NO_DESCRIPTOR",
-        "self.open = False", [f"{PYTEST} tests/gateway/test_fan_out.py"],
+        "self.open = False", [f"{PYTEST} tests/gateway/play/test_fan_out.py"],
     ),
     "the rest of a half-written frame": (
         "gateway/play/connection.py", "connection.send_later(data[written:])", "pass",
-        [f"{PYTEST} tests/gateway/test_fan_out.py"],
+        [f"{PYTEST} tests/gateway/play/test_fan_out.py"],
     ),
     "the pacing of newcomers": (
-        "runtime/http.py", "len(newcomers) < _ACCEPTED_PER_TURN", "True",
-        [f"{PYTEST} tests/runtime/test_http.py"],
+        "runtime/process/http.py", "len(newcomers) < _ACCEPTED_PER_TURN", "True",
+        [f"{PYTEST} tests/runtime/process/test_http.py"],
     ),
 }  # fmt: skip
 

@@ -15,7 +15,7 @@ import uvloop
 from jiule.client import Client
 from jiule.local.kafka import Kafka
 from jiule.local.postgres import Postgres
-from jiule.runtime.settings import SERVICES
+from jiule.runtime.settings.model import SERVICES
 from tests.chaos.faults import Faults
 from tests.harness.bookkeeper import Bookkeeper, stop_and_check
 from tests.harness.probe import Probe

@@ -4,7 +4,7 @@ import asyncio
 import os
 import signal
 
-from jiule.runtime.settings import SERVICES
+from jiule.runtime.settings.model import SERVICES
 from tests.harness.proxy import Proxy
 
 

@@ -10,7 +10,7 @@ import pytest
 from jiule.local.children import Child, free_port, until_listening
 from jiule.local.postgres import Postgres
 from jiule.runtime.errors import Unavailable
-from jiule.runtime.roles import ROLES
+from jiule.runtime.postgres.roles import ROLES
 from tests.chaos.faults import crash
 from tests.harness.command import jiule
 from tests.harness.crowd import playing

@@ -6,9 +6,9 @@ import pytest
 
 from jiule.gateway.admin.operations import OPERATIONS
 from jiule.runtime.errors import Forbidden
-from jiule.runtime.roles import ROLES
-from jiule.runtime.rpc import LINKS, link_secret
-from jiule.runtime.settings import SERVICES
+from jiule.runtime.postgres.roles import ROLES
+from jiule.runtime.settings.model import SERVICES
+from jiule.runtime.settings.secrets import LINKS, link_secret
 from jiule.v1 import books_pb2, dealer_pb2, table_pb2, wallet_pb2
 from tests.harness.play import SHUN, fresh
 from tests.harness.rpc import Caller

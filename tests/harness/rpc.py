@@ -2,10 +2,10 @@
 
 from importlib import import_module
 
-from jiule.runtime.rpc import call, open_channel
-from jiule.runtime.secrets import Secrets
-from jiule.runtime.service import Addresses, Service
-from jiule.runtime.settings import Settings
+from jiule.runtime.process.service import Addresses, Service
+from jiule.runtime.rpc.client import call, open_channel
+from jiule.runtime.settings.model import Settings
+from jiule.runtime.settings.secrets import Secrets
 
 
 class Caller:

@@ -12,16 +12,16 @@ import asyncpg
 from prometheus_client.parser import text_string_to_metric_families
 
 from jiule.audit.auditor import Auditor
+from jiule.bootstrap import running
 from jiule.client import Client
-from jiule.local.data_folder import KEY_NAMES
-from jiule.local.services import ServiceProcess, running
-from jiule.runtime.events import MemoryBus
-from jiule.runtime.operators import hash_of
-from jiule.runtime.postgres import Database
-from jiule.runtime.roles import ROLES
-from jiule.runtime.secrets import Secrets
-from jiule.runtime.service import Addresses, Lifetime, Service
-from jiule.runtime.settings import SERVICES, Settings
+from jiule.local.service_process import ServiceProcess
+from jiule.runtime.events.bus import MemoryBus
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.postgres.roles import ROLES
+from jiule.runtime.process.service import Addresses, Lifetime, Service
+from jiule.runtime.settings.model import SERVICES, Settings
+from jiule.runtime.settings.operators import hash_of
+from jiule.runtime.settings.secrets import KEY_NAMES, Secrets
 
 PASSWORDS = {role: secrets.token_hex(16) for role in ROLES}
 OPERATOR_TOKENS = {scope: secrets.token_hex(32) for scope in ("read", "transfers", "all")}

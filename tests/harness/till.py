@@ -3,10 +3,10 @@
 import secrets
 
 from jiule.runtime.clock import now_ms
-from jiule.runtime.migrate import migrate
-from jiule.runtime.postgres import Database
-from jiule.runtime.settings import RoomSettings
-from jiule.runtime.wire import results_to_wire, room_to_wire
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.postgres.migrate import migrate
+from jiule.runtime.rpc.wire import results_to_wire, room_to_wire
+from jiule.runtime.settings.model import RoomSettings
 from jiule.table.public import results_of
 from jiule.v1 import game_pb2 as pb
 from tests.harness.play import verdict

@@ -6,12 +6,12 @@ import pytest
 from jiule.local.kafka import Kafka
 from jiule.local.postgres import Postgres
 from jiule.runtime.errors import Unavailable
-from jiule.runtime.events import Event, Topic
-from jiule.runtime.kafka import KafkaBus
-from jiule.runtime.postgres import Database
-from jiule.runtime.secrets import Secrets
-from jiule.runtime.service import Addresses, Lifetime, Service
-from jiule.runtime.settings import Settings
+from jiule.runtime.events.bus import Event, Topic
+from jiule.runtime.events.kafka import KafkaBus
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.process.service import Addresses, Lifetime, Service
+from jiule.runtime.settings.model import Settings
+from jiule.runtime.settings.secrets import Secrets
 from tests.harness.certificates import self_signed
 from tests.harness.crowd import playing
 from tests.harness.rpc import Caller

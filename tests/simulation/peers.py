@@ -9,8 +9,8 @@ from jiule.fairness.commitment import ZERO_HASH, ClosedBets, Terms
 from jiule.fairness.merkle import leaf_of, root_of
 from jiule.fairness.proof import write_proof
 from jiule.rules.bets import Bet, Exit
-from jiule.runtime import wire
 from jiule.runtime.errors import Unavailable
+from jiule.runtime.rpc import wire
 from jiule.v1 import dealer_pb2, wallet_pb2
 from jiule.wallet.ledger import balance_to_wire
 from jiule.wallet.settlement import settle

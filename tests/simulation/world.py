@@ -7,7 +7,7 @@ from contextlib import suppress
 import structlog
 
 from jiule.runtime.errors import Unavailable
-from jiule.runtime.settings import RoomSettings
+from jiule.runtime.settings.model import RoomSettings
 from jiule.table.calls import Calls
 from jiule.table.driver import Driver, LeaseLost, Ports
 from jiule.table.requests import Requests

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jiule.runtime.migrate import migrate
-from jiule.runtime.postgres import Database
-from jiule.runtime.settings import RoomSettings
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.postgres.migrate import migrate
+from jiule.runtime.settings.model import RoomSettings
 from jiule.table import bank, store
 from jiule.table import round as rounds
 from jiule.table.driver import LeaseLost

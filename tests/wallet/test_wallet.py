@@ -7,11 +7,11 @@ import asyncpg
 import pytest
 
 from jiule.runtime.errors import Conflict, Unavailable
-from jiule.runtime.events import Event, Topic
-from jiule.runtime.migrate import migrate
-from jiule.runtime.outbox import add_events
-from jiule.runtime.postgres import Database
-from jiule.runtime.wire import results_to_wire
+from jiule.runtime.events.bus import Event, Topic
+from jiule.runtime.events.outbox import add_events
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.postgres.migrate import migrate
+from jiule.runtime.rpc.wire import results_to_wire
 from jiule.v1 import events_pb2
 from jiule.v1 import game_pb2 as pb
 from jiule.wallet import ledger

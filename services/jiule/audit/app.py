@@ -5,10 +5,10 @@ from typing import Final
 
 from jiule.audit.auditor import Auditor
 from jiule.runtime.errors import SetupError, Unavailable
-from jiule.runtime.events import Bus
-from jiule.runtime.logs import Outage
-from jiule.runtime.postgres import Database
-from jiule.runtime.service import Service
+from jiule.runtime.events.bus import Bus
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.process.logs import Outage
+from jiule.runtime.process.service import Service
 
 _FAULTS_LOGGED: Final = 20
 

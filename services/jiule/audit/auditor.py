@@ -11,7 +11,7 @@ from jiule.audit.coins import account_faults, transfer_faults
 from jiule.audit.rounds import round_faults
 from jiule.fairness.beacon import Chain
 from jiule.runtime.errors import SetupError
-from jiule.runtime.postgres import Connection, Database, fetch_one
+from jiule.runtime.postgres.database import Connection, Database, fetch_one
 
 _LONGEST_SECONDS: Final = 24 * 3600
 _ROUNDS_AT_ONCE: Final = 50

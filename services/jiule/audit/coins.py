@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from jiule.runtime.postgres import Connection
+from jiule.runtime.postgres.database import Connection
 
 
 async def transfer_faults(connection: Connection, transfer_ids: Sequence[int] | None) -> list[str]:

@@ -15,7 +15,7 @@ from jiule.fairness.commitment import ZERO_HASH
 from jiule.fairness.merkle import leaf_of, root_of
 from jiule.fairness.proof import Proof, read_proof
 from jiule.rules.areas import AREAS, judge
-from jiule.runtime.postgres import Connection
+from jiule.runtime.postgres.database import Connection
 
 
 async def round_faults(connection: Connection, round_ids: Sequence[int], chain: Chain) -> list[str]:

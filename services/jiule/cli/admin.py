@@ -16,7 +16,7 @@ from jiule.cli.answers import show
 from jiule.cli.options import DEFAULT_DATA, run
 from jiule.gateway.admin.operations import OPERATIONS, Operation, Parameter
 from jiule.runtime.errors import SetupError
-from jiule.runtime.secrets import Secrets
+from jiule.runtime.settings.secrets import Secrets
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -27,7 +27,7 @@ app = typer.Typer(
 @app.command("new-token")
 def new_token() -> None:
     """Make an operator's token, and its hash for the settings."""
-    from jiule.runtime.operators import hash_of
+    from jiule.runtime.settings.operators import hash_of
 
     token = secrets.token_hex(32)
     print(f"token: {token}\ntoken_sha256: {hash_of(token)}")

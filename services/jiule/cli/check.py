@@ -11,7 +11,7 @@ from jiule.fairness.checks import faults_of
 from jiule.fairness.proof import read_proof
 from jiule.rules.areas import judge
 from jiule.runtime.errors import SetupError
-from jiule.runtime.settings_file import load_settings
+from jiule.runtime.settings.file import load_settings
 from jiule.v1 import game_pb2 as pb
 
 

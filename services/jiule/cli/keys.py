@@ -26,8 +26,8 @@ def make_secrets(
     ] = None,
 ) -> None:
     """Make every key that the services need, and print them as an environment file."""
-    from jiule.local.data_folder import DATABASE, KEY_NAMES
-    from jiule.runtime.roles import ROLES, role_statements, role_urls
+    from jiule.runtime.postgres.roles import DATABASE, ROLES, role_statements, role_urls
+    from jiule.runtime.settings.secrets import KEY_NAMES
 
     made = {name: secrets.token_hex(32) for name in KEY_NAMES}
     if postgres:

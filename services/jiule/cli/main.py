@@ -7,7 +7,18 @@ from typing import Annotated
 
 import typer
 
-from jiule.cli import admin, books, check, judge, keys, loadtest, rng_report, serving, verify, watch
+from jiule.cli import (
+    admin,
+    check,
+    database,
+    judge,
+    keys,
+    loadtest,
+    rng_report,
+    serving,
+    verify,
+    watch,
+)
 from jiule.runtime.errors import NotFound, SetupError, Unavailable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -34,10 +45,10 @@ app.command()(watch.watch)
 app.command()(verify.verify)
 app.command("judge")(judge.judge_deals)
 app.command()(rng_report.rng_report)
-app.command()(books.audit)
-app.command()(books.archive)
-app.command()(books.retire)
-app.command()(books.roles)
+app.command()(database.audit)
+app.command()(database.archive)
+app.command()(database.retire)
+app.command()(database.roles)
 app.command("secrets")(keys.make_secrets)
 app.command()(check.check)
 app.command()(loadtest.loadtest)

@@ -14,7 +14,7 @@ import typer
 import uvloop
 
 from jiule.runtime.errors import SetupError
-from jiule.runtime.secrets import Secrets
+from jiule.runtime.settings.secrets import Secrets
 
 Result = TypeVar("Result")
 
@@ -79,9 +79,10 @@ def tune_for_many_sockets() -> None:
 @asynccontextmanager
 async def database_secrets(data: Path | None) -> AsyncIterator[Secrets]:
     """The database URLs of a data folder, running or not, or those in the environment."""
-    from jiule.local.data_folder import DataFolder, has_own_database
+    from jiule.local.data_folder import DataFolder
+    from jiule.runtime.postgres.roles import has_database_url
 
-    if has_own_database() and (data is None or not (data / "postgresql").exists()):
+    if has_database_url(os.environ) and (data is None or not (data / "postgresql").exists()):
         yield Secrets(os.environ)
     else:
         async with DataFolder(data or DEFAULT_DATA).database() as urls:

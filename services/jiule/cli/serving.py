@@ -43,9 +43,9 @@ def up(
     from jiule.local.bots import run_bots
     from jiule.local.data_folder import DataFolder
     from jiule.local.stack import Options, whole_stack
-    from jiule.runtime.logs import configure_logs
-    from jiule.runtime.service import Lifetime
-    from jiule.runtime.settings_file import load_settings
+    from jiule.runtime.process.logs import configure_logs
+    from jiule.runtime.process.service import Lifetime
+    from jiule.runtime.settings.file import load_settings
 
     settings, folder = load_settings(config), DataFolder(data)
     options = Options(host, port, admin_port, kafka, log_level)
@@ -83,13 +83,13 @@ def serve(
     log_level: Level = LogLevel.INFO,
 ) -> None:
     """Run one service. docs/settings.md lists the secrets that each needs."""
-    from jiule.local.services import running
-    from jiule.runtime.events import MemoryBus
-    from jiule.runtime.logs import configure_logs
-    from jiule.runtime.secrets import Secrets
-    from jiule.runtime.service import Addresses, Lifetime, Service
-    from jiule.runtime.settings import split_address
-    from jiule.runtime.settings_file import load_settings
+    from jiule.bootstrap import running
+    from jiule.runtime.events.bus import MemoryBus
+    from jiule.runtime.process.logs import configure_logs
+    from jiule.runtime.process.service import Addresses, Lifetime, Service
+    from jiule.runtime.settings.file import load_settings
+    from jiule.runtime.settings.model import split_address
+    from jiule.runtime.settings.secrets import Secrets
 
     settings = load_settings(config)
     if not settings.kafka.servers and name not in (Name.DEALER, Name.AUDIT):

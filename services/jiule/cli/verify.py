@@ -15,7 +15,7 @@ from jiule.fairness.checks import chain_faults_of, faults_of
 from jiule.fairness.commitment import Terms
 from jiule.fairness.proof import Proof
 from jiule.runtime.errors import SetupError
-from jiule.runtime.settings_file import load_settings
+from jiule.runtime.settings.file import load_settings
 
 
 def verify(

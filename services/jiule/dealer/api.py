@@ -10,10 +10,10 @@ from jiule.fairness.commitment import ZERO_HASH, ClosedBets, Commitment, Terms
 from jiule.fairness.proof import write_proof
 from jiule.rules.areas import AREAS
 from jiule.runtime.errors import Conflict
-from jiule.runtime.postgres import Connection, Database
-from jiule.runtime.rpc_server import Context
-from jiule.runtime.service import Service
-from jiule.runtime.wire import commitment_parts_to_wire, seal_to_wire
+from jiule.runtime.postgres.database import Connection, Database
+from jiule.runtime.process.service import Service
+from jiule.runtime.rpc.server import Context
+from jiule.runtime.rpc.wire import commitment_parts_to_wire, seal_to_wire
 from jiule.v1 import dealer_pb2 as pb
 from jiule.v1.dealer_pb2_grpc import DealerServiceServicer
 

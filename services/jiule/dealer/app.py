@@ -6,10 +6,10 @@ from jiule.dealer.api import CALLERS, DealerApi
 from jiule.dealer.keys import KeyRing
 from jiule.dealer.relays import Relays
 from jiule.dealer.self_test import check_entropy, check_generator
-from jiule.runtime.events import Bus
-from jiule.runtime.migrate import open_database
-from jiule.runtime.rpc_server import serve_rpc
-from jiule.runtime.service import Service
+from jiule.runtime.events.bus import Bus
+from jiule.runtime.postgres.migrate import open_database
+from jiule.runtime.process.service import Service
+from jiule.runtime.rpc.server import serve_rpc
 from jiule.v1.dealer_pb2_grpc import add_DealerServiceServicer_to_server
 
 

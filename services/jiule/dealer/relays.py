@@ -8,7 +8,7 @@ import aiohttp
 
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import Unavailable
-from jiule.runtime.service import Service, cancel
+from jiule.runtime.process.service import Service, cancel
 
 _FETCH_SECONDS: Final = 2.5
 _FRESH_MS: Final = 15_000

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from jiule.fairness.commitment import ClosedBets, Commitment, Seal, Terms
 from jiule.runtime.errors import Conflict
-from jiule.runtime.postgres import Connection
+from jiule.runtime.postgres.database import Connection
 
 
 @dataclass(frozen=True, slots=True)

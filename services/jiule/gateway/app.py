@@ -11,18 +11,18 @@ from jiule.gateway.metrics import GatewayMetrics
 from jiule.gateway.peers import Peers
 from jiule.gateway.play import upkeep
 from jiule.gateway.play.hub import Hub
-from jiule.gateway.play.reader import Desk
+from jiule.gateway.play.reader import ReaderContext
 from jiule.gateway.play.requests import Requests
 from jiule.gateway.play.sockets import Sockets
-from jiule.gateway.web.door import Door
+from jiule.gateway.web.admission import Admission
 from jiule.gateway.web.page import Page, config_route
 from jiule.gateway.web.players import PlayerRoutes
 from jiule.gateway.web.problems import as_problems
 from jiule.gateway.web.tables import TableRoutes
-from jiule.runtime.events import Bus, Topic
-from jiule.runtime.http import health_routes, serve_http
-from jiule.runtime.migrate import open_database
-from jiule.runtime.service import Service
+from jiule.runtime.events.bus import Bus, Topic
+from jiule.runtime.postgres.migrate import open_database
+from jiule.runtime.process.http import health_routes, serve_http
+from jiule.runtime.process.service import Service
 
 
 async def start(service: Service, bus: Bus) -> None:
@@ -41,18 +41,18 @@ async def start(service: Service, bus: Bus) -> None:
         admin = admin_app(service, database, handlers, Exports(database, peers, directory))
         service.admin_port = await serve_http(service, admin, service.addresses.admin)
 
-    door = Door(service, metrics)
+    admission = Admission(service, metrics)
     requests = Requests(service, hub, peers, accounts, metrics)
-    sockets = Sockets(door, Desk(service, hub, requests, metrics))
+    sockets = Sockets(admission, ReaderContext(service, hub, requests, metrics))
     app = web.Application(
-        middlewares=[as_problems(service.log), door.middleware],
+        middlewares=[as_problems(service.log), admission.middleware],
         client_max_size=settings.limits.body_bytes,
     )
-    app.on_response_prepare.append(door.add_headers)
+    app.on_response_prepare.append(admission.add_headers)
     app.add_routes(
         [
             web.get("/v1/play", sockets.serve),
-            *PlayerRoutes(settings, door, accounts, peers).routes(),
+            *PlayerRoutes(settings, admission, accounts, peers).routes(),
             *TableRoutes(settings, hub, peers, directory).routes(),
             config_route(settings, page),
             *page.routes(),

@@ -1,8 +1,8 @@
 """What the gateway measures."""
 
 from jiule.rules.refusals import Refusal
-from jiule.runtime.service import Service
-from jiule.runtime.wire import REFUSALS
+from jiule.runtime.process.service import Service
+from jiule.runtime.rpc.wire import REFUSALS
 
 
 class GatewayMetrics:

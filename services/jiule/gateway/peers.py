@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Final, Protocol, TypeVar
 import grpc
 
 from jiule.runtime.errors import Unavailable
-from jiule.runtime.rpc import CALL_SECONDS, NotOwner, call, channel_to, open_channel
-from jiule.runtime.service import Service
+from jiule.runtime.process.service import Service
+from jiule.runtime.rpc.client import CALL_SECONDS, NotOwner, call, channel_to, open_channel
 from jiule.v1.books_pb2_grpc import BooksServiceStub
 from jiule.v1.dealer_pb2_grpc import DealerServiceStub
 from jiule.v1.table_pb2_grpc import TableServiceStub

@@ -6,7 +6,7 @@ from typing import Final
 from jiule.client import Client, Refused, WebError
 from jiule.client.bots import play_for_ever
 from jiule.local.data_folder import DataFolder
-from jiule.runtime.logs import Log
+from jiule.runtime.process.logs import Log
 from jiule.v1 import play_pb2
 
 _NAMES: Final = ("阿福", "小满", "老九", "春桃", "大力", "青松", "来喜", "金宝", "冬梅", "顺子")

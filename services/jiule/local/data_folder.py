@@ -8,21 +8,12 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
-from typing import Any, Final
+from typing import Any
 
 from jiule.local.postgres import Postgres
 from jiule.runtime.errors import SetupError
-from jiule.runtime.roles import ROLES
-from jiule.runtime.rpc import LINKS, link_secret
-
-DATABASE: Final = "jiule"
-KEY_NAMES: Final = ("JIULE_DEALER_KEYS", "JIULE_TOKEN_KEYS", *(link_secret(*one) for one in LINKS))
-
-
-def has_own_database() -> bool:
-    """Whether the environment points at the operator's PostgreSQL."""
-    names = ["JIULE_DATABASE_URL", *(f"JIULE_{role.upper()}_DATABASE_URL" for role in ROLES)]
-    return any(os.environ.get(name) or os.environ.get(f"{name}_FILE") for name in names)
+from jiule.runtime.postgres.roles import DATABASE, ROLES
+from jiule.runtime.settings.secrets import KEY_NAMES
 
 
 class DataFolder:

@@ -14,7 +14,7 @@ import asyncpg
 
 from jiule.local.children import Child, free_port, stop_leftover
 from jiule.local.programs import POSTGRESQL, installed
-from jiule.runtime.roles import create_roles, role_urls
+from jiule.runtime.postgres.roles import create_roles, role_urls
 
 _SETTINGS: Final = {
     "listen_addresses": "127.0.0.1",

@@ -11,18 +11,20 @@ from typing import Any
 import aiohttp
 import structlog
 
+from jiule.bootstrap import running
 from jiule.client.web import WebError, request
 from jiule.local.children import Child, free_port
-from jiule.local.data_folder import DataFolder, has_own_database
+from jiule.local.data_folder import DataFolder
 from jiule.local.kafka import Kafka
-from jiule.local.services import ServiceProcess, running
+from jiule.local.service_process import ServiceProcess
 from jiule.runtime.errors import SetupError
-from jiule.runtime.events import MemoryBus
-from jiule.runtime.http import cannot_listen
-from jiule.runtime.operators import hash_of
-from jiule.runtime.secrets import Secrets
-from jiule.runtime.service import Addresses, Lifetime, Service, cancel
-from jiule.runtime.settings import SERVICES, Settings
+from jiule.runtime.events.bus import MemoryBus
+from jiule.runtime.postgres.roles import has_database_url
+from jiule.runtime.process.http import cannot_listen
+from jiule.runtime.process.service import Addresses, Lifetime, Service, cancel
+from jiule.runtime.settings.model import SERVICES, Settings
+from jiule.runtime.settings.operators import hash_of
+from jiule.runtime.settings.secrets import Secrets
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +111,7 @@ async def _start_stores(
         raise child.failure(what)
 
     urls: dict[str, str] = {}
-    if not has_own_database():
+    if not has_database_url(os.environ):
         postgres, urls = await data.start_postgres(stack)
         stack.push_async_callback(cancel, lifetime.spawn(watch(postgres.child, "PostgreSQL")))
     if options.kafka and not settings["kafka"]["servers"]:

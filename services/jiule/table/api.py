@@ -5,10 +5,10 @@ from typing import Final
 
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import Conflict, Unavailable
-from jiule.runtime.paging import NEWEST, page_size
-from jiule.runtime.postgres import Database
-from jiule.runtime.rpc_server import Context
-from jiule.runtime.wire import verdict_to_wire
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.postgres.paging import NEWEST, page_size
+from jiule.runtime.rpc.server import Context
+from jiule.runtime.rpc.wire import verdict_to_wire
 from jiule.table import store
 from jiule.table.leases import Leases
 from jiule.v1 import table_pb2 as pb

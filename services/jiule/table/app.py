@@ -3,13 +3,13 @@
 import socket
 
 from jiule.runtime.clock import now_ms
-from jiule.runtime.events import Bus
-from jiule.runtime.migrate import open_database
-from jiule.runtime.outbox import Outbox
-from jiule.runtime.rpc import channel_to
-from jiule.runtime.rpc_server import serve_rpc
-from jiule.runtime.service import Service
-from jiule.runtime.settings import split_address
+from jiule.runtime.events.bus import Bus
+from jiule.runtime.events.outbox import Outbox
+from jiule.runtime.postgres.migrate import open_database
+from jiule.runtime.process.service import Service
+from jiule.runtime.rpc.client import channel_to
+from jiule.runtime.rpc.server import serve_rpc
+from jiule.runtime.settings.model import split_address
 from jiule.table import store
 from jiule.table.api import CALLERS, TableApi
 from jiule.table.calls import Calls

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, TypeAlias
 
 from jiule.fairness.commitment import ClosedBets, Commitment, Seal, Terms
-from jiule.runtime import wire
-from jiule.runtime.rpc import CALL_SECONDS, call
+from jiule.runtime.rpc import wire
+from jiule.runtime.rpc.client import CALL_SECONDS, call
 from jiule.table import round as rounds
 from jiule.table.public import results_of
 from jiule.table.round import Call, Table

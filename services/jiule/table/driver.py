@@ -13,7 +13,7 @@ from typing import Final
 from jiule.rules.areas import NO_STAKES, ByArea
 from jiule.rules.room import Room
 from jiule.runtime.errors import Conflict, Forbidden, Unavailable
-from jiule.runtime.logs import Log, Outage
+from jiule.runtime.process.logs import Log, Outage
 from jiule.table.calls import Calls
 from jiule.table.presence import Presence
 from jiule.table.public import seconds_between_totals, state_of

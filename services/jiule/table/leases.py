@@ -11,10 +11,10 @@ from typing import Final
 from asyncpg import Record
 
 from jiule.runtime.errors import NotFound, Unavailable
-from jiule.runtime.logs import Outage
-from jiule.runtime.postgres import Database
-from jiule.runtime.rpc import NotOwner
-from jiule.runtime.service import Service, cancel
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.process.logs import Outage
+from jiule.runtime.process.service import Service, cancel
+from jiule.runtime.rpc.client import NotOwner
 from jiule.table import store
 from jiule.table.driver import Driver, Ports
 from jiule.table.requests import Requests

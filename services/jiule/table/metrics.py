@@ -5,7 +5,7 @@ from typing import Final
 
 from jiule.rules.odds import banker_edge
 from jiule.runtime.clock import now_ms
-from jiule.runtime.service import Service
+from jiule.runtime.process.service import Service
 from jiule.table.driver import Driver
 from jiule.table.round import Step, Table
 

@@ -8,7 +8,7 @@ from jiule.rules.areas import NO_STAKES, AreaResult, judge
 from jiule.rules.deal import dealing_order
 from jiule.rules.hands import hand_of
 from jiule.rules.players import house_id
-from jiule.runtime import wire
+from jiule.runtime.rpc import wire
 from jiule.table.round import Step, Table
 from jiule.v1 import game_pb2 as pb
 

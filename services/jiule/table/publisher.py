@@ -3,7 +3,7 @@
 import asyncio
 
 from jiule.runtime.errors import Unavailable
-from jiule.runtime.events import Bus, Event, Topic
+from jiule.runtime.events.bus import Bus, Event, Topic
 from jiule.v1 import game_pb2
 
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Final
 
 from jiule.rules.refusals import Refusal
-from jiule.runtime.batches import Batches, Spawn
 from jiule.runtime.errors import NotFound
-from jiule.runtime.wire import RETRY, verdict_to_wire
+from jiule.runtime.rpc.batches import Batches, Spawn
+from jiule.runtime.rpc.wire import RETRY, verdict_to_wire
 from jiule.table import bank as banking
 from jiule.table.bank import Bank
 from jiule.table.driver import Driver

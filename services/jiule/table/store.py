@@ -7,10 +7,10 @@ from asyncpg import Record
 from pydantic import ConfigDict, TypeAdapter
 
 from jiule.runtime.errors import NotFound
-from jiule.runtime.events import Event, Topic
-from jiule.runtime.outbox import add_events
-from jiule.runtime.paging import MAX_PAGE
-from jiule.runtime.postgres import Connection
+from jiule.runtime.events.bus import Event, Topic
+from jiule.runtime.events.outbox import add_events
+from jiule.runtime.postgres.database import Connection
+from jiule.runtime.postgres.paging import MAX_PAGE
 from jiule.table import round as rounds
 from jiule.table.driver import LeaseLost
 from jiule.table.public import record_of

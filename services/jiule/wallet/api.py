@@ -7,11 +7,11 @@ from jiule.fairness.merkle import leaf_of, path_of, tree_of
 from jiule.rules.bets import Bet, Exit, Move
 from jiule.rules.players import PlayerKind, kind_of
 from jiule.runtime.errors import Conflict
-from jiule.runtime.outbox import Outbox
-from jiule.runtime.postgres import TRANSACTION_SECONDS, Database
-from jiule.runtime.rpc_server import Context
-from jiule.runtime.service import Service
-from jiule.runtime.wire import REFUSALS, results_from_wire, winners_to_wire
+from jiule.runtime.events.outbox import Outbox
+from jiule.runtime.postgres.database import TRANSACTION_SECONDS, Database
+from jiule.runtime.process.service import Service
+from jiule.runtime.rpc.server import Context
+from jiule.runtime.rpc.wire import REFUSALS, results_from_wire, winners_to_wire
 from jiule.v1 import game_pb2
 from jiule.v1 import wallet_pb2 as pb
 from jiule.v1.wallet_pb2_grpc import WalletServiceServicer

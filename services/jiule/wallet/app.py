@@ -2,11 +2,11 @@
 
 import grpc
 
-from jiule.runtime.events import Bus
-from jiule.runtime.migrate import open_database
-from jiule.runtime.outbox import Outbox
-from jiule.runtime.rpc_server import serve_rpc
-from jiule.runtime.service import Service
+from jiule.runtime.events.bus import Bus
+from jiule.runtime.events.outbox import Outbox
+from jiule.runtime.postgres.migrate import open_database
+from jiule.runtime.process.service import Service
+from jiule.runtime.rpc.server import serve_rpc
 from jiule.v1.books_pb2_grpc import add_BooksServiceServicer_to_server
 from jiule.v1.wallet_pb2_grpc import add_WalletServiceServicer_to_server
 from jiule.wallet.api import CALLERS, WalletApi

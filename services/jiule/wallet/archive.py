@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Final
 
-from jiule.runtime.postgres import Connection
+from jiule.runtime.postgres.database import Connection
 
 _MOST_ROUNDS: Final = 500
 _MOST_BETS: Final = 200_000

@@ -4,8 +4,8 @@ import re
 from typing import Final
 
 from jiule.runtime.errors import Conflict, NotFound
-from jiule.runtime.paging import MAX_PAGE, NEWEST, page_size
-from jiule.runtime.postgres import Connection
+from jiule.runtime.postgres.database import Connection
+from jiule.runtime.postgres.paging import MAX_PAGE, NEWEST, page_size
 from jiule.v1 import books_pb2 as pb
 from jiule.v1 import game_pb2
 from jiule.wallet import history

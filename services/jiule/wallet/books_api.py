@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from jiule.rules.players import PlayerKind, kind_of
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, Unavailable
-from jiule.runtime.operators import operator_with
-from jiule.runtime.outbox import Outbox
-from jiule.runtime.postgres import Connection, Database
-from jiule.runtime.rpc_server import Context
-from jiule.runtime.service import Service
-from jiule.runtime.settings import OperatorSettings
+from jiule.runtime.events.outbox import Outbox
+from jiule.runtime.postgres.database import Connection, Database
+from jiule.runtime.process.service import Service
+from jiule.runtime.rpc.server import Context
+from jiule.runtime.settings.model import OperatorSettings
+from jiule.runtime.settings.operators import operator_with
 from jiule.v1 import books_pb2 as pb
 from jiule.v1.books_pb2_grpc import BooksServiceServicer
 from jiule.wallet import books, history, ledger, store

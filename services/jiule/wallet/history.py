@@ -7,8 +7,8 @@ from asyncpg import Record
 
 from jiule.rules.areas import AREAS, NO_STAKES
 from jiule.runtime.errors import NotFound
-from jiule.runtime.paging import MAX_PAGE, NEWEST, page_size
-from jiule.runtime.postgres import Connection
+from jiule.runtime.postgres.database import Connection
+from jiule.runtime.postgres.paging import MAX_PAGE, NEWEST, page_size
 from jiule.v1 import game_pb2, wallet_pb2
 from jiule.wallet.settlement import net_of
 from jiule.wallet.store import AREA_COLUMNS

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping
 from typing import Final
 
-from jiule.runtime.events import Event, Topic
-from jiule.runtime.outbox import add_events
-from jiule.runtime.postgres import Connection, column, numbers
+from jiule.runtime.events.bus import Event, Topic
+from jiule.runtime.events.outbox import add_events
+from jiule.runtime.postgres.database import Connection, column, numbers
 from jiule.v1 import events_pb2, game_pb2
 from jiule.wallet.stakes import Account
 from jiule.wallet.store import SCHEMA, account_columns

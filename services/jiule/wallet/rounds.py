@@ -13,9 +13,9 @@ from jiule.rules.bets import Bet, Move
 from jiule.rules.players import house_id
 from jiule.rules.refusals import Refusal
 from jiule.runtime.errors import Conflict, Unavailable
-from jiule.runtime.events import Event, Topic
-from jiule.runtime.outbox import add_events
-from jiule.runtime.postgres import Connection
+from jiule.runtime.events.bus import Event, Topic
+from jiule.runtime.events.outbox import add_events
+from jiule.runtime.postgres.database import Connection
 from jiule.v1 import events_pb2, game_pb2, wallet_pb2
 from jiule.wallet import ledger, store
 from jiule.wallet.settlement import Settlement, settle

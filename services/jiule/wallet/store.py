@@ -9,7 +9,7 @@ from asyncpg import Record
 from jiule.rules.areas import AREAS, AreaResult
 from jiule.rules.bets import Bet
 from jiule.rules.refusals import Refusal
-from jiule.runtime.postgres import Connection, column, fetch_one, numbers
+from jiule.runtime.postgres.database import Connection, column, fetch_one, numbers
 from jiule.wallet.settlement import Settlement
 from jiule.wallet.stakes import Account, Book, Part, RoundState, Verdict, Verdicts
 

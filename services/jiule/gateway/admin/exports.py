@@ -12,8 +12,8 @@ from jiule.gateway.admin import store
 from jiule.gateway.admin.handlers import daily_totals
 from jiule.gateway.identity.directory import Directory
 from jiule.gateway.peers import Peers
-from jiule.runtime.postgres import Database
-from jiule.runtime.rpc import call
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.rpc.client import call
 from jiule.v1 import books_pb2, game_pb2, wallet_pb2
 
 Pages: TypeAlias = AsyncIterator[Sequence[Sequence[str | int]]]

@@ -12,11 +12,11 @@ from jiule.gateway.web.tables import states_of
 from jiule.rules.players import external_id
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import NotFound, Unavailable
-from jiule.runtime.paging import MAX_PAGE, NEWEST
-from jiule.runtime.postgres import Database
-from jiule.runtime.rpc import call
-from jiule.runtime.settings import OperatorSettings
-from jiule.runtime.wire import player_to_wire
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.postgres.paging import MAX_PAGE, NEWEST
+from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.wire import player_to_wire
+from jiule.runtime.settings.model import OperatorSettings
 from jiule.v1 import books_pb2, play_pb2, table_pb2, wallet_pb2
 from jiule.v1 import operator_pb2 as pb
 

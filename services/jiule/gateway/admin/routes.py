@@ -16,9 +16,9 @@ from jiule.gateway.web.players import bearer_of
 from jiule.gateway.web.problems import Body, Problem, as_problems, respond
 from jiule.rules.players import external_id
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, Unavailable
-from jiule.runtime.operators import operator_with
-from jiule.runtime.postgres import Database
-from jiule.runtime.service import Service
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.process.service import Service
+from jiule.runtime.settings.operators import operator_with
 from jiule.v1 import operator_pb2
 
 

@@ -7,8 +7,8 @@ from asyncpg import Record
 from jiule.gateway.identity import store as identities
 from jiule.rules.players import external_id
 from jiule.runtime.errors import NotFound
-from jiule.runtime.postgres import Connection
-from jiule.runtime.wire import player_to_wire
+from jiule.runtime.postgres.database import Connection
+from jiule.runtime.rpc.wire import player_to_wire
 from jiule.v1 import operator_pb2 as pb
 
 _CREATED_AT_MS: Final = "(extract(epoch FROM created_at) * 1000)::bigint AS created_at_ms"

@@ -14,11 +14,11 @@ from jiule.gateway.identity.tokens import BadToken, Claims, Tokens
 from jiule.gateway.peers import Peers
 from jiule.rules.players import PlayerKind
 from jiule.rules.refusals import Refusal
-from jiule.runtime.batches import Batches
 from jiule.runtime.errors import Conflict, Forbidden, Unavailable
-from jiule.runtime.postgres import Connection, Database
-from jiule.runtime.rpc import call
-from jiule.runtime.service import Service
+from jiule.runtime.postgres.database import Connection, Database
+from jiule.runtime.process.service import Service
+from jiule.runtime.rpc.batches import Batches
+from jiule.runtime.rpc.client import call
 from jiule.v1 import play_pb2, wallet_pb2
 
 

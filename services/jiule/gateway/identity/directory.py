@@ -7,7 +7,7 @@ from typing import Final
 
 from jiule.gateway.identity import store
 from jiule.runtime.errors import Unavailable
-from jiule.runtime.postgres import Database
+from jiule.runtime.postgres.database import Database
 from jiule.v1 import game_pb2
 
 _KEPT_SECONDS: Final = 300

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from asyncpg import Record
 
-from jiule.runtime.postgres import Connection
+from jiule.runtime.postgres.database import Connection
 
 
 async def add_player(connection: Connection, player_id: str, name: str) -> None:

@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 from jiule.rules.players import external_id
 from jiule.runtime.errors import SetupError, Unavailable
-from jiule.runtime.settings import ExternalSettings
+from jiule.runtime.settings.model import ExternalSettings
 
 _OURS: Final = "jiule"
 _OWN_ALGORITHM: Final = "HS256"

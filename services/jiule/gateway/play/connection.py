@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Final
 from jiule.gateway.identity.tokens import Claims
 from jiule.gateway.play.frames import write_frame
 from jiule.rules.refusals import Refusal
-from jiule.runtime.wire import REFUSALS
+from jiule.runtime.rpc.wire import REFUSALS
 from jiule.v1 import game_pb2, play_pb2
 
 if TYPE_CHECKING:

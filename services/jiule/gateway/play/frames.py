@@ -8,7 +8,7 @@ from google.protobuf.message import DecodeError
 
 from jiule.gateway.json_text import read_object
 from jiule.rules.refusals import Refusal
-from jiule.runtime.wire import to_json
+from jiule.runtime.rpc.wire import to_json
 from jiule.v1 import game_pb2, play_pb2
 
 PROTO: Final = "jiule.v1.proto"

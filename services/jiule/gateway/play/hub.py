@@ -9,7 +9,7 @@ from jiule.gateway.peers import Peers
 from jiule.gateway.play.connection import Connection
 from jiule.gateway.play.results import Listener
 from jiule.gateway.play.watch import Shared, Watch
-from jiule.runtime.service import Service
+from jiule.runtime.process.service import Service
 from jiule.v1 import events_pb2, game_pb2, play_pb2
 
 

@@ -11,9 +11,9 @@ from jiule.gateway.peers import Peers
 from jiule.gateway.play.connection import Connection
 from jiule.gateway.play.watch import Watch
 from jiule.rules.bets import Bet, Exit, Move
-from jiule.runtime.batches import Batches
-from jiule.runtime.service import Service
-from jiule.runtime.wire import REFUSAL_WORDS
+from jiule.runtime.process.service import Service
+from jiule.runtime.rpc.batches import Batches
+from jiule.runtime.rpc.wire import REFUSAL_WORDS
 from jiule.v1 import game_pb2, play_pb2, table_pb2
 
 # Late copies of old bets need their first answers, but must not crowd out the open rounds.

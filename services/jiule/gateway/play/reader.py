@@ -16,7 +16,7 @@ from jiule.gateway.play.connection import Close, Connection
 from jiule.gateway.play.hub import Hub
 from jiule.gateway.play.requests import Requests
 from jiule.gateway.rates import Rates
-from jiule.runtime.service import Service
+from jiule.runtime.process.service import Service
 from jiule.v1 import play_pb2
 
 # One read can bring thousands of frames, and they must not hold the loop.
@@ -24,7 +24,7 @@ _BYTES_PER_TURN: Final = 1024
 _STRANGER_FRAMES: Final = 100
 
 
-class Desk:
+class ReaderContext:
     """What all of a gateway's readers use."""
 
     def __init__(
@@ -41,14 +41,14 @@ class Desk:
 
 class Reader(asyncio.Protocol):
     __slots__ = (
-        "_connection", "_desk", "_fragments", "_frames", "_lost", "_stranger_frames", "_unread",
+        "_connection", "_context", "_fragments", "_frames", "_lost", "_stranger_frames", "_unread",
         "_waiting", "_websocket",
     )  # fmt: skip
 
-    def __init__(self, connection: Connection, desk: Desk) -> None:
+    def __init__(self, connection: Connection, context: ReaderContext) -> None:
         self._connection = connection
-        self._desk = desk
-        self._websocket = Protocol(Side.SERVER, max_size=desk.limits.frame_bytes)
+        self._context = context
+        self._websocket = Protocol(Side.SERVER, max_size=context.limits.frame_bytes)
         self._unread = b""
         self._frames: list[Frame] = []
         """Parsed and not yet handled, the next one last."""
@@ -81,7 +81,7 @@ class Reader(asyncio.Protocol):
             self._leave()
 
     def _leave(self) -> None:
-        self._desk.hub.remove(self._connection)
+        self._context.hub.remove(self._connection)
         # The parser refers to itself, and full collections of garbage are rare here.
         self._websocket.parser.close()
 
@@ -105,7 +105,7 @@ class Reader(asyncio.Protocol):
                 self._connection.hang_up()
         if self._unread:
             self._waiting = True
-            self._desk.loop.call_soon(self._resume)
+            self._context.loop.call_soon(self._resume)
 
     def _resume(self, _: object = None) -> None:
         self._waiting = False
@@ -122,26 +122,26 @@ class Reader(asyncio.Protocol):
 
     def _handle(self, frame: Frame) -> asyncio.Future[None] | None:
         """Returns what the next frame must wait for."""
-        connection, desk = self._connection, self._desk
-        connection.heard_at = desk.loop.time()
+        connection, context = self._connection, self._context
+        connection.heard_at = context.loop.time()
         wait = 0.0
         if player_id := connection.player_id:
-            wait = desk.messages.take(player_id)
-            flooding = wait > 0 and desk.excess.take(player_id) > 0
+            wait = context.messages.take(player_id)
+            flooding = wait > 0 and context.excess.take(player_id) > 0
         else:
             self._stranger_frames += 1
             flooding = self._stranger_frames > _STRANGER_FRAMES
         if flooding or connection.sent_away:
-            desk.metrics.limited.labels("flood").inc(flooding)
+            context.metrics.limited.labels("flood").inc(flooding)
             self._send_away(Close.FLOODING)
         elif request := self._request_in(frame):
             if wait:
-                desk.metrics.limited.labels("messages_per_second").inc()
+                context.metrics.limited.labels("messages_per_second").inc()
                 connection.ask_to_retry(request.id, "Too many messages.", int(wait * 1000) + 500)
             elif request.HasField("bet"):
-                return desk.requests.bet(connection, request.id, request.bet)
+                return context.requests.bet(connection, request.id, request.bet)
             else:
-                return desk.spawn(self._answer(request))
+                return context.spawn(self._answer(request))
         return None
 
     def _request_in(self, frame: Frame) -> play_pb2.ClientFrame | None:
@@ -156,7 +156,7 @@ class Reader(asyncio.Protocol):
             return frames.read_frame(
                 str(frame.data, "utf-8") if frame.opcode is Opcode.TEXT else bytes(frame.data),
                 as_json=self._connection.as_json,
-                json_depth=self._desk.limits.json_depth,
+                json_depth=self._context.limits.json_depth,
             )
         except UnicodeDecodeError:
             self._send_away(Close.NOT_UTF8)
@@ -166,7 +166,7 @@ class Reader(asyncio.Protocol):
 
     async def _answer(self, request: play_pb2.ClientFrame) -> None:
         try:
-            await self._desk.requests.other(self._connection, request)
+            await self._context.requests.other(self._connection, request)
         except Exception:
             self._fail()
 
@@ -176,6 +176,6 @@ class Reader(asyncio.Protocol):
 
     def _fail(self) -> None:
         """A bug that one socket meets ends that socket alone."""
-        self._desk.log.error("request failed", exc_info=True)
+        self._context.log.error("request failed", exc_info=True)
         self._frames, self._unread = [], b""
         self._connection.drop()

@@ -14,12 +14,12 @@ from jiule.gateway.play.moves import Moves
 from jiule.gateway.play.watch import Watch
 from jiule.rules.bets import Bet, Exit, flaw_of
 from jiule.rules.refusals import Refusal
-from jiule.runtime.batches import Batches
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import Forbidden, NotFound, Unavailable
-from jiule.runtime.rpc import call
-from jiule.runtime.service import Service
-from jiule.runtime.wire import REFUSALS, player_to_wire
+from jiule.runtime.process.service import Service
+from jiule.runtime.rpc.batches import Batches
+from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.wire import REFUSALS, player_to_wire
 from jiule.v1 import game_pb2, play_pb2, table_pb2, wallet_pb2
 
 Arrival = wallet_pb2.CatchUpRequest.Arrival

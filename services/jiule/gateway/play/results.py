@@ -9,7 +9,7 @@ from typing import Final
 from jiule.gateway.peers import Peers
 from jiule.gateway.play.connection import Connection
 from jiule.runtime.errors import Unavailable
-from jiule.runtime.rpc import call
+from jiule.runtime.rpc.client import call
 from jiule.v1 import events_pb2, game_pb2, play_pb2, wallet_pb2
 
 _FEED_PATIENCE_SECONDS: Final = 0.5

@@ -10,8 +10,8 @@ from websockets.utils import accept_key
 
 from jiule.gateway.play import frames
 from jiule.gateway.play.connection import Connection
-from jiule.gateway.play.reader import Desk, Reader
-from jiule.gateway.web.door import Door
+from jiule.gateway.play.reader import Reader, ReaderContext
+from jiule.gateway.web.admission import Admission
 from jiule.gateway.web.problems import Problem
 
 # The kernel would otherwise let a socket that never reads hold megabytes.
@@ -19,13 +19,13 @@ _KERNEL_BUFFER_BYTES: Final = 64 * 1024
 
 
 class Sockets:
-    def __init__(self, door: Door, desk: Desk) -> None:
-        self._door = door
-        self._desk = desk
+    def __init__(self, admission: Admission, context: ReaderContext) -> None:
+        self._admission = admission
+        self._context = context
         self._handshake = web.WebSocketResponse(protocols=(frames.PROTO, frames.JSON))
 
     async def serve(self, request: web.Request) -> web.Response:
-        address, desk = self._door.address_of(request), self._desk
+        address, context = self._admission.address_of(request), self._context
         protocol = self._handshake.can_prepare(request).protocol
         if protocol is None:
             raise Problem(400, f"open a WebSocket with {frames.PROTO} or {frames.JSON}")
@@ -38,12 +38,12 @@ class Sockets:
         connection = Connection(
             transport,
             address,
-            desk.limits.unsent_bytes,
-            desk.loop.time(),
+            context.limits.unsent_bytes,
+            context.loop.time(),
             as_json=protocol == frames.JSON,
         )
-        desk.hub.add(connection)
-        transport.set_protocol(Reader(connection, desk))
+        context.hub.add(connection)
+        transport.set_protocol(Reader(connection, context))
         # No compression is agreed: it would cost much memory, and rule out encoding once.
         connection.send_ready(
             "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: upgrade\r\n"
@@ -54,8 +54,12 @@ class Sockets:
         return web.Response(status=101)
 
     def _admit(self, address: str) -> None:
-        hub, limits, limited = self._desk.hub, self._desk.limits, self._desk.metrics.limited
-        self._door.admit_newcomer()
+        hub, limits, limited = (
+            self._context.hub,
+            self._context.limits,
+            self._context.metrics.limited,
+        )
+        self._admission.admit_newcomer()
         if len(hub.connections) >= limits.connections:
             limited.labels("connections").inc()
             raise Problem(503, "this server is full", retry_after_seconds=5)

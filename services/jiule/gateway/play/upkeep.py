@@ -14,8 +14,8 @@ from jiule.gateway.play.frames import PING
 from jiule.gateway.play.hub import Hub
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import Unavailable
-from jiule.runtime.postgres import Database
-from jiule.runtime.settings import LimitSettings
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.settings.model import LimitSettings
 from jiule.v1 import play_pb2
 
 _SLICE: Final = 500

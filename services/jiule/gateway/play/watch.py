@@ -14,8 +14,8 @@ from jiule.gateway.play.results import Results
 from jiule.rules.room import Room
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import Forbidden, NotFound, Unavailable
-from jiule.runtime.rpc import call
-from jiule.runtime.service import Service
+from jiule.runtime.process.service import Service
+from jiule.runtime.rpc.client import call
 from jiule.v1 import game_pb2, table_pb2, wallet_pb2
 
 _BEAT_MS: Final = 2000

@@ -12,7 +12,7 @@ from aiohttp import web
 
 from jiule.gateway.web.problems import Problem, respond
 from jiule.runtime.errors import SetupError
-from jiule.runtime.settings import Settings
+from jiule.runtime.settings.model import Settings
 
 BUILT: Final = Path(__file__).parent.parent / "page"
 

@@ -9,13 +9,13 @@ from jiule.gateway.identity.accounts import Accounts, Identity
 from jiule.gateway.identity.names import clean_username
 from jiule.gateway.peers import Peers
 from jiule.gateway.rates import Rates
-from jiule.gateway.web.door import Door
+from jiule.gateway.web.admission import Admission
 from jiule.gateway.web.problems import Body, Problem, page_of, respond, whole_number
 from jiule.gateway.web.tables import table_id_of
 from jiule.rules.players import PlayerKind
-from jiule.runtime.rpc import call
-from jiule.runtime.settings import Settings
-from jiule.runtime.wire import player_to_wire, to_fields
+from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.wire import player_to_wire, to_fields
+from jiule.runtime.settings.model import Settings
 from jiule.v1 import play_pb2, wallet_pb2
 
 
@@ -35,10 +35,12 @@ def _checked() -> Iterator[None]:
 
 
 class PlayerRoutes:
-    def __init__(self, settings: Settings, door: Door, accounts: Accounts, peers: Peers) -> None:
+    def __init__(
+        self, settings: Settings, admission: Admission, accounts: Accounts, peers: Peers
+    ) -> None:
         self._settings = settings
         self._limits = settings.limits
-        self._door = door
+        self._admission = admission
         self._accounts = accounts
         self._wallet = peers.wallet
         self._sign_ups = Rates.per_minute(self._limits.sign_ups_per_minute)
@@ -78,7 +80,7 @@ class PlayerRoutes:
 
     async def sign_in(self, request: web.Request) -> web.Response:
         self._need_passwords()
-        self._door.admit_newcomer()
+        self._admission.admit_newcomer()
         body = await Body.of(request, self._limits)
         with _checked():
             username = clean_username(body.text("username"))
@@ -157,13 +159,17 @@ class PlayerRoutes:
         return await self._accounts.identify(bearer_of(request))
 
     async def _sign_up_body(self, request: web.Request) -> Body:
-        self._door.admit_newcomer()
-        self._door.take(self._sign_ups, self._door.address_of(request), "sign_ups_per_minute")
+        self._admission.admit_newcomer()
+        self._admission.take(
+            self._sign_ups, self._admission.address_of(request), "sign_ups_per_minute"
+        )
         return await Body.of(request, self._limits)
 
     def _count_guess(self, request: web.Request, name: str) -> None:
-        self._door.take(self._sign_ins, self._door.address_of(request), "sign_ins_per_minute")
-        self._door.take(self._guesses, name, "sign_ins_per_name_per_minute")
+        self._admission.take(
+            self._sign_ins, self._admission.address_of(request), "sign_ins_per_minute"
+        )
+        self._admission.take(self._guesses, name, "sign_ins_per_name_per_minute")
 
     def _need_passwords(self) -> None:
         if not self._settings.accounts.passwords:

@@ -15,9 +15,9 @@ from google.protobuf.message import Message
 from jiule.gateway.identity.tokens import BadToken
 from jiule.gateway.json_text import read_object
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, Unavailable
-from jiule.runtime.logs import Log
-from jiule.runtime.settings import LimitSettings
-from jiule.runtime.wire import to_fields
+from jiule.runtime.process.logs import Log
+from jiule.runtime.rpc.wire import to_fields
+from jiule.runtime.settings.model import LimitSettings
 
 _STATUSES: Final = ((BadToken, 401), (Forbidden, 403), (NotFound, 404), (Conflict, 409))
 _BODY_SECONDS: Final = 10

@@ -16,10 +16,10 @@ from jiule.gateway.play.watch import Watch
 from jiule.gateway.web.problems import Problem, page_of, respond, whole_number
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import Unavailable
-from jiule.runtime.paging import NEWEST
-from jiule.runtime.rpc import call
-from jiule.runtime.settings import Settings
-from jiule.runtime.wire import to_json
+from jiule.runtime.postgres.paging import NEWEST
+from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.wire import to_json
+from jiule.runtime.settings.model import Settings
 from jiule.v1 import dealer_pb2, game_pb2, play_pb2, table_pb2
 
 _PROOFS_KEPT: Final = 2000

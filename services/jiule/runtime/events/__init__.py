@@ -1,0 +1,1 @@
+"""Events between services: the bus, its Kafka form, and the outbox."""

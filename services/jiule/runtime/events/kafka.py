@@ -1,0 +1,186 @@
+"""The bus on Apache Kafka. It connects when first used, and again after any failure."""
+
+import asyncio
+import ssl
+from collections.abc import Sequence
+from typing import Any, Final
+
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
+from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
+from google.protobuf.message import DecodeError
+
+from jiule.runtime.clock import now_ms
+from jiule.runtime.errors import SetupError, Unavailable
+from jiule.runtime.events.bus import Event, Handlers, Topic
+from jiule.runtime.process.logs import Outage
+from jiule.runtime.process.service import Service
+
+_SECONDS: Final = 4
+_TURN_SECONDS: Final = 0.005
+_AWAY: Final = (KafkaError, OSError, EOFError)
+
+# A table's state is worthless once there is a newer one. The feeds keep the broker's retention.
+_TOPIC_CONFIGS: Final = {Topic.TABLES: {"retention.ms": "600000", "segment.ms": "600000"}}
+
+
+class KafkaBus:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._settings = service.settings.kafka
+        self._client = {
+            "bootstrap_servers": self._settings.servers,
+            "client_id": f"jiule-{service.name}",
+            "request_timeout_ms": _SECONDS * 1000,
+            **_security(service),
+        }
+        self._producer: AIOKafkaProducer | None = None
+        self._connecting = asyncio.Lock()
+        self._outage = Outage(service.log, "kafka")
+        up = service.gauge("kafka_up", "Whether the last use of Kafka worked.")
+        up.set_function(lambda: not self._outage.ongoing)
+        self._lag = service.histogram("kafka_lag_seconds", "Age of events when they are read.")
+        service.stack.push_async_callback(self._drop_producer)
+
+    async def publish(self, events: Sequence[Event]) -> None:
+        try:
+            async with asyncio.timeout(_SECONDS):
+                producer = await self._connected_producer()
+                receipts = [
+                    await producer.send(self._name(topic), payload, key.encode())
+                    for topic, key, payload in events
+                ]
+                for receipt in await asyncio.gather(*receipts, return_exceptions=True):
+                    if isinstance(receipt, BaseException):
+                        raise KafkaError(repr(receipt))
+        except _AWAY as error:
+            self._outage.failed(error)
+            await self._drop_producer()
+            raise Unavailable(f"Kafka: {error!r}") from error
+        self._outage.ended()
+
+    def subscribe(self, handlers: Handlers) -> None:
+        self._service.background(self._consume_for_ever(handlers))
+
+    def _name(self, topic: Topic) -> str:
+        return f"{self._settings.topic_prefix}.{topic}"
+
+    async def _connected_producer(self) -> AIOKafkaProducer:
+        async with self._connecting:
+            if self._producer is None:
+                await self._ensure_topics()
+                # No idempotence: with it a send never expires, and consumers drop repeats anyway.
+                producer = AIOKafkaProducer(**self._client, acks="all")
+                try:
+                    await producer.start()
+                except BaseException:
+                    await _stop(producer)
+                    raise
+                self._producer = producer
+            return self._producer
+
+    async def _drop_producer(self) -> None:
+        producer, self._producer = self._producer, None
+        if producer is not None:
+            await _stop(producer)
+
+    async def _ensure_topics(self) -> None:
+        """Clients would otherwise have topics made with the broker's defaults, or wait 40 s."""
+        admin = AIOKafkaAdminClient(**self._client)
+        try:
+            await admin.start()
+            existing = await admin.list_topics()
+            brokers = (await admin.describe_cluster())["brokers"]
+            copies = self._settings.replication_factor or min(3, len(brokers))
+            missing = [
+                NewTopic(name, self._settings.partitions, copies, None, _TOPIC_CONFIGS.get(topic))
+                for topic in Topic
+                if (name := self._name(topic)) not in existing
+            ]
+            if missing:
+                for name, code, *_ in (await admin.create_topics(missing)).topic_errors:
+                    if code not in (0, TopicAlreadyExistsError.errno):
+                        raise for_code(code)(name)
+        finally:
+            await admin.close()
+
+    async def _consume_for_ever(self, handlers: Handlers) -> None:
+        while True:
+            consumer = AIOKafkaConsumer(**self._client, enable_auto_commit=False)
+            try:
+                await self._consume(consumer, handlers)
+            except _AWAY as error:
+                self._outage.failed(error)
+            finally:
+                await _stop(consumer)
+            await asyncio.sleep(0.5)
+
+    async def _consume(self, consumer: AIOKafkaConsumer, handlers: Handlers) -> None:
+        """Reads every partition from its end, and returns when the partitions change."""
+        by_name = {self._name(topic): handle for topic, handle in handlers.items()}
+        async with asyncio.timeout(2 * _SECONDS):
+            await self._ensure_topics()
+            await consumer.start()
+            partitions = await _partitions(consumer, list(by_name))
+            consumer.assign(partitions)
+            await consumer.seek_to_end()
+        self._outage.ended()
+        clock = asyncio.get_running_loop().time
+        check_at = clock() + _SECONDS
+        while True:
+            for partition, records in (await consumer.getmany(timeout_ms=1000)).items():
+                self._lag.observe(max(0, now_ms() - records[0].timestamp) / 1000)
+                turn_ends = clock() + _TURN_SECONDS
+                for record in records:
+                    try:
+                        by_name[partition.topic](record.value or b"")
+                    except DecodeError:
+                        self._service.log.warning("event skipped", topic=partition.topic)
+                    # A large settlement comes as many events, which must not hold the loop.
+                    if clock() > turn_ends:
+                        await asyncio.sleep(0)
+                        turn_ends = clock() + _TURN_SECONDS
+            # A consumer hides a dead broker by retrying in silence, so ask now and then.
+            if clock() > check_at:
+                async with asyncio.timeout(_SECONDS):
+                    if await _partitions(consumer, list(by_name)) != partitions:
+                        return
+                check_at = clock() + _SECONDS
+
+
+def _security(service: Service) -> dict[str, Any]:
+    settings = service.settings.kafka
+    options: dict[str, Any] = {"security_protocol": "SSL" if settings.tls else "PLAINTEXT"}
+    if settings.tls:
+        try:
+            options["ssl_context"] = ssl.create_default_context(cafile=settings.authority_file)
+        except OSError as error:
+            raise SetupError(f"kafka.authority_file: {error}") from None
+    if settings.sasl_mechanism:
+        options["security_protocol"] = "SASL_" + options["security_protocol"]
+        options["sasl_mechanism"] = settings.sasl_mechanism
+        options["sasl_plain_username"] = service.secrets.get("JIULE_KAFKA_USERNAME")
+        options["sasl_plain_password"] = service.secrets.get("JIULE_KAFKA_PASSWORD")
+    return options
+
+
+async def _partitions(consumer: AIOKafkaConsumer, names: list[str]) -> list[TopicPartition]:
+    # The consumer's public methods know partitions only of topics that are already assigned.
+    cluster = await consumer._client.fetch_all_metadata()
+    found = {name: cluster.partitions_for_topic(name) for name in names}
+    if not all(found.values()):
+        raise KafkaError("a topic is missing")
+    return [TopicPartition(name, number) for name in names for number in sorted(found[name])]
+
+
+async def _stop(client: AIOKafkaConsumer | AIOKafkaProducer) -> None:
+    """With the broker away, a stop can hang in its flush, or give up before it has closed."""
+    connections = client._client if isinstance(client, AIOKafkaConsumer) else client.client
+    sender = getattr(getattr(client, "_sender", None), "sender_task", None)
+    for close in (client.stop, connections.close):
+        closing = asyncio.ensure_future(close())
+        await asyncio.wait([closing], timeout=1)
+        closing.cancel()
+        await asyncio.gather(closing, return_exceptions=True)
+    if sender:
+        sender.cancel()

@@ -1,0 +1,79 @@
+"""Opens a service's database and brings its schema up to date."""
+
+import asyncio
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from typing import Final
+
+import asyncpg
+
+from jiule.runtime.errors import SetupError, Unavailable
+from jiule.runtime.postgres.database import Database, DatabaseRefused
+from jiule.runtime.process.logs import Outage
+from jiule.runtime.process.service import Service
+
+MIGRATION_SECONDS: Final = 600
+
+
+async def open_database(service: Service) -> Database:
+    """Waits for PostgreSQL for as long as it takes, so that things may start in any order."""
+    database = Database(
+        service.secrets.database_url(service.name),
+        service.settings.database.pool_size,
+        f"jiule-{service.name}",
+    )
+    service.stack.callback(database.close)
+    busy = service.gauge("database_pool_use_ratio", "Open and waiting transactions, by pool size.")
+    busy.set_function(lambda: database.busy / service.settings.database.pool_size)
+    outage = Outage(service.log, "postgresql")
+    while True:
+        try:
+            await migrate(database, service.name)
+        except (DatabaseRefused, asyncpg.InsufficientPrivilegeError) as error:
+            raise SetupError(str(error)) from None
+        except Unavailable as error:
+            outage.failed(error)
+            await asyncio.sleep(0.5)
+        else:
+            outage.ended()
+            return database
+
+
+async def migrate(database: Database, name: str) -> None:
+    """Applies the missing files of `migrations/` in one transaction, one replica at a time.
+
+    A schema that is ahead of this program is left alone: old and new replicas run side by side.
+    """
+    schema = f"jiule_{name}"
+    scripts = _scripts_in(files(f"jiule.{name}") / "migrations")
+    async with database.transaction(MIGRATION_SECONDS) as connection:
+        await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", schema)
+        # IF NOT EXISTS would still need the right to create schemas, which a service's role lacks.
+        if not await connection.fetchval("SELECT 1 FROM pg_namespace WHERE nspname = $1", schema):
+            await connection.execute(f"CREATE SCHEMA {schema}")
+        await connection.execute(
+            f"""CREATE TABLE IF NOT EXISTS {schema}.migrations (
+                version integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())"""
+        )
+        rows = await connection.fetch(f"SELECT version FROM {schema}.migrations")
+        applied = {row["version"] for row in rows}
+        for version in sorted(scripts.keys() - applied):
+            try:
+                await connection.execute(scripts[version].read_text(encoding="utf-8"))
+            except (
+                asyncpg.SyntaxOrAccessError,
+                asyncpg.IntegrityConstraintViolationError,
+                asyncpg.DataError,
+            ) as error:
+                raise SetupError(f"{name}/migrations/{scripts[version].name}: {error}") from None
+            await connection.execute(f"INSERT INTO {schema}.migrations VALUES ($1)", version)
+
+
+def _scripts_in(folder: Traversable) -> dict[int, Traversable]:
+    scripts: dict[int, Traversable] = {}
+    for file in (one for one in folder.iterdir() if one.name.endswith(".sql")):
+        if not (number := file.name.partition("_")[0]).isdecimal():
+            raise SetupError(f"the migration {file.name} needs a name such as 002_notes.sql")
+        if (other := scripts.setdefault(int(number), file)) is not file:
+            raise SetupError(f"the migrations {other.name} and {file.name} have the same number")
+    return scripts

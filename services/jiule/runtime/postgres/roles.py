@@ -1,0 +1,55 @@
+"""The database roles: one for each service's own schema, and one that reads for the audit."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from typing import Final
+
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.settings.model import SERVICES
+
+DATABASE: Final = "jiule"
+ROLES: Final = (*SERVICES, "audit")
+# The audit needs no personal data, so it cannot read the gateway's.
+_AUDITED: Final = ("wallet", "dealer", "table")
+
+
+def role_statements(passwords: Mapping[str, str]) -> Iterator[str]:
+    """Safe to repeat, and one line each. A role with no password here keeps the one it has."""
+    for name in ROLES:
+        role = f"jiule_{name}"
+        yield (
+            f"DO $$ BEGIN IF to_regrole('{role}') IS NULL THEN CREATE ROLE {role} LOGIN;"
+            f" GRANT {role} TO CURRENT_USER; END IF; END $$"
+        )
+        if name in passwords:
+            escaped = passwords[name].replace("\\", "\\\\").replace("'", "''")
+            yield f"ALTER ROLE {role} PASSWORD E'{escaped}'"
+        if name in SERVICES:
+            yield f"CREATE SCHEMA IF NOT EXISTS AUTHORIZATION {role}"
+    for role in (f"jiule_{name}" for name in _AUDITED):
+        yield f"GRANT USAGE ON SCHEMA {role} TO jiule_audit"
+        yield f"GRANT SELECT ON ALL TABLES IN SCHEMA {role} TO jiule_audit"
+        yield (
+            f"ALTER DEFAULT PRIVILEGES FOR ROLE {role} IN SCHEMA {role}"
+            " GRANT SELECT ON TABLES TO jiule_audit"
+        )
+
+
+async def create_roles(admin_url: str, passwords: Mapping[str, str]) -> None:
+    with closing(Database(admin_url)) as database:
+        async with database.transaction(30) as connection:
+            await connection.execute(";\n".join(role_statements(passwords)))
+
+
+def role_urls(place: str, passwords: Mapping[str, str]) -> dict[str, str]:
+    """By the names of the variables that hold them. `place` is "host:port/database"."""
+    return {
+        f"JIULE_{role.upper()}_DATABASE_URL": f"postgresql://jiule_{role}:{passwords[role]}@{place}"
+        for role in ROLES
+    }
+
+
+def has_database_url(environment: Mapping[str, str]) -> bool:
+    """Whether the environment points at the operator's own PostgreSQL."""
+    names = ["JIULE_DATABASE_URL", *(f"JIULE_{role.upper()}_DATABASE_URL" for role in ROLES)]
+    return any(environment.get(name) or environment.get(f"{name}_FILE") for name in names)

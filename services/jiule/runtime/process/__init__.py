@@ -1,0 +1,1 @@
+"""The process itself: its life, its logs, its metrics and its HTTP listener."""

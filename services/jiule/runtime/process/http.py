@@ -1,0 +1,110 @@
+"""Serves HTTP, and each service's /metrics, /healthz and /readyz."""
+
+import asyncio
+import errno
+import os
+import socket
+import sys
+from contextlib import suppress
+from typing import Final
+
+from aiohttp import web
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, ProcessCollector, generate_latest
+
+from jiule.runtime.errors import SetupError
+from jiule.runtime.process.logs import Outage
+from jiule.runtime.process.service import Service
+from jiule.runtime.settings.model import split_address
+
+_BACKLOG: Final = 16_384
+_ACCEPTED_PER_TURN: Final = 8
+_SILENT_SECONDS: Final = 3
+
+
+def cannot_listen(address: str, error: OSError) -> SetupError:
+    if error.errno == errno.EADDRINUSE:
+        return SetupError(f"cannot listen on {address}: the port is already in use")
+    reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+    return SetupError(f"cannot listen on {address}: {reason}")
+
+
+async def serve_http(service: Service, app: web.Application, address: str) -> int:
+    """Serves until the service stops. Returns the port."""
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=2)
+    await runner.setup()
+    service.stack.push_async_callback(runner.cleanup)
+    host, port = split_address(address)
+    listeners: list[socket.socket] = []
+    try:
+        places = await asyncio.get_running_loop().getaddrinfo(
+            host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE
+        )
+        for family, *_, place in dict.fromkeys(places):
+            listener = socket.create_server(place, family=family, backlog=_BACKLOG)
+            listeners.append(service.stack.enter_context(listener))
+    except OSError as error:
+        raise cannot_listen(address, error) from None
+    assert runner.server is not None
+    for listener in listeners:
+        outage = Outage(service.log, "accepting connections")
+        service.background(_accept_for_ever(listener, runner.server, outage))
+    return int(listeners[0].getsockname()[1])
+
+
+async def _accept_for_ever(listener: socket.socket, server: web.Server, outage: Outage) -> None:
+    """A few in each turn of the loop, so a stampede waits in the kernel and stalls nobody."""
+    loop = asyncio.get_running_loop()
+    listener.setblocking(False)
+    if sys.platform == "linux":
+        # Only once its request has come, or idle sockets would get in and then all ask at once.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_DEFER_ACCEPT, _SILENT_SECONDS)
+    while True:
+        try:
+            newcomers = [(await loop.sock_accept(listener))[0]]
+        except OSError as error:
+            # Such as with too many open files.
+            outage.failed(error)
+            await asyncio.sleep(0.1)
+            continue
+        outage.ended()
+        with suppress(OSError):
+            while len(newcomers) < _ACCEPTED_PER_TURN:
+                newcomers.append(listener.accept()[0])
+        await asyncio.gather(
+            *(loop.connect_accepted_socket(server, one) for one in newcomers),
+            return_exceptions=True,
+        )
+
+
+def health_routes(service: Service) -> list[web.RouteDef]:
+    # Neither depends on another service: an outage elsewhere is no reason to restart this one.
+    async def healthz(_: web.Request) -> web.Response:
+        return web.Response(text="ok\n")
+
+    async def readyz(_: web.Request) -> web.Response:
+        if service.ready:
+            return web.Response(text="ready\n")
+        return web.Response(status=503, text="not ready\n")
+
+    return [web.get("/healthz", healthz), web.get("/readyz", readyz)]
+
+
+async def _measure_loop_lag(service: Service) -> None:
+    lag = service.histogram("loop_lag_seconds", "How late the event loop wakes a sleeping task.")
+    clock = asyncio.get_running_loop().time
+    while True:
+        due = clock() + 0.25
+        await asyncio.sleep(0.25)
+        lag.observe(max(0, clock() - due))
+
+
+async def serve_ops(service: Service) -> None:
+    async def metrics(_: web.Request) -> web.Response:
+        headers = {"Content-Type": CONTENT_TYPE_PLAIN_0_0_4}
+        return web.Response(body=generate_latest(service.metrics), headers=headers)
+
+    ProcessCollector(registry=service.metrics)
+    service.background(_measure_loop_lag(service))
+    app = web.Application()
+    app.add_routes([*health_routes(service), web.get("/metrics", metrics)])
+    service.ops_port = await serve_http(service, app, service.addresses.ops)

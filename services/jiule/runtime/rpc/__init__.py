@@ -1,0 +1,1 @@
+"""gRPC: clients, servers, batching, and the protobuf forms of the game's words."""

@@ -1,0 +1,123 @@
+"""gRPC channels, set up to notice replicas coming and going within seconds."""
+
+import asyncio
+import ipaddress
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Final, TypeVar
+
+import grpc
+
+from jiule.runtime.errors import Conflict, Forbidden, NotFound, SetupError, Unavailable
+from jiule.runtime.process.service import Service
+from jiule.runtime.settings.model import split_address
+from jiule.runtime.settings.secrets import link_secret
+
+Request = TypeVar("Request")
+Response = TypeVar("Response")
+
+CALL_SECONDS: Final = 4.0
+OWNER_TRAILER: Final = "jiule-owner"
+KEY_HEADER: Final = "jiule-key"
+
+_CHANNEL_OPTIONS: Final = (
+    ("grpc.service_config", json.dumps({"loadBalancingConfig": [{"round_robin": {}}]})),
+    ("grpc.dns_min_time_between_resolutions_ms", 1000),
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 1000),
+    # Pings find a replica that is paused or cut off, whose socket stays open.
+    ("grpc.keepalive_time_ms", 1000),
+    ("grpc.keepalive_timeout_ms", 1500),
+    ("grpc.http2.ping_timeout_ms", 1500),
+    ("grpc.keepalive_permit_without_calls", 1),
+    ("grpc.http2.max_pings_without_data", 0),
+    # An HTTP proxy in the environment is meant for the outside world.
+    ("grpc.enable_http_proxy", 0),
+    # A batch of returning players can have missed more than the default 4 MiB.
+    ("grpc.max_receive_message_length", 64 << 20),
+)
+
+
+class NotOwner(Unavailable):
+    """This replica does not own the table. `owner` is the address of the one that does."""
+
+    def __init__(self, owner: str | None) -> None:
+        super().__init__("this replica does not own the table")
+        self.owner = owner
+
+
+def read_pem(key: str, path: str) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise SetupError(f"grpc_tls.{key}: {path}: {error.strerror}") from None
+
+
+def open_channel(service: Service, peer: str, addresses: Sequence[str]) -> grpc.aio.Channel:
+    """The caller closes it."""
+    key = service.secrets.keys(link_secret(service.name, peer))[0]
+    interceptors: list[Any] = [_Identify(key)]
+    tls = service.settings.grpc_tls
+    if tls is None:
+        return grpc.aio.insecure_channel(_target(addresses), _CHANNEL_OPTIONS, None, interceptors)
+    trust = grpc.ssl_channel_credentials(read_pem("authority_file", tls.authority_file))
+    # Replicas are reached by address, so the certificate is checked against the service's name.
+    options = (*_CHANNEL_OPTIONS, ("grpc.ssl_target_name_override", f"jiule-{peer}"))
+    return grpc.aio.secure_channel(_target(addresses), trust, options, None, interceptors)
+
+
+def channel_to(service: Service, peer: str) -> grpc.aio.Channel:
+    """A channel to all of a peer's replicas, for as long as the service runs."""
+    channel = open_channel(service, peer, getattr(service.settings.peers, peer))
+    service.stack.push_async_callback(channel.close, None)
+    return channel
+
+
+class _Identify(grpc.aio.UnaryUnaryClientInterceptor):
+    def __init__(self, key: bytes) -> None:
+        self._metadata = grpc.aio.Metadata((KEY_HEADER, key.hex()))
+
+    async def intercept_unary_unary(self, continuation: Any, details: Any, request: Any) -> Any:
+        return await continuation(details._replace(metadata=self._metadata), request)
+
+
+def _target(addresses: Sequence[str]) -> str:
+    try:
+        versions = {ipaddress.ip_address(split_address(one)[0]).version for one in addresses}
+    except ValueError:
+        versions = set()
+    if len(versions) == 1:
+        return f"ipv{versions.pop()}:{','.join(addresses)}"
+    if len(addresses) > 1:
+        raise SetupError("peers: give one name, or several IP addresses of one family")
+    return f"dns:///{addresses[0]}"
+
+
+async def call(
+    method: "grpc.aio.UnaryUnaryMultiCallable[Request, Response]",
+    request: Request,
+    seconds: float = CALL_SECONDS,
+) -> Response:
+    """Makes one call with a deadline, and raises the error that the server raised."""
+    try:
+        return await method(request, timeout=seconds)
+    except grpc.aio.UsageError:
+        raise Unavailable("the channel was closed") from None
+    except asyncio.CancelledError:
+        # Closing a channel cancels its calls, which is no reason for the caller to stop.
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise
+        raise Unavailable("the channel was closed") from None
+    except grpc.aio.AioRpcError as error:
+        details = error.details() or ""
+        if error.code() == grpc.StatusCode.NOT_FOUND:
+            raise NotFound(details) from None
+        if error.code() in (grpc.StatusCode.FAILED_PRECONDITION, grpc.StatusCode.INVALID_ARGUMENT):
+            raise Conflict(details) from None
+        if error.code() == grpc.StatusCode.PERMISSION_DENIED:
+            raise Forbidden(details) from None
+        for key, value in error.trailing_metadata() or ():
+            if key == OWNER_TRAILER:
+                raise NotOwner(str(value) or None) from None
+        raise Unavailable(f"{error.code().name}: {details}") from None

@@ -1,0 +1,1 @@
+"""What an operator gives a service: the settings file, and secrets."""

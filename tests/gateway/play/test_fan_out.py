@@ -1,0 +1,131 @@
+"""Broadcasts over real sockets."""
+
+import asyncio
+import os
+import socket
+from contextlib import ExitStack, asynccontextmanager, suppress
+from pathlib import Path
+
+from jiule.gateway.metrics import GatewayMetrics
+from jiule.gateway.play.connection import Connection
+from jiule.gateway.play.fan_out import FanOut
+from jiule.gateway.play.frames import write_frame
+from jiule.runtime.process.service import Lifetime, Service, cancel
+from jiule.v1 import game_pb2, play_pb2
+from tests.harness.waiting import until
+from tests.simulation.clock import VirtualLoop
+
+
+def state(version, **fields):
+    return game_pb2.TableState(**{"round": 1, "version": version, **fields})
+
+
+def framed(state, as_json=False):
+    return write_frame(play_pb2.ServerFrame(table=state), as_json=as_json)
+
+
+class Table:
+    def __init__(self, stack):
+        self.stack = stack
+        self.fan_out = FanOut(GatewayMetrics(Service("gateway", None, None, None, Lifetime())))
+        self.fan_out.show(state(0))
+
+    async def seat(self, as_json=False):
+        near, far = socket.socketpair()
+        near.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
+        self.stack.enter_context(far).setblocking(False)
+        loop = asyncio.get_running_loop()
+        transport, _ = await loop.connect_accepted_socket(asyncio.Protocol, near)
+        connection = Connection(transport, "", 1 << 20, 0, as_json=as_json)
+        self.stack.callback(connection.drop)
+        self.fan_out.add(connection)
+        return connection, far
+
+
+@asynccontextmanager
+async def table():
+    with ExitStack() as stack:
+        made = Table(stack)
+        sending = asyncio.create_task(made.fan_out.send_for_ever())
+        yield made
+        await cancel(sending)
+    await asyncio.sleep(0)
+
+
+def read(far):
+    with suppress(BlockingIOError):
+        return far.recv(1 << 20)
+    return b""
+
+
+def test_totals_give_way_but_a_new_phase_does_not():
+    async def scenario():
+        async with table() as at:
+            seats = [await at.seat() for _ in range(300)]
+            sockets = [far for _, far in seats]
+
+            async def reached(*states):
+                """How many have the last of them before any time has passed."""
+                for one in states:
+                    at.fan_out.show(one)
+                await asyncio.sleep(1e-6)
+                return sum(read(far).endswith(framed(states[-1])) for far in sockets)
+
+            await asyncio.sleep(1)
+            assert await reached(state(1, phase=game_pb2.PHASE_BETTING)) == 300
+            assert await reached(state(2, phase=game_pb2.PHASE_BETTING, bet_count=1)) == 250
+            await asyncio.sleep(1)
+            assert sum(bool(read(far)) for far in sockets) == 50
+            for connection, _ in seats[:200]:
+                at.fan_out.remove(connection)
+            assert await reached(state(3, phase=game_pb2.PHASE_BETTING, bet_count=2)) == 100
+
+    with asyncio.Runner(loop_factory=VirtualLoop) as runner:
+        runner.run(scenario())
+
+
+async def test_each_gets_its_own_encoding_whoever_has_left_or_broken():
+    async with table() as at:
+        seats = [await at.seat(as_json=number % 2 == 1) for number in range(6)]
+        at.fan_out.show(state(1))
+        for _, far in seats:
+            await until(lambda far=far: read(far))
+        at.fan_out.remove(seats[0][0]), seats[1][1].close(), seats[2][0].drop()
+        at.fan_out.show(state(2))
+        for connection, far in seats[3:]:
+            assert await until(lambda far=far: read(far)) == framed(state(2), connection.as_json)
+        assert read(seats[0][1]) == read(seats[2][1]) == b""
+
+
+async def test_a_closed_socket_is_not_written_to_once_another_has_its_descriptor():
+    async with table() as at:
+        (closed, _), (_, watcher) = await at.seat(), await at.seat()
+        at.fan_out.show(state(1))
+        await until(lambda: read(watcher))
+        descriptor, (near, stranger) = closed.descriptor, socket.socketpair()
+        closed.drop()
+        await until(lambda: not Path(f"/dev/fd/{descriptor}").exists())
+        with near, stranger:
+            at.stack.callback(os.close, os.dup2(near.fileno(), descriptor))
+            stranger.setblocking(False)
+            at.fan_out.show(state(2))
+            await until(lambda: read(watcher))
+            assert read(stranger) == b""
+
+
+async def test_a_slow_socket_gets_whole_frames_and_skips_to_the_newest():
+    async with table() as at:
+        (_, slow), (_, quick) = await at.seat(), await at.seat()
+        states = [state(1), state(2, notice="." * 50_000), state(3), state(4)]
+        got = {slow: b"", quick: b""}
+
+        def has(far, wanted):
+            got[far] += read(far)
+            return got[far].endswith(framed(wanted))
+
+        for one in states:
+            at.fan_out.show(one)
+            await until(lambda one=one: has(quick, one))
+        await until(lambda: has(slow, states[3]))
+        assert got[quick] == b"".join(map(framed, states))
+        assert got[slow] == b"".join(map(framed, states[:2] + states[3:]))

@@ -1,0 +1,133 @@
+import json
+import re
+import subprocess
+
+import kubernetes_validate
+import pytest
+import yaml
+
+from jiule.runtime.settings.model import Settings
+from jiule.runtime.settings.secrets import LINKS, link_secret
+from tests.harness.tools import ROOT, tool
+
+CHART = ROOT / "helm/jiule"
+PRODUCTION = ["-f", CHART / "values-production.yaml"]
+EXTRAS = [
+    "--set=archive.enabled=true,archive.claim=old,httpRoute.enabled=true",
+    "--set=httpRoute.parentRefs[0].name=edge,monitoring.labels.team=games",
+    "--set=networkPolicy.adminFrom[0].podSelector.matchLabels.app=shop",
+]
+
+
+def helm(*arguments, values=None):
+    flags = ["-f", "-"] if values else []
+    command = [tool("helm"), *arguments, CHART, *flags]
+    return subprocess.run(command, input=values, capture_output=True, text=True)
+
+
+def render(*flags, release="one", values=None):
+    done = helm("template", *flags, release, values=values)
+    assert done.returncode == 0, done.stderr
+    return [one for one in yaml.safe_load_all(done.stdout) if one]
+
+
+def of_kind(objects, kind):
+    return {one["metadata"]["name"]: one for one in objects if one["kind"] == kind}
+
+
+def settings_in(objects):
+    text = of_kind(objects, "ConfigMap")["one-settings"]["data"]["settings.yaml"]
+    return Settings.model_validate(yaml.safe_load(text))
+
+
+@pytest.mark.parametrize(
+    "flags", [[], PRODUCTION, PRODUCTION + EXTRAS], ids=["default", "production", "all"]
+)
+def test_a_render_is_valid_and_the_same_every_time(flags):
+    assert helm("lint", "--strict", *flags).returncode == 0
+    assert helm("template", *flags, "one").stdout == helm("template", *flags, "one").stdout
+    objects = render(*flags)
+    assert not of_kind(objects, "Secret")
+    assert settings_in(objects).peers.wallet == ["one-wallet:7103"]
+    for one in objects:
+        if one["kind"] not in ("ServiceMonitor", "PrometheusRule", "HTTPRoute"):
+            kubernetes_validate.validate(one, "1.34", strict=True)
+
+
+def test_production_has_the_beacon_and_tls_on_and_free_coins_off():
+    objects = render(*PRODUCTION)
+    settings = settings_in(objects)
+    assert (settings.starting_coins, settings.kafka.tls, bool(settings.grpc_tls)) == (0, True, True)
+    assert all(room.beacon for room in settings.rooms)
+    assert not of_kind(objects, "StatefulSet")
+
+
+@pytest.mark.parametrize("coins", [200_000_000, 2**53 - 1])
+def test_a_large_number_reaches_the_settings_as_it_is(coins):
+    assert (
+        settings_in(render(values=f"config: {{starting_coins: {coins}}}")).starting_coins == coins
+    )
+
+
+@pytest.mark.parametrize(
+    ("values", "named"),
+    [
+        ("gatway: {replicas: 2}", "gatway"),
+        ("table: {replica: 2}", "replica"),
+        ("table: {replicas: 0}", "table/replicas"),
+        ("config: {startng_coins: 5}", "startng_coins"),
+        ("config: {rooms: [{id: a, minimum_bet: -1}]}", "minimum_bet"),
+        ("postgresql: {evaluation: false}", "postgresql.urlSecret"),
+        ("kafka: {evaluation: false}", "config.kafka.servers"),
+        ("ingress: {enabled: true}", "ingress.host"),
+    ],
+)
+def test_a_misspelt_or_impossible_value_is_refused_by_name(values, named):
+    done = helm("template", "one", values=values)
+    assert (done.returncode, named in done.stderr) == (1, True), done.stderr
+
+
+def test_each_service_gets_only_its_own_secrets():
+    own = {"dealer": {"JIULE_DEALER_KEYS"}, "gateway": {"JIULE_TOKEN_KEYS"}}
+    for name, deployment in of_kind(render(), "Deployment").items():
+        service, pod = name.removeprefix("one-"), deployment["spec"]["template"]["spec"]
+        links = {link_secret(*link) for link in LINKS if service in link}
+        expected = {f"JIULE_{service.upper()}_DATABASE_URL", *links, *own.get(service, ())}
+        assert set(re.findall(r'"key": "(\w+)"', json.dumps(pod))) == expected
+
+
+def test_only_the_players_port_is_on_the_public_route():
+    objects = render(*PRODUCTION, *EXTRAS)
+    routes = json.dumps(
+        [of_kind(objects, kind)["one-public"]["spec"] for kind in ("Ingress", "HTTPRoute")]
+    )
+    assert set(re.findall(r'"name": "(one-\w+)"', routes)) == {"one-public"}
+    ports = of_kind(objects, "Service")["one-public"]["spec"]["ports"]
+    assert [port["targetPort"] for port in ports] == ["api"]
+
+
+def test_changed_settings_roll_the_pods():
+    changed = render(values="config: {starting_coins: 1}")
+    before, after = (of_kind(objects, "Deployment") for objects in (render(), changed))
+    assert all(
+        before[name]["spec"]["template"] != after[name]["spec"]["template"] for name in before
+    )
+
+
+def test_two_releases_fit_in_a_namespace_even_with_long_names():
+    one, other = (
+        {(o["kind"], o["metadata"]["name"]) for o in render(release="x" * 52 + end)} for end in "ab"
+    )
+    assert not one & other
+    assert max(len(name) for _, name in one) <= 52
+
+
+def test_every_value_is_in_the_docs():
+    def keys(values):
+        for key, inner in values.items():
+            yield key
+            yield from keys(inner) if isinstance(inner, dict) and key != "resources" else ()
+
+    docs = (ROOT / "docs/deploy.md").read_text()
+    values = yaml.safe_load((CHART / "values.yaml").read_text())
+    assert [key for key in keys(values) if not re.search(rf"[`.]{key}[`.]", docs)] == []

@@ -1,0 +1,37 @@
+import asyncio
+
+import pytest
+
+from jiule.local.kafka import Kafka
+from jiule.runtime.errors import Unavailable
+from jiule.runtime.events.bus import Event, Topic
+from jiule.runtime.events.kafka import KafkaBus
+from jiule.runtime.process.service import Addresses, Lifetime, Service
+from jiule.runtime.settings.model import Settings
+from jiule.runtime.settings.secrets import Secrets
+from tests.harness.waiting import until
+
+
+async def test_a_broker_that_dies_leaves_no_client_behind(tmp_path):
+    def kafka_tasks():
+        return [task for task in asyncio.all_tasks() if "aiokafka" in repr(task)]
+
+    broker, heard = Kafka(tmp_path), []
+    settings = Settings.model_validate({"kafka": {"servers": [broker.address]}})
+    service = Service("wallet", settings, Secrets({}), Addresses("", ""), Lifetime())
+    await broker.start()
+    async with service.stack:
+        service.stack.push_async_callback(broker.stop)
+        bus, event = KafkaBus(service), Event(Topic.TABLES, "t", b"x")
+        bus.subscribe({Topic.TABLES: heard.append})
+
+        async def goes_round():
+            await asyncio.gather(bus.publish([event]), return_exceptions=True)
+            return heard
+
+        await until(goes_round, 60)
+        broker.child.process.kill()
+        await broker.child.wait()
+        with pytest.raises(Unavailable):
+            await bus.publish([event])
+    await until(lambda: not kafka_tasks(), 10)

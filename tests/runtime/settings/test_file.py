@@ -1,0 +1,67 @@
+import re
+
+import pytest
+import yaml
+from pydantic import BaseModel
+
+from jiule.runtime.errors import SetupError
+from jiule.runtime.settings import model as module
+from jiule.runtime.settings.file import load_settings
+from jiule.runtime.settings.model import Settings
+from tests.harness.tools import ROOT
+
+TEXT = "starting_coins: 5\nrooms:\n  - {id: a, name: 百人场, betting_seconds: 0.5, tables: 2}\n"
+
+
+def load(tmp_path, data):
+    (tmp_path / "s.yaml").write_bytes(data if isinstance(data, bytes) else data.encode())
+    return load_settings(tmp_path / "s.yaml")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_works(tmp_path, encoding):
+    tables = dict(load(tmp_path, TEXT.replace("\n", "\r\n").encode(encoding)).tables())
+    assert list(tables) == ["a.1", "a.2"]
+    assert (tables["a.1"].name, tables["a.1"].betting_ms) == ("百人场", 500)
+
+
+@pytest.mark.parametrize(
+    ("data", "said"),
+    [
+        (TEXT.encode("gbk"), "GBK"),
+        ("startng_coins: 5", "startng_coins: unknown key; did you mean starting_coins?"),
+        ("rooms: [{id: a, minimum_bets: 5}]", "rooms[0].minimum_bets: unknown key; did you mean"),
+        ("rooms: [{id: a, ace_points: 3}]", "rooms[0].ace_points: should be 1 or 6"),
+        ("rooms: [{id: a, minimum_bet: 1.5}]", "rooms[0].minimum_bet: should be a valid integer"),
+        ("rooms: [{id: a, betting_seconds: 0}]", "rooms[0].betting_seconds"),
+        ("rooms: [{id: a}, {id: a}]", "two rooms have the id a"),
+        ("rooms: [{id: a, player_limit: 1}]", "player_limit is below minimum_bet"),
+        ("starting_coins: 9007199254740992", "starting_coins"),
+        ("starting_coins: 1\nstarting_coins: 2", "line 2: starting_coins is given twice"),
+        ("web: {trusted_proxies: [nonsense]}", "web.trusted_proxies[0]"),
+        ("starting_coins:\u00a05\nrooms: []", "line 1 has a no-break space"),
+        ("starting_coins:", "starting_coins: is empty"),
+        ("rooms: [", "line 1"),
+        ("- 1", "should be a mapping"),
+    ],
+)
+def test_a_wrong_setting_is_named_with_its_reason(tmp_path, data, said):
+    with pytest.raises(SetupError, match=re.escape(said)):
+        load(tmp_path, data)
+
+
+def test_by_default_there_are_two_halls():
+    minimums = {table_id: room.banker_minimum for table_id, room in Settings().tables()}
+    assert minimums == {"hall-1": 100_000_000, "hall-2": 50_000_000}
+
+
+def test_every_setting_is_in_the_docs():
+    docs = "".join((ROOT / "docs" / name).read_text() for name in ("settings.md", "security.md"))
+    sections = [one for one in vars(module).values() if type(one) is type(BaseModel)]
+    keys = {key for section in sections if section is not BaseModel for key in section.model_fields}
+    assert [key for key in keys if not re.search(rf"[`.]{key}[`.:]", docs)] == []
+
+
+def test_the_examples_in_the_docs_are_valid():
+    for example in re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/settings.md").read_text(), re.S):
+        assert Settings.model_validate(yaml.safe_load(example)).rooms
