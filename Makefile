@@ -4,9 +4,9 @@ PY := .venv/bin/python
 PIP := $(PY) -m pip install --disable-pip-version-check
 NPM := $(PY) scripts/npm.py
 PAGE := services/jiule/gateway/page/console/index.html
-IMAGE ?= jiule:0.1.0
+IMAGE ?= jiule:0.2.0
 
-.PHONY: run web test lint format generate chaos mutants image test-cluster bench
+.PHONY: run web test lint format generate chaos mutants image test-upgrade test-cluster bench
 
 run: $(PAGE) ## Play on this machine. More flags go in ARGS.
 	@exec $(PY) -m jiule up --bots 6 $(ARGS)
@@ -36,6 +36,10 @@ format: .venv/dev web/node_modules/.installed
 
 generate: .venv/dev ## Rebuild the stubs from protos/, and the chart's dashboards and schema.
 	scripts/generate.sh .
+
+test-upgrade: .venv/dev web/node_modules/.installed ## Hold this code to the last release.
+	$(PY) -m tests.upgrade.release
+	$(PY) -m pytest -n 2 tests/upgrade $(ARGS)
 
 chaos: .venv/dev ## Kill, pause and cut off processes under play. FAULTS says how many times.
 	$(PY) -m tests.chaos --faults $(or $(FAULTS),25) $(ARGS)

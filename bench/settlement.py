@@ -30,7 +30,9 @@ INSERT INTO jiule_wallet.outbox (topic, key, payload)
 # Before each side, so that neither pays for the betting's or the other's dead rows.
 TIDY = "VACUUM jiule_wallet.accounts, jiule_wallet.stakes, jiule_wallet.entries"
 
+# The guards are off, since the made-up entries change no balance.
 HISTORY = """
+SET session_replication_role = replica;
 INSERT INTO jiule_wallet.rounds (table_id, round, state, frozen, minimum_bet, player_limit,
                                  closes_at_ms, results, settled_at_ms)
     SELECT 'old', n, 'settled', 0, 1, 1, 0, '{1,1,1,1,1,1}', 0 FROM generate_series(1, 500) AS n;

@@ -20,7 +20,7 @@ MUTANTS = {
         [f"{PYTEST} tests/simulation", f"{PYTEST} tests/wallet -k repeated_bet"],
     ),
     "the closing-time check": (
-        "wallet/stakes.py", "now_ms >= book.closes_at_ms", "False",
+        "wallet/stakes.py", "now_ms >= round.closes_at_ms", "False",
         [f"{PYTEST} tests/simulation", f"{PYTEST} tests/wallet -k own_clock"],
     ),
     "a runner's forfeit": (
@@ -28,13 +28,13 @@ MUTANTS = {
         [f"{PYTEST} tests/wallet -k by_hand", "-m tests.chaos --faults 12"],
     ),
     "a repeat's wait for the standby": (
-        "wallet/rounds.py", "    else:\n        await store.save_book(connection, stored)",
+        "wallet/rounds.py", "    else:\n        await store.rounds.save_state(connection, stored)",
         "    else:\n        await connection.execute('SET LOCAL synchronous_commit = local')",
         [f"{PYTEST} tests/faults -k standby_lacks"],
     ),
     "the order of locks": (
-        "wallet/store.py", "ORDER BY id FOR NO KEY UPDATE)", "ORDER BY random() FOR NO KEY UPDATE)",
-        [f"{PYTEST} tests/wallet -k deadlock"],
+        "wallet/store/bets.py", "ORDER BY id FOR NO KEY UPDATE)",
+        "ORDER BY random() FOR NO KEY UPDATE)", [f"{PYTEST} tests/wallet -k deadlock"],
     ),
     "the banker's tie": (
         "rules/hands.py", "door.strength > banker", "door.strength >= banker",
@@ -49,7 +49,7 @@ MUTANTS = {
         [f"{PYTEST} tests/gateway/test_who_may.py -k grpc"],
     ),
     "the look-up of a stakeless player's refusals": (
-        "wallet/rounds.py", "any(part.stakes) or part.refusals", "any(part.stakes)",
+        "wallet/rounds.py", "any(one.stakes) or one.refusals", "any(one.stakes)",
         [f"{PYTEST} tests/wallet -k remembered"],
     ),
     "forgetting a closed socket's descriptor": (
@@ -63,6 +63,42 @@ MUTANTS = {
     "the pacing of newcomers": (
         "runtime/process/http.py", "len(newcomers) < _ACCEPTED_PER_TURN", "True",
         [f"{PYTEST} tests/runtime/process/test_http.py"],
+    ),
+    "the bar on seating once betting is due": (
+        "table/round.py", "banking.ask_to_vacate(bank)", "banking.ask_for_seating(bank)",
+        [f"{PYTEST} tests/table/test_driver.py"],
+    ),
+    "the sharing of saves": (
+        "table/driver.py", "self._drafts_stored >= wanted", "self.draft is self.stored",
+        [f"{PYTEST} tests/table/test_driver.py"],
+    ),
+    "the memory of early refusals": (
+        "wallet/rounds.py", "await store.bets.adopt_early_refusals(connection, stored)", "pass",
+        [f"{PYTEST} tests/simulation", f"{PYTEST} tests/gateway/play/test_moves.py -k paused"],
+    ),
+    "the probe of a doubtful pool": (
+        "runtime/postgres/database.py", "_PROBE_SECONDS if self._in_doubt else None", "None",
+        [f"{PYTEST} tests/runtime/postgres -k silent"],
+    ),
+    "the order of a socket's results": (
+        "gateway/tables/results.py", "if chunk.round > self._told + 1:", "if False:",
+        [f"{PYTEST} tests/gateway/tables"],
+    ),
+    "the expiry of a lease": (
+        "table/leases.py", " and self._clock() < self._expires_at", "",
+        [f"{PYTEST} tests/table/test_leases.py"],
+    ),
+    "a stored field's name": (
+        "table/bank.py", "rounds_banked", "banked_rounds",
+        [f"{PYTEST} tests/table/test_store.py"],
+    ),
+    "the stand-in for a refusal that the release lacks": (
+        "wallet/store/bets.py", "_STAND_IN if one in _LATER else one", "one",
+        [f"{PYTEST} tests/upgrade -k going_back"],
+    ),
+    "the limits of a round that the release opened": (
+        "wallet/store/rounds.py", 'if row["room"]:', "if True:",
+        [f"{PYTEST} tests/upgrade -k any_step"],
     ),
 }  # fmt: skip
 

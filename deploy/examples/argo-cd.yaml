@@ -8,7 +8,7 @@ spec:
   project: default
   source:
     repoURL: https://git.example.com/you/jiule.git
-    targetRevision: v0.1.0
+    targetRevision: v0.2.0
     path: helm/jiule
     helm:
       valueFiles: [values-production.yaml]

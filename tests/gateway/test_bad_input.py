@@ -150,12 +150,13 @@ async def test_no_odd_request_to_the_operator_api_is_a_server_error(site, socket
         "text": "",
     }
     for operation in OPERATIONS:
-        for parameter in operation.parameters:
+        takes = {one.alias: one for one in operation.parameters.model_fields.values()}
+        for odd_key in takes:
             for odd in ODD:
-                fields = {p.key: usual[p.key] for p in operation.parameters if p.required}
-                fields[parameter.key] = odd
+                fields = {key: usual[key] for key, one in takes.items() if one.is_required()}
+                fields[odd_key] = odd
                 text = {k: str(v).encode(errors="replace").decode() for k, v in fields.items()}
-                rest = [p.key for p in operation.parameters if not operation.in_path(p)]
+                rest = [key for key in takes if not operation.in_path(key)]
                 sent = {key: fields[key] for key in rest if key in fields}
                 how = (
                     {"body": sent}
@@ -169,4 +170,4 @@ async def test_no_odd_request_to_the_operator_api_is_a_server_error(site, socket
                     url=f"http://{site.gateway.admin}",
                     **how,
                 )
-                assert status < 500, (operation.name, parameter.key, odd, body)
+                assert status < 500, (operation.name, odd_key, odd, body)

@@ -65,7 +65,7 @@ async def test_grpc_calls(site, module):
     async with grpc.aio.insecure_channel(site.replicas[callee][0].address) as channel:
         for method in service.methods:
             callers = {"table"} if method.name in TABLE_MAY.split() else {"gateway"}
-            callers |= {"table"} if method.name == "GetAccount" else set()
+            callers |= {"table"} if method.name in ("GetAccount", "RefuseBets") else set()
             for (caller, to), key in keys.items():
                 call = channel.unary_unary(f"/{service.full_name}/{method.name}")
                 allowed = to == callee and caller in callers

@@ -4,6 +4,7 @@ import asyncio
 import json
 import random
 import secrets
+import time
 from collections import Counter, defaultdict
 
 from jiule.client import WebError
@@ -46,6 +47,8 @@ class Bookkeeper:
         self.playing = True
         self.accepted = defaultdict(list)
         self.refused = Counter()
+        self.doubtful_refusals = []
+        """Those that nothing the bot can see explains."""
         self.results, self.commitments, self.faults = {}, {}, []
         self.maybe_ran_from = set()
         self._newest = 0, 0
@@ -82,20 +85,31 @@ class Bookkeeper:
                 await client.leave(table_id, force=True)
                 await client.join(table_id)
             else:
-                await self._bet(state.round)
+                await self._bet(state)
         await client.withdraw_application(table_id)
         await client.step_down(table_id, after_round=True)
 
-    async def _bet(self, round):
-        amount = self.random.choice([50, 100, 1000, 25_000, 6_000_000])
+    async def _bet(self, state):
+        round, amount = state.round, self.random.choice([50, 100, 1000, 25_000, 6_000_000])
         bet = self.table_id, round, self.random.randint(1, 6), amount, secrets.token_bytes(16)
         reply = await self.client.bet(*bet)
+        if reply.refusal and not self._deserves(reply.refusal, state, amount):
+            self.doubtful_refusals.append((round, amount, reply.message))
         if self.random.random() < 0.2 and (await self.client.bet(*bet)).refusal != reply.refusal:
             self.faults.append(f"a bet of round {round} got two answers")
         if reply.refusal:
             self.refused[pb.Refusal.Name(reply.refusal)] += 1
         else:
             self.accepted[round].append((bet[2], amount))
+
+    def _deserves(self, refusal, state, amount):
+        return {
+            pb.REFUSAL_BELOW_MINIMUM_BET: amount < state.room.minimum_bet,
+            pb.REFUSAL_OVER_PLAYER_LIMIT: amount > state.room.player_limit,
+            pb.REFUSAL_BANKER_CANNOT_BET: state.banker.player_id == self.client.player_id,
+            pb.REFUSAL_RAN_AWAY: state.round in self.maybe_ran_from,
+            pb.REFUSAL_BETTING_CLOSED: time.time() * 1000 >= state.closes_at_ms,
+        }.get(refusal)
 
     async def check(self, proofs):
         """Call it once the table is still."""

@@ -1,12 +1,13 @@
 """Plays rounds straight against a real wallet and dealer, with no clock to race."""
 
 import secrets
+from contextlib import closing
 
 from jiule.runtime.clock import now_ms
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.postgres.migrate import migrate
 from jiule.runtime.rpc.wire import results_to_wire, room_to_wire
-from jiule.runtime.settings.model import RoomSettings
+from jiule.runtime.settings.rooms import RoomSettings
 from jiule.table.public import results_of
 from jiule.v1 import game_pb2 as pb
 from tests.harness.play import verdict
@@ -62,6 +63,10 @@ class Till:
         response = await self.wallet.PlaceBets(**self.key(table_id), moves=moves)
         return [verdict(one) for one in response.verdicts]
 
+    async def refuse(self, round, refusal, *moves):
+        asked = {"table_id": "t", "round": round, "refusal": f"REFUSAL_{refusal}", "moves": moves}
+        return [verdict(one) for one in (await self.gateway.RefuseBets(**asked)).verdicts]
+
     async def deal(self, table_id="t"):
         key = self.key(table_id)
         bets = await self.wallet.CloseRound(**key)
@@ -74,3 +79,7 @@ class Till:
         results = await self.deal(table_id)
         await self.wallet.SettleRound(**self.key(table_id), results=results_to_wire(results))
         return results
+
+
+def own_database(site):
+    return closing(Database(site.environment["JIULE_WALLET_DATABASE_URL"], 8))

@@ -18,6 +18,7 @@ from tests.harness.waiting import until
 def folder(tmp_path):
     (folder := tmp_path / "我的 牌桌").mkdir()
     text = "rooms: [{id: t, waiting_seconds: 0.3, betting_seconds: 3, reveal_seconds: 0.5}]"
+    text += "\nbrand: {name: 茶馆🀄}"
     (folder / "s.yaml").write_text(text)
     return folder
 

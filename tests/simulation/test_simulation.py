@@ -9,15 +9,18 @@ import pytest
 from jiule.fairness.checks import faults_of
 from jiule.rules.areas import judge
 from jiule.table.round import Step
-from tests.simulation.clock import VirtualLoop
+from jiule.v1 import game_pb2 as pb
+from tests.harness.clock import VirtualLoop
+from tests.simulation.memory_store import in_place_of_sql
 from tests.simulation.world import BALANCES, World
 
 SEEDS = [int(os.environ["SEED"])] if "SEED" in os.environ else range(100)
+UNSTORED = {pb.REFUSAL_BETTING_CLOSED, pb.REFUSAL_TABLE_PAUSED, pb.REFUSAL_NO_BANKER}
 
 
 def simulate(seed, rounds=30, **options):
     world = World(seed, **options)
-    with asyncio.Runner(loop_factory=VirtualLoop) as runner:
+    with in_place_of_sql(), asyncio.Runner(loop_factory=VirtualLoop) as runner:
         runner.run(world.run(rounds))
     check_history(world)
     check_coins(world)
@@ -28,7 +31,7 @@ def check_history(world):
     steps = [(one.round.number, list(Step).index(one.round.step)) for one in world.saved]
     assert steps == sorted(steps), "the stored state stepped back"
     proofs = world.dealer.proofs
-    assert list(proofs) == list(range(1, len(proofs) + 1)) == list(world.wallet.books)
+    assert list(proofs) == list(range(1, len(proofs) + 1)) == list(world.rows.rounds)
     assert not [fault for proof in proofs.values() for fault in faults_of(proof)]
     for state in world.published:
         proof = proofs[state.round] if state.commitment else None
@@ -37,30 +40,37 @@ def check_history(world):
         assert not state.deal.turned or state.deal.turned == proof.deal.turned
     for before, after in pairwise(world.saved):
         if before.bank.banker_id != after.bank.banker_id:
-            assert after.round.step in (Step.COMMIT, Step.WAIT), "the banker changed in mid-round"
+            between_rounds = Step.COMMIT, Step.WAIT, Step.REST
+            assert after.round.step in between_rounds, "the banker changed in mid-round"
         assert after.bank.rounds_banked <= world.room.banker_rounds
+
+
+def forfeited_in(world):
+    return sum(amounts["forfeits"] for amounts in world.rows.transfers.values())
 
 
 def check_coins(world):
     """Pays each acknowledged bet by hand, and compares the purses with the wallet's."""
-    answers, purses, wallet = {}, {**BALANCES, "system": 0}, world.wallet
+    answers, purses, rows = {}, {**BALANCES, "system": 0}, world.rows
     for round, move, refusal in world.answers:
         first = answers.setdefault(move.stake.bet_id, (round, move, refusal))
-        assert first[2] == refusal, "a repeated bet got another answer"
+        # A round that can take no bet stores none of these, so one may follow another.
+        alike = {first[2], refusal} <= UNSTORED
+        assert alike or first[2] == refusal, "a repeated bet got another answer"
     for round, move, refusal in answers.values():
         if refusal:
             continue
-        book, player_id, stake = wallet.books[round], move.player_id, move.stake
-        assert wallet.accepted_at_ms[stake.bet_id] < book.closes_at_ms, "a bet was taken too late"
+        betting, player_id, stake = rows.rounds[round].betting, move.player_id, move.stake
+        assert rows.judged_at_ms[stake.bet_id] < betting.closes_at_ms, "a bet was taken too late"
         won = stake.amount * judge(world.dealer.proofs[round].deal.hands, 1)[stake.area - 1]
-        ran_away = wallet.parts[round][player_id].ran_away
+        ran_away = rows.stakes[round][player_id].ran_away
         assert not ran_away or (round, player_id) in world.ran_away
-        purses[book.banker_id] -= won
+        purses[betting.banker_id] -= won
         purses[player_id] += -stake.amount if ran_away else won
         purses["system"] += won + stake.amount if ran_away else 0
-    balances = {name: account.balance for name, account in wallet.accounts.items()}
-    assert {**balances, "system": wallet.forfeited} == purses
-    assert {account.held for account in wallet.accounts.values()} == {0}
+    balances = {name: account.balance for name, account in rows.accounts.items()}
+    assert {**balances, "system": forfeited_in(world)} == purses
+    assert {account.held for account in rows.accounts.values()} == {0}
     assert min(balances.values()) >= 0
 
 
@@ -75,9 +85,10 @@ def test_a_seed_replays_exactly():
 
 def test_the_storm_reaches_every_kind_of_trouble():
     world = simulate(1, rounds=150)
-    bankers = [banker for banker, _ in groupby(b.banker_id for b in world.wallet.books.values())]
-    assert (world.epoch > 30, len(bankers) > 15, world.wallet.forfeited > 0) == (True, True, True)
-    assert len({refusal for *_, refusal in world.answers}) >= 6
+    bankers = list(groupby(one.betting.banker_id for one in world.rows.rounds.values()))
+    assert (world.epoch > 30, len(bankers) > 15, forfeited_in(world) > 0) == (True, True, True)
+    refusals = {refusal for *_, refusal in world.answers}
+    assert (len(refusals) >= 8, pb.REFUSAL_TABLE_PAUSED in refusals) == (True, True)
 
 
 def test_the_checks_notice_when_owners_are_not_fenced():

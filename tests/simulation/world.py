@@ -3,17 +3,19 @@
 import asyncio
 import random
 from contextlib import suppress
+from dataclasses import replace
 
 import structlog
 
 from jiule.runtime.errors import Unavailable
-from jiule.runtime.settings.model import RoomSettings
+from jiule.runtime.settings.rooms import RoomSettings
 from jiule.table.calls import Calls
 from jiule.table.driver import Driver, LeaseLost, Ports
 from jiule.table.requests import Requests
 from jiule.table.round import Step, new_table
 from jiule.table.store import table_from_json, table_to_json
 from jiule.v1 import game_pb2, table_pb2
+from tests.simulation.memory_store import Memory
 from tests.simulation.peers import Dealer, Wallet
 
 PLAYERS = ["p_a", "p_b", "p_c", "p_d"]
@@ -30,9 +32,11 @@ class World:
             banker_rounds=3,
             house_banks=seed % 4 > 0,
             player_limit=1500,
+            bettor_minimum=16_000 * (seed % 2),
             grace_seconds=90,
         ).to_room()
-        self.wallet, self.dealer = Wallet(BALANCES, self.skewed_clock()), Dealer(self.random)
+        self.rows = Memory(BALANCES, self.skewed_clock())
+        self.wallet, self.dealer = Wallet(self.rows, QUIET), Dealer(self.random)
         self.state, self.epoch, self.version = table_to_json(new_table("t", self.room)), 0, 0
         self.saved, self.published, self.answers, self.ran_away = [], [], [], set()
         self.owners, self.tasks, self.failure = [], {}, None
@@ -44,7 +48,8 @@ class World:
     def spawn(self, work):
         def done(task):
             del self.tasks[task]
-            self.failure = self.failure or (not task.cancelled() and task.exception())
+            error = not task.cancelled() and task.exception()
+            self.failure = self.failure or error
 
         task = asyncio.create_task(work)
         self.tasks[task] = None
@@ -57,7 +62,7 @@ class World:
         async def deliver(seconds):
             await asyncio.sleep(seconds)
             with suppress(Unavailable):
-                act()
+                await act()
 
         fate = self.random.random() if self.stormy else 1
         await asyncio.sleep(self.random.uniform(0.001, 0.03))
@@ -66,13 +71,22 @@ class World:
         if fate < 0.04 or 0.08 <= fate < 0.11:
             await asyncio.sleep(self.random.choice([0, 4, 4, 25]))
             raise Unavailable("lost")
-        answer = act()
+        # A caller that dies does not stop the call.
+        answer = await asyncio.shield(self.spawn(self.serve(act)))
+        if isinstance(answer, Unavailable):
+            raise answer
         if 0.11 <= fate < 0.13:
             self.take_over()
         await asyncio.sleep(self.random.uniform(0.001, 0.03))
         if 0.13 <= fate < 0.17:
             raise Unavailable("the answer was lost")
         return answer
+
+    async def serve(self, act):
+        try:
+            return await act()
+        except Unavailable as error:
+            return error
 
     def stub(self, service):
         class Stub:
@@ -89,7 +103,7 @@ class World:
         self.epoch, self.version = self.epoch + 1, 0
 
         def save(table, epoch, version):
-            def write():
+            async def write():
                 if self.fenced and (epoch != self.epoch or version <= self.version):
                     raise LeaseLost
                 self.state, self.version = table_to_json(table), version
@@ -98,7 +112,7 @@ class World:
             return self.over_the_network(write)
 
         def publish(state):
-            settled = state.round in self.wallet.books and self.wallet.books[state.round].finished
+            settled = (stored := self.rows.rounds.get(state.round)) and stored.betting.finished
             assert settled or not state.HasField("deal"), "cards were shown before the settlement"
             self.published.append(state)
 
@@ -133,10 +147,10 @@ class World:
         changes = [table_pb2.BANK_CHANGE_APPLY, *table_pb2.BankChange.values()[1:]]
         while self.stormy:
             await asyncio.sleep(self.random.uniform(0, 8))
-            book = self.wallet.books.get(len(self.wallet.books))
-            if (not book or book.finished) and self.random.random() < 0.7:
+            newest = self.rows.rounds.get(len(self.rows.rounds))
+            if (not newest or newest.betting.finished) and self.random.random() < 0.7:
                 continue
-            round, wish = max(self.wallet.books, default=1), self.random.random()
+            round, wish = max(self.rows.rounds, default=1), self.random.random()
             move = game_pb2.Move(player_id=player_id)
             if wish < 0.15:
                 change = self.random.choice(changes)
@@ -147,14 +161,26 @@ class World:
                 if move.exit.force:
                     self.ran_away.add((round, player_id))
             else:
+                round += wish > 0.9
                 move.stake.bet_id = self.random.randbytes(16)
                 move.stake.area = self.random.randint(1, 6)
                 move.stake.amount = self.random.choice([50, 100, 100, 200, 700])
             await self.move(round, move)
 
+    async def pause_now_and_then(self):
+        while self.stormy:
+            for paused, seconds in ((True, 400), (False, 50)):
+                await asyncio.sleep(self.random.expovariate(1 / seconds))
+                while table_from_json(self.state).paused != paused:
+                    driver = self.owners[-1][0].driver
+                    with suppress(Unavailable):
+                        await driver.change(replace(driver.draft, paused=paused))
+                    await asyncio.sleep(1)
+
     async def run(self, rounds):
         self.take_over()
         players = [self.spawn(self.play(player_id)) for player_id in PLAYERS]
+        players.append(self.spawn(self.pause_now_and_then()))
         await self.until(lambda: len(self.dealer.proofs) >= rounds)
         self.stormy = False
         await self.until(lambda: all(player.done() for player in players))

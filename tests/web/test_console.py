@@ -27,7 +27,7 @@ async def test_an_operator_follows_a_players_coins_and_sees_a_stuck_table(new_si
     await page.get_by_role("link", name="Players").click()
     await page.get_by_role("searchbox").fill("<b>王")
     await page.get_by_role("link", name="<b>王五</b>").click()
-    await expect(page.locator("section", has_text="Forced exits")).to_contain_text("-5,000")
+    await expect(page.locator("section", has_text="run away from")).to_contain_text("-5,000")
     await expect(page.locator("section", has_text="refusals")).to_contain_text("smallest bet")
     await page.get_by_text("Credit or debit").click()
     await page.get_by_label("Amount").fill("5000")

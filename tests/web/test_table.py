@@ -309,3 +309,27 @@ async def test_only_a_listed_site_embeds_the_page_and_hands_in_tokens(new_site, 
     await expect(page.frame_locator("iframe").get_by_test_id("balance")).to_have_text("777")
     await until(lambda: len(tokens) >= 4)
     assert len(sockets) == 1
+
+
+async def test_a_room_shows_its_own_chips_and_the_coins_that_a_bettor_needs(new_site, visit, look):
+    own = {"bettor_minimum": GRANT + 1, "chips": [200, 5000, 20_000]}
+    site = await (await new_site(rooms=[room("vip", betting=600, **own), room("plain")])).launch()
+    page = await visit(site.url)
+    await expect(page.get_by_role("link", name=re.compile("vip"))).to_contain_text("准入2亿")
+    await expect(page.get_by_role("link", name=re.compile("plain"))).not_to_contain_text("准入")
+    await look(page, "lobby-bettor-minimum")
+    await page.get_by_role("link", name=re.compile("vip")).click()
+    await page.wait_for_selector(".table[data-phase=betting]")
+    chips = [await one.get_attribute("aria-label") for one in await page.get_by_role("radio").all()]
+    assert chips == ["200", "5,000", "20,000"]
+    await page.get_by_test_id("shun").click(force=True)
+    for part in (".hint", ".toast"):
+        await expect(page.locator(part)).to_contain_text("金币满 200,000,001 才能在本场下注")
+    await look(page, "table-bettor-minimum", audit=False)
+
+    player_id = await page.evaluate("JSON.parse(localStorage['jiule.session']).playerId")
+    await site.operate("POST", "/v1/transfers", {"key": "k", "playerId": player_id, "amount": 1})
+    await expect(page.locator(".chips .grey")).to_have_count(0)
+    await bet(page, "shun", "200")
+    await bet(page, "shun", "400")
+    assert await wallet_of(site, page) == (GRANT + 1 - 400, 400)

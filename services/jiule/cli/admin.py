@@ -11,10 +11,11 @@ from typing import Annotated, Any
 from urllib.parse import quote, urlencode
 
 import typer
+from pydantic.fields import FieldInfo
 
 from jiule.cli.answers import show
 from jiule.cli.options import DEFAULT_DATA, run
-from jiule.gateway.admin.operations import OPERATIONS, Operation, Parameter
+from jiule.gateway.admin.operations import OPERATIONS, Operation
 from jiule.runtime.errors import SetupError
 from jiule.runtime.settings.secrets import Secrets
 
@@ -57,8 +58,9 @@ async def _call(operation: Operation, given: dict[str, Any], url: str, token: st
 
     from jiule.client.web import raise_for_problem, request
 
-    fields = {p.key: given[p.name] for p in operation.parameters if given[p.name] is not None}
-    in_path = {p.key: fields.pop(p.key) for p in operation.parameters if operation.in_path(p)}
+    keys = {name: field.alias or name for name, field in operation.parameters.model_fields.items()}
+    fields = {keys[name]: value for name, value in given.items() if value is not None}
+    in_path = {key: fields.pop(key) for key in keys.values() if operation.in_path(key)}
     url += operation.path.format(**{key: quote(str(v), safe="") for key, v in in_path.items()})
     async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(sock_read=60)) as http:
         if operation.method == "POST":
@@ -76,15 +78,14 @@ async def _call(operation: Operation, given: dict[str, Any], url: str, token: st
         return None
 
 
-def _parameter(operation: Operation, one: Parameter) -> inspect.Parameter:
-    flag = "--" + one.name.replace("_", "-")
-    how = (
-        typer.Argument(help=one.help)
-        if operation.in_path(one)
-        else typer.Option(flag, help=one.help)
-    )
-    default = inspect.Parameter.empty if one.required else None
-    return _keyword(one.name, one.kind if one.required else one.kind | None, how, default)
+def _parameter(operation: Operation, name: str, field: FieldInfo) -> inspect.Parameter:
+    kind: Any = field.annotation
+    how = typer.Option("--" + name.replace("_", "-"), help=field.description)
+    if operation.in_path(field.alias):
+        how = typer.Argument(help=field.description)
+    if field.is_required():
+        return _keyword(name, kind, how, inspect.Parameter.empty)
+    return _keyword(name, kind | None, how, None)
 
 
 def _keyword(name: str, kind: Any, how: Any, default: Any) -> inspect.Parameter:
@@ -103,7 +104,7 @@ def _command(operation: Operation) -> Callable[..., None]:
             show(answer)
 
     parameters = [
-        *(_parameter(operation, one) for one in operation.parameters),
+        *(_parameter(operation, *one) for one in operation.parameters.model_fields.items()),
         _keyword("as_json", bool, typer.Option("--json", help="Print the API's answer."), False),
         _keyword("data", Path | None, typer.Option(help="The folder of `jiule up`."), None),
     ]

@@ -78,7 +78,10 @@ def archive(
 
     chain = load_settings(config).beacon.chain.to_chain()
     before_ms = max(0, now_ms() - int(min(older_than_days, 1e6) * 86_400_000))
-    to.mkdir(parents=True, exist_ok=True)
+    try:
+        to.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SetupError(f"cannot make the folder {to}: {error.strerror}") from None
 
     async def one_batch(wallet: Database, books: Database) -> int:
         async with wallet.transaction(600) as connection:

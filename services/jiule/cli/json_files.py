@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import IO, Final
 
 from jiule.runtime.errors import SetupError
-from jiule.runtime.text import encoding_of
 
 _CHUNK: Final = 1 << 16
 _LARGEST_VALUE: Final = 64 << 20
@@ -32,7 +31,7 @@ def values_in(name: str) -> Iterator[tuple[int, object]]:
 
 def read_values(file: "io.BufferedReader") -> Iterator[tuple[int, object]]:
     """Holds one value at a time, however long the file. Raises ValueError with the cause."""
-    text = _Text(io.TextIOWrapper(file, encoding_of(file.peek(4)[:4])))
+    text = _Text(io.TextIOWrapper(file, json.detect_encoding(file.peek(4))))
     try:
         while first := text.peek():
             if first != "[":

@@ -47,9 +47,9 @@ def up(
     from jiule.runtime.process.service import Lifetime
     from jiule.runtime.settings.file import load_settings
 
+    configure_logs(log_level)
     settings, folder = load_settings(config), DataFolder(data)
     options = Options(host, port, admin_port, kafka, log_level)
-    configure_logs(log_level)
 
     async def work(lifetime: Lifetime) -> None:
         async with whole_stack(settings, folder, options, lifetime) as stack:
@@ -91,6 +91,7 @@ def serve(
     from jiule.runtime.settings.model import split_address
     from jiule.runtime.settings.secrets import Secrets
 
+    configure_logs(log_level)
     settings = load_settings(config)
     if not settings.kafka.servers and name not in (Name.DEALER, Name.AUDIT):
         raise SetupError("kafka.servers: name at least one broker in the settings")
@@ -102,7 +103,6 @@ def serve(
             raise SetupError(f"--{flag} {error}") from None
     listen, ops = listen or f"127.0.0.1:{_PORTS[name]}", ops or f"127.0.0.1:{_OPS_PORTS[name]}"
     addresses = Addresses(listen, ops, advertise, admin)
-    configure_logs(log_level)
 
     async def work(service: Service) -> None:
         async with running(service, MemoryBus()):

@@ -3,6 +3,7 @@
 import os
 
 from jiule.dealer.api import CALLERS, DealerApi
+from jiule.dealer.dealer import Dealer
 from jiule.dealer.keys import KeyRing
 from jiule.dealer.relays import Relays
 from jiule.dealer.self_test import check_entropy, check_generator
@@ -17,7 +18,7 @@ async def start(service: Service, bus: Bus) -> None:
     check_generator()
     check_entropy(os.urandom)
     keys = KeyRing(service.secrets.keys("JIULE_DEALER_KEYS"))
-    api = DealerApi(service, await open_database(service), keys, Relays(service))
+    api = DealerApi(Dealer(await open_database(service), keys, Relays(service), service.log))
     await serve_rpc(
         service, lambda server: add_DealerServiceServicer_to_server(api, server), CALLERS
     )

@@ -5,6 +5,7 @@ import json
 from typing import Final
 
 import aiohttp
+from cachetools import LRUCache
 
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import Unavailable
@@ -23,7 +24,7 @@ class Relays:
         # `trust_env` honours HTTPS_PROXY and NO_PROXY.
         self._http = aiohttp.ClientSession(trust_env=True)
         service.stack.push_async_callback(self._http.close)
-        self._signatures: dict[int, bytes] = {}
+        self._signatures: LRUCache[int, bytes] = LRUCache(_KEPT)
         self._fetching: dict[int | None, asyncio.Task[None]] = {}
         self._spawn = service.lifetime.spawn
         service.stack.push_async_callback(lambda: cancel(*self._fetching.values()))
@@ -92,7 +93,5 @@ class Relays:
             return False
         if not self.chain.signed(given, signature):
             return False
-        if len(self._signatures) >= _KEPT:
-            del self._signatures[min(self._signatures)]
         self._signatures[given] = signature
         return True

@@ -5,25 +5,20 @@ import random
 import time
 from collections import Counter
 from functools import partial
-from typing import TYPE_CHECKING, Final, TypeAlias
+from typing import Final
 
 from jiule.load.sockets import LightSocket
+from jiule.load.table_view import Step, TableView
 from jiule.v1 import game_pb2, play_pb2
-
-if TYPE_CHECKING:
-    from jiule.load.crowd import Crowd
 
 _HELLO, _JOIN, _FIRST_BET = 1, 2, 3
 _TABLE_FRAME: Final = 0x12
 
-Step: TypeAlias = tuple[int, str, float]
-"""A round, a step in it, and when that was due."""
-
 
 class Player(LightSocket):
-    def __init__(self, crowd: "Crowd", token: str, number: int) -> None:
-        self.crowd, self.token, self.number = crowd, token, number
-        self.url = crowd.plan.url_of(number)
+    def __init__(self, view: TableView, token: str, number: int) -> None:
+        self.view, self.token, self.number = view, token, number
+        self.url = view.plan.url_of(number)
         self.seated = asyncio.Event()
         self.lost_at = self.failures = 0.0
         self.was_lost = False
@@ -38,9 +33,9 @@ class Player(LightSocket):
             await self.connect(f"{self.url}/v1/play", "jiule.v1.proto", self.number)
         except OSError:
             # As a load balancer would, send nobody else to a gateway that is gone.
-            self.crowd.urls = [
-                url for url in self.crowd.urls if url != self.url
-            ] or self.crowd.plan.urls
+            self.view.urls = [
+                url for url in self.view.urls if url != self.url
+            ] or self.view.plan.urls
             self.connection_lost(None)
 
     def connection_lost(self, error: Exception | None) -> None:
@@ -49,23 +44,26 @@ class Player(LightSocket):
             self.seated.clear()
         self.failures += 1
         # The page's own backoff.
-        self.crowd.later(random.uniform(0, min(8, 2 ** (self.failures - 1))), self._return)
+        self.view.later(random.uniform(0, min(8, 2 ** (self.failures - 1))), self._return)
 
     def _return(self) -> None:
-        self.url = random.choice(self.crowd.urls)
-        self.crowd.keep(asyncio.create_task(self.arrive()))
+        self.url = random.choice(self.view.urls)
+        self.view.spawn(self.arrive())
 
     def opened(self) -> None:
-        hello, join = play_pb2.Hello(token=self.token), play_pb2.Join(table_id=self.crowd.table_id)
+        hello, join = (
+            play_pb2.Hello(token=self.token),
+            play_pb2.Join(table_id=self.view.plan.table_id),
+        )
         self.send(play_pb2.ClientFrame(id=_HELLO, hello=hello).SerializeToString())
         self.send(play_pb2.ClientFrame(id=_JOIN, join=join).SerializeToString())
 
     def bet(self, round: int, due: float) -> None:
         self.next_id += 1
-        frame = self.crowd.bet_frame
+        frame = self.view.bet_frame
         frame.id, bet = self.next_id, frame.bet
         bet.round, bet.bet_id = round, random.randbytes(16)
-        bet.area, bet.amount = 1 + self.next_id % 6, self.crowd.amount  # type: ignore[assignment]
+        bet.area, bet.amount = 1 + self.next_id % 6, self.view.amount  # type: ignore[assignment]
         self.pending[self.next_id] = frame.SerializeToString(), round, due
         self._send_bet(self.next_id)
 
@@ -76,37 +74,37 @@ class Player(LightSocket):
     def message(self, payload: bytes) -> None:
         if payload[0] == _TABLE_FRAME:
             if self.seated.is_set():
-                self._shown(self.crowd.steps.get(payload) or self.crowd.see(payload))
+                self._shown(self.view.steps.get(payload) or self.view.see(payload))
             else:
-                self.crowd.check(play_pb2.ServerFrame.FromString(payload).table)
+                self.view.check(play_pb2.ServerFrame.FromString(payload).table)
             return
         frame = play_pb2.ServerFrame.FromString(payload)
         if (request_id := (reply := frame.reply).id) >= _FIRST_BET:
             self._answered(request_id, reply)
         elif request_id:
             self._greeted(reply)
-        elif (round := frame.settled.round) in self.crowd.closes_at and round not in self.settled:
+        elif (round := frame.settled.round) in self.view.closes_at and round not in self.settled:
             # After a reconnection, this can come before the answer to a bet that was sent again.
             self.settled[round] = sum(frame.settled.stakes)
-            self.crowd.records[round].results.append(time.time() - self.crowd.closes_at[round])
+            self.view.records[round].results.append(time.time() - self.view.closes_at[round])
 
     def _shown(self, step: Step) -> None:
         round, name, due = step
-        record = self.crowd.records[round]
+        record = self.view.records[round]
         record.states += name == "betting"
         if step != self.step:
             self.step, record.latest[name] = step, time.time() - due
 
     def _greeted(self, reply: play_pb2.Reply) -> None:
         if reply.refusal and not self.was_lost:
-            self.crowd.trouble = f"the server turned a player away: {reply.message}"
+            self.view.trouble = f"the server turned a player away: {reply.message}"
         if reply.outcome != game_pb2.OUTCOME_ACCEPTED:
             self.hang_up()
         elif reply.id == _JOIN:
             self.seated.set()
             self.failures = 0
             if self.was_lost:
-                self.crowd.records[self.crowd.round].returns.append(time.time() - self.lost_at)
+                self.view.records[self.view.round].returns.append(time.time() - self.lost_at)
             for request_id in list(self.pending):
                 self._send_bet(request_id)
 
@@ -114,10 +112,10 @@ class Player(LightSocket):
         if request_id not in self.pending:
             return
         _, round, due = self.pending[request_id]
-        record = self.crowd.records[round]
+        record = self.view.records[round]
         if reply.outcome == game_pb2.OUTCOME_RETRY:
             record.outcomes["retried"] += 1
-            self.crowd.later(reply.retry_after_ms / 1000, partial(self._send_bet, request_id))
+            self.view.later(reply.retry_after_ms / 1000, partial(self._send_bet, request_id))
             return
         del self.pending[request_id]
         record.acknowledged.append((due, waited := time.time() - due))
@@ -127,4 +125,4 @@ class Player(LightSocket):
             record.outcomes[game_pb2.Refusal.Name(reply.refusal)] += 1
         else:
             record.outcomes["accepted"] += 1
-            self.staked[round] += self.crowd.amount
+            self.staked[round] += self.view.amount

@@ -93,13 +93,13 @@ def _work(plan: Plan, tokens: list[tuple[int, str]], pipe: Connection) -> None:
     async def report(crowd: Crowd, seated: list[int]) -> None:
         told = {"seated": 0, "answered": 0}
         while (parent := multiprocessing.parent_process()) and parent.is_alive():
-            answered = sum(len(record.acknowledged) for record in crowd.records.values())
+            answered = sum(len(record.acknowledged) for record in crowd.view.records.values())
             for kind, now in (("seated", len(seated)), ("answered", answered)):
                 if now > told[kind]:
                     pipe.send((kind, now - told[kind]))
                     told[kind] = now
-            if crowd.trouble:
-                pipe.send(("trouble", crowd.trouble))
+            if crowd.view.trouble:
+                pipe.send(("trouble", crowd.view.trouble))
             await asyncio.sleep(0.2)
 
     async def report_then_exit(crowd: Crowd, seated: list[int]) -> None:
@@ -110,7 +110,7 @@ def _work(plan: Plan, tokens: list[tuple[int, str]], pipe: Connection) -> None:
 
     async def main() -> None:
         crowd, seated = Crowd(plan, tokens), list[int]()
-        crowd.keep(asyncio.create_task(report_then_exit(crowd, seated)))
+        crowd.view.spawn(report_then_exit(crowd, seated))
         await crowd.sit_down(seated.append)
         pipe.send(("ready", None))
         pipe.send(("records", await crowd.play(await asyncio.to_thread(pipe.recv))))

@@ -59,8 +59,9 @@ class DataFolder:
         """Whole or not at all, and for our eyes only."""
         partial = self.path / f"{name}.partial"
         partial.touch(0o600)
-        with partial.open("w") as file:
-            json.dump(fields, file, indent=1)
+        with partial.open("w", encoding="utf-8") as file:
+            # Unescaped, since YAML would read an escaped emoji as two broken halves.
+            json.dump(fields, file, indent=1, ensure_ascii=False)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(self.path / name)

@@ -20,6 +20,7 @@ class ServiceProcess:
         self.address = listen or f"127.0.0.1:{free_port()}"
         self.ops = f"127.0.0.1:{free_port()}"
         self.admin = (admin or f"127.0.0.1:{free_port()}") if name == "gateway" else None
+        self.program = [sys.executable, "-m", "jiule"]
         self.child: Child | None = None
 
     async def start(
@@ -32,7 +33,7 @@ class ServiceProcess:
     ) -> None:
         if pid_file:
             await stop_leftover(pid_file, signal.SIGTERM)
-        command = [sys.executable, "-m", "jiule", "serve", self.name, "--config", str(config)]
+        command = [*self.program, "serve", self.name, "--config", str(config)]
         command += ["--listen", self.address, "--ops", self.ops, *arguments]
         command += ["--admin", self.admin] if self.admin else []
         self.child = Child(command, environment=environment, log=log, pid_file=pid_file)

@@ -1,4 +1,7 @@
-"""Every reason for which a player's request can be refused, with its words."""
+"""Every reason for which a player's request can be refused, with its words.
+
+Words may name a setting of the room, as `{room.name}`. `rules.room.explain` fills it in.
+"""
 
 from enum import Enum, unique
 
@@ -21,9 +24,11 @@ class Refusal(Enum):
     INVALID_ROUND = "The round must be a whole number from 1."
     BET_ID_REUSED = "This bet id was already used for another bet."
     BETTING_CLOSED = "Betting on this round has closed."
+    ROUND_ARCHIVED = "That round is archived. If this bet was accepted, it has been settled."
     NO_BANKER = "This round has no banker."
     BANKER_CANNOT_BET = "The banker cannot bet."
     RAN_AWAY = "You ran away, and cannot play until that round ends."
+    BELOW_BETTOR_MINIMUM = "You must own at least {room.bettor_minimum} coins to bet in this room."
     BELOW_MINIMUM_BET = "The bet is below the room's smallest bet."
     NOT_ENOUGH_COINS = "You do not have enough available coins."
     OVER_PLAYER_LIMIT = "The bet would pass the limit for one player's round."

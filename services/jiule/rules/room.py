@@ -1,30 +1,99 @@
-"""The settings that a round is played by."""
+"""A room: the settings that a round is played by, and the guards that hold bets to them.
 
+This is the one definition. The settings file's keys, defaults and bounds are made from it, and the
+table and the wallet store it whole with each round.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated, TypeAlias
+
+from annotated_types import Interval
+
+from jiule.rules.areas import MAX_COINS
+from jiule.rules.bets import Bet
+from jiule.rules.refusals import Refusal
+
+Coins: TypeAlias = Annotated[int, Interval(ge=1, le=MAX_COINS)]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Room:
-    """Stored with every round, so a new field needs a default."""
+    """The field names are stored, so never rename one. Old rounds get a new field's default.
+
+    A field whose name ends in `_ms` is set by a key that ends in `_seconds`.
+    """
 
     id: str
     name: str
-    banker_minimum: int
-    banker_rounds: int
-    house_banks: bool
-    house_coins: int
-    ace_points: int
-    waiting_ms: int
-    betting_ms: int
-    reveal_ms: int
-    minimum_bet: int
-    player_limit: int
-    area_limit: int | None
-    table_limit: int | None
-    queue_limit: int
-    grace_ms: int
+    banker_minimum: Coins = 100_000_000
+    banker_rounds: Annotated[int, Interval(ge=1, le=1_000_000)] = 10
+    house_banks: bool = True
+    house_coins: Coins = 10_000_000_000
+    ace_points: int = 1
+    waiting_ms: int = 5000
+    betting_ms: int = 15_000
+    reveal_ms: int = 15_000
+    minimum_bet: Coins = 100
+    player_limit: Coins = 5_000_000
+    area_limit: Coins | None = None
+    table_limit: Coins | None = None
+    queue_limit: Annotated[int, Interval(ge=0, le=200)] = 50
+    grace_ms: int = 30_000
     beacon: bool = False
+    bettor_minimum: Annotated[int, Interval(ge=0, le=MAX_COINS)] = 0
+    chips: tuple[int, ...] = ()
+    """From the smallest. They are only what the page offers: any whole amount may be bet."""
 
     @property
     def round_ms(self) -> int:
         return self.waiting_ms + self.betting_ms + self.reveal_ms
+
+
+def contradiction_in(room: Room) -> str | None:
+    """Why the room could not be played, although each of its settings is within its bounds."""
+    for key in ("player_limit", "area_limit", "table_limit"):
+        if (limit := getattr(room, key)) is not None and limit < room.minimum_bet:
+            return f"{key} is below minimum_bet, so no bet could be placed"
+    if room.house_banks and room.house_coins < room.banker_minimum:
+        return "house_coins is below banker_minimum, so the house could never bank"
+    if room.chips and not any(room.minimum_bet <= one <= room.player_limit for one in room.chips):
+        return "none of the chips is between minimum_bet and player_limit, so none could be bet"
+    return None
+
+
+def limit_broken_by(
+    bet: Bet,
+    room: Room,
+    *,
+    owned: int,
+    available: int,
+    stakes: Sequence[int],
+    totals: Sequence[int],
+    frozen: int,
+) -> Refusal | None:
+    """The first limit that a bet would break.
+
+    `owned` is all the bettor's coins, and `available` those that are not staked or frozen. `stakes`
+    are the bettor's and `totals` the table's, by area. `frozen` is the banker's cover.
+    """
+    # Staked coins count, or a player's first bet could shut out their second.
+    if owned < room.bettor_minimum:
+        return Refusal.BELOW_BETTOR_MINIMUM
+    if bet.amount < room.minimum_bet:
+        return Refusal.BELOW_MINIMUM_BET
+    if bet.amount > available:
+        return Refusal.NOT_ENOUGH_COINS
+    if sum(stakes) + bet.amount > room.player_limit:
+        return Refusal.OVER_PLAYER_LIMIT
+    if room.area_limit is not None and totals[bet.area - 1] + bet.amount > room.area_limit:
+        return Refusal.OVER_AREA_LIMIT
+    # All six areas can win at once, so the worst case is the whole table.
+    if sum(totals) + bet.amount > frozen:
+        return Refusal.OVER_BANKER_COVER
+    return None
+
+
+def explain(refusal: Refusal, room: Room) -> str:
+    """The refusal's words, with any of the room's settings that they name filled in."""
+    return refusal.value.format(room=room)

@@ -1,1 +1,1 @@
-"""Owns the rooms, the phase clock, the banker's seat and queue, and the results."""
+"""Owns the rooms, the phase clock, the banker and the queue to bank, and the results."""

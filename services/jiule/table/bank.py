@@ -1,4 +1,4 @@
-"""The banker's seat and the queue for it."""
+"""Who banks at a table, and the queue to bank."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ class Seating:
 @dataclass(frozen=True, slots=True)
 class Bank:
     banker_id: str | None = None
-    """A player. The house is the wallet's fallback, and never has the seat."""
+    """A player. The house is the wallet's fallback, and is never named here."""
     rounds_banked: int = 0
     net: int = 0
     leaving: bool = False
@@ -87,6 +87,11 @@ def ask_for_seating(bank: Bank) -> Bank:
         return bank
     sitting_id = None if bank.leaving else bank.banker_id
     return replace(bank, turn=bank.turn + 1, seating=Seating(sitting_id, bank.queue))
+
+
+def ask_to_vacate(bank: Bank) -> Bank:
+    """The applicants keep their places for the next round."""
+    return replace(bank, turn=bank.turn + 1, seating=Seating(None, ()))
 
 
 def seated(bank: Bank, chosen_id: str | None) -> Bank:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, TypeAlias
 
 from jiule.fairness.commitment import ClosedBets, Commitment, Seal, Terms
+from jiule.rules.refusals import Refusal
 from jiule.runtime.rpc import wire
 from jiule.runtime.rpc.client import CALL_SECONDS, call
 from jiule.table import round as rounds
@@ -49,6 +50,14 @@ class Calls:
     ) -> wallet_pb2.PlaceBetsResponse:
         request = wallet_pb2.PlaceBetsRequest(table_id=table_id, round=round, moves=moves)
         return await call(self._wallet.PlaceBets, request)
+
+    async def refuse_bets(
+        self, table_id: str, round: int, moves: Sequence[game_pb2.Move], refusal: Refusal
+    ) -> Sequence[game_pb2.Verdict]:
+        request = wallet_pb2.RefuseBetsRequest(
+            table_id=table_id, round=round, moves=moves, refusal=wire.REFUSALS[refusal]
+        )
+        return (await call(self._wallet.RefuseBets, request)).verdicts
 
     async def account(self, player_id: str) -> wallet_pb2.GetAccountResponse:
         request = wallet_pb2.GetAccountRequest(player_id=player_id)

@@ -52,9 +52,11 @@ class Driver:
         self.ports = ports
         self.presence = Presence()
         self.state = game_pb2.TableState()
-        self._room = room
+        self.room = room
         self._stagger_ms = stagger_ms
         self._saves = 0
+        self._drafts = self._drafts_stored = 0
+        """How many drafts there have been, and how many of them the stored state takes in."""
         self._bets_per_second = 0.0
         self._saving = asyncio.Lock()
         self._changed = asyncio.Event()
@@ -98,7 +100,7 @@ class Driver:
     async def change(self, table: Table) -> None:
         """Makes a changed draft the state, and returns once it is stored."""
         if table != self.draft:
-            self.draft = table
+            self._redraft(table)
             self._changed.set()
         await self._store()
 
@@ -125,7 +127,7 @@ class Driver:
         # From the draft, unless it is a call: those are made only on what is stored.
         move = next_move(self.draft, self._surroundings())
         if isinstance(move, Table):
-            self.draft = move
+            self._redraft(move)
         elif isinstance(move, Sleep):
             wait_ms = None if move.until_ms is None else move.until_ms - self.ports.now_ms()
             with suppress(TimeoutError):
@@ -138,22 +140,31 @@ class Driver:
         bets = self.stored.round.bets
         bet_count = bets.bet_count if bets else self._totals[1]
         answer = await self.ports.calls.make(which, self.stored, bet_count)
-        self.draft = answer(self.draft, self.ports.now_ms())
+        self._redraft(answer(self.draft, self.ports.now_ms()))
         self._outage.ended()
 
     def _surroundings(self) -> Surroundings:
         now_ms, table = self.ports.now_ms(), self.draft
         absent_ids = self.presence.absent(table.bank.player_ids, table.round.room.grace_ms, now_ms)
-        return Surroundings(now_ms, self._room, absent_ids, self._stagger_ms)
+        return Surroundings(now_ms, self.room, absent_ids, self._stagger_ms)
+
+    def _redraft(self, table: Table) -> None:
+        self.draft, self._drafts = table, self._drafts + 1
 
     async def _store(self) -> None:
-        """Changes that are made during one save share the next."""
+        """Returns once the draft as it is now has been stored.
+
+        Changes that are made during one save share the next, so nobody waits for more than two,
+        however many players keep changing the queue.
+        """
+        wanted = self._drafts
         async with self._saving:
-            if (table := self.draft) is self.stored:
+            if self._drafts_stored >= wanted:
                 return
+            table, drafts = self.draft, self._drafts
             self._saves += 1
             await self.ports.save(table, self.epoch, self._saves)
-            before, self.stored = self.stored, table
+            before, self.stored, self._drafts_stored = self.stored, table, drafts
             self.ports.stepped(before, table)
             if before.round is table.round and table.round.step is not Step.WAIT:
                 self.publish_soon()

@@ -3,7 +3,6 @@
 import asyncio
 import secrets
 from collections import Counter
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Final
@@ -19,7 +18,7 @@ from jiule.table import store
 from jiule.table.driver import Driver, Ports
 from jiule.table.requests import Requests
 from jiule.table.round import new_table
-from jiule.table.spread import spread
+from jiule.table.spread import moves_for, plan_for
 
 LEASE_SECONDS: Final = 3.0
 _POLL_SECONDS: Final = 0.25
@@ -42,7 +41,8 @@ class Leases:
         self._rooms = dict(service.settings.tables())
         self._stagger_ms = _staggers(service)
         self._owned: dict[str, _Owned] = {}
-        self._owner_addresses: dict[str, str] = {}
+        self._owner_addresses: dict[str, str | None] | None = None
+        """Of every table that is in play anywhere. None before the first look."""
         self._expires_at = 0.0
         self._clock = asyncio.get_running_loop().time
         self._wanted = asyncio.Event()
@@ -56,11 +56,12 @@ class Leases:
         owned = self._owned.get(table_id)
         if owned and not owned.task.done() and self._clock() < self._expires_at:
             return owned.requests
-        if table_id not in self._rooms and table_id not in self._owner_addresses:
+        addresses = self._owner_addresses
+        if addresses is not None and table_id not in addresses and table_id not in self._rooms:
             raise NotFound("there is no such table")
         # It may just have been handed to us.
         self._wanted.set()
-        raise NotOwner(self._owner_addresses.get(table_id))
+        raise NotOwner((addresses or {}).get(table_id))
 
     async def keep_for_ever(self, address: str) -> None:
         self._address = address
@@ -96,18 +97,18 @@ class Leases:
             await store.renew(
                 connection, self._id, self._address, self._rooms, draining, LEASE_SECONDS
             )
-            replicas = {row["id"]: row for row in await store.live_replicas(connection)}
-            leases = {row["id"]: row for row in await store.leases(connection)}
+            replicas, leases = await store.live_replicas(connection), await store.leases(connection)
         await self._stop(
             [
                 table_id
                 for table_id, owned in self._owned.items()
-                if owned.task.done() or owned.requests.driver.epoch != leases[table_id]["epoch"]
+                if owned.task.done() or owned.requests.driver.epoch != leases[table_id].epoch
             ]
         )
         self._expires_at = started + LEASE_SECONDS
-        owners = {table_id: lease["owner_id"] for table_id, lease in leases.items()}
-        if moves := self._moves(replicas, leases):
+        owners = {table_id: lease.owner_id for table_id, lease in leases.items()}
+        plan = plan_for(leases, replicas)
+        if moves := moves_for(self._id, self._owned, plan, leases, replicas):
             await self._stop([table_id for table_id in moves if table_id in self._owned])
             async with self._database.transaction(LEASE_SECONDS / 2) as connection:
                 rows = await store.assign(connection, moves)
@@ -116,33 +117,10 @@ class Leases:
                 if row["owner_id"] == self._id:
                     self._start(row)
         self._owner_addresses = {
-            table_id: replicas[owner_id]["address"]
+            table_id: replicas[owner_id].address if owner_id in replicas else None
             for table_id, owner_id in owners.items()
-            if owner_id in replicas
+            if owner_id in replicas or table_id in plan
         }
-
-    def _moves(
-        self, replicas: Mapping[str, Record], leases: Mapping[str, Record]
-    ) -> dict[str, tuple[int, str | None]]:
-        """Each table that this replica should take or give, with its epoch and its next owner."""
-        able = {one: set(row["table_ids"]) for one, row in replicas.items() if not row["draining"]}
-        served = set[str]().union(*able.values())
-        plan = spread(
-            {
-                table_id: lease["owner_id"]
-                for table_id, lease in leases.items()
-                if table_id in served or not lease["resting"]
-            },
-            able,
-        )
-        moves = {}
-        for table_id, lease in leases.items():
-            ours, planned = lease["owner_id"] == self._id, plan.get(table_id)
-            free = ours or lease["owner_id"] not in replicas
-            take = planned == self._id and free and table_id not in self._owned
-            if take or (ours and planned != self._id):
-                moves[table_id] = lease["epoch"], planned
-        return moves
 
     def _start(self, row: Record) -> None:
         table_id, room = row["id"], self._rooms.get(row["id"])

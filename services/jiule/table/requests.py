@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Final
 
 from jiule.rules.refusals import Refusal
-from jiule.runtime.errors import NotFound
+from jiule.runtime.errors import Conflict, Forbidden, NotFound, Unavailable
 from jiule.runtime.rpc.batches import Batches, Spawn
 from jiule.runtime.rpc.wire import RETRY, verdict_to_wire
 from jiule.table import bank as banking
 from jiule.table.bank import Bank
 from jiule.table.driver import Driver
-from jiule.table.round import Step, is_waiting_phase
+from jiule.table.round import Step, is_waiting_phase, why_it_never_opens
 from jiule.v1 import game_pb2, table_pb2
 
 _BATCH_SIZE: Final = 2000
@@ -30,15 +30,14 @@ class Requests:
     async def play(self, round: int, moves: Sequence[game_pb2.Move]) -> list[game_pb2.Verdict]:
         table = self.driver.draft
         number, step = table.round.number, table.round.step
-        if table.retired and round >= number:
-            return [
-                _without_a_round(move, verdict_to_wire(Refusal.TABLE_RETIRED)) for move in moves
-            ]
-        if round > number or (round == number and step in (Step.COMMIT, Step.WAIT)):
-            verdicts = [_without_a_round(move, RETRY) for move in moves]
-            # An exit that names a round to come must not slip out of the one that is open.
-            if round > number and step not in (Step.COMMIT, Step.WAIT, Step.REVEAL, Step.REST):
-                verdicts = [RETRY] * len(moves)
+        if refusal := why_it_never_opens(self.driver.stored, self.driver.room, round):
+            verdicts = await self._refuse(round, moves, refusal)
+        elif round > number or (round == number and step in (Step.COMMIT, Step.WAIT)):
+            # With no round open, leaving is free. But an exit that names a round to come must not
+            # slip out of the one that is open.
+            free = step in (Step.COMMIT, Step.WAIT, Step.REVEAL, Step.REST)
+            left = verdict_to_wire(None) if free else RETRY
+            verdicts = [left if move.HasField("exit") else RETRY for move in moves]
         elif round < number and round not in self._batches and self._crowded():
             verdicts = [RETRY] * len(moves)
         else:
@@ -95,7 +94,12 @@ class Requests:
         self.driver.note_totals(round, book.bet_count, tuple(book.totals))
         return book.verdicts
 
-
-def _without_a_round(move: game_pb2.Move, for_a_bet: game_pb2.Verdict) -> game_pb2.Verdict:
-    """With no round open, leaving is free."""
-    return verdict_to_wire(None) if move.HasField("exit") else for_a_bet
+    async def _refuse(
+        self, round: int, moves: Sequence[game_pb2.Move], refusal: Refusal
+    ) -> list[game_pb2.Verdict]:
+        """Through the wallet, which alone knows whether a bet has been accepted before."""
+        calls, table_id = self.driver.ports.calls, self.driver.draft.id
+        try:
+            return list(await calls.refuse_bets(table_id, round, moves, refusal))
+        except (Unavailable, Conflict, Forbidden):
+            return [RETRY] * len(moves)

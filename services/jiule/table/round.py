@@ -10,6 +10,7 @@ from enum import Enum, StrEnum, auto
 from typing import Any
 
 from jiule.fairness.commitment import ClosedBets, Commitment, Seal
+from jiule.rules.refusals import Refusal
 from jiule.rules.room import Room
 from jiule.table import bank as banking
 from jiule.table.bank import Bank
@@ -67,7 +68,7 @@ class Round:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Table:
-    """Stored as JSON, so a new field, here or below, needs a default."""
+    """Stored as JSON by field name: here and below, never rename, and default each new field."""
 
     id: str
     round: Round
@@ -106,12 +107,14 @@ def next_move(table: Table, around: Surroundings) -> Table | Call | Sleep:
     if bank.seating:
         return Call.SEAT
     match round.step:
-        case Step.WAIT:
-            vacant = bank.banker_id is None and bank.queue and now_ms < round.opens_at_ms
-            if bank.leaving or vacant:
+        case Step.WAIT if now_ms < round.opens_at_ms:
+            if bank.leaving or (bank.banker_id is None and bank.queue):
                 return replace(table, bank=banking.ask_for_seating(bank))
-            if now_ms < round.opens_at_ms:
-                return Sleep(round.opens_at_ms)
+            return Sleep(round.opens_at_ms)
+        case Step.WAIT:
+            # Nobody new is seated now, or by coming and going they could put betting off for ever.
+            if bank.leaving:
+                return replace(table, bank=banking.ask_to_vacate(bank))
             return _with_round(table, step=Step.OPEN)
         case Step.BET:
             return Sleep(round.closes_at_ms) if now_ms < round.closes_at_ms else Call.CLOSE
@@ -130,6 +133,14 @@ def next_move(table: Table, around: Surroundings) -> Table | Call | Sleep:
 
 def is_waiting_phase(table: Table, now_ms: int) -> bool:
     return table.round.step in (Step.COMMIT, Step.WAIT) and now_ms < table.round.opens_at_ms
+
+
+def why_it_never_opens(table: Table, room: Room | None, round: int) -> Refusal | None:
+    """Why bets on a round should be refused, instead of waiting for it."""
+    if table.retired and round >= table.round.number:
+        return Refusal.TABLE_RETIRED
+    stopped = table.round.step is Step.REST and (table.paused or room is None)
+    return Refusal.TABLE_PAUSED if stopped and round > table.round.number else None
 
 
 def seated(table: Table, player_id: str | None) -> Table:

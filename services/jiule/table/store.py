@@ -15,6 +15,7 @@ from jiule.table import round as rounds
 from jiule.table.driver import LeaseLost
 from jiule.table.public import record_of
 from jiule.table.round import Step, Table
+from jiule.table.spread import Lease, Replica
 from jiule.v1 import events_pb2, game_pb2
 
 SCHEMA: Final = "jiule_table"
@@ -73,14 +74,17 @@ async def forget_replicas(connection: Connection, address: str) -> None:
     )
 
 
-async def live_replicas(connection: Connection) -> list[Record]:
-    return await connection.fetch(
-        "SELECT * FROM jiule_table.replicas WHERE expires_at > clock_timestamp()"
+async def live_replicas(connection: Connection) -> dict[str, Replica]:
+    rows = await connection.fetch(
+        """SELECT id, address, table_ids, draining FROM jiule_table.replicas
+           WHERE expires_at > clock_timestamp()"""
     )
+    return {replica_id: Replica(*rest) for replica_id, *rest in rows}
 
 
-async def leases(connection: Connection) -> list[Record]:
-    return await connection.fetch("SELECT id, owner_id, epoch, resting FROM jiule_table.tables")
+async def leases(connection: Connection) -> dict[str, Lease]:
+    rows = await connection.fetch("SELECT id, owner_id, epoch, resting FROM jiule_table.tables")
+    return {table_id: Lease(*rest) for table_id, *rest in rows}
 
 
 async def assign(

@@ -301,7 +301,7 @@ class GetStandingResponse(_message.Message):
     def holds(self) -> _containers.RepeatedCompositeFieldContainer[Global___GetStandingResponse.Hold]: ...
     @_builtins.property
     def forced_exits(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Settled]:
-        """The newest 100."""
+        """The newest 100 rounds that the player ran away from."""
 
     def __init__(
         self,

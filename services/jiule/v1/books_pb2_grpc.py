@@ -99,7 +99,7 @@ class BooksServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetStanding(self, request, context):
-        """Returns a player's balance, holds and forced exits.
+        """Returns a player's balance, holds, and the rounds that they ran away from.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -42,7 +42,7 @@ class BooksServiceStub:
     ReadLedger: _grpc.UnaryUnaryMultiCallable[_books_pb2.ReadLedgerRequest, _books_pb2.ReadLedgerResponse]
     """Lists every entry of the ledger, oldest first, and never skips one."""
     GetStanding: _grpc.UnaryUnaryMultiCallable[_books_pb2.GetStandingRequest, _books_pb2.GetStandingResponse]
-    """Returns a player's balance, holds and forced exits."""
+    """Returns a player's balance, holds, and the rounds that they ran away from."""
     ListBets: _grpc.UnaryUnaryMultiCallable[_books_pb2.ListBetsRequest, _books_pb2.ListBetsResponse]
     """Lists accepted and refused bets, of a player or of a round."""
     ListRoundResults: _grpc.UnaryUnaryMultiCallable[_books_pb2.ListRoundResultsRequest, _books_pb2.ListRoundResultsResponse]
@@ -64,7 +64,7 @@ class BooksServiceAsyncStub(BooksServiceStub):
     ReadLedger: _aio.UnaryUnaryMultiCallable[_books_pb2.ReadLedgerRequest, _books_pb2.ReadLedgerResponse]  # type: ignore[assignment]
     """Lists every entry of the ledger, oldest first, and never skips one."""
     GetStanding: _aio.UnaryUnaryMultiCallable[_books_pb2.GetStandingRequest, _books_pb2.GetStandingResponse]  # type: ignore[assignment]
-    """Returns a player's balance, holds and forced exits."""
+    """Returns a player's balance, holds, and the rounds that they ran away from."""
     ListBets: _aio.UnaryUnaryMultiCallable[_books_pb2.ListBetsRequest, _books_pb2.ListBetsResponse]  # type: ignore[assignment]
     """Lists accepted and refused bets, of a player or of a round."""
     ListRoundResults: _aio.UnaryUnaryMultiCallable[_books_pb2.ListRoundResultsRequest, _books_pb2.ListRoundResultsResponse]  # type: ignore[assignment]
@@ -107,7 +107,7 @@ class BooksServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _books_pb2.GetStandingRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_books_pb2.GetStandingResponse, _abc.Awaitable[_books_pb2.GetStandingResponse]]:
-        """Returns a player's balance, holds and forced exits."""
+        """Returns a player's balance, holds, and the rounds that they ran away from."""
 
     @_abc_1.abstractmethod
     def ListBets(

@@ -133,6 +133,8 @@ class _OutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Outcome.Value
     """Not known yet: it may or may not have taken effect. Send the same request again."""
     OUTCOME_REFUSED: _Outcome.ValueType  # 3
     """Final. Nothing moved."""
+    OUTCOME_UNKNOWN: _Outcome.ValueType  # 4
+    """Final, but the first answer is no longer kept. Only with `REFUSAL_ROUND_ARCHIVED`."""
 
 class Outcome(_Outcome, metaclass=_OutcomeEnumTypeWrapper):
     """What became of a request."""
@@ -143,6 +145,8 @@ OUTCOME_RETRY: Outcome.ValueType  # 2
 """Not known yet: it may or may not have taken effect. Send the same request again."""
 OUTCOME_REFUSED: Outcome.ValueType  # 3
 """Final. Nothing moved."""
+OUTCOME_UNKNOWN: Outcome.ValueType  # 4
+"""Final, but the first answer is no longer kept. Only with `REFUSAL_ROUND_ARCHIVED`."""
 Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
 
 class _Refusal:
@@ -185,9 +189,11 @@ class _RefusalEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Refusal.Value
     REFUSAL_TABLE_PAUSED: _Refusal.ValueType  # 31
     REFUSAL_TOO_MANY_CONNECTIONS: _Refusal.ValueType  # 32
     REFUSAL_SUSPENDED: _Refusal.ValueType  # 33
+    REFUSAL_BELOW_BETTOR_MINIMUM: _Refusal.ValueType  # 34
+    REFUSAL_ROUND_ARCHIVED: _Refusal.ValueType  # 35
 
 class Refusal(_Refusal, metaclass=_RefusalEnumTypeWrapper):
-    """Why a request was refused. docs/protocol.md explains each."""
+    """Why a request was refused. services/jiule/rules/refusals.py explains each."""
 
 REFUSAL_UNSPECIFIED: Refusal.ValueType  # 0
 REFUSAL_BROKEN_FRAME: Refusal.ValueType  # 1
@@ -223,6 +229,8 @@ REFUSAL_NOT_WAITING_PHASE: Refusal.ValueType  # 30
 REFUSAL_TABLE_PAUSED: Refusal.ValueType  # 31
 REFUSAL_TOO_MANY_CONNECTIONS: Refusal.ValueType  # 32
 REFUSAL_SUSPENDED: Refusal.ValueType  # 33
+REFUSAL_BELOW_BETTOR_MINIMUM: Refusal.ValueType  # 34
+REFUSAL_ROUND_ARCHIVED: Refusal.ValueType  # 35
 Global___Refusal: _TypeAlias = Refusal  # noqa: Y015
 
 class _PlayerKind:
@@ -324,6 +332,8 @@ class Room(_message.Message):
     QUEUE_LIMIT_FIELD_NUMBER: _builtins.int
     GRACE_MS_FIELD_NUMBER: _builtins.int
     BEACON_FIELD_NUMBER: _builtins.int
+    BETTOR_MINIMUM_FIELD_NUMBER: _builtins.int
+    CHIPS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     name: _builtins.str
     banker_minimum: _builtins.int
@@ -341,6 +351,12 @@ class Room(_message.Message):
     grace_ms: _builtins.int
     beacon: _builtins.bool
     """The shuffle mixes in a public randomness beacon."""
+    bettor_minimum: _builtins.int
+    """The coins that a player must own, staked ones included, in order to bet."""
+    @_builtins.property
+    def chips(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The values to offer, from the smallest. If there are none, use those of GET /v1/config."""
+
     def __init__(
         self,
         *,
@@ -360,10 +376,12 @@ class Room(_message.Message):
         queue_limit: _builtins.int = ...,
         grace_ms: _builtins.int = ...,
         beacon: _builtins.bool = ...,
+        bettor_minimum: _builtins.int = ...,
+        chips: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_area_limit", b"_area_limit", "_table_limit", b"_table_limit", "area_limit", b"area_limit", "table_limit", b"table_limit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_area_limit", b"_area_limit", "_table_limit", b"_table_limit", "ace_points", b"ace_points", "area_limit", b"area_limit", "banker_minimum", b"banker_minimum", "banker_rounds", b"banker_rounds", "beacon", b"beacon", "betting_ms", b"betting_ms", "grace_ms", b"grace_ms", "house_banks", b"house_banks", "id", b"id", "minimum_bet", b"minimum_bet", "name", b"name", "player_limit", b"player_limit", "queue_limit", b"queue_limit", "reveal_ms", b"reveal_ms", "table_limit", b"table_limit", "waiting_ms", b"waiting_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_area_limit", b"_area_limit", "_table_limit", b"_table_limit", "ace_points", b"ace_points", "area_limit", b"area_limit", "banker_minimum", b"banker_minimum", "banker_rounds", b"banker_rounds", "beacon", b"beacon", "betting_ms", b"betting_ms", "bettor_minimum", b"bettor_minimum", "chips", b"chips", "grace_ms", b"grace_ms", "house_banks", b"house_banks", "id", b"id", "minimum_bet", b"minimum_bet", "name", b"name", "player_limit", b"player_limit", "queue_limit", b"queue_limit", "reveal_ms", b"reveal_ms", "table_limit", b"table_limit", "waiting_ms", b"waiting_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__area_limit: _TypeAlias = _typing.Literal["area_limit"]  # noqa: Y015
     _WhichOneofArgType__area_limit: _TypeAlias = _typing.Literal["_area_limit", b"_area_limit"]  # noqa: Y015
@@ -625,7 +643,7 @@ class TableState(_message.Message):
     banker_rounds_left: _builtins.int
     """Rounds that the banker may still bank, counting this one until it is settled."""
     banker_net: _builtins.int
-    """The banker's running result since taking the seat."""
+    """The banker's running result since taking the bank."""
     banker_leaving: _builtins.bool
     """The banker will be stood down when this round ends."""
     frozen: _builtins.int
@@ -966,8 +984,11 @@ class Verdict(_message.Message):
     OUTCOME_FIELD_NUMBER: _builtins.int
     REFUSAL_FIELD_NUMBER: _builtins.int
     BALANCE_FIELD_NUMBER: _builtins.int
+    MESSAGE_FIELD_NUMBER: _builtins.int
     outcome: Global___Outcome.ValueType
     refusal: Global___Refusal.ValueType
+    message: _builtins.str
+    """The refusal in English, when its words depend on the room."""
     @_builtins.property
     def balance(self) -> Global___Balance:
         """The player's coins after the batch, when the wallet answered."""
@@ -978,10 +999,11 @@ class Verdict(_message.Message):
         outcome: Global___Outcome.ValueType = ...,
         refusal: Global___Refusal.ValueType = ...,
         balance: Global___Balance | None = ...,
+        message: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "outcome", b"outcome", "refusal", b"refusal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "message", b"message", "outcome", b"outcome", "refusal", b"refusal"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

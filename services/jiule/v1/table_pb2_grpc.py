@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class TableServiceStub:
-    """Owns the clock, the banker's seat and the queue. A replica that does not own the table fails with
+    """Owns the clock, the banker and the queue to bank. A replica that does not own the table fails with
     UNAVAILABLE, and names the owner, if there is one, in the trailer `jiule-owner`.
     """
 
@@ -69,7 +69,7 @@ class TableServiceStub:
 
 
 class TableServiceServicer:
-    """Owns the clock, the banker's seat and the queue. A replica that does not own the table fails with
+    """Owns the clock, the banker and the queue to bank. A replica that does not own the table fails with
     UNAVAILABLE, and names the owner, if there is one, in the trailer `jiule-owner`.
     """
 
@@ -157,7 +157,7 @@ def add_TableServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class TableService:
-    """Owns the clock, the banker's seat and the queue. A replica that does not own the table fails with
+    """Owns the clock, the banker and the queue to bank. A replica that does not own the table fails with
     UNAVAILABLE, and names the owner, if there is one, in the trailer `jiule-owner`.
     """
 

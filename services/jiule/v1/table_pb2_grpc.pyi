@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class TableServiceStub:
-    """Owns the clock, the banker's seat and the queue. A replica that does not own the table fails with
+    """Owns the clock, the banker and the queue to bank. A replica that does not own the table fails with
     UNAVAILABLE, and names the owner, if there is one, in the trailer `jiule-owner`.
     """
 
@@ -50,7 +50,7 @@ class TableServiceStub:
 
 @_typing.type_check_only
 class TableServiceAsyncStub(TableServiceStub):
-    """Owns the clock, the banker's seat and the queue. A replica that does not own the table fails with
+    """Owns the clock, the banker and the queue to bank. A replica that does not own the table fails with
     UNAVAILABLE, and names the owner, if there is one, in the trailer `jiule-owner`.
     """
 
@@ -69,7 +69,7 @@ class TableServiceAsyncStub(TableServiceStub):
     """Pauses or resumes a table, or sets its notice."""
 
 class TableServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Owns the clock, the banker's seat and the queue. A replica that does not own the table fails with
+    """Owns the clock, the banker and the queue to bank. A replica that does not own the table fails with
     UNAVAILABLE, and names the owner, if there is one, in the trailer `jiule-owner`.
     """
 

@@ -113,7 +113,7 @@ Global___TopUpResponse: _TypeAlias = TopUpResponse  # noqa: Y015
 
 @_typing.final
 class SeatBankerRequest(_message.Message):
-    """One turn of choosing a banker. No candidates empties the seat."""
+    """One turn of choosing a banker. No candidates leaves the bank vacant."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -148,7 +148,7 @@ Global___SeatBankerRequest: _TypeAlias = SeatBankerRequest  # noqa: Y015
 
 @_typing.final
 class SeatBankerResponse(_message.Message):
-    """Who has the seat."""
+    """Who has the bank."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -183,7 +183,7 @@ class OpenRoundRequest(_message.Message):
     table_id: _builtins.str
     round: _builtins.int
     banker_id: _builtins.str
-    """The player in the seat, if any. Otherwise, or if they are short, the house banks if it may."""
+    """The player who has the bank, if any. Otherwise, or if they are short, the house banks if it may."""
     house_coins: _builtins.int
     """Funds the table's house account, the first time that it is needed."""
     closes_at_ms: _builtins.int
@@ -288,6 +288,59 @@ class PlaceBetsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PlaceBetsResponse: _TypeAlias = PlaceBetsResponse  # noqa: Y015
+
+@_typing.final
+class RefuseBetsRequest(_message.Message):
+    """Moves that their table cannot take, such as when it is paused or gone from the settings."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    ROUND_FIELD_NUMBER: _builtins.int
+    MOVES_FIELD_NUMBER: _builtins.int
+    REFUSAL_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    round: _builtins.int
+    refusal: _game_pb2.Refusal.ValueType
+    @_builtins.property
+    def moves(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Move]: ...
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        round: _builtins.int = ...,
+        moves: _abc.Iterable[_game_pb2.Move] | None = ...,
+        refusal: _game_pb2.Refusal.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["moves", b"moves", "refusal", b"refusal", "round", b"round", "table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RefuseBetsRequest: _TypeAlias = RefuseBetsRequest  # noqa: Y015
+
+@_typing.final
+class RefuseBetsResponse(_message.Message):
+    """A verdict for each move."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERDICTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def verdicts(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Verdict]: ...
+    def __init__(
+        self,
+        *,
+        verdicts: _abc.Iterable[_game_pb2.Verdict] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["verdicts", b"verdicts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RefuseBetsResponse: _TypeAlias = RefuseBetsResponse  # noqa: Y015
 
 @_typing.final
 class CloseRoundRequest(_message.Message):
@@ -426,7 +479,7 @@ class GetAccountResponse(_message.Message):
     BALANCE_FIELD_NUMBER: _builtins.int
     BANKING_TABLE_ID_FIELD_NUMBER: _builtins.int
     banking_table_id: _builtins.str
-    """Where the player has the banker's seat, if anywhere."""
+    """Where the player has the bank, if anywhere."""
     @_builtins.property
     def balance(self) -> _game_pb2.Balance: ...
     def __init__(

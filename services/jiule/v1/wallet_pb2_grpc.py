@@ -60,6 +60,11 @@ class WalletServiceStub:
                 request_serializer=jiule_dot_v1_dot_wallet__pb2.PlaceBetsRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_wallet__pb2.PlaceBetsResponse.FromString,
                 _registered_method=True)
+        self.RefuseBets = channel.unary_unary(
+                '/jiule.v1.WalletService/RefuseBets',
+                request_serializer=jiule_dot_v1_dot_wallet__pb2.RefuseBetsRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_wallet__pb2.RefuseBetsResponse.FromString,
+                _registered_method=True)
         self.CloseRound = channel.unary_unary(
                 '/jiule.v1.WalletService/CloseRound',
                 request_serializer=jiule_dot_v1_dot_wallet__pb2.CloseRoundRequest.SerializeToString,
@@ -121,7 +126,7 @@ class WalletServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SeatBanker(self, request, context):
-        """Gives a table's banking seat to the first candidate who may have it.
+        """Gives a table's bank to the first candidate who may have it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -136,6 +141,13 @@ class WalletServiceServicer:
 
     def PlaceBets(self, request, context):
         """Judges bets and exits in order.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RefuseBets(self, request, context):
+        """Refuses bets for the caller's reason, but gives one that was already judged its first answer.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -224,6 +236,11 @@ def add_WalletServiceServicer_to_server(servicer, server):
                     servicer.PlaceBets,
                     request_deserializer=jiule_dot_v1_dot_wallet__pb2.PlaceBetsRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_wallet__pb2.PlaceBetsResponse.SerializeToString,
+            ),
+            'RefuseBets': grpc.unary_unary_rpc_method_handler(
+                    servicer.RefuseBets,
+                    request_deserializer=jiule_dot_v1_dot_wallet__pb2.RefuseBetsRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_wallet__pb2.RefuseBetsResponse.SerializeToString,
             ),
             'CloseRound': grpc.unary_unary_rpc_method_handler(
                     servicer.CloseRound,
@@ -402,6 +419,33 @@ class WalletService:
             '/jiule.v1.WalletService/PlaceBets',
             jiule_dot_v1_dot_wallet__pb2.PlaceBetsRequest.SerializeToString,
             jiule_dot_v1_dot_wallet__pb2.PlaceBetsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RefuseBets(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.WalletService/RefuseBets',
+            jiule_dot_v1_dot_wallet__pb2.RefuseBetsRequest.SerializeToString,
+            jiule_dot_v1_dot_wallet__pb2.RefuseBetsResponse.FromString,
             options,
             channel_credentials,
             insecure,

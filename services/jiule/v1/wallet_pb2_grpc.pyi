@@ -38,11 +38,13 @@ class WalletServiceStub:
     TopUp: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.TopUpRequest, _wallet_pb2.TopUpResponse]
     """Gives a player who is broke the day's top-up, once."""
     SeatBanker: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.SeatBankerRequest, _wallet_pb2.SeatBankerResponse]
-    """Gives a table's banking seat to the first candidate who may have it."""
+    """Gives a table's bank to the first candidate who may have it."""
     OpenRound: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.OpenRoundRequest, _wallet_pb2.OpenRoundResponse]
     """Freezes the banker's coins and starts taking bets."""
     PlaceBets: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.PlaceBetsRequest, _wallet_pb2.PlaceBetsResponse]
     """Judges bets and exits in order."""
+    RefuseBets: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.RefuseBetsRequest, _wallet_pb2.RefuseBetsResponse]
+    """Refuses bets for the caller's reason, but gives one that was already judged its first answer."""
     CloseRound: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.CloseRoundRequest, _wallet_pb2.CloseRoundResponse]
     """Stops taking bets, and returns what the dealer seals."""
     SettleRound: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.SettleRoundRequest, _wallet_pb2.SettleRoundResponse]
@@ -70,11 +72,13 @@ class WalletServiceAsyncStub(WalletServiceStub):
     TopUp: _aio.UnaryUnaryMultiCallable[_wallet_pb2.TopUpRequest, _wallet_pb2.TopUpResponse]  # type: ignore[assignment]
     """Gives a player who is broke the day's top-up, once."""
     SeatBanker: _aio.UnaryUnaryMultiCallable[_wallet_pb2.SeatBankerRequest, _wallet_pb2.SeatBankerResponse]  # type: ignore[assignment]
-    """Gives a table's banking seat to the first candidate who may have it."""
+    """Gives a table's bank to the first candidate who may have it."""
     OpenRound: _aio.UnaryUnaryMultiCallable[_wallet_pb2.OpenRoundRequest, _wallet_pb2.OpenRoundResponse]  # type: ignore[assignment]
     """Freezes the banker's coins and starts taking bets."""
     PlaceBets: _aio.UnaryUnaryMultiCallable[_wallet_pb2.PlaceBetsRequest, _wallet_pb2.PlaceBetsResponse]  # type: ignore[assignment]
     """Judges bets and exits in order."""
+    RefuseBets: _aio.UnaryUnaryMultiCallable[_wallet_pb2.RefuseBetsRequest, _wallet_pb2.RefuseBetsResponse]  # type: ignore[assignment]
+    """Refuses bets for the caller's reason, but gives one that was already judged its first answer."""
     CloseRound: _aio.UnaryUnaryMultiCallable[_wallet_pb2.CloseRoundRequest, _wallet_pb2.CloseRoundResponse]  # type: ignore[assignment]
     """Stops taking bets, and returns what the dealer seals."""
     SettleRound: _aio.UnaryUnaryMultiCallable[_wallet_pb2.SettleRoundRequest, _wallet_pb2.SettleRoundResponse]  # type: ignore[assignment]
@@ -117,7 +121,7 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _wallet_pb2.SeatBankerRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_wallet_pb2.SeatBankerResponse, _abc.Awaitable[_wallet_pb2.SeatBankerResponse]]:
-        """Gives a table's banking seat to the first candidate who may have it."""
+        """Gives a table's bank to the first candidate who may have it."""
 
     @_abc_1.abstractmethod
     def OpenRound(
@@ -134,6 +138,14 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_wallet_pb2.PlaceBetsResponse, _abc.Awaitable[_wallet_pb2.PlaceBetsResponse]]:
         """Judges bets and exits in order."""
+
+    @_abc_1.abstractmethod
+    def RefuseBets(
+        self,
+        request: _wallet_pb2.RefuseBetsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wallet_pb2.RefuseBetsResponse, _abc.Awaitable[_wallet_pb2.RefuseBetsResponse]]:
+        """Refuses bets for the caller's reason, but gives one that was already judged its first answer."""
 
     @_abc_1.abstractmethod
     def CloseRound(

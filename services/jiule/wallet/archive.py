@@ -1,11 +1,17 @@
-"""Moves old rounds' bets, stakes and entries to files, and leaves balance checkpoints."""
+"""Moves old rounds' bets, stakes and entries to files, and keeps a summary of them.
+
+A checkpoint for each account keeps the audit whole. A fingerprint of each accepted bet lets a late
+copy of it still be answered "accepted".
+"""
 
 import gzip
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
+from jiule.runtime.errors import SetupError
 from jiule.runtime.postgres.database import Connection
 
 _MOST_ROUNDS: Final = 500
@@ -50,6 +56,13 @@ async def archive(connection: Connection, round_ids: Sequence[int], folder: Path
         )
     ]
     _write_durably(path, gzip.compress("".join(lines).encode(), 6))
+    await connection.execute(
+        """INSERT INTO jiule_wallet.archived_bets
+           SELECT round_id, array_agg(jiule_wallet.fingerprint(player_id, bet_id, area, amount))
+           FROM jiule_wallet.bets WHERE round_id = ANY($1::bigint[]) AND position IS NOT NULL
+           GROUP BY round_id""",
+        round_ids,
+    )
     await connection.execute("SET LOCAL jiule.archiving = 'on'")
     await connection.execute(
         f"""WITH bets AS (DELETE FROM jiule_wallet.{_DETAIL["bet"]}),
@@ -64,13 +77,19 @@ async def archive(connection: Connection, round_ids: Sequence[int], folder: Path
 
 def _write_durably(path: Path, data: bytes) -> None:
     partial = path.with_suffix(".partial")
-    with partial.open("wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
-    folder = os.open(path.parent, os.O_RDONLY)
     try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
+        with partial.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+    except OSError as error:
+        with suppress(OSError):
+            partial.unlink()
+        kept = "its rounds stay in the database"
+        raise SetupError(f"cannot write {path}: {error.strerror}; {kept}") from None

@@ -1,100 +1,65 @@
-"""Accounts, and the double-entry transfers that are the only way to change a balance."""
+"""Coins that come from the mint: starting grants, top-ups, and the funding of a house."""
 
-from collections.abc import Collection, Mapping
 from typing import Final
 
-from jiule.runtime.events.bus import Event, Topic
+from jiule.rules.players import PlayerKind, kind_of
+from jiule.runtime.errors import Conflict
 from jiule.runtime.events.outbox import add_events
-from jiule.runtime.postgres.database import Connection, column, numbers
-from jiule.v1 import events_pb2, game_pb2
+from jiule.runtime.postgres.database import Connection
+from jiule.runtime.settings.model import TopUpSettings
+from jiule.wallet import events, store
 from jiule.wallet.stakes import Account
-from jiule.wallet.store import SCHEMA, account_columns
 
 MINT: Final = "mint"
 FORFEITS: Final = "forfeits"
 
-
-def balance_to_wire(account: Account) -> game_pb2.Balance:
-    return game_pb2.Balance(available=account.available, held=account.held, version=account.version)
-
-
-def fill_balance(wire: game_pb2.Balance, account: Account) -> None:
-    """For long lists, where nesting constructors would cost several times as much."""
-    wire.available, wire.held, wire.version = account.available, account.held, account.version
-
-
-async def lock_accounts(connection: Connection, ids: Collection[str]) -> dict[str, Account]:
-    """Opens those that do not exist yet."""
-    await connection.execute(
-        "INSERT INTO jiule_wallet.accounts (id) SELECT unnest($1::text[]) ON CONFLICT DO NOTHING",
-        sorted(ids),
-    )
-    rows = await connection.fetch(
-        """SELECT id, balance, held, version FROM jiule_wallet.accounts
-           WHERE id = ANY($1::text[]) ORDER BY id FOR NO KEY UPDATE""",
-        list(ids),
-    )
-    return {account_id: Account(*rest) for account_id, *rest in rows}
-
-
-async def save_accounts(connection: Connection, accounts: Mapping[str, Account]) -> None:
-    """They must be locked already: an UPDATE takes its rows in no fixed order."""
-    # Not by `column`: for a large round, a scan is the quicker plan.
-    await connection.execute(
-        """UPDATE jiule_wallet.accounts
-           SET balance = new.balance, held = new.held, version = new.version
-           FROM unnest($1::text[], $2::text::bigint[], $3::text::bigint[], $4::text::bigint[])
-                AS new (id, balance, held, version)
-           WHERE accounts.id = new.id""",
-        list(accounts),
-        *account_columns(accounts.values()),
-    )
-
-
-async def add_transfer(
-    connection: Connection,
-    key: str,
-    kind: str,
-    amounts: Mapping[str, int],
-    round_id: int | None = None,
-) -> tuple[int, int] | None:
-    """Returns the transfer's id and time, or None if its key has been used."""
-    moved = {account_id: amount for account_id, amount in amounts.items() if amount}
-    row = await connection.fetchrow(
-        f"""WITH transfer AS (
-               INSERT INTO jiule_wallet.transfers (key, kind, round_id, created_at_ms)
-               VALUES ($1, $2, $3, jiule_wallet.now_ms())
-               ON CONFLICT (key) DO NOTHING RETURNING id, created_at_ms),
-           fed AS (INSERT INTO jiule_wallet.feed SELECT id FROM transfer),
-           entries AS (
-               INSERT INTO jiule_wallet.entries
-               SELECT id, moved.*
-               FROM transfer, unnest({column(4, "text")}, {column(5, "bigint")}) AS moved)
-           SELECT * FROM transfer""",
-        key,
-        kind,
-        round_id,
-        list(moved),
-        numbers(list(moved.values())),
-    )
-    return None if row is None else (row["id"], row["created_at_ms"])
+_DAY_MS: Final = 86_400_000
 
 
 async def mint(
     connection: Connection, key: str, kind: str, account_id: str, account: Account, amount: int
 ) -> bool:
     """Moves coins from the mint to a locked account, or back if negative, once for each key."""
-    added = await add_transfer(connection, key, kind, {account_id: amount, MINT: -amount})
+    added = await store.transfers.add(connection, key, kind, {account_id: amount, MINT: -amount})
     if added:
         account.change(balance=amount)
     # Written even for a repeat, so that its commit waits for a synchronous standby.
-    await save_accounts(connection, {account_id: account})
-    if not added:
-        return False
-    entry = game_pb2.Entry(transfer_id=added[0], kind=kind, amount=amount, created_at_ms=added[1])
-    fact = events_pb2.CoinsTransferred(
-        key=key, player_id=account_id, entry=entry, balance=balance_to_wire(account)
-    )
-    payload = events_pb2.LedgerEvent(transferred=fact).SerializeToString()
-    await add_events(connection, SCHEMA, [Event(Topic.LEDGER, account_id, payload)])
-    return True
+    await store.accounts.save(connection, {account_id: account})
+    if added:
+        event = events.transferred(key, kind, account_id, account, amount, *added)
+        await add_events(connection, store.SCHEMA, [event])
+    return bool(added)
+
+
+async def open_account(connection: Connection, player_id: str, starting_coins: int) -> Account:
+    account = await _lock_players_account(connection, player_id)
+    if coins := min(starting_coins, account.headroom):
+        await mint(connection, f"grant:{player_id}", "grant", player_id, account, coins)
+    return account
+
+
+async def top_up(
+    connection: Connection, player_id: str, offer: TopUpSettings | None
+) -> tuple[Account, bool]:
+    """Also says whether coins were granted."""
+    account = await _lock_players_account(connection, player_id)
+    # Held coins count, or staking everything would look like being broke.
+    if offer is None or account.balance >= offer.below or offer.coins > account.headroom:
+        return account, False
+    key = f"top_up:{player_id}:{await store.rounds.now_ms(connection) // _DAY_MS}"
+    return account, await mint(connection, key, "top_up", player_id, account, offer.coins)
+
+
+async def fund_house(connection: Connection, house_id: str, account: Account, coins: int) -> None:
+    """Only an account that has never changed is funded."""
+    if account.version == 0 and not await mint(
+        connection, house_id, "house", house_id, account, coins
+    ):
+        raise Conflict(f"the ledger already has a transfer with the key {house_id}")
+
+
+async def _lock_players_account(connection: Connection, player_id: str) -> Account:
+    kind = kind_of(player_id)
+    if kind is PlayerKind.HOUSE or not player_id.startswith(kind):
+        raise Conflict("that is not a player's id")
+    return (await store.accounts.lock(connection, [player_id]))[player_id]

@@ -199,3 +199,22 @@ async def test_the_command_offers_the_same(site):
 async def test_a_mistyped_id_is_not_an_empty_list(site, path):
     status, problem = await site.operate("GET", f"/v1/{path}")
     assert (status, "no such" in problem["detail"]) == (404, True)
+
+
+@pytest.mark.parametrize(
+    ("changes", "said"),
+    [
+        ({"amount": True}, "amount should be a valid integer"),
+        ({"amount": 1.5}, "amount should be a valid integer"),
+        ({"amount": None}, "amount should be a valid integer"),
+        ({"amount": str(2**53)}, "amount should be less than or equal to 9007199254740991"),
+        ({"takeAll": "yes"}, "takeAll should be a valid boolean"),
+        ({"take_all": True}, "take_all is not a parameter here"),
+        ({"key": 7}, "key should be a valid string"),
+        ({"key": " "}, "key should not be blank"),
+        ({"reason": "two\nlines"}, "reason should be one line of text"),
+    ],
+)
+async def test_a_wrong_parameter_is_named(site, changes, said):
+    status, problem = await transfer(site, **{"key": "x", "subject": "x", "amount": 1, **changes})
+    assert (status, problem["detail"]) == (422, said)

@@ -8,7 +8,6 @@ from aiohttp import web
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from jiule.gateway.identity.names import clean_name
 from jiule.local.children import free_port
 from tests.harness.play import Socket, coins
 from tests.harness.site import GRANT
@@ -36,28 +35,6 @@ async def site(module_site):
 
 async def me(site, token):
     return await site.ask("GET", "/v1/me", token=token)
-
-
-@pytest.mark.parametrize(
-    ("given", "kept"),
-    [
-        ("  小明\t\n🀄 ", "小明 🀄"),
-        ("👨‍👩‍👧", "👨‍👩‍👧"),
-        ("e\u0301", "é"),
-        ("a\u202eb\0", "ab"),
-        ("<b>=1+1</b>", "<b>=1+1</b>"),
-        ("Abbott", "Abbott"),
-        *((name, None) for name in ("", " \u3164\u200b", "x" * 25, "a" + "\u0338" * 9,
-          "系 统", "官方客服", "The House", "ＨＯＵＳＥ", "h0use", "hоuse",
-          "[BOT]", "LuckyBot", "b o t", "機器人", "🤖")),
-    ],
-)  # fmt: skip
-def test_names_are_normalised_bounded_and_cannot_pass_for_the_house_or_a_bot(given, kept):
-    if kept is None:
-        with pytest.raises(ValueError, match="name"):
-            clean_name(given, "p_1")
-    else:
-        assert clean_name(given, "p_1") == kept
 
 
 async def test_a_guest_takes_a_password_and_keeps_the_coins(site):
@@ -167,3 +144,14 @@ async def test_keys_rotate_without_signing_anyone_out_and_no_secret_is_logged(ne
     keys = [value for name, value in site.environment.items() if name.endswith("KEYS")]
     hidden = [*keys, old, LOGIN["password"], session["token"], session["refreshToken"]]
     assert [secret for secret in hidden if secret in seen] == []
+
+
+async def test_a_rare_character_is_kept_and_a_tokens_unusable_name_is_logged(site, logged):
+    name = "王\U0002ebf0"
+    _, guest = await site.ask("POST", "/v1/guests", {"name": name})
+    for token in (guest["token"], external(sub="rare", name=name)):
+        assert (await me(site, token))[1]["player"]["name"] == name
+    for _ in range(2):
+        _, mine = await me(site, external(sub="rare", name="官方"))
+        assert mine["player"]["name"].startswith("玩家")
+    assert [one["event"] for one in logged].count("name not used") == 1

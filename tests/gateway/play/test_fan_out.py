@@ -12,8 +12,8 @@ from jiule.gateway.play.fan_out import FanOut
 from jiule.gateway.play.frames import write_frame
 from jiule.runtime.process.service import Lifetime, Service, cancel
 from jiule.v1 import game_pb2, play_pb2
+from tests.harness.clock import VirtualLoop
 from tests.harness.waiting import until
-from tests.simulation.clock import VirtualLoop
 
 
 def state(version, **fields):

@@ -267,6 +267,20 @@ async def a_bet_sent_before_the_round_opens_waits_and_is_not_refused(site, t):
     assert verdict(await player.bet(t, state.round, SHUN, 100)) == "ACCEPTED"
 
 
+@rule(bettor_minimum=GRANT, chips=[200, 5000])
+async def only_a_player_who_owns_the_rooms_minimum_may_bet(site, t):
+    poor, rich = await site.player(t), await site.player(t)
+    await site.operate(
+        "POST", "/v1/transfers", {"key": t, "playerId": poor.player_id, "amount": -1}
+    )
+    state = await fresh(rich, t)
+    assert (state.room.bettor_minimum, list(state.room.chips)) == (GRANT, [200, 5000])
+    refused = await poor.bet(t, state.round, SHUN, 100)
+    assert (verdict(refused), str(GRANT) in refused.message) == ("BELOW_BETTOR_MINIMUM", True)
+    for _ in range(2):
+        assert verdict(await rich.bet(t, state.round, SHUN, 100)) == "ACCEPTED"
+
+
 @pytest.mark.parametrize("name", RULES)
 async def test_that(played, name):
     await played[name]

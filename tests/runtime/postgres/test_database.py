@@ -1,8 +1,11 @@
 import asyncio
 from contextlib import closing
 
+import pytest
+
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Database
+from tests.harness.proxy import Proxy
 
 
 async def test_connections_that_the_server_ends_at_any_moment(postgres):
@@ -44,3 +47,55 @@ async def test_readers_of_history_cannot_take_the_whole_pool(postgres):
             assert await connection.fetchval("SELECT 1")
         stop.set()
         assert sum(isinstance(one, Unavailable) for one in await readers) == 10
+
+
+async def backends(database, count):
+    """Has that many transactions open at once, and returns their server processes."""
+    everyone = asyncio.Barrier(count)
+
+    async def one():
+        async with database.transaction() as connection:
+            await everyone.wait()
+            return await connection.fetchval("SELECT pg_backend_pid()")
+
+    return set(await asyncio.gather(*(one() for _ in range(count))))
+
+
+@pytest.mark.parametrize(
+    "query", ["SELECT pg_sleep(5)", "DO 'BEGIN RAISE serialization_failure; END'"]
+)
+async def test_a_query_that_fails_costs_only_its_own_connection(postgres, query):
+    with closing(Database(postgres.url(), 4)) as database:
+        before = await backends(database, 4)
+        with pytest.raises(Unavailable):
+            async with database.transaction(0.3) as connection:
+                await connection.execute(query)
+        assert len(before & await backends(database, 4)) == 3
+
+
+async def test_a_server_that_goes_silent_costs_one_time_out_and_not_one_for_each(postgres):
+    async with Proxy(postgres.port) as old, Proxy(postgres.port) as new:
+        hosts = f"{old.address},{new.address}"
+        url = postgres.url().replace(f"127.0.0.1:{postgres.port}", hosts)
+        with closing(Database(url, 4)) as database:
+            new.cut()
+            before = await backends(database, 4)
+            old.cut(), new.mend()
+            with pytest.raises(Unavailable):
+                async with database.transaction(0.3):
+                    pass
+            assert not before & await backends(database, 1)
+            assert not before & await backends(database, 4)
+
+
+@pytest.mark.parametrize("error", [PermissionError, BrokenPipeError, TimeoutError, ValueError])
+async def test_the_callers_own_error_rolls_back_and_is_not_blamed_on_postgresql(postgres, error):
+    with closing(Database(postgres.url())) as database:
+        before = await backends(database, 1)
+        with pytest.raises(error):  # noqa: PT012
+            async with database.transaction() as connection:
+                await connection.execute("CREATE TABLE never_made ()")
+                raise error
+        async with database.transaction() as connection:
+            assert await connection.fetchval("SELECT to_regclass('never_made')") is None
+        assert await backends(database, 1) == before

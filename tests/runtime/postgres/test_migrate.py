@@ -1,9 +1,13 @@
 import os
 import shutil
 import sys
+from contextlib import closing
 
 import pytest
 
+from jiule.runtime.errors import Unavailable
+from jiule.runtime.postgres import migrate as migrations
+from jiule.runtime.postgres.database import Database
 from tests.harness.command import run
 from tests.harness.tools import ROOT
 
@@ -28,3 +32,17 @@ async def test_a_bad_migration_is_named_and_nothing_is_applied(new_site, tmp_pat
     assert done.code == 2
     assert said in done.err.splitlines()[-1]
     assert await site.sql("SELECT 1 FROM pg_tables WHERE schemaname = 'jiule_dealer'") == []
+
+
+async def test_a_migration_that_waits_for_a_long_reader_gives_way(new_site, tmp_path, monkeypatch):
+    site = await (await new_site(audited=False)).launch("dealer")
+    (tmp_path / "migrations").mkdir()
+    (tmp_path / "migrations/900_more.sql").write_text("ALTER TABLE jiule_dealer.keys ADD more text")
+    monkeypatch.setattr(migrations, "files", lambda _: tmp_path)
+    with closing(Database(site.environment["JIULE_DEALER_DATABASE_URL"])) as database:
+        async with database.transaction(60, snapshot=True) as reader:
+            await reader.execute("SELECT FROM jiule_dealer.keys")
+            with pytest.raises(Unavailable, match="lock timeout"):
+                await migrations.migrate(database, "dealer")
+        await migrations.migrate(database, "dealer")
+    assert await site.sql("SELECT more FROM jiule_dealer.keys") == []

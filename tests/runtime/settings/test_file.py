@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -8,6 +9,8 @@ from jiule.runtime.errors import SetupError
 from jiule.runtime.settings import model as module
 from jiule.runtime.settings.file import load_settings
 from jiule.runtime.settings.model import Settings
+from tests.harness.command import jiule
+from tests.harness.proofs import chain_of_proofs
 from tests.harness.tools import ROOT
 
 TEXT = "starting_coins: 5\nrooms:\n  - {id: a, name: 百人场, betting_seconds: 0.5, tables: 2}\n"
@@ -18,7 +21,7 @@ def load(tmp_path, data):
     return load_settings(tmp_path / "s.yaml")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
 def test_a_file_saved_on_windows_works(tmp_path, encoding):
     tables = dict(load(tmp_path, TEXT.replace("\n", "\r\n").encode(encoding)).tables())
     assert list(tables) == ["a.1", "a.2"]
@@ -28,7 +31,7 @@ def test_a_file_saved_on_windows_works(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("data", "said"),
     [
-        (TEXT.encode("gbk"), "GBK"),
+        (TEXT.encode("gbk"), "is not UTF-8 or UTF-16 text; save it as UTF-8"),
         ("startng_coins: 5", "startng_coins: unknown key; did you mean starting_coins?"),
         ("rooms: [{id: a, minimum_bets: 5}]", "rooms[0].minimum_bets: unknown key; did you mean"),
         ("rooms: [{id: a, ace_points: 3}]", "rooms[0].ace_points: should be 1 or 6"),
@@ -41,6 +44,17 @@ def test_a_file_saved_on_windows_works(tmp_path, encoding):
         ("web: {trusted_proxies: [nonsense]}", "web.trusted_proxies[0]"),
         ("starting_coins:\u00a05\nrooms: []", "line 1 has a no-break space"),
         ("starting_coins:", "starting_coins: is empty"),
+        ("starting_coins: 1:30", "starting_coins: should be a valid integer (got '1:30')"),
+        ("audit_seconds: 1:30.5", "audit_seconds: should be a valid number (got '1:30.5')"),
+        ("audit_seconds: .nan", "audit_seconds: should be"),
+        ("starting_coins: 1e6", "starting_coins: should be a valid integer (got '1e6')"),
+        ("starting_coins: yes", "starting_coins: should be a valid integer"),
+        ("rooms: [{id: no}]", "rooms[0].id: should be text, but YAML reads it as true or false"),
+        ("rooms: [{id: 007}]", "rooms[0].id: should be text, but YAML reads it as a number"),
+        ("rooms: [{id: a, bettor_minimum: -1}]", "rooms[0].bettor_minimum: should be greater"),
+        ("rooms: [{id: a, chips: []}]", "rooms[0].chips: List should have at least 1 item"),
+        ("rooms: [{id: a, chips: [1,000]}]", "rooms[0].chips[1]: should be greater"),
+        ("rooms: [{id: a, chips: [1, 50]}]", "rooms[0]: none of the chips is between minimum_bet"),
         ("rooms: [", "line 1"),
         ("- 1", "should be a mapping"),
     ],
@@ -48,6 +62,32 @@ def test_a_file_saved_on_windows_works(tmp_path, encoding):
 def test_a_wrong_setting_is_named_with_its_reason(tmp_path, data, said):
     with pytest.raises(SetupError, match=re.escape(said)):
         load(tmp_path, data)
+
+
+@pytest.mark.parametrize(
+    ("written", "coins"),
+    [("01000000", 10**6), ("0900", 900), ("+0_10", 10), ("1_000", 1000), ("0x10", 16), ("0", 0)],
+)
+def test_a_number_means_what_it_says(tmp_path, written, coins):
+    assert load(tmp_path, f"starting_coins: {written}").starting_coins == coins
+
+
+@pytest.mark.parametrize("name", ["2025-01-01", "2025-13-45", "12:30", "="])
+def test_text_that_looks_like_a_date_or_a_time_stays_text(tmp_path, name):
+    assert load(tmp_path, f"brand:\n  name: {name}").brand.name == name
+
+
+@pytest.mark.parametrize("text", ["", " \n", "\ufeff", "# rooms: []\n", "---\n"])
+async def test_an_empty_file_gets_a_warning(tmp_path, text):
+    assert load(tmp_path, text) == Settings()
+    proof = json.dumps(chain_of_proofs(1)).encode()
+    done = await jiule("verify", "-", "--config", tmp_path / "s.yaml", given=proof)
+    assert (done.code, done.err) == (0, f"{tmp_path}/s.yaml is empty, so the defaults are in use\n")
+
+
+def test_a_room_has_its_own_chips_or_else_the_brands(tmp_path):
+    text = "brand: {chips: [500, 100]}\nrooms: [{id: a}, {id: b, chips: [9000, 200]}]"
+    assert [room.chips for _, room in load(tmp_path, text).tables()] == [(100, 500), (200, 9000)]
 
 
 def test_by_default_there_are_two_halls():

@@ -129,7 +129,7 @@ export function Player({ id }: { id: string }) {
           />
         </section>
         <section>
-          <h2>{t("逃跑记录", "Forced exits")}</h2>
+          <h2>{t("逃跑记录", "Rounds run away from")}</h2>
           <Grid rows={standing.forcedExits} columns={resultColumns()} />
         </section>
       </div>

@@ -3,9 +3,9 @@ import { refused, token } from "./api";
 import "./console.css";
 import { chinese, t } from "../shared/language";
 import { route } from "../shared/route";
-import { Actions, Totals } from "./Books";
 import { Overview } from "./Overview";
 import { Player, Players } from "./Players";
+import { Actions, Totals } from "./Reports";
 import { Round, Rounds } from "./Rounds";
 
 function Screen() {

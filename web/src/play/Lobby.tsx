@@ -3,10 +3,11 @@ import { useEffect } from "preact/hooks";
 import { BalanceSchema, type TableState } from "../gen/jiule/v1/game_pb";
 import { MeSchema, TableListSchema } from "../gen/jiule/v1/play_pb";
 import { Card } from "../shared/Card";
-import { chinese, coins, t } from "../shared/language";
+import { coins, t } from "../shared/language";
 import { useLoaded } from "../shared/useLoaded";
-import { phaseName } from "../shared/words";
+import { phaseName, tableName } from "../shared/words";
 import { Icon, IconButton } from "./Icon";
+import { LanguageSwitch } from "./LanguageSwitch";
 import { Name } from "./Name";
 import { Purse } from "./Purse";
 import { Menu } from "./panels/Menu";
@@ -66,23 +67,6 @@ export function Lobby() {
   );
 }
 
-export function LanguageSwitch() {
-  const flip = () => {
-    chinese.value = !chinese.value;
-  };
-  return (
-    <button type="button" class="plain" lang={t("en", "zh-CN")} onClick={flip}>
-      {t("English", "中文")}
-    </button>
-  );
-}
-
-export function tableName({ room, tableId }: TableState): string {
-  const hall = /^百人场(\d+)$/.exec(room?.name ?? "");
-  const name = hall ? t(hall[0], `Hall ${hall[1]}`) : room?.name;
-  return [name, tableId.split(".")[1]].filter(Boolean).join(" · ");
-}
-
 function Room({ state }: { state: TableState }) {
   const { room } = state;
   if (!room) return null;
@@ -103,6 +87,12 @@ function Room({ state }: { state: TableState }) {
           <dd>
             {coins(room.minimumBet)} – {coins(room.playerLimit)}
           </dd>
+          {room.bettorMinimum > 0n && (
+            <>
+              <dt>{t("准入", "To bet")}</dt>
+              <dd>{coins(room.bettorMinimum)}</dd>
+            </>
+          )}
           <dt>{t("上庄", "To bank")}</dt>
           <dd>{coins(room.bankerMinimum)}</dd>
         </dl>

@@ -1,8 +1,8 @@
 /** The game's words, in both languages. */
 
 import { cardTier, NAMED_HANDS, rankOf } from "../fairness/rules";
-import { type Hand, Phase, Refusal } from "../gen/jiule/v1/game_pb";
-import { t } from "./language";
+import { type Hand, Phase, Refusal, type Room, type TableState } from "../gen/jiule/v1/game_pb";
+import { exact, t } from "./language";
 
 /** By `Area`, less one. */
 export const areaName = (index: number) =>
@@ -39,6 +39,12 @@ export const entryKind = (kind: string) =>
     settlement: t("牌局结算", "Round"),
   })[kind] ?? kind;
 
+export function tableName({ room, tableId }: TableState): string {
+  const hall = /^百人场(\d+)$/.exec(room?.name ?? "");
+  const name = hall ? t(hall[0], `Hall ${hall[1]}`) : room?.name;
+  return [name, tableId.split(".")[1]].filter(Boolean).join(" · ");
+}
+
 export function handName(hand: Hand): string {
   const english = NAMED_HANDS.find(([, name]) => name === hand.name)?.[2];
   return t(hand.name, english ?? `${hand.points} point${hand.points === 1 ? "" : "s"}`);
@@ -73,7 +79,9 @@ export function reason(door: Hand, banker: Hand, doorWon: boolean): string {
     : both + t(`庄家的 ${their} 大过 ${our}`, `banker's ${their} beats ${our}`);
 }
 
-export function refusalText(refusal: Refusal): string {
+/** With the room, it names the limit that was missed. */
+export function refusalText(refusal: Refusal, room?: Room): string {
+  const toBet = exact(room?.bettorMinimum);
   const texts: Partial<Record<Refusal, string>> = {
     [Refusal.UNKNOWN_TABLE]: t("没有这张牌桌", "There is no such table"),
     [Refusal.NOT_AT_TABLE]: t("请先入座", "Join the table first"),
@@ -84,6 +92,13 @@ export function refusalText(refusal: Refusal): string {
     [Refusal.NO_BANKER]: t("本局无人坐庄", "This round has no banker"),
     [Refusal.BANKER_CANNOT_BET]: t("庄家不能下注", "The banker cannot bet"),
     [Refusal.RAN_AWAY]: t("你已逃跑，请等那一局结束", "You ran away. Wait for that round to end"),
+    [Refusal.BELOW_BETTOR_MINIMUM]: room
+      ? t(`金币满 ${toBet} 才能在本场下注`, `You need ${toBet} coins to bet here`)
+      : t("金币低于本场准入要求", "Too few coins to bet in this room"),
+    [Refusal.ROUND_ARCHIVED]: t(
+      "该局已归档，请查看账单",
+      "That round is archived. See your history",
+    ),
     [Refusal.BELOW_MINIMUM_BET]: t("低于最小下注额", "That is below the smallest bet"),
     [Refusal.NOT_ENOUGH_COINS]: t("金币不足", "You do not have enough coins"),
     [Refusal.OVER_PLAYER_LIMIT]: t("超过个人单局上限", "That passes your limit for one round"),

@@ -8,6 +8,7 @@ from typing import Final, TypeAlias
 
 from aiohttp import web
 
+from jiule.gateway.admin import parameters as takes
 from jiule.gateway.admin import store
 from jiule.gateway.admin.handlers import daily_totals
 from jiule.gateway.identity.directory import Directory
@@ -53,16 +54,16 @@ class Exports:
         self._peers = peers
         self._directory = directory
 
-    async def export_totals(self, days: int = 30, utc_offset_minutes: int = 0) -> Pages:
-        zone = timezone(timedelta(minutes=utc_offset_minutes))
+    async def export_totals(self, asked: takes.Days) -> Pages:
+        zone = timezone(timedelta(minutes=asked.utc_offset_minutes))
         columns = "room_id", "rounds", "bets", "staked", "banker_net", "house_net", "forfeited"
         rows: list[Sequence[str | int]] = [("day", *columns)]
-        for period in (await daily_totals(self._peers, days, utc_offset_minutes)).periods:
+        for period in (await daily_totals(self._peers, asked)).periods:
             day = datetime.fromtimestamp(period.starts_at_ms // 1000, zone).date().isoformat()
             rows.append((day, *(getattr(period, column) for column in columns)))
         yield rows
 
-    async def export_players(self) -> Pages:
+    async def export_players(self, _: takes.Parameters) -> Pages:
         rows: list[Sequence[str | int]] = [
             ("player_id", "name", "username", "suspended", "created_at_utc")
         ]
@@ -76,7 +77,8 @@ class Exports:
             yield rows
             rows, cursor = [], page.cursor
 
-    async def export_ledger(self, player_id: str = "") -> Pages:
+    async def export_ledger(self, asked: takes.LedgerExport) -> Pages:
+        player_id = asked.player_id
         rows: list[Sequence[str | int]] = [
             ("transfer_id", "at_utc", "kind", "account_id", "name", "amount", "table_id", "round")
         ]

@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
-from jiule.gateway.admin.operations import OPERATIONS, Operation, Parameter
+from jiule.gateway.admin.operations import OPERATIONS, Operation
 
 _SCALARS: Final[dict[int, dict[str, Any]]] = {
     FieldDescriptor.TYPE_STRING: {"type": "string"},
@@ -47,19 +47,22 @@ def _describe(operation: Operation, schemas: dict[str, Any]) -> dict[str, Any]:
     content: dict[str, Any] = {"text/csv": {}}
     if operation.response:
         content = {"application/json": {"schema": _message(operation.response.DESCRIPTOR, schemas)}}
-    in_url = [p for p in operation.parameters if operation.method == "GET" or operation.in_path(p)]
+    model = operation.parameters.model_json_schema()
+    required = model.get("required", [])
+    fields = {key: _parameter(schema) for key, schema in model["properties"].items()}
+    in_url = [key for key in fields if operation.method == "GET" or operation.in_path(key)]
     described: dict[str, Any] = {
         "operationId": operation.name,
         "summary": operation.summary,
         "description": f"Scopes: {', '.join(operation.scopes)}.",
         "parameters": [
             {
-                "name": one.key,
-                "in": "path" if operation.in_path(one) else "query",
-                "required": one.required,
-                "schema": _parameter(one),
+                "name": key,
+                "in": "path" if operation.in_path(key) else "query",
+                "required": key in required,
+                "schema": fields[key],
             }
-            for one in in_url
+            for key in in_url
         ],
         "responses": {
             "200": {"description": "Done.", "content": content},
@@ -69,11 +72,11 @@ def _describe(operation: Operation, schemas: dict[str, Any]) -> dict[str, Any]:
             },
         },
     }
-    if in_body := [one for one in operation.parameters if one not in in_url]:
+    if in_body := [key for key in fields if key not in in_url]:
         schema = {
             "type": "object",
-            "properties": {one.key: _parameter(one) for one in in_body},
-            "required": [one.key for one in in_body if one.required],
+            "properties": {key: fields[key] for key in in_body},
+            "required": [key for key in in_body if key in required],
             "additionalProperties": False,
         }
         body = {"required": True, "content": {"application/json": {"schema": schema}}}
@@ -81,14 +84,10 @@ def _describe(operation: Operation, schemas: dict[str, Any]) -> dict[str, Any]:
     return described
 
 
-def _parameter(parameter: Parameter) -> dict[str, Any]:
-    least, most = parameter.least, parameter.most
-    kinds: dict[type, dict[str, Any]] = {
-        bool: {"type": "boolean"},
-        int: {"type": "integer", "minimum": least, "maximum": most},
-        str: {"type": "string", "minLength": least, "maxLength": most},
-    }
-    return {"description": parameter.help, **kinds[parameter.kind]}
+def _parameter(schema: dict[str, Any]) -> dict[str, Any]:
+    """An empty default only stands for "not given", and may not be sent."""
+    unwanted = ("title",) if schema.get("default") else ("title", "default")
+    return {key: value for key, value in schema.items() if key not in unwanted}
 
 
 def _message(descriptor: Descriptor | Any, schemas: dict[str, Any]) -> dict[str, Any]:

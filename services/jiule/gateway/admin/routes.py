@@ -11,9 +11,11 @@ from jiule.gateway.admin import openapi, store
 from jiule.gateway.admin.exports import Exports, stream
 from jiule.gateway.admin.handlers import Caller, Handlers
 from jiule.gateway.admin.operations import OPERATIONS, Operation
+from jiule.gateway.admin.parameters import Parameters
+from jiule.gateway.web.bodies import Body, respond
 from jiule.gateway.web.page import Page
-from jiule.gateway.web.players import bearer_of
-from jiule.gateway.web.problems import Body, Problem, as_problems, respond
+from jiule.gateway.web.parameters import bearer_of
+from jiule.gateway.web.problems import Problem, as_problems
 from jiule.rules.players import external_id
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, Unavailable
 from jiule.runtime.postgres.database import Database
@@ -38,19 +40,22 @@ def admin_app(
         given: dict[str, Any] = dict(request.query)
         if operation.method == "POST":
             given = (await Body.of(request, service.settings.limits)).fields
-        arguments = _arguments(operation, {**given, **request.match_info})
+        try:
+            asked = operation.parameters.read({**given, **request.match_info})
+        except ValueError as error:
+            raise Problem(422, str(error)) from None
         method = operation.name.replace("-", "_")
         if operation.response is None:
             service.log.info("export", operator=caller.operator.name, export=operation.name)
-            return await stream(request, getattr(exports, method)(**arguments))
+            return await stream(request, getattr(exports, method)(asked))
         if operation.method == "GET":
-            return respond(await getattr(handlers, method)(caller, **arguments))
+            return respond(await getattr(handlers, method)(caller, asked))
         # Logged before it is tried, so that no action can escape the log.
-        action = _action(operation, caller, arguments)
+        action = _action(operation, caller, asked)
         async with database.transaction() as connection:
             action.id = await store.begin_action(connection, action)
         try:
-            response = respond(await getattr(handlers, method)(caller, **arguments))
+            response = respond(await getattr(handlers, method)(caller, asked))
             action.outcome = "done"
         except (Problem, Conflict, Forbidden, NotFound) as error:
             action.outcome = f"refused: {error.detail if isinstance(error, Problem) else error}"
@@ -84,22 +89,9 @@ def admin_app(
     return app
 
 
-def _arguments(operation: Operation, given: dict[str, Any]) -> dict[str, Any]:
-    by_key = {parameter.key: parameter for parameter in operation.parameters}
-    if unknown := sorted(given.keys() - by_key.keys()):
-        raise Problem(422, f"{unknown[0]!r:.50} is not a parameter of {operation.name}")
-    if missing := [key for key, one in by_key.items() if one.required and key not in given]:
-        raise Problem(422, f"{missing[0]} is missing")
-    try:
-        return {by_key[key].name: by_key[key].read(value) for key, value in given.items()}
-    except ValueError as error:
-        raise Problem(422, str(error)) from None
-
-
-def _action(
-    operation: Operation, caller: Caller, arguments: dict[str, Any]
-) -> operator_pb2.OperatorAction:
-    """Takes the reason out of the arguments. A subject could be an address, so it is not kept."""
+def _action(operation: Operation, caller: Caller, asked: Parameters) -> operator_pb2.OperatorAction:
+    """A JWT's subject could be an address, so the player's id is kept in its place."""
+    arguments = asked.model_dump(exclude_unset=True)
     reason, detail = arguments.pop("reason"), {}
     subject = external_id(arguments["subject"]) if "subject" in arguments else ""
     for name, value in arguments.items():

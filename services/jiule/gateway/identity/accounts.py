@@ -43,6 +43,7 @@ class Accounts:
 
     def __init__(self, service: Service, database: Database, peers: Peers) -> None:
         self._settings = service.settings.accounts
+        self._log = service.log
         self._database = database
         self._peers = peers
         self._tokens = Tokens(service.secrets.keys("JIULE_TOKEN_KEYS"), self._settings.external)
@@ -139,10 +140,13 @@ class Accounts:
             await store.end_other_sessions(connection, who.player_id, session_id)
 
     async def _admit_external(self, claims: Claims, stored_name: str | None) -> str:
+        name = default_name(claims.player_id)
         try:
-            name = clean_name(claims.name or "", claims.player_id)
-        except ValueError:
-            name = default_name(claims.player_id)
+            name = clean_name(claims.name or name, claims.player_id)
+        except ValueError as error:
+            # The player did not choose it here, so it is no reason to keep them out.
+            if name != stored_name:
+                self._log.warning("name not used", player_id=claims.player_id, cause=str(error))
         if stored_name is None:
             external = self._settings.external
             await self._open_account(claims.player_id, bool(external and external.starting_grant))

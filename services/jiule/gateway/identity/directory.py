@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Final
 
+from cachetools import LRUCache
+
 from jiule.gateway.identity import store
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Database
@@ -18,7 +20,8 @@ _LOOKUP_SECONDS: Final = 1.0
 class Directory:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._names: dict[str, tuple[str, float]] = {}
+        self._names: LRUCache[str, tuple[str, float]] = LRUCache(_MOST_NAMES)
+        """With when to look each up again. An old name is still shown while PostgreSQL is away."""
         self._away_until = 0.0
 
     def forget(self, player_id: str) -> None:
@@ -37,8 +40,6 @@ class Directory:
             if found is None:
                 self._away_until = time.monotonic() + 2 * _LOOKUP_SECONDS
             else:
-                if len(self._names) > _MOST_NAMES:
-                    self._names = dict(list(self._names.items())[_MOST_NAMES // 2 :])
                 self._names.update(
                     (one, (found.get(one, ""), now + _KEPT_SECONDS)) for one in wanted
                 )

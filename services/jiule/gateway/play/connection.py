@@ -4,16 +4,14 @@ import asyncio
 import os
 from enum import IntEnum
 from itertools import repeat
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 from jiule.gateway.identity.tokens import Claims
 from jiule.gateway.play.frames import write_frame
+from jiule.gateway.tables.results import Listener
 from jiule.rules.refusals import Refusal
 from jiule.runtime.rpc.wire import REFUSALS
 from jiule.v1 import game_pb2, play_pb2
-
-if TYPE_CHECKING:
-    from jiule.gateway.play.results import Listener
 
 RETRY_AFTER_MS: Final = 200
 _CLOSING_SECONDS: Final = 2

@@ -1,16 +1,21 @@
 """Every socket and every table of this gateway."""
 
-import secrets
+import asyncio
 from collections import Counter
+from contextlib import suppress
 
 from jiule.gateway.identity.directory import Directory
 from jiule.gateway.metrics import GatewayMetrics
 from jiule.gateway.peers import Peers
 from jiule.gateway.play.connection import Connection
-from jiule.gateway.play.results import Listener
-from jiule.gateway.play.watch import Shared, Watch
+from jiule.gateway.play.fan_out import FanOut
+from jiule.gateway.tables.live_table import LiveTable
+from jiule.gateway.tables.results import Listener
+from jiule.gateway.tables.sources import PeerSources
+from jiule.runtime.errors import NotFound, Unavailable
 from jiule.runtime.process.service import Service
-from jiule.v1 import events_pb2, game_pb2, play_pb2
+from jiule.runtime.rpc.client import call
+from jiule.v1 import events_pb2, game_pb2, play_pb2, wallet_pb2
 
 
 class Hub:
@@ -20,12 +25,27 @@ class Hub:
         self.connections: set[Connection] = set()
         self.by_player: dict[str, list[Connection]] = {}
         self.by_address: Counter[str] = Counter()
-        shared = Shared(service, secrets.token_hex(8), peers, directory, metrics, self.send_balance)
-        self.watches = {
-            table_id: Watch(table_id, room, shared) for table_id, room in service.settings.tables()
+        self._service, self._peers = service, peers
+        sources = PeerSources(peers, directory)
+        self.tables = {
+            table_id: LiveTable(table_id, room.grace_ms, FanOut(metrics), sources)
+            for table_id, room in service.settings.tables()
         }
+        for table in self.tables.values():
+            for work in table.work(self._changed):
+                service.background(work)
         metrics.sockets.set_function(lambda: len(self.connections))
         metrics.players.set_function(lambda: len(self.by_player))
+
+    async def states(self) -> list[game_pb2.TableState]:
+        """Of the tables that have started."""
+
+        async def state_of(table: LiveTable) -> game_pb2.TableState | None:
+            with suppress(Unavailable):
+                return await table.current(seconds=1.5)
+            return None
+
+        return list(filter(None, await asyncio.gather(*map(state_of, self.tables.values()))))
 
     def add(self, connection: Connection) -> None:
         self.connections.add(connection)
@@ -41,33 +61,33 @@ class Hub:
         if not self.by_address[connection.address]:
             del self.by_address[connection.address]
         for table_id in list(connection.listeners):
-            self.stop_listening(connection, self.watches[table_id])
+            self.stop_listening(connection, self.tables[table_id])
         if own := self.by_player.get(connection.player_id):
             own.remove(connection)
             if not own:
                 del self.by_player[connection.player_id]
 
-    def listen(self, connection: Connection, watch: Watch) -> Listener:
-        if (listener := connection.listeners.get(watch.table_id)) is None:
-            if not watch.results.listeners:
-                watch.wake()
-            listener = connection.listeners[watch.table_id] = watch.results.add(connection)
-        listener.active_round = watch.state.round if watch.state else 0
+    def listen(self, connection: Connection, table: LiveTable) -> Listener:
+        if (listener := connection.listeners.get(table.table_id)) is None:
+            if not table.results.listeners:
+                table.wake()
+            listener = connection.listeners[table.table_id] = table.results.add(connection)
+        listener.active_round = table.state.round if table.state else 0
         return listener
 
     def tables_of(self, connection: Connection) -> int:
         """First forgets those that it has left, and that can owe it no more results."""
         for table_id, listener in list(connection.listeners.items()):
-            watch = self.watches[table_id]
-            over = watch.state and watch.state.round > listener.active_round + 1
-            if over and connection not in watch.fan_out:
-                self.stop_listening(connection, watch)
+            table = self.tables[table_id]
+            over = table.state and table.state.round > listener.active_round + 1
+            if over and connection not in table.fan_out:
+                self.stop_listening(connection, table)
         return len(connection.listeners)
 
-    def stop_listening(self, connection: Connection, watch: Watch) -> None:
-        watch.fan_out.remove(connection)
-        if listener := connection.listeners.pop(watch.table_id, None):
-            watch.results.remove(listener)
+    def stop_listening(self, connection: Connection, table: LiveTable) -> None:
+        table.fan_out.remove(connection)
+        if listener := connection.listeners.pop(table.table_id, None):
+            table.results.remove(listener)
 
     def send_balance(self, player_id: str, balance: game_pb2.Balance) -> None:
         for connection in self.by_player.get(player_id, ()):
@@ -75,17 +95,32 @@ class Hub:
 
     def read_table_event(self, payload: bytes) -> None:
         state = game_pb2.TableState.FromString(payload)
-        if watch := self.watches.get(state.table_id):
-            watch.offer_from_feed(state)
+        if table := self.tables.get(state.table_id):
+            table.offer_from_feed(state)
 
     def read_ledger_event(self, payload: bytes) -> None:
         event = events_pb2.LedgerEvent.FromString(payload)
         if event.HasField("transferred"):
             self.send_balance(event.transferred.player_id, event.transferred.balance)
-        elif watch := self.watches.get(event.settled.table_id):
-            watch.results.note_chunk(event.settled)
+        elif table := self.tables.get(event.settled.table_id):
+            table.results.note_chunk(event.settled)
             # A player's other sockets, such as a tab in the lobby, get the balance alone.
             for result in event.settled.results:
                 for connection in self.by_player.get(result.player_id, ()):
-                    if watch.table_id not in connection.listeners:
+                    if table.table_id not in connection.listeners:
                         connection.send(play_pb2.ServerFrame(balance=result.balance))
+
+    def _changed(self, before: game_pb2.TableState | None, state: game_pb2.TableState) -> None:
+        table, banker_id = self.tables[state.table_id], state.banker.player_id
+        if state.HasField("deal") and before and not before.HasField("deal"):
+            round_id = f"{state.table_id}/{state.round}"
+            self._service.log.info("round shown", round_id=round_id, to=len(table.fan_out))
+        froze = state.frozen and (before is None or not before.frozen)
+        if froze and banker_id in table.results.listeners:
+            self._service.lifetime.spawn(self._fetch_balance(banker_id))
+
+    async def _fetch_balance(self, player_id: str) -> None:
+        request = wallet_pb2.GetAccountRequest(player_id=player_id)
+        with suppress(Unavailable, NotFound):
+            account = await call(self._peers.wallet.GetAccount, request)
+            self.send_balance(player_id, account.balance)

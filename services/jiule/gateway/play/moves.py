@@ -4,22 +4,32 @@ import asyncio
 import time
 from collections.abc import Sequence
 from functools import partial
-from typing import Final, TypeAlias
+from typing import Final, NamedTuple, TypeAlias
 
 from jiule.gateway.metrics import GatewayMetrics
 from jiule.gateway.peers import Peers
 from jiule.gateway.play.connection import Connection
-from jiule.gateway.play.watch import Watch
+from jiule.gateway.tables.live_table import LiveTable
 from jiule.rules.bets import Bet, Exit, Move
+from jiule.rules.refusals import Refusal
+from jiule.runtime.errors import NotFound
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.batches import Batches
-from jiule.runtime.rpc.wire import REFUSAL_WORDS
-from jiule.v1 import game_pb2, play_pb2, table_pb2
+from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.wire import REFUSAL_WORDS, REFUSALS
+from jiule.v1 import game_pb2, play_pb2, table_pb2, wallet_pb2
 
 # Late copies of old bets need their first answers, but must not crowd out the open rounds.
 _OLD_ROUNDS_IN_FLIGHT: Final = 8
 
-_Round: TypeAlias = tuple[str, int]
+
+class _Round(NamedTuple):
+    table_id: str
+    number: int
+    refusal: Refusal | None = None
+    """Why this gateway can take no new bet there."""
+
+
 _Queued: TypeAlias = tuple[Move, float]
 """With the time at which it was read."""
 
@@ -37,23 +47,40 @@ class Moves:
         )
 
     def bet(
-        self, connection: Connection, request_id: int, watch: Watch, round: int, bet: Bet
+        self, connection: Connection, request_id: int, table: LiveTable, round: int, bet: Bet
     ) -> asyncio.Future[None] | None:
         """Returns what to wait for before the socket's next request."""
-        key, batches = (watch.table_id, round), self._open
-        if watch.state is None or not 0 <= round - watch.state.round <= 1:
-            batches = self._old
-            if key not in batches and len(batches) >= _OLD_ROUNDS_IN_FLIGHT:
-                self._answer(connection, request_id, None)
-                return None
-        batches.add(key, (bet, time.monotonic()), partial(self._answer, connection, request_id))
+        key = _Round(table.table_id, round)
+        if table.state is None or not 0 <= round - table.state.round <= 1:
+            self._add_old(key, connection, request_id, bet)
+            return None
+        self._open.add(key, (bet, time.monotonic()), partial(self._answer, connection, request_id))
         return self._open.turn_to_add(key)
 
+    def refuse(
+        self,
+        connection: Connection,
+        request_id: int,
+        table_id: str,
+        round: int,
+        bet: Bet,
+        refusal: Refusal,
+    ) -> None:
+        """Through the wallet, which alone knows whether the bet has been accepted before."""
+        self._add_old(_Round(table_id, round, refusal), connection, request_id, bet)
+
     async def exit(self, table_id: str, round: int, exit: Exit) -> game_pb2.Verdict | None:
-        return (await self._open.ask((table_id, round), [(exit, time.monotonic())]))[0]
+        return (await self._open.ask(_Round(table_id, round), [(exit, time.monotonic())]))[0]
+
+    def _add_old(self, key: _Round, connection: Connection, request_id: int, bet: Bet) -> None:
+        answer = partial(self._answer, connection, request_id)
+        if key in self._old or len(self._old) < _OLD_ROUNDS_IN_FLIGHT:
+            self._old.add(key, (bet, time.monotonic()), answer)
+        else:
+            answer(None)
 
     async def _play(self, key: _Round, batch: list[_Queued]) -> Sequence[game_pb2.Verdict]:
-        request = table_pb2.PlayRequest(table_id=key[0], round=key[1])
+        request = table_pb2.PlayRequest(table_id=key.table_id, round=key.number)
         # Filled in place, which is several times quicker than nesting constructors.
         for move, _ in batch:
             wire = request.moves.add()
@@ -62,9 +89,23 @@ class Moves:
                 wire.player_id, stake.bet_id, stake.area, stake.amount = move  # type: ignore[assignment]
             else:
                 wire.player_id, wire.exit.force = move
-        response = await self._peers.ask_owner(lambda table: table.Play, request)
+        if key.refusal:
+            return await self._refuse(request, key.refusal)
+        try:
+            response = await self._peers.ask_owner(lambda table: table.Play, request)
+        except NotFound:
+            # It has left the table service's settings, though not yet ours.
+            return await self._refuse(request, Refusal.UNKNOWN_TABLE)
         self._metrics.acknowledge.observe(time.monotonic() - batch[0][1])
         return response.verdicts
+
+    async def _refuse(
+        self, play: table_pb2.PlayRequest, refusal: Refusal
+    ) -> Sequence[game_pb2.Verdict]:
+        request = wallet_pb2.RefuseBetsRequest(
+            table_id=play.table_id, round=play.round, moves=play.moves, refusal=REFUSALS[refusal]
+        )
+        return (await call(self._peers.wallet.RefuseBets, request)).verdicts
 
     def _answer(
         self, connection: Connection, request_id: int, verdict: game_pb2.Verdict | None
@@ -79,6 +120,7 @@ class Moves:
         if verdict.HasField("balance"):
             reply.balance.CopyFrom(verdict.balance)
         if refusal := verdict.refusal:
-            reply.refusal, reply.message = refusal, REFUSAL_WORDS.get(refusal, "")
+            reply.refusal = refusal
+            reply.message = verdict.message or REFUSAL_WORDS.get(refusal, "")
         self._metrics.refused.get(refusal, self._metrics.accepted).inc()
         connection.send(frame)

@@ -11,7 +11,7 @@ from jiule.gateway.peers import Peers
 from jiule.gateway.play.connection import Connection
 from jiule.gateway.play.hub import Hub
 from jiule.gateway.play.moves import Moves
-from jiule.gateway.play.watch import Watch
+from jiule.gateway.tables.live_table import LiveTable
 from jiule.rules.bets import Bet, Exit, flaw_of
 from jiule.rules.refusals import Refusal
 from jiule.runtime.clock import now_ms
@@ -19,7 +19,8 @@ from jiule.runtime.errors import Forbidden, NotFound, Unavailable
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.batches import Batches
 from jiule.runtime.rpc.client import call
-from jiule.runtime.rpc.wire import REFUSALS, player_to_wire
+from jiule.runtime.rpc.wire import REFUSALS, player_to_wire, refusal_from_wire
+from jiule.runtime.settings.rooms import could_be_table_id
 from jiule.v1 import game_pb2, play_pb2, table_pb2, wallet_pb2
 
 Arrival = wallet_pb2.CatchUpRequest.Arrival
@@ -58,19 +59,19 @@ class Requests:
     ) -> asyncio.Future[None] | None:
         """Returns what to wait for before the socket's next request."""
         bet, round = Bet(connection.player_id, wire.bet_id, wire.area, wire.amount), wire.round
+        table_id = wire.table_id
+        if flaw := self._flaw_in(bet, table_id, round):
+            self._metrics.refused[REFUSALS[flaw]].inc()
+            connection.refuse(request_id, flaw)
+            return None
         try:
-            watch = self._watch(connection, wire.table_id)
-            if flaw := flaw_of(bet.bet_id, bet.area, bet.amount):
-                raise _Refused(flaw)
-            if round < 1:
-                raise _Refused(Refusal.INVALID_ROUND)
+            table = self._table(connection, table_id)
         except _Refused as refused:
-            self._metrics.refused[REFUSALS[refused.refusal]].inc()
-            connection.refuse(request_id, refused.refusal)
+            self._moves.refuse(connection, request_id, table_id, round, bet, refused.refusal)
             return None
         # Whoever bets is owed the result, joined or not.
-        self._hub.listen(connection, watch)
-        return self._moves.bet(connection, request_id, watch, round, bet)
+        self._hub.listen(connection, table)
+        return self._moves.bet(connection, request_id, table, round, bet)
 
     async def other(self, connection: Connection, frame: play_pb2.ClientFrame) -> None:
         try:
@@ -135,19 +136,19 @@ class Requests:
         connection.send(play_pb2.ServerFrame(welcome=welcome))
 
     async def _join(self, connection: Connection, join: play_pb2.Join) -> None:
-        watch = self._watch(connection, join.table_id)
-        round = (await watch.current()).round
+        table = self._table(connection, join.table_id)
+        round = (await table.current()).round
         arrival = Arrival(player_id=connection.player_id)
         if join.HasField("after_round"):
             arrival.after_round = join.after_round
         was_listening = join.table_id in connection.listeners
-        listener = self._hub.listen(connection, watch)
+        listener = self._hub.listen(connection, table)
         listener.held = []
         (missed,) = await self._arrivals.ask((join.table_id, round), [arrival])
         if missed is None or missed.fled_table_id not in ("", join.table_id):
             listener.release([])
             if not was_listening:
-                self._hub.stop_listening(connection, watch)
+                self._hub.stop_listening(connection, table)
             raise _Refused(Refusal.RAN_AWAY) if missed else Unavailable("the wallet is away")
         own_bets = play_pb2.OwnBets(
             table_id=join.table_id,
@@ -157,7 +158,7 @@ class Requests:
             ran_away=missed.ran_away,
         )
         connection.send_together(
-            watch.fan_out.add(connection),
+            table.fan_out.add(connection),
             play_pb2.ServerFrame(own_bets=own_bets),
             play_pb2.ServerFrame(balance=missed.balance),
         )
@@ -166,36 +167,45 @@ class Requests:
         listener.release(missed.results)
 
     async def _leave(self, connection: Connection, leave: play_pb2.Leave) -> None:
-        watch = self._watch(connection, leave.table_id)
-        round = max((await watch.current()).round, leave.round)
+        table = self._table(connection, leave.table_id)
+        round = max((await table.current()).round, leave.round)
         exit = Exit(connection.player_id, force=leave.force and leave.round in (0, round))
         _check(await self._moves.exit(leave.table_id, round, exit))
         if exit.force:
             # Whoever runs away is still told what it cost.
-            watch.fan_out.remove(connection)
+            table.fan_out.remove(connection)
         else:
-            self._hub.stop_listening(connection, watch)
+            self._hub.stop_listening(connection, table)
 
     async def _change_bank(
         self, connection: Connection, table_id: str, change: table_pb2.BankChange.ValueType
     ) -> None:
-        watch = self._watch(connection, table_id)
-        if change == table_pb2.BANK_CHANGE_APPLY and connection not in watch.fan_out:
+        table = self._table(connection, table_id)
+        if change == table_pb2.BANK_CHANGE_APPLY and connection not in table.fan_out:
             raise _Refused(Refusal.NOT_AT_TABLE)
         request = table_pb2.ChangeBankRequest(
             table_id=table_id, player_id=connection.player_id, change=change
         )
         _check((await self._peers.ask_owner(lambda table: table.ChangeBank, request)).verdict)
 
-    def _watch(self, connection: Connection, table_id: str) -> Watch:
+    def _flaw_in(self, bet: Bet, table_id: str, round: int) -> Refusal | None:
+        """Why no wallet could ever have accepted the bet, so that none need be asked."""
+        if not bet.player_id:
+            return Refusal.NOT_SIGNED_IN
+        if table_id not in self._hub.tables and not could_be_table_id(table_id):
+            return Refusal.UNKNOWN_TABLE
+        flaw = flaw_of(bet.bet_id, bet.area, bet.amount)
+        return flaw or (Refusal.INVALID_ROUND if round < 1 else None)
+
+    def _table(self, connection: Connection, table_id: str) -> LiveTable:
         if not connection.player_id:
             raise _Refused(Refusal.NOT_SIGNED_IN)
-        if (watch := self._hub.watches.get(table_id)) is None:
+        if (table := self._hub.tables.get(table_id)) is None:
             raise _Refused(Refusal.UNKNOWN_TABLE)
         is_new = table_id not in connection.listeners
         if is_new and self._hub.tables_of(connection) >= self._limits.tables_per_connection:
             raise _Refused(Refusal.TOO_MANY_TABLES)
-        return watch
+        return table
 
     async def _catch_up(self, key: tuple[str, int], arrivals: list[Arrival]) -> Sequence[Missed]:
         request = wallet_pb2.CatchUpRequest(table_id=key[0], round=key[1], arrivals=arrivals)
@@ -206,5 +216,4 @@ def _check(verdict: game_pb2.Verdict | None) -> None:
     if verdict is None or verdict.outcome == game_pb2.OUTCOME_RETRY:
         raise Unavailable("no verdict yet")
     if verdict.outcome == game_pb2.OUTCOME_REFUSED:
-        name = game_pb2.Refusal.Name(verdict.refusal).removeprefix("REFUSAL_")
-        raise _Refused(Refusal[name])
+        raise _Refused(refusal_from_wire(verdict.refusal))

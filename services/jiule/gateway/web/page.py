@@ -10,7 +10,8 @@ from typing import Any, Final
 
 from aiohttp import web
 
-from jiule.gateway.web.problems import Problem, respond
+from jiule.gateway.web.bodies import respond
+from jiule.gateway.web.problems import Problem
 from jiule.runtime.errors import SetupError
 from jiule.runtime.settings.model import Settings
 

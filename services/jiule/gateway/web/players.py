@@ -10,20 +10,14 @@ from jiule.gateway.identity.names import clean_username
 from jiule.gateway.peers import Peers
 from jiule.gateway.rates import Rates
 from jiule.gateway.web.admission import Admission
-from jiule.gateway.web.problems import Body, Problem, page_of, respond, whole_number
-from jiule.gateway.web.tables import table_id_of
+from jiule.gateway.web.bodies import Body, respond
+from jiule.gateway.web.parameters import bearer_of, page_of, table_id_of, whole_number
+from jiule.gateway.web.problems import Problem
 from jiule.rules.players import PlayerKind
 from jiule.runtime.rpc.client import call
 from jiule.runtime.rpc.wire import player_to_wire, to_fields
 from jiule.runtime.settings.model import Settings
 from jiule.v1 import play_pb2, wallet_pb2
-
-
-def bearer_of(request: web.Request) -> str:
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() != "bearer" or not token.isascii():
-        raise Problem(401, "send a token in `Authorization: Bearer`")
-    return token.strip()
 
 
 @contextmanager

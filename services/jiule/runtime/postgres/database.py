@@ -4,8 +4,7 @@ Nothing here keeps state in a session, so PgBouncer's transaction mode works.
 """
 
 import asyncio
-import json
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any, Final, TypeAlias
 from urllib.parse import urlsplit, urlunsplit
@@ -22,14 +21,15 @@ else:
 
 CONNECT_SECONDS: Final = 2.0
 TRANSACTION_SECONDS: Final = 3.0
+_PROBE_SECONDS: Final = 0.5
 _MOST_BROWSERS: Final = 200
 
 # The server is away, is no longer the primary, or has ended our transaction for us.
-_AWAY: Final = (
-    OSError,
+_SERVER_ERRORS: Final = (
     asyncpg.PostgresConnectionError,
     asyncpg.OperatorInterventionError,
     asyncpg.InsufficientResourcesError,
+    asyncpg.LockNotAvailableError,
     asyncpg.ReadOnlySQLTransactionError,
     asyncpg.IdleInTransactionSessionTimeoutError,
     asyncpg.TransactionTimeoutError,
@@ -38,6 +38,7 @@ _AWAY: Final = (
     # What asyncpg raises between the server's last words and the socket's closing.
     asyncpg.InternalClientError,
 )
+_AWAY: Final = (OSError, *_SERVER_ERRORS)
 
 
 class Database:
@@ -52,6 +53,8 @@ class Database:
         self._application = application
         self._slots = asyncio.Semaphore(pool_size)
         self._idle: list[Connection] = []
+        self._in_doubt = False
+        """A transaction has failed, and the server has not answered since."""
         self._browsing = asyncio.Semaphore(max(1, pool_size // 4))
         self._browsers = 0
         self.busy = 0
@@ -63,9 +66,11 @@ class Database:
     ) -> AsyncIterator[Connection]:
         """Commits on the way out, or raises Unavailable within `seconds`.
 
+        An error of the caller's own, such as from a file, rolls back and is raised as it is.
         With `snapshot`, the transaction is read-only and all its queries see one moment.
         """
         self.busy += 1
+        callers_error = None
         try:
             async with asyncio.timeout(seconds), self._slots:
                 connection = await self._begin(seconds, snapshot)
@@ -73,12 +78,10 @@ class Database:
                     try:
                         yield connection
                     except Exception as error:
-                        if isinstance(error, _AWAY) or connection.is_closed():
+                        if isinstance(error, _SERVER_ERRORS) or connection.is_closed():
                             raise ConnectionError(str(error) or type(error).__name__) from error
-                        await connection.execute("ROLLBACK")
-                        raise
-                    # Outside the handler above: once COMMIT is sent, nobody can say "rolled back".
-                    await connection.execute("COMMIT")
+                        callers_error = error
+                    await connection.execute("ROLLBACK" if callers_error else "COMMIT")
                 except BaseException as error:
                     if not isinstance(error, Exception) or isinstance(error, _AWAY):
                         connection.terminate()
@@ -87,14 +90,12 @@ class Database:
                     if not connection.is_closed():
                         self._idle.append(connection)
         except (*_AWAY, asyncpg.InterfaceError) as error:
-            # A wrong argument is our own bug. A wrong certificate is a ValueError too, but is not.
-            if isinstance(error, ValueError) and not isinstance(error, OSError):
-                raise
-            # The other connections lead to the same server, and each would cost a time-out.
-            self.close()
+            self._in_doubt = True
             raise Unavailable(f"PostgreSQL: {str(error) or 'no answer in time'}") from error
         finally:
             self.busy -= 1
+        if callers_error:
+            raise callers_error
 
     @asynccontextmanager
     async def browsing(self, seconds: float = TRANSACTION_SECONDS) -> AsyncIterator[Connection]:
@@ -113,9 +114,24 @@ class Database:
             self._idle.pop().terminate()
 
     async def _begin(self, seconds: float, snapshot: bool) -> Connection:
+        """After a failure, one idle connection shows whether the rest are worth keeping.
+
+        If it answers, that was a slow query. If not, they all lead to a server that has gone, and
+        each would cost its user a whole time-out.
+        """
         while self._idle and self._idle[-1].is_closed():
             self._idle.pop()
-        connection = self._idle.pop() if self._idle else await self._connect()
+        if self._idle:
+            try:
+                async with asyncio.timeout(_PROBE_SECONDS if self._in_doubt else None):
+                    return await self._begin_on(self._idle.pop(), seconds, snapshot)
+            except OSError:
+                self.close()
+            except (*_SERVER_ERRORS, asyncpg.InterfaceError):
+                pass
+        return await self._begin_on(await self._connect(), seconds, snapshot)
+
+    async def _begin_on(self, connection: Connection, seconds: float, snapshot: bool) -> Connection:
         try:
             await connection.execute(_begin_sql(connection, seconds, snapshot))
         except BaseException as error:
@@ -124,6 +140,7 @@ class Database:
                 # Such as from a pooler whose server has become a standby.
                 raise ConnectionError(str(error)) from error
             raise
+        self._in_doubt = False
         return connection
 
     async def _connect(self) -> Connection:
@@ -195,21 +212,6 @@ def urls_by_host(url: str) -> list[str]:
         pass
     # The URL holds a password, so it is not repeated.
     raise SetupError("the database URL should look like postgresql://user:password@host:5432/name")
-
-
-def numbers(values: Sequence[int | None]) -> str:
-    """A long array of numbers or booleans, as text. asyncpg's own encoding is much slower."""
-    return "{" + json.dumps(values)[1:-1] + "}"
-
-
-def column(parameter: int, kind: str) -> str:
-    """SQL for an array parameter, which is made by `numbers` unless it holds text or bytes.
-
-    The SELECT hides it from the planner, which then probes an index for each row. Shown a few
-    hundred rows, it would scan every account instead.
-    """
-    cast = "" if kind in ("text", "bytea") else "::text"
-    return f"(SELECT ${parameter}{cast}::{kind}[])::{kind}[]"
 
 
 async def fetch_one(connection: Connection, query: str, *arguments: Any) -> asyncpg.Record:

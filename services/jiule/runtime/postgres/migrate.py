@@ -57,6 +57,8 @@ async def migrate(database: Database, name: str) -> None:
         )
         rows = await connection.fetch(f"SELECT version FROM {schema}.migrations")
         applied = {row["version"] for row in rows}
+        # Play queues behind a wait for a lock, such as on an audit. So give up, and try again.
+        await connection.execute("SET LOCAL lock_timeout = '250ms'")
         for version in sorted(scripts.keys() - applied):
             try:
                 await connection.execute(scripts[version].read_text(encoding="utf-8"))

@@ -1,6 +1,9 @@
 """Lists are paged by key, newest first."""
 
+import re
 from typing import Final
+
+from jiule.runtime.errors import Conflict
 
 MAX_PAGE: Final = 100
 NEWEST: Final = 2**63 - 1
@@ -9,3 +12,10 @@ NEWEST: Final = 2**63 - 1
 
 def page_size(limit: int) -> int:
     return min(limit, MAX_PAGE) if limit > 0 else MAX_PAGE
+
+
+def read_cursor(cursor: str, pattern: str) -> tuple[str, ...]:
+    """The groups of a cursor that fits the pattern."""
+    if match := re.fullmatch(pattern, cursor):
+        return match.groups()
+    raise Conflict("that cursor did not come from this list")

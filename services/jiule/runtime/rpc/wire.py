@@ -30,6 +30,12 @@ def verdict_to_wire(refusal: Refusal | None) -> pb.Verdict:
     return pb.Verdict(outcome=pb.OUTCOME_REFUSED, refusal=REFUSALS[refusal])
 
 
+def refusal_from_wire(number: pb.Refusal.ValueType) -> Refusal:
+    if number not in REFUSAL_WORDS:
+        raise Conflict("that refusal is not known")
+    return Refusal(REFUSAL_WORDS[number])
+
+
 def player_to_wire(player_id: str | None) -> pb.Player | None:
     return pb.Player(player_id=player_id, kind=_KINDS[kind_of(player_id)]) if player_id else None
 
@@ -52,6 +58,16 @@ def winners_to_wire(winners: Iterable[tuple[str, int]]) -> list[pb.Winner]:
 
 def room_to_wire(room: Room) -> pb.Room:
     return pb.Room(**{field.name: getattr(room, field.name) for field in pb.Room.DESCRIPTOR.fields})
+
+
+def room_from_wire(room: pb.Room, house_coins: int) -> Room:
+    """An `optional` field that is absent gets the room's default."""
+    values = {}
+    for field in pb.Room.DESCRIPTOR.fields:
+        if not field.has_presence or room.HasField(field.name):  # type: ignore[arg-type]
+            value = getattr(room, field.name)
+            values[field.name] = tuple(value) if field.is_repeated else value
+    return Room(**values, house_coins=house_coins)  # type: ignore[arg-type]
 
 
 def commitment_parts_to_wire(commitment: Commitment) -> pb.CommitmentParts:

@@ -1,61 +1,56 @@
 """Reads the settings file, and says exactly what is wrong with it."""
 
 import difflib
+import json
+import logging
 import re
 import unicodedata
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from jiule.runtime.errors import SetupError
-from jiule.runtime.settings.model import Section, Settings
-from jiule.runtime.text import decode_text
+from jiule.runtime.settings.model import Settings
+from jiule.runtime.settings.section import Section
+from jiule.runtime.settings.yaml_loader import PlainLoader
 
 
 def load_settings(path: Path | None) -> Settings:
     if path is None:
         return Settings()
     try:
-        document = yaml.load(decode_text(path.read_bytes()), _UniqueKeyLoader)
-        return Settings.model_validate({} if document is None else document)
+        data = path.read_bytes()
+        text = data.decode(json.detect_encoding(data))
+        if (document := yaml.load(text, PlainLoader)) is None:
+            # Through `logging`, which reaches standard error even in a command that keeps no log.
+            logging.getLogger("jiule").warning("%s is empty, so the defaults are in use", path)
+            return Settings()
+        return Settings.model_validate(document)
     except OSError as error:
         raise SetupError(f"{path}: {error.strerror}") from None
+    except UnicodeError:
+        raise SetupError(f"{path}: it is not UTF-8 or UTF-16 text; save it as UTF-8") from None
     except ValidationError as error:
         raise SetupError("\n".join(f"{path}: {_describe(e)}" for e in error.errors())) from None
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise SetupError(f"{path}: {line}{error.problem}{_lookalike_in(path)}") from None
+        raise SetupError(f"{path}: {line}{error.problem}{_lookalike_in(text)}") from None
     except (ValueError, yaml.YAMLError) as error:
         raise SetupError(f"{path}: {str(error).splitlines()[0]}") from None
     except RecursionError:
         raise SetupError(f"{path}: nested too deeply") from None
 
 
-def _lookalike_in(path: Path) -> str:
+def _lookalike_in(text: str) -> str:
     """Pasted text and Chinese keyboards bring characters that only look like YAML's own."""
-    text = decode_text(path.read_bytes())
     if not (found := re.search("[\u00a0\u3000：，]", text)):
         return ""
     line = text.count("\n", 0, found.start()) + 1
     return f" (line {line} has a {unicodedata.name(found[0]).lower()})"
-
-
-class _UniqueKeyLoader(yaml.SafeLoader):
-    """YAML loaders let the last of two equal keys win in silence."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
-                    problem = f"{key.value} is given twice"
-                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-                seen.add(key.value)
-        return super().construct_mapping(node, deep)
 
 
 def _describe(error: ErrorDetails) -> str:
@@ -69,6 +64,9 @@ def _describe(error: ErrorDetails) -> str:
         reason = "should be a mapping of keys to values"
     elif error["input"] is None:
         reason = f"is empty, and {reason}"
+    elif error["type"] == "string_type" and isinstance(error["input"], int | float):
+        read_as = "true or false" if isinstance(error["input"], bool) else "a number"
+        reason = f"should be text, but YAML reads it as {read_as}; put it in quotes"
     elif not isinstance(error["input"], dict | list):
         reason += f" (got {error['input']!r:.60})"
     return f"{key.lstrip('.')}: {reason}" if key else reason

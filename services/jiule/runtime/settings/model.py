@@ -4,12 +4,13 @@ import ipaddress
 from collections.abc import Iterator
 from typing import Annotated, Final, Literal, Self, TypeAlias
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from jiule.fairness.beacon import QUICKNET, Chain
 from jiule.rules.areas import MAX_COINS
-from jiule.rules.cards import ACE_POINTS
-from jiule.rules.room import Room
+from jiule.rules.room import Coins, Room
+from jiule.runtime.settings.rooms import RoomSettings
+from jiule.runtime.settings.section import Chips, Seconds, Section
 
 ServiceName: TypeAlias = Literal["table", "dealer", "wallet", "gateway"]
 SERVICES: Final[tuple[ServiceName, ...]] = ("wallet", "dealer", "table", "gateway")
@@ -27,12 +28,6 @@ def _check_address(address: str) -> str:
     return address
 
 
-def _check_ace_points(points: int) -> int:
-    if points not in ACE_POINTS:
-        raise ValueError("should be 1 or 6")
-    return points
-
-
 def _check_network(network: str) -> str:
     ipaddress.ip_network(network)
     return network
@@ -43,71 +38,6 @@ Url: TypeAlias = Annotated[str, Field(pattern=r"^https?://[^\s]+$")]
 Origin: TypeAlias = Annotated[str, Field(pattern=r"^https?://[a-z0-9.\[\]:-]+$")]
 Colour: TypeAlias = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 Address: TypeAlias = Annotated[str, AfterValidator(_check_address)]
-Coins: TypeAlias = Annotated[int, Field(ge=1, le=MAX_COINS)]
-Seconds: TypeAlias = Annotated[float, Field(ge=0.01, le=86_400)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
-
-
-class RoomSettings(Section):
-    id: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,47}$")
-    name: str | None = Field(default=None, min_length=1, max_length=40)
-    tables: int | None = Field(default=None, ge=1, le=10_000)
-    banker_minimum: Coins = 100_000_000
-    banker_rounds: int = Field(default=10, ge=1, le=1_000_000)
-    house_banks: bool = True
-    house_coins: Coins = 10_000_000_000
-    ace_points: Annotated[int, AfterValidator(_check_ace_points)] = 1
-    waiting_seconds: Seconds = 5
-    betting_seconds: Seconds = 15
-    reveal_seconds: Seconds = 15
-    minimum_bet: Coins = 100
-    player_limit: Coins = 5_000_000
-    area_limit: Coins | None = None
-    table_limit: Coins | None = None
-    queue_limit: int = Field(default=50, ge=0, le=200)
-    grace_seconds: Seconds = 30
-    beacon: bool = False
-
-    @model_validator(mode="after")
-    def _can_be_played(self) -> Self:
-        for key in ("player_limit", "area_limit", "table_limit"):
-            if (limit := getattr(self, key)) is not None and limit < self.minimum_bet:
-                raise ValueError(f"{key} is below minimum_bet, so no bet could be placed")
-        if self.house_banks and self.house_coins < self.banker_minimum:
-            raise ValueError("house_coins is below banker_minimum, so the house could never bank")
-        return self
-
-    def table_ids(self) -> list[str]:
-        if self.tables is None:
-            return [self.id]
-        return [f"{self.id}.{number}" for number in range(1, self.tables + 1)]
-
-    def to_room(self) -> Room:
-        return Room(
-            id=self.id,
-            name=self.name or _ROOM_NAMES.get(self.id, self.id),
-            banker_minimum=self.banker_minimum,
-            banker_rounds=self.banker_rounds,
-            house_banks=self.house_banks,
-            house_coins=self.house_coins,
-            ace_points=self.ace_points,
-            waiting_ms=round(self.waiting_seconds * 1000),
-            betting_ms=round(self.betting_seconds * 1000),
-            reveal_ms=round(self.reveal_seconds * 1000),
-            minimum_bet=self.minimum_bet,
-            player_limit=self.player_limit,
-            area_limit=self.area_limit,
-            table_limit=self.table_limit,
-            queue_limit=self.queue_limit,
-            grace_ms=round(self.grace_seconds * 1000),
-            beacon=self.beacon,
-        )
-
-
-_ROOM_NAMES: Final = {"hall-1": "百人场1", "hall-2": "百人场2"}
 
 
 class KafkaSettings(Section):
@@ -201,9 +131,7 @@ class BrandSettings(Section):
     logo_file: str | None = Field(default=None, pattern=r"(?i)\.(svg|png|jpe?g|webp)$")
     felt_colour: Colour = "#0f5c3f"
     accent_colour: Colour = "#e8c068"
-    chips: list[Coins] = Field(
-        default=[100, 1000, 10_000, 100_000, 1_000_000], min_length=1, max_length=6
-    )
+    chips: Chips = Field(default=[100, 1000, 10_000, 100_000, 1_000_000])
     support_url: Url | None = None
     terms_url: Url | None = None
 
@@ -277,6 +205,6 @@ class Settings(Section):
 
     def tables(self) -> Iterator[tuple[str, Room]]:
         for section in self.rooms:
-            room = section.to_room()
+            room = section.to_room(self.brand.chips)
             for table_id in section.table_ids():
                 yield table_id, room

@@ -1,11 +1,11 @@
 """Secrets come from the environment, or from the file that `NAME_FILE` names."""
 
+import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Final
 
 from jiule.runtime.errors import SetupError
-from jiule.runtime.text import decode_text
 
 LINKS: Final = (
     ("table", "wallet"),
@@ -36,8 +36,11 @@ class Secrets:
         if not (path := self._environment.get(f"{name}_FILE")):
             return None
         try:
-            return decode_text(Path(path).read_bytes()).strip() or None
-        except (OSError, ValueError) as error:
+            data = Path(path).read_bytes()
+            return data.decode(json.detect_encoding(data)).strip() or None
+        except UnicodeError:
+            raise SetupError(f"{name}_FILE: {path} is not UTF-8 or UTF-16 text") from None
+        except OSError as error:
             raise SetupError(f"{name}_FILE: {error}") from None
 
     def get(self, name: str) -> str:

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { MeSchema } from "../../gen/jiule/v1/play_pb";
 import { t } from "../../shared/language";
 import { useLoaded } from "../../shared/useLoaded";
-import { LanguageSwitch } from "../Lobby";
+import { LanguageSwitch } from "../LanguageSwitch";
 import { config } from "../state/config";
 import { me } from "../state/link";
 import { say, show } from "../state/screen";
@@ -128,7 +128,7 @@ export function Account() {
           <Form
             action={t("修改昵称", "Change name")}
             submit={rename}
-            invalid="昵称最多 24 个字，且不能冒充系统或机器人"
+            invalid="昵称须为 1 至 24 个可见的字，不能堆叠符号，也不能冒充系统或机器人"
           >
             <label>
               {t("昵称", "Name")}

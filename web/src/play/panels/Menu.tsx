@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { t } from "../../shared/language";
-import { LanguageSwitch } from "../Lobby";
+import { LanguageSwitch } from "../LanguageSwitch";
 import { confirming, discard } from "../state/bets";
 import { config } from "../state/config";
 import { show } from "../state/screen";

@@ -10,7 +10,7 @@ import { config } from "./config";
 import { balance, client, listen, status } from "./link";
 import { say } from "./screen";
 import { play } from "./sound";
-import { banking, closed, table, tableId } from "./table";
+import { banking, closed, shownBalance, table, tableId } from "./table";
 
 export interface OwnBet {
   betId: Uint8Array;
@@ -46,6 +46,12 @@ export const cover = computed(() =>
   table.value ? table.value.totals.reduce((left, total) => left - total, table.value.frozen) : 0n,
 );
 
+/** Staked coins still count as the player's own. */
+export const tooPoor = computed(() => {
+  const own = shownBalance.value;
+  return Boolean(own && own.available + own.held < (table.value?.room?.bettorMinimum ?? 0n));
+});
+
 export const previous = computed(() => {
   const earlier = known.value.filter(
     (bet) =>
@@ -55,8 +61,10 @@ export const previous = computed(() => {
 });
 
 export const chips = computed(() => {
-  const least = Number(table.value?.room?.minimumBet ?? 1);
-  const usable = config.value?.chips.filter((value) => value >= least) ?? [];
+  const room = table.value?.room;
+  const least = Number(room?.minimumBet ?? 1);
+  const offered = room?.chips.length ? room.chips.map(Number) : (config.value?.chips ?? []);
+  const usable = offered.filter((value) => value >= least);
   return usable.length ? usable : [least];
 });
 export const chip = computed(() =>
@@ -77,6 +85,7 @@ export function obstacle(amount: bigint): string | undefined {
   const unpaid = sum(bets.value.filter((bet) => bet.state !== "accepted"));
   if (status.value !== "online") return t("正在重新连接", "Reconnecting");
   if (banking.value) return refusalText(Refusal.BANKER_CANNOT_BET);
+  if (tooPoor.value) return refusalText(Refusal.BELOW_BETTOR_MINIMUM, state?.room);
   if (state?.phase !== Phase.BETTING) return t("请等待下注时间", "Wait for betting to open");
   if (closed.value || state.seal) return refusalText(Refusal.BETTING_CLOSED);
   if (!state.banker) return refusalText(Refusal.NO_BANKER);
@@ -106,7 +115,7 @@ async function send(bet: OwnBet): Promise<void> {
   put(bet, "pending");
   const reply = await client.value?.bet(bet.tableId, bet.round, bet.area, bet.amount, bet.betId);
   put(bet, reply?.refusal ? undefined : "accepted");
-  if (reply?.refusal) return refuse(refusalText(reply.refusal));
+  if (reply?.refusal) return refuse(refusalText(reply.refusal, table.value?.room));
   ownChange = keyOf(bet);
   lastBet.value = ownChange;
 }

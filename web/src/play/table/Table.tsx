@@ -1,10 +1,10 @@
-import { Phase, Seat, type TableState } from "../../gen/jiule/v1/game_pb";
+import { Phase, Refusal, Seat, type TableState } from "../../gen/jiule/v1/game_pb";
 import { coins, exact, signed, t, tone } from "../../shared/language";
+import { refusalText, tableName } from "../../shared/words";
 import { IconButton } from "../Icon";
-import { tableName } from "../Lobby";
 import { Fairness } from "../panels/Fairness";
 import { Menu } from "../panels/Menu";
-import { ranAway, staked } from "../state/bets";
+import { ranAway, staked, tooPoor } from "../state/bets";
 import { outdated } from "../state/config";
 import { show } from "../state/screen";
 import { muted } from "../state/sound";
@@ -117,6 +117,7 @@ function hint(state: TableState): string {
   if (leavingAfter.value !== undefined) return t("本局结束后离开", "Leaving when this round ends");
   if (state.deal || closed.value) return t("开牌中…", "Dealing…");
   if (banking.value) return t("你是庄家，不能下注", "You are the banker");
+  if (tooPoor.value) return refusalText(Refusal.BELOW_BETTOR_MINIMUM, state.room);
   if (!state.banker) return t("无人坐庄，本局不能下注", "With no banker, there are no bets");
   if (state.phase === Phase.WAITING) return t("下一局即将开始", "The next round is about to start");
   if (ranAway.value) return t("你已逃跑，本局不能再下注", "You ran away from this round");

@@ -1,34 +1,13 @@
 import asyncio
-import gzip
-import json
-from contextlib import closing
 
-import asyncpg
 import pytest
 
 from jiule.runtime.errors import Conflict, Unavailable
-from jiule.runtime.events.bus import Event, Topic
-from jiule.runtime.events.outbox import add_events
-from jiule.runtime.postgres.database import Database
-from jiule.runtime.postgres.migrate import migrate
 from jiule.runtime.rpc.wire import results_to_wire
-from jiule.v1 import events_pb2
 from jiule.v1 import game_pb2 as pb
-from jiule.wallet import ledger
-from tests.harness.command import jiule
-from tests.harness.rpc import Caller
-from tests.harness.till import Till, stake
+from jiule.wallet import store
+from tests.harness.till import own_database, stake
 from tests.harness.waiting import until
-
-
-@pytest.fixture
-async def till(new_site):
-    options = {"starting_coins": 100, "daily_top_up": {"coins": 7, "below": 500}}
-    return await Till.at(await new_site(replicas={"wallet": 2}, **options))
-
-
-def own_database(site):
-    return closing(Database(site.environment["JIULE_WALLET_DATABASE_URL"], 8))
 
 
 async def test_a_repeated_bet_gets_its_first_answer_even_after_the_round(till):
@@ -83,7 +62,7 @@ async def test_players_at_two_tables_in_opposite_orders_never_deadlock(till):
         """A lock in the middle holds both calls up, each with some of its rows."""
         with own_database(till.site) as database:
             async with database.transaction(20) as connection:
-                await ledger.lock_accounts(connection, [sorted(players)[100]])
+                await store.accounts.lock(connection, [sorted(players)[100]])
                 both = asyncio.gather(*calls)
                 waiting = "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
                 await until(lambda: two_rows(waiting))
@@ -150,100 +129,48 @@ async def test_a_player_gets_one_seat_of_two_tables_that_ask_at_once(till):
     assert sorted(await asyncio.gather(*map(seat, "abcd"))) == ["", "", "", player]
 
 
-async def test_the_grant_and_the_top_up_cannot_be_claimed_twice(till):
-    calls = [till.gateway.OpenAccount(player_id="p_a", with_grant=True) for _ in range(8)]
-    await asyncio.gather(*calls)
-    top_ups = await asyncio.gather(*(till.gateway.TopUp(player_id="p_a") for _ in range(8)))
-    assert sum(one.granted for one in top_ups) == 1
-    assert await till.coins("p_a") == (107, 0)
+async def test_a_refusal_for_too_few_coins_names_the_rounds_own_minimum_every_time(till):
+    (player,) = await till.players(1)
+    await till.open(bettor_minimum=101)
+    asked = {**till.key("t"), "moves": [stake(player, 1)]}
+    answers = [await till.wallet.PlaceBets(**asked)]
+    await till.finish(), await till.open(bettor_minimum=5)
+    answers.append(await till.wallet.PlaceBets(**asked))
+    assert [(one.verdicts[0].refusal, one.verdicts[0].message) for one in answers] == [
+        (pb.REFUSAL_BELOW_BETTOR_MINIMUM, "You must own at least 101 coins to bet in this room.")
+    ] * 2
 
 
-@pytest.mark.parametrize(
-    "statement",
-    [
-        "UPDATE jiule_wallet.entries SET amount = 1",
-        "DELETE FROM jiule_wallet.entries",
-        "INSERT INTO jiule_wallet.entries VALUES (999, 'p_a', 5)",
-        "UPDATE jiule_wallet.accounts SET balance = -1",
-        "UPDATE jiule_wallet.accounts SET held = balance + 1",
-        "UPDATE jiule_wallet.rounds SET totals[1] = frozen + 1",
-    ],
-)
-async def test_a_broken_promise_is_an_error_in_the_database(till, statement):
+async def test_a_callers_refusal_spares_an_accepted_bet_and_stops_a_late_copy_of_a_new_one(till):
+    (player,) = await till.players(1)
     await till.open()
-    with pytest.raises(asyncpg.CheckViolationError):
-        await till.site.sql(statement)
-
-
-async def test_replicas_that_start_together_migrate_once(new_site):
-    site = await new_site(audited=False)
-    with own_database(site) as database:
-        await asyncio.gather(*(migrate(database, "wallet") for _ in range(8)))
-    assert [row[0] for row in await site.sql("SELECT version FROM jiule_wallet.migrations")] == [1]
-
-
-async def test_a_row_that_commits_late_is_still_published_and_fed(till):
-    seen, books = [], Caller(till.site, "gateway", "wallet", "books")
-    till.site.bus.subscribe({Topic.LEDGER: seen.append})
-
-    def keys():
-        return [events_pb2.LedgerEvent.FromString(one).transferred.key for one in seen]
-
-    with own_database(till.site) as database:
-        async with database.transaction(20) as slow:
-            account = (await ledger.lock_accounts(slow, ["p_slow"]))["p_slow"]
-            await ledger.mint(slow, "slow", "grant", "p_slow", account, 5)
-            await add_events(slow, "jiule_wallet", [Event(Topic.ROUNDS, "other", b"")])
-            (quick,) = await till.players(1)
-            await until(keys)
-            first = await books.ReadLedger()
-    await until(lambda: len(seen) == 2)
-    assert keys() == [f"grant:{quick}", "slow"]
-    second = await books.ReadLedger(cursor=first.cursor)
-    assert [line.key for line in (*first.lines, *second.lines)] == [
-        *[keys()[0]] * 2,
-        "slow",
-        "slow",
-    ]
-
-
-async def test_a_large_settlement_is_published_in_chunks(till):
-    seen, players = [], [f"p_{number}" for number in range(2500)]
-    till.site.bus.subscribe({Topic.LEDGER: seen.append})
-    with own_database(till.site) as database:
-        async with database.transaction(20) as connection:
-            accounts = await ledger.lock_accounts(connection, players)
-            for account in accounts.values():
-                account.change(balance=5)
-            await ledger.save_accounts(connection, accounts)
-            amounts = {**dict.fromkeys(players, 5), "mint": -5 * len(players)}
-            await ledger.add_transfer(connection, "all", "grant", amounts)
-    await till.open()
-    await till.play(*(stake(one, 5) for one in players))
+    taken, new, early = (stake(player, 10) for _ in range(3))
+    await till.play(taken)
+    assert await till.refuse(1, "UNKNOWN_TABLE", taken, new) == ["ACCEPTED", "UNKNOWN_TABLE"]
+    assert await till.play(new) == ["UNKNOWN_TABLE"]
     await till.finish()
-    await until(lambda: len(seen) == 4)
-    chunks = [events_pb2.LedgerEvent.FromString(one).settled for one in seen]
-    assert sum(len(chunk.results) for chunk in chunks) == 2501
-    assert max(map(len, seen)) < 200_000
-
-
-async def test_archived_rounds_leave_files_and_a_whole_audit(till, tmp_path):
-    players, books = await till.players(3), Caller(till.site, "gateway", "wallet", "books")
-    for _ in range(3):
-        await till.open()
-        await till.play(*(stake(one, 5) for one in players))
-        await till.finish()
+    assert await till.refuse(2, "TABLE_PAUSED", early, stake(player, -1)) == ["TABLE_PAUSED"] * 2
     await till.open()
-    await till.play(stake(players[0], 5))
-    before = [await till.coins(one) for one in players]
-    arguments = "archive", "--to", tmp_path, "--older-than-days", 0
-    assert "archived 3 rounds" in (await jiule(*arguments, environment=till.site.environment)).out
-    (file,) = tmp_path.glob("*.gz")
-    kinds = [
-        next(iter(json.loads(line))) for line in gzip.decompress(file.read_bytes()).splitlines()
-    ]
-    assert (kinds.count("bet"), kinds.count("entry")) == (9, 12)
-    assert len(await till.site.sql("SELECT FROM jiule_wallet.bets")) == 1
-    assert [await till.coins(one) for one in players] == before
-    assert [line.account_id for line in (await books.ReadLedger()).lines].count("") == 3
-    await till.finish()
+    assert await till.play(early, stake(player, 10)) == ["TABLE_PAUSED", "ACCEPTED"]
+    assert await till.site.sql("SELECT FROM jiule_wallet.early_refusals") == []
+
+
+async def test_refusals_of_rounds_to_come_cannot_pile_up(till):
+    (player,) = await till.players(1)
+    await till.open()
+    for round in (2, 2, 3, 10**18):
+        await till.refuse(round, "TABLE_PAUSED", *(stake(player, 1) for _ in range(1000)))
+    assert len(await till.site.sql("SELECT FROM jiule_wallet.early_refusals")) == 1000
+
+
+@pytest.mark.parametrize("key", ["settlement:t:1", "house:u"])
+async def test_a_step_whose_transfer_key_is_taken_fails_and_moves_nothing(till, key):
+    (player,) = await till.players(1)
+    await till.open()
+    await till.play(stake(player, 50))
+    query = "INSERT INTO jiule_wallet.transfers (key, kind, created_at_ms) VALUES ($1, '', 0)"
+    await till.site.sql(query, key)
+    with pytest.raises(Conflict, match=f"already has a transfer with the key {key}"):
+        await (till.finish() if "settlement" in key else till.open("u"))
+    assert await till.coins(player) == (50, 50)
+    assert await till.site.sql("SELECT FROM jiule_wallet.rounds WHERE settled_at_ms > 0") == []

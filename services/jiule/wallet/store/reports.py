@@ -1,88 +1,21 @@
-"""The SQL behind the operators' view of the wallet."""
+"""The SQL of what operators look up: a player's standing, a round's bets, and the totals."""
 
-import re
 from typing import Final
 
-from jiule.runtime.errors import Conflict, NotFound
+from jiule.runtime.errors import NotFound
 from jiule.runtime.postgres.database import Connection
-from jiule.runtime.postgres.paging import MAX_PAGE, NEWEST, page_size
+from jiule.runtime.postgres.paging import MAX_PAGE, NEWEST, page_size, read_cursor
+from jiule.runtime.rpc.wire import REFUSALS
 from jiule.v1 import books_pb2 as pb
 from jiule.v1 import game_pb2
-from jiule.wallet import history
-
-MAX_LEDGER_PAGE: Final = 1000
+from jiule.wallet.store.bets import refusal_in
+from jiule.wallet.store.history import RESULTS, account, settled_of
 
 _STAKED: Final = "(SELECT sum(total) FROM unnest(totals) AS total)"
 
 
-async def find_transfer(connection: Connection, key: str) -> tuple[pb.Transfer, bool] | None:
-    """Also says whether it was asked to take all."""
-    query = "SELECT * FROM jiule_wallet.operator_transfers WHERE key = $1"
-    if (row := await connection.fetchrow(query, key)) is None:
-        return None
-    fields = dict(row)
-    took_all = fields.pop("took_all")
-    return pb.Transfer(**fields), took_all
-
-
-async def add_transfer(connection: Connection, transfer: pb.Transfer, took_all: bool) -> None:
-    await connection.execute(
-        "INSERT INTO jiule_wallet.operator_transfers VALUES ($1, $2, $3, $4, $5, $6)",
-        transfer.key,
-        transfer.player_id,
-        transfer.amount,
-        took_all,
-        transfer.operator,
-        transfer.created_at_ms,
-    )
-
-
-async def extend_feed(connection: Connection) -> None:
-    """Numbers the transfers that have committed, one replica at a time."""
-    await connection.execute(
-        """SELECT pg_advisory_xact_lock(hashtextextended('feed', 3));
-           UPDATE jiule_wallet.feed SET position = new.position
-           FROM (SELECT transfer_id, row_number() OVER (ORDER BY transfer_id)
-                        + coalesce((SELECT max(position) FROM jiule_wallet.feed), 0) AS position
-                 FROM jiule_wallet.feed WHERE position IS NULL
-                 ORDER BY transfer_id LIMIT 10000) AS new
-           WHERE feed.transfer_id = new.transfer_id"""
-    )
-
-
-async def read_ledger(
-    connection: Connection, request: pb.ReadLedgerRequest
-) -> pb.ReadLedgerResponse:
-    position, account_id = _cursor(request.cursor or "0~", r"([0-9]{1,18})~([!-~]*)")
-    rows = await connection.fetch(
-        """SELECT position, key, account_id, transfer_id, kind, amount, created_at_ms,
-                  table_id, round
-           FROM jiule_wallet.feed
-           JOIN jiule_wallet.transfers ON transfers.id = transfer_id
-           LEFT JOIN jiule_wallet.rounds ON rounds.id = round_id,
-           LATERAL ((SELECT account_id, amount FROM jiule_wallet.entries
-                     WHERE entries.transfer_id = feed.transfer_id
-                       AND account_id > CASE WHEN position = $1 THEN $2 ELSE '' END
-                     ORDER BY account_id LIMIT $3)
-                    UNION ALL SELECT '', 0 WHERE archived AND position > $1) AS line
-           WHERE position >= $1 ORDER BY position, account_id LIMIT $3""",
-        int(position),
-        account_id,
-        min(request.limit or MAX_LEDGER_PAGE, MAX_LEDGER_PAGE),
-    )
-    response = pb.ReadLedgerResponse(cursor=request.cursor)
-    for row in rows:
-        fields = dict(row)
-        key, account_id = fields.pop("key"), fields.pop("account_id")
-        response.cursor = f"{fields.pop('position')}~{account_id}"
-        response.lines.add(key=key, account_id=account_id, entry=game_pb2.Entry(**fields))
-    return response
-
-
 async def standing(connection: Connection, player_id: str) -> pb.GetStandingResponse:
-    response = pb.GetStandingResponse(
-        balance=(await history.account(connection, player_id)).balance
-    )
+    response = pb.GetStandingResponse(balance=(await account(connection, player_id)).balance)
     for row in await connection.fetch(
         """SELECT table_id, round, player_id = banker_id AS frozen,
                   CASE WHEN player_id = banker_id THEN frozen
@@ -93,18 +26,18 @@ async def standing(connection: Connection, player_id: str) -> pb.GetStandingResp
     ):
         if row["amount"]:
             response.holds.add(**row)
-    exits = await connection.fetch(
-        f"{history.RESULTS} AND player_id = $1 AND ran_away ORDER BY round_id DESC LIMIT $2",
+    run_from = await connection.fetch(
+        f"{RESULTS} AND player_id = $1 AND ran_away ORDER BY round_id DESC LIMIT $2",
         player_id,
         MAX_PAGE,
     )
-    response.forced_exits.extend(map(history.settled_of, exits))
+    response.forced_exits.extend(map(settled_of, run_from))
     return response
 
 
 async def bets(connection: Connection, request: pb.ListBetsRequest) -> pb.ListBetsResponse:
     limit = page_size(request.limit)
-    round_id, player_id, bet_id = _cursor(
+    round_id, player_id, bet_id = read_cursor(
         request.cursor or f"{NEWEST // 10}~~", r"([0-9]{1,18})~([!-}]*)~((?:[0-9a-f]{2})*)"
     )
     if request.player_id:
@@ -133,7 +66,7 @@ async def bets(connection: Connection, request: pb.ListBetsRequest) -> pb.ListBe
         response.bets.add(
             player_id=row["player_id"],
             bet=game_pb2.Bet(**{key: row[key] for key in game_pb2.Bet.DESCRIPTOR.fields_by_name}),
-            refusal=f"REFUSAL_{row['refusal'] or 'UNSPECIFIED'}",
+            refusal=REFUSALS[refusal] if (refusal := refusal_in(row)) else None,
         )
     if len(rows) == limit:
         last = rows[-1]
@@ -146,13 +79,13 @@ async def round_results(
 ) -> pb.ListRoundResultsResponse:
     limit = page_size(request.limit)
     rows = await connection.fetch(
-        f"{history.RESULTS} AND round_id = $1 AND player_id > $2 ORDER BY player_id LIMIT $3",
+        f"{RESULTS} AND round_id = $1 AND player_id > $2 ORDER BY player_id LIMIT $3",
         await _detailed_round(connection, request.table_id, request.round),
-        *_cursor(request.cursor, "([!-~]*)"),
+        *read_cursor(request.cursor, "([!-~]*)"),
         limit,
     )
     return pb.ListRoundResultsResponse(
-        results=map(history.settled_of, rows),
+        results=map(settled_of, rows),
         cursor=rows[-1]["player_id"] if len(rows) == limit else "",
     )
 
@@ -192,12 +125,6 @@ async def coins(connection: Connection) -> list[pb.GetTotalsResponse.Coins]:
 def _sum(column: str) -> str:
     """Each term fits 53 bits, but thousands of them need not fit 63."""
     return f"greatest(-{NEWEST}, least({NEWEST}, coalesce(sum({column}), 0)))::bigint"
-
-
-def _cursor(cursor: str, pattern: str) -> tuple[str, ...]:
-    if match := re.fullmatch(pattern, cursor):
-        return match.groups()
-    raise Conflict("that cursor did not come from this list")
 
 
 async def _detailed_round(connection: Connection, table_id: str, round: int) -> int:

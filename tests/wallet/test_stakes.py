@@ -5,13 +5,16 @@ from hypothesis import strategies as st
 from jiule.rules.areas import MAX_COINS, AreaResult
 from jiule.rules.bets import Bet, Exit
 from jiule.rules.refusals import Refusal
+from jiule.rules.room import Room
 from jiule.wallet.settlement import settle
-from jiule.wallet.stakes import MAX_REFUSALS, Account, Book, Judge, Part, coins_to_freeze
+from jiule.wallet.stakes import MAX_REFUSALS, Account, BettingRound, Judge, Participant
 
 
-def book(**changes):
-    limits = {"frozen": 1000, "minimum_bet": 10, "player_limit": 500, "area_limit": 400}
-    return Book(**{"banker_id": "banker", "closes_at_ms": 100, **limits, **changes})
+def betting(bettor_minimum=0, **changes):
+    limits = {"minimum_bet": 10, "player_limit": 500, "area_limit": 400}
+    room = Room(id="t", name="t", bettor_minimum=bettor_minimum, **limits)
+    terms = {"room": room, "banker_id": "banker", "frozen": 1000, "closes_at_ms": 100}
+    return BettingRound(**{**terms, **changes})
 
 
 def bet(amount=10, player="p", area=1, number=0):
@@ -23,6 +26,9 @@ def bet(amount=10, player="p", area=1, number=0):
     [
         (bet(10), {}, {}, None),
         (bet(9), {}, {}, Refusal.BELOW_MINIMUM_BET),
+        (bet(), {"bettor_minimum": 10_000}, {}, None),
+        (bet(), {"bettor_minimum": 10_001}, {}, Refusal.BELOW_BETTOR_MINIMUM),
+        (bet(), {"bettor_minimum": 150}, {"account": Account(150, 140)}, None),
         (bet(0), {}, {}, Refusal.INVALID_AMOUNT),
         (bet(area=7), {}, {}, Refusal.UNKNOWN_AREA),
         (bet(100), {}, {"account": Account(150, 50)}, None),
@@ -45,18 +51,10 @@ def bet(amount=10, player="p", area=1, number=0):
     ],
 )
 def test_each_limit_holds_at_its_edge(move, changes, part, refusal):
-    part = Part(**{"account": Account(10_000), **part})
+    part = Participant(**{"account": Account(10_000), **part})
     held = part.account.held
-    assert Judge(book(**changes), {"p": part}, {}, now_ms=99).judge(move) is refusal
+    assert Judge(betting(**changes), {"p": part}, {}, now_ms=99).judge(move) is refusal
     assert part.account.held - held == (0 if refusal else getattr(move, "amount", 0))
-
-
-@pytest.mark.parametrize(
-    ("account", "table_limit", "frozen"),
-    [(Account(100), None, 100), (Account(100), 60, 60), (Account(100, 1), None, 0)],
-)
-def test_the_banker_freezes_all_or_the_table_limit(account, table_limit, frozen):
-    assert coins_to_freeze(account, 100, table_limit) == frozen
 
 
 @given(
@@ -65,8 +63,10 @@ def test_the_banker_freezes_all_or_the_table_limit(account, table_limit, frozen)
     st.lists(st.sampled_from(AreaResult), min_size=6, max_size=6),
 )
 def test_settlement_agrees_with_paying_each_bet_by_hand(bets, runners, results):
-    parts = {name: Part(Account(400)) for name in "abcd"} | {"banker": Part(Account(1000, 1000))}
-    kept = book()
+    parts = {name: Participant(Account(400)) for name in "abcd"} | {
+        "banker": Participant(Account(1000, 1000))
+    }
+    kept = betting()
     judge = Judge(kept, parts, {}, now_ms=0)
     taken = [one for n, one in enumerate(bets) if not judge.judge(bet(one[2], one[0], one[1], n))]
     for runner in runners:

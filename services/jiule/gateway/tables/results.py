@@ -1,25 +1,32 @@
 """Gets each result of a table to its player's sockets: once, in order, with or without Kafka."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Final
+from typing import Final, Protocol, TypeAlias
 
-from jiule.gateway.peers import Peers
-from jiule.gateway.play.connection import Connection
 from jiule.runtime.errors import Unavailable
-from jiule.runtime.rpc.client import call
-from jiule.v1 import events_pb2, game_pb2, play_pb2, wallet_pb2
+from jiule.v1 import events_pb2, game_pb2, play_pb2
 
 _FEED_PATIENCE_SECONDS: Final = 0.5
 _PLAYERS_PER_CALL: Final = 2000
 _MOST_ROUNDS_BEHIND: Final = 100
 
 
+Fetch: TypeAlias = Callable[[int, list[str]], Awaitable[Iterable[game_pb2.Settled]]]
+"""Asks the wallet for some players' results of a round."""
+
+
+class Socket(Protocol):
+    player_id: str
+
+    def send(self, frame: play_pb2.ServerFrame) -> None: ...
+
+
 @dataclass(slots=True, eq=False)
 class Listener:
-    connection: Connection
+    connection: Socket
     last_round: int = 0
     active_round: int = 0
     """The table's round when the player last joined or bet."""
@@ -40,9 +47,8 @@ class Listener:
 
 
 class Results:
-    def __init__(self, table_id: str, peers: Peers) -> None:
-        self._table_id = table_id
-        self._peers = peers
+    def __init__(self, fetch: Fetch) -> None:
+        self._fetch_some = fetch
         self.listeners: dict[str, list[Listener]] = {}
         self._told: int | None = None
         """Every round up to this one has been told to everyone."""
@@ -52,7 +58,7 @@ class Results:
         self._chunks: set[int] = set()
         self._progress = asyncio.Event()
 
-    def add(self, connection: Connection) -> Listener:
+    def add(self, connection: Socket) -> Listener:
         listener = Listener(connection)
         self.listeners.setdefault(connection.player_id, []).append(listener)
         return listener
@@ -83,13 +89,13 @@ class Results:
             self._advance(chunk.round)
         self._progress.set()
 
-    async def fill_gaps_for_ever(self, feed_is_live: asyncio.Event) -> None:
+    async def fill_gaps_for_ever(self, feed_is_live: Callable[[], bool]) -> None:
         while True:
             await self._progress.wait()
             self._progress.clear()
             if self._told is None or self._told >= self._settled:
                 continue
-            if feed_is_live.is_set() and self.listeners and self._passed_over <= self._told:
+            if feed_is_live() and self.listeners and self._passed_over <= self._told:
                 with suppress(TimeoutError):
                     told = self._told, len(self._chunks)
                     async with asyncio.timeout(_FEED_PATIENCE_SECONDS):
@@ -107,12 +113,7 @@ class Results:
     async def _fetch(self, round: int) -> None:
         player_ids = list(self.listeners)
         for start in range(0, len(player_ids), _PLAYERS_PER_CALL):
-            request = wallet_pb2.GetResultsRequest(
-                table_id=self._table_id,
-                round=round,
-                player_ids=player_ids[start : start + _PLAYERS_PER_CALL],
-            )
-            self._tell((await call(self._peers.wallet.GetResults, request)).results)
+            self._tell(await self._fetch_some(round, player_ids[start : start + _PLAYERS_PER_CALL]))
         self._advance(round)
 
     def _advance(self, round: int) -> None:

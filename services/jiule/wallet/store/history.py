@@ -11,17 +11,18 @@ from jiule.runtime.postgres.database import Connection
 from jiule.runtime.postgres.paging import MAX_PAGE, NEWEST, page_size
 from jiule.v1 import game_pb2, wallet_pb2
 from jiule.wallet.settlement import net_of
-from jiule.wallet.store import AREA_COLUMNS
 
 MAX_OWN_BETS: Final = 1000
 
-RESULTS: Final = f"""
+RESULTS: Final = """
     SELECT stakes.*, table_id, round, banker_id, banker_net, results, settled_at_ms,
            balance, held, version
     FROM jiule_wallet.stakes
     JOIN jiule_wallet.rounds ON rounds.id = round_id
     JOIN jiule_wallet.accounts ON accounts.id = player_id
-    WHERE settled_at_ms IS NOT NULL AND (player_id = banker_id OR greatest({AREA_COLUMNS}) > 0)"""
+    WHERE settled_at_ms IS NOT NULL
+      AND (player_id = banker_id
+           OR greatest(shun, tian, dao, bridge, shun_corner, dao_corner) > 0)"""
 
 
 def balance_of(row: Record) -> game_pb2.Balance:
@@ -52,7 +53,7 @@ def settled_of(row: Record) -> game_pb2.Settled:
 
 async def account(connection: Connection, player_id: str) -> wallet_pb2.GetAccountResponse:
     row = await connection.fetchrow(
-        """SELECT * FROM jiule_wallet.accounts LEFT JOIN jiule_wallet.seats ON player_id = id
+        """SELECT * FROM jiule_wallet.accounts LEFT JOIN jiule_wallet.banks ON banker_id = id
            WHERE id = $1""",
         player_id,
     )
@@ -70,10 +71,10 @@ async def catch_up(
     missed = [wallet_pb2.CatchUpResponse.Missed(stakes=NO_STAKES) for _ in ids]
     round_id = await round_id_of(connection, request.table_id, request.round)
     for row in await connection.fetch(
-        """SELECT number, balance, held, version, own.*, seats.table_id AS fled_table_id
+        """SELECT number, balance, held, version, own.*, banks.table_id AS ran_from_table_id
            FROM unnest($2::text[]) WITH ORDINALITY AS arrival (id, number)
            JOIN jiule_wallet.accounts USING (id)
-           LEFT JOIN jiule_wallet.seats ON seats.player_id = arrival.id AND fled
+           LEFT JOIN jiule_wallet.banks ON banker_id = arrival.id AND banks.ran_away
            LEFT JOIN LATERAL (SELECT * FROM jiule_wallet.stakes
                               WHERE round_id = $1 AND player_id = arrival.id
                               LIMIT 1) AS own ON true""",
@@ -82,7 +83,7 @@ async def catch_up(
     ):
         one = missed[row["number"] - 1]
         one.balance.CopyFrom(balance_of(row))
-        one.fled_table_id = row["fled_table_id"] or ""
+        one.fled_table_id = row["ran_from_table_id"] or ""
         if row["player_id"]:
             one.stakes[:], one.ran_away = _stakes(row), row["ran_away"]
     for number, bet_id, area, amount in await connection.fetch(

@@ -1,0 +1,105 @@
+"""One table as this gateway shows it: its state with names filled in, and its players' results."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any, Protocol, TypeAlias
+
+from jiule.gateway.play.fan_out import FanOut
+from jiule.gateway.tables.attendance import Attendance
+from jiule.gateway.tables.newest_state import NewestState
+from jiule.gateway.tables.results import Results
+from jiule.runtime.clock import now_ms
+from jiule.runtime.errors import Unavailable
+from jiule.v1 import game_pb2, table_pb2
+
+OnChange: TypeAlias = Callable[[game_pb2.TableState | None, game_pb2.TableState], None]
+"""Is told of the state that was shown before, and of the one that is shown now."""
+
+
+class Sources(Protocol):
+    """What a live table asks of the other services, and of the players' names."""
+
+    async def attend(self, request: table_pb2.AttendRequest) -> game_pb2.TableState: ...
+
+    async def results(
+        self, table_id: str, round: int, player_ids: list[str]
+    ) -> Sequence[game_pb2.Settled]: ...
+
+    async def name_players(self, state: game_pb2.TableState) -> None: ...
+
+
+class LiveTable:
+    def __init__(self, table_id: str, grace_ms: int, fan_out: FanOut, sources: Sources) -> None:
+        self.table_id = table_id
+        self.fan_out = fan_out
+        self.results = Results(partial(sources.results, table_id))
+        self.state: game_pb2.TableState | None = None
+        """As players see it, with names."""
+        self._sources = sources
+        self._newest = NewestState()
+        self._attendance = Attendance(
+            table_id, grace_ms, sources.attend, self._newest, self.results.listeners, fan_out
+        )
+        self._arrived = asyncio.Event()
+        self._shown = asyncio.Event()
+
+    def work(self, on_change: OnChange) -> list[Coroutine[Any, Any, None]]:
+        """What must run in the background for as long as the table is live."""
+        return [
+            self._show_for_ever(on_change),
+            self._attendance.report_for_ever(self._heard),
+            self.fan_out.send_for_ever(),
+            self.results.fill_gaps_for_ever(lambda: self._newest.feed_is_live),
+        ]
+
+    def offer_from_feed(self, state: game_pb2.TableState) -> None:
+        if self._newest.take_from_feed(state):
+            self._arrived.set()
+
+    def wake(self) -> None:
+        """Says that somebody has come."""
+        self._attendance.wake()
+
+    async def current(self, seconds: float = 3) -> game_pb2.TableState:
+        """The newest state. Unless one is known to be fresh, it asks. Raises Unavailable."""
+        if self.state is None or not self._attendance.is_fresh():
+            self._attendance.wake()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds if self.state is None else 0.3):
+                    await self._shown.wait()
+        if self.state is None:
+            raise Unavailable("the table has not started")
+        return self.state
+
+    async def until_revealed(self, round: int) -> None:
+        """Waits briefly for a round that has closed, since a result can outrun its cards."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(2):
+                while (state := self.state) and state.round == round:
+                    if state.phase != game_pb2.PHASE_BETTING or now_ms() < state.closes_at_ms:
+                        return
+                    await self._shown.wait()
+
+    def _heard(self, is_news: bool) -> None:
+        if is_news:
+            self._arrived.set()
+        elif self.state is self._newest.state:
+            self._announce()
+
+    async def _show_for_ever(self, on_change: OnChange) -> None:
+        while True:
+            await self._arrived.wait()
+            self._arrived.clear()
+            before, state = self.state, self._newest.state
+            await self._sources.name_players(state)
+            self.state = state
+            self.fan_out.show(state)
+            self.results.note_state(state)
+            self._announce()
+            on_change(before, state)
+
+    def _announce(self) -> None:
+        self._shown.set()
+        self._shown = asyncio.Event()

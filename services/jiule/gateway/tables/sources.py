@@ -1,0 +1,31 @@
+"""Where a running gateway's live tables get their states, results and names."""
+
+import secrets
+from collections.abc import Sequence
+
+from jiule.gateway.identity.directory import Directory, players_in
+from jiule.gateway.peers import Peers
+from jiule.runtime.rpc.client import call
+from jiule.v1 import game_pb2, table_pb2, wallet_pb2
+
+
+class PeerSources:
+    def __init__(self, peers: Peers, directory: Directory) -> None:
+        self._peers = peers
+        self._directory = directory
+        self._gateway_id = secrets.token_hex(8)
+
+    async def attend(self, request: table_pb2.AttendRequest) -> game_pb2.TableState:
+        request.gateway_id, seconds = self._gateway_id, request.wait_ms / 1000 + 1
+        return (await self._peers.ask_owner(lambda table: table.Attend, request, seconds)).state
+
+    async def results(
+        self, table_id: str, round: int, player_ids: list[str]
+    ) -> Sequence[game_pb2.Settled]:
+        request = wallet_pb2.GetResultsRequest(
+            table_id=table_id, round=round, player_ids=player_ids
+        )
+        return (await call(self._peers.wallet.GetResults, request)).results
+
+    async def name_players(self, state: game_pb2.TableState) -> None:
+        await self._directory.name(players_in(state))

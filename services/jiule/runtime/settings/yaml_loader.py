@@ -1,0 +1,49 @@
+"""Reads YAML without the parts of version 1.1 that change a value in silence.
+
+PyYAML reads `0100` as the octal 64, `1:30` as the sexagesimal 90 and `2025-01-01` as a date, and
+lets the last of two equal keys win. Here the first is 100, the next two are text, and a repeated
+key is an error. `yes`, `off`, `1_000` and `0x10` are read as usual, since they mean what they say.
+"""
+
+import re
+from collections.abc import Hashable
+from typing import Any
+
+import yaml
+
+_TAG = "tag:yaml.org,2002:"
+
+
+class PlainLoader(yaml.SafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    problem = f"{key.value} is given twice"
+                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def _text(loader: PlainLoader, node: yaml.ScalarNode) -> str:
+    return str(node.value)
+
+
+def _whole_number(loader: PlainLoader, node: yaml.ScalarNode) -> int | str:
+    if ":" in node.value:
+        return _text(loader, node)
+    digits = node.value.replace("_", "")
+    return int(digits, 0 if re.search("[xb]", digits) else 10)
+
+
+def _fraction(loader: PlainLoader, node: yaml.ScalarNode) -> float | str:
+    return _text(loader, node) if ":" in node.value else loader.construct_yaml_float(node)
+
+
+PlainLoader.add_constructor(f"{_TAG}int", _whole_number)
+PlainLoader.add_constructor(f"{_TAG}float", _fraction)
+PlainLoader.add_constructor(f"{_TAG}timestamp", _text)
+PlainLoader.add_constructor(f"{_TAG}value", _text)
+# PyYAML takes `0900` for text, because it is not octal.
+PlainLoader.add_implicit_resolver(f"{_TAG}int", re.compile("^0[0-9_]+$"), ["0"])

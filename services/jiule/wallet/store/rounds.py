@@ -1,0 +1,144 @@
+"""The SQL of a round's own row."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields
+from functools import lru_cache
+from typing import Final
+
+from asyncpg import Record
+
+from jiule.rules.areas import AreaResult
+from jiule.rules.room import Room
+from jiule.runtime.postgres.database import Connection, fetch_one
+from jiule.wallet.settlement import Settlement
+from jiule.wallet.stakes import BettingRound, RoundState
+
+# Release 0.1.0 keeps only these of a room, each in a column, and so they are written for it too.
+_LIMIT_COLUMNS: Final = "minimum_bet", "player_limit", "area_limit"
+
+
+@dataclass(frozen=True, slots=True)
+class StoredRound:
+    id: int
+    table_id: str
+    round: int
+    betting: BettingRound
+    results: tuple[AreaResult, ...] | None = None
+    banker_net: int = 0
+    winners: Sequence[tuple[str, int]] = ()
+    archived: bool = False
+
+
+def _stored_round(row: Record) -> StoredRound:
+    if row["room"]:
+        room = _room_from_json(row["room"])
+    else:
+        room = Room(id="", name="", **{name: row[name] for name in _LIMIT_COLUMNS})
+    betting = BettingRound(
+        room=room,
+        closes_at_ms=row["closes_at_ms"],
+        banker_id=row["banker_id"],
+        frozen=row["frozen"],
+        state=RoundState(row["state"]),
+        bet_count=row["bet_count"],
+        totals=row["totals"],
+    )
+    return StoredRound(
+        id=row["id"],
+        table_id=row["table_id"],
+        round=row["round"],
+        betting=betting,
+        results=row["results"] and tuple(map(AreaResult, row["results"])),
+        banker_net=row["banker_net"] or 0,
+        winners=list(zip(row["winner_ids"] or (), row["winner_nets"] or (), strict=True)),
+        archived=row["archived"],
+    )
+
+
+@lru_cache(maxsize=256)
+def _room_from_json(text: str) -> Room:
+    """Skips keys that a later release wrote."""
+    stored = json.loads(text)
+    known = {field.name: stored[field.name] for field in fields(Room) if field.name in stored}
+    return Room(**{**known, "chips": tuple(known["chips"])})
+
+
+async def now_ms(connection: Connection) -> int:
+    """The database's clock: the one that closes betting."""
+    return int(await connection.fetchval("SELECT jiule_wallet.now_ms()"))
+
+
+async def unsettled(connection: Connection, table_id: str) -> int | None:
+    round: int | None = await connection.fetchval(
+        "SELECT round FROM jiule_wallet.rounds WHERE table_id = $1 AND settled_at_ms IS NULL",
+        table_id,
+    )
+    return round
+
+
+async def lock(connection: Connection, table_id: str, round: int) -> StoredRound | None:
+    # A write, not only a lock: even a repeat's commit must wait for a synchronous standby, or it
+    # could confirm something that only a doomed primary has.
+    row = await connection.fetchrow(
+        """UPDATE jiule_wallet.rounds SET state = state
+           WHERE table_id = $1 AND round = $2 RETURNING *""",
+        table_id,
+        round,
+    )
+    return None if row is None else _stored_round(row)
+
+
+async def add(
+    connection: Connection, table_id: str, round: int, betting: BettingRound
+) -> StoredRound:
+    round_id = await connection.fetchval(
+        """WITH added AS (
+               INSERT INTO jiule_wallet.rounds (table_id, round, banker_id, frozen, closes_at_ms,
+                                                room, minimum_bet, player_limit, area_limit)
+               VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id, banker_id),
+           banker AS (
+               INSERT INTO jiule_wallet.stakes (round_id, player_id)
+               SELECT id, banker_id FROM added WHERE banker_id IS NOT NULL)
+           SELECT id FROM added""",
+        table_id,
+        round,
+        betting.banker_id,
+        betting.frozen,
+        betting.closes_at_ms,
+        json.dumps(asdict(betting.room)),
+        *(getattr(betting.room, name) for name in _LIMIT_COLUMNS),
+    )
+    return StoredRound(round_id, table_id, round, betting)
+
+
+async def save_state(connection: Connection, stored: StoredRound) -> None:
+    await connection.execute(
+        "UPDATE jiule_wallet.rounds SET state = $2 WHERE id = $1",
+        stored.id,
+        stored.betting.state.value,
+    )
+
+
+async def finish(
+    connection: Connection,
+    stored: StoredRound,
+    results: Sequence[AreaResult] | None,
+    settlement: Settlement,
+) -> int:
+    """Returns the time of the settlement."""
+    row = await fetch_one(
+        connection,
+        """UPDATE jiule_wallet.rounds
+           SET state = $2, results = $3, banker_net = $4, winner_ids = $5, winner_nets = $6,
+               forfeited = $7, settled_at_ms = jiule_wallet.now_ms()
+           WHERE id = $1 RETURNING settled_at_ms""",
+        stored.id,
+        (RoundState.SETTLED if results else RoundState.RETURNED).value,
+        results,
+        settlement.banker_net,
+        [player_id for player_id, _ in settlement.winners],
+        [net for _, net in settlement.winners],
+        settlement.forfeited,
+    )
+    return int(row["settled_at_ms"])

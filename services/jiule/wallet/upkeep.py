@@ -1,0 +1,28 @@
+"""What the wallet does every two seconds, whether or not anybody calls it."""
+
+import asyncio
+from contextlib import suppress
+
+from jiule.runtime.errors import Unavailable
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.process.service import Service
+from jiule.wallet.store import feed, reports
+
+
+async def keep_for_ever(service: Service, database: Database) -> None:
+    """Keeps the feed numbered and the gauges fresh. Every replica reports the same coins."""
+    staked = service.gauge("held_coins", "Coins staked in open rounds.", "room")
+    frozen = service.gauge("frozen_coins", "Bankers' frozen coins.", "room")
+    house = service.gauge("house_balance_coins", "The house's coins.", "room")
+    while True:
+        with suppress(Unavailable):
+            async with database.transaction() as connection:
+                await feed.extend(connection)
+                rooms = await reports.coins(connection)
+            for gauge in (staked, frozen, house):
+                gauge.clear()
+            for room in rooms:
+                staked.labels(room.room_id).set(room.staked)
+                frozen.labels(room.room_id).set(room.frozen)
+                house.labels(room.room_id).set(room.house_balance)
+        await asyncio.sleep(2)

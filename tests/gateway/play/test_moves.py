@@ -1,0 +1,76 @@
+"""A bet that is sent again gets its first answer, whatever has become of its table."""
+
+import pytest
+
+from jiule.client import Client
+from tests.harness.command import jiule
+from tests.harness.play import SHUN, coins, fresh, verdict
+from tests.harness.site import GRANT, room
+from tests.harness.waiting import until
+
+
+async def accepted_bet(player):
+    bet = "t", (await fresh(player)).round, SHUN, 100, b"0123456789abcdef"
+    assert verdict(await player.bet(*bet)) == "ACCEPTED"
+    return bet
+
+
+async def answers(player, bet):
+    """To the same bet, to a new one in its round, and to one in the next round."""
+    table_id, round, *rest = bet
+    others = (table_id, round, *rest[:2]), (table_id, round + 1, *rest[:2])
+    return [verdict(await player.bet(*one)) for one in (bet, *others)]
+
+
+@pytest.mark.parametrize("restarted", ["gateway", "table", "table gateway"])
+async def test_when_its_room_has_left_the_settings(new_site, restarted):
+    site = await (await new_site(rooms=[room(betting=4), room("u")])).launch()
+    player = await site.player("t")
+    bet = await accepted_bet(player)
+    site.settings["rooms"] = [room("u")]
+    for name in restarted.split():
+        await getattr(site, name).stop(), await site.launch(name)
+    assert verdict(await player.bet(*bet)) == "ACCEPTED"
+
+    async def finished():
+        (row,) = await site.sql("SELECT resting FROM jiule_table.tables WHERE id = 't'")
+        return (await coins(player))[1] == 0 and (row["resting"] or "table" not in restarted)
+
+    await until(finished)
+    first, *others = await answers(player, bet)
+    assert first == "ACCEPTED"
+    assert set(others) <= {"UNKNOWN_TABLE", "TABLE_PAUSED", "BETTING_CLOSED"}
+    assert await coins(player) in ((GRANT - 100, 0), (GRANT + 100, 0))
+
+
+async def test_when_its_table_was_retired(new_site):
+    site = await (await new_site(rooms=[room(betting=600)])).launch()
+    player = await site.player("t")
+    bet = await accepted_bet(player)
+    assert (await jiule("retire", "t", environment=site.environment)).code == 0
+    await player.wait_for(lambda: player.tables["t"].retired)
+    assert await answers(player, bet) == ["ACCEPTED", "TABLE_RETIRED", "TABLE_RETIRED"]
+    assert verdict(await player.leave("t")) == "ACCEPTED"
+    assert await coins(player) == (GRANT, 0)
+
+
+async def test_when_its_new_socket_is_at_too_many_tables(new_site):
+    rooms = [room(betting=600), room("u")]
+    site = await (await new_site(rooms=rooms, limits={"tables_per_connection": 1})).launch()
+    bet = await accepted_bet(player := await site.player("t"))
+    async with Client(site.url, player.session) as again:
+        await again.join("u")
+        assert await answers(again, bet) == ["ACCEPTED", "TOO_MANY_TABLES", "TOO_MANY_TABLES"]
+
+
+async def test_a_bet_on_the_next_round_of_a_paused_table_is_refused_for_good(new_site):
+    site = await (await new_site()).launch()
+    player = await site.player("t")
+    bet = await accepted_bet(player)
+    await site.operate("POST", "/v1/tables/t/pause")
+    early = "t", bet[1] + 1, *bet[2:]
+    assert verdict(await player.bet(*early)) == "TABLE_PAUSED"
+    assert await answers(player, bet) == ["ACCEPTED", "BETTING_CLOSED", "TABLE_PAUSED"]
+    await site.operate("POST", "/v1/tables/t/resume")
+    assert verdict(await player.bet(*early[:4])) == "ACCEPTED"
+    assert verdict(await player.bet(*early)) == "TABLE_PAUSED"

@@ -1,0 +1,63 @@
+import asyncio
+import random
+
+import pytest
+
+from jiule.rules.room import Room
+from jiule.runtime.process.service import cancel
+from jiule.table.calls import Calls
+from jiule.table.driver import Driver, Ports
+from jiule.table.requests import Requests
+from jiule.table.round import Step, new_table
+from jiule.v1 import table_pb2 as pb
+from tests.harness.clock import in_virtual_time, virtual_ms
+from tests.simulation.memory_store import Memory, in_place_of_sql
+from tests.simulation.peers import Dealer, Wallet
+from tests.simulation.world import QUIET
+
+TRIP_MS = 10
+
+
+class OneTripAway:
+    def __init__(self, service):
+        self._service = service
+
+    def __getattr__(self, name):
+        async def call(request, **_):
+            await asyncio.sleep(TRIP_MS / 1000)
+            return await getattr(self._service, name)(request)
+
+        return call
+
+
+@pytest.mark.parametrize("players", [1, 3, 40])
+@pytest.mark.parametrize("leave", [pb.BANK_CHANGE_WITHDRAW, pb.BANK_CHANGE_STEP_DOWN_AFTER_ROUND])
+@in_virtual_time
+async def test_players_who_keep_applying_and_leaving_cannot_put_betting_off(players, leave):
+    room = Room(id="t", name="t", banker_minimum=1, waiting_ms=500, betting_ms=100, reveal_ms=100)
+    player_ids, late_ms = [f"p_{number}" for number in range(players)], []
+    rows = Memory(dict.fromkeys([*player_ids, "house:t"], 100), virtual_ms)
+
+    def stepped(before, after):
+        if (before.round.step, after.round.step) == (Step.OPEN, Step.BET):
+            late_ms.append(virtual_ms() - after.round.opens_at_ms)
+
+    async def flap(player_id, pick):
+        while True:
+            for change in (pb.BANK_CHANGE_APPLY, leave, pb.BANK_CHANGE_STEP_DOWN_AFTER_ROUND):
+                await requests.change_bank(player_id, change)
+                await asyncio.sleep(pick.uniform(0, 0.002))
+
+    calls = Calls(OneTripAway(Dealer(random.Random(1))), OneTripAway(Wallet(rows, QUIET)))
+    save, publish = lambda *_: asyncio.sleep(TRIP_MS / 1000), lambda _: None
+    driver = Driver(
+        new_table("t", room), 1, room, 0, Ports(calls, save, publish, stepped, virtual_ms, QUIET)
+    )
+    requests = Requests(driver, asyncio.create_task)
+    with in_place_of_sql():
+        work = [driver.run(), *(flap(one, random.Random(one)) for one in player_ids)]
+        tasks = [asyncio.create_task(one) for one in work]
+        done, _ = await asyncio.wait(tasks, timeout=15, return_when=asyncio.FIRST_EXCEPTION)
+        await cancel(*tasks)
+    # A seating that is under way, one to vacate the bank, and the opening, with their saves.
+    assert (done, len(late_ms) >= 18, max(late_ms) <= 15 * TRIP_MS) == (set(), True, True), late_ms

@@ -1,0 +1,71 @@
+import gzip
+import json
+
+import pytest
+
+from tests.harness.command import jiule
+from tests.harness.rpc import Caller
+from tests.harness.till import stake
+
+
+async def test_archived_rounds_leave_files_and_a_whole_audit(till, tmp_path):
+    players, books = await till.players(3), Caller(till.site, "gateway", "wallet", "books")
+    for _ in range(3):
+        await till.open()
+        await till.play(*(stake(one, 5) for one in players))
+        await till.finish()
+    await till.open()
+    await till.play(stake(players[0], 5))
+    before = [await till.coins(one) for one in players]
+    arguments = "archive", "--to", tmp_path, "--older-than-days", 0
+    assert "archived 3 rounds" in (await jiule(*arguments, environment=till.site.environment)).out
+    (file,) = tmp_path.glob("*.gz")
+    kinds = [
+        next(iter(json.loads(line))) for line in gzip.decompress(file.read_bytes()).splitlines()
+    ]
+    assert (kinds.count("bet"), kinds.count("entry")) == (9, 12)
+    assert len(await till.site.sql("SELECT FROM jiule_wallet.bets")) == 1
+    assert [await till.coins(one) for one in players] == before
+    assert [line.account_id for line in (await books.ReadLedger()).lines].count("") == 3
+    await till.finish()
+
+
+def archive(till, folder):
+    flags = "--to", folder, "--older-than-days=0"
+    return jiule("archive", *flags, environment=till.site.environment)
+
+
+async def test_a_bet_of_an_archived_round_is_still_known(till, tmp_path):
+    player, other = await till.players(2)
+    await till.open()
+    taken, refused = stake(player, 60), stake(player, 60)
+    await till.play(taken, refused), await till.finish()
+    before = await till.coins(player)
+    assert (await archive(till, tmp_path)).code == 0
+    bet_id = taken.stake.bet_id
+    lookalikes = [stake(*one, bet_id) for one in ((player, 61, 1), (player, 60, 2), (other, 60, 1))]
+    assert await till.play(taken, refused, stake(player, 1, 10**6)) == [
+        "ACCEPTED", "BETTING_CLOSED", "UNKNOWN_AREA",
+    ]  # fmt: skip
+    assert await till.play(*lookalikes) == ["BETTING_CLOSED"] * 3
+    assert await till.refuse(1, "UNKNOWN_TABLE", taken) == ["ACCEPTED"]
+    assert await till.coins(player) == before
+
+
+@pytest.mark.parametrize("trouble", ["a full disk", "a folder in the way", "a file for a folder"])
+async def test_a_file_that_cannot_be_written_is_named_and_nothing_is_lost(till, tmp_path, trouble):
+    await till.open(), await till.play(stake(*await till.players(1), 5)), await till.finish()
+    file, folder = tmp_path / f"rounds-{1:012}-{1:012}.jsonl.gz", tmp_path
+    if trouble == "a full disk":
+        file.with_suffix(".partial").symlink_to("/dev/full")
+        said = f"cannot write {file}: No space left on device"
+    elif trouble == "a folder in the way":
+        file.mkdir()
+        said = f"cannot write {file}: Is a directory"
+    else:
+        file.touch()
+        folder, said = file, f"cannot make the folder {file}: File exists"
+    done = await archive(till, folder)
+    assert (done.code, done.err.startswith(f"jiule: {said}")) == (2, True), done.err
+    assert list(tmp_path.glob("*.partial")) == []
+    assert len(await till.site.sql("SELECT FROM jiule_wallet.bets")) == 1

@@ -1,0 +1,62 @@
+import asyncio
+
+from jiule.runtime.events.bus import Event, Topic
+from jiule.runtime.events.outbox import add_events
+from jiule.v1 import events_pb2
+from jiule.wallet import ledger, store
+from tests.harness.rpc import Caller
+from tests.harness.till import own_database, stake
+from tests.harness.waiting import until
+
+
+async def test_the_grant_and_the_top_up_cannot_be_claimed_twice(till):
+    calls = [till.gateway.OpenAccount(player_id="p_a", with_grant=True) for _ in range(8)]
+    await asyncio.gather(*calls)
+    top_ups = await asyncio.gather(*(till.gateway.TopUp(player_id="p_a") for _ in range(8)))
+    assert sum(one.granted for one in top_ups) == 1
+    assert await till.coins("p_a") == (107, 0)
+
+
+async def test_a_row_that_commits_late_is_still_published_and_fed(till):
+    seen, books = [], Caller(till.site, "gateway", "wallet", "books")
+    till.site.bus.subscribe({Topic.LEDGER: seen.append})
+
+    def keys():
+        return [events_pb2.LedgerEvent.FromString(one).transferred.key for one in seen]
+
+    with own_database(till.site) as database:
+        async with database.transaction(20) as slow:
+            account = (await store.accounts.lock(slow, ["p_slow"]))["p_slow"]
+            await ledger.mint(slow, "slow", "grant", "p_slow", account, 5)
+            await add_events(slow, "jiule_wallet", [Event(Topic.ROUNDS, "other", b"")])
+            (quick,) = await till.players(1)
+            await until(keys)
+            first = await books.ReadLedger()
+    await until(lambda: len(seen) == 2)
+    assert keys() == [f"grant:{quick}", "slow"]
+    second = await books.ReadLedger(cursor=first.cursor)
+    assert [line.key for line in (*first.lines, *second.lines)] == [
+        *[keys()[0]] * 2,
+        "slow",
+        "slow",
+    ]
+
+
+async def test_a_large_settlement_is_published_in_chunks(till):
+    seen, players = [], [f"p_{number}" for number in range(2500)]
+    till.site.bus.subscribe({Topic.LEDGER: seen.append})
+    with own_database(till.site) as database:
+        async with database.transaction(20) as connection:
+            accounts = await store.accounts.lock(connection, players)
+            for account in accounts.values():
+                account.change(balance=5)
+            await store.accounts.save(connection, accounts)
+            amounts = {**dict.fromkeys(players, 5), "mint": -5 * len(players)}
+            await store.transfers.add(connection, "all", "grant", amounts)
+    await till.open()
+    await till.play(*(stake(one, 5) for one in players))
+    await till.finish()
+    await until(lambda: len(seen) == 4)
+    chunks = [events_pb2.LedgerEvent.FromString(one).settled for one in seen]
+    assert sum(len(chunk.results) for chunk in chunks) == 2501
+    assert max(map(len, seen)) < 200_000
