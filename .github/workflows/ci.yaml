@@ -7,14 +7,17 @@ permissions: {contents: read}
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 40
+    timeout-minutes: 60
     # Debian, as root, since the tests unpack its packages and make a Kubernetes node.
     container:
       image: python:3.11-bookworm
       options: --privileged --cgroupns=host --volume /var/tmp
     env: {TMPDIR: /var/tmp}
     steps:
+      # The whole history, since the upgrade test installs the last release from it.
       - uses: actions/checkout@v4
+        with: {fetch-depth: 0}
+      - run: git config --global --add safe.directory "$PWD"
       - run: bash .ci/run
 
   publish:
