@@ -315,7 +315,9 @@ async def test_a_room_shows_its_own_chips_and_the_coins_that_a_bettor_needs(new_
     own = {"bettor_minimum": GRANT + 1, "chips": [200, 5000, 20_000]}
     site = await (await new_site(rooms=[room("vip", betting=600, **own), room("plain")])).launch()
     page = await visit(site.url)
-    await expect(page.get_by_role("link", name=re.compile("vip"))).to_contain_text("准入2亿")
+    await expect(page.get_by_role("link", name=re.compile("vip"))).to_contain_text(
+        "准入200,000,001上庄1亿"
+    )
     await expect(page.get_by_role("link", name=re.compile("plain"))).not_to_contain_text("准入")
     await look(page, "lobby-bettor-minimum")
     await page.get_by_role("link", name=re.compile("vip")).click()

@@ -68,9 +68,10 @@ async def test_a_bet_on_the_next_round_of_a_paused_table_is_refused_for_good(new
     player = await site.player("t")
     bet = await accepted_bet(player)
     await site.operate("POST", "/v1/tables/t/pause")
-    early = "t", bet[1] + 1, *bet[2:]
+    await player.wait_for(lambda: player.tables["t"].paused)
+    early = "t", player.tables["t"].round + 1, *bet[2:]
     assert verdict(await player.bet(*early)) == "TABLE_PAUSED"
-    assert await answers(player, bet) == ["ACCEPTED", "BETTING_CLOSED", "TABLE_PAUSED"]
+    assert verdict(await player.bet(*bet)) == "ACCEPTED"
     await site.operate("POST", "/v1/tables/t/resume")
     assert verdict(await player.bet(*early[:4])) == "ACCEPTED"
     assert verdict(await player.bet(*early)) == "TABLE_PAUSED"

@@ -3,7 +3,7 @@ import { useEffect } from "preact/hooks";
 import { BalanceSchema, type TableState } from "../gen/jiule/v1/game_pb";
 import { MeSchema, TableListSchema } from "../gen/jiule/v1/play_pb";
 import { Card } from "../shared/Card";
-import { coins, t } from "../shared/language";
+import { t, unrounded } from "../shared/language";
 import { useLoaded } from "../shared/useLoaded";
 import { phaseName, tableName } from "../shared/words";
 import { Icon, IconButton } from "./Icon";
@@ -85,16 +85,16 @@ function Room({ state }: { state: TableState }) {
           </dd>
           <dt>{t("限注", "Limits")}</dt>
           <dd>
-            {coins(room.minimumBet)} – {coins(room.playerLimit)}
+            {unrounded(room.minimumBet)} – {unrounded(room.playerLimit)}
           </dd>
           {room.bettorMinimum > 0n && (
             <>
               <dt>{t("准入", "To bet")}</dt>
-              <dd>{coins(room.bettorMinimum)}</dd>
+              <dd>{unrounded(room.bettorMinimum)}</dd>
             </>
           )}
           <dt>{t("上庄", "To bank")}</dt>
-          <dd>{coins(room.bankerMinimum)}</dd>
+          <dd>{unrounded(room.bankerMinimum)}</dd>
         </dl>
         <span class="live">{state.paused ? t("暂停中", "Paused") : phaseName(state.phase)}</span>
         <span class="primary">{t("入座", "Play")}</span>

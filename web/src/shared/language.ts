@@ -29,6 +29,12 @@ export function coins(amount: number | bigint): string {
   return `${amount < 0 ? "-" : ""}${Math.floor(size / (unit / scale)) / scale}${name}`;
 }
 
+/** For limits and chips, which must not be rounded: short only where that loses nothing. */
+export function unrounded(amount: number | bigint): string {
+  const short = coins(amount);
+  return short === coins(BigInt(amount) - 1n) ? exact(amount) : short;
+}
+
 export function signed(amount: number | bigint, format: (n: number) => string = coins): string {
   return (amount > 0 ? "+" : "") + format(Number(amount));
 }

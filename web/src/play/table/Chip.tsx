@@ -1,16 +1,16 @@
-import { coins } from "../../shared/language";
+import { unrounded } from "../../shared/language";
 
 const COLOURS = ["#2265b3", "#1d7a45", "#b3232c", "#6b35a8", "#23262e", "#9a5a08"];
 
 /** `rank` is its place among the table's chips, from the smallest. */
 export function Chip({ value, rank }: { value?: number; rank: number }) {
-  const label = value ? coins(value).replace(/^(\d),000$/, "$1000") : "";
+  const label = value ? unrounded(value).replace(/^(\d),000$/, "$1000") : "";
   return (
     <svg class="chip" viewBox="0 0 60 60" aria-hidden="true">
       <circle cx="30" cy="30" r="29" fill={COLOURS[rank]} />
       <circle class="edge" cx="30" cy="30" r="26" pathLength="48" />
       <circle cx="30" cy="30" r="20" fill="#0003" stroke="#fff9" stroke-dasharray="2 2" />
-      <text x="30" y="35" font-size={label.length > 3 ? 13 : 15}>
+      <text x="30" y="35" font-size={label.length > 3 ? Math.min(13, 66 / label.length) : 15}>
         {label}
       </text>
     </svg>

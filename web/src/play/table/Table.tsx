@@ -1,5 +1,5 @@
 import { Phase, Refusal, Seat, type TableState } from "../../gen/jiule/v1/game_pb";
-import { coins, exact, signed, t, tone } from "../../shared/language";
+import { exact, signed, t, tone, unrounded } from "../../shared/language";
 import { refusalText, tableName } from "../../shared/words";
 import { IconButton } from "../Icon";
 import { Fairness } from "../panels/Fairness";
@@ -101,7 +101,7 @@ function Story({ state }: { state: TableState }) {
       </>
     );
   }
-  const limits = `${coins(state.room?.minimumBet ?? 0)} – ${coins(state.room?.playerLimit ?? 0)}`;
+  const limits = `${unrounded(state.room?.minimumBet ?? 0)} – ${unrounded(state.room?.playerLimit ?? 0)}`;
   return (
     <p class="hint">
       {hint(state)}
