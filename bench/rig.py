@@ -71,7 +71,8 @@ async def _sign_up(site, count):
             INSERT INTO jiule_gateway.sessions SELECT id, id, '', now() + '1 day' FROM new;
             INSERT INTO jiule_wallet.accounts SELECT id, {GRANT}, 0, 1 FROM new;
             WITH grant_ AS (INSERT INTO jiule_wallet.transfers (key, kind, created_at_ms)
-                            VALUES ('bench', 'grant', 0) RETURNING id)
+                            VALUES ('bench', 'grant', 0) RETURNING id),
+                 fed AS (INSERT INTO jiule_wallet.feed SELECT id FROM grant_)
             INSERT INTO jiule_wallet.entries
             SELECT grant_.id, new.id, {GRANT} FROM grant_, new
             UNION ALL SELECT id, 'mint', -{GRANT * count} FROM grant_;

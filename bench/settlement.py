@@ -20,6 +20,7 @@ CREATE TEMP TABLE paid ON COMMIT DROP AS
 UPDATE jiule_wallet.accounts SET balance = balance + net, held = held - staked,
     version = version + 1
     FROM paid WHERE accounts.id = paid.id;
+INSERT INTO jiule_wallet.transfers OVERRIDING SYSTEM VALUE VALUES (-1, 'bare', '', NULL, 0);
 INSERT INTO jiule_wallet.entries SELECT -1, id, net FROM paid
     UNION ALL SELECT -1, 'house:t', -sum(net) FROM paid;
 INSERT INTO jiule_wallet.outbox (topic, key, payload)

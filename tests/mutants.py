@@ -77,7 +77,7 @@ MUTANTS = {
         [f"{PYTEST} tests/simulation", f"{PYTEST} tests/gateway/play/test_moves.py -k paused"],
     ),
     "the probe of a doubtful pool": (
-        "runtime/postgres/database.py", "_PROBE_SECONDS if self._in_doubt else None", "None",
+        "runtime/postgres/database.py", "self._doubted = set(self._idle)", "pass",
         [f"{PYTEST} tests/runtime/postgres -k silent"],
     ),
     "the order of a socket's results": (

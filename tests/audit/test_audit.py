@@ -33,6 +33,8 @@ async def tamper(site, statement):
         ("UPDATE jiule_wallet.accounts SET held = 0", "it holds 0, its open rounds 50"),
         ("UPDATE jiule_wallet.entries SET amount = 1 WHERE account_id = 'mint'", "not 0"),
         ("UPDATE jiule_wallet.entries SET amount = -amount WHERE transfer_id = 4", "was due"),
+        ("DELETE FROM jiule_wallet.feed WHERE transfer_id = 1", "missing from the feed"),
+        ("DELETE FROM jiule_wallet.transfers WHERE id = 1", "missing from the feed"),
         ("UPDATE jiule_wallet.stakes SET tian = 1", "not the sum of their bets"),
         ("UPDATE jiule_wallet.bets SET bet_id = sha256(bet_id)", "not those under the seal"),
         ("UPDATE jiule_wallet.rounds SET results[1] = -results[1]", "not those of its cards"),

@@ -5,6 +5,8 @@ import signal
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+import pytest
+
 from jiule.client import Client
 from jiule.v1 import game_pb2 as pb
 from tests.harness.bookkeeper import Bookkeeper, proofs_of, stop_and_check
@@ -153,6 +155,21 @@ async def test_old_tokens_passwords_proofs_cursors_and_keys_still_work(new_site,
     assert (len(newer), lines + newer) == (2, (await read_ledger(site))[0])
     assert (await jiule(*archive, environment=site.environment)).code == 0
     assert verdict(await player.bet(*kept_bet)) == "ACCEPTED"
+
+
+@pytest.mark.parametrize("command", ["retire t", "archive --older-than-days 0 --to old"])
+async def test_a_command_works_before_any_service_has_migrated(new_site, kafka, tmp_path, command):
+    """As after restoring one of the release's backups, and with the administrator's URL."""
+    site = await site_on_the_release(new_site, kafka, [room(), room("u")])
+    await play_a_round(await site.player("t"))
+    await kill_all(site)
+    given = {"JIULE_DATABASE_URL": site.postgres.url(site.database)}
+    done = await jiule(*command.split(), environment=given, cwd=tmp_path)
+    assert (done.code, done.err) == (0, "")
+    await site.launch()
+    player = await site.player("u")
+    round = (await player.wait_for_phase("u", pb.PHASE_BETTING, player.tables["u"].round)).round
+    await player.wait_for_phase("u", pb.PHASE_REVEAL, round - 1)
 
 
 @asynccontextmanager

@@ -31,7 +31,7 @@ async def site(module_site):
         "UPDATE jiule_wallet.entries SET amount = 1",
         "DELETE FROM jiule_wallet.entries",
         "INSERT INTO jiule_wallet.entries VALUES (999, 'p_a', 5)",
-        "INSERT INTO jiule_wallet.entries VALUES (999, 'p_a', 5), (999, 'mint', -5)",
+        "INSERT INTO jiule_wallet.entries VALUES (2, 'p_a', 5), (2, 'forfeits', -5)",
         "INSERT INTO jiule_wallet.accounts (id, balance) VALUES ('p_new', 5)",
         "INSERT INTO jiule_wallet.checkpoints VALUES ('p_a', 5)",
         f"{ACCOUNTS} balance = -1",
@@ -40,7 +40,11 @@ async def site(module_site):
         f"{ACCOUNTS} balance = balance + CASE id WHEN 'p_a' THEN 1 WHEN 'p_b' THEN -1 ELSE 0 END",
         f"{ACCOUNTS} id = 'p_thief' WHERE id = 'p_b'",
         f"""{ACCOUNTS} balance = balance + 5 WHERE id = 'p_b';
+            INSERT INTO jiule_wallet.entries VALUES (2, 'p_a', 5), (2, 'forfeits', -5)""",
+        f"""{ACCOUNTS} balance = balance + 5 WHERE id = 'p_a';
             INSERT INTO jiule_wallet.entries VALUES (999, 'p_a', 5), (999, 'mint', -5)""",
+        "DELETE FROM jiule_wallet.feed",
+        "UPDATE jiule_wallet.feed SET transfer_id = -transfer_id",
         "DELETE FROM jiule_wallet.accounts WHERE id = 'p_b'",
         f"{ROUNDS} totals[1] = frozen + 1",
         f"{ROUNDS} state = 'open' WHERE state = 'settled'",

@@ -155,12 +155,17 @@ async def test_a_callers_refusal_spares_an_accepted_bet_and_stops_a_late_copy_of
     assert await till.site.sql("SELECT FROM jiule_wallet.early_refusals") == []
 
 
-async def test_refusals_of_rounds_to_come_cannot_pile_up(till):
-    (player,) = await till.players(1)
+async def test_a_refusal_of_any_round_to_come_is_final_but_they_cannot_pile_up(till):
+    player, other = await till.players(2)
+    await till.refuse(1, "UNKNOWN_TABLE", others := stake(other, 1))
+    for round in (9, 10**18):
+        await till.refuse(round, "TABLE_PAUSED", *(stake(player, 1) for _ in range(900)))
+    await till.refuse(2, "TABLE_PAUSED", early := stake(player, 1))
+    assert len(await till.site.sql("SELECT FROM jiule_wallet.early_refusals")) == 1001
     await till.open()
-    for round in (2, 2, 3, 10**18):
-        await till.refuse(round, "TABLE_PAUSED", *(stake(player, 1) for _ in range(1000)))
-    assert len(await till.site.sql("SELECT FROM jiule_wallet.early_refusals")) == 1000
+    assert await till.play(others) == ["UNKNOWN_TABLE"]
+    await till.finish(), await till.open()
+    assert await till.play(early) == ["TABLE_PAUSED"]
 
 
 @pytest.mark.parametrize("key", ["settlement:t:1", "house:u"])

@@ -24,6 +24,13 @@ async def transfer_faults(connection: Connection, transfer_ids: Sequence[int] | 
         transfer_ids,
     ):
         faults.append(f"account {row['account_id']}: it has entries but no balance")
+    if transfer_ids is None:
+        for row in await connection.fetch(
+            """SELECT DISTINCT transfer_id FROM jiule_wallet.entries
+               EXCEPT SELECT id FROM jiule_wallet.transfers
+                      JOIN jiule_wallet.feed ON transfer_id = id"""
+        ):
+            faults.append(f"transfer {row['transfer_id']}: its entries are missing from the feed")
     return faults
 
 

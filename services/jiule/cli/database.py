@@ -40,6 +40,7 @@ def retire(
     """End a table for ever, and return its open round's stakes. A last resort: docs/recovery.md."""
     from jiule.dealer import store as dealer
     from jiule.runtime.postgres.database import Database
+    from jiule.runtime.postgres.migrate import migrate
     from jiule.table import store as tables
     from jiule.wallet import rounds as wallet
 
@@ -51,6 +52,10 @@ def retire(
             with closing(at_dealer), closing(at_wallet), closing(at_table):
                 async with at_table.transaction() as connection:
                     await tables.load(connection, table)
+                # A restored backup may be older than this program, with no service started yet.
+                await migrate(at_dealer, "dealer")
+                await migrate(at_wallet, "wallet")
+                await migrate(at_table, "table")
                 # The dealer first: whatever happens next, no more cards are dealt there.
                 async with at_dealer.transaction(30) as connection:
                     await dealer.retire_table(connection, table)
@@ -73,6 +78,7 @@ def archive(
     from jiule.audit.rounds import round_faults
     from jiule.runtime.clock import now_ms
     from jiule.runtime.postgres.database import Database
+    from jiule.runtime.postgres.migrate import migrate
     from jiule.runtime.settings.file import load_settings
     from jiule.wallet.archive import archive, next_batch
 
@@ -97,6 +103,7 @@ def archive(
         async with database_secrets(data) as secrets:
             wallet, books = (Database(secrets.database_url(name)) for name in ("wallet", "audit"))
             with closing(wallet), closing(books), progress_bar("Rounds") as progress:
+                await migrate(wallet, "wallet")
                 total = 0
                 while count := await one_batch(wallet, books):
                     total += count

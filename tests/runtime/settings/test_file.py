@@ -48,6 +48,11 @@ def test_a_file_saved_on_windows_works(tmp_path, encoding):
         ("audit_seconds: 1:30.5", "audit_seconds: should be a valid number (got '1:30.5')"),
         ("audit_seconds: .nan", "audit_seconds: should be"),
         ("starting_coins: 1e6", "starting_coins: should be a valid integer (got '1e6')"),
+        ("starting_coins: 0900", "starting_coins: should be a valid integer (got '0900')"),
+        ("rooms: []\nstarting_coins: 0x_", "line 2: '0x_' is not a valid int"),
+        ("starting_coins: !!bool x", "line 1: 'x' is not a valid bool"),
+        ("brand: !!map [a]", "line 1: expected a mapping"),
+        ("rooms: [{id: a, chips: [1,500, 2,500]}]", "rooms[0].chips: has 500 twice"),
         ("starting_coins: yes", "starting_coins: should be a valid integer"),
         ("rooms: [{id: no}]", "rooms[0].id: should be text, but YAML reads it as true or false"),
         ("rooms: [{id: 007}]", "rooms[0].id: should be text, but YAML reads it as a number"),
@@ -66,13 +71,13 @@ def test_a_wrong_setting_is_named_with_its_reason(tmp_path, data, said):
 
 @pytest.mark.parametrize(
     ("written", "coins"),
-    [("01000000", 10**6), ("0900", 900), ("+0_10", 10), ("1_000", 1000), ("0x10", 16), ("0", 0)],
+    [("01000000", 10**6), ("+0_10", 10), ("1_000", 1000), ("0x10", 16), ("0", 0)],
 )
 def test_a_number_means_what_it_says(tmp_path, written, coins):
     assert load(tmp_path, f"starting_coins: {written}").starting_coins == coins
 
 
-@pytest.mark.parametrize("name", ["2025-01-01", "2025-13-45", "12:30", "="])
+@pytest.mark.parametrize("name", ["2025-01-01", "2025-13-45", "12:30", "=", "0888"])
 def test_text_that_looks_like_a_date_or_a_time_stays_text(tmp_path, name):
     assert load(tmp_path, f"brand:\n  name: {name}").brand.name == name
 

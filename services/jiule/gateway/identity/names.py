@@ -40,7 +40,8 @@ def clean_name(text: str, player_id: str) -> str:
     if len(name) > MAX_NAME:
         raise ValueError(f"a name is {MAX_NAME} characters at most")
     # Tibetan and Burmese put four on one letter.
-    if re.search("(M[ne]){6}", "".join(unicodedata.category(c) for c in name if c.isprintable())):
+    categories = "".join(unicodedata.category(c) for c in name if c.isprintable())
+    if re.search("(M[ne]){6}|(M.){9}", categories):
         raise ValueError("a name cannot pile marks on one character")
     is_bot = kind_of(player_id) is PlayerKind.BOT
     if _passes_for(name, *_STAFF) or (not is_bot and _passes_for(name, *_BOTS)):
@@ -81,7 +82,7 @@ def _composed(text: str) -> str:
 
 
 def _passes_for(name: str, latin_words: str, other_words: str) -> bool:
-    plain = unicodedata.normalize("NFKD", _BLANKS.sub("", name))
+    plain = unicodedata.normalize("NFKD", _BLANKS.sub(" ", name))
     plain = "".join(c for c in plain if unicodedata.category(c)[0] not in "MC")
     # "LuckyBot" is two words, and "Abbott" is one.
     plain = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).casefold()

@@ -5,7 +5,7 @@ Nothing here keeps state in a session, so PgBouncer's transaction mode works.
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any, Final, TypeAlias
 from urllib.parse import urlsplit, urlunsplit
 
@@ -53,8 +53,8 @@ class Database:
         self._application = application
         self._slots = asyncio.Semaphore(pool_size)
         self._idle: list[Connection] = []
-        self._in_doubt = False
-        """A transaction has failed, and the server has not answered since."""
+        self._doubted: set[Connection] = set()
+        """Those that were idle when a transaction failed, and have not been used since."""
         self._browsing = asyncio.Semaphore(max(1, pool_size // 4))
         self._browsers = 0
         self.busy = 0
@@ -81,7 +81,7 @@ class Database:
                         if isinstance(error, _SERVER_ERRORS) or connection.is_closed():
                             raise ConnectionError(str(error) or type(error).__name__) from error
                         callers_error = error
-                    await connection.execute("ROLLBACK" if callers_error else "COMMIT")
+                    await connection.execute("COMMIT" if callers_error is None else "ROLLBACK")
                 except BaseException as error:
                     if not isinstance(error, Exception) or isinstance(error, _AWAY):
                         connection.terminate()
@@ -90,11 +90,11 @@ class Database:
                     if not connection.is_closed():
                         self._idle.append(connection)
         except (*_AWAY, asyncpg.InterfaceError) as error:
-            self._in_doubt = True
+            self._doubted = set(self._idle)
             raise Unavailable(f"PostgreSQL: {str(error) or 'no answer in time'}") from error
         finally:
             self.busy -= 1
-        if callers_error:
+        if callers_error is not None:
             raise callers_error
 
     @asynccontextmanager
@@ -114,21 +114,19 @@ class Database:
             self._idle.pop().terminate()
 
     async def _begin(self, seconds: float, snapshot: bool) -> Connection:
-        """After a failure, one idle connection shows whether the rest are worth keeping.
+        """A failure may have been one slow query, or a server that has gone silent.
 
-        If it answers, that was a slow query. If not, they all lead to a server that has gone, and
-        each would cost its user a whole time-out.
+        So the other connections are kept, but each has only a moment to show that it still works.
         """
         while self._idle and self._idle[-1].is_closed():
             self._idle.pop()
         if self._idle:
-            try:
-                async with asyncio.timeout(_PROBE_SECONDS if self._in_doubt else None):
-                    return await self._begin_on(self._idle.pop(), seconds, snapshot)
-            except OSError:
-                self.close()
-            except (*_SERVER_ERRORS, asyncpg.InterfaceError):
-                pass
+            connection = self._idle.pop()
+            patience = _PROBE_SECONDS if connection in self._doubted else None
+            self._doubted.discard(connection)
+            with suppress(*_AWAY, asyncpg.InterfaceError):
+                async with asyncio.timeout(patience):
+                    return await self._begin_on(connection, seconds, snapshot)
         return await self._begin_on(await self._connect(), seconds, snapshot)
 
     async def _begin_on(self, connection: Connection, seconds: float, snapshot: bool) -> Connection:
@@ -140,7 +138,6 @@ class Database:
                 # Such as from a pooler whose server has become a standby.
                 raise ConnectionError(str(error)) from error
             raise
-        self._in_doubt = False
         return connection
 
     async def _connect(self) -> Connection:

@@ -51,6 +51,13 @@ async def migrate(database: Database, name: str) -> None:
         # IF NOT EXISTS would still need the right to create schemas, which a service's role lacks.
         if not await connection.fetchval("SELECT 1 FROM pg_namespace WHERE nspname = $1", schema):
             await connection.execute(f"CREATE SCHEMA {schema}")
+        # An administrator who runs a command must not leave tables that the service cannot use.
+        await connection.execute(
+            """SELECT set_config('role', tableowner, true) FROM pg_tables
+               WHERE (schemaname, tablename) = ($1, 'migrations')
+                 AND tableowner <> current_user AND pg_has_role(tableowner, 'MEMBER')""",
+            schema,
+        )
         await connection.execute(
             f"""CREATE TABLE IF NOT EXISTS {schema}.migrations (
                 version integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())"""

@@ -53,6 +53,13 @@ class RoomSettings(_RoomKeys):  # type: ignore[misc]
             raise ValueError("should be 1 or 6")
         return points
 
+    @field_validator("chips")
+    @classmethod
+    def _all_differ(cls, chips: list[int] | None) -> list[int] | None:
+        if chips and (repeated := [one for one in chips if chips.count(one) > 1]):
+            raise ValueError(f"has {repeated[0]} twice; write numbers without commas")
+        return chips
+
     @model_validator(mode="after")
     def _can_be_played(self) -> Self:
         if contradiction := contradiction_in(self.to_room()):

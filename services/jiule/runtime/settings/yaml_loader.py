@@ -17,13 +17,20 @@ _TAG = "tag:yaml.org,2002:"
 class PlainLoader(yaml.SafeLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
-        for key, _ in node.value:
+        for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
             if isinstance(key, yaml.ScalarNode):
                 if key.value in seen:
                     problem = f"{key.value} is given twice"
                     raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        try:
+            return super().construct_object(node, deep)
+        except (ValueError, LookupError, AttributeError):
+            problem = f"{node.value!r:.40} is not a valid {node.tag.removeprefix(_TAG)}"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None
 
 
 def _text(loader: PlainLoader, node: yaml.ScalarNode) -> str:
@@ -45,5 +52,3 @@ PlainLoader.add_constructor(f"{_TAG}int", _whole_number)
 PlainLoader.add_constructor(f"{_TAG}float", _fraction)
 PlainLoader.add_constructor(f"{_TAG}timestamp", _text)
 PlainLoader.add_constructor(f"{_TAG}value", _text)
-# PyYAML takes `0900` for text, because it is not octal.
-PlainLoader.add_implicit_resolver(f"{_TAG}int", re.compile("^0[0-9_]+$"), ["0"])

@@ -23,8 +23,11 @@ CREATE TABLE jiule_wallet.early_refusals (
     amount bigint NOT NULL,
     refusal text NOT NULL,
     later_refusal text,
+    id bigint GENERATED ALWAYS AS IDENTITY,
     PRIMARY KEY (table_id, round, player_id, bet_id)
 );
+
+CREATE INDEX early_refusals_by_player ON jiule_wallet.early_refusals (player_id, id);
 
 -- Eight bytes for each accepted bet of an archived round, by which a late copy of it is known.
 CREATE TABLE jiule_wallet.archived_bets (

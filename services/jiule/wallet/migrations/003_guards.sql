@@ -42,6 +42,23 @@ CREATE TRIGGER kept BEFORE DELETE OR TRUNCATE ON jiule_wallet.accounts
 CREATE TRIGGER immutable BEFORE UPDATE OR DELETE OR TRUNCATE ON jiule_wallet.operator_transfers
     EXECUTE FUNCTION jiule_wallet.refuse('transfers are never changed');
 
+CREATE TRIGGER kept BEFORE DELETE OR TRUNCATE ON jiule_wallet.feed
+    EXECUTE FUNCTION jiule_wallet.refuse('the feed is never changed');
+
+CREATE TRIGGER numbered_once AFTER UPDATE ON jiule_wallet.feed FOR EACH ROW
+    WHEN (OLD.position IS NOT NULL OR OLD.transfer_id <> NEW.transfer_id)
+    EXECUTE FUNCTION jiule_wallet.refuse('the feed is never changed');
+
+-- A foreign key would do this for each row, and a large settlement has many.
+CREATE OR REPLACE FUNCTION jiule_wallet.entries_must_balance() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF EXISTS (SELECT FROM added GROUP BY transfer_id HAVING sum(amount) <> 0
+                   OR NOT EXISTS (SELECT FROM jiule_wallet.transfers WHERE id = transfer_id)) THEN
+        RAISE check_violation USING MESSAGE = 'entries must belong to a transfer, and sum to zero';
+    END IF;
+    RETURN NULL;
+END $$;
+
 CREATE TRIGGER retired_for_ever AFTER UPDATE ON jiule_wallet.banks FOR EACH ROW
     WHEN (OLD.retired AND NOT NEW.retired)
     EXECUTE FUNCTION jiule_wallet.refuse('a table is retired for ever');

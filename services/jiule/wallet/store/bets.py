@@ -185,21 +185,24 @@ async def accepted(connection: Connection, round_id: int) -> list[Record]:
 async def add_early_refusals(
     connection: Connection, table_id: str, round: int, bets: Sequence[Bet], refusal: Refusal
 ) -> None:
-    """Keeps them only if the round is the table's next, so that they cannot pile up."""
+    """Keeps only each player's newest, since some are for rounds that will never open."""
     await connection.execute(
         """INSERT INTO jiule_wallet.early_refusals
-           SELECT $1, $2, *
-           FROM unnest($3::text[], $4::bytea[], $5::smallint[], $6::bigint[],
-                       $7::text[], $8::text[]) AS asked (player_id)
-           WHERE EXISTS (SELECT FROM jiule_wallet.rounds
-                         WHERE table_id = $1 AND round = $2::bigint - 1)
-             AND $9 > (SELECT count(*) FROM jiule_wallet.early_refusals
-                       WHERE table_id = $1 AND round = $2 AND player_id = asked.player_id)
+           SELECT $1, $2, * FROM unnest($3::text[], $4::bytea[], $5::smallint[], $6::bigint[],
+                                        $7::text[], $8::text[])
            ON CONFLICT DO NOTHING""",
         table_id,
         round,
         *_columns_of_bets(bets),
         *_names_of([refusal] * len(bets)),
+    )
+    await connection.execute(
+        """DELETE FROM jiule_wallet.early_refusals AS old
+           USING unnest($1::text[]) AS player (id),
+                 LATERAL (SELECT id FROM jiule_wallet.early_refusals WHERE player_id = player.id
+                          ORDER BY id DESC OFFSET $2 LIMIT 1) AS first_too_old
+           WHERE old.player_id = player.id AND old.id <= first_too_old.id""",
+        list({bet.player_id for bet in bets}),
         MAX_REFUSALS,
     )
 
