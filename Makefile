@@ -30,12 +30,13 @@ lint: .venv/dev web/node_modules/.installed
 	diff .venv/generated/helm/jiule/values.schema.json helm/jiule/values.schema.json
 
 format: .venv/dev web/node_modules/.installed
-	$(PY) -m ruff check --fix
+	$(PY) -m ruff check --fix-only
 	$(PY) -m ruff format
 	$(NPM) run format
 
-generate: .venv/dev ## Rebuild the stubs from protos/, and the chart's dashboards and schema.
+generate: .venv/dev web/node_modules/.installed ## Rebuild the stubs from protos/, and the chart's dashboards and schema.
 	scripts/generate.sh .
+	$(NPM) exec -- buf generate
 
 test-upgrade: .venv/dev web/node_modules/.installed ## Hold this code to the last release.
 	$(PY) -m tests.upgrade.release

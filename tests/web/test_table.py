@@ -312,9 +312,10 @@ async def test_only_a_listed_site_embeds_the_page_and_hands_in_tokens(new_site, 
 
 
 async def test_a_room_shows_its_own_chips_and_the_coins_that_a_bettor_needs(new_site, visit, look):
-    own = {"bettor_minimum": GRANT + 1, "chips": [200, 5000, 20_000]}
+    own = {"bettor_minimum": GRANT + 1, "chips": [200, 5000, 20_001, 10**8]}
     site = await (await new_site(rooms=[room("vip", betting=600, **own), room("plain")])).launch()
     page = await visit(site.url)
+    await page.set_viewport_size({"width": 320, "height": 568})
     await expect(page.get_by_role("link", name=re.compile("vip"))).to_contain_text(
         "准入200,000,001上庄1亿"
     )
@@ -323,10 +324,12 @@ async def test_a_room_shows_its_own_chips_and_the_coins_that_a_bettor_needs(new_
     await page.get_by_role("link", name=re.compile("vip")).click()
     await page.wait_for_selector(".table[data-phase=betting]")
     chips = [await one.get_attribute("aria-label") for one in await page.get_by_role("radio").all()]
-    assert chips == ["200", "5,000", "20,000"]
+    assert chips == ["200", "5,000", "20,001"]
     await page.get_by_test_id("shun").click(force=True)
     for part in (".hint", ".toast"):
         await expect(page.locator(part)).to_contain_text("金币满 200,000,001 才能在本场下注")
+    hint, chips = [await page.locator(part).bounding_box() for part in (".hint", ".chips")]
+    assert hint["y"] + hint["height"] <= chips["y"]
     await look(page, "table-bettor-minimum", audit=False)
 
     player_id = await page.evaluate("JSON.parse(localStorage['jiule.session']).playerId")

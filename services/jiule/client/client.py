@@ -12,6 +12,7 @@ from google.protobuf.json_format import ParseDict
 
 from jiule.client.link import Link, Refused
 from jiule.client.web import WebError, request, sign_up
+from jiule.rules.refusals import Refusal
 from jiule.runtime.clock import now_ms
 from jiule.v1 import game_pb2, play_pb2
 
@@ -145,13 +146,17 @@ class Client:
     async def wait_for_phase(
         self, table_id: str, phase: game_pb2.Phase.ValueType, after_round: int = 0
     ) -> game_pb2.TableState:
-        """Raises Refused if the table would not have the player back after a lost connection."""
+        """Raises Refused if the table is retired, or would not have the player back."""
 
         def found() -> game_pb2.TableState | None:
             if refused := self._shut_out.get(table_id):
                 raise refused
             state = self.tables[table_id]
-            return state if state.phase == phase and state.round > after_round else None
+            if state.phase == phase and state.round > after_round:
+                return state
+            if state.retired:
+                raise Refused(game_pb2.REFUSAL_TABLE_RETIRED, Refusal.TABLE_RETIRED.value)
+            return None
 
         return await self.wait_for(found)
 

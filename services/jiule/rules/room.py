@@ -57,9 +57,14 @@ def contradiction_in(room: Room) -> str | None:
             return f"{key} is below minimum_bet, so no bet could be placed"
     if room.house_banks and room.house_coins < room.banker_minimum:
         return "house_coins is below banker_minimum, so the house could never bank"
-    if room.chips and not any(room.minimum_bet <= one <= room.player_limit for one in room.chips):
-        return "none of the chips is between minimum_bet and player_limit, so none could be bet"
+    if room.chips and not usable_chips(room):
+        return "none of the chips is between minimum_bet and the limits, so none could be bet"
     return None
+
+
+def usable_chips(room: Room) -> list[int]:
+    most = min(filter(None, (room.player_limit, room.area_limit, room.table_limit)))
+    return [chip for chip in room.chips if room.minimum_bet <= chip <= most]
 
 
 def limit_broken_by(

@@ -2,7 +2,8 @@
 
 import pytest
 
-from jiule.client import Client
+from jiule.client import Client, Refused
+from jiule.v1 import game_pb2 as pb
 from tests.harness.command import jiule
 from tests.harness.play import SHUN, coins, fresh, verdict
 from tests.harness.site import GRANT, room
@@ -50,6 +51,8 @@ async def test_when_its_table_was_retired(new_site):
     assert (await jiule("retire", "t", environment=site.environment)).code == 0
     await player.wait_for(lambda: player.tables["t"].retired)
     assert await answers(player, bet) == ["ACCEPTED", "TABLE_RETIRED", "TABLE_RETIRED"]
+    with pytest.raises(Refused, match="retired"):
+        await player.wait_for_phase("t", pb.PHASE_BETTING)
     assert verdict(await player.leave("t")) == "ACCEPTED"
     assert await coins(player) == (GRANT, 0)
 

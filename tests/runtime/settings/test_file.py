@@ -58,7 +58,11 @@ def test_a_file_saved_on_windows_works(tmp_path, encoding):
         ("rooms: [{id: 007}]", "rooms[0].id: should be text, but YAML reads it as a number"),
         ("rooms: [{id: a, bettor_minimum: -1}]", "rooms[0].bettor_minimum: should be greater"),
         ("rooms: [{id: a, chips: []}]", "rooms[0].chips: List should have at least 1 item"),
-        ("rooms: [{id: a, chips: [1,000]}]", "rooms[0].chips[1]: should be greater"),
+        ("brand: {chips: [10,050]}", "line 1: write numbers without commas"),
+        ("rooms: [{id: a, bettor_minimum: 1,000,000}]", "line 1: write numbers without commas"),
+        ("rooms: [{id: a, chips: [1000], area_limit: 500}]", "none of the chips is between"),
+        ("starting_coins：5", "a space after each key (line 1 has a fullwidth colon)"),
+        ("rooms: []\n---\nrooms: []", "line 2: expected a single document"),
         ("rooms: [{id: a, chips: [1, 50]}]", "rooms[0]: none of the chips is between minimum_bet"),
         ("rooms: [", "line 1"),
         ("- 1", "should be a mapping"),
@@ -88,6 +92,12 @@ async def test_an_empty_file_gets_a_warning(tmp_path, text):
     proof = json.dumps(chain_of_proofs(1)).encode()
     done = await jiule("verify", "-", "--config", tmp_path / "s.yaml", given=proof)
     assert (done.code, done.err) == (0, f"{tmp_path}/s.yaml is empty, so the defaults are in use\n")
+
+
+def test_a_chip_that_a_room_cannot_offer_gets_a_warning(tmp_path, caplog):
+    load(tmp_path, "rooms: [{id: a, chips: [1,500]}, {id: b, chips: [100,500]}]")
+    (message,) = caplog.messages
+    assert message.endswith("s.yaml: the chips [1] are outside the limits of the room a")
 
 
 def test_a_room_has_its_own_chips_or_else_the_brands(tmp_path):

@@ -13,10 +13,14 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from jiule.rules.room import usable_chips
 from jiule.runtime.errors import SetupError
 from jiule.runtime.settings.model import Settings
 from jiule.runtime.settings.section import Section
 from jiule.runtime.settings.yaml_loader import PlainLoader
+
+# `logging` reaches standard error even in a command that keeps no log.
+_log = logging.getLogger("jiule")
 
 
 def load_settings(path: Path | None) -> Settings:
@@ -26,10 +30,12 @@ def load_settings(path: Path | None) -> Settings:
         data = path.read_bytes()
         text = data.decode(json.detect_encoding(data))
         if (document := yaml.load(text, PlainLoader)) is None:
-            # Through `logging`, which reaches standard error even in a command that keeps no log.
-            logging.getLogger("jiule").warning("%s is empty, so the defaults are in use", path)
+            _log.warning("%s is empty, so the defaults are in use", path)
             return Settings()
-        return Settings.model_validate(document)
+        if isinstance(document, str):
+            advice = "it should be a mapping, with a colon and a space after each key"
+            raise ValueError(advice + _lookalike_in(text))
+        settings = Settings.model_validate(document)
     except OSError as error:
         raise SetupError(f"{path}: {error.strerror}") from None
     except UnicodeError:
@@ -38,11 +44,16 @@ def load_settings(path: Path | None) -> Settings:
         raise SetupError("\n".join(f"{path}: {_describe(e)}" for e in error.errors())) from None
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise SetupError(f"{path}: {line}{error.problem}{_lookalike_in(text)}") from None
+        problem = ", ".join(filter(None, (error.context, error.problem)))
+        raise SetupError(f"{path}: {line}{problem}{_lookalike_in(text)}") from None
     except (ValueError, yaml.YAMLError) as error:
         raise SetupError(f"{path}: {str(error).splitlines()[0]}") from None
     except RecursionError:
         raise SetupError(f"{path}: nested too deeply") from None
+    for room in (section.to_room() for section in settings.rooms):
+        if hidden := sorted(set(room.chips) - set(usable_chips(room))):
+            _log.warning(f"{path}: the chips {hidden} are outside the limits of the room {room.id}")
+    return settings
 
 
 def _lookalike_in(text: str) -> str:

@@ -25,6 +25,16 @@ class PlainLoader(yaml.SafeLoader):
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
 
+    def compose_scalar_node(self, anchor: Any) -> yaml.ScalarNode:
+        """Inside brackets, YAML takes `1,000` for the two numbers 1 and 000."""
+        node = super().compose_scalar_node(anchor)
+        mark = node.start_mark
+        around = (mark.buffer or "")[max(0, mark.pointer - 2) : node.end_mark.pointer]
+        if re.fullmatch("[0-9],0[0-9]{2}", around):
+            problem = "write numbers without commas, such as 1000000 or 1_000_000"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
+        return node
+
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
         try:
             return super().construct_object(node, deep)

@@ -64,7 +64,10 @@ export const chips = computed(() => {
   const room = table.value?.room;
   const least = Number(room?.minimumBet ?? 1);
   const offered = room?.chips.length ? room.chips.map(Number) : (config.value?.chips ?? []);
-  const usable = offered.filter((value) => value >= least);
+  const limits = [room?.playerLimit, room?.areaLimit, room?.tableLimit];
+  const usable = offered.filter(
+    (value) => value >= least && limits.every((limit) => !limit || value <= limit),
+  );
   return usable.length ? usable : [least];
 });
 export const chip = computed(() =>
