@@ -10,8 +10,9 @@ from bench.rig import ms
 from jiule.runtime.rpc.wire import results_to_wire
 from tests.harness.till import Till, stake
 
-# It is rolled back, so unlike the wallet it pays for no commit.
+# It is rolled back and runs no trigger, so unlike the wallet it pays for no commit and no guard.
 BARE = """
+SET LOCAL session_replication_role = replica;
 CREATE TEMP TABLE paid ON COMMIT DROP AS
     SELECT id, shun AS staked, shun * {pays} AS net, (row_number() OVER ()) / 1000 AS chunk FROM (
         SELECT id, shun FROM jiule_wallet.stakes JOIN jiule_wallet.accounts ON id = player_id
@@ -20,7 +21,6 @@ CREATE TEMP TABLE paid ON COMMIT DROP AS
 UPDATE jiule_wallet.accounts SET balance = balance + net, held = held - staked,
     version = version + 1
     FROM paid WHERE accounts.id = paid.id;
-INSERT INTO jiule_wallet.transfers OVERRIDING SYSTEM VALUE VALUES (-1, 'bare', '', NULL, 0);
 INSERT INTO jiule_wallet.entries SELECT -1, id, net FROM paid
     UNION ALL SELECT -1, 'house:t', -sum(net) FROM paid;
 INSERT INTO jiule_wallet.outbox (topic, key, payload)
