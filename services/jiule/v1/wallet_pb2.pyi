@@ -568,9 +568,12 @@ class CatchUpResponse(_message.Message):
         RAN_AWAY_FIELD_NUMBER: _builtins.int
         RESULTS_FIELD_NUMBER: _builtins.int
         FLED_TABLE_ID_FIELD_NUMBER: _builtins.int
+        LAST_PAID_ROUND_FIELD_NUMBER: _builtins.int
         ran_away: _builtins.bool
         fled_table_id: _builtins.str
         """The table that the player has run away from as banker, until its round ends."""
+        last_paid_round: _builtins.int
+        """The table's newest round that has been paid. Release 0.1.0 leaves it at 0."""
         @_builtins.property
         def balance(self) -> _game_pb2.Balance: ...
         @_builtins.property
@@ -592,10 +595,11 @@ class CatchUpResponse(_message.Message):
             ran_away: _builtins.bool = ...,
             results: _abc.Iterable[_game_pb2.Settled] | None = ...,
             fled_table_id: _builtins.str = ...,
+            last_paid_round: _builtins.int = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "bets", b"bets", "fled_table_id", b"fled_table_id", "ran_away", b"ran_away", "results", b"results", "stakes", b"stakes"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "bets", b"bets", "fled_table_id", b"fled_table_id", "last_paid_round", b"last_paid_round", "ran_away", b"ran_away", "results", b"results", "stakes", b"stakes"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

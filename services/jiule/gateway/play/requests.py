@@ -164,6 +164,8 @@ class Requests:
         )
         for result in missed.results:
             result.missed = True
+        # The player may have had a result from another gateway that this one has yet to tell.
+        listener.skip_to(min(join.after_round, missed.last_paid_round))
         listener.release(missed.results)
 
     async def _leave(self, connection: Connection, leave: play_pb2.Leave) -> None:

@@ -40,6 +40,9 @@ class Listener:
             self.last_round = result.round
             self.connection.send(play_pb2.ServerFrame(settled=result))
 
+    def skip_to(self, round: int) -> None:
+        self.last_round = max(self.last_round, round)
+
     def release(self, missed: Iterable[game_pb2.Settled]) -> None:
         held, self.held = self.held or [], None
         for result in sorted([*held, *missed], key=lambda result: result.round):

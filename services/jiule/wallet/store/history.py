@@ -68,7 +68,14 @@ async def catch_up(
     """Each query numbers its rows by arrival, since one player may arrive twice."""
     ids = [arrival.player_id for arrival in request.arrivals]
     after = [one.after_round if one.HasField("after_round") else None for one in request.arrivals]
-    missed = [wallet_pb2.CatchUpResponse.Missed(stakes=NO_STAKES) for _ in ids]
+    last_paid = await connection.fetchval(
+        """SELECT round FROM jiule_wallet.rounds WHERE table_id = $1 AND settled_at_ms IS NOT NULL
+           ORDER BY round DESC LIMIT 1""",
+        request.table_id,
+    )
+    missed = [
+        wallet_pb2.CatchUpResponse.Missed(stakes=NO_STAKES, last_paid_round=last_paid) for _ in ids
+    ]
     round_id = await round_id_of(connection, request.table_id, request.round)
     for row in await connection.fetch(
         """SELECT number, balance, held, version, own.*, banks.table_id AS ran_from_table_id
