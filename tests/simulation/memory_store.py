@@ -124,10 +124,6 @@ class bets:
         db.verdicts[stored.id] |= verdicts
         db.judged_at_ms |= {bet_id: db.now_ms() for _, bet_id in verdicts}
 
-    async def accepted(db, round):
-        rows = db.verdicts[round].items()
-        return [(bet_id, one.area, one.amount) for (_, bet_id), one in rows if not one.refusal]
-
     async def add_early_refusals(db, table_id, round, asked, refusal):
         for player_id, bet_id, area, amount in asked:
             db.early[round].setdefault((player_id, bet_id), Verdict(area, amount, refusal, None))
@@ -136,6 +132,14 @@ class bets:
         db.verdicts[stored.id] |= (early := db.early.pop(stored.id, {}))
         for player_id, count in Counter(player_id for player_id, _ in early).items():
             db.stakes[stored.id][player_id] = Participant(None, refusals=count)
+
+
+class blocks:
+    """Rounds here are too small to fill one."""
+
+    async def bets_in(db, round, blocks):
+        rows = [(key[1], one) for key, one in db.verdicts[round].items() if not one.refusal]
+        return [(one.position, bet_id, one.area, one.amount) for bet_id, one in rows]
 
 
 class transfers:
@@ -155,7 +159,7 @@ class history:
 @contextmanager
 def in_place_of_sql():
     with ExitStack() as stack:
-        for fake in (accounts, banks, rounds, bets, transfers, history):
+        for fake in (accounts, banks, rounds, bets, blocks, transfers, history):
             functions = {name: one for name, one in vars(fake).items() if name[0] != "_"}
             stack.enter_context(patch.multiple(getattr(store, fake.__name__), **functions))
         yield

@@ -2,6 +2,10 @@
 
 from collections.abc import Iterable
 from hashlib import sha256
+from typing import TypeAlias
+
+Tree: TypeAlias = list[list[bytes]]
+"""Every level's hashes, from the lowest up."""
 
 
 def leaf_of(bet_id: bytes, area: int, amount: int) -> bytes:
@@ -9,19 +13,26 @@ def leaf_of(bet_id: bytes, area: int, amount: int) -> bytes:
 
 
 def root_of(leaves: Iterable[bytes]) -> bytes:
-    top = tree_of(leaves)[-1]
-    return top[0] if top else sha256().digest()
+    return root_in(tree_of(leaves))
 
 
-def tree_of(leaves: Iterable[bytes]) -> list[list[bytes]]:
-    """Every level's hashes, from the leaves up."""
-    levels = [[_leaf_hash(leaf) for leaf in leaves]]
+def root_in(tree: Tree) -> bytes:
+    return tree[-1][0] if tree[-1] else sha256().digest()
+
+
+def tree_of(leaves: Iterable[bytes]) -> Tree:
+    return tree_over([_leaf_hash(leaf) for leaf in leaves])
+
+
+def tree_over(nodes: list[bytes]) -> Tree:
+    """The part of a tree from one whole level up."""
+    levels = [nodes]
     while len(levels[-1]) > 1:
         levels.append(_parents(levels[-1]))
     return levels
 
 
-def path_of(tree: list[list[bytes]], position: int) -> list[bytes]:
+def path_of(tree: Tree, position: int) -> list[bytes]:
     """A leaf's inclusion path."""
     siblings = ((level, (position >> height) ^ 1) for height, level in enumerate(tree))
     return [level[sibling] for level, sibling in siblings if sibling < len(level)]

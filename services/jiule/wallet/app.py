@@ -9,7 +9,7 @@ from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.server import serve_rpc
 from jiule.v1.books_pb2_grpc import add_BooksServiceServicer_to_server
 from jiule.v1.wallet_pb2_grpc import add_WalletServiceServicer_to_server
-from jiule.wallet import upkeep
+from jiule.wallet import tree, upkeep
 from jiule.wallet.api import CALLERS, WalletApi
 from jiule.wallet.operator_api import OperatorApi
 
@@ -19,6 +19,7 @@ async def start(service: Service, bus: Bus) -> None:
     outbox = Outbox(service, database, bus)
     service.background(outbox.drain_for_ever())
     service.background(upkeep.keep_for_ever(service, database))
+    service.background(tree.follow_bets_for_ever(database))
 
     def register(server: grpc.aio.Server) -> None:
         add_WalletServiceServicer_to_server(WalletApi(service, database, outbox), server)

@@ -67,6 +67,7 @@ async def archive(connection: Connection, round_ids: Sequence[int], folder: Path
     await connection.execute(
         f"""WITH bets AS (DELETE FROM jiule_wallet.{_DETAIL["bet"]}),
                  stakes AS (DELETE FROM jiule_wallet.{_DETAIL["stake"]}),
+                 blocks AS (DELETE FROM jiule_wallet.tree_blocks WHERE round_id = ANY($1)),
                  marked AS (UPDATE jiule_wallet.rounds SET archived = true WHERE id = ANY($1)),
                  gone AS (DELETE FROM jiule_wallet.{_DETAIL["entry"]} RETURNING *)
             INSERT INTO jiule_wallet.checkpoints SELECT account_id, sum(amount) FROM gone GROUP BY 1

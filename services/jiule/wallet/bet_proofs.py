@@ -5,28 +5,43 @@ from typing import Final
 
 from cachetools import LRUCache
 
-from jiule.fairness.merkle import leaf_of, path_of, tree_of
+from jiule.fairness.merkle import Tree, path_of
 from jiule.runtime.postgres.database import Connection
 from jiule.v1 import game_pb2, wallet_pb2
 from jiule.wallet import store
+from jiule.wallet.tree import top_of_tree, trees_of_blocks
 
-_TREES_KEPT: Final = 8
+_TOPS_KEPT: Final = 256
+_BLOCKS_KEPT: Final = 256
 
 
 class BetProofs:
     def __init__(self) -> None:
-        # One at a time, so that a crowd asking about one round builds its tree once.
+        # One at a time, so that a crowd asking about one round hashes each block once.
         self._proving = asyncio.Lock()
-        self._trees: LRUCache[int, list[list[bytes]]] = LRUCache(_TREES_KEPT)
+        self._tops: LRUCache[int, Tree] = LRUCache(_TOPS_KEPT)
+        self._blocks: LRUCache[tuple[int, int], Tree] = LRUCache(_BLOCKS_KEPT)
 
     async def prove(
         self, connection: Connection, request: wallet_pb2.ProveBetsRequest
     ) -> list[game_pb2.SealedBet]:
+        round_id, bet_count, bets = await store.history.own_bets(connection, request)
+        if not bets:
+            return []
+        places = [divmod(bet.position, store.blocks.SIZE) for bet in bets]
         async with self._proving:
-            round_id, bets = await store.history.own_bets(connection, request)
-            if bets and round_id not in self._trees:
-                leaves = await store.bets.accepted(connection, round_id)
-                self._trees[round_id] = tree_of(leaf_of(*leaf) for leaf in leaves)
-            for bet in bets:
-                bet.path.extend(path_of(self._trees[round_id], bet.position))
+            if round_id not in self._tops:
+                self._tops[round_id] = await top_of_tree(connection, round_id, bet_count)
+            top = self._tops[round_id]
+            trees = await self._trees(connection, round_id, {block for block, _ in places})
+        for bet, (block, place) in zip(bets, places, strict=True):
+            bet.path.extend(path_of(trees[block], place) + path_of(top, block))
         return bets
+
+    async def _trees(
+        self, connection: Connection, round_id: int, blocks: set[int]
+    ) -> dict[int, Tree]:
+        trees = {one: tree for one in blocks if (tree := self._blocks.get((round_id, one)))}
+        async for block, tree in trees_of_blocks(connection, round_id, list(blocks - trees.keys())):
+            trees[block] = self._blocks[round_id, block] = tree
+        return trees

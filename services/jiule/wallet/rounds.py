@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from jiule.fairness.commitment import ClosedBets
-from jiule.fairness.merkle import leaf_of, root_of
+from jiule.fairness.merkle import root_in
 from jiule.rules.areas import AreaResult
 from jiule.rules.bets import Bet, Move, flaw_of
 from jiule.rules.players import house_id
@@ -26,6 +26,7 @@ from jiule.wallet.stakes import (
     Verdicts,
 )
 from jiule.wallet.store.rounds import StoredRound
+from jiule.wallet.tree import top_of_tree
 
 
 async def seat_banker(
@@ -93,8 +94,7 @@ async def close_round(connection: Connection, table_id: str, round: int) -> Clos
     if stored.betting.state is RoundState.OPEN:
         stored.betting.state = RoundState.SHUT
         await store.rounds.save_state(connection, stored)
-    bets = await store.bets.accepted(connection, stored.id)
-    root = root_of(leaf_of(*bet) for bet in bets)
+    root = root_in(await top_of_tree(connection, stored.id, stored.betting.bet_count))
     return ClosedBets(stored.betting.bet_count, tuple(stored.betting.totals), root)
 
 

@@ -2,8 +2,28 @@
 
 from typing import Final
 
-from jiule.wallet.store import accounts, banks, bets, feed, history, reports, rounds, transfers
+from jiule.wallet.store import (
+    accounts,
+    banks,
+    bets,
+    blocks,
+    feed,
+    history,
+    reports,
+    rounds,
+    transfers,
+)
 
-__all__ = ["accounts", "banks", "bets", "feed", "history", "reports", "rounds", "transfers"]
+__all__ = [
+    "accounts",
+    "banks",
+    "bets",
+    "blocks",
+    "feed",
+    "history",
+    "reports",
+    "rounds",
+    "transfers",
+]
 
 SCHEMA: Final = "jiule_wallet"

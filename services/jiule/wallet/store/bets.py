@@ -173,15 +173,6 @@ async def save_batch(
     )
 
 
-async def accepted(connection: Connection, round_id: int) -> list[Record]:
-    """The bet id, area and amount of each, in the order in which they were accepted."""
-    return await connection.fetch(
-        """SELECT bet_id, area, amount FROM jiule_wallet.bets
-           WHERE round_id = $1 AND position IS NOT NULL ORDER BY position""",
-        round_id,
-    )
-
-
 async def add_early_refusals(
     connection: Connection, table_id: str, round: int, bets: Sequence[Bet], refusal: Refusal
 ) -> None:

@@ -127,25 +127,25 @@ async def catch_up(
 
 async def own_bets(
     connection: Connection, request: wallet_pb2.ProveBetsRequest
-) -> tuple[int, list[game_pb2.SealedBet]]:
-    """A settled round's id, and a player's bets in it, still without their paths."""
-    round_id = await connection.fetchval(
-        """SELECT id FROM jiule_wallet.rounds
+) -> tuple[int, int, list[game_pb2.SealedBet]]:
+    """A settled round's id and count of bets, and one player's bets, still without their paths."""
+    round = await connection.fetchrow(
+        """SELECT id, bet_count FROM jiule_wallet.rounds
            WHERE table_id = $1 AND round = $2 AND state = 'settled'""",
         request.table_id,
         request.round,
     )
-    if round_id is None:
+    if round is None:
         raise NotFound("that round has not been settled")
     rows = await connection.fetch(
         """SELECT position, bet_id, area, amount FROM jiule_wallet.bets
            WHERE round_id = $1 AND player_id = $2 AND position IS NOT NULL
            ORDER BY position LIMIT $3""",
-        round_id,
+        round["id"],
         request.player_id,
         MAX_OWN_BETS,
     )
-    return round_id, [
+    bets = [
         game_pb2.SealedBet(
             position=position,
             bet=game_pb2.Bet(
@@ -158,6 +158,7 @@ async def own_bets(
         )
         for position, bet_id, area, amount in rows
     ]
+    return round["id"], round["bet_count"], bets
 
 
 async def results_of_round(
