@@ -1,16 +1,17 @@
+import argparse
 import asyncio
 import gc
 import os
 import secrets
-import sys
 import tempfile
 from contextlib import AsyncExitStack
 from pathlib import Path
 
 import uvloop
 
-from bench import bets, crowds, fan_out, settlement
-from bench.rig import Rig, feel_pace, spread
+from bench import bets, browsers, crowds, fan_out, settlement
+from bench.figures import Figure, comparison, spread
+from bench.rig import Rig, feel_pace
 from jiule.local.kafka import Kafka
 from jiule.local.postgres import Postgres
 
@@ -18,30 +19,50 @@ ROWS = {
     row.__name__.replace("_", "-"): row
     for row in (
         fan_out.fan_out, bets.bets, settlement.settlement, settlement.history, crowds.crowd,
+        crowds.taps, browsers.browsers,
         crowds.cover, crowds.far, crowds.stampede, crowds.tables, crowds.soak,
     )
 }  # fmt: skip
+# These hold their own comparison: with other servers, or with the start of the same run.
+ALONE = {"fan-out", "history", "soak"}
 
 
-async def measure(names, folder):
+async def take_turn(row, rig):
+    paces, figures = [], []
+    gauge = asyncio.create_task(feel_pace(paces))
+    async for line in row(rig):
+        print(line, flush=True)
+        if isinstance(line, Figure):
+            figures.append(line)
+    gauge.cancel()
+    print(f"The machine's pace: {spread(paces, ' ms', 2)} for a fixed loop", flush=True)
+    return figures
+
+
+async def measure(names, turns, folder):
     async with AsyncExitStack() as stack:
         postgres, kafka = Postgres(folder / "pg", secrets.token_hex(16)), Kafka(folder / "kafka")
         stack.push_async_callback(postgres.stop), stack.push_async_callback(kafka.stop)
         await asyncio.gather(postgres.start(), kafka.start())
         for name in names:
-            print(f"\n## {name}", flush=True)
-            paces = []
-            gauge = asyncio.create_task(feel_pace(paces))
-            async for line in ROWS[name](Rig(postgres, kafka)):
-                print(line, flush=True)
-            gauge.cancel()
-            print(f"The machine's pace: {spread(paces, ' ms', 2)} for a fixed loop", flush=True)
+            # Each goes first as often as the other, so that a steady drift favours neither.
+            order = [turn % 4 in (0, 3) for turn in range(2 * turns)]
+            figures = {True: [], False: []}
+            for released in order if turns and name not in ALONE else [False]:
+                print(f"\n## {name}, {'the release' if released else 'today'}", flush=True)
+                figures[released] += await take_turn(ROWS[name], Rig(postgres, kafka, released))
+            if figures[True]:
+                print("", *comparison(figures[False], figures[True]), sep="\n", flush=True)
 
 
 if __name__ == "__main__":
-    if not ROWS.keys() >= set(sys.argv[1:]):
-        sys.exit(f"the rows are: {', '.join(ROWS)}")
+    parser = argparse.ArgumentParser()
+    parser.add_argument("rows", nargs="*", help=f"any of {', '.join(ROWS)}")
+    parser.add_argument("--turns", type=int, default=2, help="each; 0 runs only today's code")
+    asked = parser.parse_args()
+    if not ROWS.keys() >= set(asked.rows):
+        parser.error(f"the rows are: {', '.join(ROWS)}")
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
     gc.set_threshold(100_000)
     with tempfile.TemporaryDirectory(prefix="jiule-bench-") as folder:
-        uvloop.run(measure(sys.argv[1:] or ROWS, Path(folder)))
+        uvloop.run(measure(asked.rows or ROWS, asked.turns, Path(folder)))

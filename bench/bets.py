@@ -4,7 +4,8 @@ import re
 import statistics
 from pathlib import Path
 
-from bench.rig import Bursts, ms, spread
+from bench.figures import Figure, in_ms, spread
+from bench.rig import Bursts
 from jiule.load.plan import Plan
 from jiule.load.run import percentile, run_load
 from jiule.local.programs import POSTGRESQL, installed
@@ -50,12 +51,14 @@ async def bets(rig):
             one.outcomes["accepted"] / (max(map(sum, one.acknowledged)) - min(one.acknowledged)[0])
             for one in records
         ]
-        ratio = statistics.median(ours) / slow
-        yield f"Jiule, in a burst: {spread(ours)} a second, {ratio:.1f} times"
+        yield Figure("Bets a second, in a burst", ours)
+        yield Figure("Over one transaction a bet", [one / slow for one in ours], digits=1)
+        yield bursts.per_bet("Server CPU a bet, in a burst")
         yield f"  {bursts}"
 
         records, bursts = await offered(site, 2 * slow, 10)
         waits = [percentile([wait for _, wait in one.acknowledged], 0.99) for one in records]
-        yield f"Time to acknowledge at {2 * slow:,.0f} a second, p99: {ms(waits)}"
+        yield in_ms("Acknowledged at twice the baseline's rate, p99", waits)
+        yield bursts.per_bet("Server CPU a bet, at that rate")
         yield f"  states a player in each round: {spread([r.states / PLAYERS for r in records])}"
         yield f"  {bursts}"

@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from aiokafka import AIOKafkaConsumer
 
-from bench.rig import Usage, cpu_by_process, memory, ms, spread
+from bench.figures import Figure, in_ms
+from bench.rig import Usage, cpu_by_process, memory
 from jiule.client import Client
 from jiule.load.plan import Plan
 from jiule.load.run import percentile, run_load
@@ -20,22 +21,30 @@ from tests.harness.waiting import until
 CLOCK = {"waiting": 1, "betting": 15, "reveal": 4}
 
 
-async def crowd(rig, players=20_000, gateways=2, **limits):
+async def crowd(rig, players=20_000, gateways=2, taps=1, **limits):
     options = {"replicas": {"gateway": gateways}, "rooms": [room(**CLOCK, **limits)]}
     async with rig.site(players, **options) as site:
-        usage, records = Usage(site), await run_load(Plan(site.urls, "t"), site.tokens)
+        usage, records = Usage(site), await run_load(Plan(site.urls, "t", taps=taps), site.tokens)
         used = ", ".join(f"{name} {seconds:.0f}" for name, seconds in usage.seconds().items())
     outcomes = sum((one.outcomes for one in records), Counter())
     yield f"{players:,} players on {gateways} gateways, 3 rounds: {dict(outcomes)}"
     yield "  " + ", ".join(f"{bad} {outcomes[bad]}" for bad in ("lost", "doubled", "unanswered"))
     yield f"  sockets that were cut: {sum(len(one.returns) for one in records)}"
+    yield f"  HTTP answers, by status: {dict(sum((one.fetched for one in records), Counter()))}"
+    at = f"{players:,} players"
+    missed = [100 * one.outcomes["REFUSAL_BETTING_CLOSED"] / (players * taps) for one in records]
+    yield Figure(f"{at}: bets that missed the close", missed, "%", 1)
     for step in ("waiting", "betting", "seal", "cards"):
-        if late := [one.late[step] for one in records if step in one.late]:
-            last = [one.latest[step] for one in records if step in one.latest]
-            yield f"  {step} seen late by {ms(late)}, and by the last socket {ms(last)}"
-    yield f"  acknowledged, p99 {ms([percentile(one.steady, 0.99) for one in records])}"
-    yield f"  the last result, after the close {ms([max(one.results) for one in records])}"
+        if seen := [one for one in records if step in one.late]:
+            yield in_ms(f"{at}: {step}, at the first socket", [one.late[step] for one in seen])
+            yield in_ms(f"{at}: {step}, at the last", [one.latest[step] for one in seen])
+    yield in_ms(f"{at}: acknowledged, p99", [percentile(one.steady, 0.99) for one in records])
+    yield in_ms(f"{at}: the last result", [max(one.results) for one in records])
     yield f"  CPU seconds, with seating: {used}"
+
+
+def taps(rig):
+    return crowd(rig, 5000, gateways=1, taps=10)
 
 
 def cover(rig):
@@ -67,8 +76,8 @@ async def stampede(rig):
         yield f"Bets: {dict(record.outcomes)}; {len(record.returns):,} returns"
         backs.append(max(record.returns) if len(record.returns) == 10_000 else float("inf"))
         waits.append(percentile(record.steady, 0.99))
-    yield f"The last of 10,000 is back after {spread(backs, ' s', 1)}"
-    yield f"The other players' time to acknowledge, p99: {ms(waits)}"
+    yield Figure("The last of 10,000 is back after", backs, " s", 1)
+    yield in_ms("The other players' time to acknowledge, p99", waits)
 
 
 async def tables(rig):
@@ -87,7 +96,7 @@ async def tables(rig):
                     if before and before.phase != state.phase:
                         late.append((state.server_time_ms - before.phase_ends_at_ms) / 1000)
                 windows.append(percentile(late, 0.99))
-        yield f"Phases end late by, p99: {ms(windows)}"
+        yield in_ms("Phases end late by, p99", windows)
         yield "Cores: " + ", ".join(f"{name} {s / 45:.2f}" for name, s in usage.seconds().items())
 
 

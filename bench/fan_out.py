@@ -11,7 +11,8 @@ from pathlib import Path
 
 import aiohttp
 
-from bench.rig import cpu_seconds, memory, spread
+from bench.figures import spread
+from bench.rig import cpu_seconds, memory
 from jiule.load.sockets import TEXT, LightSocket
 from jiule.local.children import Child, free_port, until_listening
 from jiule.local.programs import NODE, cache_folder, installed

@@ -2,7 +2,6 @@
 
 import asyncio
 import multiprocessing
-import statistics
 import tempfile
 import time
 from collections import Counter
@@ -11,18 +10,10 @@ from pathlib import Path
 
 import psutil
 
+from bench.figures import Figure
 from jiule.gateway.identity.tokens import Tokens
 from tests.harness.site import GRANT, Site
-
-
-def spread(values, unit="", digits=0):
-    """The median, and the range."""
-    low, middle, high = (f"{f(values):,.{digits}f}" for f in (min, statistics.median, max))
-    return f"{middle}{unit} ({low} to {high})"
-
-
-def ms(seconds):
-    return spread([1000 * one for one in seconds], " ms")
+from tests.upgrade.release import choose, released_program
 
 
 def cpu_seconds(pid):
@@ -44,13 +35,16 @@ def memory(pid):
 
 
 class Rig:
-    def __init__(self, postgres, kafka):
-        self.postgres, self.kafka = postgres, kafka
+    def __init__(self, postgres, kafka, released):
+        """With `released`, the services are those of the last release, and are not audited."""
+        self.postgres, self.kafka, self.released = postgres, kafka, released
 
     @asynccontextmanager
     async def site(self, players, *names, audited=True, **options):
         with tempfile.TemporaryDirectory() as folder:
             async with Site(self.postgres, Path(folder), self.kafka, **options) as site:
+                if self.released:
+                    choose(site.everyone, released_program())
                 await site.launch(*names)
                 site.kafka = self.kafka
                 site.ids = [f"p_{number:024x}" for number in range(1, players + 1)]
@@ -58,7 +52,8 @@ class Rig:
                 signer = Tokens([bytes.fromhex(site.environment["JIULE_TOKEN_KEYS"])], None)
                 site.tokens = [signer.issue(one, one, 3600)[0] for one in site.ids]
                 yield site
-                assert not audited or await site.faults() == [], "the audit is not clean"
+                if audited and not self.released:
+                    assert await site.faults() == [], "the audit is not clean"
                 assert not site.errors_logged(), site.errors_logged()[:3]
 
 
@@ -123,6 +118,10 @@ class Bursts:
                 self.seconds += now - then
                 self.bets += done - done_before
             self._last = now, used, done
+
+    def per_bet(self, label):
+        """Of all processes but the load generator."""
+        return Figure(label, [1e6 * (self.cpu.total() - self.cpu["generator"]) / self.bets], " µs")
 
     def __str__(self):
         costs = ", ".join(f"{name} {1e6 * s / self.bets:.0f}" for name, s in self.cpu.items())

@@ -6,7 +6,7 @@ import time
 
 import asyncpg
 
-from bench.rig import ms
+from bench.figures import Figure, in_ms
 from jiule.runtime.rpc.wire import results_to_wire
 from tests.harness.till import Till, stake
 
@@ -81,8 +81,9 @@ async def settlement(rig):
                 await connection.execute(TIDY)
                 ours.append(await settle(till, results))
             medians.append(statistics.median(ours))
-            ratio = medians[-1] / statistics.median(bare)
-            yield f"{count:,} bettors: {ms(ours)}; bare SQL {ms(bare)}; {ratio:.2f} times"
+            yield in_ms(f"Paying {count:,} bettors", ours)
+            ratios = [one / statistics.median(bare) for one in ours]
+            yield Figure(f"Paying {count:,}, over bare SQL", ratios, digits=2)
         await connection.close()
         yield f"Ten times the bettors cost {medians[1] / medians[0]:.1f} times"
 
@@ -102,5 +103,6 @@ async def history(rig):
             for _ in range(50):
                 asked = {"player_id": secrets.choice(site.ids), "limit": 5}
                 pages.append(await timed(till.gateway.ListResults(**asked)))
-            costs = f"500 bets {ms(batches)}; settling 5,000 {ms(settles)}; a page {ms(pages)}"
-            yield f"{label}: {costs}"
+            yield in_ms(f"{label}: 500 bets", batches)
+            yield in_ms(f"{label}: settling 5,000", settles)
+            yield in_ms(f"{label}: a page", pages)

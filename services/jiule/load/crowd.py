@@ -1,8 +1,10 @@
 """One process's share of the players."""
 
 import asyncio
+import heapq
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import count
 from typing import Final
 
 from jiule.load.plan import Plan, Record
@@ -14,6 +16,10 @@ _RUSH_SECONDS: Final = 2
 _LAST_CALL_SECONDS: Final = 0.1
 _TICK_SECONDS: Final = 0.004
 _CONNECTING_AT_ONCE: Final = 100
+_TAP_SECONDS: Final = 0.15
+_PING_SECONDS: Final = 10
+# For this many players at the table, one more stays in the lobby.
+_PLAYERS_PER_ONLOOKER: Final = 20
 
 
 class Crowd:
@@ -27,11 +33,15 @@ class Crowd:
 
         async def usher() -> None:
             for player in waiting:
-                await player.arrive()
+                await player.open_page()
                 await player.seated.wait()
                 progress(1)
 
         await asyncio.gather(*(usher() for _ in range(_CONNECTING_AT_ONCE)))
+        if self.plan.browsers:
+            self.view.spawn(self._ping_for_ever())
+            for player in self.players[::_PLAYERS_PER_ONLOOKER]:
+                self.view.spawn(self.view.browsing.stay_in_lobby(player.url, player.number))
 
     async def play(self, starts_at: float) -> dict[int, Record]:
         """Bets in rounds that open after that time. A result that never comes counts as lost."""
@@ -54,19 +64,46 @@ class Crowd:
                 view.records[round].outcomes["unanswered"] += 1
         return {round: view.records[round] for round in view.closes_at}
 
+    async def _ping_for_ever(self) -> None:
+        started, apart = time.time(), _PING_SECONDS / len(self.players)
+        for turn in count():
+            await _until(started + turn * apart, turn)
+            self.players[turn % len(self.players)].ping()
+
     async def _bet(self, round: int, first: float, closes_at: float) -> None:
-        plan, count = self.plan, int(len(self.players) * self.plan.bets_each)
-        last = (
-            first + plan.within_seconds if plan.within_seconds else closes_at - _LAST_CALL_SECONDS
-        )
-        rushed = int(count * plan.rush)
-        split = max(first, closes_at - _RUSH_SECONDS) if rushed else last
-        calm = count - rushed
-        for number in range(count):
+        bets = schedule(self.plan, len(self.players), first, closes_at)
+        for turn, (due, player) in enumerate(bets):
+            await _until(due, turn)
+            self.players[player].bet(round, due)
+
+
+def schedule(
+    plan: Plan, players: int, first: float, closes_at: float
+) -> Iterator[tuple[float, int]]:
+    """When each bet of a round is due, and which player makes it, in order."""
+    last = first + plan.within_seconds if plan.within_seconds else closes_at - _LAST_CALL_SECONDS
+    total = int(players * plan.bets_each)
+    rushed = int(total * plan.rush)
+    calm = total - rushed
+    # The times below are those of each player's last tap, so the first must leave room before it.
+    tapping = min((plan.taps - 1) * _TAP_SECONDS, last - first)
+    start = first + tapping
+    split = max(start, closes_at - _RUSH_SECONDS) if rushed else last
+
+    def taps(earlier_by: float) -> Iterator[tuple[float, int]]:
+        for number in range(total):
             if number < calm:
-                due = first + (split - first) * number / calm
+                due = start + (split - start) * number / calm
             else:
                 due = split + (last - split) * (number - calm) / rushed
-            if (early := due - time.time()) > 0 or not number % 100:
-                await asyncio.sleep(max(early, _TICK_SECONDS) if early > 0 else 0)
-            self.players[number % len(self.players)].bet(round, due)
+            yield due - earlier_by, number % players
+
+    return heapq.merge(*(taps(tapping * n / max(1, plan.taps - 1)) for n in range(plan.taps)))
+
+
+async def _until(due: float, turn: int) -> None:
+    """Sleeps in whole ticks. When it is behind, it still lets answers be read now and then."""
+    if (early := due - time.time()) > 0:
+        await asyncio.sleep(max(early, _TICK_SECONDS))
+    elif not turn % 100:
+        await asyncio.sleep(0)

@@ -14,6 +14,10 @@ class Plan:
     """The share of bets that come in the last two seconds."""
     within_seconds: float | None = None
     """Send all bets this soon after betting opens."""
+    taps: int = 1
+    """Each of `bets_each` is this many bets, as fast as a finger taps."""
+    browsers: bool = True
+    """Do all that the page does: ping, look at the lobby, and fetch whatever it fetches."""
 
     def url_of(self, number: int) -> str:
         return self.urls[number % len(self.urls)]
@@ -38,3 +42,5 @@ class Record:
     """How long each player who lost the socket was away."""
     steady: list[float] = field(default_factory=list)
     """Times to acknowledge of those who never lost it."""
+    fetched: Counter[int] = field(default_factory=Counter)
+    """The HTTP answers that came from this round's opening to the next one's, by status."""

@@ -11,7 +11,8 @@ from jiule.load.sockets import LightSocket
 from jiule.load.table_view import Step, TableView
 from jiule.v1 import game_pb2, play_pb2
 
-_HELLO, _JOIN, _FIRST_BET = 1, 2, 3
+_HELLO, _JOIN, _PING, _FIRST_BET = 1, 2, 3, 4
+_PING_FRAME: Final = play_pb2.ClientFrame(id=_PING, ping=play_pb2.Ping()).SerializeToString()
 _TABLE_FRAME: Final = 0x12
 
 
@@ -27,6 +28,11 @@ class Player(LightSocket):
         self.pending: dict[int, tuple[bytes, int, float]] = {}
         self.staked: Counter[int] = Counter()
         self.settled: Counter[int] = Counter()
+
+    async def open_page(self) -> None:
+        if self.view.plan.browsers:
+            await self.view.browsing.open_page(self.url, self.number, self.token)
+        await self.arrive()
 
     async def arrive(self) -> None:
         try:
@@ -58,6 +64,13 @@ class Player(LightSocket):
         self.send(play_pb2.ClientFrame(id=_HELLO, hello=hello).SerializeToString())
         self.send(play_pb2.ClientFrame(id=_JOIN, join=join).SerializeToString())
 
+    def ping(self) -> None:
+        if self.seated.is_set():
+            self.send(_PING_FRAME)
+
+    def _fetch(self, path: str) -> None:
+        self.view.spawn(self.view.browsing.get(self.url, self.number, path))
+
     def bet(self, round: int, due: float) -> None:
         self.next_id += 1
         frame = self.view.bet_frame
@@ -81,7 +94,7 @@ class Player(LightSocket):
         frame = play_pb2.ServerFrame.FromString(payload)
         if (request_id := (reply := frame.reply).id) >= _FIRST_BET:
             self._answered(request_id, reply)
-        elif request_id:
+        elif request_id in (_HELLO, _JOIN):
             self._greeted(reply)
         elif (round := frame.settled.round) in self.view.closes_at and round not in self.settled:
             # After a reconnection, this can come before the answer to a bet that was sent again.
@@ -94,6 +107,9 @@ class Player(LightSocket):
         record.states += name == "betting"
         if step != self.step:
             self.step, record.latest[name] = step, time.time() - due
+            if name == "cards" and (spread := self.view.proof_spreads.get(round)):
+                path = f"/v1/tables/{self.view.plan.table_id}/rounds/{round}/proof"
+                self.view.later(random.uniform(0, spread), self._fetch, path)
 
     def _greeted(self, reply: play_pb2.Reply) -> None:
         if reply.refusal and not self.was_lost:
@@ -107,6 +123,10 @@ class Player(LightSocket):
                 self.view.records[self.view.round].returns.append(time.time() - self.lost_at)
             for request_id in list(self.pending):
                 self._send_bet(request_id)
+            if self.view.plan.browsers:
+                self.ping()
+                road = f"/v1/tables/{self.view.plan.table_id}/rounds?limit=40"
+                self._fetch("/v1/config" if self.was_lost else road)
 
     def _answered(self, request_id: int, reply: play_pb2.Reply) -> None:
         if request_id not in self.pending:

@@ -75,6 +75,7 @@ def _merged(shares: Sequence[dict[int, Record]]) -> list[Record]:
     for round, part in (item for share in shares for item in share.items()):
         whole = rounds.setdefault(round, Record())
         whole.outcomes.update(part.outcomes)
+        whole.fetched.update(part.fetched)
         whole.states += part.states
         for name in ("acknowledged", "results", "returns", "steady"):
             getattr(whole, name).extend(getattr(part, name))

@@ -19,13 +19,17 @@ _PING: Final = 0x89
 _PONG: Final = 0x8A
 
 
+def source_address(url: str, number: int) -> tuple[str, int] | None:
+    """On loopback, each thousand players come from an address of their own."""
+    return (f"127.0.1.{1 + number // 1000}", 0) if urlsplit(url).hostname == "127.0.0.1" else None
+
+
 class LightSocket(asyncio.Protocol):
     """Subclasses override `opened`, `message` and `connection_lost`."""
 
     transport: asyncio.Transport | None = None
 
     async def connect(self, url: str, subprotocol: str, number: int) -> None:
-        """On loopback, each thousand sockets come from an address of their own."""
         parts = urlsplit(url)
         secure, host = parts.scheme == "https", parts.hostname or ""
         self._unread, self._upgraded = b"", False
@@ -34,7 +38,7 @@ class LightSocket(asyncio.Protocol):
             host,
             parts.port or (443 if secure else 80),
             ssl=secure or None,
-            local_addr=(f"127.0.1.{1 + number // 1000}", 0) if host == "127.0.0.1" else None,
+            local_addr=source_address(url, number),
         )
         self.transport = transport
         offer = f"Sec-WebSocket-Protocol: {subprotocol}\r\n" if subprotocol else ""

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeAlias
 
+from jiule.load.browsing import Browsing
 from jiule.load.plan import Plan, Record
 from jiule.v1 import game_pb2, play_pb2
 
@@ -23,6 +24,9 @@ class TableView:
         self.closes_at: dict[int, float] = {}
         self.steps: dict[bytes, Step] = {}
         """What each state stands for, so that only the first socket to get it parses it."""
+        self.browsing = Browsing()
+        self.proof_spreads: dict[int, float] = {}
+        """For each round whose cards came with no proof, the seconds over which pages fetch it."""
         self.trouble = ""
         """Why the test cannot go on."""
         self.round = self.amount = 0
@@ -30,9 +34,9 @@ class TableView:
         self.bet_frame = play_pb2.ClientFrame(bet=game_pb2.Bet(table_id=plan.table_id))
         self.later = asyncio.get_running_loop().call_later
         self._start_betting = start_betting
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Task[object]] = set()
 
-    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+    def spawn(self, work: Coroutine[Any, Any, object]) -> None:
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(self._tasks.discard)
 
@@ -46,9 +50,11 @@ class TableView:
         self.steps[payload] = round, name, due = _step_of(state)
         wanted = due > self.starts_at and len(self.closes_at) < self.plan.rounds
         if name == "betting" and wanted and round not in self.closes_at:
-            self.round = round
+            self.round, self.browsing.statuses = round, self.records[round].fetched
             self.closes_at[round], self.amount = state.closes_at_ms / 1000, state.room.minimum_bet
             self._start_betting(round, now + 0.1, self.closes_at[round])
+        if name == "cards" and self.plan.browsers and not state.HasField("opening"):
+            self.proof_spreads[round] = min(5000, state.player_count) / 1000
         self.records[round].late.setdefault(name, now - due)
         return round, name, due
 
