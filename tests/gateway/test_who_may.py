@@ -15,7 +15,7 @@ from tests.harness.rpc import Caller
 from tests.harness.site import GRANT, OPERATOR_TOKENS
 
 TABLE_MAY = "SeatBanker OpenRound PlaceBets CloseRound SettleRound CommitRound SealRound DealRound"
-PUBLIC = "tables tables/t tables/t/rounds tables/t/proofs dealer/keys config"
+PUBLIC = "rooms rooms/t/tables tables tables/t tables/t/rounds tables/t/proofs dealer/keys config"
 OWN = "GET:me GET:me/results GET:me/entries GET:tables/t/rounds/1/bets PUT:me/name PUT:me/password"
 
 

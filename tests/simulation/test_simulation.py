@@ -38,6 +38,7 @@ def check_history(world):
         assert not proof or state.commitment == proof.commitment.commitment
         assert not proof or state.closes_at_ms == proof.commitment.terms.closes_at_ms
         assert not state.deal.turned or state.deal.turned == proof.deal.turned
+        assert state.opening.seed == (proof.seed if state.deal.turned else b"")
     for before, after in pairwise(world.saved):
         if before.bank.banker_id != after.bank.banker_id:
             between_rounds = Step.COMMIT, Step.WAIT, Step.REST

@@ -9,6 +9,7 @@ from examples.embed_site import make_site, settings_for
 from jiule.client import Client
 from jiule.client.bots import play_for_ever
 from jiule.local.children import free_port
+from jiule.v1.play_pb2 import ServerFrame
 from tests.harness.page import bet, betting_opens, button, shows_its_balance, wallet_of
 from tests.harness.proxy import Proxy
 from tests.harness.relay import Beacon, Relay
@@ -179,7 +180,51 @@ async def test_a_banker_with_a_wrong_clock_and_stopped_timers_keeps_the_seat(new
     await expect(page.locator(".betting [role=timer]")).to_have_text("2")
 
 
-async def test_a_proof_that_is_not_what_was_seen_raises_the_alarm(new_site, visit, look):
+def changing_reveals(change):
+    """Stands between a page and its gateway, and changes each state that has cards."""
+
+    def connect(page_side):
+        def relay(data):
+            frame = ServerFrame.FromString(data)
+            if frame.table.HasField("deal"):
+                change(frame.table)
+            page_side.send(frame.SerializeToString())
+
+        page_side.connect_to_server().on_message(relay)
+
+    return lambda page: page.route_web_socket("**/v1/play", connect)
+
+
+async def test_a_round_is_checked_with_no_request_to_the_server(new_site, visit):
+    site, asked = await table_site(new_site, betting=1), []
+    page = await visit(site.table_url)
+    await betting_opens(page)
+    page.on("request", lambda request: "/v1/" in request.url and asked.append(request.url))
+    await page.wait_for_selector(".round.proved")
+    await betting_opens(page), await betting_opens(page)
+    assert [url for url in asked if "/proof" in url] == []
+    await expect(page.get_by_role("alert")).to_have_count(0)
+
+
+FORGERIES = {
+    "a hand": lambda state: state.deal.hands[0].cards.reverse(),
+    "a card that does not exist": lambda state: state.deal.hands[0].cards.insert(0, "XX"),
+    "a result": lambda state: state.deal.results.__setitem__(0, 4 - state.deal.results[0]),
+    "the seed": lambda state: setattr(state.opening, "seed", bytes(32)),
+    "the totals": lambda state: state.totals.__setitem__(0, 1),
+}
+
+
+async def test_any_forged_part_of_a_reveal_raises_the_alarm(new_site, visit):
+    site = await table_site(new_site, betting=1)
+    for name, change in FORGERIES.items():
+        page = await visit(site.table_url, before=changing_reveals(change))
+        await expect(page.get_by_role("alert"), name).to_be_visible()
+        await page.close()
+
+
+async def test_a_fetched_proof_that_is_not_what_was_seen_raises_the_alarm(new_site, visit, look):
+    """The page fetches proofs when its table service is too old to send them."""
     site = await table_site(new_site, betting=1)
 
     async def first_rounds_proof(route):
@@ -187,9 +232,11 @@ async def test_a_proof_that_is_not_what_was_seen_raises_the_alarm(new_site, visi
         _, proof = await site.ask("GET", "/v1/tables/hall-1/rounds/1/proof")
         await route.fulfill(json=proof)
 
-    page = await visit(
-        site.table_url, "en", before=lambda p: p.route("**/proof", first_rounds_proof)
-    )
+    async def interfere(page):
+        await changing_reveals(lambda state: state.ClearField("opening"))(page)
+        await page.route("**/proof", first_rounds_proof)
+
+    page = await visit(site.table_url, "en", before=interfere)
     await page.get_by_role("alert").click()
     await expect(page.locator(".checks .bad", has_text="this browser saw arrive")).to_be_visible()
     await look(page, "alarm-phone")
@@ -338,3 +385,20 @@ async def test_a_room_shows_its_own_chips_and_the_coins_that_a_bettor_needs(new_
     await bet(page, "shun", "200")
     await bet(page, "shun", "400")
     assert await wallet_of(site, page) == (GRANT + 1 - 400, 400)
+
+
+async def test_a_room_of_many_tables_is_one_card_and_any_table_can_be_chosen(new_site, visit, look):
+    rooms = [room("hall-1", betting=600, tables=60), room("hall-2", betting=600)]
+    site = await (await new_site(rooms=rooms)).launch()
+    await site.player("hall-1.7")
+    page = await visit(site.url)
+    await expect(page.locator(".room").first).to_have_attribute("href", "#/table/hall-1.7")
+    await expect(page.locator(".room")).to_have_count(2)
+    await look(page, "lobby-many-tables")
+    await button(page, "选择牌桌（共 60 桌）").click()
+    await expect(page.get_by_role("dialog").get_by_role("link")).to_have_count(50)
+    await look(page, "choose-a-table")
+    await button(page, "更多").click()
+    await page.get_by_role("link", name=re.compile("百人场1 · 60")).click()
+    await expect(page.get_by_role("heading", level=1)).to_contain_text("百人场1 · 60")
+    await expect(page.get_by_role("dialog")).to_have_count(0)

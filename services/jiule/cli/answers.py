@@ -12,7 +12,7 @@ from rich.text import Text
 from jiule.rules.areas import AREAS
 
 _HIDDEN: Final = re.compile(
-    r"(room|seal|commitmentParts|deal|balance)\.|commitment$|bet\.betId|epoch|version"
+    r"(room|seal|opening|commitmentParts|deal|balance)\.|commitment$|bet\.betId|epoch|version"
     r"|serverTime|phaseEnds|banker(Rounds|Leaving|\.playerId)|queue|winners|totals|tier|points"
 )
 _ENUM: Final = re.compile(r"^(PLAYER_KIND|AREA_RESULT|AREA|PHASE|SEAT|REFUSAL)_(UNSPECIFIED)?")

@@ -15,6 +15,7 @@ from jiule.gateway.play.reader import ReaderContext
 from jiule.gateway.play.requests import Requests
 from jiule.gateway.play.sockets import Sockets
 from jiule.gateway.web.admission import Admission
+from jiule.gateway.web.lobby import LobbyRoutes
 from jiule.gateway.web.page import Page, config_route
 from jiule.gateway.web.players import PlayerRoutes
 from jiule.gateway.web.problems import as_problems
@@ -53,6 +54,7 @@ async def start(service: Service, bus: Bus) -> None:
         [
             web.get("/v1/play", sockets.serve),
             *PlayerRoutes(settings, admission, accounts, peers).routes(),
+            *LobbyRoutes(settings, hub).routes(),
             *TableRoutes(settings, hub, peers, directory).routes(),
             config_route(settings, page),
             *page.routes(),

@@ -3,7 +3,7 @@
 import json
 from functools import lru_cache
 
-from jiule.fairness.proof import read_proof
+from jiule.fairness.proof import Proof, read_proof
 from jiule.rules.areas import NO_STAKES, AreaResult, judge
 from jiule.rules.deal import dealing_order
 from jiule.rules.hands import hand_of
@@ -13,14 +13,19 @@ from jiule.table.round import Step, Table
 from jiule.v1 import game_pb2 as pb
 
 
+@lru_cache(maxsize=1024)
+def _proof_in(proof_json: str) -> Proof:
+    return read_proof(json.loads(proof_json))
+
+
 def results_of(proof_json: str) -> tuple[AreaResult, ...]:
-    proof = read_proof(json.loads(proof_json))
+    proof = _proof_in(proof_json)
     return judge(proof.deal.hands, proof.commitment.terms.ace_points)
 
 
 @lru_cache(maxsize=1024)
 def _deal_of(proof_json: str) -> pb.Deal:
-    proof = read_proof(json.loads(proof_json))
+    proof = _proof_in(proof_json)
     deal = pb.Deal(turned=proof.deal.turned, results=wire.results_to_wire(results_of(proof_json)))
     for seat in dealing_order(proof.deal.turned):
         hand = hand_of(*proof.deal.hands[seat], proof.commitment.terms.ace_points)
@@ -90,7 +95,10 @@ def state_of(table: Table) -> pb.TableState:
         if round.seal:
             state.seal.CopyFrom(wire.seal_to_wire(round.seal, round.bets))
     if round.step is Step.REVEAL and round.proof:
+        proof = _proof_in(round.proof)
         state.deal.CopyFrom(_deal_of(round.proof))
+        state.opening.seed = proof.seed
+        state.opening.beacon_signature = proof.beacon_signature or b""
         state.winners.extend(wire.winners_to_wire(round.winners))
     return state
 

@@ -566,6 +566,33 @@ class Seal(_message.Message):
 Global___Seal: _TypeAlias = Seal  # noqa: Y015
 
 @_typing.final
+class Opening(_message.Message):
+    """The last parts of a round's proof. With the rest of a `TableState`, they are all that a client
+    needs to check the round (docs/fairness.md).
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEED_FIELD_NUMBER: _builtins.int
+    BEACON_SIGNATURE_FIELD_NUMBER: _builtins.int
+    seed: _builtins.bytes
+    beacon_signature: _builtins.bytes
+    """Empty in a round with no beacon."""
+    def __init__(
+        self,
+        *,
+        seed: _builtins.bytes = ...,
+        beacon_signature: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["beacon_signature", b"beacon_signature", "seed", b"seed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Opening: _TypeAlias = Opening  # noqa: Y015
+
+@_typing.final
 class Winner(_message.Message):
     """One of a round's biggest winners."""
 
@@ -625,6 +652,7 @@ class TableState(_message.Message):
     WINNERS_FIELD_NUMBER: _builtins.int
     PAUSED_FIELD_NUMBER: _builtins.int
     NOTICE_FIELD_NUMBER: _builtins.int
+    OPENING_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     round: _builtins.int
     phase: Global___Phase.ValueType
@@ -679,6 +707,10 @@ class TableState(_message.Message):
 
     @_builtins.property
     def winners(self) -> _containers.RepeatedCompositeFieldContainer[Global___Winner]: ...
+    @_builtins.property
+    def opening(self) -> Global___Opening:
+        """Present with `deal`, except from a table service of release 0.1.0."""
+
     def __init__(
         self,
         *,
@@ -709,10 +741,11 @@ class TableState(_message.Message):
         winners: _abc.Iterable[Global___Winner] | None = ...,
         paused: _builtins.bool = ...,
         notice: _builtins.str = ...,
+        opening: Global___Opening | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker", "commitment_parts", b"commitment_parts", "deal", b"deal", "room", b"room", "seal", b"seal"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker", "commitment_parts", b"commitment_parts", "deal", b"deal", "opening", b"opening", "room", b"room", "seal", b"seal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker", "banker_leaving", b"banker_leaving", "banker_net", b"banker_net", "banker_rounds_left", b"banker_rounds_left", "bet_count", b"bet_count", "closes_at_ms", b"closes_at_ms", "commitment", b"commitment", "commitment_parts", b"commitment_parts", "deal", b"deal", "delayed", b"delayed", "epoch", b"epoch", "frozen", b"frozen", "notice", b"notice", "paused", b"paused", "phase", b"phase", "phase_ends_at_ms", b"phase_ends_at_ms", "player_count", b"player_count", "queue", b"queue", "retired", b"retired", "room", b"room", "round", b"round", "seal", b"seal", "server_time_ms", b"server_time_ms", "table_id", b"table_id", "totals", b"totals", "version", b"version", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker", "banker_leaving", b"banker_leaving", "banker_net", b"banker_net", "banker_rounds_left", b"banker_rounds_left", "bet_count", b"bet_count", "closes_at_ms", b"closes_at_ms", "commitment", b"commitment", "commitment_parts", b"commitment_parts", "deal", b"deal", "delayed", b"delayed", "epoch", b"epoch", "frozen", b"frozen", "notice", b"notice", "opening", b"opening", "paused", b"paused", "phase", b"phase", "phase_ends_at_ms", b"phase_ends_at_ms", "player_count", b"player_count", "queue", b"queue", "retired", b"retired", "room", b"room", "round", b"round", "seal", b"seal", "server_time_ms", b"server_time_ms", "table_id", b"table_id", "totals", b"totals", "version", b"version", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

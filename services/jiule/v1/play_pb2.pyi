@@ -507,6 +507,128 @@ class TableList(_message.Message):
 Global___TableList: _TypeAlias = TableList  # noqa: Y015
 
 @_typing.final
+class TableSummary(_message.Message):
+    """As much of a table as a lobby shows."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    PHASE_FIELD_NUMBER: _builtins.int
+    PAUSED_FIELD_NUMBER: _builtins.int
+    BANKER_FIELD_NUMBER: _builtins.int
+    PLAYER_COUNT_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    phase: _game_pb2.Phase.ValueType
+    paused: _builtins.bool
+    player_count: _builtins.int
+    @_builtins.property
+    def banker(self) -> _game_pb2.Player:
+        """Absent when nobody banks."""
+
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        phase: _game_pb2.Phase.ValueType = ...,
+        paused: _builtins.bool = ...,
+        banker: _game_pb2.Player | None = ...,
+        player_count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker", "paused", b"paused", "phase", b"phase", "player_count", b"player_count", "table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TableSummary: _TypeAlias = TableSummary  # noqa: Y015
+
+@_typing.final
+class RoomSummary(_message.Message):
+    """A room and its tables, leaving out any that are retired."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROOM_FIELD_NUMBER: _builtins.int
+    TABLE_COUNT_FIELD_NUMBER: _builtins.int
+    PLAYER_COUNT_FIELD_NUMBER: _builtins.int
+    TABLE_FIELD_NUMBER: _builtins.int
+    table_count: _builtins.int
+    player_count: _builtins.int
+    @_builtins.property
+    def room(self) -> _game_pb2.Room: ...
+    @_builtins.property
+    def table(self) -> Global___TableSummary:
+        """The one to send a player to: the busiest that is not paused."""
+
+    def __init__(
+        self,
+        *,
+        room: _game_pb2.Room | None = ...,
+        table_count: _builtins.int = ...,
+        player_count: _builtins.int = ...,
+        table: Global___TableSummary | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["room", b"room", "table", b"table"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_count", b"player_count", "room", b"room", "table", b"table", "table_count", b"table_count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RoomSummary: _TypeAlias = RoomSummary  # noqa: Y015
+
+@_typing.final
+class RoomList(_message.Message):
+    """The body of GET /v1/rooms."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROOMS_FIELD_NUMBER: _builtins.int
+    REFRESH_AFTER_MS_FIELD_NUMBER: _builtins.int
+    refresh_after_ms: _builtins.int
+    """How long to wait before asking again. A longer list has a longer wait."""
+    @_builtins.property
+    def rooms(self) -> _containers.RepeatedCompositeFieldContainer[Global___RoomSummary]: ...
+    def __init__(
+        self,
+        *,
+        rooms: _abc.Iterable[Global___RoomSummary] | None = ...,
+        refresh_after_ms: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["refresh_after_ms", b"refresh_after_ms", "rooms", b"rooms"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RoomList: _TypeAlias = RoomList  # noqa: Y015
+
+@_typing.final
+class TableSummaryList(_message.Message):
+    """The body of GET /v1/rooms/{id}/tables."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLES_FIELD_NUMBER: _builtins.int
+    NEXT_FIELD_NUMBER: _builtins.int
+    next: _builtins.int
+    """Pass as `skip` for the next page. 0 on the last."""
+    @_builtins.property
+    def tables(self) -> _containers.RepeatedCompositeFieldContainer[Global___TableSummary]: ...
+    def __init__(
+        self,
+        *,
+        tables: _abc.Iterable[Global___TableSummary] | None = ...,
+        next: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next", b"next", "tables", b"tables"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TableSummaryList: _TypeAlias = TableSummaryList  # noqa: Y015
+
+@_typing.final
 class RoundList(_message.Message):
     """The body of GET /v1/tables/{id}/rounds: newest first."""
 

@@ -1,24 +1,29 @@
 import { create } from "@bufbuild/protobuf";
 import { useEffect } from "preact/hooks";
-import { BalanceSchema, type TableState } from "../gen/jiule/v1/game_pb";
-import { MeSchema, TableListSchema } from "../gen/jiule/v1/play_pb";
+import { BalanceSchema } from "../gen/jiule/v1/game_pb";
+import { MeSchema, RoomListSchema, type RoomSummary } from "../gen/jiule/v1/play_pb";
 import { Card } from "../shared/Card";
 import { t, unrounded } from "../shared/language";
 import { useLoaded } from "../shared/useLoaded";
-import { phaseName, tableName } from "../shared/words";
+import { tableName, tableStatus } from "../shared/words";
 import { Icon, IconButton } from "./Icon";
 import { LanguageSwitch } from "./LanguageSwitch";
 import { Name } from "./Name";
 import { Purse } from "./Purse";
 import { Menu } from "./panels/Menu";
 import { Rules } from "./panels/Rules";
+import { Tables } from "./panels/Tables";
 import { base, brandName, config } from "./state/config";
 import { noteBalance, status } from "./state/link";
 import { show } from "./state/screen";
 import { readOwn, readPublic } from "./state/session";
 
 export function Lobby() {
-  const { value } = useLoaded(() => readPublic(TableListSchema, "/v1/tables"), [], 3000);
+  const { value } = useLoaded(
+    () => readPublic(RoomListSchema, "/v1/rooms"),
+    [],
+    (last) => last?.refreshAfterMs || 3000,
+  );
   useEffect(() => {
     if (status.value !== "online") return;
     readOwn(MeSchema, "/v1/me").then(
@@ -48,11 +53,9 @@ export function Lobby() {
           <p>{t("两张牌九 · 每一局都可验证", "Two-card Pai Gow · every deal provable")}</p>
         </div>
         <ul class="rooms">
-          {value?.tables
-            .filter((state) => !state.retired)
-            .map((state) => (
-              <Room key={state.tableId} state={state} />
-            ))}
+          {value?.rooms.map((summary) => (
+            <Room key={summary.room?.id} summary={summary} />
+          ))}
         </ul>
       </main>
       <footer>
@@ -67,21 +70,21 @@ export function Lobby() {
   );
 }
 
-function Room({ state }: { state: TableState }) {
-  const { room } = state;
-  if (!room) return null;
+function Room({ summary }: { summary: RoomSummary }) {
+  const { room, table, tableCount, playerCount } = summary;
+  if (!room || !table) return null;
   return (
     <li>
-      <a class="room" href={`#/table/${state.tableId}`}>
-        <h2>{tableName(state)}</h2>
+      <a class="room" href={`#/table/${table.tableId}`}>
+        <h2>{tableName({ room, tableId: room.id })}</h2>
         <span class="crowd">
           <Icon name="people" />
-          {t(`${state.playerCount} 人`, `${state.playerCount} playing`)}
+          {t(`${playerCount} 人`, `${playerCount} playing`)}
         </span>
         <dl>
           <dt>{t("庄家", "Banker")}</dt>
           <dd>
-            <Name player={state.banker} />
+            <Name player={table.banker} />
           </dd>
           <dt>{t("限注", "Limits")}</dt>
           <dd>
@@ -96,9 +99,14 @@ function Room({ state }: { state: TableState }) {
           <dt>{t("上庄", "To bank")}</dt>
           <dd>{unrounded(room.bankerMinimum)}</dd>
         </dl>
-        <span class="live">{state.paused ? t("暂停中", "Paused") : phaseName(state.phase)}</span>
+        <span class="live">{tableStatus(table)}</span>
         <span class="primary">{t("入座", "Play")}</span>
       </a>
+      {tableCount > 1 && (
+        <button type="button" class="link" onClick={() => show(<Tables room={room} />)}>
+          {t(`选择牌桌（共 ${tableCount} 桌）`, `Choose one of ${tableCount} tables`)}
+        </button>
+      )}
     </li>
   );
 }

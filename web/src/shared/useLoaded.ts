@@ -5,20 +5,29 @@ export interface Loaded<Value> {
   error?: Error;
 }
 
-/** Loads again when a key changes, and every `everyMs` if given. An error keeps the last value. */
-export function useLoaded<Value>(load: () => Promise<Value>, keys: unknown[], everyMs?: number) {
+/**
+ * Loads again when a key changes, and every `everyMs` if given, which may depend on the last value.
+ * An error keeps the last value.
+ */
+export function useLoaded<Value>(
+  load: () => Promise<Value>,
+  keys: unknown[],
+  everyMs?: number | ((last?: Value) => number),
+) {
   const [loaded, setLoaded] = useState<Loaded<Value>>({});
   useEffect(() => {
     let wanted = true;
     let timer: ReturnType<typeof setTimeout>;
+    let last: Value | undefined;
     const run = async () => {
       try {
-        const value = await load();
-        if (wanted) setLoaded({ value });
+        last = await load();
+        if (wanted) setLoaded({ value: last });
       } catch (error) {
         if (wanted) setLoaded(({ value }) => ({ value, error: error as Error }));
       }
-      if (wanted && everyMs) timer = setTimeout(run, everyMs);
+      const waitMs = typeof everyMs === "function" ? everyMs(last) : everyMs;
+      if (wanted && waitMs) timer = setTimeout(run, waitMs);
     };
     void run();
     return () => {

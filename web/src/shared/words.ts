@@ -1,7 +1,7 @@
 /** The game's words, in both languages. */
 
 import { cardTier, NAMED_HANDS, rankOf } from "../fairness/rules";
-import { type Hand, Phase, Refusal, type Room, type TableState } from "../gen/jiule/v1/game_pb";
+import { type Hand, Phase, Refusal, type Room } from "../gen/jiule/v1/game_pb";
 import { exact, t } from "./language";
 
 /** By `Area`, less one. */
@@ -30,6 +30,9 @@ export const phaseName = (phase: Phase) =>
     [Phase.REVEAL]: t("开牌时间", "Reveal"),
   })[phase];
 
+export const tableStatus = (table: { paused: boolean; phase: Phase }) =>
+  table.paused ? t("暂停中", "Paused") : phaseName(table.phase);
+
 export const entryKind = (kind: string) =>
   ({
     grant: t("开户赠送", "Starting coins"),
@@ -39,7 +42,7 @@ export const entryKind = (kind: string) =>
     settlement: t("牌局结算", "Round"),
   })[kind] ?? kind;
 
-export function tableName({ room, tableId }: TableState): string {
+export function tableName({ room, tableId }: { room?: Room; tableId: string }): string {
   const hall = /^百人场(\d+)$/.exec(room?.name ?? "");
   const name = hall ? t(hall[0], `Hall ${hall[1]}`) : room?.name;
   return [name, tableId.split(".")[1]].filter(Boolean).join(" · ");

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 
 from jiule.gateway.identity.directory import Directory
@@ -37,15 +38,16 @@ class Hub:
         metrics.sockets.set_function(lambda: len(self.connections))
         metrics.players.set_function(lambda: len(self.by_player))
 
-    async def states(self) -> list[game_pb2.TableState]:
-        """Of the tables that have started."""
+    async def states(self, table_ids: Iterable[str] | None = None) -> list[game_pb2.TableState]:
+        """Of those tables, or of all, leaving out any that have not started."""
 
         async def state_of(table: LiveTable) -> game_pb2.TableState | None:
             with suppress(Unavailable):
                 return await table.current(seconds=1.5)
             return None
 
-        return list(filter(None, await asyncio.gather(*map(state_of, self.tables.values()))))
+        tables = [self.tables[one] for one in (self.tables if table_ids is None else table_ids)]
+        return list(filter(None, await asyncio.gather(*map(state_of, tables))))
 
     def add(self, connection: Connection) -> None:
         self.connections.add(connection)

@@ -3,6 +3,7 @@
 import { signal } from "@preact/signals";
 import { request } from "../../client/http";
 import { dueAtMs, QUICKNET } from "../../fairness/chain";
+import { hex, proofIn } from "../../fairness/fromState";
 import { AREAS, judge, SEATS } from "../../fairness/rules";
 import type { Proof, ProofFault } from "../../fairness/verify";
 import { Phase, type Settled, type TableState } from "../../gen/jiule/v1/game_pb";
@@ -35,9 +36,6 @@ const kept = new Map<string, Witnessed>();
 export const checked = signal<Witnessed | undefined>(undefined);
 /** A round that failed, until the player dismisses it. */
 export const alarm = signal<Witnessed | undefined>(undefined);
-
-const hex = (bytes: Iterable<number> = []) =>
-  [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 
 export const witnessed = (tableId: string, round: bigint) => kept.get(`${tableId}/${round}`);
 export const chains = () => [QUICKNET, ...(config.value ? [config.value.beaconChain] : [])];
@@ -84,8 +82,9 @@ function noteState(state: TableState): void {
 
 async function checkWhenPossible(seen: Witnessed): Promise<void> {
   for (let tries = 0; tries < 6 && !seen.proof; tries++) {
-    // Spread out, since everyone at the table asks at once.
-    const spreadMs = Math.min(5000, seen.revealed?.playerCount ?? 0) + tries * 3000;
+    // If the proof must be fetched, spread out, since everyone at the table asks at once.
+    const crowd = seen.revealed?.opening ? 0 : (seen.revealed?.playerCount ?? 0);
+    const spreadMs = Math.min(5000, crowd) + tries * 3000;
     await new Promise((wake) => setTimeout(wake, Math.random() * spreadMs));
     await check(seen).catch(() => {});
   }
@@ -94,10 +93,12 @@ async function checkWhenPossible(seen: Witnessed): Promise<void> {
 async function check(seen: Witnessed): Promise<void> {
   const [{ faultsOf }, proof] = await Promise.all([
     import("../../fairness/verify"),
-    fetchProof(seen.tableId, seen.round),
+    proofIn(seen.revealed as TableState) ?? fetchProof(seen.tableId, seen.round),
   ]);
   const faults = await faultsOf(proof, chains());
-  fail(seen, ...faults, ...(faults.includes("format") ? [] : differences(seen, proof)));
+  // First, so that the alarm stands even if cards that cannot be judged make the rest throw.
+  fail(seen, ...faults);
+  if (!faults.includes("format")) fail(seen, ...differences(seen, proof));
   seen.proof = proof;
   checkResult(seen);
   checked.value = { ...seen };

@@ -1,0 +1,107 @@
+"""The lists of rooms and of tables. Every phone in the lobby asks for one every few seconds."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from typing import Final
+
+from aiohttp import web
+from cachetools import TLRUCache, TTLCache
+
+from jiule.gateway.play.hub import Hub
+from jiule.gateway.web.bodies import respond
+from jiule.gateway.web.parameters import page_of, whole_number
+from jiule.gateway.web.problems import Problem
+from jiule.gateway.web.shared_answers import Answer, SharedAnswers
+from jiule.runtime.clock import now_ms
+from jiule.runtime.rpc.wire import to_json
+from jiule.runtime.settings.model import Settings
+from jiule.v1 import game_pb2, play_pb2
+
+_SOONEST_REFRESH_MS: Final = 3000
+# With the headers of each request and answer, a phone then uses under 2 KB a second.
+_BYTES_PER_SECOND: Final = 1500
+_ROOMS_KEPT_SECONDS: Final = 0.5
+# A list of every table's whole state is costly to print, so the longer it is the longer it is kept.
+_TABLES_KEPT_SECONDS_PER_BYTE: Final = 5e-6
+_PRINTED_PER_TURN: Final = 10
+
+
+class LobbyRoutes:
+    def __init__(self, settings: Settings, hub: Hub) -> None:
+        self._limits = settings.limits
+        self._hub = hub
+        self._table_ids = {room.id: room.table_ids() for room in settings.rooms}
+        self._rooms = SharedAnswers(TTLCache(1, _ROOMS_KEPT_SECONDS))
+        self._tables = SharedAnswers(TLRUCache(1, _tables_kept_until))
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get("/v1/rooms", self.rooms),
+            web.get("/v1/rooms/{room}/tables", self.tables_of_room),
+            web.get("/v1/tables", self.tables),
+        ]
+
+    async def rooms(self, request: web.Request) -> web.Response:
+        return (await self._rooms.get(None, self._list_rooms)).to(request)
+
+    async def tables_of_room(self, request: web.Request) -> web.Response:
+        if (table_ids := self._table_ids.get(request.match_info["room"])) is None:
+            raise Problem(404, "there is no such room")
+        first = whole_number("skip", request.query.get("skip", "0"))
+        end = first + page_of(request, self._limits)["limit"]
+        states = await self._hub.states(table_ids[first:end])
+        tables = [_summary_of(state) for state in states if not state.retired]
+        return respond(play_pb2.TableSummaryList(tables=tables, next=end * (end < len(table_ids))))
+
+    async def tables(self, request: web.Request) -> web.Response:
+        return (await self._tables.get(None, self._list_tables)).to(request)
+
+    async def _list_rooms(self) -> Answer:
+        rooms = await _printed(rooms_in(await self._hub.states()))
+        size = len(Answer(rooms).gzipped)
+        wait_ms = max(_SOONEST_REFRESH_MS, 1000 * size // _BYTES_PER_SECOND)
+        return Answer(f'{{"rooms":{rooms},"refreshAfterMs":{wait_ms}}}')
+
+    async def _list_tables(self) -> Answer:
+        states = play_pb2.TableList(tables=await self._hub.states()).tables
+        for state in states:
+            state.server_time_ms = now_ms()
+        return Answer(f'{{"tables":{await _printed(states)}}}')
+
+
+def rooms_in(states: Iterable[game_pb2.TableState]) -> list[play_pb2.RoomSummary]:
+    by_room: dict[str, list[game_pb2.TableState]] = {}
+    for state in states:
+        if not state.retired:
+            by_room.setdefault(state.room.id, []).append(state)
+    rooms = []
+    for tables in by_room.values():
+        best = max(tables, key=lambda state: (not state.paused, state.player_count))
+        summary = play_pb2.RoomSummary(room=best.room, table=_summary_of(best))
+        summary.table_count = len(tables)
+        summary.player_count = sum(state.player_count for state in tables)
+        rooms.append(summary)
+    return rooms
+
+
+def _summary_of(state: game_pb2.TableState) -> play_pb2.TableSummary:
+    return play_pb2.TableSummary(
+        table_id=state.table_id,
+        phase=state.phase,
+        paused=state.paused,
+        banker=state.banker if state.HasField("banker") else None,
+        player_count=state.player_count,
+    )
+
+
+def _tables_kept_until(_: object, made: asyncio.Future[Answer], now: float) -> float:
+    return now + len(made.result().plain) * _TABLES_KEPT_SECONDS_PER_BYTE
+
+
+async def _printed(messages: Sequence[game_pb2.TableState | play_pb2.RoomSummary]) -> str:
+    """As a JSON array, a few at a time, so that bets are answered in between."""
+    parts: list[str] = []
+    for start in range(0, len(messages), _PRINTED_PER_TURN):
+        parts.extend(map(to_json, messages[start : start + _PRINTED_PER_TURN]))
+        await asyncio.sleep(0)
+    return f"[{','.join(parts)}]"

@@ -1,0 +1,38 @@
+import type { Room } from "../../gen/jiule/v1/game_pb";
+import { TableSummaryListSchema } from "../../gen/jiule/v1/play_pb";
+import { t } from "../../shared/language";
+import { usePages } from "../../shared/useLoaded";
+import { tableName, tableStatus } from "../../shared/words";
+import { Name } from "../Name";
+import { show } from "../state/screen";
+import { readPublic } from "../state/session";
+import { Failure, Panel } from "./Panel";
+
+/** The tables of one room, a page at a time. */
+export function Tables({ room }: { room: Room }) {
+  const { items, error, more } = usePages(async (skip) => {
+    const path = `/v1/rooms/${room.id}/tables?skip=${skip || 0}`;
+    const { tables, next } = await readPublic(TableSummaryListSchema, path);
+    return { items: tables, cursor: next ? String(next) : "" };
+  });
+  return (
+    <Panel title={t("选择牌桌", "Choose a table")}>
+      <Failure error={error} />
+      <nav class="menu tables">
+        {items?.map((table) => (
+          <a key={table.tableId} href={`#/table/${table.tableId}`} onClick={() => show()}>
+            <b>{tableName({ room, tableId: table.tableId })}</b>
+            <span>{t(`${table.playerCount} 人`, `${table.playerCount} playing`)}</span>
+            <Name player={table.banker} />
+            <span>{table.paused && tableStatus(table)}</span>
+          </a>
+        ))}
+      </nav>
+      {more && (
+        <button type="button" class="plain" onClick={more}>
+          {t("更多", "More")}
+        </button>
+      )}
+    </Panel>
+  );
+}
