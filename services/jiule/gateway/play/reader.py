@@ -140,6 +140,8 @@ class Reader(asyncio.Protocol):
                 connection.ask_to_retry(request.id, "Too many messages.", int(wait * 1000) + 500)
             elif request.HasField("bet"):
                 return context.requests.bet(connection, request.id, request.bet)
+            elif request.HasField("ping"):
+                context.requests.ping(connection, request.id)
             else:
                 return context.spawn(self._answer(request))
         return None

@@ -73,6 +73,11 @@ class Requests:
         self._hub.listen(connection, table)
         return self._moves.bet(connection, request_id, table, round, bet)
 
+    def ping(self, connection: Connection, request_id: int) -> None:
+        """Every page sends one every ten seconds, so it is answered without a task."""
+        accepted = game_pb2.OUTCOME_ACCEPTED
+        connection.reply(play_pb2.Reply(id=request_id, outcome=accepted, server_time_ms=now_ms()))
+
     async def other(self, connection: Connection, frame: play_pb2.ClientFrame) -> None:
         try:
             reply = await self._answer(connection, frame)
@@ -103,8 +108,6 @@ class Requests:
                 if frame.step_down.after_round:
                     change = table_pb2.BANK_CHANGE_STEP_DOWN_AFTER_ROUND
                 await self._change_bank(connection, frame.step_down.table_id, change)
-            case "ping":
-                return play_pb2.Reply(outcome=game_pb2.OUTCOME_ACCEPTED, server_time_ms=now_ms())
             case _:
                 raise _Refused(Refusal.BROKEN_FRAME, "The frame holds no request that is known.")
         return play_pb2.Reply(outcome=game_pb2.OUTCOME_ACCEPTED)
