@@ -1,6 +1,7 @@
 import asyncio
 import json
 import re
+from urllib.parse import urlsplit
 
 from aiohttp import web
 from playwright.async_api import expect
@@ -206,7 +207,13 @@ async def test_a_round_is_checked_with_no_request_to_the_server(new_site, visit)
     await expect(page.get_by_role("alert")).to_have_count(0)
 
 
+def run_cards_together(state):
+    cards = state.deal.hands[0].cards
+    cards[:] = [",".join(cards)]
+
+
 FORGERIES = {
+    "two cards as one": run_cards_together,
     "a hand": lambda state: state.deal.hands[0].cards.reverse(),
     "a card that does not exist": lambda state: state.deal.hands[0].cards.insert(0, "XX"),
     "a result": lambda state: state.deal.results.__setitem__(0, 4 - state.deal.results[0]),
@@ -221,6 +228,31 @@ async def test_any_forged_part_of_a_reveal_raises_the_alarm(new_site, visit):
         page = await visit(site.table_url, before=changing_reveals(change))
         await expect(page.get_by_role("alert"), name).to_be_visible()
         await page.close()
+
+
+async def test_the_panel_says_when_others_are_given_another_proof(new_site, visit):
+    site = await table_site(new_site, betting=1)
+
+    async def another(route):
+        _, proof = await site.ask("GET", urlsplit(route.request.url).path)
+        await route.fulfill(json={**proof, "seal": "00" * 32})
+
+    page = await visit(site.table_url, "en", before=lambda p: p.route("**/proof", another))
+    await page.wait_for_selector(".round.proved")
+    # The panel is about the last round whose reveal is over.
+    await betting_opens(page)
+    await button(page, "Fairness").click()
+    await expect(page.locator(".checks .bad", has_text="this browser saw arrive")).to_be_visible()
+
+
+async def test_the_lobby_works_through_a_gateway_that_lists_only_tables(new_site, visit):
+    site = await (await new_site(rooms=[room("hall-1", tables=2)])).launch()
+
+    def not_found(route):
+        return route.fulfill(status=404, json={"detail": "Not Found"})
+
+    page = await visit(site.url, before=lambda p: p.route("**/v1/rooms", not_found))
+    await expect(page.locator(".room h2")).to_have_text(["百人场1 · 1", "百人场1 · 2"])
 
 
 async def test_a_fetched_proof_that_is_not_what_was_seen_raises_the_alarm(new_site, visit, look):

@@ -558,7 +558,7 @@ class RoomSummary(_message.Message):
     def room(self) -> _game_pb2.Room: ...
     @_builtins.property
     def table(self) -> Global___TableSummary:
-        """The one to send a player to: the busiest that is not paused."""
+        """The one to send a player to: the busiest that is running and is not crowded."""
 
     def __init__(
         self,

@@ -28,15 +28,16 @@ async def follow_bets_for_ever(database: Database) -> None:
                 behind = await store.blocks.behind(connection, _FEWEST_BLOCKS)
             for round_id, blocks in behind.items():
                 async with database.transaction() as connection:
-                    roots = await _roots_of(connection, round_id, blocks[:_MOST_BLOCKS])
-                    await store.blocks.add(connection, round_id, roots)
+                    await _store_roots(connection, round_id, list(blocks[:_MOST_BLOCKS]))
 
 
 async def top_of_tree(connection: Connection, round_id: int, bet_count: int) -> Tree:
     """The levels from the blocks' roots up, for a round that takes no more bets."""
     blocks = range(-(-bet_count // store.blocks.SIZE))
     roots = await store.blocks.roots(connection, round_id) if len(blocks) > 1 else {}
-    roots |= await _roots_of(connection, round_id, [one for one in blocks if one not in roots])
+    missing = [block for block in blocks if block not in roots]
+    async for block, tree in trees_of_blocks(connection, round_id, missing):
+        roots[block] = root_in(tree)
     return tree_over([roots[block] for block in sorted(roots)])
 
 
@@ -51,8 +52,11 @@ async def trees_of_blocks(
         await asyncio.sleep(0)
 
 
-async def _roots_of(
-    connection: Connection, round_id: int, blocks: Sequence[int]
-) -> dict[int, bytes]:
-    trees = trees_of_blocks(connection, round_id, list(blocks))
-    return {block: root_in(tree) async for block, tree in trees}
+async def _store_roots(connection: Connection, round_id: int, blocks: Sequence[int]) -> None:
+    roots = {
+        block: root_in(tree)
+        async for block, tree in trees_of_blocks(connection, round_id, blocks)
+        # A failover since the bets were counted could have left the last block short.
+        if len(tree[0]) == store.blocks.SIZE
+    }
+    await store.blocks.add(connection, round_id, roots)

@@ -28,6 +28,7 @@ async def site_with(new_site, rooms, tables):
 async def as_sent(site, path, encoding="gzip"):
     headers = {"Accept-Encoding": encoding}
     async with site.http.get(site.url + path, headers=headers, auto_decompress=False) as answer:
+        assert answer.headers["Content-Type"] == "application/json; charset=utf-8"
         return await answer.read()
 
 
@@ -41,6 +42,15 @@ def test_a_room_sends_players_to_its_busiest_table_that_is_running():
     states += [state("c", 0, paused=True)]
     found = [(one.table.table_id, one.table_count, one.player_count) for one in rooms_in(states)]
     assert found == [("a.2", 4, 20), ("c", 1, 0)]
+
+
+@pytest.mark.parametrize(
+    ("crowds", "chosen"), [((5000, 0, 7), 2), ((5000, 0, 6000), 1), ((9000, 5001, 7000), 1)]
+)
+def test_a_crowded_or_stuck_table_is_passed_over(crowds, chosen):
+    states = [pb.TableState(table_id=str(at), player_count=n) for at, n in enumerate(crowds)]
+    states.append(pb.TableState(table_id="stuck", player_count=100, delayed=True))
+    assert rooms_in(states)[0].table.table_id == str(chosen)
 
 
 @pytest.mark.parametrize("tables_a_room", [200, 1])

@@ -112,7 +112,10 @@ export async function faultsOf(proof: Proof, chains: Chain[]): Promise<ProofFaul
     const deck = shuffle(seed, commitment, beacon ? hash(sized(48, beacon.signature)) : root);
     const hands = dealFrom(deck);
     const holds: Record<ProofFault, boolean> = {
-      format: proof.format === 1 && [1, 6].includes(proof.acePoints),
+      format:
+        proof.format === 1 &&
+        [1, 6].includes(proof.acePoints) &&
+        SEATS.every((seat) => proof.hands[seat].length === 2),
       commitment: same(committed, proof.commitment),
       seal: same(sealed, proof.seal),
       signature:

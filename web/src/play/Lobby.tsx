@@ -1,7 +1,13 @@
 import { create } from "@bufbuild/protobuf";
 import { useEffect } from "preact/hooks";
+import { Problem } from "../client/http";
 import { BalanceSchema } from "../gen/jiule/v1/game_pb";
-import { MeSchema, RoomListSchema, type RoomSummary } from "../gen/jiule/v1/play_pb";
+import {
+  MeSchema,
+  RoomListSchema,
+  type RoomSummary,
+  TableListSchema,
+} from "../gen/jiule/v1/play_pb";
 import { Card } from "../shared/Card";
 import { t, unrounded } from "../shared/language";
 import { useLoaded } from "../shared/useLoaded";
@@ -18,12 +24,27 @@ import { noteBalance, status } from "./state/link";
 import { show } from "./state/screen";
 import { readOwn, readPublic } from "./state/session";
 
+async function listRooms() {
+  try {
+    return await readPublic(RoomListSchema, "/v1/rooms");
+  } catch (error) {
+    if (!(error instanceof Problem && error.status === 404)) throw error;
+  }
+  // During an upgrade, a gateway of release 0.1.0 may answer. It lists only tables.
+  const { tables } = await readPublic(TableListSchema, "/v1/tables");
+  const rooms = tables
+    .filter((state) => !state.retired)
+    .map(({ room, tableId, phase, paused, banker, playerCount }) => ({
+      room,
+      playerCount,
+      tableCount: 1,
+      table: { tableId, phase, paused, banker },
+    }));
+  return create(RoomListSchema, { rooms });
+}
+
 export function Lobby() {
-  const { value } = useLoaded(
-    () => readPublic(RoomListSchema, "/v1/rooms"),
-    [],
-    (last) => last?.refreshAfterMs || 3000,
-  );
+  const { value } = useLoaded(listRooms, [], (last) => last?.refreshAfterMs || 3000);
   useEffect(() => {
     if (status.value !== "online") return;
     readOwn(MeSchema, "/v1/me").then(
@@ -54,7 +75,10 @@ export function Lobby() {
         </div>
         <ul class="rooms">
           {value?.rooms.map((summary) => (
-            <Room key={summary.room?.id} summary={summary} />
+            <Room
+              key={summary.tableCount > 1 ? summary.room?.id : summary.table?.tableId}
+              summary={summary}
+            />
           ))}
         </ul>
       </main>
@@ -76,7 +100,7 @@ function Room({ summary }: { summary: RoomSummary }) {
   return (
     <li>
       <a class="room" href={`#/table/${table.tableId}`}>
-        <h2>{tableName({ room, tableId: room.id })}</h2>
+        <h2>{tableName({ room, tableId: tableCount > 1 ? room.id : table.tableId })}</h2>
         <span class="crowd">
           <Icon name="people" />
           {t(`${playerCount} 人`, `${playerCount} playing`)}

@@ -8,7 +8,6 @@ from aiohttp import web
 from cachetools import TLRUCache, TTLCache
 
 from jiule.gateway.play.hub import Hub
-from jiule.gateway.web.bodies import respond
 from jiule.gateway.web.parameters import page_of, whole_number
 from jiule.gateway.web.problems import Problem
 from jiule.gateway.web.shared_answers import Answer, SharedAnswers
@@ -24,6 +23,7 @@ _ROOMS_KEPT_SECONDS: Final = 0.5
 # A list of every table's whole state is costly to print, so the longer it is the longer it is kept.
 _TABLES_KEPT_SECONDS_PER_BYTE: Final = 5e-6
 _PRINTED_PER_TURN: Final = 10
+_CROWDED: Final = 5000
 
 
 class LobbyRoutes:
@@ -51,7 +51,8 @@ class LobbyRoutes:
         end = first + page_of(request, self._limits)["limit"]
         states = await self._hub.states(table_ids[first:end])
         tables = [_summary_of(state) for state in states if not state.retired]
-        return respond(play_pb2.TableSummaryList(tables=tables, next=end * (end < len(table_ids))))
+        page = play_pb2.TableSummaryList(tables=tables, next=end * (end < len(table_ids)))
+        return Answer(to_json(page)).to(request)
 
     async def tables(self, request: web.Request) -> web.Response:
         return (await self._tables.get(None, self._list_tables)).to(request)
@@ -76,12 +77,18 @@ def rooms_in(states: Iterable[game_pb2.TableState]) -> list[play_pb2.RoomSummary
             by_room.setdefault(state.room.id, []).append(state)
     rooms = []
     for tables in by_room.values():
-        best = max(tables, key=lambda state: (not state.paused, state.player_count))
+        best = max(tables, key=_appeal)
         summary = play_pb2.RoomSummary(room=best.room, table=_summary_of(best))
         summary.table_count = len(tables)
         summary.player_count = sum(state.player_count for state in tables)
         rooms.append(summary)
     return rooms
+
+
+def _appeal(state: game_pb2.TableState) -> tuple[bool, bool, int]:
+    """Players gather at one table until it is crowded. When all are, they go to the emptiest."""
+    crowd = state.player_count
+    return not state.paused, not state.delayed, crowd if crowd < _CROWDED else -crowd
 
 
 def _summary_of(state: game_pb2.TableState) -> play_pb2.TableSummary:

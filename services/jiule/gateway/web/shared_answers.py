@@ -22,7 +22,9 @@ class Answer:
         headers, body = {"Vary": "Accept-Encoding"}, self.plain
         if "gzip" in request.headers.get("Accept-Encoding", ""):
             headers["Content-Encoding"], body = "gzip", self.gzipped
-        return web.json_response(body=body, headers=headers)
+        return web.Response(
+            body=body, headers=headers, content_type="application/json", charset="utf-8"
+        )
 
 
 class SharedAnswers:

@@ -4,7 +4,6 @@ import { SealedBetListSchema } from "../../gen/jiule/v1/play_pb";
 import { t } from "../../shared/language";
 import { useLoaded } from "../../shared/useLoaded";
 import { betsIn } from "../state/bets";
-import { base } from "../state/config";
 import { readOwn } from "../state/session";
 import { table } from "../state/table";
 import * as witness from "../state/witness";
@@ -18,13 +17,17 @@ interface Finding {
 
 async function examine(tableId: string, round: bigint): Promise<Finding> {
   const seen = witness.witnessed(tableId, round);
-  const [{ faultsOf, isUnderSeal }, proof, { bets }] = await Promise.all([
+  const fetched = witness.fetchProof(tableId, round);
+  const [{ faultsOf, isUnderSeal }, proof, published, { bets }] = await Promise.all([
     import("../../fairness/verify"),
-    seen?.proof ?? witness.fetchProof(tableId, round),
+    seen?.proof ?? fetched,
+    fetched.catch(() => undefined),
     readOwn(SealedBetListSchema, `/v1/tables/${tableId}/rounds/${round}/bets`),
   ]);
   const faults: witness.Fault[] = await faultsOf(proof, witness.chains());
   if (proof.tableId !== tableId || proof.round !== Number(round)) faults.push("changed");
+  // What everyone else is given must be the same round. The seal stands for all of it.
+  if (published && published.seal !== proof.seal) faults.push("changed");
   const proved = bets.flatMap(({ bet, position, path }) =>
     bet && isUnderSeal(proof, bet, Number(position), path)
       ? [[bet.betId, bet.area, bet.amount].join()]
@@ -67,7 +70,7 @@ export function Fairness({ tableId, round }: { tableId: string; round: bigint })
       {value && (
         <a
           class="plain"
-          href={`${base}/v1/tables/${tableId}/rounds/${round}/proof`}
+          href={`data:application/json,${encodeURIComponent(JSON.stringify(value.proof))}`}
           download={`${tableId}-${round}.json`}
         >
           {t("下载证明", "Download the proof")}
