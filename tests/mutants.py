@@ -126,4 +126,5 @@ def main():
     sys.exit(bool(survivors))
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -78,11 +78,12 @@ async def test_one_player_banks_and_another_bets_through_a_round(new_site, visit
 
 
 async def test_the_panels_in_both_languages(new_site, visit, look):
-    site = await table_site(new_site, betting=3)
+    site = await table_site(new_site, betting=3, reveal=4)
     page = await visit(site.table_url, "en-US")
     await betting_opens(page)
     await page.keyboard.press("4")
-    await expect(page.get_by_test_id("net")).to_be_visible()
+    # It shows for only half of the reveal, and `expect` looks as seldom as once a second.
+    await page.wait_for_function("() => document.querySelector('[data-testid=net]')")
     await look(page, "reveal-phone-english", audit=False)
     await look(page, "table-phone")
     items = {"How to play": "1.428%", "My history": "Bridge 100", "Replay": "Check this round"}
