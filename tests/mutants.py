@@ -10,6 +10,7 @@ from pathlib import Path
 from tests.harness.tools import ROOT
 
 PYTEST = "-m pytest -x -q -p no:cacheprovider"
+BATCHES = "wallet/migrations/005_batches_and_chunks.sql"
 MUTANTS = {
     "the fence": (
         "table/store.py", "AND epoch = $2 AND version < $3", "AND $2::bigint > 0",
@@ -28,13 +29,57 @@ MUTANTS = {
         [f"{PYTEST} tests/wallet -k by_hand", "-m tests.chaos --faults 12"],
     ),
     "a repeat's wait for the standby": (
-        "wallet/rounds.py", "    else:\n        await store.rounds.save_state(connection, stored)",
-        "    else:\n        await connection.execute('SET LOCAL synchronous_commit = local')",
+        BATCHES, "IF current_setting('synchronous_commit') = 'off' THEN",
+        "IF bet_ids = '{}' THEN PERFORM set_config('synchronous_commit', 'local', true); ELSE",
         [f"{PYTEST} tests/faults -k standby_lacks"],
     ),
-    "the order of locks": (
-        "wallet/store/bets.py", "ORDER BY id FOR NO KEY UPDATE)",
-        "ORDER BY random() FOR NO KEY UPDATE)", [f"{PYTEST} tests/wallet -k deadlock"],
+    "passing over a locked account": (
+        BATCHES, "FOR NO KEY UPDATE SKIP LOCKED", "FOR NO KEY UPDATE",
+        [f"{PYTEST} tests/wallet/test_betting.py -k delays_only"],
+    ),
+    "the check that an account is as it was read": (
+        BATCHES, "WHERE row_version IS DISTINCT FROM (", "WHERE NOT EXISTS (",
+        [f"{PYTEST} tests/wallet/test_betting.py -k since_changed"],
+    ),
+    "the last check of the cover": (
+        BATCHES, "sum(so_far + more) <= frozen AND ", "",
+        [f"{PYTEST} tests/wallet/test_betting.py -k race"],
+    ),
+    "the last check of an area's limit": (
+        BATCHES, " AND (max(so_far + more) <= area_limit) IS NOT FALSE", "",
+        [f"{PYTEST} tests/wallet/test_betting.py -k race"],
+    ),
+    "the last check that the round is open": (
+        BATCHES, "WHEN 'open' THEN state = 'open'", "WHEN 'open' THEN true",
+        [f"{PYTEST} tests/wallet/test_betting.py -k before_the_close"],
+    ),
+    "the last check that the round is undecided": (
+        BATCHES, "WHEN 'shut' THEN results IS NULL AND settled_at_ms IS NULL", "",
+        [f"{PYTEST} tests/wallet/test_betting.py -k before_the_decision"],
+    ),
+    "judging again when a busy player's cover is freed": (
+        "wallet/betting.py", "all_or_nothing=linked", "all_or_nothing=False",
+        [f"{PYTEST} tests/wallet/test_betting.py -k did_not_take"],
+    ),
+    "the mark on a paid chunk": (
+        "wallet/store/payments.py", " AND paid_at_ms IS NULL", "",
+        [f"{PYTEST} tests/wallet/test_payment.py -k dies"],
+    ),
+    "paying those who were left over": (
+        "wallet/payment.py", "for player_id in chunk.left_over]", "for player_id in ()]",
+        [f"{PYTEST} tests/simulation"],
+    ),
+    "a bet's wait for its payment": (
+        "wallet/stakes.py", "if bettor.awaits_payment and", "if False and",
+        [f"{PYTEST} tests/wallet/test_payment.py -k waits"],
+    ),
+    "keeping the cards back until the decision": (
+        "table/calls.py", "await call(self._wallet.DecideRound, request)", "pass",
+        [f"{PYTEST} tests/simulation"],
+    ),
+    "telling the table of an exit": (
+        "gateway/play/moves.py", "for_the_table=True", "for_the_table=False",
+        [f"{PYTEST} tests/gateway/play -k queue"],
     ),
     "the banker's tie": (
         "rules/hands.py", "door.strength > banker", "door.strength >= banker",
@@ -49,7 +94,7 @@ MUTANTS = {
         [f"{PYTEST} tests/gateway/test_who_may.py -k grpc"],
     ),
     "the look-up of a stakeless player's refusals": (
-        "wallet/rounds.py", "any(one.stakes) or one.refusals", "any(one.stakes)",
+        BATCHES, "FILTER (WHERE refusals IS NOT NULL)", "FILTER (WHERE shun > 0)",
         [f"{PYTEST} tests/wallet -k remembered"],
     ),
     "forgetting a closed socket's descriptor": (
@@ -81,7 +126,8 @@ MUTANTS = {
         [f"{PYTEST} tests/runtime/postgres -k silent"],
     ),
     "the order of a socket's results": (
-        "gateway/tables/results.py", "if chunk.round > self._told + 1:", "if False:",
+        "gateway/tables/results.py", "self._brought.get(self._due)",
+        "self._brought.get(max(self._brought, default=0))",
         [f"{PYTEST} tests/gateway/tables"],
     ),
     "the expiry of a lease": (

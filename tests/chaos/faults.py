@@ -3,9 +3,12 @@
 import asyncio
 import os
 import signal
+from contextlib import suppress
 
 from jiule.runtime.settings.model import SERVICES
 from tests.harness.proxy import Proxy
+from tests.harness.till import locked
+from tests.harness.waiting import until
 
 
 class Faults:
@@ -39,6 +42,8 @@ class Faults:
                 f"crash {name}",
                 self.kill_postgres() if name == "PostgreSQL" else self.kill_kafka(),
             )
+        if self.random.random() < 0.08:
+            return "kill -9 wallet, in mid-payment", self.kill_payer()
         victim = self.random.choice(self.site.everyone)
         faults = {
             "kill -9": self.kill,
@@ -56,6 +61,25 @@ class Faults:
     async def kill(self, victim):
         await victim.kill()
         await self._a_while()
+        await victim.launch()
+
+    async def kill_payer(self):
+        """A locked account makes a small round go in chunks, and keeps it half paid."""
+        bettors = """SELECT player_id FROM jiule_wallet.parts WHERE settled_at_ms IS NULL
+                     AND player_id <> banker_id AND NOT ran_away ORDER BY player_id"""
+        half_paid = """SELECT FROM jiule_wallet.rounds JOIN jiule_wallet.chunks ON round_id = id
+                       WHERE settled_at_ms IS NULL AND paid_at_ms IS NOT NULL"""
+        wallets = self.site.replicas["wallet"]
+        while True:
+            # Not a probe's account, whose wait for its own lock would say nothing.
+            found = [row[0] for row in await self.site.sql(bettors) if row[0].startswith("bot_")]
+            with suppress(TimeoutError):
+                async with locked(self.site, *found[:1]):
+                    await until(lambda: self.site.sql(half_paid), 3 if found else 0.1)
+                    victim = self.random.choice(wallets)
+                    await victim.kill()
+                    break
+        assert await self.site.faults() == []
         await victim.launch()
 
     async def end(self, victim):

@@ -45,6 +45,20 @@ async def test_a_round_goes_on_at_another_replica_however_its_owner_goes(new_sit
     assert await coins(player) == (GRANT - 300, 300)
 
 
+async def test_bets_and_exits_need_no_table_service_while_betting_is_open(new_site):
+    site = await (await new_site(rooms=[room(betting=600)])).launch()
+    player, other = await site.player("t"), await site.player("t")
+    round = (await fresh(player)).round
+    await site.table.stop()
+    assert verdict(await player.bet("t", round, SHUN, 100)) == "ACCEPTED"
+    assert [verdict(await one.leave("t")) for one in (player, other)] == [
+        "WOULD_RUN_AWAY",
+        "ACCEPTED",
+    ]
+    await site.table.launch()
+    await player.wait_for(lambda: player.tables["t"].bet_count == 1)
+
+
 async def _owns_nothing(replica):
     return await replica.metric("jiule_owned_tables") == 0
 

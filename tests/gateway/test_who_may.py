@@ -14,7 +14,9 @@ from tests.harness.play import SHUN, fresh
 from tests.harness.rpc import Caller
 from tests.harness.site import GRANT, OPERATOR_TOKENS
 
-TABLE_MAY = "SeatBanker OpenRound PlaceBets CloseRound SettleRound CommitRound SealRound DealRound"
+TABLE_MAY = """SeatBanker OpenRound ReadStakes CloseRound DecideRound SettleRound
+               CommitRound SealRound DealRound"""
+BOTH_MAY = "GetAccount", "PlaceBets", "RefuseBets"
 PUBLIC = "rooms rooms/t/tables tables tables/t tables/t/rounds tables/t/proofs dealer/keys config"
 OWN = "GET:me GET:me/results GET:me/entries GET:tables/t/rounds/1/bets PUT:me/name PUT:me/password"
 
@@ -65,7 +67,7 @@ async def test_grpc_calls(site, module):
     async with grpc.aio.insecure_channel(site.replicas[callee][0].address) as channel:
         for method in service.methods:
             callers = {"table"} if method.name in TABLE_MAY.split() else {"gateway"}
-            callers |= {"table"} if method.name in ("GetAccount", "RefuseBets") else set()
+            callers |= {"table"} if method.name in BOTH_MAY else set()
             for (caller, to), key in keys.items():
                 call = channel.unary_unary(f"/{service.full_name}/{method.name}")
                 allowed = to == callee and caller in callers

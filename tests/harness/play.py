@@ -12,6 +12,8 @@ PAYS = {pb.AREA_RESULT_WIN: 1, pb.AREA_RESULT_PUSH: 0, pb.AREA_RESULT_LOSE: -1}
 
 
 def verdict(reply):
+    if reply.outcome == pb.OUTCOME_RETRY:
+        return "RETRY"
     return pb.Refusal.Name(reply.refusal).removeprefix("REFUSAL_") if reply.refusal else "ACCEPTED"
 
 

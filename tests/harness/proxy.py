@@ -14,6 +14,9 @@ class Proxy:
         self._flowing = asyncio.Event()
         self._flowing.set()
         self._tasks = set()
+        self.round_trips = 0
+        """How often the far end has begun to answer."""
+        self._asked = False
 
     async def __aenter__(self):
         self._server = await asyncio.start_server(self._serve, "127.0.0.1", self.port)
@@ -45,16 +48,20 @@ class Proxy:
                     "127.0.0.1", self.target_port
                 )
                 writers.append(far_writer)
-                await asyncio.gather(self._pump(reader, far_writer), self._pump(far_reader, writer))
+                await asyncio.gather(
+                    self._pump(reader, far_writer, True), self._pump(far_reader, writer, False)
+                )
         finally:
             for one in writers:
                 one.transport.abort()
             self._tasks.discard(asyncio.current_task())
 
-    async def _pump(self, reader, writer):
+    async def _pump(self, reader, writer, asking):
         with suppress(OSError, RuntimeError):
             while data := await reader.read(65536):
                 await self._flowing.wait()
+                self.round_trips += self._asked and not asking
+                self._asked = asking
                 writer.write(data)
                 await writer.drain()
         await self._flowing.wait()

@@ -1,7 +1,7 @@
 """Plays rounds straight against a real wallet and dealer, with no clock to race."""
 
 import secrets
-from contextlib import closing
+from contextlib import asynccontextmanager, closing
 
 from jiule.runtime.clock import now_ms
 from jiule.runtime.postgres.database import Database
@@ -10,6 +10,7 @@ from jiule.runtime.rpc.wire import results_to_wire, room_to_wire
 from jiule.runtime.settings.rooms import RoomSettings
 from jiule.table.public import results_of
 from jiule.v1 import game_pb2 as pb
+from jiule.wallet import store
 from tests.harness.play import verdict
 from tests.harness.rpc import Caller
 
@@ -46,6 +47,19 @@ class Till:
             await self.gateway.OpenAccount(player_id=player_id, with_grant=True)
         return ids
 
+    async def crowd(self, count, coins=100):
+        """Many players at once, in the order of their ids."""
+        ids = [f"p_{number:05}" for number in range(count)]
+        with own_database(self.site) as database:
+            async with database.transaction(20) as connection:
+                accounts = await store.accounts.lock(connection, ids)
+                for account in accounts.values():
+                    account.change(balance=coins)
+                await store.accounts.save(connection, accounts)
+                amounts = {**dict.fromkeys(ids, coins), "mint": -coins * count}
+                await store.transfers.add(connection, "crowd", "grant", amounts)
+        return ids
+
     async def coins(self, player_id):
         balance = (await self.wallet.GetAccount(player_id=player_id)).balance
         return balance.available, balance.held
@@ -63,6 +77,11 @@ class Till:
         response = await self.wallet.PlaceBets(**self.key(table_id), moves=moves)
         return [verdict(one) for one in response.verdicts]
 
+    async def play_direct(self, *moves, table_id="t"):
+        """As a gateway does, so that a busy player is set aside."""
+        response = await self.gateway.PlaceBets(**self.key(table_id), moves=moves, set_aside=True)
+        return [verdict(one) for one in response.verdicts]
+
     async def refuse(self, round, refusal, *moves):
         asked = {"table_id": "t", "round": round, "refusal": f"REFUSAL_{refusal}", "moves": moves}
         return [verdict(one) for one in (await self.gateway.RefuseBets(**asked)).verdicts]
@@ -75,11 +94,26 @@ class Till:
         )
         return results_of((await self.dealer.DealRound(**key)).proof)
 
+    def decide(self, results, table_id="t"):
+        return self.wallet.DecideRound(**self.key(table_id), results=results_to_wire(results))
+
+    def settle(self, results, table_id="t"):
+        return self.wallet.SettleRound(**self.key(table_id), results=results_to_wire(results))
+
     async def finish(self, table_id="t"):
         results = await self.deal(table_id)
-        await self.wallet.SettleRound(**self.key(table_id), results=results_to_wire(results))
+        await self.settle(results, table_id)
         return results
 
 
 def own_database(site):
     return closing(Database(site.environment["JIULE_WALLET_DATABASE_URL"], 8))
+
+
+@asynccontextmanager
+async def locked(site, *account_ids):
+    """Holds those accounts, as somebody's slow transaction would."""
+    with own_database(site) as database:
+        async with database.transaction(60) as connection:
+            await store.accounts.lock(connection, account_ids)
+            yield

@@ -2,6 +2,7 @@
 
 Each class stands in for the module of its name in `jiule.wallet.store`. Rows are copied on the way
 out and in, so a change that the wallet forgets to save is lost, as it would be in PostgreSQL.
+Transactions take turns, but anything can happen between a batch's reading and its writing.
 """
 
 import asyncio
@@ -10,32 +11,61 @@ from contextlib import ExitStack, asynccontextmanager, contextmanager
 from dataclasses import replace
 from unittest.mock import patch
 
-from jiule.v1 import wallet_pb2
-from jiule.wallet import store
+from jiule.v1 import events_pb2, wallet_pb2
+from jiule.wallet import payment, store
 from jiule.wallet.banking import Bank, Candidate
 from jiule.wallet.stakes import Account, Participant, RoundState, Verdict
+from jiule.wallet.store.bets import Overtaken, Reading
+from jiule.wallet.store.payments import Chunk
 from jiule.wallet.store.rounds import StoredRound
 from jiule.wallet.wire import balance_to_wire
+
+OPEN, SHUT, DECIDED = RoundState.OPEN, RoundState.SHUT, RoundState.DECIDED
 
 
 class Memory:
     """One table's rows. It is the database, and its own one connection."""
 
-    def __init__(self, balances, now_ms):
-        self.now_ms = now_ms
+    def __init__(self, balances, now_ms, between_statements=lambda: asyncio.sleep(0)):
+        self.now_ms, self.between_statements = now_ms, between_statements
         self.accounts = {name: Account(coins, version=1) for name, coins in balances.items()}
         self.bank, self.ran_from_bank = Bank("t"), None
         self.rounds, self.stakes, self.verdicts = {}, defaultdict(dict), defaultdict(dict)
         self.early, self.transfers, self.judged_at_ms = defaultdict(dict), {}, {}
-        self._turn = asyncio.Lock()
+        self.chunks, self.events, self.row_versions = defaultdict(list), [], Counter()
+        self.locked_ids = set()
+        """Accounts that something outside this table holds."""
+        self.troubles = Counter()
+        self._turn, self._holder = asyncio.Lock(), None
 
     @asynccontextmanager
     async def transaction(self, seconds=0, snapshot=False):
-        async with self._turn:
+        if self._holder is asyncio.current_task():
             yield self
+            return
+        async with self._turn:
+            self._holder = asyncio.current_task()
+            try:
+                yield self
+            finally:
+                self._holder = None
 
-    async def execute(self, query, *arguments):
+    @asynccontextmanager
+    async def statements(self):
+        yield self
+
+    async def execute(self, query, topics, keys, payloads):
         assert "INSERT INTO jiule_wallet.outbox" in query
+        self.events += map(events_pb2.LedgerEvent.FromString, payloads)
+
+    def participant(self, round, one):
+        row = self.stakes[round].get(one, Participant(None))
+        return replace(
+            row,
+            account=replace(self.accounts[one]),
+            stakes=list(row.stakes),
+            ran_away_as_banker=one == self.ran_from_bank,
+        )
 
 
 def copy_of(stored):
@@ -48,6 +78,7 @@ class accounts:
 
     async def save(db, accounts):
         db.accounts |= {one: replace(account) for one, account in accounts.items()}
+        db.row_versions.update(accounts.keys())
 
 
 class banks:
@@ -65,9 +96,6 @@ class banks:
         db.bank = bank
         db.ran_from_bank = db.ran_from_bank if db.ran_from_bank == bank.banker_id else None
 
-    async def mark_ran_away(db, table_id, banker_id):
-        db.ran_from_bank = banker_id if banker_id == db.bank.banker_id else db.ran_from_bank
-
 
 class rounds:
     async def now_ms(db):
@@ -83,50 +111,111 @@ class rounds:
             db.stakes[round][betting.banker_id] = Participant(None)
         return stored
 
-    async def save_state(db, stored):
-        db.rounds[stored.id].betting.state = stored.betting.state
+    async def totals(db, table_ids):
+        newest = db.rounds[len(db.rounds)]
+        counts = {"bet_count": newest.betting.bet_count, "totals": newest.betting.totals}
+        return [{"table_id": "t", "round": newest.round, **counts}]
 
-    async def finish(db, stored, results, settlement):
-        db.rounds[stored.id] = replace(
-            db.rounds[stored.id],
-            results=results,
-            banker_net=settlement.banker_net,
-            winners=settlement.winners,
-        )
+    async def shut(db, stored):
+        db.rounds[stored.id].betting.state = SHUT
+
+    async def decide(db, stored, results, banker_net):
+        db.rounds[stored.id] = replace(db.rounds[stored.id], results=results, banker_net=banker_net)
+        db.rounds[stored.id].betting.state = DECIDED
+
+    async def finish(db, stored, winners, forfeited):
+        assert all(chunk.paid for chunk in db.chunks[stored.id]), "settled with a chunk unpaid"
+        db.rounds[stored.id] = replace(db.rounds[stored.id], winners=winners)
         db.rounds[stored.id].betting.state = RoundState.SETTLED
         return db.now_ms()
 
 
+class payments:
+    async def bettor_ids(db, round, chunk=None, most=None):
+        ids = sorted(one for one, row in db.stakes[round].items() if any(row.stakes))
+        return [one for one in ids if not chunk or chunk.first_id <= one <= chunk.last_id][:most]
+
+    async def lock_free(db, round, ids):
+        return {one: db.participant(round, one) for one in ids if one not in db.locked_ids}
+
+    async def runners_stakes(db, round):
+        runners = [row.stakes for row in db.stakes[round].values() if row.ran_away]
+        return [sum(stakes[area] for stakes in runners) for area in range(6)]
+
+    async def plan(db, round, size):
+        assert not db.chunks[round], "planned twice"
+        ids = await payments.bettor_ids(db, round)
+        ends = [(ids[at], ids[at : at + size][-1]) for at in range(0, len(ids), size)]
+        db.chunks[round] = [Chunk(n, *one) for n, one in enumerate([*ends, (None, None)])]
+
+    async def chunks(db, round):
+        return list(db.chunks[round])
+
+    async def claim(db, round, after):
+        return next((one for one in db.chunks[round][after + 1 : -1] if not one.paid), None)
+
+    async def mark_paid(db, round, number, left_over, winners):
+        chunk = db.chunks[round][number]
+        assert not chunk.paid, "a chunk was paid twice"
+        db.chunks[round][number] = chunk._replace(paid=True, left_over=left_over, winners=winners)
+        db.troubles["left over"] += len(left_over)
+        return db.now_ms()
+
+
 class bets:
-    async def lock_participants(db, round, ids):
-        rows = {one: db.stakes[round].get(one, Participant(None)) for one in sorted(ids)}
-        return {
-            one: replace(
-                row,
-                account=replace(db.accounts[one]),
-                stakes=list(row.stakes),
-                ran_away_as_banker=one == db.ran_from_bank,
+    async def read_batch(db, table_id, round, ids, asked):
+        async with db.transaction():
+            if round not in db.rounds:
+                return None
+            keys = {(bet.player_id, bet.bet_id) for bet in asked}
+            reading = Reading(
+                copy_of(db.rounds[round]),
+                db.now_ms(),
+                {one: db.participant(round, one) for one in ids},
+                {one: db.row_versions[one] for one in ids},
+                {key: verdict for key, verdict in db.verdicts[round].items() if key in keys},
             )
-            for one, row in rows.items()
-        }
+        await db.between_statements()
+        return reading
 
-    async def lock_all_participants(db, round):
-        return await bets.lock_participants(db, round, db.stakes[round])
-
-    async def known_verdicts(db, round, asked):
-        keys = {(bet.player_id, bet.bet_id) for bet in asked}
-        return {key: verdict for key, verdict in db.verdicts[round].items() if key in keys}
-
-    async def save_batch(db, stored, participants, verdicts):
-        db.rounds[stored.id] = copy_of(stored)
-        await accounts.save(db, {one: row.account for one, row in participants.items()})
-        db.stakes[stored.id] |= participants
-        db.verdicts[stored.id] |= verdicts
-        db.judged_at_ms |= {bet_id: db.now_ms() for _, bet_id in verdicts}
+    async def write_batch(db, reading, verdicts, runner_ids, all_or_nothing):
+        async with db.transaction():
+            round, judged, versions = (
+                reading.stored.id,
+                reading.stored.betting,
+                reading.row_versions,
+            )
+            stale = {one for one in versions if versions[one] != db.row_versions[one]}
+            busy = stale | db.locked_ids & versions.keys()
+            db.troubles["stale"] += len(stale)
+            if busy and (all_or_nothing or len(busy) == len(versions)):
+                return busy, False
+            verdicts = {key: one for key, one in verdicts.items() if key[0] not in busy}
+            kept = copy_of(db.rounds[round]).betting
+            for one in (one for one in verdicts.values() if not one.refusal):
+                kept.bet_count += 1
+                kept.totals[one.area - 1] += one.amount
+            if kept.state is OPEN and judged.state is not OPEN:
+                kept.state = SHUT
+            moved_on = judged.state in (OPEN, SHUT) and kept.state is not judged.state
+            if moved_on or sum(kept.totals) > kept.frozen:
+                db.troubles["overtaken"] += 1
+                raise Overtaken
+            runner_ids = set(runner_ids) - busy
+            for one in {key[0] for key in verdicts} | runner_ids:
+                db.stakes[round][one] = reading.participants[one]
+                await accounts.save(db, {one: reading.participants[one].account})
+            if kept.banker_id in runner_ids and kept.banker_id == db.bank.banker_id:
+                db.ran_from_bank = kept.banker_id
+            db.rounds[round] = replace(db.rounds[round], betting=kept)
+            db.verdicts[round] |= verdicts
+            db.judged_at_ms |= {bet_id: reading.now_ms for _, bet_id in verdicts}
+            judged.bet_count, judged.totals = kept.bet_count, list(kept.totals)
+            return busy, True
 
     async def add_early_refusals(db, table_id, round, asked, refusal):
         for player_id, bet_id, area, amount in asked:
-            db.early[round].setdefault((player_id, bet_id), Verdict(area, amount, refusal, None))
+            db.early[round].setdefault((player_id, bet_id), Verdict(area, amount, refusal))
 
     async def adopt_early_refusals(db, stored):
         db.verdicts[stored.id] |= (early := db.early.pop(stored.id, {}))
@@ -137,9 +226,9 @@ class bets:
 class blocks:
     """Rounds here are too small to fill one."""
 
-    async def bets_in(db, round, blocks):
+    async def bets_in(db, round, positions):
         rows = [(key[1], one) for key, one in db.verdicts[round].items() if not one.refusal]
-        return [(one.position, bet_id, one.area, one.amount) for bet_id, one in rows]
+        return [(bet_id, one.area, one.amount) for bet_id, one in rows]
 
 
 class transfers:
@@ -158,8 +247,10 @@ class history:
 
 @contextmanager
 def in_place_of_sql():
+    """With chunks of two, so that a few players make a large round."""
     with ExitStack() as stack:
-        for fake in (accounts, banks, rounds, bets, blocks, transfers, history):
+        stack.enter_context(patch.object(payment, "CHUNK_SIZE", 2))
+        for fake in (accounts, banks, rounds, payments, bets, blocks, transfers, history):
             functions = {name: one for name, one in vars(fake).items() if name[0] != "_"}
             stack.enter_context(patch.multiple(getattr(store, fake.__name__), **functions))
         yield

@@ -78,7 +78,7 @@ class Wallet(Remembering):
 
     def __getattr__(self, name):
         async def serve(request):
-            if name in ("SeatBanker", "OpenRound", "SettleRound"):
+            if name in ("SeatBanker", "OpenRound", "DecideRound", "SettleRound"):
                 self.once((name, getattr(request, "turn", request.round)), request, dict)
             context = SimpleNamespace(time_remaining=lambda: None)
             return await getattr(self._api, name)(request, context)

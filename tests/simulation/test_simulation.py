@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import random
 from itertools import groupby, pairwise
 
 import pytest
@@ -20,6 +21,7 @@ UNSTORED = {pb.REFUSAL_BETTING_CLOSED, pb.REFUSAL_TABLE_PAUSED, pb.REFUSAL_NO_BA
 
 def simulate(seed, rounds=30, **options):
     world = World(seed, **options)
+    random.seed(seed)  # The wallet's pauses.
     with in_place_of_sql(), asyncio.Runner(loop_factory=VirtualLoop) as runner:
         runner.run(world.run(rounds))
     check_history(world)
@@ -37,8 +39,12 @@ def check_history(world):
         proof = proofs[state.round] if state.commitment else None
         assert not proof or state.commitment == proof.commitment.commitment
         assert not proof or state.closes_at_ms == proof.commitment.terms.closes_at_ms
-        assert not state.deal.turned or state.deal.turned == proof.deal.turned
-        assert state.opening.seed == (proof.seed if state.deal.turned else b"")
+        turned = state.deal.turned or state.early_deal.turned
+        assert not turned or turned == proof.deal.turned
+        assert state.opening.seed == (proof.seed if turned else b"")
+    for number, stored in world.rows.rounds.items():
+        assert stored.betting.bet_count == proofs[number].bets.bet_count, "a bet followed the seal"
+        assert sum(stored.betting.totals) <= stored.betting.frozen, "the cover was overdrawn"
     for before, after in pairwise(world.saved):
         if before.bank.banker_id != after.bank.banker_id:
             between_rounds = Step.COMMIT, Step.WAIT, Step.REST
@@ -47,7 +53,7 @@ def check_history(world):
 
 
 def forfeited_in(world):
-    return sum(amounts["forfeits"] for amounts in world.rows.transfers.values())
+    return sum(amounts.get("forfeits", 0) for amounts in world.rows.transfers.values())
 
 
 def check_coins(world):
@@ -73,6 +79,10 @@ def check_coins(world):
     assert {**balances, "system": forfeited_in(world)} == purses
     assert {account.held for account in rows.accounts.values()} == {0}
     assert min(balances.values()) >= 0
+    assert sum(amounts["clearing"] for amounts in rows.transfers.values()) == 0
+    for number in rows.rounds:
+        chunks = [one.settled for one in rows.events if one.settled.round == number]
+        assert sorted(one.chunk for one in chunks) == list(range(chunks[0].chunk_count))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -88,6 +98,8 @@ def test_the_storm_reaches_every_kind_of_trouble():
     world = simulate(1, rounds=150)
     bankers = list(groupby(one.betting.banker_id for one in world.rows.rounds.values()))
     assert (world.epoch > 30, len(bankers) > 15, forfeited_in(world) > 0) == (True, True, True)
+    assert (+world.rows.troubles).keys() == {"stale", "overtaken", "left over"}
+    assert any(state.HasField("early_deal") for state in world.published)
     refusals = {refusal for *_, refusal in world.answers}
     assert (len(refusals) >= 8, pb.REFUSAL_TABLE_PAUSED in refusals) == (True, True)
 

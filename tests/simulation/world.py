@@ -14,7 +14,7 @@ from jiule.table.driver import Driver, LeaseLost, Ports
 from jiule.table.requests import Requests
 from jiule.table.round import Step, new_table
 from jiule.table.store import table_from_json, table_to_json
-from jiule.v1 import game_pb2, table_pb2
+from jiule.v1 import game_pb2, table_pb2, wallet_pb2
 from tests.simulation.memory_store import Memory
 from tests.simulation.peers import Dealer, Wallet
 
@@ -32,10 +32,11 @@ class World:
             banker_rounds=3,
             house_banks=seed % 4 > 0,
             player_limit=1500,
+            table_limit=1500 if seed % 3 == 1 else None,
             bettor_minimum=16_000 * (seed % 2),
             grace_seconds=90,
         ).to_room()
-        self.rows = Memory(BALANCES, self.skewed_clock())
+        self.rows = Memory(BALANCES, self.skewed_clock(), self.between_statements)
         self.wallet, self.dealer = Wallet(self.rows, QUIET), Dealer(self.random)
         self.state, self.epoch, self.version = table_to_json(new_table("t", self.room)), 0, 0
         self.saved, self.published, self.answers, self.ran_away = [], [], [], set()
@@ -44,6 +45,9 @@ class World:
     def skewed_clock(self):
         skew_ms = self.random.randint(-1500, 1500)
         return lambda: int(asyncio.get_running_loop().time() * 1000) + 10**12 + skew_ms
+
+    def between_statements(self):
+        return asyncio.sleep(self.random.choice([0.001, 0.001, 0.5]))
 
     def spawn(self, work):
         def done(task):
@@ -61,8 +65,7 @@ class World:
 
         async def deliver(seconds):
             await asyncio.sleep(seconds)
-            with suppress(Unavailable):
-                await act()
+            await self.serve(act)
 
         fate = self.random.random() if self.stormy else 1
         await asyncio.sleep(self.random.uniform(0.001, 0.03))
@@ -84,7 +87,13 @@ class World:
 
     async def serve(self, act):
         try:
-            return await act()
+            # Some calls die with their wallet, such as between two chunks.
+            async with asyncio.timeout(
+                0.05 if self.stormy and self.random.random() < 0.1 else None
+            ):
+                return await act()
+        except TimeoutError:
+            return Unavailable("the replica died")
         except Unavailable as error:
             return error
 
@@ -113,13 +122,14 @@ class World:
 
         def publish(state):
             settled = (stored := self.rows.rounds.get(state.round)) and stored.betting.finished
-            assert settled or not state.HasField("deal"), "cards were shown before the settlement"
+            assert settled or not state.HasField("deal"), "`deal` came before the settlement"
+            assert not state.HasField("opening") or stored.results, "cards came before the decision"
             self.published.append(state)
 
         calls = Calls(self.stub(self.dealer), self.stub(self.wallet))
         ports = Ports(calls, save, publish, lambda *_: None, self.skewed_clock(), QUIET)
         driver = Driver(table_from_json(self.state), self.epoch, self.room, 0, ports)
-        self.owners.append((Requests(driver, self.spawn), self.spawn(driver.run())))
+        self.owners.append((Requests(driver), self.spawn(driver.run())))
 
     async def ask(self, make_request):
         """As a gateway does: at whoever seems to be the owner, until the answer is final."""
@@ -131,7 +141,13 @@ class World:
 
     async def move(self, round, move):
         async def attempt(requests):
-            (verdict,) = await requests.play(round, [move])
+            if round in self.rows.rounds and self.random.random() < 0.7:
+                request = wallet_pb2.PlaceBetsRequest(
+                    table_id="t", round=round, moves=[move], set_aside=True
+                )
+                (verdict,) = (await self.stub(self.wallet).PlaceBets(request, None)).verdicts
+            else:
+                (verdict,) = await requests.play(round, [move])
             if verdict.outcome == game_pb2.OUTCOME_RETRY:
                 raise Unavailable("retry")
             return verdict
@@ -177,10 +193,18 @@ class World:
                         await driver.change(replace(driver.draft, paused=paused))
                     await asyncio.sleep(1)
 
+    async def lock_accounts_now_and_then(self):
+        while self.stormy:
+            await asyncio.sleep(self.random.expovariate(1 / 4))
+            self.rows.locked_ids = set(self.random.sample(PLAYERS, self.random.choice([1, 1, 2])))
+            await asyncio.sleep(self.random.choice([0.03, 1.5]))
+            self.rows.locked_ids = set()
+
     async def run(self, rounds):
         self.take_over()
         players = [self.spawn(self.play(player_id)) for player_id in PLAYERS]
-        players.append(self.spawn(self.pause_now_and_then()))
+        players.append(self.spawn(self.play(PLAYERS[0])))  # On a second device.
+        players += map(self.spawn, (self.pause_now_and_then(), self.lock_accounts_now_and_then()))
         await self.until(lambda: len(self.dealer.proofs) >= rounds)
         self.stormy = False
         await self.until(lambda: all(player.done() for player in players))

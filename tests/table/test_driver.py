@@ -53,7 +53,7 @@ async def test_players_who_keep_applying_and_leaving_cannot_put_betting_off(play
     driver = Driver(
         new_table("t", room), 1, room, 0, Ports(calls, save, publish, stepped, virtual_ms, QUIET)
     )
-    requests = Requests(driver, asyncio.create_task)
+    requests = Requests(driver)
     with in_place_of_sql():
         work = [driver.run(), *(flap(one, random.Random(one)) for one in player_ids)]
         tasks = [asyncio.create_task(one) for one in work]

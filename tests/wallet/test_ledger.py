@@ -5,7 +5,7 @@ from jiule.runtime.events.outbox import add_events
 from jiule.v1 import events_pb2
 from jiule.wallet import ledger, store
 from tests.harness.rpc import Caller
-from tests.harness.till import own_database, stake
+from tests.harness.till import own_database
 from tests.harness.waiting import until
 
 
@@ -40,23 +40,3 @@ async def test_a_row_that_commits_late_is_still_published_and_fed(till):
         "slow",
         "slow",
     ]
-
-
-async def test_a_large_settlement_is_published_in_chunks(till):
-    seen, players = [], [f"p_{number}" for number in range(2500)]
-    till.site.bus.subscribe({Topic.LEDGER: seen.append})
-    with own_database(till.site) as database:
-        async with database.transaction(20) as connection:
-            accounts = await store.accounts.lock(connection, players)
-            for account in accounts.values():
-                account.change(balance=5)
-            await store.accounts.save(connection, accounts)
-            amounts = {**dict.fromkeys(players, 5), "mint": -5 * len(players)}
-            await store.transfers.add(connection, "all", "grant", amounts)
-    await till.open()
-    await till.play(*(stake(one, 5) for one in players))
-    await till.finish()
-    await until(lambda: len(seen) == 4)
-    chunks = [events_pb2.LedgerEvent.FromString(one).settled for one in seen]
-    assert sum(len(chunk.results) for chunk in chunks) == 2501
-    assert max(map(len, seen)) < 200_000

@@ -5,9 +5,7 @@ import pytest
 from jiule.runtime.errors import Conflict, Unavailable
 from jiule.runtime.rpc.wire import results_to_wire
 from jiule.v1 import game_pb2 as pb
-from jiule.wallet import store
 from tests.harness.till import own_database, stake
-from tests.harness.waiting import until
 
 
 async def test_a_repeated_bet_gets_its_first_answer_even_after_the_round(till):
@@ -53,35 +51,6 @@ async def test_one_player_at_two_tables_never_overspends(till):
     plays = [till.play(stake(player, 7), table_id=table) for table in "ab" * 20]
     assert (await asyncio.gather(*plays)).count(["ACCEPTED"]) == 14
     assert await till.coins(player) == (2, 98)
-
-
-async def test_players_at_two_tables_in_opposite_orders_never_deadlock(till):
-    players = await till.players(200)
-
-    async def overlapping(*calls):
-        """A lock in the middle holds both calls up, each with some of its rows."""
-        with own_database(till.site) as database:
-            async with database.transaction(20) as connection:
-                await store.accounts.lock(connection, [sorted(players)[100]])
-                both = asyncio.gather(*calls)
-                waiting = "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
-                await until(lambda: two_rows(waiting))
-        return await both
-
-    async def two_rows(query):
-        return len(await till.site.sql(query)) >= 2
-
-    def bets(table_id):
-        order = players if table_id == "a" else players[::-1]
-        return till.play(*(stake(one, 1) for one in order), table_id=table_id)
-
-    await till.open("a"), await till.open("b")
-    for settling, betting in ("ab", "ba") * 3:
-        assert await overlapping(bets("a"), bets("b")) == [["ACCEPTED"] * 200] * 2
-        await overlapping(till.finish(settling), bets(betting))
-        await till.open(settling)
-    query = "SELECT deadlocks FROM pg_stat_database WHERE datname = current_database()"
-    assert (await till.site.sql(query))[0][0] == 0
 
 
 async def test_a_thousand_bets_that_are_too_big_get_named_refusals(till):

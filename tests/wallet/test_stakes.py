@@ -6,8 +6,16 @@ from jiule.rules.areas import MAX_COINS, AreaResult
 from jiule.rules.bets import Bet, Exit
 from jiule.rules.refusals import Refusal
 from jiule.rules.room import Room
-from jiule.wallet.settlement import settle
-from jiule.wallet.stakes import MAX_REFUSALS, Account, BettingRound, Judge, Participant
+from jiule.wallet.settlement import forfeited_by, settle
+from jiule.wallet.stakes import (
+    LATER,
+    MAX_REFUSALS,
+    Account,
+    BettingRound,
+    Judge,
+    Participant,
+    RoundState,
+)
 
 
 def betting(bettor_minimum=0, **changes):
@@ -45,6 +53,11 @@ def bet(amount=10, player="p", area=1, number=0):
         (bet(), {"closes_at_ms": 99}, {}, Refusal.BETTING_CLOSED),
         (bet(), {}, {"ran_away": True}, Refusal.RAN_AWAY),
         (bet(), {}, {"refusals": MAX_REFUSALS}, Refusal.TOO_MANY_REFUSALS),
+        (bet(101), {}, {"account": Account(150, 50), "awaits_payment": True}, LATER),
+        (bet(100), {}, {"account": Account(150, 50), "awaits_payment": True}, None),
+        (bet(), {"bettor_minimum": 10_001}, {"awaits_payment": True}, LATER),
+        (bet(9), {}, {"awaits_payment": True}, Refusal.BELOW_MINIMUM_BET),
+        (Exit("p", False), {"banker_id": "p", "state": RoundState.DECIDED}, {}, None),
         (Exit("p", False), {}, {}, None),
         (Exit("p", False), {}, {"stakes": [10, 0, 0, 0, 0, 0]}, Refusal.WOULD_RUN_AWAY),
         (Exit("p", False), {"banker_id": "p"}, {}, Refusal.WOULD_RUN_AWAY),
@@ -55,6 +68,14 @@ def test_each_limit_holds_at_its_edge(move, changes, part, refusal):
     held = part.account.held
     assert Judge(betting(**changes), {"p": part}, {}, now_ms=99).judge(move) is refusal
     assert part.account.held - held == (0 if refusal else getattr(move, "amount", 0))
+
+
+def test_no_move_overtakes_a_bet_that_waits_for_a_payment():
+    parts = {name: Participant(Account(150, 50), awaits_payment=True) for name in "pq"}
+    judge = Judge(betting(), parts, {}, now_ms=0)
+    moves = bet(10), bet(100, number=1), bet(10, number=2), Exit("p", True), bet(10, "q")
+    assert list(map(judge.judge, moves)) == [None, LATER, LATER, LATER, None]
+    assert (len(judge.new_verdicts), judge.runner_ids) == (2, [])
 
 
 @given(
@@ -82,8 +103,10 @@ def test_settlement_agrees_with_paying_each_bet_by_hand(bets, runners, results):
             purses[payee] += amount
         purses[payee] += amount
 
-    settlement = settle(kept, parts, results)
+    nets = settle(kept, parts, results)
+    run_from = [sum(parts[name].stakes[area] for name in runners) for area in range(6)]
+    assert forfeited_by(run_from, results) == -sum(nets.values())
     balances = {name: part.account.balance for name, part in parts.items()}
-    assert {**balances, "system": settlement.forfeited} == purses
+    assert {**balances, "system": -sum(nets.values())} == purses
     assert min(purses.values()) >= 0
     assert {part.account.held for part in parts.values()} == {0}

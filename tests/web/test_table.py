@@ -15,6 +15,7 @@ from tests.harness.page import bet, betting_opens, button, shows_its_balance, wa
 from tests.harness.proxy import Proxy
 from tests.harness.relay import Beacon, Relay
 from tests.harness.site import GRANT, room
+from tests.harness.till import locked
 from tests.harness.waiting import until
 
 
@@ -435,3 +436,25 @@ async def test_a_room_of_many_tables_is_one_card_and_any_table_can_be_chosen(new
     await page.get_by_role("link", name=re.compile("百人场1 · 60")).click()
     await expect(page.get_by_role("heading", level=1)).to_contain_text("百人场1 · 60")
     await expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+async def test_the_cards_are_shown_and_checked_while_the_payment_waits(new_site, visit, look):
+    site = await table_site(new_site, reveal=8)
+    page = await visit(site.table_url)
+    await page.set_viewport_size({"width": 320, "height": 568})
+    await betting_opens(page)
+    await bet(page, "shun", "100")
+    (account,) = await site.sql("SELECT id FROM jiule_wallet.accounts WHERE held = 100")
+    async with locked(site, account["id"]):
+        await expect(page.locator(".reasons li")).to_have_count(3, timeout=20_000)
+        await page.wait_for_selector(".round.proved")
+        await expect(page.get_by_test_id("net")).to_have_count(0)
+        assert await shows_its_balance(site, page) == GRANT - 100
+        await look(page, "paying-small-phone", audit=False)
+        await button(page, "公平性").click()
+        await expect(page.get_by_text("正在派彩")).to_be_visible()
+        await look(page, "paying-fairness", audit=False)
+    await expect(page.locator(".checks")).to_contain_text("我的 1 笔下注都在封存之内")
+    await page.keyboard.press("Escape")
+    net = int((await page.get_by_test_id("net").inner_text()).replace(",", ""))
+    assert await shows_its_balance(site, page) == GRANT + net

@@ -19,7 +19,7 @@ async def transfer_faults(connection: Connection, transfer_ids: Sequence[int] | 
     for row in await connection.fetch(
         """SELECT DISTINCT account_id FROM jiule_wallet.entries
            WHERE ($1::bigint[] IS NULL OR transfer_id = ANY($1))
-             AND account_id NOT IN ('mint', 'forfeits')
+             AND account_id NOT IN ('mint', 'forfeits', 'clearing')
              AND NOT EXISTS (SELECT FROM jiule_wallet.accounts WHERE id = account_id)""",
         transfer_ids,
     ):
@@ -34,14 +34,29 @@ async def transfer_faults(connection: Connection, transfer_ids: Sequence[int] | 
     return faults
 
 
+async def paid_early(connection: Connection) -> str:
+    """A query for the rounds that are half paid, and for each bettor there who has been paid.
+
+    A database of release 0.1.0 has no such round, and lacks the view.
+    """
+    half_paid = "settled_at_ms IS NULL AND results IS NOT NULL"
+    if await connection.fetchval(f"SELECT true FROM jiule_wallet.rounds WHERE {half_paid} LIMIT 1"):
+        return f"""SELECT round_id, player_id FROM jiule_wallet.parts
+                   WHERE {half_paid} AND paid_at_ms IS NOT NULL"""
+    return "SELECT 0::bigint AS round_id, '' AS player_id WHERE false"
+
+
 async def account_faults(connection: Connection, account_ids: Sequence[str] | None) -> list[str]:
     """Of those accounts, or of all."""
     rows = await connection.fetch(
-        """WITH holds AS (
+        f"""WITH paid AS MATERIALIZED ({await paid_early(connection)}),
+           holds AS (
                SELECT id, sum(amount) AS amount FROM (
                    SELECT player_id AS id, amount
                    FROM jiule_wallet.rounds JOIN jiule_wallet.bets ON round_id = rounds.id
-                   WHERE settled_at_ms IS NULL AND position IS NOT NULL
+                   WHERE settled_at_ms IS NULL AND position IS NOT NULL AND NOT EXISTS (
+                       SELECT FROM paid
+                       WHERE (paid.round_id, paid.player_id) = (bets.round_id, bets.player_id))
                    UNION ALL
                    SELECT banker_id, frozen FROM jiule_wallet.rounds WHERE settled_at_ms IS NULL
                ) AS each GROUP BY id)

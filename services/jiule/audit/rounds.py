@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from asyncpg import Record
 
+from jiule.audit.coins import paid_early
 from jiule.fairness.beacon import QUICKNET, Chain
 from jiule.fairness.checks import faults_of
 from jiule.fairness.commitment import ZERO_HASH
@@ -31,7 +32,7 @@ async def round_faults(connection: Connection, round_ids: Sequence[int], chain: 
            WHERE kept.id = ANY($1::bigint[]) ORDER BY kept.id""",
         round_ids,
     )
-    bets, stakes, entries = [
+    details = [
         _by_round(await connection.fetch(query, round_ids))
         for query in (
             """SELECT round_id, player_id, bet_id, area, amount FROM jiule_wallet.bets
@@ -40,12 +41,14 @@ async def round_faults(connection: Connection, round_ids: Sequence[int], chain: 
             """SELECT round_id, account_id, amount
                FROM jiule_wallet.transfers JOIN jiule_wallet.entries ON transfer_id = id
                WHERE round_id = ANY($1::bigint[])""",
+            f"""SELECT * FROM ({await paid_early(connection)}) AS paid
+                WHERE round_id = ANY($1::bigint[])""",
         )
     ]
     return [
         f"round {one['table_id']}/{one['round']}: {fault}"
         for one in rounds
-        for fault in _faults(one, bets[one["id"]], stakes[one["id"]], entries[one["id"]], chain)
+        for fault in _faults(one, *(rows[one["id"]] for rows in details), chain=chain)
     ]
 
 
@@ -57,25 +60,31 @@ def _by_round(rows: list[Record]) -> defaultdict[int, list[Record]]:
 
 
 def _faults(
-    round: Record, bets: list[Record], stakes: list[Record], entries: list[Record], chain: Chain
+    round: Record,
+    bets: list[Record],
+    stakes: list[Record],
+    entries: list[Record],
+    paid_so_far: list[Record],
+    *,
+    chain: Chain,
 ) -> Iterator[str]:
     if round["round"] > 1 and not round["follows_one"]:
         yield "the round before it is missing"
     if not round["archived"]:
         yield from _bet_faults(round, bets, stakes)
-    if round["state"] != "settled":
+    if round["results"] is None and round["state"] != "settled":
         if entries:
-            yield "it has entries, but is not settled"
+            yield "it has entries, but is not decided"
         return
     try:
         proof = read_proof(json.loads(round["proof"] or "null"))
     except ValueError as error:
-        yield f"it is settled, but the dealer's proof cannot be read: {error}"
+        yield f"it is decided, but the dealer's proof cannot be read: {error}"
         return
     yield from _proof_faults(round, proof, chain)
     results = judge(proof.deal.hands, proof.commitment.terms.ace_points)
-    if tuple(round["results"]) != results:
-        yield "it was settled with results that are not those of its cards"
+    if tuple(round["results"] or ()) != results:
+        yield "it was decided with results that are not those of its cards"
     if round["archived"]:
         return
     if root_of(leaf_of(*bet[2:]) for bet in bets) != proof.bets.bets_root:
@@ -87,7 +96,13 @@ def _faults(
         due[round["banker_id"]] -= won
         due[player_id] += -amount if player_id in runners else won
         due["forfeits"] += won + amount if player_id in runners else 0
-    paid = Counter({row["account_id"]: row["amount"] for row in entries})
+    if round["state"] != "settled":
+        # In the middle of a payment, the clearing account stands in for all who are yet to be paid.
+        due = Counter({row["player_id"]: due[row["player_id"]] for row in paid_so_far})
+        due["clearing"] = -due.total()
+    paid: Counter[str] = Counter()
+    for _, account_id, amount in entries:
+        paid[account_id] += amount
     for account_id in sorted(due.keys() | paid.keys()):
         if due[account_id] != paid[account_id]:
             yield f"{account_id} was paid {paid[account_id]}, and was due {due[account_id]}"

@@ -42,7 +42,7 @@ def retire(
     from jiule.runtime.postgres.database import Database
     from jiule.runtime.postgres.migrate import migrate
     from jiule.table import store as tables
-    from jiule.wallet import rounds as wallet
+    from jiule.wallet import retirement as wallet
 
     async def work() -> int:
         async with database_secrets(data) as secrets:
@@ -59,8 +59,7 @@ def retire(
                 # The dealer first: whatever happens next, no more cards are dealt there.
                 async with at_dealer.transaction(30) as connection:
                     await dealer.retire_table(connection, table)
-                async with at_wallet.transaction(300) as connection:
-                    returned = await wallet.retire_table(connection, table)
+                returned = await wallet.retire_table(at_wallet, table)
                 async with at_table.transaction(30) as connection:
                     await tables.retire_table(connection, table)
                 return returned

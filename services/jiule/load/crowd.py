@@ -17,7 +17,7 @@ _LAST_CALL_SECONDS: Final = 0.1
 _TICK_SECONDS: Final = 0.004
 _CONNECTING_AT_ONCE: Final = 100
 _TAP_SECONDS: Final = 0.15
-_PING_SECONDS: Final = 10
+_LISTEN_SECONDS: Final = 10
 # For this many players at the table, one more stays in the lobby.
 _PLAYERS_PER_ONLOOKER: Final = 20
 
@@ -39,7 +39,7 @@ class Crowd:
 
         await asyncio.gather(*(usher() for _ in range(_CONNECTING_AT_ONCE)))
         if self.plan.browsers:
-            self.view.spawn(self._ping_for_ever())
+            self.view.spawn(self._listen_for_ever())
             for player in self.players[::_PLAYERS_PER_ONLOOKER]:
                 self.view.spawn(self.view.browsing.stay_in_lobby(player.url, player.number))
 
@@ -64,11 +64,11 @@ class Crowd:
                 view.records[round].outcomes["unanswered"] += 1
         return {round: view.records[round] for round in view.closes_at}
 
-    async def _ping_for_ever(self) -> None:
-        started, apart = time.time(), _PING_SECONDS / len(self.players)
+    async def _listen_for_ever(self) -> None:
+        started, apart = time.time(), _LISTEN_SECONDS / len(self.players)
         for turn in count():
             await _until(started + turn * apart, turn)
-            self.players[turn % len(self.players)].ping()
+            self.players[turn % len(self.players)].listen()
 
     async def _bet(self, round: int, first: float, closes_at: float) -> None:
         bets = schedule(self.plan, len(self.players), first, closes_at)

@@ -14,6 +14,7 @@ from jiule.v1 import game_pb2, play_pb2
 _HELLO, _JOIN, _PING, _FIRST_BET = 1, 2, 3, 4
 _PING_FRAME: Final = play_pb2.ClientFrame(id=_PING, ping=play_pb2.Ping()).SerializeToString()
 _TABLE_FRAME: Final = 0x12
+_LISTENS_PER_PING: Final = 6
 
 
 class Player(LightSocket):
@@ -22,7 +23,8 @@ class Player(LightSocket):
         self.url = view.plan.url_of(number)
         self.seated = asyncio.Event()
         self.lost_at = self.failures = 0.0
-        self.was_lost = False
+        self.was_lost = self.heard = False
+        self.listens = number % _LISTENS_PER_PING
         self.step: Step | None = None
         self.next_id = _FIRST_BET
         self.pending: dict[int, tuple[bytes, int, float]] = {}
@@ -64,6 +66,13 @@ class Player(LightSocket):
         self.send(play_pb2.ClientFrame(id=_HELLO, hello=hello).SerializeToString())
         self.send(play_pb2.ClientFrame(id=_JOIN, join=join).SerializeToString())
 
+    def listen(self) -> None:
+        """As the page does every ten seconds: it pings after a silence, and once a minute."""
+        self.listens += 1
+        if not self.heard or not self.listens % _LISTENS_PER_PING or self.view.always_pings:
+            self.ping()
+        self.heard = False
+
     def ping(self) -> None:
         if self.seated.is_set():
             self.send(_PING_FRAME)
@@ -85,6 +94,7 @@ class Player(LightSocket):
             self.send(self.pending[request_id][0])
 
     def message(self, payload: bytes) -> None:
+        self.heard = True
         if payload[0] == _TABLE_FRAME:
             if self.seated.is_set():
                 self._shown(self.view.steps.get(payload) or self.view.see(payload))

@@ -27,6 +27,8 @@ class TableView:
         self.browsing = Browsing()
         self.proof_spreads: dict[int, float] = {}
         """For each round whose cards came with no proof, the seconds over which pages fetch it."""
+        self.always_pings = False
+        """The server is of release 0.1.0, whose page pings whatever it has heard."""
         self.trouble = ""
         """Why the test cannot go on."""
         self.round = self.amount = 0
@@ -41,6 +43,8 @@ class TableView:
         task.add_done_callback(self._tasks.discard)
 
     def check(self, state: game_pb2.TableState) -> None:
+        if state.round:
+            self.always_pings = not state.direct_bets
         if state.round and (state.paused or state.retired):
             self.trouble = f"{state.table_id} is {'retired' if state.retired else 'paused'}"
 
@@ -64,5 +68,6 @@ def _step_of(state: game_pb2.TableState) -> Step:
     if state.phase == game_pb2.PHASE_WAITING:
         return state.round, "waiting", (opens_at_ms - state.room.waiting_ms) / 1000
     if state.HasField("seal"):
-        return state.round, "cards" if state.HasField("deal") else "seal", state.closes_at_ms / 1000
+        dealt = state.HasField("deal") or state.HasField("early_deal")
+        return state.round, "cards" if dealt else "seal", state.closes_at_ms / 1000
     return state.round, "betting", opens_at_ms / 1000

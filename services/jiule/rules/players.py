@@ -14,6 +14,11 @@ def kind_of(player_id: str) -> PlayerKind:
     return next((kind for kind in PlayerKind if player_id.startswith(kind)), PlayerKind.PERSON)
 
 
+def is_players_id(account_id: str) -> bool:
+    """Of a person or a bot, and not of a house or of one of the ledger's own accounts."""
+    return account_id.startswith((PlayerKind.PERSON, PlayerKind.BOT))
+
+
 def external_id(subject: str) -> str:
     """The id of an operator's own player, which the operator can work out before a first visit."""
     return PlayerKind.PERSON + "x" + sha256(subject.encode(errors="surrogatepass")).hexdigest()[:32]

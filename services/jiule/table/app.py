@@ -10,7 +10,7 @@ from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.client import channel_to
 from jiule.runtime.rpc.server import serve_rpc
 from jiule.runtime.settings.model import split_address
-from jiule.table import store
+from jiule.table import store, totals
 from jiule.table.api import CALLERS, TableApi
 from jiule.table.calls import Calls
 from jiule.table.driver import Ports
@@ -43,6 +43,7 @@ async def start(service: Service, bus: Bus) -> None:
     ports = Ports(calls, save, publisher.publish, metrics.stepped, now_ms, service.log)
     leases = Leases(service, database, ports)
     metrics.watch(leases.drivers)
+    service.background(totals.follow_for_ever(calls, leases.drivers))
     api = TableApi(database, leases)
     await serve_rpc(
         service, lambda server: add_TableServiceServicer_to_server(api, server), CALLERS

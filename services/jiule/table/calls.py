@@ -1,13 +1,14 @@
 """Turns each of a round's calls into a request to the dealer or the wallet, and back."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Final, TypeAlias
 
 from jiule.fairness.commitment import ClosedBets, Commitment, Seal, Terms
 from jiule.rules.refusals import Refusal
 from jiule.runtime.rpc import wire
-from jiule.runtime.rpc.client import CALL_SECONDS, call
+from jiule.runtime.rpc.client import CALL_SECONDS, NotInThatRelease, call
 from jiule.table import round as rounds
 from jiule.table.public import results_of
 from jiule.table.round import Call, Table
@@ -19,6 +20,10 @@ if TYPE_CHECKING:
 
 Answer: TypeAlias = Callable[[Table, int], Table]
 """Applies a call's answer to the state as it is by then, at the given time."""
+
+# Each call to settle may reach another wallet replica, and they share the round's chunks.
+_BETS_PER_PAYER: Final = 10_000
+_MOST_PAYERS: Final = 8
 
 
 class Calls:
@@ -42,8 +47,11 @@ class Calls:
                 return await self._seal(table)
             case Call.DEAL:
                 return await self._deal(table)
+            case Call.DECIDE:
+                return await self._decide(table, seconds)
             case Call.SETTLE:
-                return await self._settle(table, seconds)
+                payers = min(1 + bet_count // _BETS_PER_PAYER, _MOST_PAYERS)
+                return await self._settle(table, seconds, payers)
 
     async def place_bets(
         self, table_id: str, round: int, moves: Sequence[game_pb2.Move]
@@ -58,6 +66,11 @@ class Calls:
             table_id=table_id, round=round, moves=moves, refusal=wire.REFUSALS[refusal]
         )
         return (await call(self._wallet.RefuseBets, request)).verdicts
+
+    async def stakes(self, table_ids: Sequence[str]) -> wallet_pb2.ReadStakesResponse:
+        return await call(
+            self._wallet.ReadStakes, wallet_pb2.ReadStakesRequest(table_ids=table_ids)
+        )
 
     async def account(self, player_id: str) -> wallet_pb2.GetAccountResponse:
         request = wallet_pb2.GetAccountRequest(player_id=player_id)
@@ -138,13 +151,27 @@ class Calls:
         response = await call(self._dealer.DealRound, request)
         return lambda table, _: rounds.dealt(table, response.proof)
 
-    async def _settle(self, table: Table, seconds: float) -> Answer:
+    async def _decide(self, table: Table, seconds: float) -> Answer:
+        assert table.round.proof is not None
+        request = wallet_pb2.DecideRoundRequest(
+            table_id=table.id,
+            round=table.round.number,
+            results=wire.results_to_wire(results_of(table.round.proof)),
+        )
+        try:
+            await call(self._wallet.DecideRound, request)
+        except NotInThatRelease:
+            return await self._settle(table, seconds, payers=1)
+        return lambda table, _: rounds.decided(table)
+
+    async def _settle(self, table: Table, seconds: float, payers: int) -> Answer:
         assert table.round.proof is not None
         request = wallet_pb2.SettleRoundRequest(
             table_id=table.id,
             round=table.round.number,
             results=wire.results_to_wire(results_of(table.round.proof)),
         )
-        response = await call(self._wallet.SettleRound, request, seconds)
+        calls = (call(self._wallet.SettleRound, request, seconds) for _ in range(payers))
+        response, *_ = await asyncio.gather(*calls)
         winners = tuple((winner.player.player_id, winner.net) for winner in response.winners)
         return lambda table, now_ms: rounds.settled(table, response.banker_net, winners, now_ms)

@@ -23,6 +23,7 @@ from jiule.v1 import game_pb2
 _DELAYED_AFTER_MS: Final = 1000
 # A beacon is due up to 5 s after the close, and takes a moment to reach the relays.
 _BEACON_WAIT_MS: Final = 6000
+_SHOWN_AT_ONCE: Final = Step.WAIT, Step.BET, Step.DEAL, Step.REVEAL, Step.REST
 
 
 class LeaseLost(Unavailable):
@@ -110,9 +111,10 @@ class Driver:
             self.publish_soon()
 
     def publish_soon(self) -> None:
-        """For totals and head counts."""
+        """For totals and head counts, which keep their distance from the state before."""
         if self._publish_soon is None:
             seconds = seconds_between_totals(self.state.player_count, self._bets_per_second)
+            seconds -= min(max(0, self.ports.now_ms() - self.state.server_time_ms) / 1000, seconds)
             self._publish_soon = asyncio.get_running_loop().call_later(seconds, self._publish)
 
     async def wait_for_news(self, epoch: int, version: int, seconds: float) -> None:
@@ -168,7 +170,7 @@ class Driver:
             self.ports.stepped(before, table)
             if before.round is table.round and table.round.step is not Step.WAIT:
                 self.publish_soon()
-            elif table.round.step in (Step.WAIT, Step.BET, Step.DEAL, Step.REVEAL, Step.REST):
+            elif table.round.step in _SHOWN_AT_ONCE or table.round.decided:
                 self._publish()
 
     async def _recall_totals(self) -> None:

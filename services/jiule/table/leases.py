@@ -132,7 +132,7 @@ class Leases:
             return
         driver = Driver(table, row["epoch"], room, self._stagger_ms.get(table_id, 0), self._ports)
         spawn = self._service.lifetime.spawn
-        self._owned[table_id] = _Owned(Requests(driver, spawn), spawn(driver.run()))
+        self._owned[table_id] = _Owned(Requests(driver), spawn(driver.run()))
         self._taken.inc()
         self._service.log.info("table taken", table_id=table_id, epoch=row["epoch"])
 

@@ -1,4 +1,4 @@
-"""What everyone may know of a table. The cards are in it only once the round is settled."""
+"""What everyone may know of a table. The cards are in it only once the round is decided."""
 
 import json
 from functools import lru_cache
@@ -70,6 +70,7 @@ def state_of(table: Table) -> pb.TableState:
         retired=table.retired,
         notice=table.notice,
         totals=NO_STAKES,
+        direct_bets=True,
     )
     if round.step is Step.REST:
         state.paused = not table.retired
@@ -94,9 +95,10 @@ def state_of(table: Table) -> pb.TableState:
         state.bet_count, state.totals[:] = round.bets.bet_count, round.bets.totals
         if round.seal:
             state.seal.CopyFrom(wire.seal_to_wire(round.seal, round.bets))
-    if round.step is Step.REVEAL and round.proof:
+    if round.proof and (round.decided or round.step is Step.REVEAL):
         proof = _proof_in(round.proof)
-        state.deal.CopyFrom(_deal_of(round.proof))
+        deal = state.deal if round.step is Step.REVEAL else state.early_deal
+        deal.CopyFrom(_deal_of(round.proof))
         state.opening.seed = proof.seed
         state.opening.beacon_signature = proof.beacon_signature or b""
         state.winners.extend(wire.winners_to_wire(round.winners))

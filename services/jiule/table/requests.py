@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Final
 
 from jiule.rules.refusals import Refusal
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, Unavailable
-from jiule.runtime.rpc.batches import Batches, Spawn
 from jiule.runtime.rpc.wire import RETRY, verdict_to_wire
 from jiule.table import bank as banking
 from jiule.table.bank import Bank
@@ -14,20 +12,13 @@ from jiule.table.driver import Driver
 from jiule.table.round import Step, is_waiting_phase, why_it_never_opens
 from jiule.v1 import game_pb2, table_pb2
 
-_BATCH_SIZE: Final = 2000
-_QUEUE_SIZE: Final = 50_000
-# Late copies of old bets need their first answers, but must not crowd out the open round.
-_ROUNDS_IN_FLIGHT: Final = 3
-
 
 class Requests:
-    def __init__(self, driver: Driver, spawn: Spawn) -> None:
+    def __init__(self, driver: Driver) -> None:
         self.driver = driver
-        self._batches: Batches[int, game_pb2.Move, game_pb2.Verdict] = Batches(
-            self._send, spawn, batch_size=_BATCH_SIZE, queue_size=_QUEUE_SIZE
-        )
 
     async def play(self, round: int, moves: Sequence[game_pb2.Move]) -> list[game_pb2.Verdict]:
+        """Relays the moves that a gateway cannot take straight to the wallet."""
         table = self.driver.draft
         number, step = table.round.number, table.round.step
         if refusal := why_it_never_opens(self.driver.stored, self.driver.room, round):
@@ -38,10 +29,8 @@ class Requests:
             free = step in (Step.COMMIT, Step.WAIT, Step.REVEAL, Step.REST)
             left = verdict_to_wire(None) if free else RETRY
             verdicts = [left if move.HasField("exit") else RETRY for move in moves]
-        elif round < number and round not in self._batches and self._crowded():
-            verdicts = [RETRY] * len(moves)
         else:
-            verdicts = [verdict or RETRY for verdict in await self._batches.ask(round, moves)]
+            verdicts = await self._relay(round, moves)
         await self._let_go(
             [
                 move.player_id
@@ -81,18 +70,18 @@ class Requests:
         available = account.balance.available
         return banking.apply(table.bank, table.round.room, player_id, available, elsewhere)
 
-    def _crowded(self) -> bool:
-        return len(self._batches) >= _ROUNDS_IN_FLIGHT
-
     async def _let_go(self, player_ids: list[str]) -> None:
         table = self.driver.draft
         if set(player_ids) & set(table.bank.player_ids):
             await self.driver.change(replace(table, bank=banking.without(table.bank, player_ids)))
 
-    async def _send(self, round: int, moves: list[game_pb2.Move]) -> Sequence[game_pb2.Verdict]:
-        book = await self.driver.ports.calls.place_bets(self.driver.draft.id, round, moves)
+    async def _relay(self, round: int, moves: Sequence[game_pb2.Move]) -> list[game_pb2.Verdict]:
+        try:
+            book = await self.driver.ports.calls.place_bets(self.driver.draft.id, round, moves)
+        except (Unavailable, Conflict, Forbidden):
+            return [RETRY] * len(moves)
         self.driver.note_totals(round, book.bet_count, tuple(book.totals))
-        return book.verdicts
+        return list(book.verdicts)
 
     async def _refuse(
         self, round: int, moves: Sequence[game_pb2.Move], refusal: Refusal

@@ -38,6 +38,7 @@ class Call(Enum):
     CLOSE = auto()
     SEAL = auto()
     DEAL = auto()
+    DECIDE = auto()
     SETTLE = auto()
 
 
@@ -55,6 +56,8 @@ class Round:
     bets: ClosedBets | None = None
     seal: Seal | None = None
     proof: str | None = None
+    decided: bool = False
+    """The wallet has the results, so the cards may be shown. Release 0.1.0 knows no such step."""
     banker_net: int = 0
     winners: tuple[tuple[str, int], ...] = ()
 
@@ -118,6 +121,8 @@ def next_move(table: Table, around: Surroundings) -> Table | Call | Sleep:
             return _with_round(table, step=Step.OPEN)
         case Step.BET:
             return Sleep(round.closes_at_ms) if now_ms < round.closes_at_ms else Call.CLOSE
+        case Step.SETTLE if not round.decided and round.bets and round.bets.bet_count:
+            return Call.DECIDE
         case Step.REVEAL if now_ms < round.ends_at_ms:
             return Sleep(round.ends_at_ms)
         case Step.REVEAL | Step.REST if around.room and not table.paused:
@@ -169,6 +174,10 @@ def sealed(table: Table, seal: Seal) -> Table:
 
 def dealt(table: Table, proof: str) -> Table:
     return _with_round(table, step=Step.SETTLE, proof=proof)
+
+
+def decided(table: Table) -> Table:
+    return _with_round(table, decided=True)
 
 
 def settled(

@@ -653,6 +653,8 @@ class TableState(_message.Message):
     PAUSED_FIELD_NUMBER: _builtins.int
     NOTICE_FIELD_NUMBER: _builtins.int
     OPENING_FIELD_NUMBER: _builtins.int
+    EARLY_DEAL_FIELD_NUMBER: _builtins.int
+    DIRECT_BETS_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     round: _builtins.int
     phase: Global___Phase.ValueType
@@ -681,6 +683,8 @@ class TableState(_message.Message):
     """No round follows `round` until the operator resumes the table."""
     notice: _builtins.str
     """From the operator, to everyone at the table."""
+    direct_bets: _builtins.bool
+    """The table learns its totals from the wallet, so gateways may send their bets straight there."""
     @_builtins.property
     def banker(self) -> Global___Player:
         """Absent when nobody banks."""
@@ -709,7 +713,13 @@ class TableState(_message.Message):
     def winners(self) -> _containers.RepeatedCompositeFieldContainer[Global___Winner]: ...
     @_builtins.property
     def opening(self) -> Global___Opening:
-        """Present with `deal`, except from a table service of release 0.1.0."""
+        """Present with `deal` and with `early_deal`, except from a table service of release 0.1.0."""
+
+    @_builtins.property
+    def early_deal(self) -> Global___Deal:
+        """The cards, from when the outcome is durable until everybody is paid. `deal` then takes its place.
+        Until then the phase is still `PHASE_BETTING`, and a player may not have their result yet.
+        """
 
     def __init__(
         self,
@@ -742,10 +752,12 @@ class TableState(_message.Message):
         paused: _builtins.bool = ...,
         notice: _builtins.str = ...,
         opening: Global___Opening | None = ...,
+        early_deal: Global___Deal | None = ...,
+        direct_bets: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker", "commitment_parts", b"commitment_parts", "deal", b"deal", "opening", b"opening", "room", b"room", "seal", b"seal"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker", "commitment_parts", b"commitment_parts", "deal", b"deal", "early_deal", b"early_deal", "opening", b"opening", "room", b"room", "seal", b"seal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker", "banker_leaving", b"banker_leaving", "banker_net", b"banker_net", "banker_rounds_left", b"banker_rounds_left", "bet_count", b"bet_count", "closes_at_ms", b"closes_at_ms", "commitment", b"commitment", "commitment_parts", b"commitment_parts", "deal", b"deal", "delayed", b"delayed", "epoch", b"epoch", "frozen", b"frozen", "notice", b"notice", "opening", b"opening", "paused", b"paused", "phase", b"phase", "phase_ends_at_ms", b"phase_ends_at_ms", "player_count", b"player_count", "queue", b"queue", "retired", b"retired", "room", b"room", "round", b"round", "seal", b"seal", "server_time_ms", b"server_time_ms", "table_id", b"table_id", "totals", b"totals", "version", b"version", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker", "banker_leaving", b"banker_leaving", "banker_net", b"banker_net", "banker_rounds_left", b"banker_rounds_left", "bet_count", b"bet_count", "closes_at_ms", b"closes_at_ms", "commitment", b"commitment", "commitment_parts", b"commitment_parts", "deal", b"deal", "delayed", b"delayed", "direct_bets", b"direct_bets", "early_deal", b"early_deal", "epoch", b"epoch", "frozen", b"frozen", "notice", b"notice", "opening", b"opening", "paused", b"paused", "phase", b"phase", "phase_ends_at_ms", b"phase_ends_at_ms", "player_count", b"player_count", "queue", b"queue", "retired", b"retired", "room", b"room", "round", b"round", "seal", b"seal", "server_time_ms", b"server_time_ms", "table_id", b"table_id", "totals", b"totals", "version", b"version", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -241,8 +241,13 @@ class PlaceBetsRequest(_message.Message):
     TABLE_ID_FIELD_NUMBER: _builtins.int
     ROUND_FIELD_NUMBER: _builtins.int
     MOVES_FIELD_NUMBER: _builtins.int
+    SET_ASIDE_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     round: _builtins.int
+    set_aside: _builtins.bool
+    """Do not wait for a player whose account is locked, or who awaits a payment that their bet needs.
+    Their moves get `OUTCOME_RETRY`, and should be sent again before any later ones of theirs.
+    """
     @_builtins.property
     def moves(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Move]: ...
     def __init__(
@@ -251,10 +256,11 @@ class PlaceBetsRequest(_message.Message):
         table_id: _builtins.str = ...,
         round: _builtins.int = ...,
         moves: _abc.Iterable[_game_pb2.Move] | None = ...,
+        set_aside: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["moves", b"moves", "round", b"round", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["moves", b"moves", "round", b"round", "set_aside", b"set_aside", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -343,6 +349,81 @@ class RefuseBetsResponse(_message.Message):
 Global___RefuseBetsResponse: _TypeAlias = RefuseBetsResponse  # noqa: Y015
 
 @_typing.final
+class ReadStakesRequest(_message.Message):
+    """Names the tables."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_IDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def table_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        table_ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["table_ids", b"table_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadStakesRequest: _TypeAlias = ReadStakesRequest  # noqa: Y015
+
+@_typing.final
+class ReadStakesResponse(_message.Message):
+    """Their unsettled rounds that have bets."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Round(_message.Message):
+        """One of them."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        TABLE_ID_FIELD_NUMBER: _builtins.int
+        ROUND_FIELD_NUMBER: _builtins.int
+        BET_COUNT_FIELD_NUMBER: _builtins.int
+        TOTALS_FIELD_NUMBER: _builtins.int
+        table_id: _builtins.str
+        round: _builtins.int
+        bet_count: _builtins.int
+        @_builtins.property
+        def totals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+            """By area."""
+
+        def __init__(
+            self,
+            *,
+            table_id: _builtins.str = ...,
+            round: _builtins.int = ...,
+            bet_count: _builtins.int = ...,
+            totals: _abc.Iterable[_builtins.int] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["bet_count", b"bet_count", "round", b"round", "table_id", b"table_id", "totals", b"totals"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    ROUNDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def rounds(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReadStakesResponse.Round]: ...
+    def __init__(
+        self,
+        *,
+        rounds: _abc.Iterable[Global___ReadStakesResponse.Round] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rounds", b"rounds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadStakesResponse: _TypeAlias = ReadStakesResponse  # noqa: Y015
+
+@_typing.final
 class CloseRoundRequest(_message.Message):
     """Names the round."""
 
@@ -393,6 +474,53 @@ class CloseRoundResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CloseRoundResponse: _TypeAlias = CloseRoundResponse  # noqa: Y015
+
+@_typing.final
+class DecideRoundRequest(_message.Message):
+    """How the areas did."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    ROUND_FIELD_NUMBER: _builtins.int
+    RESULTS_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    round: _builtins.int
+    @_builtins.property
+    def results(self) -> _containers.RepeatedScalarFieldContainer[_game_pb2.AreaResult.ValueType]:
+        """By area."""
+
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        round: _builtins.int = ...,
+        results: _abc.Iterable[_game_pb2.AreaResult.ValueType] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results", "round", b"round", "table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DecideRoundRequest: _TypeAlias = DecideRoundRequest  # noqa: Y015
+
+@_typing.final
+class DecideRoundResponse(_message.Message):
+    """The results are durable."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DecideRoundResponse: _TypeAlias = DecideRoundResponse  # noqa: Y015
 
 @_typing.final
 class SettleRoundRequest(_message.Message):
@@ -573,7 +701,7 @@ class CatchUpResponse(_message.Message):
         fled_table_id: _builtins.str
         """The table that the player has run away from as banker, until its round ends."""
         last_paid_round: _builtins.int
-        """The table's newest round that has been paid. Release 0.1.0 leaves it at 0."""
+        """The table's newest round that owes this player nothing more. Release 0.1.0 leaves it at 0."""
         @_builtins.property
         def balance(self) -> _game_pb2.Balance: ...
         @_builtins.property

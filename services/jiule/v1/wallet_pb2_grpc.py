@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class WalletServiceStub:
-    """Owns every coin. Each call that writes is one transaction, and can be repeated safely.
+    """Owns every coin. Each call can be repeated safely.
     """
 
     def __init__(self, channel):
@@ -65,10 +65,20 @@ class WalletServiceStub:
                 request_serializer=jiule_dot_v1_dot_wallet__pb2.RefuseBetsRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_wallet__pb2.RefuseBetsResponse.FromString,
                 _registered_method=True)
+        self.ReadStakes = channel.unary_unary(
+                '/jiule.v1.WalletService/ReadStakes',
+                request_serializer=jiule_dot_v1_dot_wallet__pb2.ReadStakesRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_wallet__pb2.ReadStakesResponse.FromString,
+                _registered_method=True)
         self.CloseRound = channel.unary_unary(
                 '/jiule.v1.WalletService/CloseRound',
                 request_serializer=jiule_dot_v1_dot_wallet__pb2.CloseRoundRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_wallet__pb2.CloseRoundResponse.FromString,
+                _registered_method=True)
+        self.DecideRound = channel.unary_unary(
+                '/jiule.v1.WalletService/DecideRound',
+                request_serializer=jiule_dot_v1_dot_wallet__pb2.DecideRoundRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_wallet__pb2.DecideRoundResponse.FromString,
                 _registered_method=True)
         self.SettleRound = channel.unary_unary(
                 '/jiule.v1.WalletService/SettleRound',
@@ -108,7 +118,7 @@ class WalletServiceStub:
 
 
 class WalletServiceServicer:
-    """Owns every coin. Each call that writes is one transaction, and can be repeated safely.
+    """Owns every coin. Each call can be repeated safely.
     """
 
     def OpenAccount(self, request, context):
@@ -153,6 +163,13 @@ class WalletServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReadStakes(self, request, context):
+        """Returns the totals so far at some tables.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CloseRound(self, request, context):
         """Stops taking bets, and returns what the dealer seals.
         """
@@ -160,8 +177,16 @@ class WalletServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DecideRound(self, request, context):
+        """Records a round's results, and pays nobody. From then on its cards may be shown.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def SettleRound(self, request, context):
-        """Pays the whole round and releases the banker's coins.
+        """Decides the round if need be, pays it, and releases the banker's coins. Calls that are made at
+        the same time share the work, and each returns when all of it is done.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -242,10 +267,20 @@ def add_WalletServiceServicer_to_server(servicer, server):
                     request_deserializer=jiule_dot_v1_dot_wallet__pb2.RefuseBetsRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_wallet__pb2.RefuseBetsResponse.SerializeToString,
             ),
+            'ReadStakes': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadStakes,
+                    request_deserializer=jiule_dot_v1_dot_wallet__pb2.ReadStakesRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_wallet__pb2.ReadStakesResponse.SerializeToString,
+            ),
             'CloseRound': grpc.unary_unary_rpc_method_handler(
                     servicer.CloseRound,
                     request_deserializer=jiule_dot_v1_dot_wallet__pb2.CloseRoundRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_wallet__pb2.CloseRoundResponse.SerializeToString,
+            ),
+            'DecideRound': grpc.unary_unary_rpc_method_handler(
+                    servicer.DecideRound,
+                    request_deserializer=jiule_dot_v1_dot_wallet__pb2.DecideRoundRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_wallet__pb2.DecideRoundResponse.SerializeToString,
             ),
             'SettleRound': grpc.unary_unary_rpc_method_handler(
                     servicer.SettleRound,
@@ -291,7 +326,7 @@ def add_WalletServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class WalletService:
-    """Owns every coin. Each call that writes is one transaction, and can be repeated safely.
+    """Owns every coin. Each call can be repeated safely.
     """
 
     @staticmethod
@@ -457,6 +492,33 @@ class WalletService:
             _registered_method=True)
 
     @staticmethod
+    def ReadStakes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.WalletService/ReadStakes',
+            jiule_dot_v1_dot_wallet__pb2.ReadStakesRequest.SerializeToString,
+            jiule_dot_v1_dot_wallet__pb2.ReadStakesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def CloseRound(request,
             target,
             options=(),
@@ -473,6 +535,33 @@ class WalletService:
             '/jiule.v1.WalletService/CloseRound',
             jiule_dot_v1_dot_wallet__pb2.CloseRoundRequest.SerializeToString,
             jiule_dot_v1_dot_wallet__pb2.CloseRoundResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DecideRound(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.WalletService/DecideRound',
+            jiule_dot_v1_dot_wallet__pb2.DecideRoundRequest.SerializeToString,
+            jiule_dot_v1_dot_wallet__pb2.DecideRoundResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class WalletServiceStub:
-    """Owns every coin. Each call that writes is one transaction, and can be repeated safely."""
+    """Owns every coin. Each call can be repeated safely."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -45,10 +45,16 @@ class WalletServiceStub:
     """Judges bets and exits in order."""
     RefuseBets: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.RefuseBetsRequest, _wallet_pb2.RefuseBetsResponse]
     """Refuses bets for the caller's reason, but gives one that was already judged its first answer."""
+    ReadStakes: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.ReadStakesRequest, _wallet_pb2.ReadStakesResponse]
+    """Returns the totals so far at some tables."""
     CloseRound: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.CloseRoundRequest, _wallet_pb2.CloseRoundResponse]
     """Stops taking bets, and returns what the dealer seals."""
+    DecideRound: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.DecideRoundRequest, _wallet_pb2.DecideRoundResponse]
+    """Records a round's results, and pays nobody. From then on its cards may be shown."""
     SettleRound: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.SettleRoundRequest, _wallet_pb2.SettleRoundResponse]
-    """Pays the whole round and releases the banker's coins."""
+    """Decides the round if need be, pays it, and releases the banker's coins. Calls that are made at
+    the same time share the work, and each returns when all of it is done.
+    """
     GetAccount: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.GetAccountRequest, _wallet_pb2.GetAccountResponse]
     """Returns a player's balance and where they bank, or NOT_FOUND."""
     CatchUp: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.CatchUpRequest, _wallet_pb2.CatchUpResponse]
@@ -64,7 +70,7 @@ class WalletServiceStub:
 
 @_typing.type_check_only
 class WalletServiceAsyncStub(WalletServiceStub):
-    """Owns every coin. Each call that writes is one transaction, and can be repeated safely."""
+    """Owns every coin. Each call can be repeated safely."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     OpenAccount: _aio.UnaryUnaryMultiCallable[_wallet_pb2.OpenAccountRequest, _wallet_pb2.OpenAccountResponse]  # type: ignore[assignment]
@@ -79,10 +85,16 @@ class WalletServiceAsyncStub(WalletServiceStub):
     """Judges bets and exits in order."""
     RefuseBets: _aio.UnaryUnaryMultiCallable[_wallet_pb2.RefuseBetsRequest, _wallet_pb2.RefuseBetsResponse]  # type: ignore[assignment]
     """Refuses bets for the caller's reason, but gives one that was already judged its first answer."""
+    ReadStakes: _aio.UnaryUnaryMultiCallable[_wallet_pb2.ReadStakesRequest, _wallet_pb2.ReadStakesResponse]  # type: ignore[assignment]
+    """Returns the totals so far at some tables."""
     CloseRound: _aio.UnaryUnaryMultiCallable[_wallet_pb2.CloseRoundRequest, _wallet_pb2.CloseRoundResponse]  # type: ignore[assignment]
     """Stops taking bets, and returns what the dealer seals."""
+    DecideRound: _aio.UnaryUnaryMultiCallable[_wallet_pb2.DecideRoundRequest, _wallet_pb2.DecideRoundResponse]  # type: ignore[assignment]
+    """Records a round's results, and pays nobody. From then on its cards may be shown."""
     SettleRound: _aio.UnaryUnaryMultiCallable[_wallet_pb2.SettleRoundRequest, _wallet_pb2.SettleRoundResponse]  # type: ignore[assignment]
-    """Pays the whole round and releases the banker's coins."""
+    """Decides the round if need be, pays it, and releases the banker's coins. Calls that are made at
+    the same time share the work, and each returns when all of it is done.
+    """
     GetAccount: _aio.UnaryUnaryMultiCallable[_wallet_pb2.GetAccountRequest, _wallet_pb2.GetAccountResponse]  # type: ignore[assignment]
     """Returns a player's balance and where they bank, or NOT_FOUND."""
     CatchUp: _aio.UnaryUnaryMultiCallable[_wallet_pb2.CatchUpRequest, _wallet_pb2.CatchUpResponse]  # type: ignore[assignment]
@@ -97,7 +109,7 @@ class WalletServiceAsyncStub(WalletServiceStub):
     """Proves that a player's bets in a settled round are under its seal."""
 
 class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Owns every coin. Each call that writes is one transaction, and can be repeated safely."""
+    """Owns every coin. Each call can be repeated safely."""
 
     @_abc_1.abstractmethod
     def OpenAccount(
@@ -148,6 +160,14 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         """Refuses bets for the caller's reason, but gives one that was already judged its first answer."""
 
     @_abc_1.abstractmethod
+    def ReadStakes(
+        self,
+        request: _wallet_pb2.ReadStakesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wallet_pb2.ReadStakesResponse, _abc.Awaitable[_wallet_pb2.ReadStakesResponse]]:
+        """Returns the totals so far at some tables."""
+
+    @_abc_1.abstractmethod
     def CloseRound(
         self,
         request: _wallet_pb2.CloseRoundRequest,
@@ -156,12 +176,22 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         """Stops taking bets, and returns what the dealer seals."""
 
     @_abc_1.abstractmethod
+    def DecideRound(
+        self,
+        request: _wallet_pb2.DecideRoundRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wallet_pb2.DecideRoundResponse, _abc.Awaitable[_wallet_pb2.DecideRoundResponse]]:
+        """Records a round's results, and pays nobody. From then on its cards may be shown."""
+
+    @_abc_1.abstractmethod
     def SettleRound(
         self,
         request: _wallet_pb2.SettleRoundRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_wallet_pb2.SettleRoundResponse, _abc.Awaitable[_wallet_pb2.SettleRoundResponse]]:
-        """Pays the whole round and releases the banker's coins."""
+        """Decides the round if need be, pays it, and releases the banker's coins. Calls that are made at
+        the same time share the work, and each returns when all of it is done.
+        """
 
     @_abc_1.abstractmethod
     def GetAccount(

@@ -1,7 +1,12 @@
 """The wallet's gRPC methods."""
 
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from typing import Final
 
+from jiule.rules.bets import Move
+from jiule.runtime.errors import Unavailable
 from jiule.runtime.events.outbox import Outbox
 from jiule.runtime.postgres.database import TRANSACTION_SECONDS, Database
 from jiule.runtime.process.service import Service
@@ -14,22 +19,25 @@ from jiule.runtime.rpc.wire import (
 )
 from jiule.v1 import wallet_pb2 as pb
 from jiule.v1.wallet_pb2_grpc import WalletServiceServicer
-from jiule.wallet import ledger, rounds
+from jiule.wallet import betting, ledger, rounds, store
 from jiule.wallet.bet_proofs import BetProofs
+from jiule.wallet.payment import Payments
+from jiule.wallet.stakes import LATER, JudgedBatch
 from jiule.wallet.store import history
 from jiule.wallet.wire import balance_to_wire, fill_verdicts, move_from_wire
 
 _LONGEST_SECONDS: Final = 300
+_PAUSE_SECONDS: Final = 0.02
 
 CALLERS: Final = {
     "table": {
-        "SeatBanker", "OpenRound", "PlaceBets", "RefuseBets", "CloseRound", "SettleRound",
-        "GetAccount",
+        "SeatBanker", "OpenRound", "PlaceBets", "RefuseBets", "CloseRound", "DecideRound",
+        "SettleRound", "GetAccount", "ReadStakes",
     },
     "gateway": {
         "OpenAccount", "TopUp", "GetAccount", "CatchUp", "GetResults", "ListResults",
         "ListEntries", "ProveBets", "MakeTransfer", "GetTransfer", "ReadLedger", "GetStanding",
-        "ListBets", "ListRoundResults", "GetTotals", "RefuseBets",
+        "ListBets", "ListRoundResults", "GetTotals", "PlaceBets", "RefuseBets",
     },
 }  # fmt: skip
 
@@ -41,6 +49,7 @@ class WalletApi(WalletServiceServicer):
         self._database = database
         self._outbox = outbox
         self._bet_proofs = BetProofs()
+        self._payments = Payments(database, outbox.nudge)
         self._settling = service.histogram("settlement_duration_seconds", "Time to pay a round.")
 
     async def OpenAccount(
@@ -83,8 +92,8 @@ class WalletApi(WalletServiceServicer):
         self, request: pb.PlaceBetsRequest, context: Context
     ) -> pb.PlaceBetsResponse:
         moves = [move_from_wire(move) for move in request.moves]
-        async with self._database.transaction() as connection:
-            batch = await rounds.place_bets(connection, request.table_id, request.round, moves)
+        place = partial(betting.place_bets, self._database, request.table_id, request.round)
+        batch = await (place(moves) if request.set_aside else _waiting_for_all(place, moves))
         assert batch.round is not None
         response = pb.PlaceBetsResponse(bet_count=batch.round.bet_count, totals=batch.round.totals)
         fill_verdicts(response.verdicts, moves, batch)
@@ -95,13 +104,18 @@ class WalletApi(WalletServiceServicer):
     ) -> pb.RefuseBetsResponse:
         moves = [move_from_wire(move) for move in request.moves]
         refusal = refusal_from_wire(request.refusal)
-        async with self._database.transaction() as connection:
-            batch = await rounds.refuse_bets(
-                connection, request.table_id, request.round, moves, refusal
-            )
+        refuse = partial(betting.refuse_bets, self._database, request.table_id, request.round)
+        batch = await _waiting_for_all(partial(refuse, refusal=refusal), moves)
         response = pb.RefuseBetsResponse()
         fill_verdicts(response.verdicts, moves, batch)
         return response
+
+    async def ReadStakes(
+        self, request: pb.ReadStakesRequest, context: Context
+    ) -> pb.ReadStakesResponse:
+        async with self._database.statements() as connection:
+            rows = await store.rounds.totals(connection, list(request.table_ids))
+        return pb.ReadStakesResponse(rounds=[pb.ReadStakesResponse.Round(**row) for row in rows])
 
     async def CloseRound(
         self, request: pb.CloseRoundRequest, context: Context
@@ -112,18 +126,28 @@ class WalletApi(WalletServiceServicer):
             bet_count=bets.bet_count, totals=bets.totals, bets_root=bets.bets_root
         )
 
+    async def DecideRound(
+        self, request: pb.DecideRoundRequest, context: Context
+    ) -> pb.DecideRoundResponse:
+        results = results_from_wire(request.results)
+        async with self._database.transaction() as connection:
+            await rounds.decide_round(connection, request.table_id, request.round, results)
+        return pb.DecideRoundResponse()
+
     async def SettleRound(
         self, request: pb.SettleRoundRequest, context: Context
     ) -> pb.SettleRoundResponse:
         results = results_from_wire(request.results)
         with self._settling.time():
-            async with self._database.transaction(_seconds_allowed(context)) as connection:
-                banker_net, winners = await rounds.settle_round(
-                    connection, request.table_id, request.round, results
-                )
-        self._outbox.nudge()
+            try:
+                async with asyncio.timeout(_seconds_allowed(context)):
+                    stored = await self._payments.settle(request.table_id, request.round, results)
+            except TimeoutError:
+                raise Unavailable("the round is not paid yet: an account may be locked") from None
         self._log.info("round settled", round_id=f"{request.table_id}/{request.round}")
-        return pb.SettleRoundResponse(banker_net=banker_net, winners=winners_to_wire(winners))
+        return pb.SettleRoundResponse(
+            banker_net=stored.banker_net, winners=winners_to_wire(stored.winners)
+        )
 
     async def GetAccount(
         self, request: pb.GetAccountRequest, context: Context
@@ -161,6 +185,24 @@ class WalletApi(WalletServiceServicer):
     ) -> pb.ProveBetsResponse:
         async with self._database.browsing() as connection:
             return pb.ProveBetsResponse(bets=await self._bet_proofs.prove(connection, request))
+
+
+async def _waiting_for_all(
+    judge: Callable[[Sequence[Move]], Awaitable[JudgedBatch]], moves: Sequence[Move]
+) -> JudgedBatch:
+    """Judges again what was set aside, for as long as a transaction could have waited for it."""
+    clock = asyncio.get_running_loop().time
+    deadline = clock() + TRANSACTION_SECONDS
+    batch = await judge(moves)
+    while LATER in batch.answers and clock() < deadline:
+        await asyncio.sleep(_PAUSE_SECONDS)
+        numbers = [number for number, answer in enumerate(batch.answers) if answer is LATER]
+        again = await judge([moves[number] for number in numbers])
+        for number, answer in zip(numbers, again.answers, strict=True):
+            batch.answers[number] = answer
+        players = {**batch.participants, **again.participants}
+        batch = JudgedBatch(batch.answers, again.round, players)
+    return batch
 
 
 def _seconds_allowed(context: Context) -> float:

@@ -68,6 +68,8 @@ async def archive(connection: Connection, round_ids: Sequence[int], folder: Path
         f"""WITH bets AS (DELETE FROM jiule_wallet.{_DETAIL["bet"]}),
                  stakes AS (DELETE FROM jiule_wallet.{_DETAIL["stake"]}),
                  blocks AS (DELETE FROM jiule_wallet.tree_blocks WHERE round_id = ANY($1)),
+                 runs AS (DELETE FROM jiule_wallet.runs WHERE round_id = ANY($1)),
+                 chunks AS (DELETE FROM jiule_wallet.chunks WHERE round_id = ANY($1)),
                  marked AS (UPDATE jiule_wallet.rounds SET archived = true WHERE id = ANY($1)),
                  gone AS (DELETE FROM jiule_wallet.{_DETAIL["entry"]} RETURNING *)
             INSERT INTO jiule_wallet.checkpoints SELECT account_id, sum(amount) FROM gone GROUP BY 1

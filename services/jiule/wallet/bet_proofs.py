@@ -9,7 +9,7 @@ from jiule.fairness.merkle import Tree, path_of
 from jiule.runtime.postgres.database import Connection
 from jiule.v1 import game_pb2, wallet_pb2
 from jiule.wallet import store
-from jiule.wallet.tree import top_of_tree, trees_of_blocks
+from jiule.wallet.tree import top_of_tree, tree_of_block
 
 _TOPS_KEPT: Final = 256
 _BLOCKS_KEPT: Final = 256
@@ -28,20 +28,13 @@ class BetProofs:
         round_id, bet_count, bets = await store.history.own_bets(connection, request)
         if not bets:
             return []
-        places = [divmod(bet.position, store.blocks.SIZE) for bet in bets]
         async with self._proving:
             if round_id not in self._tops:
                 self._tops[round_id] = await top_of_tree(connection, round_id, bet_count)
             top = self._tops[round_id]
-            trees = await self._trees(connection, round_id, {block for block, _ in places})
-        for bet, (block, place) in zip(bets, places, strict=True):
-            bet.path.extend(path_of(trees[block], place) + path_of(top, block))
+            for bet in bets:
+                block, place = divmod(bet.position, store.blocks.SIZE)
+                if (key := (round_id, block)) not in self._blocks:
+                    self._blocks[key] = await tree_of_block(connection, *key, bet_count)
+                bet.path.extend(path_of(self._blocks[key], place) + path_of(top, block))
         return bets
-
-    async def _trees(
-        self, connection: Connection, round_id: int, blocks: set[int]
-    ) -> dict[int, Tree]:
-        trees = {one: tree for one in blocks if (tree := self._blocks.get((round_id, one)))}
-        async for block, tree in trees_of_blocks(connection, round_id, list(blocks - trees.keys())):
-            trees[block] = self._blocks[round_id, block] = tree
-        return trees

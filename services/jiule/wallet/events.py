@@ -1,18 +1,12 @@
 """What the wallet announces on the ledger's topic."""
 
-import asyncio
 from collections.abc import Mapping
-from typing import Final
 
 from jiule.runtime.events.bus import Event, Topic
 from jiule.v1 import events_pb2, game_pb2
-from jiule.wallet.settlement import Settlement
 from jiule.wallet.stakes import Account, Participant
 from jiule.wallet.store.rounds import StoredRound
 from jiule.wallet.wire import balance_to_wire, fill_balance
-
-# At about 100 bytes each, a tenth of a broker's default limit for one message.
-RESULTS_PER_EVENT: Final = 1000
 
 
 def transferred(
@@ -26,36 +20,27 @@ def transferred(
     return Event(Topic.LEDGER, account_id, payload)
 
 
-async def settled(
+def settled(
     stored: StoredRound,
+    heading: events_pb2.RoundSettled,
     participants: Mapping[str, Participant],
-    settlement: Settlement,
-    settled_at_ms: int,
-    *,
-    returned: bool,
-) -> list[Event]:
-    nets, events = list(settlement.nets.items()), []
-    starts = range(0, max(len(nets), 1), RESULTS_PER_EVENT)
+    nets: Mapping[str, int],
+    paid_at_ms: int,
+) -> Event:
+    """One chunk of a round's results. The heading says which chunk it is."""
+    event = events_pb2.LedgerEvent(settled=heading)
+    event.settled.table_id, event.settled.round = stored.table_id, stored.round
     alike = game_pb2.Settled(
-        table_id=stored.table_id, round=stored.round, returned=returned, settled_at_ms=settled_at_ms
+        table_id=stored.table_id,
+        round=stored.round,
+        returned=stored.results is None,
+        settled_at_ms=paid_at_ms,
     )
-    for chunk, start in enumerate(starts):
-        await asyncio.sleep(0)
-        event = events_pb2.LedgerEvent(
-            settled=events_pb2.RoundSettled(
-                table_id=stored.table_id,
-                round=stored.round,
-                chunk=chunk,
-                chunk_count=len(starts),
-                forfeited=settlement.forfeited,
-            )
-        )
-        for player_id, net in nets[start : start + RESULTS_PER_EVENT]:
-            player, result = participants[player_id], event.settled.results.add()
-            result.CopyFrom(alike)
-            result.player_id, result.net, result.ran_away = player_id, net, player.ran_away
-            result.banked = player_id == stored.betting.banker_id
-            result.stakes.extend(player.stakes)
-            fill_balance(result.balance, player.account)
-        events.append(Event(Topic.LEDGER, stored.table_id, event.SerializeToString()))
-    return events
+    for player_id, net in nets.items():
+        player, result = participants[player_id], event.settled.results.add()
+        result.CopyFrom(alike)
+        result.player_id, result.net, result.ran_away = player_id, net, player.ran_away
+        result.banked = player_id == stored.betting.banker_id
+        result.stakes.extend(player.stakes)
+        fill_balance(result.balance, player.account)
+    return Event(Topic.LEDGER, stored.table_id, event.SerializeToString())

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from jiule.rules.players import PlayerKind, kind_of
+from jiule.rules.players import is_players_id
 from jiule.runtime.errors import Conflict
 from jiule.runtime.events.outbox import add_events
 from jiule.runtime.postgres.database import Connection
@@ -12,6 +12,7 @@ from jiule.wallet.stakes import Account
 
 MINT: Final = "mint"
 FORFEITS: Final = "forfeits"
+CLEARING: Final = "clearing"
 
 _DAY_MS: Final = 86_400_000
 
@@ -59,7 +60,6 @@ async def fund_house(connection: Connection, house_id: str, account: Account, co
 
 
 async def _lock_players_account(connection: Connection, player_id: str) -> Account:
-    kind = kind_of(player_id)
-    if kind is PlayerKind.HOUSE or not player_id.startswith(kind):
+    if not is_players_id(player_id):
         raise Conflict("that is not a player's id")
     return (await store.accounts.lock(connection, [player_id]))[player_id]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from typing import Final, NamedTuple, TypeAlias
 
 from jiule.rules.areas import MAX_COINS, NO_STAKES
@@ -13,10 +13,16 @@ from jiule.rules.room import Room, limit_broken_by
 MAX_REFUSALS: Final = 1000
 """How many refusals are stored for one player in one round."""
 
+_FOR_WANT_OF_PAYMENT: Final = frozenset(
+    {Refusal.NOT_ENOUGH_COINS, Refusal.BELOW_BETTOR_MINIMUM, Refusal.OVER_BALANCE_LIMIT}
+)
+
 
 class RoundState(StrEnum):
     OPEN = "open"
     SHUT = "shut"
+    DECIDED = "decided"
+    """It has its results, and is being paid. It is stored as shut, which release 0.1.0 knows."""
     SETTLED = "settled"
     RETURNED = "returned"
     """The table was retired before the round was settled."""
@@ -70,23 +76,35 @@ class Participant:
     ran_away: bool = False
     ran_away_as_banker: bool = False
     """The player ran away as banker, at any table, and that round has not ended."""
+    awaits_payment: bool = False
+    """A decided round, at any table, has yet to pay the player."""
 
 
 class Verdict(NamedTuple):
     area: int
     amount: int
     refusal: Refusal | None
-    position: int | None
-    """An accepted bet's place in the round, from 0."""
 
 
 Verdicts: TypeAlias = dict[tuple[str, bytes], Verdict]
 """By player and bet id."""
 
 
+class Later(Enum):
+    """The move is set aside for a later batch, and so are the player's moves that follow it."""
+
+    LATER = auto()
+
+
+LATER: Final = Later.LATER
+
+Answer: TypeAlias = Refusal | Later | None
+"""None means that the move was accepted."""
+
+
 class JudgedBatch(NamedTuple):
-    refusals: list[Refusal | None]
-    """One for each move. None means that it was accepted."""
+    answers: list[Answer]
+    """One for each move."""
     round: BettingRound | None
     """As it stands afterwards, or None if it has not been opened."""
     participants: Mapping[str, Participant]
@@ -131,15 +149,17 @@ class Judge:
         self._known = known
         self._refusing = refusing
         self.new_verdicts: Verdicts = {}
-        self.changed_ids: set[str] = set()
-        # Shut for good, so that a clock that steps back cannot undo a refusal.
+        self.runner_ids: list[str] = []
+        self._waiting_ids: set[str] = set()
         if round.state is RoundState.OPEN and now_ms >= round.closes_at_ms:
             round.state = RoundState.SHUT
 
-    def judge(self, move: Move) -> Refusal | None:
+    def judge(self, move: Move) -> Answer:
+        if move.player_id in self._waiting_ids:
+            return LATER
         return self._bet(move) if isinstance(move, Bet) else self._exit(move)
 
-    def _bet(self, bet: Bet) -> Refusal | None:
+    def _bet(self, bet: Bet) -> Answer:
         round, bettor = self._round, self._participants[bet.player_id]
         key = bet.player_id, bet.bet_id
         if first := self._known.get(key) or self.new_verdicts.get(key):
@@ -155,12 +175,14 @@ class Judge:
         if bettor.refusals >= MAX_REFUSALS:
             return Refusal.TOO_MANY_REFUSALS
 
-        self.changed_ids.add(bet.player_id)
         if refusal := self._refusing or refusal_for(bet, round, bettor):
+            if bettor.awaits_payment and refusal in _FOR_WANT_OF_PAYMENT:
+                self._waiting_ids.add(bet.player_id)
+                return LATER
             bettor.refusals += 1
-            self.new_verdicts[key] = Verdict(bet.area, bet.amount, refusal, None)
+            self.new_verdicts[key] = Verdict(bet.area, bet.amount, refusal)
             return refusal
-        self.new_verdicts[key] = Verdict(bet.area, bet.amount, None, round.bet_count)
+        self.new_verdicts[key] = Verdict(bet.area, bet.amount, None)
         round.bet_count += 1
         round.totals[bet.area - 1] += bet.amount
         bettor.stakes[bet.area - 1] += bet.amount
@@ -170,10 +192,11 @@ class Judge:
     def _exit(self, exit: Exit) -> Refusal | None:
         player = self._participants[exit.player_id]
         takes_part = any(player.stakes) or exit.player_id == self._round.banker_id
-        if self._round.finished or player.ran_away or not takes_part:
+        undecided = self._round.state in (RoundState.OPEN, RoundState.SHUT)
+        if not undecided or player.ran_away or not takes_part:
             return None
         if not exit.force:
             return Refusal.WOULD_RUN_AWAY
         player.ran_away = True
-        self.changed_ids.add(exit.player_id)
+        self.runner_ids.append(exit.player_id)
         return None

@@ -4,7 +4,6 @@ A block's size is a power of two, so its root is an inner node of the whole tree
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from typing import Final
 
@@ -14,9 +13,7 @@ from jiule.runtime.postgres.database import Connection, Database
 from jiule.wallet import store
 
 _FOLLOW_SECONDS: Final = 0.25
-# Each look reads through all of the round's bets, so it waits until there is enough to do.
-_FEWEST_BLOCKS: Final = 4
-_MOST_BLOCKS: Final = 64
+_MOST_BLOCKS: Final = 16
 
 
 async def follow_bets_for_ever(database: Database) -> None:
@@ -24,39 +21,34 @@ async def follow_bets_for_ever(database: Database) -> None:
     while True:
         await asyncio.sleep(_FOLLOW_SECONDS)
         with suppress(Unavailable):
-            async with database.transaction() as connection:
-                behind = await store.blocks.behind(connection, _FEWEST_BLOCKS)
+            async with database.statements() as connection:
+                behind = await store.blocks.behind(connection)
             for round_id, blocks in behind.items():
                 async with database.transaction() as connection:
-                    await _store_roots(connection, round_id, list(blocks[:_MOST_BLOCKS]))
+                    await _store_roots(connection, round_id, blocks[:_MOST_BLOCKS])
 
 
 async def top_of_tree(connection: Connection, round_id: int, bet_count: int) -> Tree:
     """The levels from the blocks' roots up, for a round that takes no more bets."""
     blocks = range(-(-bet_count // store.blocks.SIZE))
     roots = await store.blocks.roots(connection, round_id) if len(blocks) > 1 else {}
-    missing = [block for block in blocks if block not in roots]
-    async for block, tree in trees_of_blocks(connection, round_id, missing):
-        roots[block] = root_in(tree)
-    return tree_over([roots[block] for block in sorted(roots)])
+    for block in blocks:
+        if block not in roots:
+            roots[block] = root_in(await tree_of_block(connection, round_id, block, bet_count))
+    return tree_over([roots[block] for block in blocks])
 
 
-async def trees_of_blocks(
-    connection: Connection, round_id: int, blocks: Sequence[int]
-) -> AsyncIterator[tuple[int, Tree]]:
-    """Other work gets a turn after each."""
-    bets = await store.blocks.bets_in(connection, round_id, blocks) if blocks else []
-    for start in range(0, len(bets), size := store.blocks.SIZE):
-        leaves = (leaf_of(*bet) for _, *bet in bets[start : start + size])
-        yield bets[start][0] // size, tree_of(leaves)
-        await asyncio.sleep(0)
+async def tree_of_block(connection: Connection, round_id: int, block: int, bet_count: int) -> Tree:
+    positions = range(block * store.blocks.SIZE, min((block + 1) * store.blocks.SIZE, bet_count))
+    bets = await store.blocks.bets_in(connection, round_id, positions)
+    return tree_of(leaf_of(*bet) for bet in bets)
 
 
-async def _store_roots(connection: Connection, round_id: int, blocks: Sequence[int]) -> None:
-    roots = {
-        block: root_in(tree)
-        async for block, tree in trees_of_blocks(connection, round_id, blocks)
+async def _store_roots(connection: Connection, round_id: int, blocks: range) -> None:
+    roots = {}
+    for block in blocks:
+        tree = await tree_of_block(connection, round_id, block, blocks.stop * store.blocks.SIZE)
         # A failover since the bets were counted could have left the last block short.
-        if len(tree[0]) == store.blocks.SIZE
-    }
+        if len(tree[0]) == store.blocks.SIZE:
+            roots[block] = root_in(tree)
     await store.blocks.add(connection, round_id, roots)

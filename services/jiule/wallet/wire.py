@@ -9,7 +9,7 @@ from jiule.rules.refusals import Refusal
 from jiule.rules.room import explain
 from jiule.runtime.rpc.wire import REFUSALS
 from jiule.v1 import game_pb2 as pb
-from jiule.wallet.stakes import Account, JudgedBatch
+from jiule.wallet.stakes import LATER, Account, JudgedBatch
 
 
 def balance_to_wire(account: Account) -> pb.Balance:
@@ -31,10 +31,13 @@ def move_from_wire(move: pb.Move) -> Move:
 def fill_verdicts(
     verdicts: RepeatedCompositeFieldContainer[pb.Verdict], moves: Sequence[Move], batch: JudgedBatch
 ) -> None:
-    for move, refusal in zip(moves, batch.refusals, strict=True):
+    for move, refusal in zip(moves, batch.answers, strict=True):
         verdict = verdicts.add()
         if refusal is None:
             verdict.outcome = pb.OUTCOME_ACCEPTED
+        elif refusal is LATER:
+            verdict.outcome = pb.OUTCOME_RETRY
+            continue
         else:
             unknown = refusal is Refusal.ROUND_ARCHIVED
             verdict.outcome = pb.OUTCOME_UNKNOWN if unknown else pb.OUTCOME_REFUSED

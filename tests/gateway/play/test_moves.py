@@ -78,3 +78,13 @@ async def test_a_bet_on_the_next_round_of_a_paused_table_is_refused_for_good(new
     await site.operate("POST", "/v1/tables/t/resume")
     assert verdict(await player.bet(*early[:4])) == "ACCEPTED"
     assert verdict(await player.bet(*early)) == "TABLE_PAUSED"
+
+
+async def test_whoever_leaves_during_betting_also_leaves_the_banks_queue(new_site):
+    site = await (await new_site(rooms=[room(betting=600, grace_seconds=600)])).launch()
+    leaver, watcher = await site.player("t"), await site.player("t")
+    await fresh(leaver)
+    await leaver.apply_to_bank("t")
+    await watcher.wait_for(lambda: watcher.tables["t"].queue)
+    assert verdict(await leaver.leave("t")) == "ACCEPTED"
+    await until(lambda: not watcher.tables["t"].queue)

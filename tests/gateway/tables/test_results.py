@@ -1,4 +1,5 @@
 import asyncio
+from itertools import pairwise
 
 from jiule.gateway.tables.results import Results
 from jiule.runtime.errors import Unavailable
@@ -23,7 +24,7 @@ class Table:
         self.results, self.a, self.b = Results(self.fetch), Socket("a"), Socket("b")
         self.listeners = [self.results.add(socket) for socket in (self.a, self.b)]
         self.show(1, pb.PHASE_BETTING)
-        self.task = asyncio.create_task(self.results.fill_gaps_for_ever(lambda: feed_is_live))
+        self.task = asyncio.create_task(self.results.deliver_for_ever(lambda: feed_is_live))
 
     async def fetch(self, round, player_ids):
         if self.wallet_is_away:
@@ -72,7 +73,7 @@ async def test_without_the_feed_results_are_fetched_at_once_but_not_before_the_r
 async def test_a_round_that_comes_before_its_turn_does_not_overtake():
     table = Table()
     table.feed(2), table.show(2)
-    assert await table.after(0.001) == ([1, 2], [1, 2], [1, 2])
+    assert await table.after(0.001) == ([1, 2], [1, 2], [1])
 
 
 @in_virtual_time
@@ -88,10 +89,32 @@ async def test_rounds_are_caught_up_in_order_when_the_wallet_is_back():
 @in_virtual_time
 async def test_a_new_result_waits_while_a_join_fetches_older_ones():
     table = Table()
-    table.feed(1, "b"), table.results.remove(table.listeners[0]), table.feed(1, "a")
+    table.results.remove(table.listeners[0]), table.feed(1)
+    await table.after(1)
     joining = table.results.add(table.a)
     joining.held = []
     table.feed(2)
-    assert table.a.rounds == []
+    assert await table.after(1) == ([], [1, 2], [])
     joining.release([pb.Settled(round=1), pb.Settled(round=2)])
     assert table.a.rounds == [1, 2]
+
+
+@in_virtual_time
+async def test_a_chunk_is_told_while_the_rest_of_its_round_is_still_being_paid():
+    table = Table()
+    table.feed(1, "b")
+    assert await table.after(60) == ([], [1], [])
+
+
+@in_virtual_time
+async def test_other_work_gets_turns_while_a_crowd_is_told():
+    table, sockets = Table(), [Socket(str(number)) for number in range(1000)]
+    for socket in sockets:
+        table.results.add(socket)
+    results = [pb.Settled(player_id=one.player_id, round=1) for one in sockets]
+    table.results.note_chunk(RoundSettled(round=1, chunk_count=1, results=results))
+    told = [0]
+    while told[-1] < 1000:
+        await asyncio.sleep(0)
+        told.append(sum(len(one.rounds) for one in sockets))
+    assert max(after - before for before, after in pairwise(told)) == 200

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from jiule.runtime.errors import Unavailable
-from jiule.runtime.rpc.batches import Batches
+from jiule.runtime.rpc.batches import AGAIN, Batches
 
 
 class Doubling:
@@ -11,6 +11,7 @@ class Doubling:
 
     def __init__(self, **sizes):
         self.sent, self.gate, self.away = [], asyncio.Semaphore(0), False
+        self.busy = set()
         self.batches = Batches(self._send, asyncio.create_task, **sizes)
 
     async def _send(self, key, items):
@@ -18,7 +19,10 @@ class Doubling:
         await self.gate.acquire()
         if self.away:
             raise Unavailable("away")
-        return [2 * item for item in items]
+        return [AGAIN if item in self.busy else 2 * item for item in items]
+
+    def ask(self, *items):
+        return asyncio.gather(*(self.batches.ask("key", item) for item in items))
 
 
 async def turns(count=20):
@@ -32,22 +36,31 @@ async def test_answers_come_in_the_order_of_asking(batch_size):
     far.gate = asyncio.Semaphore(1000)
     for item in range(610):
         far.batches.add("key", item, answers.append)
-    assert await far.batches.ask("key", [610, 611]) == [1220, 1222]
+    assert await far.ask(610, 611) == [1220, 1222]
     assert answers == list(range(0, 1220, 2))
-    assert max(map(len, far.sent)) == min(batch_size, 612)
+    assert max(map(len, far.sent)) == min(batch_size, 610)
 
 
 async def test_what_does_not_fit_in_the_queue_gets_no_answer():
     far = Doubling(batch_size=5, queue_size=3)
     far.gate.release()
-    assert await far.batches.ask("key", [1, 2, 3, 4, 5]) == [2, 4, 6, None, None]
+    assert await far.ask(1, 2, 3, 4, 5) == [2, 4, 6, None, None]
+
+
+async def test_an_item_that_is_sent_again_leads_each_batch_and_holds_no_other_up():
+    far = Doubling(batch_size=3, queue_size=9)
+    far.gate, far.busy = asyncio.Semaphore(1000), {2}
+    first, stuck, rest = far.ask(1), far.ask(2), far.ask(3, 4, 5)
+    assert (await first, await rest, stuck.done()) == ([2], [6, 8, 10], False)
+    far.busy.clear()
+    assert (await stuck, far.sent[:2], far.sent[-1]) == ([4], [[1, 2, 3], [2, 4, 5]], [2])
 
 
 async def test_nothing_overtakes_a_batch_that_failed():
     far = Doubling(batch_size=2, queue_size=9)
     far.away = True
     far.gate.release()
-    assert await far.batches.ask("key", [1, 2, 3]) == [None] * 3
+    assert await far.ask(1, 2, 3) == [None] * 3
     assert far.sent == [[1, 2]]
 
 

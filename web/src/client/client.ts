@@ -32,7 +32,9 @@ export interface ClientOptions {
   onShutOut?(tableId: string, reply: Reply): void;
 }
 
-const PING_EVERY_MS = 10_000;
+const LISTEN_EVERY_MS = 10_000;
+const SET_CLOCK_EVERY_MS = 60_000;
+const SLOW_REPLY_MS = 2_000;
 const ANSWER_WITHIN_MS = 6_000;
 const LONGEST_BACKOFF_MS = 8_000;
 
@@ -50,7 +52,9 @@ export class Client {
   private clockAheadMs = 0;
   private staleToken = false;
   private timer?: ReturnType<typeof setTimeout>;
-  private readonly pinger = setInterval(() => this.check(), PING_EVERY_MS);
+  private readonly pinger = setInterval(() => this.listen(), LISTEN_EVERY_MS);
+  private heardBefore = 0;
+  private listens = 0;
   /** `request` is kept for those that must be sent again on a new connection. */
   private readonly pending = new Map<number, { request?: Request; answer(reply: Reply): void }>();
   private readonly joined = new Set<string>();
@@ -131,6 +135,13 @@ export class Client {
     this.options.onStatus?.(status);
   }
 
+  /** A connection that brings anything at all is alive, so a busy table needs few pings. */
+  private listen(): void {
+    const clockIsDue = ++this.listens % (SET_CLOCK_EVERY_MS / LISTEN_EVERY_MS) === 0;
+    if (this.heard === this.heardBefore || clockIsDue) this.check();
+    this.heardBefore = this.heard;
+  }
+
   private joinRequest(tableId: string): Request {
     return { case: "join", value: { tableId, afterRound: this.lastResult.get(tableId) } };
   }
@@ -140,6 +151,10 @@ export class Client {
     return new Promise((answer) => {
       this.pending.set(id, { request: lasting ? request : undefined, answer });
       if (this.online || !lasting) this.write(id, request);
+      if (this.online && lasting) {
+        const { heard } = this;
+        setTimeout(() => this.online && this.heard === heard && this.check(), SLOW_REPLY_MS);
+      }
     });
   }
 

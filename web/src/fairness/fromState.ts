@@ -9,7 +9,8 @@ export const hex = (bytes: Iterable<number> = []) =>
 
 /** Nothing here is trusted. A part that is missing or wrong fails the checks of the proof. */
 export function proofIn(state: TableState): Proof | undefined {
-  const { opening, deal, seal, commitmentParts: parts } = state;
+  const { opening, seal, commitmentParts: parts } = state;
+  const deal = state.deal ?? state.earlyDeal;
   if (!opening) return undefined;
   const cardsOf = (index: number) => deal?.hands.find((hand) => hand.seat === index + 1)?.cards;
   return {

@@ -62,7 +62,7 @@ class Accounts:
         return await self.check(await self._tokens.read(token))
 
     async def check(self, claims: Claims) -> Identity:
-        (row,) = await self._lookups.ask(None, [claims])
+        row = await self._lookups.ask(None, claims)
         if row is None:
             raise Unavailable("players cannot be looked up")
         if row["suspended"]:

@@ -137,4 +137,5 @@ async def _until(event: asyncio.Event, seconds: float) -> None:
 
 def _step_of(state: game_pb2.TableState) -> tuple[object, ...]:
     trouble = state.paused, state.delayed, state.retired, state.notice
-    return state.round, state.phase, state.HasField("seal"), state.banker.player_id, trouble
+    shown = state.HasField("seal"), state.HasField("opening")
+    return state.round, state.phase, shown, state.banker.player_id, trouble

@@ -45,7 +45,7 @@ class Requests:
         self._peers = peers
         self._accounts = accounts
         self._metrics = metrics
-        self._moves = Moves(service, peers, metrics)
+        self._moves = Moves(service, hub.tables, peers, metrics)
         self._arrivals: Batches[tuple[str, int], Arrival, Missed] = Batches(
             self._catch_up,
             service.lifetime.spawn,
@@ -147,7 +147,7 @@ class Requests:
         was_listening = join.table_id in connection.listeners
         listener = self._hub.listen(connection, table)
         listener.held = []
-        (missed,) = await self._arrivals.ask((join.table_id, round), [arrival])
+        missed = await self._arrivals.ask((join.table_id, round), arrival)
         if missed is None or missed.fled_table_id not in ("", join.table_id):
             listener.release([])
             if not was_listening:
@@ -175,7 +175,7 @@ class Requests:
         table = self._table(connection, leave.table_id)
         round = max((await table.current()).round, leave.round)
         exit = Exit(connection.player_id, force=leave.force and leave.round in (0, round))
-        _check(await self._moves.exit(leave.table_id, round, exit))
+        _check(await self._moves.exit(table, round, exit))
         if exit.force:
             # Whoever runs away is still told what it cost.
             table.fan_out.remove(connection)

@@ -51,7 +51,7 @@ class LiveTable:
             self._show_for_ever(on_change),
             self._attendance.report_for_ever(self._heard),
             self.fan_out.send_for_ever(),
-            self.results.fill_gaps_for_ever(lambda: self._newest.feed_is_live),
+            self.results.deliver_for_ever(lambda: self._newest.feed_is_live),
         ]
 
     def offer_from_feed(self, state: game_pb2.TableState) -> None:

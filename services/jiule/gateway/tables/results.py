@@ -1,17 +1,23 @@
-"""Gets each result of a table to its player's sockets: once, in order, with or without Kafka."""
+"""Gets each result of a table to its player's sockets: once, in order, with or without Kafka.
+
+One loop delivers them, a round at a time. It takes what Kafka has brought, and asks the wallet when
+that stops short of a round that is known to be settled.
+"""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Final, Protocol, TypeAlias
 
 from jiule.runtime.errors import Unavailable
 from jiule.v1 import events_pb2, game_pb2, play_pb2
 
 _FEED_PATIENCE_SECONDS: Final = 0.5
-_PLAYERS_PER_CALL: Final = 2000
+_PLAYERS_PER_CALL: Final = 1000
+_SOCKETS_PER_TURN: Final = 200
 _MOST_ROUNDS_BEHIND: Final = 100
+_MOST_ROUNDS_KEPT: Final = 3
 
 
 Fetch: TypeAlias = Callable[[int, list[str]], Awaitable[Iterable[game_pb2.Settled]]]
@@ -26,6 +32,8 @@ class Socket(Protocol):
 
 @dataclass(slots=True, eq=False)
 class Listener:
+    """Knows which results one socket is still owed."""
+
     connection: Socket
     last_round: int = 0
     active_round: int = 0
@@ -49,17 +57,24 @@ class Listener:
             self.tell(result)
 
 
+@dataclass(slots=True)
+class _Brought:
+    """What Kafka has brought of one round."""
+
+    chunk_count: int
+    numbers: set[int] = field(default_factory=set)
+    untold: list[events_pb2.RoundSettled] = field(default_factory=list)
+
+
 class Results:
     def __init__(self, fetch: Fetch) -> None:
-        self._fetch_some = fetch
+        self._fetch = fetch
         self.listeners: dict[str, list[Listener]] = {}
-        self._told: int | None = None
-        """Every round up to this one has been told to everyone."""
+        self._due = 0
+        """The round to tell next, or 0 until the table's first state has come."""
         self._settled = 0
-        self._passed_over = 0
-        """The last round whose event came before its turn, and so will not come again."""
-        self._chunks: set[int] = set()
-        self._progress = asyncio.Event()
+        self._brought: dict[int, _Brought] = {}
+        self._news = asyncio.Event()
 
     def add(self, connection: Socket) -> Listener:
         listener = Listener(connection)
@@ -75,56 +90,63 @@ class Results:
     def note_state(self, state: game_pb2.TableState) -> None:
         over = state.phase == game_pb2.PHASE_REVEAL or state.paused or state.retired
         self._settled = state.round if over else state.round - 1
-        if self._told is None:
-            # A listener may have bet in this very round before any state came.
-            self._told = state.round - 1
-        self._progress.set()
+        # A listener may have bet in this very round before any state came.
+        self._due = self._due or max(1, state.round)
+        self._news.set()
 
     def note_chunk(self, chunk: events_pb2.RoundSettled) -> None:
-        if self._told is None or chunk.round <= self._told:
-            return
-        if chunk.round > self._told + 1:
-            self._passed_over = chunk.round
-            return
-        self._tell(chunk.results)
-        self._chunks.add(chunk.chunk)
-        if len(self._chunks) == chunk.chunk_count:
-            self._advance(chunk.round)
-        self._progress.set()
+        if self._due and 0 <= chunk.round - self._due < _MOST_ROUNDS_KEPT:
+            brought = self._brought.setdefault(chunk.round, _Brought(chunk.chunk_count))
+            if chunk.chunk not in brought.numbers:
+                brought.numbers.add(chunk.chunk)
+                brought.untold.append(chunk)
+                self._news.set()
 
-    async def fill_gaps_for_ever(self, feed_is_live: Callable[[], bool]) -> None:
+    async def deliver_for_ever(self, feed_is_live: Callable[[], bool]) -> None:
+        clock, ask_at = asyncio.get_running_loop().time, None
         while True:
-            await self._progress.wait()
-            self._progress.clear()
-            if self._told is None or self._told >= self._settled:
-                continue
-            if feed_is_live() and self.listeners and self._passed_over <= self._told:
-                with suppress(TimeoutError):
-                    told = self._told, len(self._chunks)
-                    async with asyncio.timeout(_FEED_PATIENCE_SECONDS):
-                        while told == (self._told, len(self._chunks)):
-                            await self._progress.wait()
-                            self._progress.clear()
-                    self._progress.set()
-                    continue
-            try:
-                await self._fetch(max(self._told + 1, self._settled - _MOST_ROUNDS_BEHIND))
-            except Unavailable:
-                await asyncio.sleep(0.25)
-            self._progress.set()
+            self._news.clear()
+            brought = self._brought.get(self._due)
+            if brought and brought.untold:
+                await self._tell(brought.untold.pop(0).results)
+                ask_at = None
+            elif brought and len(brought.numbers) == brought.chunk_count:
+                self._go_past(self._due)
+                ask_at = None
+            elif not self._due or self._due > self._settled:
+                await self._news.wait()
+            else:
+                ask_at = ask_at or clock() + _FEED_PATIENCE_SECONDS
+                may_come = feed_is_live() and self.listeners and self._due == self._settled
+                if may_come and clock() < ask_at:
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(self._news.wait(), ask_at - clock() + 0.001)
+                else:
+                    await self._ask_wallet(max(self._due, self._settled - _MOST_ROUNDS_BEHIND))
+                    ask_at = None
 
-    async def _fetch(self, round: int) -> None:
+    async def _ask_wallet(self, round: int) -> None:
         player_ids = list(self.listeners)
-        for start in range(0, len(player_ids), _PLAYERS_PER_CALL):
-            self._tell(await self._fetch_some(round, player_ids[start : start + _PLAYERS_PER_CALL]))
-        self._advance(round)
+        try:
+            for start in range(0, len(player_ids), _PLAYERS_PER_CALL):
+                some = player_ids[start : start + _PLAYERS_PER_CALL]
+                await self._tell(await self._fetch(round, some))
+        except Unavailable:
+            await asyncio.sleep(0.25)
+        else:
+            self._go_past(round)
 
-    def _advance(self, round: int) -> None:
-        if self._told is None or round > self._told:
-            self._told = round
-            self._chunks.clear()
+    def _go_past(self, round: int) -> None:
+        self._due = round + 1
+        self._brought = {later: one for later, one in self._brought.items() if later > round}
 
-    def _tell(self, results: Iterable[game_pb2.Settled]) -> None:
+    async def _tell(self, results: Iterable[game_pb2.Settled]) -> None:
+        told = 0
         for result in results:
             for listener in self.listeners.get(result.player_id, ()):
                 listener.tell(result)
+                told += 1
+            if told >= _SOCKETS_PER_TURN:
+                told = 0
+                await asyncio.sleep(0)
+        await asyncio.sleep(0)

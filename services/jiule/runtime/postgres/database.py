@@ -4,20 +4,22 @@ Nothing here keeps state in a session, so PgBouncer's transaction mode works.
 """
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Final, TypeAlias
 from urllib.parse import urlsplit, urlunsplit
 
 import asyncpg
 from asyncpg.connect_utils import SessionAttribute
+from asyncpg.prepared_stmt import PreparedStatement
 
 from jiule.runtime.errors import SetupError, Unavailable
 
 if TYPE_CHECKING:
-    Connection: TypeAlias = asyncpg.Connection[asyncpg.Record]
+    _Plain: TypeAlias = asyncpg.Connection[asyncpg.Record]
 else:
-    Connection = asyncpg.Connection
+    _Plain = asyncpg.Connection
 
 CONNECT_SECONDS: Final = 2.0
 TRANSACTION_SECONDS: Final = 3.0
@@ -41,6 +43,23 @@ _SERVER_ERRORS: Final = (
 _AWAY: Final = (OSError, *_SERVER_ERRORS)
 
 
+class Connection(_Plain):
+    async def fetch_in_one_trip(self, query: str, *arguments: Any) -> asyncpg.Record:
+        """Returns a query's one row. Other queries first ask the server what their types are.
+
+        The types are remembered here, and nothing on the server. So the query must be one whose
+        types no migration can change.
+        """
+        if query not in self._described:
+            self._described[query] = await self.prepare(query)
+        (row,) = await self._described[query].fetch(*arguments)
+        return row
+
+    @cached_property
+    def _described(self) -> "dict[str, PreparedStatement[asyncpg.Record]]":
+        return {}
+
+
 class Database:
     """A bounded pool. A connection that fails or is interrupted is dropped, never reused.
 
@@ -60,20 +79,29 @@ class Database:
         self.busy = 0
         """Transactions that are running or waiting for a connection."""
 
-    @asynccontextmanager
-    async def transaction(
+    def transaction(
         self, seconds: float = TRANSACTION_SECONDS, *, snapshot: bool = False
-    ) -> AsyncIterator[Connection]:
+    ) -> AbstractAsyncContextManager[Connection]:
         """Commits on the way out, or raises Unavailable within `seconds`.
 
         An error of the caller's own, such as from a file, rolls back and is raised as it is.
         With `snapshot`, the transaction is read-only and all its queries see one moment.
         """
+        return self._use(seconds, lambda connection: _begin_sql(connection, seconds, snapshot))
+
+    def statements(self) -> AbstractAsyncContextManager[Connection]:
+        """A connection on which each statement commits by itself, which saves two round trips."""
+        return self._use(TRANSACTION_SECONDS, None)
+
+    @asynccontextmanager
+    async def _use(
+        self, seconds: float, begin: Callable[[Connection], str] | None
+    ) -> AsyncIterator[Connection]:
         self.busy += 1
         callers_error = None
         try:
             async with asyncio.timeout(seconds), self._slots:
-                connection = await self._begin(seconds, snapshot)
+                connection = await self._take(begin)
                 try:
                     try:
                         yield connection
@@ -81,7 +109,8 @@ class Database:
                         if isinstance(error, _SERVER_ERRORS) or connection.is_closed():
                             raise ConnectionError(str(error) or type(error).__name__) from error
                         callers_error = error
-                    await connection.execute("COMMIT" if callers_error is None else "ROLLBACK")
+                    if begin:
+                        await connection.execute("COMMIT" if callers_error is None else "ROLLBACK")
                 except BaseException as error:
                     if not isinstance(error, Exception) or isinstance(error, _AWAY):
                         connection.terminate()
@@ -113,7 +142,7 @@ class Database:
         while self._idle:
             self._idle.pop().terminate()
 
-    async def _begin(self, seconds: float, snapshot: bool) -> Connection:
+    async def _take(self, begin: Callable[[Connection], str] | None) -> Connection:
         """A failure may have been one slow query, or a server that has gone silent.
 
         So the other connections are kept, but each has only a moment to show that it still works.
@@ -124,14 +153,17 @@ class Database:
             connection = self._idle.pop()
             patience = _PROBE_SECONDS if connection in self._doubted else None
             self._doubted.discard(connection)
+            if not (begin or patience):
+                return connection
             with suppress(*_AWAY, asyncpg.InterfaceError):
                 async with asyncio.timeout(patience):
-                    return await self._begin_on(connection, seconds, snapshot)
-        return await self._begin_on(await self._connect(), seconds, snapshot)
+                    return await self._start(connection, begin(connection) if begin else "SELECT")
+        connection = await self._connect()
+        return await self._start(connection, begin(connection)) if begin else connection
 
-    async def _begin_on(self, connection: Connection, seconds: float, snapshot: bool) -> Connection:
+    async def _start(self, connection: Connection, first_statement: str) -> Connection:
         try:
-            await connection.execute(_begin_sql(connection, seconds, snapshot))
+            await connection.execute(first_statement)
         except BaseException as error:
             connection.terminate()
             if isinstance(error, asyncpg.PostgresError):
@@ -167,6 +199,7 @@ class Database:
             return await asyncpg.connect(
                 url,
                 timeout=CONNECT_SECONDS,
+                connection_class=Connection,
                 # Also gives every batch a plan for its real size.
                 statement_cache_size=0,
                 target_session_attrs=SessionAttribute.primary,

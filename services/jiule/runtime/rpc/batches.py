@@ -3,7 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine, Hashable, Sequence
-from itertools import repeat
+from enum import Enum, auto
 from typing import Any, Final, Generic, TypeAlias, TypeVar
 
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, Unavailable
@@ -16,6 +16,16 @@ Spawn: TypeAlias = Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]]
 
 _ANSWERS_PER_TURN: Final = 50
 _ADMITTED_PER_TURN: Final = 25
+_AGAIN_SECONDS: Final = 0.02
+
+
+class Again(Enum):
+    """In place of an answer: send the item again, at the head of the next batch."""
+
+    AGAIN = auto()
+
+
+AGAIN: Final = Again.AGAIN
 
 
 class Batches(Generic[Key, Item, Answer]):
@@ -23,7 +33,7 @@ class Batches(Generic[Key, Item, Answer]):
 
     def __init__(
         self,
-        send: Callable[[Key, list[Item]], Awaitable[Sequence[Answer]]],
+        send: Callable[[Key, list[Item]], Awaitable[Sequence[Answer | Again]]],
         spawn: Spawn,
         *,
         batch_size: int,
@@ -74,18 +84,10 @@ class Batches(Generic[Key, Item, Answer]):
         else:
             answered(None)
 
-    async def ask(self, key: Key, items: Sequence[Item]) -> list[Answer | None]:
-        queue, answers, done = self._queue_of(key), list[Answer | None](), asyncio.Event()
-
-        def receive_last(answer: Answer | None) -> None:
-            answers.append(answer)
-            done.set()
-
-        if taken := items[: self._queue_size - len(queue)]:
-            queue.extend(zip(taken[:-1], repeat(answers.append)))
-            queue.append((taken[-1], receive_last))
-            await done.wait()
-        return answers + [None] * (len(items) - len(taken))
+    async def ask(self, key: Key, item: Item) -> Answer | None:
+        answer: asyncio.Future[Answer | None] = asyncio.get_running_loop().create_future()
+        self.add(key, item, answer.set_result)
+        return await asyncio.shield(answer)
 
     def _queue_of(self, key: Key) -> deque[tuple[Item, Callable[[Answer | None], None]]]:
         if (queue := self._queues.get(key)) is None:
@@ -100,7 +102,7 @@ class Batches(Generic[Key, Item, Answer]):
                 batch = [queue.popleft() for _ in range(min(len(queue), self._batch_size))]
                 if key in self._held:
                     self._spawn(self._admit(key))
-                answers: Sequence[Answer | None]
+                answers: Sequence[Answer | Again | None]
                 try:
                     answers = await self._send(key, [item for item, _ in batch])
                 except (Unavailable, Conflict, Forbidden, NotFound):
@@ -108,12 +110,16 @@ class Batches(Generic[Key, Item, Answer]):
                     batch.extend(queue)
                     queue.clear()
                     answers = [None] * len(batch)
+                again = [one for one, answer in zip(batch, answers, strict=True) if answer is AGAIN]
+                queue.extendleft(reversed(again))
                 if answering:
                     await answering
                 # The next batch need not wait while this one is answered.
                 answering = self._spawn(_answer([answered for _, answered in batch], answers))
                 if not queue:
                     await answering
+                elif len(queue) == len(again):
+                    await asyncio.sleep(_AGAIN_SECONDS)
                 elif self._rest_seconds and len(queue) < self._batch_size:
                     await asyncio.sleep(self._rest_seconds)
         finally:
@@ -124,9 +130,10 @@ class Batches(Generic[Key, Item, Answer]):
 
 
 async def _answer(
-    receivers: list[Callable[[Answer | None], None]], answers: Sequence[Answer | None]
+    receivers: list[Callable[[Answer | None], None]], answers: Sequence[Answer | Again | None]
 ) -> None:
     for number, (receive, answer) in enumerate(zip(receivers, answers, strict=True), 1):
-        receive(answer)
+        if answer is not AGAIN:
+            receive(answer)
         if not number % _ANSWERS_PER_TURN:
             await asyncio.sleep(0)

@@ -47,6 +47,10 @@ class NotOwner(Unavailable):
         self.owner = owner
 
 
+class NotInThatRelease(Unavailable):
+    """The replica that answered is of an earlier release, which lacks the method."""
+
+
 def read_pem(key: str, path: str) -> bytes:
     try:
         return Path(path).read_bytes()
@@ -117,6 +121,8 @@ async def call(
             raise Conflict(details) from None
         if error.code() == grpc.StatusCode.PERMISSION_DENIED:
             raise Forbidden(details) from None
+        if error.code() == grpc.StatusCode.UNIMPLEMENTED:
+            raise NotInThatRelease(f"UNIMPLEMENTED: {details}") from None
         for key, value in error.trailing_metadata() or ():
             if key == OWNER_TRAILER:
                 raise NotOwner(str(value) or None) from None

@@ -1,4 +1,4 @@
-"""The wallet's SQL, by subject. Locks go in one order: table, round, accounts by id, bank."""
+"""The wallet's SQL, by subject. docs/architecture.md gives the order of its locks."""
 
 from typing import Final
 
@@ -9,6 +9,7 @@ from jiule.wallet.store import (
     blocks,
     feed,
     history,
+    payments,
     reports,
     rounds,
     transfers,
@@ -21,6 +22,7 @@ __all__ = [
     "blocks",
     "feed",
     "history",
+    "payments",
     "reports",
     "rounds",
     "transfers",

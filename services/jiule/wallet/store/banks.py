@@ -45,11 +45,3 @@ async def save(connection: Connection, bank: Bank) -> None:
         )
     except asyncpg.UniqueViolationError:
         raise Unavailable("another table seated the player at the same moment") from None
-
-
-async def mark_ran_away(connection: Connection, table_id: str, banker_id: str) -> None:
-    await connection.execute(
-        "UPDATE jiule_wallet.banks SET ran_away = true WHERE table_id = $1 AND banker_id = $2",
-        table_id,
-        banker_id,
-    )

@@ -1,26 +1,49 @@
 """The SQL of the blocks that a round's Merkle tree is built from."""
 
-from collections.abc import Mapping, Sequence
-from typing import Final
-
-from asyncpg import Record
+import struct
+from collections.abc import Mapping
+from typing import Final, TypeAlias
 
 from jiule.runtime.postgres.database import Connection
 
 SIZE: Final = 1024
 """Bets in a block. The stored roots depend on it, so it can never change."""
 
+SealedBet: TypeAlias = tuple[bytes, int, int]
+"""Its id, area and amount."""
 
-async def bets_in(connection: Connection, round_id: int, blocks: Sequence[int]) -> list[Record]:
-    """The position, bet id, area and amount of each, in the order in which they were accepted."""
-    return await connection.fetch(
-        f"""SELECT position, bet_id, area, amount FROM jiule_wallet.bets
-            WHERE round_id = $1 AND position >= $2 AND position / {SIZE} = ANY($3::bigint[])
-            ORDER BY position""",
+_BET: Final = struct.Struct(">16shq")
+
+
+async def bets_in(connection: Connection, round_id: int, positions: range) -> list[SealedBet]:
+    """Those at the given positions, in order."""
+    runs = await connection.fetch(
+        """SELECT first_position, bets FROM jiule_wallet.runs
+           WHERE round_id = $1 AND first_position < $3 AND first_position >= coalesce(
+               (SELECT max(first_position) FROM jiule_wallet.runs
+                WHERE round_id = $1 AND first_position <= $2), 0)
+           ORDER BY first_position""",
         round_id,
-        min(blocks) * SIZE,
-        blocks,
+        positions.start,
+        positions.stop,
     )
+    bets = [
+        bet
+        for first, packed in runs
+        for position, bet in enumerate(_BET.iter_unpack(packed), first)
+        if position in positions
+    ]
+    if len(bets) == len(positions):
+        return bets
+    # A wallet of release 0.1.0 took some of them, so all the round's bets must be searched.
+    rows = await connection.fetch(
+        """SELECT bet_id, area, amount FROM jiule_wallet.bets
+           WHERE round_id = $1 AND position >= $2 AND position < $3 ORDER BY position""",
+        round_id,
+        positions.start,
+        positions.stop,
+    )
+    return [(bet_id, area, amount) for bet_id, area, amount in rows]
 
 
 async def roots(connection: Connection, round_id: int) -> dict[int, bytes]:
@@ -38,14 +61,13 @@ async def add(connection: Connection, round_id: int, roots: Mapping[int, bytes])
     )
 
 
-async def behind(connection: Connection, fewest: int) -> dict[int, range]:
-    """By open round, the full blocks that have no root yet, if there are at least that many."""
+async def behind(connection: Connection) -> dict[int, range]:
+    """By open round, the full blocks that have no root yet."""
     rows = await connection.fetch(
         f"""SELECT id, hashed, bet_count / {SIZE} FROM jiule_wallet.rounds,
                 LATERAL (SELECT count(*) AS hashed FROM jiule_wallet.tree_blocks
                          WHERE round_id = id) AS blocks
             WHERE settled_at_ms IS NULL AND state = 'open'
-              AND bet_count / {SIZE} >= $1 AND bet_count / {SIZE} >= hashed + $1""",
-        fewest,
+              AND bet_count / {SIZE} > 0 AND bet_count / {SIZE} > hashed"""
     )
     return {round_id: range(first, end) for round_id, first, end in rows}

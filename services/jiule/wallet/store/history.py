@@ -15,14 +15,9 @@ from jiule.wallet.settlement import net_of
 MAX_OWN_BETS: Final = 1000
 
 RESULTS: Final = """
-    SELECT stakes.*, table_id, round, banker_id, banker_net, results, settled_at_ms,
-           balance, held, version
-    FROM jiule_wallet.stakes
-    JOIN jiule_wallet.rounds ON rounds.id = round_id
-    JOIN jiule_wallet.accounts ON accounts.id = player_id
-    WHERE settled_at_ms IS NOT NULL
-      AND (player_id = banker_id
-           OR greatest(shun, tian, dao, bridge, shun_corner, dao_corner) > 0)"""
+    SELECT parts.*, balance, held, version
+    FROM jiule_wallet.parts JOIN jiule_wallet.accounts ON id = player_id
+    WHERE paid_at_ms IS NOT NULL"""
 
 
 def balance_of(row: Record) -> game_pb2.Balance:
@@ -47,7 +42,7 @@ def settled_of(row: Record) -> game_pb2.Settled:
         ran_away=row["ran_away"],
         returned=results is None,
         balance=balance_of(row),
-        settled_at_ms=row["settled_at_ms"],
+        settled_at_ms=row["paid_at_ms"],
     )
 
 
@@ -76,6 +71,15 @@ async def catch_up(
     missed = [
         wallet_pb2.CatchUpResponse.Missed(stakes=NO_STAKES, last_paid_round=last_paid) for _ in ids
     ]
+    for number, round in await connection.fetch(
+        """SELECT number, round FROM unnest($2::text[]) WITH ORDINALITY AS arrival (id, number),
+           LATERAL (SELECT round FROM jiule_wallet.parts
+                    WHERE table_id = $1 AND settled_at_ms IS NULL AND results IS NOT NULL
+                      AND player_id = arrival.id AND paid_at_ms IS NOT NULL LIMIT 1) AS early""",
+        request.table_id,
+        ids,
+    ):
+        missed[number - 1].last_paid_round = round
     round_id = await round_id_of(connection, request.table_id, request.round)
     for row in await connection.fetch(
         """SELECT number, balance, held, version, own.*, banks.table_id AS ran_from_table_id

@@ -8,7 +8,7 @@ from jiule.runtime.postgres.paging import MAX_PAGE, NEWEST, page_size, read_curs
 from jiule.runtime.rpc.wire import REFUSALS
 from jiule.v1 import books_pb2 as pb
 from jiule.v1 import game_pb2
-from jiule.wallet.store.bets import refusal_in
+from jiule.wallet.store.bets import refusal_named
 from jiule.wallet.store.history import RESULTS, account, settled_of
 
 _STAKED: Final = "(SELECT sum(total) FROM unnest(totals) AS total)"
@@ -20,12 +20,11 @@ async def standing(connection: Connection, player_id: str) -> pb.GetStandingResp
         """SELECT table_id, round, player_id = banker_id AS frozen,
                   CASE WHEN player_id = banker_id THEN frozen
                        ELSE shun + tian + dao + bridge + shun_corner + dao_corner END AS amount
-           FROM jiule_wallet.rounds JOIN jiule_wallet.stakes ON round_id = id
-           WHERE settled_at_ms IS NULL AND player_id = $1""",
+           FROM jiule_wallet.parts
+           WHERE settled_at_ms IS NULL AND paid_at_ms IS NULL AND player_id = $1""",
         player_id,
     ):
-        if row["amount"]:
-            response.holds.add(**row)
+        response.holds.add(**row)
     run_from = await connection.fetch(
         f"{RESULTS} AND player_id = $1 AND ran_away ORDER BY round_id DESC LIMIT $2",
         player_id,
@@ -63,10 +62,11 @@ async def bets(connection: Connection, request: pb.ListBetsRequest) -> pb.ListBe
     )
     response = pb.ListBetsResponse()
     for row in rows:
+        refusal = refusal_named(row["refusal"], row["later_refusal"])
         response.bets.add(
             player_id=row["player_id"],
             bet=game_pb2.Bet(**{key: row[key] for key in game_pb2.Bet.DESCRIPTOR.fields_by_name}),
-            refusal=REFUSALS[refusal] if (refusal := refusal_in(row)) else None,
+            refusal=REFUSALS[refusal] if refusal else None,
         )
     if len(rows) == limit:
         last = rows[-1]

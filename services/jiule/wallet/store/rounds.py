@@ -1,17 +1,17 @@
 """The SQL of a round's own row."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from functools import lru_cache
-from typing import Final
+from typing import Any, Final
 
 from asyncpg import Record
 
 from jiule.rules.areas import AreaResult
 from jiule.rules.room import Room
-from jiule.runtime.postgres.database import Connection, fetch_one
-from jiule.wallet.settlement import Settlement
+from jiule.runtime.postgres.database import Connection
+from jiule.wallet.settlement import Winners
 from jiule.wallet.stakes import BettingRound, RoundState
 
 # Release 0.1.0 keeps only these of a room, each in a column, and so they are written for it too.
@@ -26,21 +26,22 @@ class StoredRound:
     betting: BettingRound
     results: tuple[AreaResult, ...] | None = None
     banker_net: int = 0
-    winners: Sequence[tuple[str, int]] = ()
+    winners: Winners = ()
     archived: bool = False
 
 
-def _stored_round(row: Record) -> StoredRound:
+def stored_round(row: Record | Mapping[str, Any]) -> StoredRound:
     if row["room"]:
         room = _room_from_json(row["room"])
     else:
         room = Room(id="", name="", **{name: row[name] for name in _LIMIT_COLUMNS})
+    decided = row["results"] and row["settled_at_ms"] is None
     betting = BettingRound(
         room=room,
         closes_at_ms=row["closes_at_ms"],
         banker_id=row["banker_id"],
         frozen=row["frozen"],
-        state=RoundState(row["state"]),
+        state=RoundState.DECIDED if decided else RoundState(row["state"]),
         bet_count=row["bet_count"],
         totals=row["totals"],
     )
@@ -77,6 +78,15 @@ async def unsettled(connection: Connection, table_id: str) -> int | None:
     return round
 
 
+async def totals(connection: Connection, table_ids: Sequence[str]) -> list[Record]:
+    """Of the unsettled rounds that have bets at those tables."""
+    return await connection.fetch(
+        """SELECT table_id, round, bet_count, totals FROM jiule_wallet.rounds
+           WHERE table_id = ANY($1::text[]) AND settled_at_ms IS NULL AND bet_count > 0""",
+        table_ids,
+    )
+
+
 async def lock(connection: Connection, table_id: str, round: int) -> StoredRound | None:
     # A write, not only a lock: even a repeat's commit must wait for a synchronous standby, or it
     # could confirm something that only a doomed primary has.
@@ -86,7 +96,7 @@ async def lock(connection: Connection, table_id: str, round: int) -> StoredRound
         table_id,
         round,
     )
-    return None if row is None else _stored_round(row)
+    return None if row is None else stored_round(row)
 
 
 async def add(
@@ -112,33 +122,37 @@ async def add(
     return StoredRound(round_id, table_id, round, betting)
 
 
-async def save_state(connection: Connection, stored: StoredRound) -> None:
+async def shut(connection: Connection, stored: StoredRound) -> None:
     await connection.execute(
-        "UPDATE jiule_wallet.rounds SET state = $2 WHERE id = $1",
+        "UPDATE jiule_wallet.rounds SET state = 'shut' WHERE id = $1", stored.id
+    )
+
+
+async def decide(
+    connection: Connection, stored: StoredRound, results: Sequence[AreaResult], banker_net: int
+) -> None:
+    await connection.execute(
+        "UPDATE jiule_wallet.rounds SET results = $2, banker_net = $3 WHERE id = $1",
         stored.id,
-        stored.betting.state.value,
+        results,
+        banker_net,
     )
 
 
 async def finish(
-    connection: Connection,
-    stored: StoredRound,
-    results: Sequence[AreaResult] | None,
-    settlement: Settlement,
+    connection: Connection, stored: StoredRound, winners: Winners, forfeited: int
 ) -> int:
-    """Returns the time of the settlement."""
-    row = await fetch_one(
-        connection,
+    """Settles a round that is decided, and marks any other as returned. Returns the time."""
+    settled_at_ms: int = await connection.fetchval(
         """UPDATE jiule_wallet.rounds
-           SET state = $2, results = $3, banker_net = $4, winner_ids = $5, winner_nets = $6,
-               forfeited = $7, settled_at_ms = jiule_wallet.now_ms()
+           SET state = $2, banker_net = $3, winner_ids = $4, winner_nets = $5, forfeited = $6,
+               settled_at_ms = jiule_wallet.now_ms()
            WHERE id = $1 RETURNING settled_at_ms""",
         stored.id,
-        (RoundState.SETTLED if results else RoundState.RETURNED).value,
-        results,
-        settlement.banker_net,
-        [player_id for player_id, _ in settlement.winners],
-        [net for _, net in settlement.winners],
-        settlement.forfeited,
+        (RoundState.SETTLED if stored.results else RoundState.RETURNED).value,
+        stored.banker_net,
+        [player_id for player_id, _ in winners],
+        [net for _, net in winners],
+        forfeited,
     )
-    return int(row["settled_at_ms"])
+    return settled_at_ms

@@ -41,9 +41,11 @@ async function examine(tableId: string, round: bigint): Promise<Finding> {
 }
 
 export function Fairness({ tableId, round }: { tableId: string; round: bigint }) {
+  // The server publishes a round's proof, and its bets' paths, once everybody has been paid.
+  const paying = table.value?.round === round && Boolean(table.value.earlyDeal);
   const { value, error } = useLoaded(
-    async () => (round > 0n ? examine(tableId, round) : undefined),
-    [tableId, round],
+    async () => (round > 0n && !paying ? examine(tableId, round) : undefined),
+    [tableId, round, paying],
   );
   const withBeacon = value ? value.proof.beacon : table.value?.room?.beacon;
   return (
@@ -66,6 +68,9 @@ export function Fairness({ tableId, round }: { tableId: string; round: bigint })
             )}
       </p>
       <Failure error={error} byStatus={{ 404: t("这一局没有开牌", "That round was not dealt") }} />
+      {paying && (
+        <p>{t("正在派彩，完成后即可查看核对结果。", "Paying out. The checks will follow.")}</p>
+      )}
       {value && <Checks finding={value} seen={witness.witnessed(tableId, round)} />}
       {value && (
         <a

@@ -3,7 +3,13 @@
 import { effect, signal } from "@preact/signals";
 import { Client, type ServerEvent, type Status } from "../../client/client";
 import { Problem } from "../../client/http";
-import type { Balance, Player, Refusal } from "../../gen/jiule/v1/game_pb";
+import {
+  type Balance,
+  Phase,
+  type Player,
+  type Refusal,
+  type TableState,
+} from "../../gen/jiule/v1/game_pb";
 import type { Reply } from "../../gen/jiule/v1/play_pb";
 import { base, config, loadConfig } from "./config";
 import { begin, embedded, session, token } from "./session";
@@ -29,7 +35,15 @@ export function noteBalance(newer?: Balance): void {
   if (newer && newer.version >= (balance.peek()?.version ?? 0n)) balance.value = newer;
 }
 
+/** To the page, the reveal begins when the cards come, though payment may still be under way. */
+function withEarlyCards(state: TableState): TableState {
+  if (!state.earlyDeal) return state;
+  const phaseEndsAtMs = state.closesAtMs + BigInt(state.room?.revealMs ?? 0);
+  return { ...state, deal: state.earlyDeal, phase: Phase.REVEAL, phaseEndsAtMs };
+}
+
 function onEvent(event: ServerEvent): void {
+  if (event.case === "table") event.value = withEarlyCards(event.value);
   // The table hears first, so that it can hold a result back before the balance changes.
   for (const listener of listeners) listener(event);
   if (event.case === "welcome") me.value = event.value.player;

@@ -104,6 +104,9 @@ export function recordOf(state: TableState): RoundRecord {
   return { ...state, $typeName: "jiule.v1.RoundRecord", bankerNet: 0n };
 }
 
+/** Cards that an outage has held up are still given half of the reveal. */
+const leastMs = (state: TableState) => (state.earlyDeal ? (state.room?.revealMs ?? 0) / 2 : 0);
+
 function noteState(state: TableState): void {
   const before = table.value;
   const sameRound = before?.round === state.round;
@@ -111,13 +114,14 @@ function noteState(state: TableState): void {
   if (!sameRound) {
     stopReveal();
     stage.value = LAST_STAGE;
-    const missedSome = !before?.deal || before.round + 1n !== state.round;
+    const missedSome = !before?.deal || before.earlyDeal || before.round + 1n !== state.round;
     if (missedSome) loadRoad(state.tableId).catch(() => {});
   }
+  // The winners follow the cards, once everybody has been paid.
+  if (state.deal) addToRoad([recordOf(state)]);
   if (state.deal && !(sameRound && before.deal)) {
-    addToRoad([recordOf(state)]);
     // Whoever arrives in mid-reveal sees the cards at once.
-    const leftMs = Number(state.phaseEndsAtMs) - serverNow();
+    const leftMs = Math.max(Number(state.phaseEndsAtMs) - serverNow(), leastMs(state));
     if (sameRound) {
       stopReveal = animate(Math.max(1, Math.min(STAGE_MS, leftMs / 2 / LAST_STAGE)), (next) => {
         stage.value = next;

@@ -1,12 +1,13 @@
 /** Keeps what this browser saw arrive, and holds each round's proof to it. */
 
+import { equals } from "@bufbuild/protobuf";
 import { signal } from "@preact/signals";
 import { request } from "../../client/http";
 import { dueAtMs, QUICKNET } from "../../fairness/chain";
 import { hex, proofIn } from "../../fairness/fromState";
 import { AREAS, judge, SEATS } from "../../fairness/rules";
 import type { Proof, ProofFault } from "../../fairness/verify";
-import { Phase, type Settled, type TableState } from "../../gen/jiule/v1/game_pb";
+import { DealSchema, Phase, type Settled, type TableState } from "../../gen/jiule/v1/game_pb";
 import { betsIn } from "./bets";
 import { base, config } from "./config";
 import { listen, serverNow } from "./link";
@@ -77,6 +78,10 @@ function noteState(state: TableState): void {
   if (state.deal && !seen.revealed) {
     seen.revealed = state;
     void checkWhenPossible(seen);
+  }
+  // The cards come twice: before the round is paid, and after.
+  if (state.deal && seen.revealed?.deal && !equals(DealSchema, state.deal, seen.revealed.deal)) {
+    fail(seen, "shown");
   }
 }
 

@@ -1,0 +1,26 @@
+"""Ends a table for ever."""
+
+from dataclasses import replace
+
+from jiule.runtime.postgres.database import Database
+from jiule.wallet import store
+from jiule.wallet.payment import Payments, return_stakes
+
+
+async def retire_table(database: Database, table_id: str) -> int:
+    """Opens no more rounds there, and ends the last one. Says how many staked coins went back.
+
+    A round that has been decided is paid, since its cards may have been shown.
+    """
+    returned = 0
+    async with database.transaction(300) as connection:
+        bank = await store.banks.lock(connection, table_id)
+        round = await store.rounds.unsettled(connection, table_id)
+        stored = None if round is None else await store.rounds.lock(connection, table_id, round)
+        if stored and not stored.results and not stored.betting.finished:
+            await return_stakes(connection, stored)
+            returned = sum(stored.betting.totals)
+        await store.banks.save(connection, replace(bank, banker_id=None, retired=True))
+    if stored and stored.results:
+        await Payments(database).settle(table_id, stored.round, stored.results)
+    return returned

@@ -1,0 +1,162 @@
+"""Batches of one round, at the same time and on different wallets."""
+
+import asyncio
+import random
+from contextlib import closing
+
+import pytest
+
+from jiule.fairness.merkle import leaf_of, root_of
+from jiule.rules.bets import Bet
+from jiule.runtime.postgres.database import Database
+from jiule.v1 import game_pb2 as pb
+from jiule.wallet import betting, store
+from tests.harness.proxy import Proxy
+from tests.harness.till import locked, own_database, stake
+from tests.harness.waiting import until
+
+
+async def waiting_for_locks(till, count):
+    query = """SELECT FROM pg_stat_activity
+               WHERE wait_event_type = 'Lock' AND datname = current_database()"""
+
+    async def enough():
+        return len(await till.site.sql(query)) >= count
+
+    await until(enough)
+
+
+async def all_judged_first(till, *calls):
+    """Holds the round's row until each of the calls waits for it, having read the same totals."""
+    with own_database(till.site) as database:
+        async with database.transaction(20) as connection:
+            await store.rounds.lock(connection, **till.key("t"))
+            together = []
+            for call in calls:
+                together.append(asyncio.ensure_future(call))
+                await waiting_for_locks(till, len(together))
+    return await asyncio.gather(*together)
+
+
+@pytest.mark.parametrize(
+    ("limit", "refusal"), [("table_limit", "OVER_BANKER_COVER"), ("area_limit", "OVER_AREA_LIMIT")]
+)
+async def test_two_wallets_that_race_for_the_last_room_fill_it_and_no_more(till, limit, refusal):
+    a, b, c = await till.players(3)
+    await till.open(**{limit: 100})
+    plays = till.play_direct(stake(a, 60)), till.play_direct(stake(b, 60), stake(c, 40))
+    (first,), (second, small) = await all_judged_first(till, *plays)
+    assert ({first, second}, small) == ({"ACCEPTED", refusal}, "ACCEPTED")
+    assert sorted([await till.coins(one) for one in (a, b, c)]) == [(40, 60), (60, 40), (100, 0)]
+
+
+async def test_a_storm_of_batches_leaves_no_cover_unused_and_no_gap_in_the_positions(till):
+    players = await till.crowd(600)
+    await till.open(table_limit=777)
+    moves = [stake(one, 1, 1 + number % 6) for number, one in enumerate(players * 2)]
+    random.Random(1).shuffle(moves)
+    answers = await asyncio.gather(*(till.play(*moves[at::24]) for at in range(24)))
+    assert sum(one.count("ACCEPTED") for one in answers) == 777
+    assert sum(one.count("OVER_BANKER_COVER") for one in answers) == 1200 - 777
+    rows = await till.site.sql(
+        """SELECT position, bet_id, area, amount FROM jiule_wallet.bets
+           WHERE position IS NOT NULL ORDER BY position"""
+    )
+    assert [row[0] for row in rows] == list(range(777))
+    closed = await till.wallet.CloseRound(**till.key("t"))
+    assert closed.bets_root == root_of(leaf_of(*row[1:]) for row in rows)
+
+
+async def test_a_batch_that_was_judged_before_the_close_cannot_commit_after_it(till):
+    (player,) = await till.players(1)
+    await till.open()
+    calls = till.wallet.CloseRound(**till.key("t")), till.play_direct(stake(player, 5))
+    closed, answers = await all_judged_first(till, *calls)
+    assert (closed.bet_count, answers, await till.coins(player)) == (
+        0,
+        ["BETTING_CLOSED"],
+        (100, 0),
+    )
+
+
+async def test_an_exit_that_was_judged_before_the_decision_is_free_after_it(till):
+    (player,) = await till.players(1)
+    await till.open()
+    await till.play(stake(player, 5))
+    results = await till.deal()
+    run = pb.Move(player_id=player, exit={"force": True})
+    await all_judged_first(till, till.decide(results), till.play_direct(run))
+    assert await till.site.sql("SELECT FROM jiule_wallet.stakes WHERE ran_away") == []
+
+
+async def test_a_batch_that_read_a_balance_which_has_since_changed_stores_nothing(till):
+    (player,) = await till.players(1)
+    await till.open("a"), await till.open("b")
+    with own_database(till.site) as database:
+        async with database.statements() as connection:
+            reading = await store.bets.read_batch(connection, "a", 1, [player], [])
+            await till.play(stake(player, 101), table_id="b")
+            verdicts = {(player, bytes(16)): store.bets.Verdict(1, 5, None)}
+            written = store.bets.write_batch(
+                connection, reading, verdicts, [], all_or_nothing=False
+            )
+            assert await written == ({player}, False)
+
+
+async def test_a_locked_account_delays_only_its_owner(till):
+    slow, quick = await till.players(2)
+    await till.open()
+    moves = stake(slow, 1), stake(quick, 2), pb.Move(player_id=slow, exit={})
+    async with locked(till.site, slow):
+        assert await till.play_direct(*moves) == ["RETRY", "ACCEPTED", "RETRY"]
+        patient = asyncio.create_task(till.play(*moves))
+        assert await till.play_direct(stake(quick, 3)) == ["ACCEPTED"]
+    assert await patient == ["ACCEPTED", "ACCEPTED", "WOULD_RUN_AWAY"]
+    assert [await till.coins(one) for one in (slow, quick)] == [(99, 1), (95, 5)]
+
+
+async def test_nobody_is_refused_for_cover_that_a_busy_player_did_not_take(till):
+    slow, quick = await till.players(2)
+    await till.open(table_limit=100)
+    async with locked(till.site, slow):
+        assert await till.play_direct(stake(slow, 60), stake(quick, 60)) == ["RETRY", "ACCEPTED"]
+
+
+async def test_the_ledgers_own_accounts_cannot_bet(till):
+    await till.open()
+    assert await till.play(stake("mint", 1), stake("house:u", 1)) == ["NOT_SIGNED_IN"] * 2
+    assert [row["id"] for row in await till.site.sql("TABLE jiule_wallet.accounts")] == ["house:t"]
+
+
+async def test_a_batch_takes_two_round_trips_to_the_database(till):
+    players = await till.players(2)
+    await till.open()
+    port, url = till.site.postgres.port, till.site.environment["JIULE_WALLET_DATABASE_URL"]
+    async with Proxy(port) as proxy:
+        with closing(Database(url.replace(f":{port}/", f":{proxy.port}/"))) as database:
+            trips = []
+            # A new connection; new bets, one of them refused; and a repeat.
+            for number in (0, 1, 1):
+                bets = [Bet(one, number.to_bytes(16), 1, 60) for one in players[: number + 1]]
+                before = proxy.round_trips
+                await betting.place_bets(database, "t", 1, bets)
+                trips.append(proxy.round_trips - before)
+    assert trips[1:] == [2, 2]
+
+
+async def test_bets_and_payments_at_two_tables_in_opposite_orders_never_deadlock(till):
+    players = await till.crowd(1200)
+
+    def bets(table_id):
+        order = players if table_id == "a" else players[::-1]
+        return till.play(*(stake(one, 1) for one in order), table_id=table_id)
+
+    await till.open("a"), await till.open("b")
+    for settling, other in ("ab", "ba"):
+        assert await asyncio.gather(bets("a"), bets("b")) == [["ACCEPTED"] * 1200] * 2
+        await asyncio.gather(till.finish(settling), bets(other))
+        await till.open(settling)
+    await bets("b")
+    await asyncio.gather(till.finish("a"), till.finish("b"))
+    query = "SELECT deadlocks FROM pg_stat_database WHERE datname = current_database()"
+    assert (await till.site.sql(query))[0][0] == 0
