@@ -9,7 +9,7 @@ from pathlib import Path
 
 import uvloop
 
-from bench import bets, browsers, crowds, fan_out, settlement
+from bench import bets, browsers, crowds, fan_out, serial, settlement
 from bench.figures import Figure, comparison, spread
 from bench.rig import Rig, feel_pace
 from jiule.local.kafka import Kafka
@@ -19,8 +19,8 @@ ROWS = {
     row.__name__.replace("_", "-"): row
     for row in (
         fan_out.fan_out, bets.bets, settlement.settlement, settlement.history, crowds.crowd,
-        crowds.taps, browsers.browsers,
-        crowds.cover, crowds.far, crowds.stampede, crowds.tables, crowds.soak,
+        crowds.taps, browsers.browsers, serial.row, serial.steps,
+        crowds.cover, crowds.far, crowds.farther, crowds.stampede, crowds.tables, crowds.soak,
     )
 }  # fmt: skip
 # These hold their own comparison: with other servers, or with the start of the same run.

@@ -51,10 +51,12 @@ def cover(rig):
     return crowd(rig, table_limit=100 * 15_000)
 
 
-async def far(rig):
-    for players, gateways in ((30_000, 2), (50_000, 3)):
-        async for line in crowd(rig, players, gateways):
-            yield line
+def far(rig):
+    return crowd(rig, 50_000, gateways=3)
+
+
+def farther(rig):
+    return crowd(rig, 100_000, gateways=6)
 
 
 async def stampede(rig):

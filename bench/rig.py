@@ -40,11 +40,12 @@ class Rig:
         self.postgres, self.kafka, self.released = postgres, kafka, released
 
     @asynccontextmanager
-    async def site(self, players, *names, audited=True, **options):
+    async def site(self, players, *names, audited=True, before=lambda site: None, **options):
         with tempfile.TemporaryDirectory() as folder:
             async with Site(self.postgres, Path(folder), self.kafka, **options) as site:
                 if self.released:
                     choose(site.everyone, released_program())
+                before(site)
                 await site.launch(*names)
                 site.kafka = self.kafka
                 site.ids = [f"p_{number:024x}" for number in range(1, players + 1)]

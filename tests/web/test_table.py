@@ -448,7 +448,7 @@ async def test_the_cards_are_shown_and_checked_while_the_payment_waits(new_site,
     async with locked(site, account["id"]):
         await expect(page.locator(".reasons li")).to_have_count(3, timeout=20_000)
         await page.wait_for_selector(".round.proved")
-        await expect(page.get_by_test_id("net")).to_have_count(0)
+        await expect(page.locator(".net")).to_have_text("派彩中…")
         assert await shows_its_balance(site, page) == GRANT - 100
         await look(page, "paying-small-phone", audit=False)
         await button(page, "公平性").click()

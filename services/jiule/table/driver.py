@@ -96,6 +96,9 @@ class Driver:
         if round.step is Step.REST:
             return 0
         allowed_ms = _BEACON_WAIT_MS if round.room.beacon and round.step is Step.DEAL else 0
+        if round.decided and round.step is Step.SETTLE:
+            # The players are watching the cards, and the schedule holds for this long.
+            allowed_ms = round.room.reveal_ms // 2
         return max(0, self.ports.now_ms() - round.deadline_ms - allowed_ms)
 
     async def change(self, table: Table) -> None:

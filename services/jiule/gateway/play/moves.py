@@ -24,6 +24,8 @@ from jiule.v1 import game_pb2, play_pb2, table_pb2, wallet_pb2
 _OLD_ROUNDS_IN_FLIGHT: Final = 8
 # A wallet judges this many in about 10 ms, during which it does nothing else.
 _BATCH_SIZE: Final = 1000
+# A batch of one costs as much as 60 more bets in it, so a steady stream is left to gather a little.
+_REST_SECONDS: Final = 0.015
 # After this long, a player whose moves the wallet keeps setting aside is told to send them again.
 _SET_ASIDE_SECONDS: Final = 3
 _TELL_TABLE_SECONDS: Final = 0.5
@@ -55,7 +57,11 @@ class Moves:
         self._metrics = metrics
         spawn, queue_size = service.lifetime.spawn, service.settings.limits.queued_bets
         self._open: Batches[_Round, _Queued, game_pb2.Verdict] = Batches(
-            self._play, spawn, batch_size=_BATCH_SIZE, queue_size=queue_size
+            self._play,
+            spawn,
+            batch_size=_BATCH_SIZE,
+            queue_size=queue_size,
+            rest_seconds=_REST_SECONDS,
         )
         self._old: Batches[_Round, _Queued, game_pb2.Verdict] = Batches(
             self._play, spawn, batch_size=_BATCH_SIZE, queue_size=queue_size

@@ -123,7 +123,8 @@ CREATE FUNCTION jiule_wallet.read_batch(
     of_table text, of_round bigint, player_ids text[], bettor_ids text[], bet_ids bytea[],
     OUT round_row text, OUT now_ms bigint, OUT players bigint[], OUT verdicts text
 ) LANGUAGE plpgsql STABLE
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+SET plan_cache_mode = force_generic_plan SET jit = off
+SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off AS $$
 DECLARE
     this_id bigint;
     seen_before text[];
@@ -182,7 +183,8 @@ CREATE FUNCTION jiule_wallet.write_batch(
     reasons text[], later_reasons text[],
     OUT busy_ids text[], OUT new_count bigint, OUT new_totals bigint[]
 ) LANGUAGE plpgsql SET lock_timeout = '500ms'
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+SET plan_cache_mode = force_generic_plan SET jit = off
+SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off AS $$
 DECLARE
     accepted bigint;
     added bigint[];

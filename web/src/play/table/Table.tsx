@@ -92,6 +92,9 @@ function Story({ state }: { state: TableState }) {
     return (
       <>
         <Reasons deal={state.deal} />
+        {net === undefined && state.earlyDeal && (staked.value > 0n || banking.value) && (
+          <p class="net">{t("派彩中…", "Paying…")}</p>
+        )}
         {net !== undefined && (
           <p class={`net ${tone(net)}`}>
             <small>{result.value?.ranAway ? t("逃跑", "Ran away") : t("本局", "You")}</small>
