@@ -7,6 +7,7 @@ import tempfile
 from contextlib import AsyncExitStack
 from pathlib import Path
 
+import psutil
 import uvloop
 
 from bench import bets, browsers, crowds, fan_out, serial, settlement
@@ -28,14 +29,17 @@ ALONE = {"fan-out", "history", "soak"}
 
 
 async def take_turn(row, rig):
-    paces, figures = [], []
+    paces, figures, before = [], [], psutil.cpu_times()
     gauge = asyncio.create_task(feel_pace(paces))
     async for line in row(rig):
         print(line, flush=True)
         if isinstance(line, Figure):
             figures.append(line)
     gauge.cancel()
-    print(f"The machine's pace: {spread(paces, ' ms', 2)} for a fixed loop", flush=True)
+    after = psutil.cpu_times()
+    stolen = (after.steal - before.steal) / (sum(after) - sum(before))
+    pace = f"{spread(paces, ' ms', 2)} for a fixed loop, and {stolen:.0%} taken by its host"
+    print(f"The machine's pace: {pace}", flush=True)
     return figures
 
 

@@ -8,11 +8,12 @@ import gc
 import runpy
 import sys
 import time
+from pathlib import Path
 
 import uvloop
 
 SLOW_SECONDS = 0.003
-steps = open(sys.argv.pop(1), "w", buffering=1)  # noqa: SIM115
+steps = Path(sys.argv.pop(1)).open("w", buffering=1)  # noqa: SIM115
 
 
 def timed(name, work):

@@ -66,11 +66,15 @@ def run(work: Coroutine[Any, Any, Result]) -> Result:
         return runner.run(work)
 
 
-def tune_for_many_sockets() -> None:
-    # With the defaults, full collections pause a busy gateway for 200 ms and more.
+def tune_process(*, many_sockets: bool) -> None:
+    """A collection of garbage stops the event loop for about a microsecond for each object.
+
+    So the young ones are kept small. A full one looks at every socket, and takes 200 ms and more
+    in a busy gateway, so there it is made rare.
+    """
     gc.collect()
     gc.freeze()
-    gc.set_threshold(50_000, 20, 100)
+    gc.set_threshold(4000, 1, 2000 if many_sockets else 10)
     _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))

@@ -8,7 +8,7 @@ from typing import Annotated, Final
 
 import typer
 
-from jiule.cli.options import DEFAULT_DATA, Config, Level, LogLevel, run, tune_for_many_sockets
+from jiule.cli.options import DEFAULT_DATA, Config, Level, LogLevel, run, tune_process
 from jiule.runtime.errors import SetupError
 
 _PORTS: Final = {"gateway": 8080, "table": 7101, "dealer": 7102, "wallet": 7103, "audit": 0}
@@ -53,7 +53,7 @@ def up(
 
     async def work(lifetime: Lifetime) -> None:
         async with whole_stack(settings, folder, options, lifetime) as stack:
-            tune_for_many_sockets()
+            tune_process(many_sockets=True)
             print(f"ready {stack.url}", flush=True)
             print(f"console {stack.admin_url}/#token={stack.operator_token}", flush=True)
             table_ids = [table_id for table_id, _ in settings.tables()]
@@ -106,7 +106,7 @@ def serve(
 
     async def work(service: Service) -> None:
         async with running(service, MemoryBus()):
-            tune_for_many_sockets()
+            tune_process(many_sockets=name == "gateway")
             await asyncio.Event().wait()
 
     async def main() -> None:

@@ -54,6 +54,9 @@ class Browsing:
         self.statuses[status] += 1
         return status, body
 
+    async def close(self) -> None:
+        await asyncio.gather(*(session.close() for session in self._sessions.values()))
+
     def _session(self, url: str, number: int) -> aiohttp.ClientSession:
         address = source_address(url, number)
         if address not in self._sessions:

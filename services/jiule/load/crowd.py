@@ -62,6 +62,7 @@ class Crowd:
                 view.records[round].outcomes["doubled"] += staked // view.amount
             for _, round, _ in player.pending.values():
                 view.records[round].outcomes["unanswered"] += 1
+        await view.close()
         return {round: view.records[round] for round in view.closes_at}
 
     async def _listen_for_ever(self) -> None:

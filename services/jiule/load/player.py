@@ -69,7 +69,7 @@ class Player(LightSocket):
     def listen(self) -> None:
         """As the page does every ten seconds: it pings after a silence, and once a minute."""
         self.listens += 1
-        if not self.heard or not self.listens % _LISTENS_PER_PING or self.view.always_pings:
+        if not self.heard or not self.listens % _LISTENS_PER_PING or self.view.is_first_release:
             self.ping()
         self.heard = False
 
@@ -135,8 +135,13 @@ class Player(LightSocket):
                 self._send_bet(request_id)
             if self.view.plan.browsers:
                 self.ping()
-                road = f"/v1/tables/{self.view.plan.table_id}/rounds?limit=40"
-                self._fetch("/v1/config" if self.was_lost else road)
+                if self.was_lost:
+                    spread = (
+                        0 if self.view.is_first_release else min(30, 3 * self.view.crowd / 1000)
+                    )
+                    self.view.later(random.uniform(0, spread), self._fetch, "/v1/config")
+                else:
+                    self._fetch(f"/v1/tables/{self.view.plan.table_id}/rounds?limit=40")
 
     def _answered(self, request_id: int, reply: play_pb2.Reply) -> None:
         if request_id not in self.pending:

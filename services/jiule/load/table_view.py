@@ -27,8 +27,9 @@ class TableView:
         self.browsing = Browsing()
         self.proof_spreads: dict[int, float] = {}
         """For each round whose cards came with no proof, the seconds over which pages fetch it."""
-        self.always_pings = False
-        """The server is of release 0.1.0, whose page pings whatever it has heard."""
+        self.is_first_release = False
+        """The page of release 0.1.0 pings whatever it has heard, and puts off no fetch."""
+        self.crowd = 0
         self.trouble = ""
         """Why the test cannot go on."""
         self.round = self.amount = 0
@@ -42,9 +43,14 @@ class TableView:
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(self._tasks.discard)
 
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await self.browsing.close()
+
     def check(self, state: game_pb2.TableState) -> None:
         if state.round:
-            self.always_pings = not state.direct_bets
+            self.is_first_release, self.crowd = not state.direct_bets, state.player_count
         if state.round and (state.paused or state.retired):
             self.trouble = f"{state.table_id} is {'retired' if state.retired else 'paused'}"
 

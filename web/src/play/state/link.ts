@@ -25,6 +25,7 @@ export const shutOut = signal<{ tableId: string; refusal: Refusal } | undefined>
 
 export const serverNow = () => client.peek()?.now() ?? Date.now();
 
+let crowd = 0;
 const listeners: ((event: ServerEvent) => void)[] = [];
 
 export function listen(listener: (event: ServerEvent) => void): void {
@@ -43,7 +44,10 @@ function withEarlyCards(state: TableState): TableState {
 }
 
 function onEvent(event: ServerEvent): void {
-  if (event.case === "table") event.value = withEarlyCards(event.value);
+  if (event.case === "table") {
+    event.value = withEarlyCards(event.value);
+    crowd = event.value.playerCount;
+  }
   // The table hears first, so that it can hold a result back before the balance changes.
   for (const listener of listeners) listener(event);
   if (event.case === "welcome") me.value = event.value.player;
@@ -52,7 +56,10 @@ function onEvent(event: ServerEvent): void {
 }
 
 function onStatus(next: Status): void {
-  if (next === "online" && status.peek() === "offline") loadConfig().catch(() => {});
+  if (next === "online" && status.peek() === "offline") {
+    // Not at once, since a whole gateway's players may be coming back together.
+    setTimeout(() => loadConfig().catch(() => {}), Math.random() * Math.min(30_000, 3 * crowd));
+  }
   status.value = next;
 }
 
