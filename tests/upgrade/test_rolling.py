@@ -8,8 +8,9 @@ from jiule.runtime.settings.model import SERVICES
 from jiule.v1 import game_pb2 as pb
 from tests.harness.bookkeeper import Bookkeeper, stop_and_check
 from tests.harness.command import jiule
-from tests.harness.play import SHUN, fresh, verdict
+from tests.harness.play import SHUN, coins, fresh, verdict
 from tests.harness.site import GRANT, room
+from tests.harness.till import locked
 from tests.harness.waiting import until
 from tests.upgrade.release import (
     TODAY,
@@ -86,3 +87,25 @@ async def test_the_steps_for_going_back_work_after_everything_new_was_used(
     await site.operate("POST", "/v1/tables/paused/resume")
     await poor.wait_for_phase("paused", pb.PHASE_REVEAL, next_round - 1)
     assert (await released("audit", environment=site.environment)).code == 0
+
+
+async def test_the_release_pays_nobody_twice_in_a_round_that_is_half_paid(new_site, kafka):
+    """It waits, as docs/deploy.md says, and today's wallet then finishes it."""
+    site = await (await new_site(kafka=kafka)).launch()
+    slow, quick = await site.player("t"), await site.player("t")
+    round = (await fresh(slow)).round
+    await asyncio.gather(*(one.bet("t", round, SHUN, 100) for one in (slow, quick)))
+    async with locked(site, slow.player_id):
+        net = (await quick.wait_for_result("t", round)).net
+        await site.wallet.kill()
+    site.wallet.program = released_program()
+    await site.wallet.launch()
+    await until(lambda: site.wallet.metric("jiule_rpc_duration_seconds_count", code="INTERNAL"))
+    assert [await coins(one) for one in (quick, slow)] == [(GRANT + net, 0), (GRANT - 100, 100)]
+
+    await site.wallet.stop()
+    site.wallet.log.unlink()
+    site.wallet.program = TODAY
+    await site.wallet.launch()
+    await slow.wait_for_result("t", round)
+    assert [await coins(one) for one in (quick, slow)] == [(GRANT + net, 0)] * 2
