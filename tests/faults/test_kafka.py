@@ -2,9 +2,16 @@ import asyncio
 import json
 import sys
 
+import pytest
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 
 from jiule.local.kafka import Kafka
+from jiule.runtime.errors import Unavailable
+from jiule.runtime.events.bus import Event, Topic
+from jiule.runtime.events.kafka import KafkaBus
+from jiule.runtime.process.service import Addresses, Lifetime, Service
+from jiule.runtime.settings.model import Settings
+from jiule.runtime.settings.secrets import Secrets
 from tests.harness.crowd import playing
 from tests.harness.site import room
 from tests.harness.tools import ROOT
@@ -40,6 +47,18 @@ async def test_play_goes_on_while_kafka_is_late_killed_or_replaying(new_site, tm
         await rounds_pass(2)
         assert await site.gateway.metric("jiule_kafka_lag_seconds_count") > heard
     assert await example_reads(kafka, site.database, 3) == [1, 2, 3]
+
+
+async def test_a_producer_that_gives_up_on_a_frozen_broker_leaves_no_task_behind(kafka):
+    settings = Settings.model_validate({"kafka": {"servers": [kafka.address]}})
+    service = Service("wallet", settings, Secrets({}), Addresses("", ""), Lifetime())
+    bus, events = KafkaBus(service), [Event(Topic.LEDGER, "key", b"")]
+    async with service.stack:
+        await bus.publish(events)
+        bus._producer.client.send = lambda *_, **__: asyncio.Event().wait()
+        with pytest.raises(Unavailable):
+            await bus.publish(events)
+    await until(lambda: "Accumulator.close" not in repr(asyncio.all_tasks()), 5)
 
 
 async def replay(kafka, prefix):

@@ -154,7 +154,7 @@ class payments:
     async def claim(db, round, after):
         return next((one for one in db.chunks[round][after + 1 : -1] if not one.paid), None)
 
-    async def mark_paid(db, round, number, left_over, winners):
+    async def mark_paid(db, round, number, left_over=(), winners=(), released=0):
         chunk = db.chunks[round][number]
         assert not chunk.paid, "a chunk was paid twice"
         db.chunks[round][number] = chunk._replace(paid=True, left_over=left_over, winners=winners)

@@ -43,6 +43,8 @@ async def site(module_site):
             INSERT INTO jiule_wallet.entries VALUES (2, 'p_a', 5), (2, 'forfeits', -5)""",
         f"""{ACCOUNTS} balance = balance + 5 WHERE id = 'p_a';
             INSERT INTO jiule_wallet.entries VALUES (999, 'p_a', 5), (999, 'mint', -5)""",
+        """INSERT INTO jiule_wallet.transfers (key, kind, round_id, created_at_ms)
+           VALUES ('settlement:t:1:0', 'settlement', 1, 0)""",
         "DELETE FROM jiule_wallet.feed",
         "UPDATE jiule_wallet.feed SET transfer_id = -transfer_id",
         "DELETE FROM jiule_wallet.accounts WHERE id = 'p_b'",

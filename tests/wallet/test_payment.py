@@ -13,6 +13,7 @@ from jiule.v1 import events_pb2
 from jiule.v1 import game_pb2 as pb
 from jiule.wallet.payment import Payments
 from jiule.wallet.retirement import retire_table
+from tests.harness.rpc import Caller
 from tests.harness.till import locked, own_database, stake
 from tests.harness.waiting import until
 
@@ -106,6 +107,9 @@ async def test_a_locked_account_delays_only_its_owners_payment(till, count):
         assert await till.site.faults() == []
         told = await till.gateway.GetResults(**till.key("t"), player_ids=[quick, slow, "house:t"])
         assert [(one.player_id, one.net) for one in told.results] == [(quick, nets[quick])]
+        assert len((await till.gateway.ProveBets(**till.key("t"), player_id=quick)).bets) == 1
+        (room,) = (await Caller(till.site, "gateway", "wallet", "books").GetTotals()).coins
+        assert room.staked == (await till.coins(slow))[1] == 3
         arrivals = [{"player_id": one} for one in (quick, slow)]
         missed = (await till.gateway.CatchUp(**till.key("t"), arrivals=arrivals)).missed
         assert [(one.last_paid_round, len(one.results)) for one in missed] == [(1, 1), (0, 0)]

@@ -28,7 +28,8 @@ class TableApi(TableServiceServicer):
 
     async def Play(self, request: pb.PlayRequest, context: Context) -> pb.PlayResponse:
         requests = self._leases.owned(request.table_id)
-        return pb.PlayResponse(verdicts=await requests.play(request.round, request.moves))
+        verdicts = await requests.play(request.round, request.moves, set_aside=request.set_aside)
+        return pb.PlayResponse(verdicts=verdicts)
 
     async def ChangeBank(
         self, request: pb.ChangeBankRequest, context: Context

@@ -2,11 +2,14 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Final, TypeAlias
 
 from jiule.fairness.commitment import ClosedBets, Commitment, Seal, Terms
 from jiule.rules.refusals import Refusal
+from jiule.runtime.errors import Unavailable
+from jiule.runtime.process.service import cancel
 from jiule.runtime.rpc import wire
 from jiule.runtime.rpc.client import CALL_SECONDS, NotInThatRelease, call
 from jiule.table import round as rounds
@@ -54,9 +57,11 @@ class Calls:
                 return await self._settle(table, seconds, payers)
 
     async def place_bets(
-        self, table_id: str, round: int, moves: Sequence[game_pb2.Move]
+        self, table_id: str, round: int, moves: Sequence[game_pb2.Move], *, set_aside: bool = False
     ) -> wallet_pb2.PlaceBetsResponse:
-        request = wallet_pb2.PlaceBetsRequest(table_id=table_id, round=round, moves=moves)
+        request = wallet_pb2.PlaceBetsRequest(
+            table_id=table_id, round=round, moves=moves, set_aside=set_aside
+        )
         return await call(self._wallet.PlaceBets, request)
 
     async def refuse_bets(
@@ -162,7 +167,7 @@ class Calls:
             await call(self._wallet.DecideRound, request)
         except NotInThatRelease:
             return await self._settle(table, seconds, payers=1)
-        return lambda table, _: rounds.decided(table)
+        return rounds.decided
 
     async def _settle(self, table: Table, seconds: float, payers: int) -> Answer:
         assert table.round.proof is not None
@@ -172,6 +177,19 @@ class Calls:
             results=wire.results_to_wire(results_of(table.round.proof)),
         )
         calls = (call(self._wallet.SettleRound, request, seconds) for _ in range(payers))
-        response, *_ = await asyncio.gather(*calls)
+        response = await _first_success([asyncio.create_task(one) for one in calls])
         winners = tuple((winner.player.player_id, winner.net) for winner in response.winners)
         return lambda table, now_ms: rounds.settled(table, response.banker_net, winners, now_ms)
+
+
+async def _first_success(
+    payers: Sequence[asyncio.Task[wallet_pb2.SettleRoundResponse]],
+) -> wallet_pb2.SettleRoundResponse:
+    """Any one answer means that everybody is paid, so a sick replica holds nothing up."""
+    try:
+        for payer in asyncio.as_completed(payers):
+            with suppress(Unavailable):
+                return await payer
+        return payers[0].result()
+    finally:
+        await cancel(*payers)

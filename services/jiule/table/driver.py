@@ -98,7 +98,7 @@ class Driver:
         allowed_ms = _BEACON_WAIT_MS if round.room.beacon and round.step is Step.DEAL else 0
         if round.decided and round.step is Step.SETTLE:
             # The players are watching the cards, and the schedule holds for this long.
-            allowed_ms = round.room.reveal_ms // 2
+            allowed_ms = round.room.reveal_ms * 3 // 4
         return max(0, self.ports.now_ms() - round.deadline_ms - allowed_ms)
 
     async def change(self, table: Table) -> None:

@@ -17,7 +17,9 @@ class Requests:
     def __init__(self, driver: Driver) -> None:
         self.driver = driver
 
-    async def play(self, round: int, moves: Sequence[game_pb2.Move]) -> list[game_pb2.Verdict]:
+    async def play(
+        self, round: int, moves: Sequence[game_pb2.Move], *, set_aside: bool = False
+    ) -> list[game_pb2.Verdict]:
         """Relays the moves that a gateway cannot take straight to the wallet."""
         table = self.driver.draft
         number, step = table.round.number, table.round.step
@@ -30,7 +32,7 @@ class Requests:
             left = verdict_to_wire(None) if free else RETRY
             verdicts = [left if move.HasField("exit") else RETRY for move in moves]
         else:
-            verdicts = await self._relay(round, moves)
+            verdicts = await self._relay(round, moves, set_aside)
         await self._let_go(
             [
                 move.player_id
@@ -75,9 +77,13 @@ class Requests:
         if set(player_ids) & set(table.bank.player_ids):
             await self.driver.change(replace(table, bank=banking.without(table.bank, player_ids)))
 
-    async def _relay(self, round: int, moves: Sequence[game_pb2.Move]) -> list[game_pb2.Verdict]:
+    async def _relay(
+        self, round: int, moves: Sequence[game_pb2.Move], set_aside: bool
+    ) -> list[game_pb2.Verdict]:
         try:
-            book = await self.driver.ports.calls.place_bets(self.driver.draft.id, round, moves)
+            book = await self.driver.ports.calls.place_bets(
+                self.driver.draft.id, round, moves, set_aside=set_aside
+            )
         except (Unavailable, Conflict, Forbidden):
             return [RETRY] * len(moves)
         self.driver.note_totals(round, book.bet_count, tuple(book.totals))

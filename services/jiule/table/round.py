@@ -176,8 +176,8 @@ def dealt(table: Table, proof: str) -> Table:
     return _with_round(table, step=Step.SETTLE, proof=proof)
 
 
-def decided(table: Table) -> Table:
-    return _with_round(table, decided=True)
+def decided(table: Table, now_ms: int) -> Table:
+    return _with_round(table, decided=True, ends_at_ms=_end_of_reveal(table.round, now_ms))
 
 
 def settled(
@@ -186,9 +186,11 @@ def settled(
     round = table.round
     if round.banker_id is not None and round.banker_id == table.bank.banker_id:
         table = replace(table, bank=banking.after_round(table.bank, round.room, banker_net))
-    # The schedule holds unless an outage has eaten half the time to look at the cards.
-    held_up = now_ms > round.closes_at_ms + round.room.reveal_ms // 2
-    ends_at_ms = now_ms + round.room.reveal_ms if held_up else round.ends_at_ms
+    if round.decided:
+        # The cards have been seen, but whoever was paid last has yet to read their result.
+        ends_at_ms = max(round.ends_at_ms, now_ms + round.room.reveal_ms // 4)
+    else:
+        ends_at_ms = _end_of_reveal(round, now_ms)
     return _with_round(
         table, step=Step.REVEAL, banker_net=banker_net, winners=winners, ends_at_ms=ends_at_ms
     )
@@ -196,6 +198,12 @@ def settled(
 
 def retired(table: Table) -> Table:
     return replace(_with_round(table, step=Step.REST), bank=Bank(), retired=True)
+
+
+def _end_of_reveal(round: Round, shown_at_ms: int) -> int:
+    """The schedule holds unless an outage has eaten half the time to look at the cards."""
+    held_up = shown_at_ms > round.closes_at_ms + round.room.reveal_ms // 2
+    return shown_at_ms + round.room.reveal_ms if held_up else round.ends_at_ms
 
 
 def _next_round(table: Table, room: Room, around: Surroundings) -> Table:

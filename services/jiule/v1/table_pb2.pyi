@@ -51,8 +51,11 @@ class PlayRequest(_message.Message):
     TABLE_ID_FIELD_NUMBER: _builtins.int
     ROUND_FIELD_NUMBER: _builtins.int
     MOVES_FIELD_NUMBER: _builtins.int
+    SET_ASIDE_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     round: _builtins.int
+    set_aside: _builtins.bool
+    """As in `PlaceBetsRequest`."""
     @_builtins.property
     def moves(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Move]: ...
     def __init__(
@@ -61,10 +64,11 @@ class PlayRequest(_message.Message):
         table_id: _builtins.str = ...,
         round: _builtins.int = ...,
         moves: _abc.Iterable[_game_pb2.Move] | None = ...,
+        set_aside: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["moves", b"moves", "round", b"round", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["moves", b"moves", "round", b"round", "set_aside", b"set_aside", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -228,7 +228,7 @@ class WalletServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ProveBets(self, request, context):
-        """Proves that a player's bets in a settled round are under its seal.
+        """Proves that a player's bets in a decided round are under its seal.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

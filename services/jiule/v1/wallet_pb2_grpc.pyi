@@ -66,7 +66,7 @@ class WalletServiceStub:
     ListEntries: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.ListEntriesRequest, _wallet_pb2.ListEntriesResponse]
     """Lists a player's ledger entries, newest first."""
     ProveBets: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.ProveBetsRequest, _wallet_pb2.ProveBetsResponse]
-    """Proves that a player's bets in a settled round are under its seal."""
+    """Proves that a player's bets in a decided round are under its seal."""
 
 @_typing.type_check_only
 class WalletServiceAsyncStub(WalletServiceStub):
@@ -106,7 +106,7 @@ class WalletServiceAsyncStub(WalletServiceStub):
     ListEntries: _aio.UnaryUnaryMultiCallable[_wallet_pb2.ListEntriesRequest, _wallet_pb2.ListEntriesResponse]  # type: ignore[assignment]
     """Lists a player's ledger entries, newest first."""
     ProveBets: _aio.UnaryUnaryMultiCallable[_wallet_pb2.ProveBetsRequest, _wallet_pb2.ProveBetsResponse]  # type: ignore[assignment]
-    """Proves that a player's bets in a settled round are under its seal."""
+    """Proves that a player's bets in a decided round are under its seal."""
 
 class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
     """Owns every coin. Each call can be repeated safely."""
@@ -239,6 +239,6 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _wallet_pb2.ProveBetsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_wallet_pb2.ProveBetsResponse, _abc.Awaitable[_wallet_pb2.ProveBetsResponse]]:
-        """Proves that a player's bets in a settled round are under its seal."""
+        """Proves that a player's bets in a decided round are under its seal."""
 
 def add_WalletServiceServicer_to_server(servicer: WalletServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

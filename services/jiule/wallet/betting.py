@@ -78,13 +78,20 @@ async def _judge(
             judge.judge(move) if move.player_id in players else Refusal.NOT_SIGNED_IN
             for move in moves
         ]
+        if LATER in answers:
+            # Their accounts are left unlocked for the payment that they are waiting for.
+            judged = {
+                m.player_id for m, one in zip(moves, answers, strict=True) if one is not LATER
+            }
+            for player_id in players.keys() - judged:
+                del reading.row_versions[player_id]
         # Nobody may be refused for want of room that a busy player's bet did not take after all.
         linked = stored.betting.bet_count > before[0] and not _NO_ROOM.isdisjoint(answers)
         more_ids, written = await store.bets.write_batch(
             connection, reading, judge.new_verdicts, judge.runner_ids, all_or_nothing=linked
         )
         busy_ids |= more_ids
-        if written or more_ids >= players.keys():
+        if written or more_ids >= reading.row_versions.keys():
             break
     if busy_ids:
         for number, move in enumerate(moves):

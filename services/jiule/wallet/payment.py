@@ -118,7 +118,10 @@ async def _pay_chunk(
             break
     nets = settle(stored.betting, players, stored.results)
     winners = best_of(nets.items(), stored.betting.banker_id)
-    at_ms = await store.payments.mark_paid(connection, stored.id, chunk.number, left_over, winners)
+    released = sum(sum(one.stakes) for one in players.values())
+    at_ms = await store.payments.mark_paid(
+        connection, stored.id, chunk.number, left_over, winners, released
+    )
     await _transfer(connection, stored, f":{chunk.number}", nets)
     await _save(connection, stored, heading, players, nets, at_ms)
 
@@ -137,7 +140,7 @@ async def _pay_the_rest(
     winners = best_of([*earlier, *nets.items()], stored.betting.banker_id)
     last = max(0, len(chunks) - 1)
     if chunks:
-        await store.payments.mark_paid(connection, stored.id, last, (), ())
+        await store.payments.mark_paid(connection, stored.id, last)
     at_ms = await store.rounds.finish(connection, stored, winners, forfeited)
     await _transfer(connection, stored, "", {**nets, ledger.FORFEITS: forfeited})
     heading = RoundSettled(chunk=last, chunk_count=last + 1, forfeited=forfeited)

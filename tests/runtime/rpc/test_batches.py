@@ -56,6 +56,17 @@ async def test_an_item_that_is_sent_again_leads_each_batch_and_holds_no_other_up
     assert (await stuck, far.sent[:2], far.sent[-1]) == ([4], [[1, 2, 3], [2, 4, 5]], [2])
 
 
+async def test_a_crowd_that_is_set_aside_leaves_room_and_each_owner_keeps_their_order():
+    far = Doubling(batch_size=4, queue_size=99, owner_of=lambda item: item % 100)
+    far.gate, far.busy = asyncio.Semaphore(1000), {*range(10), *range(100, 110)}
+    stuck, free = far.ask(*range(10), *range(100, 110)), far.ask(50)
+    assert await free == [100]
+    far.busy, before = set(), len(far.sent)
+    await stuck
+    sent = [item for batch in far.sent[before:] for item in batch]
+    assert all(sent.index(item) < sent.index(item + 100) for item in range(10))
+
+
 async def test_nothing_overtakes_a_batch_that_failed():
     far = Doubling(batch_size=2, queue_size=9)
     far.away = True

@@ -35,6 +35,7 @@ export interface ClientOptions {
 const LISTEN_EVERY_MS = 10_000;
 const SET_CLOCK_EVERY_MS = 60_000;
 const SLOW_REPLY_MS = 2_000;
+const LATE_STATE_MS = 3_000;
 const ANSWER_WITHIN_MS = 6_000;
 const LONGEST_BACKOFF_MS = 8_000;
 
@@ -53,6 +54,7 @@ export class Client {
   private staleToken = false;
   private timer?: ReturnType<typeof setTimeout>;
   private readonly pinger = setInterval(() => this.listen(), LISTEN_EVERY_MS);
+  private stateDue?: ReturnType<typeof setTimeout>;
   private heardBefore = 0;
   private listens = 0;
   /** `request` is kept for those that must be sent again on a new connection. */
@@ -171,6 +173,13 @@ export class Client {
     }, ANSWER_WITHIN_MS);
   }
 
+  /** The end of a phase always brings a state. */
+  private expectState({ phaseEndsAtMs }: TableState): void {
+    clearTimeout(this.stateDue);
+    const dueMs = Number(phaseEndsAtMs) - this.now();
+    if (dueMs > 0) this.stateDue = setTimeout(() => this.check(), dueMs + LATE_STATE_MS);
+  }
+
   private connect(): void {
     this.drop();
     const url = `${this.options.url.replace(/^http/, "ws").replace(/\/$/, "")}/v1/play`;
@@ -231,6 +240,7 @@ export class Client {
 
   private drop(): void {
     clearTimeout(this.timer);
+    clearTimeout(this.stateDue);
     if (this.socket) {
       this.socket.onopen = this.socket.onmessage = this.socket.onclose = null;
       this.socket.close();
@@ -249,6 +259,7 @@ export class Client {
       const older = known && (state.epoch - known.epoch || state.version - known.version) < 0n;
       if (older) event.value = known;
       else this.newest.set(state.tableId, state);
+      this.expectState(event.value);
     } else if (event.case === "settled") {
       if (event.value.round <= (this.lastResult.get(event.value.tableId) ?? 0n)) return;
       this.lastResult.set(event.value.tableId, event.value.round);

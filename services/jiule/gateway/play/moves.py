@@ -62,9 +62,10 @@ class Moves:
             batch_size=_BATCH_SIZE,
             queue_size=queue_size,
             rest_seconds=_REST_SECONDS,
+            owner_of=_player_of,
         )
         self._old: Batches[_Round, _Queued, game_pb2.Verdict] = Batches(
-            self._play, spawn, batch_size=_BATCH_SIZE, queue_size=queue_size
+            self._play, spawn, batch_size=_BATCH_SIZE, queue_size=queue_size, owner_of=_player_of
         )
 
     def bet(
@@ -148,7 +149,9 @@ class Moves:
         return verdicts
 
     async def _relay(self, play: wallet_pb2.PlaceBetsRequest) -> Sequence[game_pb2.Verdict]:
-        request = table_pb2.PlayRequest(table_id=play.table_id, round=play.round, moves=play.moves)
+        request = table_pb2.PlayRequest(
+            table_id=play.table_id, round=play.round, moves=play.moves, set_aside=True
+        )
         try:
             return list((await self._peers.ask_owner(lambda table: table.Play, request)).verdicts)
         except NotFound:
@@ -180,6 +183,10 @@ class Moves:
             reply.message = verdict.message or REFUSAL_WORDS.get(refusal, "")
         self._metrics.refused.get(refusal, self._metrics.accepted).inc()
         connection.send(frame)
+
+
+def _player_of(queued: _Queued) -> str:
+    return queued[0].player_id
 
 
 def _with_those_set_aside(

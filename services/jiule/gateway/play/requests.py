@@ -74,7 +74,7 @@ class Requests:
         return self._moves.bet(connection, request_id, table, round, bet)
 
     def ping(self, connection: Connection, request_id: int) -> None:
-        """Every page sends one every ten seconds, so it is answered without a task."""
+        """Every page sends them, so it is answered without a task."""
         accepted = game_pb2.OUTCOME_ACCEPTED
         connection.reply(play_pb2.Reply(id=request_id, outcome=accepted, server_time_ms=now_ms()))
 
@@ -176,8 +176,9 @@ class Requests:
         round = max((await table.current()).round, leave.round)
         exit = Exit(connection.player_id, force=leave.force and leave.round in (0, round))
         _check(await self._moves.exit(table, round, exit))
-        if exit.force:
-            # Whoever runs away is still told what it cost.
+        state = await table.current()
+        if exit.force or (state.phase == game_pb2.PHASE_BETTING and now_ms() >= state.closes_at_ms):
+            # Whoever runs away, or leaves before they are paid, is still told their result.
             table.fan_out.remove(connection)
         else:
             self._hub.stop_listening(connection, table)

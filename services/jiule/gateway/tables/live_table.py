@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Final, Protocol, TypeAlias
 
 from jiule.gateway.play.fan_out import FanOut
 from jiule.gateway.tables.attendance import Attendance
@@ -13,6 +13,8 @@ from jiule.gateway.tables.results import Results
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import Unavailable
 from jiule.v1 import game_pb2, table_pb2
+
+_PAYMENT_SECONDS: Final = 10
 
 OnChange: TypeAlias = Callable[[game_pb2.TableState | None, game_pb2.TableState], None]
 """Is told of the state that was shown before, and of the one that is shown now."""
@@ -74,9 +76,10 @@ class LiveTable:
         return self.state
 
     async def until_revealed(self, round: int) -> None:
-        """Waits briefly for a round that has closed, since a result can outrun its cards."""
+        """Waits for a round that has closed, since a result can come before the round's end."""
+        paying = self.state and self.state.HasField("early_deal")
         with suppress(TimeoutError):
-            async with asyncio.timeout(2):
+            async with asyncio.timeout(_PAYMENT_SECONDS if paying else 2):
                 while (state := self.state) and state.round == round:
                     if state.phase != game_pb2.PHASE_BETTING or now_ms() < state.closes_at_ms:
                         return

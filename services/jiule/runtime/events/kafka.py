@@ -184,3 +184,5 @@ async def _stop(client: AIOKafkaConsumer | AIOKafkaProducer) -> None:
         await asyncio.gather(closing, return_exceptions=True)
     if sender:
         sender.cancel()
+        # Otherwise the flush that it gave up on waits for ever, in a task of its own.
+        client._message_accumulator.fail_all(KafkaError("the producer has stopped"))

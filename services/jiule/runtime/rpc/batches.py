@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine, Hashable, Sequence
 from enum import Enum, auto
+from itertools import chain
 from typing import Any, Final, Generic, TypeAlias, TypeVar
 
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, Unavailable
@@ -12,6 +13,7 @@ Key = TypeVar("Key", bound=Hashable)
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
+_Asked: TypeAlias = tuple[Item, Callable[[Answer | None], None]]
 Spawn: TypeAlias = Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]]
 
 _ANSWERS_PER_TURN: Final = 50
@@ -20,7 +22,7 @@ _AGAIN_SECONDS: Final = 0.02
 
 
 class Again(Enum):
-    """In place of an answer: send the item again, at the head of the next batch."""
+    """In place of an answer: set the item aside, with its owner's later ones, and send it again."""
 
     AGAIN = auto()
 
@@ -39,14 +41,16 @@ class Batches(Generic[Key, Item, Answer]):
         batch_size: int,
         queue_size: int,
         rest_seconds: float = 0,
+        owner_of: Callable[[Item], Hashable] = id,
     ) -> None:
         """A rest between batches makes them larger and so cheaper, where waiting matters less."""
         self._rest_seconds = rest_seconds
+        self._owner_of = owner_of
         self._send = send
         self._spawn = spawn
         self._batch_size = batch_size
         self._queue_size = queue_size
-        self._queues: dict[Key, deque[tuple[Item, Callable[[Answer | None], None]]]] = {}
+        self._queues: dict[Key, deque[_Asked[Item, Answer]]] = {}
         self._held: dict[Key, deque[asyncio.Future[None]]] = {}
 
     def __len__(self) -> int:
@@ -89,17 +93,30 @@ class Batches(Generic[Key, Item, Answer]):
         self.add(key, item, answer.set_result)
         return await asyncio.shield(answer)
 
-    def _queue_of(self, key: Key) -> deque[tuple[Item, Callable[[Answer | None], None]]]:
+    def _queue_of(self, key: Key) -> deque[_Asked[Item, Answer]]:
         if (queue := self._queues.get(key)) is None:
             queue = self._queues[key] = deque()
             self._spawn(self._drain(key))
         return queue
 
+    def _next_batch(
+        self, queue: deque[_Asked[Item, Answer]], aside: dict[Hashable, list[_Asked[Item, Answer]]]
+    ) -> list[_Asked[Item, Answer]]:
+        """Owners who were set aside take turns at its first half, so they crowd nobody out."""
+        batch: list[_Asked[Item, Answer]] = []
+        while aside and 2 * len(batch) < self._batch_size:
+            batch += aside.pop(next(iter(aside)))
+        while queue and len(batch) < self._batch_size:
+            asked = queue.popleft()
+            (aside.get(self._owner_of(asked[0]), batch) if aside else batch).append(asked)
+        return batch
+
     async def _drain(self, key: Key) -> None:
         queue, answering = self._queues[key], None
+        aside: dict[Hashable, list[_Asked[Item, Answer]]] = {}
         try:
-            while queue:
-                batch = [queue.popleft() for _ in range(min(len(queue), self._batch_size))]
+            while queue or aside:
+                batch = self._next_batch(queue, aside)
                 if key in self._held:
                     self._spawn(self._admit(key))
                 answers: Sequence[Answer | Again | None]
@@ -107,19 +124,19 @@ class Batches(Generic[Key, Item, Answer]):
                     answers = await self._send(key, [item for item, _ in batch])
                 except (Unavailable, Conflict, Forbidden, NotFound):
                     # Those behind would wait as long again, and must not overtake.
-                    batch.extend(queue)
+                    batch.extend(chain(*aside.values(), queue))
+                    aside.clear()
                     queue.clear()
                     answers = [None] * len(batch)
-                again = [one for one, answer in zip(batch, answers, strict=True) if answer is AGAIN]
-                queue.extendleft(reversed(again))
+                for asked, answer in zip(batch, answers, strict=True):
+                    if answer is AGAIN:
+                        aside.setdefault(self._owner_of(asked[0]), []).append(asked)
                 if answering:
                     await answering
                 # The next batch need not wait while this one is answered.
                 answering = self._spawn(_answer([answered for _, answered in batch], answers))
                 if not queue:
-                    await answering
-                elif len(queue) == len(again):
-                    await asyncio.sleep(_AGAIN_SECONDS)
+                    await (asyncio.sleep(_AGAIN_SECONDS) if aside else answering)
                 elif self._rest_seconds and len(queue) < self._batch_size:
                     await asyncio.sleep(self._rest_seconds)
         finally:

@@ -28,6 +28,7 @@ CREATE TABLE jiule_wallet.chunks (
     first_id text COLLATE "C",
     last_id text COLLATE "C",
     paid_at_ms bigint,
+    released bigint NOT NULL DEFAULT 0,  -- The stakes that it has paid.
     left_over text[] NOT NULL DEFAULT '{}',
     winner_ids text[] NOT NULL DEFAULT '{}',
     winner_nets bigint[] NOT NULL DEFAULT '{}',
@@ -47,6 +48,21 @@ CREATE TRIGGER kept BEFORE DELETE OR TRUNCATE ON jiule_wallet.chunks
 -- Each chunk is a transfer, and its key is what keeps it from being made twice.
 CREATE INDEX transfers_by_round ON jiule_wallet.transfers (round_id) WHERE round_id IS NOT NULL;
 ALTER TABLE jiule_wallet.transfers DROP CONSTRAINT transfers_round_id_key;
+
+CREATE FUNCTION jiule_wallet.payment_must_be_planned() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF NOT EXISTS (
+        SELECT FROM jiule_wallet.rounds, format('settlement:%s:%s', table_id, round) AS plain
+        WHERE id = NEW.round_id
+          AND (NEW.key = plain OR NEW.key IN (SELECT plain || ':' || chunk FROM jiule_wallet.chunks
+                                              WHERE round_id = id AND first_id IS NOT NULL))) THEN
+        RAISE check_violation USING MESSAGE = 'a round has one transfer, and one for each chunk';
+    END IF;
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER planned AFTER INSERT ON jiule_wallet.transfers FOR EACH ROW
+    WHEN (NEW.round_id IS NOT NULL) EXECUTE FUNCTION jiule_wallet.payment_must_be_planned();
 
 -- This also stops a wallet of release 0.1.0, which knows no chunks, from paying a round again.
 CREATE FUNCTION jiule_wallet.chunks_must_be_paid() RETURNS trigger LANGUAGE plpgsql AS $$

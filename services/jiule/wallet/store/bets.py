@@ -1,7 +1,7 @@
 """The SQL of bets and their verdicts. The functions that it calls are in the fifth migration."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final
 
@@ -35,8 +35,8 @@ class Reading:
     now_ms: int
     participants: dict[str, Participant]
     """Those of the players who have an account."""
-    row_versions: Mapping[str, int]
-    """Each changes whenever that player's account is written."""
+    row_versions: dict[str, int]
+    """Of the accounts to lock. Each changes whenever its account is written."""
     known: Verdicts
 
 

@@ -132,15 +132,15 @@ async def catch_up(
 async def own_bets(
     connection: Connection, request: wallet_pb2.ProveBetsRequest
 ) -> tuple[int, int, list[game_pb2.SealedBet]]:
-    """A settled round's id and count of bets, and one player's bets, still without their paths."""
+    """A decided round's id and count of bets, and one player's bets, still without their paths."""
     round = await connection.fetchrow(
         """SELECT id, bet_count FROM jiule_wallet.rounds
-           WHERE table_id = $1 AND round = $2 AND state = 'settled'""",
+           WHERE table_id = $1 AND round = $2 AND results IS NOT NULL""",
         request.table_id,
         request.round,
     )
     if round is None:
-        raise NotFound("that round has not been settled")
+        raise NotFound("that round has not been decided")
     rows = await connection.fetch(
         """SELECT position, bet_id, area, amount FROM jiule_wallet.bets
            WHERE round_id = $1 AND player_id = $2 AND position IS NOT NULL

@@ -104,17 +104,24 @@ async def claim(connection: Connection, round_id: int, after: int) -> Chunk | No
 
 
 async def mark_paid(
-    connection: Connection, round_id: int, number: int, left_over: Sequence[str], winners: Winners
+    connection: Connection,
+    round_id: int,
+    number: int,
+    left_over: Sequence[str] = (),
+    winners: Winners = (),
+    released: int = 0,
 ) -> int:
-    """Returns the time."""
+    """`released` is the sum of the stakes that it paid. Returns the time."""
     paid_at_ms: int = await connection.fetchval(
         """UPDATE jiule_wallet.chunks
-           SET paid_at_ms = jiule_wallet.now_ms(), left_over = $3, winner_ids = $4, winner_nets = $5
+           SET paid_at_ms = jiule_wallet.now_ms(), left_over = $3,
+               winner_ids = $4, winner_nets = $5, released = $6
            WHERE round_id = $1 AND chunk = $2 RETURNING paid_at_ms""",
         round_id,
         number,
         left_over,
         [player_id for player_id, _ in winners],
         [net for _, net in winners],
+        released,
     )
     return paid_at_ms

@@ -11,6 +11,9 @@ from jiule.v1 import game_pb2
 from jiule.wallet.store.bets import refusal_named
 from jiule.wallet.store.history import RESULTS, account, settled_of
 
+_RELEASED: Final = (
+    "(SELECT coalesce(sum(released), 0) FROM jiule_wallet.chunks WHERE round_id = id)"
+)
 _STAKED: Final = "(SELECT sum(total) FROM unnest(totals) AS total)"
 
 
@@ -112,7 +115,8 @@ async def coins(connection: Connection) -> list[pb.GetTotalsResponse.Coins]:
     rows = await connection.fetch(
         f"""SELECT split_part(table_id, '.', 1) AS room_id, {_sum("staked")} AS staked,
                    {_sum("frozen")} AS frozen, {_sum("house")} AS house_balance
-            FROM (SELECT table_id, {_STAKED} AS staked, frozen, 0 AS house
+            FROM (SELECT table_id, {_STAKED} - {_RELEASED} AS staked,
+                         frozen, 0 AS house
                   FROM jiule_wallet.rounds WHERE settled_at_ms IS NULL
                   UNION ALL
                   SELECT substr(id, 7), 0, 0, balance FROM jiule_wallet.accounts

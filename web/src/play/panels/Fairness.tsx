@@ -41,7 +41,7 @@ async function examine(tableId: string, round: bigint): Promise<Finding> {
 }
 
 export function Fairness({ tableId, round }: { tableId: string; round: bigint }) {
-  // The server publishes a round's proof, and its bets' paths, once everybody has been paid.
+  // The server publishes a round's proof once everybody has been paid.
   const paying = table.value?.round === round && Boolean(table.value.earlyDeal);
   const { value, error } = useLoaded(
     async () => (round > 0n && !paying ? examine(tableId, round) : undefined),
