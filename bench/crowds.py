@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import statistics
 import time
 from collections import Counter
 from itertools import pairwise
@@ -13,6 +14,7 @@ from bench.rig import Usage, cpu_by_process, memory
 from jiule.client import Client
 from jiule.load.plan import Plan
 from jiule.load.run import percentile, run_load
+from jiule.runtime.process.service import cancel
 from jiule.v1 import game_pb2, play_pb2
 from tests.harness.site import room
 from tests.harness.waiting import until
@@ -21,11 +23,31 @@ from tests.harness.waiting import until
 CLOCK = {"waiting": 1, "betting": 15, "reveal": 4}
 
 
+async def around_the_close(site, betting, before, after):
+    """Adds each process's CPU seconds in the 2 s before each close, and in the 2 s after it."""
+    watcher, round = await site.player("t"), 0
+    await betting.wait()
+    while True:
+        state = await watcher.wait_for_phase("t", game_pb2.PHASE_BETTING, round)
+        await asyncio.sleep(state.closes_at_ms / 1000 - 2 - time.time())
+        for used in (before, after):
+            usage, round = Usage(site), state.round
+            await asyncio.sleep(2)
+            used.append(usage.seconds())
+
+
 async def crowd(rig, players=20_000, gateways=2, taps=1, **limits):
     options = {"replicas": {"gateway": gateways}, "rooms": [room(**CLOCK, **limits)]}
     async with rig.site(players, **options) as site:
-        usage, records = Usage(site), await run_load(Plan(site.urls, "t", taps=taps), site.tokens)
-        used = ", ".join(f"{name} {seconds:.0f}" for name, seconds in usage.seconds().items())
+        before, after, betting = [], [], asyncio.Event()
+
+        def progress(kind, _):
+            if kind == "answered":
+                betting.set()
+
+        watching = asyncio.create_task(around_the_close(site, betting, before, after))
+        records = await run_load(Plan(site.urls, "t", taps=taps), site.tokens, progress)
+        await cancel(watching)
     outcomes = sum((one.outcomes for one in records), Counter())
     yield f"{players:,} players on {gateways} gateways, 3 rounds: {dict(outcomes)}"
     yield "  " + ", ".join(f"{bad} {outcomes[bad]}" for bad in ("lost", "doubled", "unanswered"))
@@ -40,7 +62,10 @@ async def crowd(rig, players=20_000, gateways=2, taps=1, **limits):
             yield in_ms(f"{at}: {step}, at the last", [one.latest[step] for one in seen])
     yield in_ms(f"{at}: acknowledged, p99", [percentile(one.steady, 0.99) for one in records])
     yield in_ms(f"{at}: the last result", [max(one.results) for one in records])
-    yield f"  CPU seconds, with seating: {used}"
+    for label, used in (("before", before), ("after", after)):
+        cores = {name: statistics.median(one[name] for one in used) / 2 for name in used[0]}
+        shares = ", ".join(f"{name} {share:.2f}" for name, share in cores.items())
+        yield f"  cores busy in the 2 s {label} the close: {shares}"
 
 
 def taps(rig):

@@ -96,7 +96,8 @@ class Usage:
         self._site, self._before = site, cpu_by_process(site)
 
     def seconds(self):
-        return {name: now - self._before[name] for name, now in cpu_by_process(self._site).items()}
+        now = cpu_by_process(self._site)
+        return {name: now.get(name, before) - before for name, before in self._before.items()}
 
 
 class Bursts:

@@ -38,12 +38,17 @@ class TableView:
         self.later = asyncio.get_running_loop().call_later
         self._start_betting = start_betting
         self._tasks: set[asyncio.Task[object]] = set()
+        self._closed = False
 
     def spawn(self, work: Coroutine[Any, Any, object]) -> None:
+        if self._closed:
+            work.close()
+            return
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(self._tasks.discard)
 
     async def close(self) -> None:
+        self._closed = True
         for task in self._tasks:
             task.cancel()
         await self.browsing.close()
