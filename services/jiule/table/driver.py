@@ -16,7 +16,7 @@ from jiule.runtime.errors import Conflict, Forbidden, Unavailable
 from jiule.runtime.process.logs import Log, Outage
 from jiule.table.calls import Calls
 from jiule.table.presence import Presence
-from jiule.table.public import seconds_between_totals, state_of
+from jiule.table.public import seconds_between_totals, seconds_until_totals, state_of
 from jiule.table.round import Call, Sleep, Step, Surroundings, Table, next_move
 from jiule.v1 import game_pb2
 
@@ -114,10 +114,10 @@ class Driver:
             self.publish_soon()
 
     def publish_soon(self) -> None:
-        """For totals and head counts, which keep their distance from the state before."""
+        """For totals and head counts."""
         if self._publish_soon is None:
-            seconds = seconds_between_totals(self.state.player_count, self._bets_per_second)
-            seconds -= min(max(0, self.ports.now_ms() - self.state.server_time_ms) / 1000, seconds)
+            apart = seconds_between_totals(self.state.player_count, self._bets_per_second)
+            seconds = seconds_until_totals(self.state, apart, self.ports.now_ms())
             self._publish_soon = asyncio.get_running_loop().call_later(seconds, self._publish)
 
     async def wait_for_news(self, epoch: int, version: int, seconds: float) -> None:

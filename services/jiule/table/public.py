@@ -108,3 +108,11 @@ def state_of(table: Table) -> pb.TableState:
 def seconds_between_totals(player_count: int, bets_per_second: float) -> float:
     """Totals give way as the table grows, and again as gateways have more bets to answer."""
     return min(max(0.25, player_count / 5000 * (1 + bets_per_second / 5000)), 5)
+
+
+def seconds_until_totals(last: pb.TableState, apart: float, now_ms: int) -> float:
+    """They keep that far from the last state, and from the close, when bets need the gateways."""
+    seconds = min(max(0, apart - (now_ms - last.server_time_ms) / 1000), apart)
+    to_close = (last.closes_at_ms - now_ms) / 1000
+    # The seal brings the final totals, and so takes the place of these.
+    return to_close + apart if 0 < to_close < seconds + apart else seconds

@@ -5,7 +5,7 @@ import random
 import pytest
 from google.protobuf.json_format import ParseDict
 
-from jiule.gateway.web.lobby import rooms_in
+from jiule.gateway.web.lobby import refresh_after_ms, rooms_in
 from jiule.v1 import game_pb2 as pb
 from jiule.v1.play_pb2 import RoomList, TableList
 from tests.harness.site import room
@@ -86,3 +86,8 @@ async def test_a_rooms_tables_come_a_page_at_a_time(new_site):
     assert pages == [(["t.1", "t.2"], 2), (["t.3", "t.4"], 4), (["t.5"], 0), ([], 0)]
     assert (await site.ask("GET", "/v1/rooms/nowhere/tables"))[0] == 404
     assert (await site.ask("GET", "/v1/rooms/t/tables?skip=-1"))[0] == 400
+
+
+def test_a_busy_gateway_asks_phones_to_look_less_often():
+    waits = [refresh_after_ms(300, sockets) for sockets in (0, 1500, 4000, 50_000)]
+    assert waits == [3000, 3000, 8000, 15_000]

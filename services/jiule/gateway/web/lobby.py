@@ -17,6 +17,8 @@ from jiule.runtime.settings.model import Settings
 from jiule.v1 import game_pb2, play_pb2
 
 _SOONEST_REFRESH_MS: Final = 3000
+_BUSY_REFRESH_MS: Final = 15_000
+_REFRESH_MS_PER_SOCKET: Final = 2
 # With the headers of each request and answer, a phone then uses under 2 KB a second.
 _BYTES_PER_SECOND: Final = 1500
 _ROOMS_KEPT_SECONDS: Final = 0.5
@@ -59,8 +61,7 @@ class LobbyRoutes:
 
     async def _list_rooms(self) -> Answer:
         rooms = await _printed(rooms_in(await self._hub.states()))
-        size = len(Answer(rooms).gzipped)
-        wait_ms = max(_SOONEST_REFRESH_MS, 1000 * size // _BYTES_PER_SECOND)
+        wait_ms = refresh_after_ms(len(Answer(rooms).gzipped), len(self._hub.connections))
         return Answer(f'{{"rooms":{rooms},"refreshAfterMs":{wait_ms}}}')
 
     async def _list_tables(self) -> Answer:
@@ -68,6 +69,12 @@ class LobbyRoutes:
         for state in states:
             state.server_time_ms = now_ms()
         return Answer(f'{{"tables":{await _printed(states)}}}')
+
+
+def refresh_after_ms(size: int, sockets: int) -> int:
+    """Later for a long list, to spare the phone, and on a busy gateway, where play comes first."""
+    when_busy = min(_REFRESH_MS_PER_SOCKET * sockets, _BUSY_REFRESH_MS)
+    return max(_SOONEST_REFRESH_MS, 1000 * size // _BYTES_PER_SECOND, when_busy)
 
 
 def rooms_in(states: Iterable[game_pb2.TableState]) -> list[play_pb2.RoomSummary]:
