@@ -1,7 +1,6 @@
 """What several commands share."""
 
 import asyncio
-import gc
 import os
 import resource
 from collections.abc import AsyncIterator, Coroutine
@@ -14,6 +13,7 @@ import typer
 import uvloop
 
 from jiule.runtime.errors import SetupError
+from jiule.runtime.process.garbage import tune_collector
 from jiule.runtime.settings.secrets import Secrets
 
 Result = TypeVar("Result")
@@ -67,14 +67,7 @@ def run(work: Coroutine[Any, Any, Result]) -> Result:
 
 
 def tune_process(*, many_sockets: bool) -> None:
-    """A collection of garbage stops the event loop for about a microsecond for each object.
-
-    So the young ones are kept small. A full one looks at every socket, and takes 200 ms and more
-    in a busy gateway, so there it is made rare.
-    """
-    gc.collect()
-    gc.freeze()
-    gc.set_threshold(4000, 1, 2000 if many_sockets else 10)
+    tune_collector(many_sockets=many_sockets)
     _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))

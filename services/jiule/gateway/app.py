@@ -22,6 +22,7 @@ from jiule.gateway.web.problems import as_problems
 from jiule.gateway.web.tables import TableRoutes
 from jiule.runtime.events.bus import Bus, Topic
 from jiule.runtime.postgres.migrate import open_database
+from jiule.runtime.process.garbage import collect_young_for_ever
 from jiule.runtime.process.http import health_routes, serve_http
 from jiule.runtime.process.service import Service
 
@@ -34,6 +35,7 @@ async def start(service: Service, bus: Bus) -> None:
     accounts, directory = Accounts(service, database, peers), Directory(database)
     hub = Hub(service, peers, directory, metrics)
     bus.subscribe({Topic.TABLES: hub.read_table_event, Topic.LEDGER: hub.read_ledger_event})
+    service.background(collect_young_for_ever())
     service.background(upkeep.sweep_for_ever(hub, settings.limits))
     service.background(upkeep.revoke_for_ever(hub, database, accounts, directory))
 

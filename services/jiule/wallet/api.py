@@ -152,7 +152,7 @@ class WalletApi(WalletServiceServicer):
     async def GetAccount(
         self, request: pb.GetAccountRequest, context: Context
     ) -> pb.GetAccountResponse:
-        async with self._database.transaction(snapshot=True) as connection:
+        async with self._database.statements() as connection:
             return await history.account(connection, request.player_id)
 
     async def CatchUp(self, request: pb.CatchUpRequest, context: Context) -> pb.CatchUpResponse:
