@@ -41,6 +41,7 @@ async def bets(rig):
     async with rig.site(PLAYERS, rooms=[room("t", 0.3, 11, 1.5)]) as site:
         before = await baseline(site)
         records, bursts = await offered(site, 8 * statistics.median(before[0]), 3)
+        in_all = bursts.per_bet_with_the_rest("Server CPU a bet, over those whole rounds")
         # The better of two, since a slow moment would flatter both of Jiule's figures.
         rates, clients = max(
             before, await baseline(site), key=lambda one: statistics.median(one[0])
@@ -55,10 +56,12 @@ async def bets(rig):
         yield Figure("Over one transaction a bet", [one / slow for one in ours], digits=1)
         yield bursts.per_bet("Server CPU a bet, in a burst")
         yield f"  {bursts}"
+        yield in_all
 
         records, bursts = await offered(site, 2 * slow, 10)
         waits = [percentile([wait for _, wait in one.acknowledged], 0.99) for one in records]
         yield in_ms("Acknowledged at twice the baseline's rate, p99", waits)
         yield bursts.per_bet("Server CPU a bet, at that rate")
+        yield bursts.per_bet_with_the_rest("Server CPU a bet, over whole rounds at that rate")
         yield f"  states a player in each round: {spread([r.states / PLAYERS for r in records])}"
         yield f"  {bursts}"

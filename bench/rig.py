@@ -106,12 +106,16 @@ class Bursts:
     def __init__(self, site):
         self._site, self._last, self._heard_at = site, None, 0
         self.cpu, self.seconds, self.bets = Counter(), 0, 0
+        self._since_first_bet, self._answered = None, 0
 
     def progress(self, kind, done):
         now, unbroken = time.monotonic(), time.monotonic() - self._heard_at < 0.5
         self._heard_at = now
         if not unbroken:
             self._last = None
+        if kind == "answered":
+            self._since_first_bet = self._since_first_bet or Usage(self._site)
+            self._answered = done
         if kind == "answered" and (not self._last or now - self._last[0] > 1):
             used = cpu_by_process(self._site)
             if self._last:
@@ -124,6 +128,11 @@ class Bursts:
     def per_bet(self, label):
         """Of all processes but the load generator."""
         return Figure(label, [1e6 * (self.cpu.total() - self.cpu["generator"]) / self.bets], " µs")
+
+    def per_bet_with_the_rest(self, label):
+        """Up to now, so it counts each round's close, payment, broadcasts and proofs too."""
+        used = Counter(self._since_first_bet.seconds())
+        return Figure(label, [1e6 * (used.total() - used["generator"]) / self._answered], " µs")
 
     def __str__(self):
         costs = ", ".join(f"{name} {1e6 * s / self.bets:.0f}" for name, s in self.cpu.items())
