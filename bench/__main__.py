@@ -21,7 +21,8 @@ ROWS = {
     for row in (
         fan_out.fan_out, bets.bets, settlement.settlement, settlement.history, crowds.crowd,
         crowds.taps, browsers.browsers, serial.row, serial.steps,
-        crowds.cover, crowds.far, crowds.farther, crowds.stampede, crowds.tables, crowds.soak,
+        crowds.cover, crowds.climb, crowds.far, crowds.farther, crowds.stampede, crowds.tables,
+        crowds.soak,
     )
 }  # fmt: skip
 # These hold their own comparison: with other servers, or with the start of the same run.

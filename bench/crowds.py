@@ -76,6 +76,13 @@ def cover(rig):
     return crowd(rig, table_limit=100 * 15_000)
 
 
+async def climb(rig):
+    """Between `crowd` and `far`, to find where bets begin to miss the close."""
+    for players in (30_000, 40_000):
+        async for line in crowd(rig, players):
+            yield line
+
+
 def far(rig):
     return crowd(rig, 50_000, gateways=3)
 
