@@ -1,9 +1,11 @@
 import asyncio
+import gc
 import json
 import sys
 
 import pytest
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from aiokafka.errors import KafkaConnectionError
 
 from jiule.local.kafka import Kafka
 from jiule.runtime.errors import Unavailable
@@ -49,16 +51,25 @@ async def test_play_goes_on_while_kafka_is_late_killed_or_replaying(new_site, tm
     assert await example_reads(kafka, site.database, 3) == [1, 2, 3]
 
 
-async def test_a_producer_that_gives_up_on_a_frozen_broker_leaves_no_task_behind(kafka):
+@pytest.mark.parametrize("connection", ["silent", "broken"])
+async def test_a_producer_that_gives_up_on_a_broker_leaves_no_task_behind(kafka, connection):
+    async def send(*_, **__):
+        await until(lambda: connection == "broken" or client._sync_task is None, 10)
+        raise KafkaConnectionError
+
     settings = Settings.model_validate({"kafka": {"servers": [kafka.address]}})
     service = Service("wallet", settings, Secrets({}), Addresses("", ""), Lifetime())
     bus, events = KafkaBus(service), [Event(Topic.LEDGER, "key", b"")]
+    before = asyncio.all_tasks()
     async with service.stack:
         await bus.publish(events)
-        bus._producer.client.send = lambda *_, **__: asyncio.Event().wait()
+        client = bus._producer.client
+        client.send, client._metadata_update = send, lambda *_: asyncio.Event().wait()
         with pytest.raises(Unavailable):
             await bus.publish(events)
-    await until(lambda: "Accumulator.close" not in repr(asyncio.all_tasks()), 5)
+    await until(lambda: "aiokafka" not in repr(asyncio.all_tasks() - before), 5)
+    bus = client = None
+    gc.collect()  # Whatever was left unfinished is logged now, and fails this test and no other.
 
 
 async def replay(kafka, prefix):

@@ -176,13 +176,14 @@ async def _partitions(consumer: AIOKafkaConsumer, names: list[str]) -> list[Topi
 async def _stop(client: AIOKafkaConsumer | AIOKafkaProducer) -> None:
     """With the broker away, a stop can hang in its flush, or give up before it has closed."""
     connections = client._client if isinstance(client, AIOKafkaConsumer) else client.client
-    sender = getattr(getattr(client, "_sender", None), "sender_task", None)
     for close in (client.stop, connections.close):
         closing = asyncio.ensure_future(close())
         await asyncio.wait([closing], timeout=1)
         closing.cancel()
         await asyncio.gather(closing, return_exceptions=True)
-    if sender:
-        sender.cancel()
-        # Otherwise the flush that it gave up on waits for ever, in a task of its own.
-        client._message_accumulator.fail_all(KafkaError("the producer has stopped"))
+    if isinstance(client, AIOKafkaProducer):
+        # Its flush and its failed sends would wait for ever, in tasks that it does not hand out.
+        owners = {id(client._sender), id(client._message_accumulator)}
+        for task in asyncio.all_tasks():
+            if any(id(frame.f_locals.get("self")) in owners for frame in task.get_stack(limit=1)):
+                task.cancel()
