@@ -33,8 +33,11 @@ async def start(service: Service, bus: Bus) -> None:
     peers, metrics = Peers(service), GatewayMetrics(service)
     database = await open_database(service)
     accounts, directory = Accounts(service, database, peers), Directory(database)
-    hub = Hub(service, peers, directory, metrics)
-    bus.subscribe({Topic.TABLES: hub.read_table_event, Topic.LEDGER: hub.read_ledger_event})
+    hub = Hub(service, bus, peers, directory, metrics)
+    bus.subscribe(
+        {Topic.TABLES: hub.read_table_event, Topic.LEDGER: hub.read_ledger_event},
+        started=hub.devices.refresh_balances,
+    )
     service.background(collect_young_for_ever())
     service.background(upkeep.sweep_for_ever(hub, settings.limits))
     service.background(upkeep.revoke_for_ever(hub, database, accounts, directory))

@@ -2,9 +2,34 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Final
 
 from jiule.rules.refusals import Refusal
 from jiule.rules.room import Room
+
+_DEPARTURES_KEPT: Final = 20
+
+
+class Reason(StrEnum):
+    """Why a player lost the bank, or their place in the queue. Stored by value."""
+
+    UNSPECIFIED = "unspecified"
+    """Release 0.1.0 kept no reason."""
+    ASKED = "asked"
+    LEFT_TABLE = "left_table"
+    AWAY = "away"
+    ROUNDS_DONE = "rounds_done"
+    TOO_FEW_COINS = "too_few_coins"
+    BANKING_ELSEWHERE = "banking_elsewhere"
+    TABLE_STOPPED = "table_stopped"
+
+
+@dataclass(frozen=True, slots=True)
+class Departure:
+    player_id: str
+    reason: Reason
+    of_last_round: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +55,9 @@ class Bank:
     queue: tuple[str, ...] = ()
     turn: int = 0
     seating: Seating | None = None
+    why_leaving: Reason = Reason.UNSPECIFIED
+    departures: tuple[Departure, ...] = ()
+    """Kept for a round or two, so that each player's page can say what happened."""
 
     def has(self, player_id: str) -> bool:
         return player_id in self.queue or (player_id == self.banker_id and not self.leaving)
@@ -50,13 +78,14 @@ def apply(
         return Refusal.BELOW_BANKER_MINIMUM
     if len(bank.queue) >= room.queue_limit:
         return Refusal.QUEUE_FULL
-    return replace(bank, queue=(*bank.queue, player_id))
+    departures = tuple(one for one in bank.departures if one.player_id != player_id)
+    return replace(bank, queue=(*bank.queue, player_id), departures=departures)
 
 
 def withdraw(bank: Bank, player_id: str) -> Bank | Refusal:
     if player_id == bank.banker_id and player_id not in bank.queue:
         return Refusal.ALREADY_BANKER
-    return replace(bank, queue=tuple(one for one in bank.queue if one != player_id))
+    return _drop_applicants(bank, [player_id], Reason.ASKED)
 
 
 def step_down(bank: Bank, player_id: str, *, allowed_now: bool) -> Bank | Refusal:
@@ -64,22 +93,45 @@ def step_down(bank: Bank, player_id: str, *, allowed_now: bool) -> Bank | Refusa
         return Refusal.NOT_BANKER
     if not allowed_now:
         return Refusal.NOT_WAITING_PHASE
-    return replace(bank, leaving=True)
+    return stand_down(bank, Reason.ASKED)
 
 
-def without(bank: Bank, player_ids: Collection[str]) -> Bank:
+def keep(bank: Bank, player_id: str) -> Bank | Refusal:
+    """Takes back a step down, unless the seat is going anyway or is already being given away."""
+    if player_id != bank.banker_id:
+        return Refusal.NOT_BANKER
+    if not bank.leaving:
+        return bank
+    if bank.why_leaving is not Reason.ASKED or (bank.seating and not bank.seating.sitting_id):
+        return Refusal.NOT_BANKER
+    queue = tuple(one for one in bank.queue if one != player_id)
+    return replace(bank, leaving=False, why_leaving=Reason.UNSPECIFIED, queue=queue)
+
+
+def stand_down(bank: Bank, reason: Reason) -> Bank:
+    """The banker goes at the next seating. A reason that they cannot take back stays."""
+    if bank.leaving and bank.why_leaving is not Reason.ASKED:
+        return bank
+    return replace(bank, leaving=True, why_leaving=reason)
+
+
+def without(bank: Bank, player_ids: Collection[str], reason: Reason) -> Bank:
     """Applicants go at once, and the banker at the next seating."""
-    return replace(
-        bank,
-        leaving=bank.leaving or bank.banker_id in player_ids,
-        queue=tuple(one for one in bank.queue if one not in player_ids),
-    )
+    if bank.banker_id in player_ids:
+        bank = stand_down(bank, reason)
+    return _drop_applicants(bank, player_ids, reason)
 
 
 def after_round(bank: Bank, room: Room, banker_net: int) -> Bank:
-    banked = bank.rounds_banked + 1
-    leaving = bank.leaving or banked >= room.banker_rounds
-    return replace(bank, rounds_banked=banked, net=bank.net + banker_net, leaving=leaving)
+    bank = replace(bank, rounds_banked=bank.rounds_banked + 1, net=bank.net + banker_net)
+    is_done = bank.rounds_banked >= room.banker_rounds
+    return stand_down(bank, Reason.ROUNDS_DONE) if is_done else bank
+
+
+def for_next_round(bank: Bank, absent_ids: Collection[str]) -> Bank:
+    recent = (replace(one, of_last_round=True) for one in bank.departures if not one.of_last_round)
+    bank = replace(bank, departures=tuple(recent))
+    return ask_for_seating(without(bank, absent_ids, Reason.AWAY))
 
 
 def ask_for_seating(bank: Bank) -> Bank:
@@ -94,17 +146,37 @@ def ask_to_vacate(bank: Bank) -> Bank:
     return replace(bank, turn=bank.turn + 1, seating=Seating(None, ()))
 
 
-def seated(bank: Bank, chosen_id: str | None) -> Bank:
+def seated(bank: Bank, chosen_id: str | None, elsewhere_ids: Collection[str] = ()) -> Bank:
     """Applicants whom the wallet passed over have had their turn, and lose their place."""
     assert bank.seating is not None
     asked = bank.seating.applicant_ids
     if chosen_id is not None and chosen_id == bank.seating.sitting_id:
         return replace(bank, seating=None)
     had_a_turn = asked[: asked.index(chosen_id) + 1] if chosen_id in asked else asked
-    return Bank(
+    gone = [
+        Departure(one, Reason.BANKING_ELSEWHERE if one in elsewhere_ids else Reason.TOO_FEW_COINS)
+        for one in had_a_turn
+        if one != chosen_id and one in bank.queue
+    ]
+    if bank.banker_id and bank.banker_id != chosen_id:
+        reason = bank.why_leaving if bank.leaving else Reason.TOO_FEW_COINS
+        gone.append(Departure(bank.banker_id, reason))
+    next_bank = Bank(
         banker_id=chosen_id,
-        # They may have withdrawn while the wallet was being asked.
-        leaving=chosen_id is not None and chosen_id not in bank.queue,
         queue=tuple(one for one in bank.queue if one not in had_a_turn),
         turn=bank.turn,
+        departures=_departures_after(bank, gone),
     )
+    # They may have withdrawn while the wallet was being asked.
+    withdrew = chosen_id is not None and chosen_id not in bank.queue
+    return stand_down(next_bank, Reason.ASKED) if withdrew else next_bank
+
+
+def _drop_applicants(bank: Bank, player_ids: Collection[str], reason: Reason) -> Bank:
+    gone = [Departure(one, reason) for one in bank.queue if one in player_ids]
+    queue = tuple(one for one in bank.queue if one not in player_ids)
+    return replace(bank, queue=queue, departures=_departures_after(bank, gone))
+
+
+def _departures_after(bank: Bank, gone: list[Departure]) -> tuple[Departure, ...]:
+    return (*bank.departures, *gone)[-_DEPARTURES_KEPT:]

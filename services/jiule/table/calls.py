@@ -91,7 +91,8 @@ class Calls:
             banker_minimum=table.round.room.banker_minimum,
         )
         response = await call(self._wallet.SeatBanker, request)
-        return lambda table, _: rounds.seated(table, response.player_id or None)
+        chosen_id, elsewhere_ids = response.player_id or None, response.banking_elsewhere_ids
+        return lambda table, _: rounds.seated(table, chosen_id, elsewhere_ids)
 
     async def _commit(self, table: Table) -> Answer:
         terms = Terms(

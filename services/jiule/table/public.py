@@ -9,6 +9,7 @@ from jiule.rules.deal import dealing_order
 from jiule.rules.hands import hand_of
 from jiule.rules.players import house_id
 from jiule.runtime.rpc import wire
+from jiule.table.bank import Bank
 from jiule.table.round import Step, Table
 from jiule.v1 import game_pb2 as pb
 
@@ -57,6 +58,18 @@ def record_of(table: Table) -> pb.RoundRecord:
     )
 
 
+def _departures_of(bank: Bank) -> list[pb.Departure]:
+    reasons = [(one.player_id, one.reason) for one in bank.departures]
+    if bank.banker_id and bank.leaving:
+        reasons.append((bank.banker_id, bank.why_leaving))
+    return [
+        pb.Departure(
+            player_id=player_id, reason=pb.DepartureReason.Value(f"DEPARTURE_REASON_{reason.name}")
+        )
+        for player_id, reason in reasons
+    ]
+
+
 def state_of(table: Table) -> pb.TableState:
     """The driver adds what only it knows: the version, the time, the head count, live totals."""
     round, bank = table.round, table.bank
@@ -71,6 +84,7 @@ def state_of(table: Table) -> pb.TableState:
         notice=table.notice,
         totals=NO_STAKES,
         direct_bets=True,
+        departures=_departures_of(bank),
     )
     if round.step is Step.REST:
         state.paused = not table.retired

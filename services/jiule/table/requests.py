@@ -7,7 +7,7 @@ from jiule.rules.refusals import Refusal
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, Unavailable
 from jiule.runtime.rpc.wire import RETRY, verdict_to_wire
 from jiule.table import bank as banking
-from jiule.table.bank import Bank
+from jiule.table.bank import Bank, Reason
 from jiule.table.driver import Driver
 from jiule.table.round import Step, is_waiting_phase, why_it_never_opens
 from jiule.v1 import game_pb2, table_pb2
@@ -50,6 +50,8 @@ class Requests:
             outcome = await self._apply(player_id)
         elif change == table_pb2.BANK_CHANGE_WITHDRAW:
             outcome = banking.withdraw(driver.draft.bank, player_id)
+        elif change == table_pb2.BANK_CHANGE_KEEP:
+            outcome = banking.keep(driver.draft.bank, player_id)
         else:
             later = change == table_pb2.BANK_CHANGE_STEP_DOWN_AFTER_ROUND
             allowed = later or is_waiting_phase(driver.draft, driver.ports.now_ms())
@@ -75,7 +77,8 @@ class Requests:
     async def _let_go(self, player_ids: list[str]) -> None:
         table = self.driver.draft
         if set(player_ids) & set(table.bank.player_ids):
-            await self.driver.change(replace(table, bank=banking.without(table.bank, player_ids)))
+            bank = banking.without(table.bank, player_ids, Reason.LEFT_TABLE)
+            await self.driver.change(replace(table, bank=bank))
 
     async def _relay(
         self, round: int, moves: Sequence[game_pb2.Move], set_aside: bool

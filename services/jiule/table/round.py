@@ -13,7 +13,7 @@ from jiule.fairness.commitment import ClosedBets, Commitment, Seal
 from jiule.rules.refusals import Refusal
 from jiule.rules.room import Room
 from jiule.table import bank as banking
-from jiule.table.bank import Bank
+from jiule.table.bank import Bank, Reason
 
 
 class Step(StrEnum):
@@ -128,8 +128,10 @@ def next_move(table: Table, around: Surroundings) -> Table | Call | Sleep:
         case Step.REVEAL | Step.REST if around.room and not table.paused:
             return _next_round(table, around.room, around)
         case Step.REVEAL:
-            emptied = banking.ask_for_seating(banking.without(bank, bank.player_ids))
-            return replace(_with_round(table, step=Step.REST), bank=emptied)
+            emptied = banking.without(bank, bank.player_ids, Reason.TABLE_STOPPED)
+            return replace(
+                _with_round(table, step=Step.REST), bank=banking.ask_for_seating(emptied)
+            )
         case Step.REST:
             return Sleep(None)
         case _:
@@ -148,8 +150,8 @@ def why_it_never_opens(table: Table, room: Room | None, round: int) -> Refusal |
     return Refusal.TABLE_PAUSED if stopped and round > table.round.number else None
 
 
-def seated(table: Table, player_id: str | None) -> Table:
-    return replace(table, bank=banking.seated(table.bank, player_id))
+def seated(table: Table, player_id: str | None, elsewhere_ids: Collection[str] = ()) -> Table:
+    return replace(table, bank=banking.seated(table.bank, player_id, elsewhere_ids))
 
 
 def committed(table: Table, commitment: Commitment) -> Table:
@@ -160,7 +162,7 @@ def opened(table: Table, banker_id: str | None, frozen: int) -> Table:
     table = _with_round(table, step=Step.BET, banker_id=banker_id, frozen=frozen)
     if table.bank.banker_id not in (None, banker_id):
         # Their coins went elsewhere during the waiting phase.
-        return replace(table, bank=replace(table.bank, leaving=True))
+        return replace(table, bank=banking.stand_down(table.bank, Reason.TOO_FEW_COINS))
     return table
 
 
@@ -220,8 +222,7 @@ def _next_round(table: Table, room: Room, around: Surroundings) -> Table:
         closes_at_ms=starts_at_ms + room.waiting_ms + room.betting_ms,
         ends_at_ms=starts_at_ms + room.round_ms,
     )
-    bank = banking.ask_for_seating(banking.without(table.bank, around.absent_ids))
-    return replace(table, round=round, bank=bank)
+    return replace(table, round=round, bank=banking.for_next_round(table.bank, around.absent_ids))
 
 
 def _with_round(table: Table, **changes: Any) -> Table:

@@ -253,6 +253,40 @@ PLAYER_KIND_BOT: PlayerKind.ValueType  # 2
 PLAYER_KIND_HOUSE: PlayerKind.ValueType  # 3
 Global___PlayerKind: _TypeAlias = PlayerKind  # noqa: Y015
 
+class _DepartureReason:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _DepartureReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_DepartureReason.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    DEPARTURE_REASON_UNSPECIFIED: _DepartureReason.ValueType  # 0
+    """A table service of release 0.1.0 decided it, and kept no reason."""
+    DEPARTURE_REASON_ASKED: _DepartureReason.ValueType  # 1
+    """They stepped down, or withdrew."""
+    DEPARTURE_REASON_LEFT_TABLE: _DepartureReason.ValueType  # 2
+    DEPARTURE_REASON_AWAY: _DepartureReason.ValueType  # 3
+    """They were gone for the room's grace period."""
+    DEPARTURE_REASON_ROUNDS_DONE: _DepartureReason.ValueType  # 4
+    DEPARTURE_REASON_TOO_FEW_COINS: _DepartureReason.ValueType  # 5
+    DEPARTURE_REASON_BANKING_ELSEWHERE: _DepartureReason.ValueType  # 6
+    DEPARTURE_REASON_TABLE_STOPPED: _DepartureReason.ValueType  # 7
+
+class DepartureReason(_DepartureReason, metaclass=_DepartureReasonEnumTypeWrapper):
+    """Why a player lost the bank, or their place in its queue."""
+
+DEPARTURE_REASON_UNSPECIFIED: DepartureReason.ValueType  # 0
+"""A table service of release 0.1.0 decided it, and kept no reason."""
+DEPARTURE_REASON_ASKED: DepartureReason.ValueType  # 1
+"""They stepped down, or withdrew."""
+DEPARTURE_REASON_LEFT_TABLE: DepartureReason.ValueType  # 2
+DEPARTURE_REASON_AWAY: DepartureReason.ValueType  # 3
+"""They were gone for the room's grace period."""
+DEPARTURE_REASON_ROUNDS_DONE: DepartureReason.ValueType  # 4
+DEPARTURE_REASON_TOO_FEW_COINS: DepartureReason.ValueType  # 5
+DEPARTURE_REASON_BANKING_ELSEWHERE: DepartureReason.ValueType  # 6
+DEPARTURE_REASON_TABLE_STOPPED: DepartureReason.ValueType  # 7
+Global___DepartureReason: _TypeAlias = DepartureReason  # noqa: Y015
+
 @_typing.final
 class Player(_message.Message):
     """A player as others see them."""
@@ -290,23 +324,31 @@ class Balance(_message.Message):
     AVAILABLE_FIELD_NUMBER: _builtins.int
     HELD_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
+    FROZEN_FIELD_NUMBER: _builtins.int
     available: _builtins.int
     held: _builtins.int
     """Stakes and frozen coins."""
     version: _builtins.int
     """Rises with every change. Keep the balance with the highest version."""
+    frozen: _builtins.int
+    """The part of `held` that is frozen because the player banks. A bet's verdict and a result leave
+    it out. The last value then stands for as long as `held` is at least that much.
+    """
     def __init__(
         self,
         *,
         available: _builtins.int = ...,
         held: _builtins.int = ...,
         version: _builtins.int = ...,
+        frozen: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_frozen", b"_frozen", "frozen", b"frozen"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["available", b"available", "held", b"held", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_frozen", b"_frozen", "available", b"available", "frozen", b"frozen", "held", b"held", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__frozen: _TypeAlias = _typing.Literal["frozen"]  # noqa: Y015
+    _WhichOneofArgType__frozen: _TypeAlias = _typing.Literal["_frozen", b"_frozen"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__frozen) -> _WhichOneofReturnType__frozen | None: ...
 
 Global___Balance: _TypeAlias = Balance  # noqa: Y015
 
@@ -618,6 +660,30 @@ class Winner(_message.Message):
 Global___Winner: _TypeAlias = Winner  # noqa: Y015
 
 @_typing.final
+class Departure(_message.Message):
+    """A player who lost the bank or their place in its queue, or a banker who is about to."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    reason: Global___DepartureReason.ValueType
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+        reason: Global___DepartureReason.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Departure: _TypeAlias = Departure  # noqa: Y015
+
+@_typing.final
 class TableState(_message.Message):
     """The whole public state of a table. Of two states, the one with the higher epoch is newer, and
     within an epoch the one with the higher version.
@@ -655,6 +721,7 @@ class TableState(_message.Message):
     OPENING_FIELD_NUMBER: _builtins.int
     EARLY_DEAL_FIELD_NUMBER: _builtins.int
     DIRECT_BETS_FIELD_NUMBER: _builtins.int
+    DEPARTURES_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     round: _builtins.int
     phase: Global___Phase.ValueType
@@ -721,6 +788,10 @@ class TableState(_message.Message):
         Until then the phase is still `PHASE_BETTING`, and a player may not have their result yet.
         """
 
+    @_builtins.property
+    def departures(self) -> _containers.RepeatedCompositeFieldContainer[Global___Departure]:
+        """The newest 20 of this round and the last, and then the banker's if `banker_leaving` is set."""
+
     def __init__(
         self,
         *,
@@ -754,10 +825,11 @@ class TableState(_message.Message):
         opening: Global___Opening | None = ...,
         early_deal: Global___Deal | None = ...,
         direct_bets: _builtins.bool = ...,
+        departures: _abc.Iterable[Global___Departure] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker", "commitment_parts", b"commitment_parts", "deal", b"deal", "early_deal", b"early_deal", "opening", b"opening", "room", b"room", "seal", b"seal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker", "banker_leaving", b"banker_leaving", "banker_net", b"banker_net", "banker_rounds_left", b"banker_rounds_left", "bet_count", b"bet_count", "closes_at_ms", b"closes_at_ms", "commitment", b"commitment", "commitment_parts", b"commitment_parts", "deal", b"deal", "delayed", b"delayed", "direct_bets", b"direct_bets", "early_deal", b"early_deal", "epoch", b"epoch", "frozen", b"frozen", "notice", b"notice", "opening", b"opening", "paused", b"paused", "phase", b"phase", "phase_ends_at_ms", b"phase_ends_at_ms", "player_count", b"player_count", "queue", b"queue", "retired", b"retired", "room", b"room", "round", b"round", "seal", b"seal", "server_time_ms", b"server_time_ms", "table_id", b"table_id", "totals", b"totals", "version", b"version", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker", "banker_leaving", b"banker_leaving", "banker_net", b"banker_net", "banker_rounds_left", b"banker_rounds_left", "bet_count", b"bet_count", "closes_at_ms", b"closes_at_ms", "commitment", b"commitment", "commitment_parts", b"commitment_parts", "deal", b"deal", "delayed", b"delayed", "departures", b"departures", "direct_bets", b"direct_bets", "early_deal", b"early_deal", "epoch", b"epoch", "frozen", b"frozen", "notice", b"notice", "opening", b"opening", "paused", b"paused", "phase", b"phase", "phase_ends_at_ms", b"phase_ends_at_ms", "player_count", b"player_count", "queue", b"queue", "retired", b"retired", "room", b"room", "round", b"round", "seal", b"seal", "server_time_ms", b"server_time_ms", "table_id", b"table_id", "totals", b"totals", "version", b"version", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

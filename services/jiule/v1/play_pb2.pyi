@@ -34,6 +34,7 @@ class ClientFrame(_message.Message):
     WITHDRAW_APPLICATION_FIELD_NUMBER: _builtins.int
     LEAVE_FIELD_NUMBER: _builtins.int
     PING_FIELD_NUMBER: _builtins.int
+    KEEP_BANK_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     @_builtins.property
     def hello(self) -> Global___Hello: ...
@@ -51,6 +52,8 @@ class ClientFrame(_message.Message):
     def leave(self) -> Global___Leave: ...
     @_builtins.property
     def ping(self) -> Global___Ping: ...
+    @_builtins.property
+    def keep_bank(self) -> Global___KeepBank: ...
     def __init__(
         self,
         *,
@@ -63,12 +66,13 @@ class ClientFrame(_message.Message):
         withdraw_application: Global___WithdrawApplication | None = ...,
         leave: Global___Leave | None = ...,
         ping: Global___Ping | None = ...,
+        keep_bank: Global___KeepBank | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["apply_to_bank", b"apply_to_bank", "bet", b"bet", "hello", b"hello", "join", b"join", "leave", b"leave", "ping", b"ping", "request", b"request", "step_down", b"step_down", "withdraw_application", b"withdraw_application"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["apply_to_bank", b"apply_to_bank", "bet", b"bet", "hello", b"hello", "join", b"join", "keep_bank", b"keep_bank", "leave", b"leave", "ping", b"ping", "request", b"request", "step_down", b"step_down", "withdraw_application", b"withdraw_application"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["apply_to_bank", b"apply_to_bank", "bet", b"bet", "hello", b"hello", "id", b"id", "join", b"join", "leave", b"leave", "ping", b"ping", "request", b"request", "step_down", b"step_down", "withdraw_application", b"withdraw_application"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["apply_to_bank", b"apply_to_bank", "bet", b"bet", "hello", b"hello", "id", b"id", "join", b"join", "keep_bank", b"keep_bank", "leave", b"leave", "ping", b"ping", "request", b"request", "step_down", b"step_down", "withdraw_application", b"withdraw_application"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_request: _TypeAlias = _typing.Literal["hello", "join", "bet", "apply_to_bank", "step_down", "withdraw_application", "leave", "ping"]  # noqa: Y015
+    _WhichOneofReturnType_request: _TypeAlias = _typing.Literal["hello", "join", "bet", "apply_to_bank", "step_down", "withdraw_application", "leave", "ping", "keep_bank"]  # noqa: Y015
     _WhichOneofArgType_request: _TypeAlias = _typing.Literal["request", b"request"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_request) -> _WhichOneofReturnType_request | None: ...
 
@@ -167,6 +171,27 @@ class StepDown(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___StepDown: _TypeAlias = StepDown  # noqa: Y015
+
+@_typing.final
+class KeepBank(_message.Message):
+    """Takes back a `StepDown` that has not taken effect yet."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___KeepBank: _TypeAlias = KeepBank  # noqa: Y015
 
 @_typing.final
 class WithdrawApplication(_message.Message):
@@ -381,7 +406,9 @@ Global___TokenExpiring: _TypeAlias = TokenExpiring  # noqa: Y015
 
 @_typing.final
 class OwnBets(_message.Message):
-    """The player's accepted bets in one round. Sent before the reply to `Join`."""
+    """The player's accepted bets in one round. Sent before the reply to `Join`, and to all of a player's
+    sockets when another of them has bet or run away. Within a round, nothing in it is ever taken back.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -460,11 +487,14 @@ class Me(_message.Message):
     VERSION_FIELD_NUMBER: _builtins.int
     PLAYER_FIELD_NUMBER: _builtins.int
     USERNAME_FIELD_NUMBER: _builtins.int
+    FROZEN_FIELD_NUMBER: _builtins.int
     available: _builtins.int
     held: _builtins.int
     version: _builtins.int
     username: _builtins.str
     """Empty for a player who has no password."""
+    frozen: _builtins.int
+    """As in `Balance`."""
     @_builtins.property
     def player(self) -> _game_pb2.Player: ...
     def __init__(
@@ -475,12 +505,15 @@ class Me(_message.Message):
         version: _builtins.int = ...,
         player: _game_pb2.Player | None = ...,
         username: _builtins.str = ...,
+        frozen: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_frozen", b"_frozen", "frozen", b"frozen", "player", b"player"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["available", b"available", "held", b"held", "player", b"player", "username", b"username", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_frozen", b"_frozen", "available", b"available", "frozen", b"frozen", "held", b"held", "player", b"player", "username", b"username", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__frozen: _TypeAlias = _typing.Literal["frozen"]  # noqa: Y015
+    _WhichOneofArgType__frozen: _TypeAlias = _typing.Literal["_frozen", b"_frozen"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__frozen) -> _WhichOneofReturnType__frozen | None: ...
 
 Global___Me: _TypeAlias = Me  # noqa: Y015
 
@@ -517,10 +550,12 @@ class TableSummary(_message.Message):
     PAUSED_FIELD_NUMBER: _builtins.int
     BANKER_FIELD_NUMBER: _builtins.int
     PLAYER_COUNT_FIELD_NUMBER: _builtins.int
+    DELAYED_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     phase: _game_pb2.Phase.ValueType
     paused: _builtins.bool
     player_count: _builtins.int
+    delayed: _builtins.bool
     @_builtins.property
     def banker(self) -> _game_pb2.Player:
         """Absent when nobody banks."""
@@ -533,10 +568,11 @@ class TableSummary(_message.Message):
         paused: _builtins.bool = ...,
         banker: _game_pb2.Player | None = ...,
         player_count: _builtins.int = ...,
+        delayed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker", "paused", b"paused", "phase", b"phase", "player_count", b"player_count", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker", "delayed", b"delayed", "paused", b"paused", "phase", b"phase", "player_count", b"player_count", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -31,6 +31,7 @@ class _BankChangeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_BankChange
     BANK_CHANGE_WITHDRAW: _BankChange.ValueType  # 2
     BANK_CHANGE_STEP_DOWN: _BankChange.ValueType  # 3
     BANK_CHANGE_STEP_DOWN_AFTER_ROUND: _BankChange.ValueType  # 4
+    BANK_CHANGE_KEEP: _BankChange.ValueType  # 5
 
 class BankChange(_BankChange, metaclass=_BankChangeEnumTypeWrapper):
     """What a player wants of the bank."""
@@ -40,6 +41,7 @@ BANK_CHANGE_APPLY: BankChange.ValueType  # 1
 BANK_CHANGE_WITHDRAW: BankChange.ValueType  # 2
 BANK_CHANGE_STEP_DOWN: BankChange.ValueType  # 3
 BANK_CHANGE_STEP_DOWN_AFTER_ROUND: BankChange.ValueType  # 4
+BANK_CHANGE_KEEP: BankChange.ValueType  # 5
 Global___BankChange: _TypeAlias = BankChange  # noqa: Y015
 
 @_typing.final

@@ -81,7 +81,7 @@ class TableServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ChangeBank(self, request, context):
-        """Applies to bank, withdraws or steps down.
+        """Applies to bank, withdraws, steps down or takes that back.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -38,7 +38,7 @@ class TableServiceStub:
     Play: _grpc.UnaryUnaryMultiCallable[_table_pb2.PlayRequest, _table_pb2.PlayResponse]
     """Passes a batch of bets and exits to the wallet, in order."""
     ChangeBank: _grpc.UnaryUnaryMultiCallable[_table_pb2.ChangeBankRequest, _table_pb2.ChangeBankResponse]
-    """Applies to bank, withdraws or steps down."""
+    """Applies to bank, withdraws, steps down or takes that back."""
     Attend: _grpc.UnaryUnaryMultiCallable[_table_pb2.AttendRequest, _table_pb2.AttendResponse]
     """Says who is at the table through one gateway, and returns the table's state."""
     ListRounds: _grpc.UnaryUnaryMultiCallable[_table_pb2.ListRoundsRequest, _table_pb2.ListRoundsResponse]
@@ -58,7 +58,7 @@ class TableServiceAsyncStub(TableServiceStub):
     Play: _aio.UnaryUnaryMultiCallable[_table_pb2.PlayRequest, _table_pb2.PlayResponse]  # type: ignore[assignment]
     """Passes a batch of bets and exits to the wallet, in order."""
     ChangeBank: _aio.UnaryUnaryMultiCallable[_table_pb2.ChangeBankRequest, _table_pb2.ChangeBankResponse]  # type: ignore[assignment]
-    """Applies to bank, withdraws or steps down."""
+    """Applies to bank, withdraws, steps down or takes that back."""
     Attend: _aio.UnaryUnaryMultiCallable[_table_pb2.AttendRequest, _table_pb2.AttendResponse]  # type: ignore[assignment]
     """Says who is at the table through one gateway, and returns the table's state."""
     ListRounds: _aio.UnaryUnaryMultiCallable[_table_pb2.ListRoundsRequest, _table_pb2.ListRoundsResponse]  # type: ignore[assignment]
@@ -87,7 +87,7 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _table_pb2.ChangeBankRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_table_pb2.ChangeBankResponse, _abc.Awaitable[_table_pb2.ChangeBankResponse]]:
-        """Applies to bank, withdraws or steps down."""
+        """Applies to bank, withdraws, steps down or takes that back."""
 
     @_abc_1.abstractmethod
     def Attend(

@@ -153,16 +153,22 @@ class SeatBankerResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PLAYER_ID_FIELD_NUMBER: _builtins.int
+    BANKING_ELSEWHERE_IDS_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """Empty for nobody."""
+    @_builtins.property
+    def banking_elsewhere_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The candidates who have the bank at another table."""
+
     def __init__(
         self,
         *,
         player_id: _builtins.str = ...,
+        banking_elsewhere_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["banking_elsewhere_ids", b"banking_elsewhere_ids", "player_id", b"player_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -658,9 +664,12 @@ class CatchUpRequest(_message.Message):
     TABLE_ID_FIELD_NUMBER: _builtins.int
     ROUND_FIELD_NUMBER: _builtins.int
     ARRIVALS_FIELD_NUMBER: _builtins.int
+    WITHOUT_RESULTS_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     round: _builtins.int
     """The round whose bets are wanted."""
+    without_results: _builtins.bool
+    """Only balances and bets are wanted."""
     @_builtins.property
     def arrivals(self) -> _containers.RepeatedCompositeFieldContainer[Global___CatchUpRequest.Arrival]: ...
     def __init__(
@@ -669,10 +678,11 @@ class CatchUpRequest(_message.Message):
         table_id: _builtins.str = ...,
         round: _builtins.int = ...,
         arrivals: _abc.Iterable[Global___CatchUpRequest.Arrival] | None = ...,
+        without_results: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrivals", b"arrivals", "round", b"round", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrivals", b"arrivals", "round", b"round", "table_id", b"table_id", "without_results", b"without_results"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -73,10 +73,10 @@ class WalletApi(WalletServiceServicer):
     ) -> pb.SeatBankerResponse:
         player_ids = list(request.candidate_ids)
         async with self._database.transaction() as connection:
-            player_id = await rounds.seat_banker(
+            player_id, elsewhere_ids = await rounds.seat_banker(
                 connection, request.table_id, request.turn, player_ids, request.banker_minimum
             )
-        return pb.SeatBankerResponse(player_id=player_id or "")
+        return pb.SeatBankerResponse(player_id=player_id or "", banking_elsewhere_ids=elsewhere_ids)
 
     async def OpenRound(
         self, request: pb.OpenRoundRequest, context: Context

@@ -19,12 +19,18 @@ from jiule.wallet.tree import top_of_tree
 
 async def seat_banker(
     connection: Connection, table_id: str, turn: int, player_ids: Sequence[str], banker_minimum: int
-) -> str | None:
+) -> tuple[str | None, list[str]]:
+    """Returns who has the bank, and those of the players who have another table's."""
     bank = await store.banks.lock(connection, table_id)
     candidates = await store.banks.candidates(connection, player_ids)
     bank = banking.seat(bank, turn, player_ids, candidates, banker_minimum)
     await store.banks.save(connection, bank)
-    return bank.banker_id
+    elsewhere_ids = [
+        player_id
+        for player_id, one in candidates.items()
+        if one.banking_table_id not in (None, table_id)
+    ]
+    return bank.banker_id, elsewhere_ids
 
 
 async def open_round(

@@ -9,24 +9,31 @@ from jiule.gateway.identity.directory import Directory
 from jiule.gateway.metrics import GatewayMetrics
 from jiule.gateway.peers import Peers
 from jiule.gateway.play.connection import Connection
+from jiule.gateway.play.devices import Devices
 from jiule.gateway.play.fan_out import FanOut
+from jiule.gateway.play.whereabouts import Change
 from jiule.gateway.tables.live_table import LiveTable
 from jiule.gateway.tables.results import Listener
 from jiule.gateway.tables.sources import PeerSources
-from jiule.runtime.errors import NotFound, Unavailable
+from jiule.runtime.errors import Unavailable
+from jiule.runtime.events.bus import Bus
 from jiule.runtime.process.service import Service
-from jiule.runtime.rpc.client import call
-from jiule.v1 import events_pb2, game_pb2, play_pb2, wallet_pb2
+from jiule.v1 import events_pb2, game_pb2, play_pb2
 
 
 class Hub:
     def __init__(
-        self, service: Service, peers: Peers, directory: Directory, metrics: GatewayMetrics
+        self,
+        service: Service,
+        bus: Bus,
+        peers: Peers,
+        directory: Directory,
+        metrics: GatewayMetrics,
     ) -> None:
         self.connections: set[Connection] = set()
         self.by_player: dict[str, list[Connection]] = {}
         self.by_address: Counter[str] = Counter()
-        self._service, self._peers = service, peers
+        self._service = service
         sources = PeerSources(peers, directory)
         self.tables = {
             table_id: LiveTable(table_id, room.grace_ms, FanOut(metrics), sources)
@@ -35,6 +42,7 @@ class Hub:
         for table in self.tables.values():
             for work in table.work(self._changed):
                 service.background(work)
+        self.devices = Devices(service, bus, peers, self.by_player, self.tables)
         metrics.sockets.set_function(lambda: len(self.connections))
         metrics.players.set_function(lambda: len(self.by_player))
 
@@ -56,6 +64,7 @@ class Hub:
     def sign_in(self, connection: Connection, player_id: str) -> None:
         connection.player_id = player_id
         self.by_player.setdefault(player_id, []).append(connection)
+        self.devices.whereabouts.arrived(player_id)
 
     def remove(self, connection: Connection) -> None:
         self.connections.remove(connection)
@@ -68,6 +77,7 @@ class Hub:
             own.remove(connection)
             if not own:
                 del self.by_player[connection.player_id]
+                self.devices.whereabouts.left(connection.player_id)
 
     def listen(self, connection: Connection, table: LiveTable) -> Listener:
         if (listener := connection.listeners.get(table.table_id)) is None:
@@ -113,16 +123,9 @@ class Hub:
                         connection.send(play_pb2.ServerFrame(balance=result.balance))
 
     def _changed(self, before: game_pb2.TableState | None, state: game_pb2.TableState) -> None:
-        table, banker_id = self.tables[state.table_id], state.banker.player_id
+        table = self.tables[state.table_id]
         if state.HasField("deal") and before and not before.HasField("deal"):
             round_id = f"{state.table_id}/{state.round}"
             self._service.log.info("round shown", round_id=round_id, to=len(table.fan_out))
-        froze = state.frozen and (before is None or not before.frozen)
-        if froze and banker_id in table.results.listeners:
-            self._service.lifetime.spawn(self._fetch_balance(banker_id))
-
-    async def _fetch_balance(self, player_id: str) -> None:
-        request = wallet_pb2.GetAccountRequest(player_id=player_id)
-        with suppress(Unavailable, NotFound):
-            account = await call(self._peers.wallet.GetAccount, request)
-            self.send_balance(player_id, account.balance)
+        if state.frozen and not (before and before.frozen and before.round == state.round):
+            self.devices.refresh(Change(state.banker.player_id))

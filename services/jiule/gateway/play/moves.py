@@ -10,6 +10,7 @@ from typing import Final, NamedTuple, TypeAlias
 from jiule.gateway.metrics import GatewayMetrics
 from jiule.gateway.peers import Peers
 from jiule.gateway.play.connection import Connection
+from jiule.gateway.play.devices import Devices
 from jiule.gateway.tables.live_table import LiveTable
 from jiule.rules.bets import Bet, Exit, Move
 from jiule.rules.refusals import Refusal
@@ -49,10 +50,12 @@ class Moves:
         self,
         service: Service,
         tables: Mapping[str, LiveTable],
+        devices: Devices,
         peers: Peers,
         metrics: GatewayMetrics,
     ) -> None:
         self._tables = tables
+        self._devices = devices
         self._peers = peers
         self._metrics = metrics
         spawn, queue_size = service.lifetime.spawn, service.settings.limits.queued_bets
@@ -76,7 +79,8 @@ class Moves:
         if table.state is None or not 0 <= round - table.state.round <= 1:
             self._add_old(key, connection, request_id, bet)
             return None
-        self._open.add(key, (bet, time.monotonic()), partial(self._answer, connection, request_id))
+        answer = partial(self._answer, key, connection, request_id)
+        self._open.add(key, (bet, time.monotonic()), answer)
         return self._open.turn_to_add(key)
 
     def refuse(
@@ -108,7 +112,7 @@ class Moves:
         return verdict
 
     def _add_old(self, key: _Round, connection: Connection, request_id: int, bet: Bet) -> None:
-        answer = partial(self._answer, connection, request_id)
+        answer = partial(self._answer, key, connection, request_id)
         if key in self._old or len(self._old) < _OLD_ROUNDS_IN_FLIGHT:
             self._old.add(key, (bet, time.monotonic()), answer)
         else:
@@ -167,8 +171,11 @@ class Moves:
         return (await call(self._peers.wallet.RefuseBets, request)).verdicts
 
     def _answer(
-        self, connection: Connection, request_id: int, verdict: game_pb2.Verdict | None
+        self, key: _Round, connection: Connection, request_id: int, verdict: game_pb2.Verdict | None
     ) -> None:
+        if not (key.refusal or (verdict and verdict.refusal)):
+            # Even with no verdict, the bet may have been placed.
+            self._devices.note_bet(connection, key.table_id, key.number)
         if verdict is None or (outcome := verdict.outcome) == game_pb2.OUTCOME_RETRY:
             self._metrics.retried.inc()
             connection.ask_to_retry(request_id)

@@ -9,8 +9,10 @@ from jiule.gateway.identity.tokens import BadToken
 from jiule.gateway.metrics import GatewayMetrics
 from jiule.gateway.peers import Peers
 from jiule.gateway.play.connection import Connection
+from jiule.gateway.play.devices import own_bets_frame
 from jiule.gateway.play.hub import Hub
 from jiule.gateway.play.moves import Moves
+from jiule.gateway.play.whereabouts import Change
 from jiule.gateway.tables.live_table import LiveTable
 from jiule.rules.bets import Bet, Exit, flaw_of
 from jiule.rules.refusals import Refusal
@@ -45,7 +47,7 @@ class Requests:
         self._peers = peers
         self._accounts = accounts
         self._metrics = metrics
-        self._moves = Moves(service, hub.tables, peers, metrics)
+        self._moves = Moves(service, hub.tables, hub.devices, peers, metrics)
         self._arrivals: Batches[tuple[str, int], Arrival, Missed] = Batches(
             self._catch_up,
             service.lifetime.spawn,
@@ -108,6 +110,9 @@ class Requests:
                 if frame.step_down.after_round:
                     change = table_pb2.BANK_CHANGE_STEP_DOWN_AFTER_ROUND
                 await self._change_bank(connection, frame.step_down.table_id, change)
+            case "keep_bank":
+                table_id = frame.keep_bank.table_id
+                await self._change_bank(connection, table_id, table_pb2.BANK_CHANGE_KEEP)
             case _:
                 raise _Refused(Refusal.BROKEN_FRAME, "The frame holds no request that is known.")
         return play_pb2.Reply(outcome=game_pb2.OUTCOME_ACCEPTED)
@@ -153,16 +158,9 @@ class Requests:
             if not was_listening:
                 self._hub.stop_listening(connection, table)
             raise _Refused(Refusal.RAN_AWAY) if missed else Unavailable("the wallet is away")
-        own_bets = play_pb2.OwnBets(
-            table_id=join.table_id,
-            round=round,
-            bets=missed.bets,
-            stakes=missed.stakes,
-            ran_away=missed.ran_away,
-        )
         connection.send_together(
             table.fan_out.add(connection),
-            play_pb2.ServerFrame(own_bets=own_bets),
+            own_bets_frame(join.table_id, round, missed),
             play_pb2.ServerFrame(balance=missed.balance),
         )
         for result in missed.results:
@@ -175,7 +173,10 @@ class Requests:
         table = self._table(connection, leave.table_id)
         round = max((await table.current()).round, leave.round)
         exit = Exit(connection.player_id, force=leave.force and leave.round in (0, round))
-        _check(await self._moves.exit(table, round, exit))
+        verdict = await self._moves.exit(table, round, exit)
+        if exit.force:
+            self._hub.devices.tell_all(Change(connection.player_id, table.table_id, round))
+        _check(verdict)
         state = await table.current()
         if exit.force or (state.phase == game_pb2.PHASE_BETTING and now_ms() >= state.closes_at_ms):
             # Whoever runs away, or leaves before they are paid, is still told their result.

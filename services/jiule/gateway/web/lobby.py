@@ -103,6 +103,7 @@ def _summary_of(state: game_pb2.TableState) -> play_pb2.TableSummary:
         table_id=state.table_id,
         phase=state.phase,
         paused=state.paused,
+        delayed=state.delayed,
         banker=state.banker if state.HasField("banker") else None,
         player_count=state.player_count,
     )

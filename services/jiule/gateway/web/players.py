@@ -101,6 +101,8 @@ class PlayerRoutes:
             username=who.username or "",
         )
         me.player.name = who.name
+        if balance.HasField("frozen"):
+            me.frozen = balance.frozen
         return respond(me)
 
     async def rename(self, request: web.Request) -> web.Response:

@@ -10,6 +10,7 @@ class Topic(StrEnum):
     TABLES = "tables"
     ROUNDS = "rounds"
     LEDGER = "ledger"
+    PLAYERS = "players"
 
 
 class Event(NamedTuple):
@@ -25,8 +26,11 @@ class Bus(Protocol):
     async def publish(self, events: Sequence[Event]) -> None:
         """Returns when the events are stored, or raises Unavailable within seconds."""
 
-    def subscribe(self, handlers: Handlers) -> None:
-        """Hands over events from about now on. Some may be missed or repeated."""
+    def subscribe(self, handlers: Handlers, started: Callable[[], None] | None = None) -> None:
+        """Hands over events from about now on. Some may be repeated.
+
+        `started` is called whenever reading begins, or begins again. Earlier events may be missed.
+        """
 
 
 class MemoryBus:
@@ -38,6 +42,8 @@ class MemoryBus:
             for handle in self._handlers[event.topic]:
                 handle(event.payload)
 
-    def subscribe(self, handlers: Handlers) -> None:
+    def subscribe(self, handlers: Handlers, started: Callable[[], None] | None = None) -> None:
         for topic, handle in handlers.items():
             self._handlers[topic].append(handle)
+        if started:
+            started()

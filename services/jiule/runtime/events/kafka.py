@@ -2,7 +2,7 @@
 
 import asyncio
 import ssl
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Final
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
@@ -20,8 +20,11 @@ _SECONDS: Final = 4
 _TURN_SECONDS: Final = 0.005
 _AWAY: Final = (KafkaError, OSError, EOFError)
 
-# A table's state is worthless once there is a newer one. The feeds keep the broker's retention.
-_TOPIC_CONFIGS: Final = {Topic.TABLES: {"retention.ms": "600000", "segment.ms": "600000"}}
+# These are read at once or not at all. The feeds keep the broker's retention.
+_SHORT_LIVED: Final = {"retention.ms": "600000", "segment.ms": "600000"}
+_TOPIC_CONFIGS: Final = {Topic.TABLES: _SHORT_LIVED, Topic.PLAYERS: _SHORT_LIVED}
+# Any other is created by its reader, so a broker that refuses it holds nothing else up.
+_BASIC_TOPICS: Final = Topic.TABLES, Topic.ROUNDS, Topic.LEDGER
 
 
 class KafkaBus:
@@ -59,8 +62,8 @@ class KafkaBus:
             raise Unavailable(f"Kafka: {error!r}") from error
         self._outage.ended()
 
-    def subscribe(self, handlers: Handlers) -> None:
-        self._service.background(self._consume_for_ever(handlers))
+    def subscribe(self, handlers: Handlers, started: Callable[[], None] | None = None) -> None:
+        self._service.background(self._consume_for_ever(handlers, started))
 
     def _name(self, topic: Topic) -> str:
         return f"{self._settings.topic_prefix}.{topic}"
@@ -84,7 +87,7 @@ class KafkaBus:
         if producer is not None:
             await _stop(producer)
 
-    async def _ensure_topics(self) -> None:
+    async def _ensure_topics(self, *more: Topic) -> None:
         """Clients would otherwise have topics made with the broker's defaults, or wait 40 s."""
         admin = AIOKafkaAdminClient(**self._client)
         try:
@@ -94,7 +97,7 @@ class KafkaBus:
             copies = self._settings.replication_factor or min(3, len(brokers))
             missing = [
                 NewTopic(name, self._settings.partitions, copies, None, _TOPIC_CONFIGS.get(topic))
-                for topic in Topic
+                for topic in {*_BASIC_TOPICS, *more}
                 if (name := self._name(topic)) not in existing
             ]
             if missing:
@@ -104,27 +107,33 @@ class KafkaBus:
         finally:
             await admin.close()
 
-    async def _consume_for_ever(self, handlers: Handlers) -> None:
+    async def _consume_for_ever(
+        self, handlers: Handlers, started: Callable[[], None] | None
+    ) -> None:
         while True:
             consumer = AIOKafkaConsumer(**self._client, enable_auto_commit=False)
             try:
-                await self._consume(consumer, handlers)
+                await self._consume(consumer, handlers, started)
             except _AWAY as error:
                 self._outage.failed(error)
             finally:
                 await _stop(consumer)
             await asyncio.sleep(0.5)
 
-    async def _consume(self, consumer: AIOKafkaConsumer, handlers: Handlers) -> None:
+    async def _consume(
+        self, consumer: AIOKafkaConsumer, handlers: Handlers, started: Callable[[], None] | None
+    ) -> None:
         """Reads every partition from its end, and returns when the partitions change."""
         by_name = {self._name(topic): handle for topic, handle in handlers.items()}
         async with asyncio.timeout(2 * _SECONDS):
-            await self._ensure_topics()
+            await self._ensure_topics(*handlers)
             await consumer.start()
             partitions = await _partitions(consumer, list(by_name))
             consumer.assign(partitions)
             await consumer.seek_to_end()
         self._outage.ended()
+        if started:
+            started()
         clock = asyncio.get_running_loop().time
         check_at = clock() + _SECONDS
         while True:

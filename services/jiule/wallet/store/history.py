@@ -20,9 +20,17 @@ RESULTS: Final = """
     WHERE paid_at_ms IS NOT NULL"""
 
 
-def balance_of(row: Record) -> game_pb2.Balance:
-    held = row["held"]
-    return game_pb2.Balance(available=row["balance"] - held, held=held, version=row["version"])
+_FROZEN: Final = """
+    coalesce((SELECT frozen FROM jiule_wallet.rounds
+              WHERE rounds.table_id = banks.table_id AND rounds.banker_id = banks.banker_id
+                AND settled_at_ms IS NULL), 0)"""
+
+
+def balance_of(row: Record, frozen: int | None = None) -> game_pb2.Balance:
+    held, version = row["held"], row["version"]
+    return game_pb2.Balance(
+        available=row["balance"] - held, held=held, version=version, frozen=frozen
+    )
 
 
 def _stakes(row: Record) -> list[int]:
@@ -48,13 +56,15 @@ def settled_of(row: Record) -> game_pb2.Settled:
 
 async def account(connection: Connection, player_id: str) -> wallet_pb2.GetAccountResponse:
     row = await connection.fetchrow(
-        """SELECT * FROM jiule_wallet.accounts LEFT JOIN jiule_wallet.banks ON banker_id = id
-           WHERE id = $1""",
+        f"""SELECT balance, held, version, table_id, {_FROZEN} AS frozen
+            FROM jiule_wallet.accounts LEFT JOIN jiule_wallet.banks ON banker_id = id
+            WHERE id = $1""",
         player_id,
     )
     if row is None:
         raise NotFound("there is no such account")
-    return wallet_pb2.GetAccountResponse(balance=balance_of(row), banking_table_id=row["table_id"])
+    balance = balance_of(row, row["frozen"])
+    return wallet_pb2.GetAccountResponse(balance=balance, banking_table_id=row["table_id"])
 
 
 async def catch_up(
@@ -82,18 +92,19 @@ async def catch_up(
         missed[number - 1].last_paid_round = round
     round_id = await round_id_of(connection, request.table_id, request.round)
     for row in await connection.fetch(
-        """SELECT number, balance, held, version, own.*, banks.table_id AS ran_from_table_id
-           FROM unnest($2::text[]) WITH ORDINALITY AS arrival (id, number)
-           JOIN jiule_wallet.accounts USING (id)
-           LEFT JOIN jiule_wallet.banks ON banker_id = arrival.id AND banks.ran_away
-           LEFT JOIN LATERAL (SELECT * FROM jiule_wallet.stakes
-                              WHERE round_id = $1 AND player_id = arrival.id
-                              LIMIT 1) AS own ON true""",
+        f"""SELECT number, balance, held, version, own.*, {_FROZEN} AS frozen,
+                   CASE WHEN banks.ran_away THEN banks.table_id END AS ran_from_table_id
+            FROM unnest($2::text[]) WITH ORDINALITY AS arrival (id, number)
+            JOIN jiule_wallet.accounts USING (id)
+            LEFT JOIN jiule_wallet.banks ON banker_id = arrival.id
+            LEFT JOIN LATERAL (SELECT * FROM jiule_wallet.stakes
+                               WHERE round_id = $1 AND player_id = arrival.id
+                               LIMIT 1) AS own ON true""",
         round_id,
         ids,
     ):
         one = missed[row["number"] - 1]
-        one.balance.CopyFrom(balance_of(row))
+        one.balance.CopyFrom(balance_of(row, row["frozen"]))
         one.fled_table_id = row["ran_from_table_id"] or ""
         if row["player_id"]:
             one.stakes[:], one.ran_away = _stakes(row), row["ran_away"]
@@ -111,6 +122,8 @@ async def catch_up(
         missed[number - 1].bets.add(
             table_id=request.table_id, round=request.round, bet_id=bet_id, area=area, amount=amount
         )
+    if request.without_results:
+        return missed
     for row in await connection.fetch(
         f"""SELECT number, own.*
             FROM unnest($2::text[], $3::bigint[]) WITH ORDINALITY AS arrival (id, after, number),
