@@ -127,12 +127,19 @@ class Accounts:
             await store.note_change(connection, who.player_id)
 
     async def set_password(self, who: Identity, username: str, password: str, current: str) -> None:
-        """Gives a guest a password, or changes one. Either way, other sessions end."""
+        """Gives a guest a password, or changes one. Either way, other sessions end.
+
+        A request whose reply was lost can be sent again: asking for what is already so succeeds.
+        """
         session_id = _own_session(who)
         if who.username:
             async with self._database.transaction(snapshot=True) as connection:
                 row = await store.by_username(connection, who.username)
-            if not await self._passwords.matches(row["password_hash"] if row else None, current):
+            stored = row["password_hash"] if row else None
+            if not await self._passwords.matches(stored, current):
+                same_name = not username or clean_username(username) == who.username
+                if same_name and await self._passwords.matches(stored, password):
+                    return
                 raise Forbidden("the current password is wrong")
         login = who.username or clean_username(username), await self._passwords.hash(password)
         async with self._database.transaction() as connection:
