@@ -58,6 +58,7 @@ def test_proofs_are_read_as_people_save_them(tmp_path, text, encoding):
         (as_lines([{**PROOFS[0], "seed": None}]), 2, "line 1: seed must be"),
         ('{"turned": "QH", ' + json.dumps(PROOFS[0])[1:], 2, "same key twice"),
         (as_lines(PROOFS[:1] + PROOFS[2:]), 1, "round 3: chain: there is a gap"),
+        (as_lines(PROOFS[::2]), 1, "give --allow-gaps"),
         (as_lines([PROOFS[0], chain_of_proofs(2)[1]]), 1, "round 2: chain: it does not follow"),
         (as_lines([PROOFS[0], *chain_of_proofs(1)]), 1, "two different seals"),
         (as_lines([{**PROOFS[1], "betCount": 5}]), 1, "round 2: seal"),

@@ -5,24 +5,45 @@ import re
 import time
 import urllib.error
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from http.client import HTTPException
+from typing import TypeVar
 
 from jiule.cli.json_files import values_in
 from jiule.fairness.proof import Proof, read_proof
 from jiule.runtime.errors import SetupError
+from jiule.witness.entries import Entry, read_entry
+
+Read = TypeVar("Read")
 
 
 def proofs_in(source: str) -> Iterator[Proof]:
+    return _each_in(source, read_proof)
+
+
+def entries_in(source: str) -> Iterator[Entry]:
+    """Proofs, with whatever a witness has written beside them."""
+    return _each_in(source, read_entry)
+
+
+def table_in(url: str) -> tuple[str, str]:
+    """A server's URL and a table's id, from its URL in the API or as the browser shows it."""
+    found = re.fullmatch(r"(https?://.+?)/?(?:/v1/tables|#/table)/([^/?#]+)/?", url)
+    if not found:
+        raise SetupError(f"{url}: a table's URL looks like https://host/v1/tables/hall-1")
+    return found[1], found[2]
+
+
+def _each_in(source: str, read: Callable[[object], Read]) -> Iterator[Read]:
     """A source with none is an error."""
     found = False
     for place, value in _fetched(source) if re.match("https?://", source) else _filed(source):
         try:
-            proof = read_proof(value)
+            item = read(value)
         except ValueError as error:
             raise SetupError(f"{source}: {place}: {error}") from None
         found = True
-        yield proof
+        yield item
     if not found:
         raise SetupError(f"{source}: it holds no proof")
 
@@ -32,13 +53,11 @@ def _filed(name: str) -> Iterator[tuple[str, object]]:
 
 
 def _fetched(url: str) -> Iterator[tuple[str, object]]:
-    """One proof's URL, a table's in the API, or a table's as the browser shows it."""
+    """One proof's URL, or a table's."""
     if re.search(r"/rounds/\d+/proof/?$", url):
         yield from (("its answer", value) for value in _get(url.rstrip("/")))
         return
-    url = re.sub(r"/?#/table/", "/v1/tables/", url.rstrip("/"))
-    if not re.search(r"/v1/tables/[^/]+$", url):
-        raise SetupError(f"{url}: a table's URL looks like https://host/v1/tables/hall-1")
+    url = "/v1/tables/".join(table_in(url))
     first = 1
     while page := _get(f"{url}/proofs?from={first}"):
         yield from ((f"round {first + number}", value) for number, value in enumerate(page))

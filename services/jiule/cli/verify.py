@@ -1,21 +1,18 @@
 """`jiule verify`."""
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from jiule.cli.options import Config
+from jiule.cli.options import Config, run
 from jiule.cli.progress import progress_bar
-from jiule.cli.proofs import proofs_in
-from jiule.fairness.beacon import Chain
-from jiule.fairness.checks import chain_faults_of, faults_of
-from jiule.fairness.commitment import Terms
-from jiule.fairness.proof import Proof
+from jiule.cli.proofs import entries_in
 from jiule.runtime.errors import SetupError
 from jiule.runtime.settings.file import load_settings
+from jiule.witness.entries import Trust
+from jiule.witness.verifier import Verifier
 
 
 def verify(
@@ -32,61 +29,57 @@ def verify(
         bool, typer.Option("--allow-gaps", help="The proofs are a selection, not a whole run.")
     ] = False,
     config: Config = None,
+    follow: Annotated[
+        bool,
+        typer.Option("--follow", help="Sit at the table, and check each round as it is played."),
+    ] = False,
+    log: Annotated[
+        Path | None,
+        typer.Option(help="With --follow: the log to write or go on with.", metavar="FILE"),
+    ] = None,
+    rounds: Annotated[
+        int | None, typer.Option(min=1, help="With --follow: stop after this many.")
+    ] = None,
 ) -> None:
-    """Check proofs, with no server. Exits 0 if all hold, 1 if one does not, 2 if unreadable."""
+    """Check proofs or a live table. Exits 0 if all hold, 1 if one does not, 2 if unreadable."""
     if not all(re.fullmatch("[0-9a-fA-F]{64}", one) for one in key or ()):
         raise SetupError("--key must be 64 hex digits")
-    verifier = Verifier(
-        load_settings(config).beacon.chain.to_chain(), {bytes.fromhex(one) for one in key or ()}
-    )
-    failed: set[tuple[str, int]] = set()
+    keys = {bytes.fromhex(one) for one in key or ()}
+    trust = Trust(load_settings(config).beacon.chain.to_chain(), keys)
+    if follow:
+        from jiule.cli import follow as following
 
-    def report(terms: Terms, fault: str) -> None:
-        failed.add((terms.table_id, terms.round))
-        print(f"FAILED {terms.table_id!r} round {terms.round}: {fault}")
+        if len(sources) > 1 or allow_gaps:
+            raise SetupError("--follow takes one table's URL, and allows no gaps")
+        held = run(following.follow(sources[0], trust, log, rounds))
+    elif log or rounds:
+        raise SetupError("--log and --rounds go with --follow")
+    else:
+        held = _check_all(sources, Verifier(trust), allow_gaps=allow_gaps)
+    raise typer.Exit(not held)
+
+
+def _check_all(sources: list[str], verifier: Verifier, *, allow_gaps: bool) -> bool:
+    failed: set[tuple[str, int]] = set()
+    tally = verifier.tally
+
+    def report(table_id: str, round: int, fault: str) -> None:
+        failed.add((table_id, round))
+        print(f"FAILED {table_id!r} round {round}: {fault}")
 
     with progress_bar("Rounds") as progress:
         for source in sources:
-            for proof in proofs_in(source):
-                for fault in verifier.check(proof):
-                    report(proof.commitment.terms, fault)
-                progress(verifier.count, None)
+            for entry in entries_in(source):
+                for fault in verifier.check(entry):
+                    report(entry.table_id, entry.round, fault)
+                progress(tally.count, None)
     for terms, fault in verifier.check_chains(allow_gaps=allow_gaps):
-        report(terms, fault)
-    for unpinned in verifier.keys if not key else ():
-        print(f"unpinned dealer key {unpinned.hex()}: give --key to prove whose it is")
+        report(terms.table_id, terms.round, fault)
+    for remark in tally.remarks():
+        print(remark)
     print(
-        f"{len(failed)} of {verifier.count} proofs failed"
+        f"{len(failed)} of {tally.count} proofs failed"
         if failed
-        else f"all {verifier.count} proofs hold ({verifier.with_beacon} with a beacon)"
+        else f"all {tally.count} proofs hold ({tally.with_beacon} with a beacon)"
     )
-    raise typer.Exit(bool(failed))
-
-
-class Verifier:
-    def __init__(self, beacon_chain: Chain, pinned_keys: set[bytes]) -> None:
-        self.count = self.with_beacon = 0
-        self.keys: dict[bytes, None] = {}
-        self._beacon_chain = beacon_chain
-        self._pinned_keys = pinned_keys
-        self._seen: dict[tuple[str, int], tuple[Terms, bytes]] = {}
-
-    def check(self, proof: Proof) -> Iterator[str]:
-        terms, key = proof.commitment.terms, proof.commitment.dealer_key
-        self.count += 1
-        self.with_beacon += proof.beacon_signature is not None
-        self.keys[key] = None
-        yield from faults_of(proof, self._beacon_chain)
-        if self._pinned_keys and key not in self._pinned_keys:
-            yield f"dealer key: {key.hex()} is not pinned"
-        _, seal = self._seen.setdefault((terms.table_id, terms.round), (terms, proof.seal.seal))
-        if seal != proof.seal.seal:
-            yield "chain: the round has two different seals"
-
-    def check_chains(self, *, allow_gaps: bool) -> Iterator[tuple[Terms, str]]:
-        """By round number, since a shell lists round-10.json before round-9.json."""
-        rounds = [self._seen[key] for key in sorted(self._seen)]
-        for (earlier, seal), (later, _) in pairwise(rounds):
-            follows = later.round == earlier.round + 1
-            if earlier.table_id == later.table_id and (follows or not allow_gaps):
-                yield from ((later, fault) for fault in chain_faults_of(earlier, seal, later))
+    return not failed

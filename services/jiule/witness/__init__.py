@@ -1,0 +1,1 @@
+"""Checks a table from outside: saved proofs, or each round as it is played."""
