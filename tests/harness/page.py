@@ -1,6 +1,10 @@
 """Short words for driving the players' page."""
 
+import json
+
 from playwright.async_api import expect
+
+from tests.harness.site import room
 
 
 def button(page, name):
@@ -16,12 +20,11 @@ async def betting_opens(page):
 
 async def bet(page, area, shown):
     await page.get_by_test_id(area).click()
-    await expect(page.get_by_test_id(area).locator(".mine.accepted")).to_contain_text(shown)
+    await expect(page.get_by_test_id(area).locator(".mine.placed")).to_contain_text(shown)
 
 
 async def wallet_of(site, page):
-    token = await page.evaluate("JSON.parse(localStorage['jiule.session']).token")
-    _, me = await site.ask("GET", "/v1/me", token=token)
+    _, me = await site.ask("GET", "/v1/me", token=(await session_of(page))["token"])
     return int(me["available"]), int(me["held"])
 
 
@@ -29,3 +32,31 @@ async def shows_its_balance(site, page):
     available, _ = await wallet_of(site, page)
     await expect(page.get_by_test_id("balance")).to_have_text(f"{available:,}")
     return available
+
+
+async def table_site(new_site, betting=6, reveal=1.5, **settings):
+    rooms = [room("hall-1", 1, betting, reveal, **settings.pop("room", {}))]
+    site = await (await new_site(rooms=rooms, **settings)).launch()
+    site.table_url = f"{site.url}/#/table/hall-1"
+    return site
+
+
+async def session_of(page):
+    return await page.evaluate("JSON.parse(localStorage['jiule.session'])")
+
+
+def signed_in_as(session):
+    """For `before`: the same player on another device."""
+    script = f"localStorage['jiule.session'] ??= {json.dumps(json.dumps(session))}"
+    return lambda page: page.add_init_script(script)
+
+
+def told(page):
+    """The table's ordinary messages."""
+    return page.locator(".banners").get_by_role("status")
+
+
+async def downloaded(page, name):
+    async with page.expect_download() as download:
+        await page.get_by_role("link", name=name).click()
+    return await (await download.value).path()

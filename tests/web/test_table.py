@@ -1,7 +1,6 @@
 import asyncio
 import json
 import re
-from urllib.parse import urlsplit
 
 from aiohttp import web
 from playwright.async_api import expect
@@ -10,20 +9,11 @@ from examples.embed_site import make_site, settings_for
 from jiule.client import Client
 from jiule.client.bots import play_for_ever
 from jiule.local.children import free_port
-from jiule.v1.play_pb2 import ServerFrame
-from tests.harness.page import bet, betting_opens, button, shows_its_balance, wallet_of
+from tests.harness.page import bet, betting_opens, button, shows_its_balance, table_site, wallet_of
 from tests.harness.proxy import Proxy
-from tests.harness.relay import Beacon, Relay
 from tests.harness.site import GRANT, room
 from tests.harness.till import locked
 from tests.harness.waiting import until
-
-
-async def table_site(new_site, betting=6, reveal=1.5, **settings):
-    rooms = [room("hall-1", 1, betting, reveal, **settings.pop("room", {}))]
-    site = await (await new_site(rooms=rooms, **settings)).launch()
-    site.table_url = f"{site.url}/#/table/hall-1"
-    return site
 
 
 async def test_one_player_banks_and_another_bets_through_a_round(new_site, visit, look):
@@ -48,7 +38,6 @@ async def test_one_player_banks_and_another_bets_through_a_round(new_site, visit
     await bet(bettor, "shun", "1万")
     await bet(bettor, "bridge", "1万")
     await expect(banker.locator(".chips .grey")).to_have_count(5)
-    await expect(banker.get_by_test_id("balance")).to_have_text("0")
     await button(banker, "Step down").click()
     assert await shows_its_balance(site, bettor) == GRANT - 20_000
     await look(bettor, "betting-phone", audit=False)
@@ -69,8 +58,8 @@ async def test_one_player_banks_and_another_bets_through_a_round(new_site, visit
 
     await bettor.wait_for_selector(".round.proved")
     await button(bettor, "公平性").click()
-    await expect(bettor.locator(".checks .good")).to_have_count(6)
-    await expect(bettor.locator(".checks")).to_contain_text("我的 2 笔下注都在封存之内")
+    await expect(bettor.locator(".checks .good", has_text="我的下注都在封存之内")).to_be_visible()
+    await expect(bettor.locator(".checks li:not(.good)")).to_have_count(0)
     await look(bettor, "fairness-phone")
     async with bettor.expect_download() as download:
         await bettor.get_by_role("link", name="下载证明").click()
@@ -126,16 +115,16 @@ async def test_a_bet_made_as_the_connection_drops_counts_once_in_every_tab(new_s
     await page.wait_for_selector(".board.open")
     cable.cut()
     await page.get_by_test_id("dao").click()
-    await expect(page.locator(".mine.pending")).to_contain_text("100")
+    await expect(page.locator(".mine.sending")).to_contain_text("100")
     cable.reset()
-    await expect(page.locator(".trouble")).to_contain_text("连接已断开")
+    await expect(page.locator(".trouble").first).to_contain_text("连接已断开")
     await look(page, "offline-phone")
     cable.mend()
-    await expect(page.locator(".mine.accepted")).to_have_text("我 100")
+    await expect(page.locator(".mine.placed")).to_have_text("我 100")
 
     tab = await page.context.new_page()
     await tab.goto(page.url)
-    await expect(tab.locator(".mine.accepted")).to_have_text("我 100")
+    await expect(tab.locator(".mine.placed")).to_have_text("我 100")
     await button(tab, "菜单").click()
     await tab.get_by_label("下注前先确认").check()
     await tab.keyboard.press("Escape")
@@ -143,7 +132,7 @@ async def test_a_bet_made_as_the_connection_drops_counts_once_in_every_tab(new_s
     await expect(tab.locator(".mine.draft")).to_be_visible()
     assert await wallet_of(site, page) == (GRANT - 100, 100)
     await button(tab, "确认 100").click()
-    await expect(page.locator(".mine.accepted")).to_have_text("我 200")
+    await expect(page.locator(".mine.placed")).to_have_text("我 200")
     assert await shows_its_balance(site, page) == GRANT - 200
 
 
@@ -153,10 +142,10 @@ async def test_a_refusal_is_given_in_words_and_last_rounds_bets_can_be_repeated(
     await betting_opens(page)
     await bet(page, "shun", "100")
     await page.get_by_test_id("shun").click()
-    await expect(page.locator(".toast")).to_have_text("超过该区域上限")
+    await expect(page.locator(".failed-bets")).to_contain_text("超过该区域上限")
     await betting_opens(page)
     await button(page, "续押").click()
-    await expect(page.locator(".mine.accepted")).to_have_text("我 100")
+    await expect(page.locator(".mine.placed")).to_have_text("我 100")
 
 
 async def test_a_banker_with_a_wrong_clock_and_stopped_timers_keeps_the_seat(new_site, visit):
@@ -183,70 +172,6 @@ async def test_a_banker_with_a_wrong_clock_and_stopped_timers_keeps_the_seat(new
     await expect(page.locator(".betting [role=timer]")).to_have_text("2")
 
 
-def changing_reveals(change):
-    """Stands between a page and its gateway, and changes each state that has cards."""
-
-    def connect(page_side):
-        def relay(data):
-            frame = ServerFrame.FromString(data)
-            if frame.table.HasField("deal"):
-                change(frame.table)
-            page_side.send(frame.SerializeToString())
-
-        page_side.connect_to_server().on_message(relay)
-
-    return lambda page: page.route_web_socket("**/v1/play", connect)
-
-
-async def test_a_round_is_checked_with_no_request_to_the_server(new_site, visit):
-    site, asked = await table_site(new_site, betting=1), []
-    page = await visit(site.table_url)
-    await betting_opens(page)
-    page.on("request", lambda request: "/v1/" in request.url and asked.append(request.url))
-    await page.wait_for_selector(".round.proved")
-    await betting_opens(page), await betting_opens(page)
-    assert [url for url in asked if "/proof" in url] == []
-    await expect(page.get_by_role("alert")).to_have_count(0)
-
-
-def run_cards_together(state):
-    cards = state.deal.hands[0].cards
-    cards[:] = [",".join(cards)]
-
-
-FORGERIES = {
-    "two cards as one": run_cards_together,
-    "a hand": lambda state: state.deal.hands[0].cards.reverse(),
-    "a card that does not exist": lambda state: state.deal.hands[0].cards.insert(0, "XX"),
-    "a result": lambda state: state.deal.results.__setitem__(0, 4 - state.deal.results[0]),
-    "the seed": lambda state: setattr(state.opening, "seed", bytes(32)),
-    "the totals": lambda state: state.totals.__setitem__(0, 1),
-}
-
-
-async def test_any_forged_part_of_a_reveal_raises_the_alarm(new_site, visit):
-    site = await table_site(new_site, betting=1)
-    for name, change in FORGERIES.items():
-        page = await visit(site.table_url, before=changing_reveals(change))
-        await expect(page.get_by_role("alert"), name).to_be_visible()
-        await page.close()
-
-
-async def test_the_panel_says_when_others_are_given_another_proof(new_site, visit):
-    site = await table_site(new_site, betting=1)
-
-    async def another(route):
-        _, proof = await site.ask("GET", urlsplit(route.request.url).path)
-        await route.fulfill(json={**proof, "seal": "00" * 32})
-
-    page = await visit(site.table_url, "en", before=lambda p: p.route("**/proof", another))
-    await page.wait_for_selector(".round.proved")
-    # The panel is about the last round whose reveal is over.
-    await betting_opens(page)
-    await button(page, "Fairness").click()
-    await expect(page.locator(".checks .bad", has_text="this browser saw arrive")).to_be_visible()
-
-
 async def test_the_lobby_works_through_a_gateway_that_lists_only_tables(new_site, visit):
     site = await (await new_site(rooms=[room("hall-1", tables=2)])).launch()
 
@@ -255,41 +180,6 @@ async def test_the_lobby_works_through_a_gateway_that_lists_only_tables(new_site
 
     page = await visit(site.url, before=lambda p: p.route("**/v1/rooms", not_found))
     await expect(page.locator(".room h2")).to_have_text(["百人场1 · 1", "百人场1 · 2"])
-
-
-async def test_a_fetched_proof_that_is_not_what_was_seen_raises_the_alarm(new_site, visit, look):
-    """The page fetches proofs when its table service is too old to send them."""
-    site = await table_site(new_site, betting=1)
-
-    async def first_rounds_proof(route):
-        """A sound proof, but of another round."""
-        _, proof = await site.ask("GET", "/v1/tables/hall-1/rounds/1/proof")
-        await route.fulfill(json=proof)
-
-    async def interfere(page):
-        await changing_reveals(lambda state: state.ClearField("opening"))(page)
-        await page.route("**/proof", first_rounds_proof)
-
-    page = await visit(site.table_url, "en", before=interfere)
-    await page.get_by_role("alert").click()
-    await expect(page.locator(".checks .bad", has_text="this browser saw arrive")).to_be_visible()
-    await look(page, "alarm-phone")
-
-
-async def test_a_beacon_round_shows_its_wait_and_verifies(new_site, visit):
-    beacon = Beacon()
-    async with Relay(beacon) as relay:
-        site = await table_site(
-            new_site, 2, 8, beacon=beacon.settings(relay), room={"beacon": True}
-        )
-        page = await visit(site.table_url, "en")
-        await expect(page.get_by_test_id("phase")).to_have_text("Awaiting the beacon")
-        await page.wait_for_selector(".reasons")
-        await button(page, "Fairness").click()
-        await expect(
-            page.locator(".checks .good", has_text="The beacon is genuine")
-        ).to_be_visible()
-        await expect(page.locator(".checks .bad")).to_have_count(0)
 
 
 async def test_a_guest_takes_a_password_signs_out_and_signs_in(new_site, visit, look):
@@ -452,9 +342,9 @@ async def test_the_cards_are_shown_and_checked_while_the_payment_waits(new_site,
         assert await shows_its_balance(site, page) == GRANT - 100
         await look(page, "paying-small-phone", audit=False)
         await button(page, "公平性").click()
-        await expect(page.get_by_text("正在派彩")).to_be_visible()
+        await expect(page.locator(".checks .good", has_text="我的下注都在封存之内")).to_be_visible()
         await look(page, "paying-fairness", audit=False)
-    await expect(page.locator(".checks")).to_contain_text("我的 1 笔下注都在封存之内")
+    await expect(page.locator(".checks .good", has_text="我的输赢")).to_be_visible()
     await page.keyboard.press("Escape")
     net = int((await page.get_by_test_id("net").inner_text()).replace(",", ""))
     assert await shows_its_balance(site, page) == GRANT + net

@@ -14,6 +14,11 @@ _CONNECTIONS_PER_ADDRESS: Final = 8
 _LOBBY_EVERY_MS: Final = 3000
 
 
+def share_checked(bet_count: int) -> float:
+    """How often a bettor's page asks for its bets' paths, as in web/src/fairness/ownPart.ts."""
+    return min(1, max(1 / 50, 100 / bet_count))
+
+
 class Browsing:
     """Players share their connections, as they do behind an ingress."""
 

@@ -7,6 +7,7 @@ from collections import Counter
 from functools import partial
 from typing import Final
 
+from jiule.load.browsing import share_checked
 from jiule.load.sockets import LightSocket
 from jiule.load.table_view import Step, TableView
 from jiule.v1 import game_pb2, play_pb2
@@ -77,8 +78,8 @@ class Player(LightSocket):
         if self.seated.is_set():
             self.send(_PING_FRAME)
 
-    def _fetch(self, path: str) -> None:
-        self.view.spawn(self.view.browsing.get(self.url, self.number, path))
+    def _fetch(self, path: str, token: str = "") -> None:
+        self.view.spawn(self.view.browsing.get(self.url, self.number, path, token))
 
     def bet(self, round: int, due: float) -> None:
         self.next_id += 1
@@ -117,9 +118,18 @@ class Player(LightSocket):
         record.states += name == "betting"
         if step != self.step:
             self.step, record.latest[name] = step, time.time() - due
-            if name == "cards" and (spread := self.view.proof_spreads.get(round)):
-                path = f"/v1/tables/{self.view.plan.table_id}/rounds/{round}/proof"
-                self.view.later(random.uniform(0, spread), self._fetch, path)
+            if name == "cards":
+                self._check_round(round)
+
+    def _check_round(self, round: int) -> None:
+        """As a page does, fetches a proof that has not come, and at times its bets' paths."""
+        view = self.view
+        spread, bet_count = view.proof_spreads.get(round), view.bet_counts.get(round)
+        if spread:
+            view.later(random.uniform(0, spread), self._fetch, view.path_of(round, "proof"))
+        if bet_count and round in self.staked and random.random() < share_checked(bet_count):
+            seconds = random.uniform(0, min(5, bet_count / 1000))
+            view.later(seconds, self._fetch, view.path_of(round, "bets"), self.token)
 
     def _greeted(self, reply: play_pb2.Reply) -> None:
         if reply.refusal and not self.was_lost:

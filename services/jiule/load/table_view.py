@@ -27,6 +27,8 @@ class TableView:
         self.browsing = Browsing()
         self.proof_spreads: dict[int, float] = {}
         """For each round whose cards came with no proof, the seconds over which pages fetch it."""
+        self.bet_counts: dict[int, int] = {}
+        """For each round after which pages may ask for their bets' paths."""
         self.is_first_release = False
         """The page of release 0.1.0 pings whatever it has heard, and puts off no fetch."""
         self.crowd = 0
@@ -70,8 +72,13 @@ class TableView:
             self._start_betting(round, now + 0.1, self.closes_at[round])
         if name == "cards" and self.plan.browsers and not state.HasField("opening"):
             self.proof_spreads[round] = min(5000, state.player_count) / 1000
+        if name == "cards" and self.plan.browsers and not self.is_first_release:
+            self.bet_counts[round] = state.bet_count
         self.records[round].late.setdefault(name, now - due)
         return round, name, due
+
+    def path_of(self, round: int, part: str) -> str:
+        return f"/v1/tables/{self.plan.table_id}/rounds/{round}/{part}"
 
 
 def _step_of(state: game_pb2.TableState) -> Step:

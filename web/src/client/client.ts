@@ -37,6 +37,8 @@ const SET_CLOCK_EVERY_MS = 60_000;
 const SLOW_REPLY_MS = 2_000;
 const LATE_STATE_MS = 3_000;
 const ANSWER_WITHIN_MS = 6_000;
+const SEND_BET_AGAIN_MS = 4_000;
+const REPLY_LOST_MS = 15_000;
 const LONGEST_BACKOFF_MS = 8_000;
 
 export function newBetId(): Uint8Array {
@@ -96,6 +98,11 @@ export class Client {
 
   stepDown(tableId: string, afterRound = false) {
     return this.send({ case: "stepDown", value: { tableId, afterRound } });
+  }
+
+  /** Takes back a step down that has not taken effect yet. */
+  keepBank(tableId: string) {
+    return this.send({ case: "keepBank", value: { tableId } });
   }
 
   /** Refused if it would be running away, unless `runFrom` names the round to run from. */
@@ -161,8 +168,18 @@ export class Client {
   }
 
   private write(id: number, request: Request): void {
-    if (this.socket?.readyState !== WebSocket.OPEN) return;
-    this.socket.send(toBinary(ClientFrameSchema, create(ClientFrameSchema, { id, request })));
+    const { socket } = this;
+    if (socket?.readyState !== WebSocket.OPEN) return;
+    socket.send(toBinary(ClientFrameSchema, create(ClientFrameSchema, { id, request })));
+    // Something on the way may lose a frame and yet keep the connection. A bet is safe to repeat at
+    // any time, but anything else could undo a later request, unless all are sent again in order.
+    const isBet = request.case === "bet";
+    const makeUp = () => {
+      if (this.socket !== socket || !this.pending.has(id)) return;
+      if (isBet) this.write(id, request);
+      else this.reconnect();
+    };
+    setTimeout(makeUp, isBet ? SEND_BET_AGAIN_MS : REPLY_LOST_MS);
   }
 
   /** A connection can die without closing. Only silence shows it. */

@@ -1,18 +1,39 @@
-/** A revealed round's proof, put together from the table's state, with nothing to fetch. */
+/** Between a table's state and a proof, in both directions. */
 
-import type { TableState } from "../gen/jiule/v1/game_pb";
-import { AREAS, type Hands, SEATS } from "./rules";
+import { create } from "@bufbuild/protobuf";
+import { type Deal, DealSchema, type TableState } from "../gen/jiule/v1/game_pb";
+import { AREAS, dealingOrder, type Hands, handOf, judge, SEATS } from "./rules";
 import type { Proof } from "./verify";
 
 export const hex = (bytes: Iterable<number> = []) =>
   [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+
+const handsIn = (deal?: Deal) =>
+  Object.fromEntries(
+    SEATS.map((seat, at) => [seat, deal?.hands.find((hand) => hand.seat === at + 1)?.cards ?? []]),
+  ) as Hands;
+
+/** All that a page shows of a deal follows from its cards, which are all that a proof covers. */
+export function dealOf(turned: string, hands: Hands, ace: number): Deal {
+  return create(DealSchema, {
+    turned,
+    hands: dealingOrder(turned).map((seat) => ({
+      seat: SEATS.indexOf(seat) + 1,
+      cards: hands[seat],
+      ...handOf(hands[seat], ace),
+    })),
+    results: judge(hands, ace).map((pays) => 2 - pays),
+  });
+}
+
+/** The same cards, with the names, order and results that the rules give them. */
+export const named = (deal: Deal, ace: number) => dealOf(deal.turned, handsIn(deal), ace);
 
 /** Nothing here is trusted. A part that is missing or wrong fails the checks of the proof. */
 export function proofIn(state: TableState): Proof | undefined {
   const { opening, seal, commitmentParts: parts } = state;
   const deal = state.deal ?? state.earlyDeal;
   if (!opening) return undefined;
-  const cardsOf = (index: number) => deal?.hands.find((hand) => hand.seat === index + 1)?.cards;
   return {
     format: 1,
     tableId: state.tableId,
@@ -37,6 +58,6 @@ export function proofIn(state: TableState): Proof | undefined {
     sealSignature: hex(seal?.signature),
     seed: hex(opening.seed),
     turned: deal?.turned ?? "",
-    hands: Object.fromEntries(SEATS.map((seat, index) => [seat, cardsOf(index)])) as Hands,
+    hands: handsIn(deal),
   };
 }

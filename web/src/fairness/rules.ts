@@ -46,15 +46,24 @@ export function cardTier(card: string): number {
   return tier === 3 ? 9 : tier;
 }
 
-/** Greater is stronger. */
-export function strengthOf([a, b]: string[], ace: number): number {
+const POINTS_TIER = 12;
+
+/** `name` is in Chinese, and `betterCard` is the one that decides between equal points. */
+export function handOf([a = "", b = ""]: string[], ace: number) {
   const named = NAMED_HANDS.find(([tier, , , x, y]) => {
     const key = tier > 8 ? rankOf : String;
     return [key(a), key(b)].sort().join() === [key(x), key(y)].sort().join();
   });
-  if (named) return 1000 - named[0];
-  const points = (pointsOf(a, ace) + pointsOf(b, ace)) % 10;
-  return points && points * 10 + 9 - Math.min(cardTier(a), cardTier(b));
+  const points = named ? 0 : (pointsOf(a, ace) + pointsOf(b, ace)) % 10 || 0;
+  const [tier, name] = named ?? [POINTS_TIER, `${points}点`];
+  return { tier, name, points, betterCard: cardTier(b) < cardTier(a) ? b : a };
+}
+
+/** Greater is stronger. */
+export function strengthOf(cards: string[], ace: number): number {
+  const { tier, points, betterCard } = handOf(cards, ace);
+  if (tier < POINTS_TIER) return 1000 - tier;
+  return points && points * 10 + 9 - cardTier(betterCard);
 }
 
 /** What one coin on each area wins: 1, 0 or -1. */
@@ -66,11 +75,13 @@ export function judge(hands: Hands, ace: number): number[] {
   return [shun, tian, dao, (shun + dao) / 2, (shun + tian) / 2, (dao + tian) / 2];
 }
 
+export function dealingOrder(turned: string): SeatName[] {
+  const first = DECK.includes(turned) ? pointsOf(turned, 1) - 1 : 0;
+  return SEATS.map((_, turn) => SEATS[(first + turn) % 4]);
+}
+
 export function dealFrom(deck: string[]): Hands {
-  const first = pointsOf(deck[0], 1) - 1;
-  const taken = SEATS.map((_, turn) => [
-    SEATS[(first + turn) % 4],
-    deck.slice(1 + 2 * turn, 3 + 2 * turn),
-  ]);
+  const order = dealingOrder(deck[0]);
+  const taken = order.map((seat, turn) => [seat, deck.slice(1 + 2 * turn, 3 + 2 * turn)]);
   return Object.fromEntries(taken);
 }

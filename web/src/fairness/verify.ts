@@ -28,12 +28,25 @@ export interface Proof {
   hands: Hands;
 }
 
-export type ProofFault = "format" | "commitment" | "seal" | "signature" | "beacon" | "cards";
+/** The checks of a proof alone, and then those that need more than the proof. */
+export type Check =
+  | ("format" | "commitment" | "seal" | "signature" | "beacon" | "cards")
+  | ("given" | "seen" | "chain" | "shown" | "result" | "bets");
+
+/** Whether each check held. One that was not run is left out. */
+export type Outcomes = Partial<Record<Check, boolean>>;
+
+const FIELDS = [
+  ...["format", "tableId", "round", "acePoints", "closesAtMs", "previous", "beacon", "chain"],
+  ...["signature", "commitment", "commitmentSignature", "dealerKey", "betCount", "totals"],
+  ...["betsRoot", "seal", "sealSignature", "seed", "turned", "hands", "banker", ...AREAS],
+];
 
 const hash = (...parts: Uint8Array[]) => sha256(concatBytes(...parts));
 const same = (bytes: Uint8Array, hex: string) => bytesToHex(bytes) === hex.toLowerCase();
 
 function uint(length: number, value: number | bigint): Uint8Array {
+  if (typeof value !== "bigint" && !Number.isSafeInteger(value)) throw new TypeError("not whole");
   return sized(
     length,
     BigInt(value)
@@ -84,52 +97,82 @@ function shuffle(seed: Uint8Array, commitment: Uint8Array, mix: Uint8Array): str
   return deck;
 }
 
-/** The checks that a proof fails. A beacon must come from one of the given chains. */
-export async function faultsOf(proof: Proof, chains: Chain[]): Promise<ProofFault[]> {
-  // Loaded first, so that a failed download is an error and not a false alarm.
-  const curve = proof?.beacon ? await import("./beacon") : undefined;
+/** Whether two texts hold the same proof, however they are spaced and ordered. */
+export function sameProof(one: string, other: string): boolean {
   try {
-    const { beacon } = proof;
-    const seed = sized(32, proof.seed);
-    const commitment = sized(32, proof.commitment);
-    const root = sized(32, proof.betsRoot);
-    const table = utf8ToBytes(proof.tableId);
-    const committed = hash(
-      utf8ToBytes("jiule/1/commitment"),
-      ...[uint(1, table.length), table, uint(8, proof.round), uint(1, proof.acePoints)],
-      ...[uint(8, proof.closesAtMs), sized(32, proof.previous)],
-      ...[beacon ? sized(32, beacon.chain) : uint(32, 0), uint(8, beacon?.round ?? 0)],
-      hash(utf8ToBytes("jiule/1/seed"), seed),
-    );
-    const counts = [proof.betCount, ...AREAS.map((area) => proof.totals[area])];
-    const sealed = hash(
-      ...[utf8ToBytes("jiule/1/seal"), commitment, ...counts.map((n) => uint(8, n)), root],
-    );
-    const signed = (signature: string, message: string) =>
-      ed25519.verify(sized(64, signature), sized(32, message), sized(32, proof.dealerKey), {
-        zip215: false,
-      });
-    const deck = shuffle(seed, commitment, beacon ? hash(sized(48, beacon.signature)) : root);
-    const hands = dealFrom(deck);
-    const holds: Record<ProofFault, boolean> = {
-      format:
-        proof.format === 1 &&
-        [1, 6].includes(proof.acePoints) &&
-        SEATS.every((seat) => proof.hands[seat].length === 2),
-      commitment: same(committed, proof.commitment),
-      seal: same(sealed, proof.seal),
-      signature:
-        signed(proof.commitmentSignature, proof.commitment) &&
-        signed(proof.sealSignature, proof.seal),
-      beacon: !curve || beaconHolds(proof, chains, curve.beaconSigned),
-      cards:
-        deck[0] === proof.turned &&
-        SEATS.every((seat) => hands[seat].join() === proof.hands[seat].join()),
-    };
-    return (Object.keys(holds) as ProofFault[]).filter((check) => !holds[check]);
+    return JSON.stringify(JSON.parse(one), FIELDS) === JSON.stringify(JSON.parse(other), FIELDS);
   } catch {
-    return ["format"];
+    return false;
   }
+}
+
+/** Runs a proof's own checks. A beacon must come from one of the given chains. */
+export async function checksOf(value: unknown, chains: Chain[]): Promise<Outcomes> {
+  const proof = value as Proof;
+  let outcomes: Outcomes;
+  try {
+    outcomes = checksWithoutBeacon(proof);
+  } catch {
+    return { format: false };
+  }
+  if (!proof.beacon) return outcomes;
+  // If its code cannot be downloaded, the check is not run. That is no fault of the proof.
+  const curve = await import("./beacon").catch(() => undefined);
+  return { ...outcomes, beacon: curve && beaconHolds(proof, chains, curve.beaconSigned) };
+}
+
+/** The checks that a proof fails. */
+export async function faultsOf(proof: Proof, chains: Chain[]): Promise<Check[]> {
+  const outcomes = await checksOf(proof, chains);
+  return (Object.keys(outcomes) as Check[]).filter((check) => !outcomes[check]);
+}
+
+function hasItsShape({ format, tableId, acePoints, beacon, turned, hands }: Proof): boolean {
+  const isHand = (cards: string[]) => Array.isArray(cards) && cards.length === 2;
+  return (
+    format === 1 &&
+    /^[ -~]+$/.test(tableId) &&
+    [1, 6].includes(acePoints) &&
+    typeof beacon === "object" &&
+    SEATS.every((seat) => isHand(hands[seat])) &&
+    [turned, ...SEATS.flatMap((seat) => hands[seat])].every((card) => DECK.includes(card))
+  );
+}
+
+/** Throws if the proof is malformed. */
+function checksWithoutBeacon(proof: Proof): Outcomes {
+  if (!hasItsShape(proof)) throw new TypeError("not a proof of format 1");
+  const { beacon } = proof;
+  const [seed, previous, commitment, root, seal, key] = [
+    ...[proof.seed, proof.previous, proof.commitment, proof.betsRoot, proof.seal, proof.dealerKey],
+  ].map((hex) => sized(32, hex));
+  const signatures = [sized(64, proof.commitmentSignature), sized(64, proof.sealSignature)];
+  const table = utf8ToBytes(proof.tableId);
+  const committed = hash(
+    utf8ToBytes("jiule/1/commitment"),
+    ...[uint(1, table.length), table, uint(8, proof.round), uint(1, proof.acePoints)],
+    ...[uint(8, proof.closesAtMs), previous],
+    ...[beacon ? sized(32, beacon.chain) : uint(32, 0), uint(8, beacon ? beacon.round : 0)],
+    hash(utf8ToBytes("jiule/1/seed"), seed),
+  );
+  const counts = [proof.betCount, ...AREAS.map((area) => proof.totals[area])];
+  const sealed = hash(
+    ...[utf8ToBytes("jiule/1/seal"), commitment, ...counts.map((n) => uint(8, n)), root],
+  );
+  const deck = shuffle(seed, commitment, beacon ? hash(sized(48, beacon.signature)) : root);
+  const hands = dealFrom(deck);
+  const startsRight = proof.round > 0 && (proof.round === 1) === !previous.some(Boolean);
+  return {
+    format: true,
+    commitment: same(committed, proof.commitment) && startsRight,
+    seal: same(sealed, proof.seal),
+    signature: [commitment, seal].every((message, at) =>
+      ed25519.verify(signatures[at], message, key, { zip215: false }),
+    ),
+    cards:
+      deck[0] === proof.turned &&
+      SEATS.every((seat) => hands[seat].join() === proof.hands[seat].join()),
+  };
 }
 
 function beaconHolds(
@@ -158,6 +201,7 @@ export function isUnderSeal(
   position: number,
   path: Uint8Array[],
 ): boolean {
+  if (!(bet.area >= 1 && bet.area <= AREAS.length && bet.amount > 0n)) return false;
   let node = hash(Uint8Array.of(0), bet.betId, uint(1, bet.area), uint(8, bet.amount));
   const siblings = [...path];
   for (let at = position, last = proof.betCount - 1; last > 0; at >>= 1, last >>= 1) {
@@ -166,5 +210,7 @@ export function isUnderSeal(
     if (!sibling) return false;
     node = hash(Uint8Array.of(1), ...(at % 2 ? [sibling, node] : [node, sibling]));
   }
-  return position < proof.betCount && !siblings.length && same(node, proof.betsRoot);
+  return (
+    position >= 0 && position < proof.betCount && !siblings.length && same(node, proof.betsRoot)
+  );
 }

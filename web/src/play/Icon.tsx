@@ -6,6 +6,7 @@ const PATHS = {
   muted: "M4 9v6h4l5 4V5L8 9zM17 9.5l5 5M22 9.5l-5 5",
   shield: "M12 3l8 3v6c0 4.5-3.5 7.5-8 9-4.5-1.5-8-4.5-8-9V6z",
   proved: "M12 3l8 3v6c0 4.5-3.5 7.5-8 9-4.5-1.5-8-4.5-8-9V6zM8.5 12l2.5 2.5 4.5-5",
+  disproved: "M12 3l8 3v6c0 4.5-3.5 7.5-8 9-4.5-1.5-8-4.5-8-9V6zM9.5 9.5l5 5M14.5 9.5l-5 5",
   people: "M12 11a3.5 3.5 0 1 0 0-7 3.5 3.5 0 0 0 0 7zM5 20a7 6 0 0 1 14 0",
 };
 
@@ -17,14 +18,19 @@ export function Icon({ name }: { name: keyof typeof PATHS }) {
   );
 }
 
-export function IconButton(props: { name: keyof typeof PATHS; label: string; onClick(): void }) {
-  const { name, label, onClick } = props;
+export function IconButton(props: {
+  name: keyof typeof PATHS;
+  label: string;
+  detail?: string;
+  onClick(): void;
+}) {
+  const { name, label, detail, onClick } = props;
   return (
     <button
       type="button"
       class={`round ${name}`}
       aria-label={label}
-      title={label}
+      title={detail ?? label}
       onClick={onClick}
     >
       <Icon name={name} />

@@ -1,28 +1,21 @@
 import { create } from "@bufbuild/protobuf";
-import { useEffect } from "preact/hooks";
 import { Problem } from "../client/http";
-import { BalanceSchema } from "../gen/jiule/v1/game_pb";
-import {
-  MeSchema,
-  RoomListSchema,
-  type RoomSummary,
-  TableListSchema,
-} from "../gen/jiule/v1/play_pb";
+import { RoomListSchema, type RoomSummary, TableListSchema } from "../gen/jiule/v1/play_pb";
 import { Card } from "../shared/Card";
+import { LanguageSwitch } from "../shared/LanguageSwitch";
 import { t, unrounded } from "../shared/language";
 import { useLoaded } from "../shared/useLoaded";
 import { tableName, tableStatus } from "../shared/words";
 import { Icon, IconButton } from "./Icon";
-import { LanguageSwitch } from "./LanguageSwitch";
 import { Name } from "./Name";
 import { Purse } from "./Purse";
 import { Menu } from "./panels/Menu";
 import { Rules } from "./panels/Rules";
 import { Tables } from "./panels/Tables";
 import { base, brandName, config } from "./state/config";
-import { noteBalance, status } from "./state/link";
+import { own } from "./state/link";
 import { show } from "./state/screen";
-import { readOwn, readPublic } from "./state/session";
+import { readPublic } from "./state/session";
 
 async function listRooms() {
   try {
@@ -34,25 +27,24 @@ async function listRooms() {
   const { tables } = await readPublic(TableListSchema, "/v1/tables");
   const rooms = tables
     .filter((state) => !state.retired)
-    .map(({ room, tableId, phase, paused, banker, playerCount }) => ({
+    .map(({ room, tableId, phase, paused, delayed, banker, playerCount }) => ({
       room,
       playerCount,
       tableCount: 1,
-      table: { tableId, phase, paused, banker },
+      table: { tableId, phase, paused, delayed, banker },
     }));
   return create(RoomListSchema, { rooms });
 }
 
 export function Lobby() {
-  const { value } = useLoaded(listRooms, [], (last) => last?.refreshAfterMs || 3000);
-  useEffect(() => {
-    if (status.value !== "online") return;
-    readOwn(MeSchema, "/v1/me").then(
-      ({ available, held, version }) =>
-        noteBalance(create(BalanceSchema, { available, held, version })),
-      () => {},
-    );
-  }, [status.value]);
+  const isOffline = own.status.value === "offline";
+  const { value, error } = useLoaded(
+    listRooms,
+    [isOffline],
+    (last) => last?.refreshAfterMs || 3000,
+  );
+  // A gateway that is only busy has not made the last list wrong.
+  const isDown = error && !(value && error instanceof Problem && error.status === 429);
   return (
     <div class="lobby">
       <header class="bar">
@@ -73,13 +65,24 @@ export function Lobby() {
           <h1>{brandName()}</h1>
           <p>{t("两张牌九 · 每一局都可验证", "Two-card Pai Gow · every deal provable")}</p>
         </div>
+        <div role="status">
+          {isDown && (
+            <p class="down">
+              {t(
+                "无法连接服务器，暂时看不到牌桌。正在重试…",
+                "The server cannot be reached, so no tables are shown. Trying again…",
+              )}
+            </p>
+          )}
+        </div>
         <ul class="rooms">
-          {value?.rooms.map((summary) => (
-            <Room
-              key={summary.tableCount > 1 ? summary.room?.id : summary.table?.tableId}
-              summary={summary}
-            />
-          ))}
+          {!isDown &&
+            value?.rooms.map((summary) => (
+              <Room
+                key={summary.tableCount > 1 ? summary.room?.id : summary.table?.tableId}
+                summary={summary}
+              />
+            ))}
         </ul>
       </main>
       <footer>

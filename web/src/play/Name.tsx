@@ -1,6 +1,6 @@
 import { type Player, PlayerKind } from "../gen/jiule/v1/game_pb";
 import { t } from "../shared/language";
-import { me } from "./state/link";
+import { own } from "./state/link";
 
 /** The house and bots are always labelled, in a badge that no name can imitate. */
 export function Name({ player }: { player?: Player }) {
@@ -11,7 +11,9 @@ export function Name({ player }: { player?: Player }) {
       <bdi>{house ? t("系统坐庄", "The house") : player.name || t("玩家", "Player")}</bdi>
       {house && <span class="badge">{t("系统", "HOUSE")}</span>}
       {player.kind === PlayerKind.BOT && <span class="badge">{t("机器人", "BOT")}</span>}
-      {player.playerId === me.value?.playerId && <span class="badge own">{t("我", "YOU")}</span>}
+      {player.playerId === own.player.value?.playerId && (
+        <span class="badge own">{t("我", "YOU")}</span>
+      )}
     </span>
   );
 }

@@ -1,7 +1,7 @@
 import { coins, exact, t } from "../shared/language";
 import { History } from "./panels/History";
 import { config } from "./state/config";
-import { me } from "./state/link";
+import { own } from "./state/link";
 import { say, show } from "./state/screen";
 import { asPlayer } from "./state/session";
 import { shownBalance } from "./state/table";
@@ -14,8 +14,11 @@ async function topUp(): Promise<void> {
   else if (!answer.granted) say(t("今天的补助已经领过了", "You have had today's top-up"));
 }
 
+/** Stakes have left the purse. A banker's frozen coins have not, and are marked. */
 export function Purse() {
   const balance = shownBalance.value;
+  const frozen = balance?.frozen ?? 0n;
+  const staked = (balance?.held ?? 0n) - frozen;
   const broke = balance && balance.available + balance.held < (config.value?.topUpBelow ?? 0);
   return (
     <div class="purse">
@@ -23,10 +26,13 @@ export function Purse() {
         <i class="coin" />
         <span>
           <small>
-            <bdi>{me.value?.name}</bdi>
-            {Boolean(balance?.held) && ` · ${t("冻结", "held")} ${coins(balance?.held ?? 0)}`}
+            {frozen > 0n && (
+              <b class="frozen">{t(`其中冻结 ${coins(frozen)}`, `${coins(frozen)} frozen`)}</b>
+            )}
+            {staked > 0n && <b>{t(`另有下注 ${coins(staked)}`, `and ${coins(staked)} staked`)}</b>}
+            <bdi>{own.player.value?.name}</bdi>
           </small>
-          <b data-testid="balance">{balance ? exact(balance.available) : "…"}</b>
+          <b data-testid="balance">{balance ? exact(balance.available + frozen) : "…"}</b>
         </span>
       </button>
       {broke && (

@@ -1,7 +1,7 @@
 import { render } from "preact";
 import { App } from "./App";
 import { start } from "./state/link";
-import "./styles/base.css";
+import "../shared/base.css";
 import "./styles/lobby.css";
 import "./styles/table.css";
 import "./styles/controls.css";

@@ -1,4 +1,4 @@
-import { chinese, t } from "../shared/language";
+import { chinese, t } from "./language";
 
 export function LanguageSwitch() {
   const flip = () => {

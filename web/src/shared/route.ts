@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 
-const read = () => location.hash.split("/").slice(1).map(unescaped);
+/** The parts of the address after "#/". */
+export const routeNow = () => location.hash.split("/").slice(1).map(unescaped);
 
 function unescaped(part: string): string {
   try {
@@ -10,9 +11,8 @@ function unescaped(part: string): string {
   }
 }
 
-/** The parts of the address after "#/". */
-export const route = signal(read());
+export const route = signal(routeNow());
 
 addEventListener("hashchange", () => {
-  route.value = read();
+  route.value = routeNow();
 });

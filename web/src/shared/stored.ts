@@ -1,11 +1,18 @@
 import { effect, type Signal, signal } from "@preact/signals";
 
-/** A signal that outlives the page, and follows other tabs. Without storage it is only a signal. */
-export function stored<Value>(name: string, fallback: Value): Signal<Value> {
+/**
+ * A signal that outlives the page. In `localStorage` it follows other tabs, and in `sessionStorage`
+ * it is this tab's own. Without storage it is only a signal.
+ */
+export function stored<Value>(
+  name: string,
+  fallback: Value,
+  where: "localStorage" | "sessionStorage" = "localStorage",
+): Signal<Value> {
   const key = `jiule.${name}`;
   const read = (): Value => {
     try {
-      return JSON.parse(localStorage.getItem(key) ?? "") as Value;
+      return JSON.parse(window[where].getItem(key) ?? "") as Value;
     } catch {
       return fallback;
     }
@@ -13,7 +20,7 @@ export function stored<Value>(name: string, fallback: Value): Signal<Value> {
   const value = signal(read());
   let known = value.peek();
   addEventListener("storage", (event) => {
-    if (event.key !== key) return;
+    if (event.key !== key || where !== "localStorage") return;
     known = read();
     value.value = known;
   });
@@ -21,7 +28,7 @@ export function stored<Value>(name: string, fallback: Value): Signal<Value> {
     if (value.value === known) return;
     known = value.value;
     try {
-      localStorage.setItem(key, JSON.stringify(known));
+      window[where].setItem(key, JSON.stringify(known));
     } catch {
       // Storage is blocked in some embedded frames.
     }

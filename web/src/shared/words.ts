@@ -30,8 +30,10 @@ export const phaseName = (phase: Phase) =>
     [Phase.REVEAL]: t("开牌时间", "Reveal"),
   })[phase];
 
-export const tableStatus = (table: { paused: boolean; phase: Phase }) =>
-  table.paused ? t("暂停中", "Paused") : phaseName(table.phase);
+export const tableStatus = (table: { paused: boolean; delayed: boolean; phase: Phase }) => {
+  if (table.paused) return t("暂停中", "Paused");
+  return table.delayed ? t("暂时故障", "Held up") : phaseName(table.phase);
+};
 
 export const entryKind = (kind: string) =>
   ({

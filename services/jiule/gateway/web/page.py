@@ -48,6 +48,10 @@ class Page:
             self._files[f"/assets/{path.name}"] = _File.read(path, "max-age=31536000, immutable")
         if (index := BUILT / name / "index.html").exists():
             self._files["/"] = _File.read(index, "no-cache")
+        if name == "play" and (verifier := BUILT / "verifier" / "verify.html").exists():
+            file = self._files["/verify.html"] = _File.read(verifier, "no-cache")
+            # It is for use from disk, where this server can no longer change it.
+            file.headers["Content-Disposition"] = 'attachment; filename="jiule-verify.html"'
         if logo_file:
             try:
                 self._files["/logo"] = _File.read(Path(logo_file), "no-cache")

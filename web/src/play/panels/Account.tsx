@@ -1,11 +1,12 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
+import { Problem } from "../../client/http";
 import { MeSchema } from "../../gen/jiule/v1/play_pb";
+import { LanguageSwitch } from "../../shared/LanguageSwitch";
 import { t } from "../../shared/language";
 import { useLoaded } from "../../shared/useLoaded";
-import { LanguageSwitch } from "../LanguageSwitch";
 import { config } from "../state/config";
-import { me } from "../state/link";
+import { own } from "../state/link";
 import { say, show } from "../state/screen";
 import { asPlayer, begin, readOwn, session } from "../state/session";
 import { Failure, Panel } from "./Panel";
@@ -64,6 +65,16 @@ const Password = (props: { name?: string; label: string; isNew?: boolean }) => (
   </label>
 );
 
+/** The name may have been taken by this very player, in a try whose reply was lost. */
+async function createAccount(fields: Record<string, unknown>): Promise<void> {
+  try {
+    await begin("/v1/accounts", fields);
+  } catch (error) {
+    if (!(error instanceof Problem && error.status === 409)) throw error;
+    await begin("/v1/sessions", fields).catch(() => Promise.reject(error));
+  }
+}
+
 export function SignIn() {
   const [joining, setJoining] = useState(false);
   const { guests, passwords } = config.value ?? {};
@@ -73,7 +84,7 @@ export function SignIn() {
         <>
           <Form
             action={joining ? t("注册", "Create account") : t("登录", "Sign in")}
-            submit={(fields) => begin(joining ? "/v1/accounts" : "/v1/sessions", fields)}
+            submit={(fields) => (joining ? createAccount(fields) : begin("/v1/sessions", fields))}
           >
             <Username />
             <Password label={t("密码", "Password")} isNew={joining} />
@@ -98,7 +109,7 @@ export function SignIn() {
 
 async function rename(body: Record<string, unknown>): Promise<void> {
   await asPlayer("/v1/me/name", { method: "PUT", body });
-  me.value = (await readOwn(MeSchema, "/v1/me")).player;
+  own.player.value = (await readOwn(MeSchema, "/v1/me")).player;
   done();
 }
 
@@ -118,12 +129,19 @@ function done(): void {
 }
 
 export function Account() {
-  const { value: own, error } = useLoaded(() => readOwn(MeSchema, "/v1/me"), []);
+  const [tries, setTries] = useState(0);
+  const { value: me, error } = useLoaded(() => readOwn(MeSchema, "/v1/me"), [tries]);
+  // If an earlier try did save the account, under other details, the panel must show that.
+  const keep = (fields: Record<string, unknown>) =>
+    setPassword(fields).catch((error) => {
+      if (error instanceof Problem && error.status === 403) setTries(tries + 1);
+      throw error;
+    });
   const passwords = config.value?.passwords;
   return (
     <Panel title={t("账号", "Account")}>
       <Failure error={error} />
-      {own && (
+      {me && (
         <div class="forms">
           <Form
             action={t("修改昵称", "Change name")}
@@ -132,19 +150,19 @@ export function Account() {
           >
             <label>
               {t("昵称", "Name")}
-              <input name="name" defaultValue={own.player?.name} required />
+              <input name="name" defaultValue={me.player?.name} required />
             </label>
           </Form>
-          {passwords && own.username && (
+          {passwords && me.username && (
             <Form action={t("修改密码", "Change password")} submit={setPassword}>
-              <h3>{own.username}</h3>
+              <h3>{t(`已保存为 ${me.username}`, `Saved as ${me.username}`)}</h3>
               <Password name="current" label={t("当前密码", "Current password")} />
               <Password label={t("新密码", "New password")} isNew />
             </Form>
           )}
-          {passwords && !own.username && (
+          {passwords && !me.username && (
             <>
-              <Form action={t("保存账号", "Keep this account")} submit={setPassword}>
+              <Form action={t("保存账号", "Keep this account")} submit={keep}>
                 <h3>
                   {t("设置密码，换设备也能保留金币", "Set a password to keep your coins anywhere")}
                 </h3>
@@ -158,8 +176,8 @@ export function Account() {
               </details>
             </>
           )}
-          {own.username && <Form action={t("退出登录", "Sign out")} submit={signOut} />}
-          <p class="quiet">ID {own.player?.playerId}</p>
+          {me.username && <Form action={t("退出登录", "Sign out")} submit={signOut} />}
+          <p class="quiet">ID {me.player?.playerId}</p>
         </div>
       )}
     </Panel>

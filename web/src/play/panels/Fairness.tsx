@@ -1,55 +1,38 @@
-import { QUICKNET } from "../../fairness/chain";
-import type { Proof } from "../../fairness/verify";
-import { SealedBetListSchema } from "../../gen/jiule/v1/play_pb";
+import { evidenceOf, type Finding, verdictOf } from "../../fairness/finding";
+import { Checks, Digests, verdictName } from "../../shared/Checks";
 import { t } from "../../shared/language";
 import { useLoaded } from "../../shared/useLoaded";
-import { betsIn } from "../state/bets";
-import { readOwn } from "../state/session";
-import { table } from "../state/table";
-import * as witness from "../state/witness";
+import { base } from "../state/config";
+import { alarms, chains, dismissAlarms, witness } from "../state/fairness";
+import { own } from "../state/link";
+import { show } from "../state/screen";
 import { Failure, Panel } from "./Panel";
 
-interface Finding {
-  proof: Proof;
-  faults: witness.Fault[];
-  ownBets: number;
-}
-
-async function examine(tableId: string, round: bigint): Promise<Finding> {
-  const seen = witness.witnessed(tableId, round);
-  const fetched = witness.fetchProof(tableId, round);
-  const [{ faultsOf, isUnderSeal }, proof, published, { bets }] = await Promise.all([
-    import("../../fairness/verify"),
-    seen?.proof ?? fetched,
-    fetched.catch(() => undefined),
-    readOwn(SealedBetListSchema, `/v1/tables/${tableId}/rounds/${round}/bets`),
-  ]);
-  const faults: witness.Fault[] = await faultsOf(proof, witness.chains());
-  if (proof.tableId !== tableId || proof.round !== Number(round)) faults.push("changed");
-  // What everyone else is given must be the same round. The seal stands for all of it.
-  if (published && published.seal !== proof.seal) faults.push("changed");
-  const proved = bets.flatMap(({ bet, position, path }) =>
-    bet && isUnderSeal(proof, bet, Number(position), path)
-      ? [[bet.betId, bet.area, bet.amount].join()]
-      : [],
-  );
-  const missing = betsIn(tableId, round).some(
-    (bet) => bet.state === "accepted" && !proved.includes([bet.betId, bet.area, bet.amount].join()),
-  );
-  if (missing || proved.length < bets.length) faults.push("bets");
-  return { proof, faults: [...faults, ...(seen?.faults ?? [])], ownBets: proved.length };
-}
-
+/** With round 0, no round has been dealt yet. */
 export function Fairness({ tableId, round }: { tableId: string; round: bigint }) {
+  const state = own.tableId.value === tableId ? own.table.value : undefined;
+  const isDealt = round > 0n && !(state?.round === round && !state.deal && !state.paused);
   // The server publishes a round's proof once everybody has been paid.
-  const paying = table.value?.round === round && Boolean(table.value.earlyDeal);
-  const { value, error } = useLoaded(
-    async () => (round > 0n && !paying ? examine(tableId, round) : undefined),
-    [tableId, round, paying],
+  const paying = state?.round === round && Boolean(state.earlyDeal);
+  const { error } = useLoaded(
+    async () => isDealt && witness.examine(tableId, round),
+    [tableId, round, isDealt, paying],
   );
-  const withBeacon = value ? value.proof.beacon : table.value?.room?.beacon;
+  const finding = round ? witness.finding(tableId, round) : undefined;
+  const withBeacon = finding?.proof ? finding.proof.beacon : state?.room?.beacon;
   return (
     <Panel title={t("公平性", "Fairness")}>
+      {state && state.round > round && !state.retired && (
+        <p class="quiet">
+          {t(
+            `桌上的第 ${state.round} 局将在开牌后验证。`,
+            `Round ${state.round}, on the table, is checked once its cards are shown.`,
+          )}
+        </p>
+      )}
+      {finding && <Found finding={finding} />}
+      {finding?.proofText === undefined && <Failure error={error} />}
+      <FailedRounds />
       <p>
         {t(
           "下注开始前，服务器先锁定洗牌用的种子并公布指纹（承诺）。停止下注后，它把所有下注封存。开牌后种子公开，你的浏览器会自己重新洗一遍牌来核对。",
@@ -67,110 +50,80 @@ export function Fairness({ tableId, round }: { tableId: string; round: bigint })
               "This table uses no public beacon. An operator who reads the seed could steer the cards, by adding or reordering bets.",
             )}
       </p>
-      <Failure error={error} byStatus={{ 404: t("这一局没有开牌", "That round was not dealt") }} />
-      {paying && (
-        <p>{t("正在派彩，完成后即可查看核对结果。", "Paying out. The checks will follow.")}</p>
-      )}
-      {value && <Checks finding={value} seen={witness.witnessed(tableId, round)} />}
-      {value && (
-        <a
-          class="plain"
-          href={`data:application/json,${encodeURIComponent(JSON.stringify(value.proof))}`}
-          download={`${tableId}-${round}.json`}
-        >
-          {t("下载证明", "Download the proof")}
-        </a>
-      )}
+      <a class="link" href={`${base}/verify.html`} download="jiule-verify.html">
+        {t("保存离线验证工具", "Save the offline verifier")}
+      </a>
     </Panel>
   );
 }
 
-function Checks({ finding, seen }: { finding: Finding; seen?: witness.Witnessed }) {
-  const { proof, faults, ownBets } = finding;
-  const line = (text: string, about: witness.Fault[], known = true, otherwise = "") => {
-    const failed = about.some((fault) => faults.includes(fault));
-    if (!failed && !known && !otherwise) return null;
-    const [kind, mark] = failed ? ["bad", "✗"] : known ? ["good", "✓"] : ["unknown", "?"];
-    return (
-      <li class={kind}>
-        <b>{mark}</b>
-        {failed ? t("未通过：", "Failed: ") + text : known ? text : otherwise}
-      </li>
-    );
-  };
+function Download({ name, text, label }: { name: string; text: string; label: string }) {
+  return (
+    <a class="plain" href={`data:application/json,${encodeURIComponent(text)}`} download={name}>
+      {label}
+    </a>
+  );
+}
+
+function Found({ finding }: { finding: Finding }) {
+  const { tableId, round, proof, proofText } = finding;
+  const verdict = verdictOf(finding);
   return (
     <>
-      <h3>{t(`第 ${proof.round} 局`, `Round ${proof.round}`)}</h3>
-      <ul class="checks">
-        {line(t("种子与承诺相符，签名有效", "The seed matches the signed commitment"), [
-          "format",
-          "commitment",
-          "signature",
-        ])}
-        {line(t("封存与各区域的总注相符", "The seal matches the totals"), ["seal"])}
-        {line(t("重新洗牌得到同样的牌", "Shuffling again gives the same cards"), [
-          "cards",
-          "shown",
-        ])}
-        {line(
-          t(
-            "承诺和封存与本浏览器当时收到的一致",
-            "The commitment and seal are those that this browser saw arrive",
-          ),
-          ["changed", "chain"],
-          Boolean(seen?.committedInTime && seen.proof),
-          t("本浏览器没有见证这一局的全过程", "This browser did not watch the whole round"),
+      <h3 class={`verdict ${verdict}`}>
+        {t(`第 ${round} 局：`, `Round ${round}: `) + verdictName(verdict)}
+      </h3>
+      <Checks finding={finding} chains={chains()} />
+      {proof && <Digests proof={proof} />}
+      <div class="downloads">
+        {proofText !== undefined && (
+          <Download
+            name={`${tableId}-${round}.json`}
+            text={proofText}
+            label={t("下载证明", "Download the proof")}
+          />
         )}
-        {line(
-          t("公共随机数的签名和时间正确", "The beacon is genuine, and the right one"),
-          ["beacon"],
-          Boolean(proof.beacon),
+        {verdict === "failed" && (
+          <Download
+            name={`${tableId}-${round}-evidence.json`}
+            text={evidenceOf(finding)}
+            label={t("下载证据", "Download the evidence")}
+          />
         )}
-        {proof.beacon &&
-          line(
-            t("封存早于公共随机数", "The seal arrived before the beacon existed"),
-            [],
-            witness.sealedBeforeBeacon(seen, proof),
-            t(
-              "时序未获证明：没有看到封存早于公共随机数",
-              "Timing unproved: the seal was not seen before the beacon",
-            ),
-          )}
-        {proof.beacon &&
-          proof.beacon.chain !== QUICKNET.hash &&
-          line(
-            "",
-            [],
-            false,
-            t(
-              "随机数来源由运营方指定，不是 drand quicknet",
-              "The operator chose this beacon. It is not drand quicknet",
-            ),
-          )}
-        {line(
-          t(`我的 ${ownBets} 笔下注都在封存之内`, `My bets (${ownBets}) are under the seal`),
-          ["bets"],
-          ownBets > 0,
-        )}
-        {line(
-          t("我的输赢与牌面相符", "My result follows from the cards"),
-          ["result"],
-          Boolean(seen?.result && seen.proof),
-        )}
-      </ul>
-      <details>
-        <summary>{t("详细数据", "The numbers")}</summary>
-        <dl class="digests">
-          <dt>{t("承诺", "Commitment")}</dt>
-          <dd>{proof.commitment}</dd>
-          <dt>{t("封存", "Seal")}</dt>
-          <dd>{proof.seal}</dd>
-          <dt>{t("种子", "Seed")}</dt>
-          <dd>{proof.seed}</dd>
-          <dt>{t("发牌方公钥", "Dealer's key")}</dt>
-          <dd>{proof.dealerKey}</dd>
-        </dl>
-      </details>
+      </div>
     </>
+  );
+}
+
+function FailedRounds() {
+  const found = alarms.value;
+  if (!found.length) return null;
+  return (
+    <section class="failed-rounds">
+      <h3>{t("未通过验证的牌局", "Rounds that failed")}</h3>
+      <p class="quiet">
+        {t(
+          "证据保存在本浏览器中。请下载，并交给运营方或任何你信任的人核对。",
+          "This browser keeps the evidence. Download it, and show it to the operator or anyone you trust.",
+        )}
+      </p>
+      <div class="downloads">
+        {found.map(({ finding: { tableId, round } }) => (
+          <button
+            type="button"
+            class="link"
+            key={`${tableId}/${round}`}
+            onClick={() => show(<Fairness tableId={tableId} round={BigInt(round)} />)}
+          >
+            {t(`${tableId} 第 ${round} 局`, `${tableId} round ${round}`)}
+          </button>
+        ))}
+      </div>
+      {found.some(({ dismissed }) => !dismissed) && (
+        <button type="button" class="plain" onClick={dismissAlarms}>
+          {t("收起警告", "Hide the warning")}
+        </button>
+      )}
+    </section>
   );
 }

@@ -5,9 +5,10 @@ import { EntryListSchema, ResultListSchema } from "../../gen/jiule/v1/play_pb";
 import { coins, exact, signed, t, tone, when } from "../../shared/language";
 import { type Page, usePages } from "../../shared/useLoaded";
 import { areaName, entryKind } from "../../shared/words";
+import { own } from "../state/link";
 import { show } from "../state/screen";
 import { readOwn } from "../state/session";
-import { revealed, table } from "../state/table";
+import { revealed } from "../state/table";
 import { Failure, Panel } from "./Panel";
 import { Replay } from "./Replay";
 
@@ -74,7 +75,7 @@ export function History() {
 
 function Lines({ load }: { load(cursor: string): Promise<Page<Line>> }): ComponentChildren {
   const { items, error, more } = usePages(load);
-  const live = revealed.value || !table.value?.commitment.length ? undefined : table.value;
+  const live = revealed.value || !own.table.value?.commitment.length ? undefined : own.table.value;
   const shown = items?.filter((one) => one.tableId !== live?.tableId || one.round !== live.round);
   return (
     <>

@@ -1,19 +1,22 @@
 import type { ComponentChildren } from "preact";
+import { LanguageSwitch } from "../../shared/LanguageSwitch";
 import { t } from "../../shared/language";
-import { LanguageSwitch } from "../LanguageSwitch";
-import { confirming, discard } from "../state/bets";
+import { confirming } from "../state/bets";
 import { config } from "../state/config";
+import { alarms } from "../state/fairness";
+import { own } from "../state/link";
 import { show } from "../state/screen";
 import { embedded } from "../state/session";
-import { table } from "../state/table";
 import { Account } from "./Account";
+import { Fairness } from "./Fairness";
 import { History } from "./History";
 import { Panel } from "./Panel";
 import { Replay } from "./Replay";
 import { Rules } from "./Rules";
 
 export function Menu() {
-  const state = table.value;
+  const state = own.table.value;
+  const failed = alarms.value[0]?.finding;
   const item = (label: string, content: ComponentChildren) => (
     <button type="button" onClick={() => show(content)}>
       {label}
@@ -27,7 +30,7 @@ export function Menu() {
     );
   const toggle = () => {
     confirming.value = !confirming.value;
-    discard();
+    own.bets.discardDrafts();
   };
   return (
     <Panel title={t("菜单", "Menu")}>
@@ -39,6 +42,11 @@ export function Menu() {
           item(
             t("牌局回放", "Replay"),
             <Replay tableId={state.tableId} round={state.round - 1n} />,
+          )}
+        {failed &&
+          item(
+            t("未通过验证的牌局", "Rounds that failed"),
+            <Fairness tableId={failed.tableId} round={BigInt(failed.round)} />,
           )}
         {!embedded() && item(t("账号", "Account"), <Account />)}
         {link(t("联系客服", "Support"), config.value?.supportUrl)}

@@ -1,11 +1,16 @@
 import { useEffect, useState } from "preact/hooks";
 import { Problem } from "../../client/http";
+import { verdictOf } from "../../fairness/finding";
+import { named } from "../../fairness/fromState";
 import { AreaResult, type RoundRecord, Seat } from "../../gen/jiule/v1/game_pb";
 import { RoundListSchema } from "../../gen/jiule/v1/play_pb";
+import { verdictName } from "../../shared/Checks";
 import { coins, t, when } from "../../shared/language";
 import { useLoaded } from "../../shared/useLoaded";
 import { areaName, resultName, seatName } from "../../shared/words";
 import { Name } from "../Name";
+import { witness } from "../state/fairness";
+import { own } from "../state/link";
 import { show } from "../state/screen";
 import { readPublic } from "../state/session";
 import { animate, LAST_STAGE } from "../state/table";
@@ -17,7 +22,8 @@ async function load(tableId: string, round: bigint): Promise<RoundRecord> {
   const path = `/v1/tables/${tableId}/rounds?before=${round + 1n}&limit=1`;
   const [record] = (await readPublic(RoundListSchema, path)).rounds;
   if (record?.round !== round) throw new Problem(404, "no such round");
-  return record;
+  witness.noteRecord(tableId, record);
+  return { ...record, tableId };
 }
 
 export function Replay({ tableId, round: first }: { tableId: string; round: bigint }) {
@@ -59,12 +65,21 @@ export function Replay({ tableId, round: first }: { tableId: string; round: bigi
 function Played({ record }: { record: RoundRecord }) {
   const [stage, setStage] = useState(0);
   useEffect(() => animate(280, setStage), []);
-  const { deal, tableId, round } = record;
-  if (!deal) return null;
+  const { tableId, round } = record;
+  const finding = witness.finding(tableId, round);
+  const verdict = verdictOf(finding);
+  if (!record.deal) return null;
+  const deal = named(
+    record.deal,
+    finding?.proof?.acePoints ?? own.table.value?.room?.acePoints ?? 1,
+  );
   return (
     <>
       <p class="quiet">
         {when(record.closesAtMs)} · <Name player={record.banker} />
+      </p>
+      <p class={`verdict ${verdict}`} role={verdict === "failed" ? "alert" : undefined}>
+        {t(`第 ${round} 局：`, `Round ${round}: `) + verdictName(verdict)}
       </p>
       <div class="felt replay">
         {[Seat.BANKER, Seat.SHUN, Seat.TIAN, Seat.DAO].map((seat) => (
@@ -83,7 +98,7 @@ function Played({ record }: { record: RoundRecord }) {
               <li key={areaName(at)}>
                 {areaName(at)}
                 <b class={result === AreaResult.WIN ? "gain" : ""}>{resultName(result)}</b>
-                <small>{coins(record.totals[at])}</small>
+                <small>{coins(record.totals[at] ?? 0)}</small>
               </li>
             ))}
           </ul>

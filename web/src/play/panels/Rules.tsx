@@ -1,7 +1,7 @@
 import { NAMED_HANDS } from "../../fairness/rules";
 import { Card } from "../../shared/Card";
 import { t } from "../../shared/language";
-import { table } from "../state/table";
+import { own } from "../state/link";
 import { Panel } from "./Panel";
 
 const TIERS = [...new Set(NAMED_HANDS.map(([tier]) => tier))];
@@ -12,7 +12,7 @@ const WINS = { 1: [106_339, 26_465_256, 27_461_772], 6: [106_311, 26_445_304, 27
 const percent = (share: number) => `${(100 * share).toFixed(3)}%`;
 
 export function Rules() {
-  const room = table.value?.room;
+  const room = own.table.value?.room;
   const ace = room?.acePoints === 6 ? 6 : 1;
   const [door, both, push] = WINS[ace].map((deals, at) => deals / (at ? 81_557_280 : 215_760));
   const rounds = room?.bankerRounds ?? 10;

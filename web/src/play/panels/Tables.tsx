@@ -24,7 +24,7 @@ export function Tables({ room }: { room: Room }) {
             <b>{tableName({ room, tableId: table.tableId })}</b>
             <span>{t(`${table.playerCount} 人`, `${table.playerCount} playing`)}</span>
             <Name player={table.banker} />
-            <span>{table.paused && tableStatus(table)}</span>
+            <span>{(table.paused || table.delayed) && tableStatus(table)}</span>
           </a>
         ))}
       </nav>

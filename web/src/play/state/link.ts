@@ -1,71 +1,48 @@
-/** The one connection, and what it says of the player. */
+/** Starts the page's one connection, and the model that it feeds. */
 
 import { effect, signal } from "@preact/signals";
-import { Client, type ServerEvent, type Status } from "../../client/client";
 import { Problem } from "../../client/http";
-import {
-  type Balance,
-  Phase,
-  type Player,
-  type Refusal,
-  type TableState,
-} from "../../gen/jiule/v1/game_pb";
-import type { Reply } from "../../gen/jiule/v1/play_pb";
+import { Refusal } from "../../gen/jiule/v1/game_pb";
+import type { Remembered } from "../../own/memory";
+import { Own } from "../../own/own";
+import { stored } from "../../shared/stored";
 import { base, config, loadConfig } from "./config";
-import { begin, embedded, session, token } from "./session";
+import { begin, embedded, hostsUser, session, token } from "./session";
 
-export const status = signal<Status>("connecting");
-export const me = signal<Player | undefined>(undefined);
-/** The newest known. At a table, show `shownBalance` instead. */
-export const balance = signal<Balance | undefined>(undefined);
-export const client = signal<Client | undefined>(undefined);
+// A token that has only expired is replaced in less time than this.
+const TOKEN_PATIENCE_MS = 2500;
+
+export const own = new Own();
+export const started = signal(false);
 export const needsSignIn = signal(false);
-/** Why a table would not have the player back after a lost connection. */
-export const shutOut = signal<{ tableId: string; refusal: Refusal } | undefined>(undefined);
-
-export const serverNow = () => client.peek()?.now() ?? Date.now();
+/** The server refuses the token, and no better one has come. */
+export const tokenRefused = signal(false);
 
 let crowd = 0;
-const listeners: ((event: ServerEvent) => void)[] = [];
+let refusedFor: ReturnType<typeof setTimeout> | undefined;
 
-export function listen(listener: (event: ServerEvent) => void): void {
-  listeners.push(listener);
-}
-
-export function noteBalance(newer?: Balance): void {
-  if (newer && newer.version >= (balance.peek()?.version ?? 0n)) balance.value = newer;
-}
-
-/** To the page, the reveal begins when the cards come, though payment may still be under way. */
-function withEarlyCards(state: TableState): TableState {
-  if (!state.earlyDeal) return state;
-  const phaseEndsAtMs = state.closesAtMs + BigInt(state.room?.revealMs ?? 0);
-  return { ...state, deal: state.earlyDeal, phase: Phase.REVEAL, phaseEndsAtMs };
-}
-
-function onEvent(event: ServerEvent): void {
-  if (event.case === "table") {
-    event.value = withEarlyCards(event.value);
-    crowd = event.value.playerCount;
+own.listeners.push((event) => {
+  if (event.case === "table") crowd = event.value.playerCount;
+  else if (event.case === "welcome") {
+    clearTimeout(refusedFor);
+    refusedFor = undefined;
+    tokenRefused.value = false;
+  } else if (event.case === "reply" && event.value.refusal === Refusal.BAD_TOKEN) {
+    refusedFor ??= setTimeout(() => {
+      tokenRefused.value = true;
+    }, TOKEN_PATIENCE_MS);
   }
-  // The table hears first, so that it can hold a result back before the balance changes.
-  for (const listener of listeners) listener(event);
-  if (event.case === "welcome") me.value = event.value.player;
-  else if (event.case === "balance") noteBalance(event.value);
-  else if (event.case === "reply" || event.case === "settled") noteBalance(event.value.balance);
-}
+});
 
-function onStatus(next: Status): void {
-  if (next === "online" && status.peek() === "offline") {
+let wasOffline = false;
+
+own.status.subscribe((status) => {
+  if (status === "online" && wasOffline) {
     // Not at once, since a whole gateway's players may be coming back together.
     setTimeout(() => loadConfig().catch(() => {}), Math.random() * Math.min(30_000, 3 * crowd));
   }
-  status.value = next;
-}
-
-function onShutOut(tableId: string, { refusal }: Reply): void {
-  shutOut.value = { tableId, refusal };
-}
+  wasOffline = status === "offline";
+});
 
 async function untilItWorks(work: () => Promise<void>): Promise<void> {
   for (let tries = 0; ; tries++) {
@@ -73,27 +50,40 @@ async function untilItWorks(work: () => Promise<void>): Promise<void> {
       return await work();
     } catch (error) {
       if (error instanceof Problem && !error.passing) return;
-      status.value = "offline";
+      own.status.value = "offline";
       await new Promise((wake) => setTimeout(wake, Math.random() * Math.min(8, 2 ** tries) * 1000));
     }
   }
 }
 
+/** A page belongs to one player. For another it starts again, so that nothing is left over. */
+function startAgainIfChanged(who: () => string | undefined, first?: string): void {
+  effect(() => {
+    const now = who();
+    // The host's first readable token says whose page this is.
+    if (embedded() && !first) first = now;
+    if (now === first) return;
+    if (started.peek()) own.close();
+    document.body.hidden = true;
+    location.reload();
+  });
+}
+
 export async function start(): Promise<void> {
   await untilItWorks(loadConfig);
-  if (!embedded()) {
+  if (embedded()) startAgainIfChanged(() => hostsUser.value);
+  else {
     if (session.value === undefined && config.value?.guests) {
       await untilItWorks(() => begin("/v1/guests", {}));
     }
-    // Whichever tab signs in or out, every tab starts again as that player.
-    const playerId = session.value?.playerId;
-    effect(() => {
-      if (session.value?.playerId !== playerId) location.reload();
-    });
-    needsSignIn.value = !playerId;
-    if (!playerId) return;
+    // Any tab may sign in or out.
+    startAgainIfChanged(() => session.value?.playerId, session.value?.playerId);
+    needsSignIn.value = !session.value;
+    if (!session.value) return;
   }
-  client.value = new Client({ url: base, token, onEvent, onStatus, onShutOut });
-  addEventListener("online", () => client.value?.check());
-  document.addEventListener("visibilitychange", () => document.hidden || client.value?.check());
+  const memory = stored<Remembered | undefined>("own", undefined, "sessionStorage");
+  own.connect({ url: base, token, memory });
+  started.value = true;
+  addEventListener("online", () => own.client.check());
+  document.addEventListener("visibilitychange", () => document.hidden || own.client.check());
 }

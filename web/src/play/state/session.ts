@@ -1,6 +1,7 @@
 /** Where tokens come from: this browser's own session, or the site that embeds the page. */
 
 import { type DescMessage, fromJson, type JsonValue } from "@bufbuild/protobuf";
+import { signal } from "@preact/signals";
 import { Problem, type RequestOptions, request } from "../../client/http";
 import { stored } from "../../shared/stored";
 import { base, config } from "./config";
@@ -16,6 +17,13 @@ export const session = stored<Session | null | undefined>("session", undefined);
 
 export const embedded = () => parent !== window && Boolean(config.value?.embedOrigins.length);
 
+const HOST_PATIENCE_MS = 4000;
+
+/** Whom the host's newest token claims to be. Only the server can tell whether that is true. */
+export const hostsUser = signal<string | undefined>(undefined);
+/** The host has been asked for a token, and has not answered. */
+export const hostIsSilent = signal(false);
+
 let hostToken = "";
 const waitingForHost: ((token: string) => void)[] = [];
 
@@ -23,10 +31,26 @@ addEventListener("message", ({ source, origin, data }) => {
   const trusted = source === parent && config.value?.embedOrigins.includes(origin);
   if (!trusted || data?.type !== "jiule:token" || typeof data.token !== "string") return;
   hostToken = data.token;
+  hostIsSilent.value = false;
+  hostsUser.value = userIn(hostToken);
   for (const wake of waitingForHost.splice(0)) wake(hostToken);
 });
 
+function userIn(token: string): string {
+  try {
+    const { iss, sub } = JSON.parse(
+      atob(token.split(".")[1].replace(/-/g, "+").replace(/_/g, "/")),
+    );
+    return JSON.stringify([iss, sub]);
+  } catch {
+    return "";
+  }
+}
+
 function askHost(): Promise<string> {
+  setTimeout(() => {
+    hostIsSilent.value = waitingForHost.length > 0;
+  }, HOST_PATIENCE_MS);
   // The request holds no secret, and only the real parent receives it.
   parent.postMessage({ type: "jiule:token-needed" }, "*");
   return new Promise((wake) => waitingForHost.push(wake));

@@ -1,17 +1,9 @@
-/** The table that the player is at, and how much of its reveal they have been shown. */
+/** How much of the table's reveal the player has been shown, and the rounds before it. */
 
 import { batch, computed, effect, signal } from "@preact/signals";
-import {
-  type Balance,
-  Phase,
-  type RoundRecord,
-  type Settled,
-  type TableState,
-} from "../../gen/jiule/v1/game_pb";
+import { type Balance, Phase, type RoundRecord, type TableState } from "../../gen/jiule/v1/game_pb";
 import { RoundListSchema } from "../../gen/jiule/v1/play_pb";
-import { signed, t } from "../../shared/language";
-import { balance, listen, me, serverNow } from "./link";
-import { say } from "./screen";
+import { own } from "./link";
 import { readPublic } from "./session";
 import { play } from "./sound";
 
@@ -19,49 +11,27 @@ import { play } from "./sound";
 export const LAST_STAGE = 9;
 const STAGE_MS = 560;
 
-export const tableId = signal("");
-export const table = signal<TableState | undefined>(undefined);
 export const stage = signal(LAST_STAGE);
-/** The server's clock, to a tenth of a second. */
-export const now = signal(serverNow());
 /** Finished rounds, newest first. */
 export const road = signal<RoundRecord[]>([]);
+/** The model's balance, but held back while it would give a reveal away. */
 export const shownBalance = signal<Balance | undefined>(undefined);
 export const shownBankerNet = signal(0n);
-const settled = signal<Settled | undefined>(undefined);
 
-export const revealed = computed(() => Boolean(table.value?.deal) && stage.value >= LAST_STAGE);
-export const closed = computed(
-  () => table.value?.phase === Phase.BETTING && now.value >= table.value.closesAtMs,
-);
-export const banking = computed(
-  () => Boolean(me.value) && table.value?.banker?.playerId === me.value?.playerId,
-);
+export const revealed = computed(() => Boolean(own.table.value?.deal) && stage.value >= LAST_STAGE);
 /** The player's result of the round on the table, once its cards have been shown. */
-export const result = computed(() =>
-  revealed.value && settled.value?.round === table.value?.round ? settled.value : undefined,
-);
+export const result = computed(() => (revealed.value ? own.part.value.result : undefined));
 
-const concealed = computed(() => {
-  const state = table.value;
+function isConcealed(): boolean {
+  const state = own.table.value;
   if (!state || state.retired || state.paused || revealed.value) return false;
-  return closed.value || Boolean(state.deal) || settled.value?.round === state.round;
-});
-
-effect(() => {
-  if (concealed.value && shownBalance.peek()) return;
-  shownBalance.value = balance.value;
-  shownBankerNet.value = table.value?.bankerNet ?? 0n;
-});
+  return Boolean(state.deal) || (own.status.value === "online" && Boolean(own.part.value.result));
+}
 
 effect(() => {
   const net = result.value?.net;
   if (net && !result.value?.missed) play(net > 0 ? "win" : "lose");
 });
-
-setInterval(() => {
-  now.value = serverNow();
-}, 100);
 
 /** Steps through a reveal by the clock, so that a tab that was hidden does not fall behind. */
 export function animate(stageMs: number, showStage: (stage: number) => void): () => void {
@@ -81,18 +51,9 @@ export function animate(stageMs: number, showStage: (stage: number) => void): ()
 
 let stopReveal = () => {};
 
-export function enter(id: string): void {
-  stopReveal();
-  batch(() => {
-    tableId.value = id;
-    table.value = settled.value = undefined;
-    road.value = [];
-  });
-}
-
 async function loadRoad(id: string): Promise<void> {
   const listed = await readPublic(RoundListSchema, `/v1/tables/${id}/rounds?limit=40`);
-  if (id === tableId.value) addToRoad(listed.rounds);
+  if (id === own.tableId.value) addToRoad(listed.rounds);
 }
 
 function addToRoad(records: RoundRecord[]): void {
@@ -100,17 +61,15 @@ function addToRoad(records: RoundRecord[]): void {
   road.value = [...byRound.values()].sort((a, b) => Number(b.round - a.round)).slice(0, 40);
 }
 
-export function recordOf(state: TableState): RoundRecord {
+function recordOf(state: TableState): RoundRecord {
   return { ...state, $typeName: "jiule.v1.RoundRecord", bankerNet: 0n };
 }
 
 /** Cards that an outage has held up are still given half of the reveal. */
 const leastMs = (state: TableState) => (state.earlyDeal ? (state.room?.revealMs ?? 0) / 2 : 0);
 
-function noteState(state: TableState): void {
-  const before = table.value;
+function noteState(state: TableState, before?: TableState): void {
   const sameRound = before?.round === state.round;
-  table.value = state;
   if (!sameRound) {
     stopReveal();
     stage.value = LAST_STAGE;
@@ -121,7 +80,7 @@ function noteState(state: TableState): void {
   if (state.deal) addToRoad([recordOf(state)]);
   if (state.deal && !(sameRound && before.deal)) {
     // Whoever arrives in mid-reveal sees the cards at once.
-    const leftMs = Math.max(Number(state.phaseEndsAtMs) - serverNow(), leastMs(state));
+    const leftMs = Math.max(Number(state.phaseEndsAtMs) - own.client.now(), leastMs(state));
     if (sameRound) {
       stopReveal = animate(Math.max(1, Math.min(STAGE_MS, leftMs / 2 / LAST_STAGE)), (next) => {
         stage.value = next;
@@ -131,20 +90,25 @@ function noteState(state: TableState): void {
   if (state.phase === Phase.BETTING && before?.phase === Phase.WAITING) play("open");
 }
 
-function noteResult(next: Settled): void {
-  const here = next.tableId === tableId.value;
-  if (here) settled.value = next;
-  const recent = serverNow() - Number(next.settledAtMs) < 600_000;
-  if (next.returned)
-    say(t("牌桌已关闭，下注已退回", "The table has closed. Your stakes came back"));
-  else if (recent && (!here || next.round < (table.value?.round ?? 0n))) {
-    const net = signed(next.net);
-    say(t(`第 ${next.round} 局结果：${net}`, `Your result in round ${next.round}: ${net}`));
-  }
-}
+let shown: TableState | undefined;
 
-listen((event) => {
-  if (event.case === "table" && event.value.tableId === tableId.value) {
-    batch(() => noteState(event.value));
-  } else if (event.case === "settled") noteResult(event.value);
+own.listeners.push((event) => {
+  const state = own.table.value;
+  if (event.case !== "table" || !state || state === shown) return;
+  noteState(state, shown);
+  shown = state;
+});
+
+own.tableId.subscribe(() => {
+  stopReveal();
+  shown = undefined;
+  road.value = [];
+});
+
+effect(() => {
+  if (isConcealed() && shownBalance.peek()) return;
+  batch(() => {
+    shownBalance.value = own.balance.value;
+    shownBankerNet.value = own.table.value?.bankerNet ?? 0n;
+  });
 });

@@ -1,8 +1,11 @@
 import { type Area, AreaResult, Seat, type TableState } from "../../gen/jiule/v1/game_pb";
+import { stakesOf } from "../../own/bets";
 import { coins, t } from "../../shared/language";
 import { areaName, resultName } from "../../shared/words";
-import { bets, chip, chips, obstacle, place, stakeOn } from "../state/bets";
+import { chip, chips, place } from "../state/bets";
+import { own } from "../state/link";
 import { revealed, stage } from "../state/table";
+import { isStray } from "../state/taps";
 import { Heap } from "./Chip";
 import { HandAt } from "./Deal";
 
@@ -17,7 +20,7 @@ const JOINS = [
 
 export function Board({ state }: { state: TableState }) {
   return (
-    <div class={`board ${obstacle(BigInt(chip.value)) ? "" : "open"}`}>
+    <div class={`board ${own.betting.obstacle(BigInt(chip.value)) ? "" : "open"}`}>
       {ORDER.map((index) => (
         <Spot key={index} index={index} state={state} />
       ))}
@@ -28,8 +31,7 @@ export function Board({ state }: { state: TableState }) {
 function Spot({ index, state }: { index: number; state: TableState }) {
   const area = (index + 1) as Area;
   const result = revealed.value ? state.deal?.results[index] : undefined;
-  const [total, own] = [state.totals[index], stakeOn(area)];
-  const unsure = bets.value.find((bet) => bet.area === area && bet.state !== "accepted")?.state;
+  const total = state.totals[index] ?? 0n;
   const outcome = result ? AreaResult[result].toLowerCase() : "";
   const joins = JOINS[index - 3];
   return (
@@ -37,7 +39,7 @@ function Spot({ index, state }: { index: number; state: TableState }) {
       type="button"
       class={`area ${PLACES[index]} ${joins ? "joint" : "door"} ${outcome}`}
       data-testid={PLACES[index]}
-      onClick={() => place(area)}
+      onClick={() => isStray() || place(area)}
     >
       <span class="title">{areaName(index)}</span>
       {joins && <small class="joins">{joins.map(areaName).join(" + ")}</small>}
@@ -52,13 +54,35 @@ function Spot({ index, state }: { index: number; state: TableState }) {
         <span class="unseen">{t("总注", "Total")} </span>
         {coins(total)}
       </span>
-      {own > 0n && (
-        <span class={`mine ${unsure ?? "accepted"}`}>
-          {t("我", "Me")} {coins(own)}
-          {unsure && (unsure === "draft" ? " ?" : " …")}
-        </span>
-      )}
+      <OwnStakes index={index} />
       {result && <span class="stamp">{resultName(result)}</span>}
     </button>
+  );
+}
+
+/** Each state has a badge of its own, and only what is placed is called the player's. */
+function OwnStakes({ index }: { index: number }) {
+  const part = own.part.value;
+  const badges = [
+    ["failed", "failed", t("失败", "Failed")],
+    ["draft", "draft", t("待确认", "Unsent")],
+    ["sending", "sending", t("发送中", "Sending")],
+    part.ranAway
+      ? (["placed", "forfeited", t("逃跑", "Ran away")] as const)
+      : (["placed", "placed", t("我", "Me")] as const),
+  ] as const;
+  return (
+    <span class="own-stakes">
+      {badges.map(([state, look, label]) => {
+        const stake = stakesOf(part, state)[index];
+        return (
+          stake > 0n && (
+            <span key={state} class={`mine ${look}`}>
+              {label} <b>{coins(stake)}</b>
+            </span>
+          )
+        );
+      })}
+    </span>
   );
 }

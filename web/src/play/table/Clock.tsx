@@ -2,14 +2,15 @@ import { useEffect } from "preact/hooks";
 import { Phase, type TableState } from "../../gen/jiule/v1/game_pb";
 import { t } from "../../shared/language";
 import { phaseName } from "../../shared/words";
+import { own } from "../state/link";
 import { play } from "../state/sound";
-import { closed, now } from "../state/table";
 
 function label(state: TableState): string {
   if (state.retired) return t("牌桌已关闭", "Table closed");
+  if (own.status.value !== "online") return t("已断开", "Disconnected");
   if (state.paused) return t("暂停中", "Paused");
   if (state.delayed) return t("稍候，本局将继续", "One moment: the round will go on");
-  if (!closed.value) return phaseName(state.phase);
+  if (!own.closed.value) return phaseName(state.phase);
   return state.room?.beacon
     ? t("等待公共随机数", "Awaiting the beacon")
     : t("停止下注", "No more bets");
@@ -18,7 +19,8 @@ function label(state: TableState): string {
 export function Clock({ state }: { state: TableState }) {
   const { room, phase } = state;
   const lengthMs = [0, room?.waitingMs, room?.bettingMs, room?.revealMs][phase] || 1;
-  const leftMs = Math.max(0, Number(state.phaseEndsAtMs) - now.value);
+  const leftMs =
+    own.status.value === "online" ? Math.max(0, Number(state.phaseEndsAtMs) - own.now.value) : 0;
   const seconds = Math.ceil(leftMs / 1000);
   const urgent = phase === Phase.BETTING && seconds > 0 && seconds <= 3;
   useEffect(() => {

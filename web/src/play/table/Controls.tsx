@@ -1,10 +1,10 @@
 import { useEffect } from "preact/hooks";
-import type { TableState } from "../../gen/jiule/v1/game_pb";
-import { coins, exact, t } from "../../shared/language";
+import { exact, t } from "../../shared/language";
 import { Purse } from "../Purse";
 import * as betting from "../state/bets";
+import { own } from "../state/link";
 import { panel } from "../state/screen";
-import { BankButton } from "./Bank";
+import { Actions } from "./Actions";
 import { Chip } from "./Chip";
 
 /** The digits 1 to 6 bet on the areas, in the order of the rules. */
@@ -14,19 +14,17 @@ function onKey({ key, ctrlKey, metaKey, altKey, repeat }: KeyboardEvent): void {
   }
 }
 
-export function Controls({ state }: { state: TableState }) {
+export function Controls() {
   useEffect(() => {
     addEventListener("keydown", onKey);
     return () => removeEventListener("keydown", onKey);
   }, []);
-  const cost = betting.repeatCost.value;
-  const drafted = betting.drafts.value.reduce((sum, bet) => sum + bet.amount, 0n);
   return (
     <div class="controls">
       <fieldset class="chips">
         <legend class="unseen">{t("筹码", "Chips")}</legend>
         {betting.chips.value.map((value, rank) => (
-          <label key={value} class={betting.obstacle(BigInt(value)) ? "grey" : ""}>
+          <label key={value} class={own.betting.obstacle(BigInt(value)) ? "grey" : ""}>
             <input
               type="radio"
               name="chip"
@@ -39,28 +37,7 @@ export function Controls({ state }: { state: TableState }) {
         ))}
       </fieldset>
       <Purse />
-      {drafted ? (
-        <div class="actions">
-          <button type="button" class="plain" onClick={betting.discard}>
-            {t("撤销", "Clear")}
-          </button>
-          <button type="button" class="primary" onClick={betting.confirm}>
-            {t("确认", "Confirm")} {coins(drafted)}
-          </button>
-        </div>
-      ) : (
-        <div class="actions">
-          <button
-            type="button"
-            class="plain"
-            disabled={!cost || Boolean(betting.obstacle(cost))}
-            onClick={betting.repeat}
-          >
-            {t("续押", "Repeat")}
-          </button>
-          <BankButton state={state} />
-        </div>
-      )}
+      <Actions />
     </div>
   );
 }

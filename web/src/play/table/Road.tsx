@@ -3,13 +3,14 @@ import { signed, t } from "../../shared/language";
 import { areaName, resultName } from "../../shared/words";
 import { Name } from "../Name";
 import { Replay } from "../panels/Replay";
+import { own } from "../state/link";
 import { show } from "../state/screen";
-import { revealed, road, table } from "../state/table";
+import { revealed, road } from "../state/table";
 
 /** The round on the table joins the others only once its cards have been shown. */
 function shownRounds(): RoundRecord[] {
-  const current = table.value?.round ?? 0n;
-  const over = revealed.value || table.value?.paused;
+  const current = own.table.value?.round ?? 0n;
+  const over = revealed.value || own.table.value?.paused;
   return road.value.filter(({ round }) => round < current || (over && round === current));
 }
 

@@ -1,93 +1,139 @@
 /** Entering and leaving tables. Only a confirmed choice is ever running away. */
 
 import { effect, signal } from "@preact/signals";
-import { Phase, Refusal } from "../../gen/jiule/v1/game_pb";
-import { coins, t } from "../../shared/language";
-import { refusalText } from "../../shared/words";
+import { useEffect, useState } from "preact/hooks";
+import type { CostOfLeaving } from "../../own/own";
+import { exact, t } from "../../shared/language";
 import { Panel } from "../panels/Panel";
-import { staked } from "../state/bets";
-import { client, shutOut, status } from "../state/link";
+import { followAddress, setAddress, tableInAddress } from "../state/address";
+import { own } from "../state/link";
+import { announce } from "../state/notices";
 import { say, show } from "../state/screen";
-import { banking, enter, revealed, table, tableId } from "../state/table";
+import { revealed } from "../state/table";
 
-/** The round at whose end the player wants to go. */
-export const leavingAfter = signal<bigint | undefined>(undefined);
+const RESULT_READING_MS = 2500;
 
-const setAddress = (id: string) => location.replace(id ? `#/table/${id}` : "#/");
+/** The player wants to go to `wanted` when `round` ends. `steppedDown` says that this was the cause. */
+export const leavingAfter = signal<
+  { round: bigint; wanted: string; steppedDown: boolean } | undefined
+>(undefined);
 
-/** Goes to a table, or with "" to the lobby. */
-export async function goTo(wanted: string, runFrom?: bigint): Promise<void> {
-  const here = tableId.value;
-  if (wanted === here) return;
-  if (here) {
-    if (status.value !== "online") say(t("重新连接后即可离开", "You will leave once reconnected"));
-    const reply = await client.value?.leave(here, runFrom);
-    if (reply?.refusal === Refusal.WOULD_RUN_AWAY) {
-      setAddress(here);
-      return show(<Leave round={table.value?.round ?? 0n} />);
-    }
-  }
+const warn = (wanted: string) => show(<Leave wanted={wanted} />);
+
+/** Goes to a table, or with "" to the lobby, but asks first if that would cost anything. */
+export function goTo(wanted: string): void {
+  if (own.costOfLeaving.value) warn(wanted);
+  else void own.moveTo(wanted);
+}
+
+export function stayAfterAll(): void {
+  if (leavingAfter.value?.steppedDown) void own.askOfBank("keep");
   leavingAfter.value = undefined;
-  enter(wanted);
-  setAddress(wanted);
-  const reply = wanted ? await client.value?.join(wanted) : undefined;
-  if (reply?.refusal) turnedAway(wanted, reply.refusal);
 }
 
-function turnedAway(from: string, refusal: Refusal): void {
-  if (tableId.value !== from) return;
-  say(refusalText(refusal));
-  enter("");
-  setAddress("");
+export function startNavigation(): void {
+  own.onNotice = (notice) =>
+    notice.kind === "keptAtTable" ? warn(notice.wanted) : announce(notice);
+  void own.moveTo(tableInAddress());
+  own.tableId.subscribe((tableId) => {
+    leavingAfter.value = undefined;
+    setAddress(tableId);
+  });
+  followAddress(
+    () => own.tableId.value,
+    (wanted) => own.costOfLeaving.value && (() => warn(wanted)),
+    (wanted) => void own.moveTo(wanted),
+  );
 }
-
-shutOut.subscribe((why) => why && turnedAway(why.tableId, why.refusal));
 
 effect(() => {
-  const [round, state] = [leavingAfter.value, table.value];
-  if (round === undefined || !state) return;
-  const over = state.round > round || state.paused || state.retired;
+  const [wish, state] = [leavingAfter.value, own.table.value];
+  if (!wish || !state) return;
+  const over = state.round > wish.round || state.paused || state.retired;
   if (!over && !revealed.value) return;
-  // Long enough to see the result.
-  const timer = setTimeout(() => void goTo(""), over ? 0 : 2500);
+  const timer = setTimeout(() => void own.moveTo(wish.wanted), over ? 0 : RESULT_READING_MS);
   return () => clearTimeout(timer);
 });
 
-function Leave({ round }: { round: bigint }) {
-  const stake = coins(staked.value);
+function wordsFor(cost?: CostOfLeaving): [title: string, text: string] {
+  const running = t("现在离开就是逃跑", "Leaving now is running away");
+  const stake = exact(own.staked.value);
+  const sending = own.part.value.bets.some(({ state }) => state === "sending");
+  switch (cost) {
+    case "stakes":
+      return [
+        running,
+        t(
+          `你会失去本局下的全部 ${stake} 金币${sending ? "和正在发送的下注" : ""}，即使押中也一样。`,
+          `You lose all ${stake} coins that you staked in this round${sending ? ", and the bets that are being sent" : ""}, even on areas that win.`,
+        ),
+      ];
+    case "bankedRound":
+      return [
+        running,
+        t(
+          "本局仍由你坐庄并照常结算，随后下庄。本局结束前，你不能进入别的牌桌，也不能使用冻结的金币。",
+          "You stay banker and are settled as usual, then stood down. Until the round ends you can enter no other table, nor use your frozen coins.",
+        ),
+      ];
+    case "seat":
+      return [
+        t("离开就会下庄", "Leaving gives up the bank"),
+        t(
+          "你不会损失金币，但会失去庄家的位置。想再坐庄，需要重新排队。",
+          "It costs no coins, but you lose your seat as banker. To bank again, you would have to queue.",
+        ),
+      ];
+    default:
+      return [
+        t("现在可以离开", "Leaving is now free"),
+        t("现在离开不会有任何损失。", "You lose nothing by leaving now."),
+      ];
+  }
+}
+
+/** It follows the round, so that it never threatens what no longer holds. */
+function Leave({ wanted }: { wanted: string }) {
+  const [{ round }, cost] = [own.part.value, own.costOfLeaving.value];
+  const isRunning = cost === "stakes" || cost === "bankedRound";
+  const [runFrom] = useState(isRunning ? round : undefined);
+  // "Leave" must not turn into "Run away" under a finger.
+  const isOutdated = isRunning && round !== runFrom;
+  useEffect(() => void (isOutdated && show()), [isOutdated]);
+  if (isOutdated) return null;
+  const choice = (kind: string, label: string, act?: () => void) => (
+    <button type="button" class={kind} onClick={() => [show(), act?.()]}>
+      {label}
+    </button>
+  );
   const wait = () => {
-    leavingAfter.value = round;
-    if (banking.value) void client.value?.stepDown(tableId.value, true);
-    show();
+    const steppedDown = cost === "bankedRound" && own.bank.leaving.value === undefined;
+    if (steppedDown) void own.askOfBank("stepDown");
+    leavingAfter.value = {
+      round,
+      wanted,
+      steppedDown: steppedDown || Boolean(leavingAfter.value?.steppedDown),
+    };
   };
   const run = () => {
-    show();
-    void goTo("", round);
+    if (own.status.value !== "online")
+      say(t("重新连接后即可离开", "You will leave once reconnected"));
+    void own.runAway(round, wanted);
   };
-  const stillOn = table.value?.round === round && table.value.phase === Phase.BETTING;
+  const [title, text] = wordsFor(cost);
   return (
-    <Panel title={t("现在离开就是逃跑", "Leaving now is running away")}>
-      <p>
-        {banking.value
-          ? t(
-              "本局仍由你坐庄并照常结算，随后下庄。本局结束前，你不能进入别的牌桌，也不能使用冻结的金币。",
-              "You stay banker and are settled as usual, then stood down. Until the round ends you can enter no other table, nor use your frozen coins.",
-            )
-          : t(
-              `你会失去本局下的全部 ${stake} 金币，即使押中也一样。`,
-              `You lose all ${stake} coins that you staked in this round, even on areas that win.`,
-            )}
-      </p>
+    <Panel title={title}>
+      <p aria-live="polite">{text}</p>
       <div class="choices">
-        <button type="button" class="primary" onClick={wait}>
-          {t("本局结束后离开", "Leave when the round ends")}
-        </button>
-        <button type="button" class="danger" onClick={run}>
-          {stillOn ? t("仍要逃跑", "Run away") : t("本局已结束，离开", "The round is over: leave")}
-        </button>
-        <button type="button" class="plain" onClick={() => show()}>
-          {t("留下", "Stay")}
-        </button>
+        {isRunning && choice("primary", t("本局结束后离开", "Leave when the round ends"), wait)}
+        {isRunning
+          ? choice("danger", t("仍要逃跑", "Run away"), run)
+          : choice(
+              cost ? "danger" : "primary",
+              cost ? t("下庄并离开", "Step down and leave") : t("离开牌桌", "Leave the table"),
+              () => void own.moveTo(wanted),
+            )}
+        {choice("plain", t("留下", "Stay"))}
       </div>
     </Panel>
   );

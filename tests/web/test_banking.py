@@ -1,0 +1,74 @@
+"""A player is always told where they stand with the bank, and why."""
+
+from playwright.async_api import expect
+
+from tests.harness.page import button, session_of, signed_in_as, table_site, told
+from tests.harness.site import GRANT
+
+
+async def seated(page):
+    await button(page, "我要上庄").click()
+    await expect(told(page)).to_contain_text("你现在是庄家")
+
+
+async def test_a_double_tap_applies_and_does_not_withdraw(new_site, visit):
+    site = await table_site(new_site, betting=600)
+    page, watcher = await visit(site.table_url), await site.player("hall-1")
+    await page.wait_for_selector(".board.open")
+    await button(page, "我要上庄").dblclick(delay=150)
+    await expect(button(page, "取消排队 #1")).to_be_enabled()
+    assert len(watcher.tables["hall-1"].queue) == 1
+    await button(page, "取消排队 #1").dblclick(delay=150)
+    await expect(button(page, "我要上庄")).to_be_enabled()
+    assert len(watcher.tables["hall-1"].queue) == 0
+
+
+async def test_each_change_of_place_comes_with_its_reason(new_site, visit):
+    site = await table_site(new_site, betting=2.5, reveal=0.5, room={"banker_rounds": 2})
+    banker, applicant = await visit(site.table_url), await visit(site.table_url, "en")
+    await seated(banker)
+    await button(applicant, "Bank").click()
+    await expect(button(applicant, "Withdraw #1")).to_be_visible()
+    player_id = (await session_of(applicant))["playerId"]
+    debit = {"key": "k", "playerId": player_id, "amount": 1 - GRANT}
+    assert (await site.operate("POST", "/v1/transfers", debit))[0] == 200
+    await expect(told(banker)).to_contain_text("你已下庄：已坐满 2 局")
+    await expect(told(applicant)).to_contain_text("out of the queue to bank: you have under 100M")
+
+
+async def test_a_bankers_balance_is_their_coins_with_the_frozen_part_marked(new_site, visit, look):
+    site = await table_site(new_site, betting=5, room={"table_limit": 150_000_000})
+    page = await visit(site.table_url)
+    await page.set_viewport_size({"width": 320, "height": 568})
+    await seated(page)
+    lobby = await visit(site.url, before=signed_in_as(await session_of(page)))
+    for one in (page, lobby):
+        await expect(one.locator(".frozen")).to_have_text("其中冻结 1.5亿")
+        await expect(one.get_by_test_id("balance")).to_have_text(f"{GRANT:,}")
+    await look(page, "banker-small-phone", audit=False)
+    await button(page, "我要下庄").click()
+    for one in (page, lobby):
+        await expect(one.locator(".frozen")).to_have_count(0)
+        await expect(one.get_by_test_id("balance")).to_have_text(f"{GRANT:,}")
+    await expect(told(page)).to_contain_text("你已下庄：这是你自己申请的")
+
+
+async def test_a_banker_can_take_back_leaving_and_is_warned_in_the_reveal(new_site, visit, look):
+    site = await table_site(new_site, betting=5, reveal=4)
+    page, watcher = await visit(site.table_url), await site.player("hall-1")
+    await seated(page)
+    await page.wait_for_selector(".table[data-phase=betting]")
+    await button(page, "离开").click()
+    await button(page, "本局结束后离开").click()
+    await watcher.wait_for(lambda: watcher.tables["hall-1"].banker_leaving)
+    await button(page, "取消离开").click()
+    await watcher.wait_for(lambda: not watcher.tables["hall-1"].banker_leaving)
+
+    await page.wait_for_selector(".table[data-phase=reveal]")
+    await button(page, "离开").click()
+    await expect(page.get_by_role("dialog")).to_contain_text("会失去庄家的位置")
+    await look(page, "seat-warning-phone", audit=False)
+    await button(page, "留下").click()
+    before = watcher.tables["hall-1"]
+    state = await watcher.wait_for_phase("hall-1", 2, before.round)
+    assert state.banker.player_id == (await session_of(page))["playerId"]

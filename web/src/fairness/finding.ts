@@ -1,0 +1,57 @@
+/** All that is known of one round's fairness. It is plain JSON, so that it can be kept as evidence. */
+
+import type { JsonValue } from "@bufbuild/protobuf";
+import { type Chain, dueAtMs } from "./chain";
+import type { Witnessed } from "./sightings";
+import type { Check, Outcomes, Proof } from "./verify";
+
+export interface Finding {
+  tableId: string;
+  round: number;
+  witnessed: Witnessed;
+  outcomes: Outcomes;
+  /** The text that was checked, exactly. */
+  proofText?: string;
+  /** Set once `proofText` has been found to be well formed. */
+  proof?: Proof;
+  /** A different proof of the same round, if the server gave one. */
+  otherProofText?: string;
+  /** The player's accepted bets, their result, and the server's list of their sealed bets. */
+  bets?: JsonValue[];
+  result?: JsonValue;
+  sealedBets?: JsonValue;
+  /** The server has yet to show that the player's bets are under the seal. */
+  awaitsBets?: boolean;
+}
+
+export type Verdict = "checked" | "unchecked" | "failed";
+
+const ALWAYS_NEEDED: Check[] = ["format", "commitment", "signature", "seal", "cards"];
+
+export function verdictOf(finding?: Finding): Verdict {
+  if (!finding) return "unchecked";
+  const { outcomes, proof, awaitsBets } = finding;
+  if (Object.values(outcomes).includes(false)) return "failed";
+  const needed: Check[] = proof?.beacon ? [...ALWAYS_NEEDED, "beacon"] : ALWAYS_NEEDED;
+  return needed.every((check) => outcomes[check]) && !awaitsBets ? "checked" : "unchecked";
+}
+
+/** A check that has failed stays failed. */
+export function record(finding: Finding, outcomes: Outcomes): void {
+  for (const [check, held] of Object.entries(outcomes) as [Check, boolean?][]) {
+    if (held !== undefined && finding.outcomes[check] !== false) finding.outcomes[check] = held;
+  }
+}
+
+export function sealedBeforeBeacon({ proof, witnessed }: Finding, chains: Chain[]): boolean {
+  const chain = chains.find((one) => one.hash === proof?.beacon?.chain);
+  const dueMs = chain && proof?.beacon ? dueAtMs(chain, proof.beacon.round) : 0;
+  return witnessed.seals[0]?.atMs < dueMs;
+}
+
+/** The proof with what was seen beside it, in the form of a line of `jiule verify --follow`. */
+export function evidenceOf({ proof, outcomes, awaitsBets, ...rest }: Finding): string {
+  const failed = Object.keys(outcomes).filter((check) => outcomes[check as Check] === false);
+  const faults = failed.map((check) => `the page's "${check}" check failed`);
+  return JSON.stringify({ ...rest, ...proof, faults }, null, 1);
+}

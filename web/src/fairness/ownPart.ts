@@ -1,0 +1,47 @@
+/** Holds a round's proof to one player's own bets and result. */
+
+import type { Bet, SealedBet, Settled } from "../gen/jiule/v1/game_pb";
+import { AREAS, judge } from "./rules";
+import { isUnderSeal, type Proof } from "./verify";
+
+const ALWAYS_UP_TO_BETS = 100;
+const LEAST_SHARE = 1 / 50;
+const MOST_BETS_LISTED = 1000;
+
+/** The chance that a bettor's page asks for its bets' paths. services/jiule/load has the same. */
+export const shareChecked = (betCount: number) =>
+  Math.min(1, Math.max(LEAST_SHARE, ALWAYS_UP_TO_BETS / betCount));
+
+function fitsIn(stakes: bigint[], bets: Bet[]): boolean {
+  const left = [...stakes];
+  for (const bet of bets) left[bet.area - 1] = (left[bet.area - 1] ?? 0n) - bet.amount;
+  return left.every((stake) => stake >= 0n);
+}
+
+const totalsOf = (proof: Proof) => AREAS.map((area) => BigInt(proof.totals[area]));
+
+/** Needs no request, so it is checked in every round. */
+export function couldBeSealed(proof: Proof, placed: Bet[]): boolean {
+  return placed.length <= proof.betCount && fitsIn(totalsOf(proof), placed);
+}
+
+export function areSealed(proof: Proof, placed: Bet[], listed: SealedBet[]): boolean {
+  const leafOf = (bet?: Bet) => [bet?.betId, bet?.area, bet?.amount].join();
+  const proved = new Set(listed.map(({ bet }) => leafOf(bet)));
+  const unlisted = placed.filter((bet) => !proved.has(leafOf(bet))).length;
+  return (
+    unlisted <= Math.max(0, placed.length - MOST_BETS_LISTED) &&
+    listed.every(
+      ({ bet, position, path }) => bet && isUnderSeal(proof, bet, Number(position), path),
+    )
+  );
+}
+
+export function resultFollows(proof: Proof, placed: Bet[], result: Settled): boolean {
+  const pays = judge(proof.hands, proof.acePoints).map(BigInt);
+  const won = (stakes: bigint[], forfeited = false) =>
+    pays.reduce((net, pay, at) => net + (stakes[at] ?? 0n) * (forfeited ? -1n : pay), 0n);
+  const due = result.banked ? -won(totalsOf(proof)) : won(result.stakes, result.ranAway);
+  // Another device may have added to the stakes, but none of ours may be missing.
+  return !result.returned && due === result.net && fitsIn(result.stakes, placed);
+}

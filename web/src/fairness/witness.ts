@@ -1,0 +1,297 @@
+/**
+ * Keeps what a player's connection saw arrive, and holds each round's proof to it. A round counts as
+ * checked only when every check has run, and a proof that does not come in time is a failure.
+ */
+
+import { fromJson, type JsonValue, toJson } from "@bufbuild/protobuf";
+import { signal } from "@preact/signals";
+import { Problem } from "../client/http";
+import {
+  type Bet,
+  BetSchema,
+  type RoundRecord,
+  type Settled,
+  SettledSchema,
+  type TableState,
+} from "../gen/jiule/v1/game_pb";
+import { SealedBetListSchema } from "../gen/jiule/v1/play_pb";
+import type { Chain } from "./chain";
+import { type Finding, record, verdictOf } from "./finding";
+import { proofIn } from "./fromState";
+import { areSealed, couldBeSealed, resultFollows, shareChecked } from "./ownPart";
+import { compare, contradictionsIn, noteDeal, noteState, nothingSeen } from "./sightings";
+import { checksOf, type Outcomes, type Proof, sameProof } from "./verify";
+
+export interface Sources {
+  now(): number;
+  chains(): Chain[];
+  proofText(tableId: string, round: number): Promise<string>;
+  sealedBets(tableId: string, round: number): Promise<JsonValue>;
+  /** Is told again whenever more is known of a round that has failed. */
+  onFailure(finding: Finding): void;
+}
+
+interface Case {
+  finding: Finding;
+  placed: Bet[];
+  result?: Settled;
+  /** Its cards have been dealt, so it has a proof. */
+  isDue: boolean;
+  /** The server lists it as a past round, so it has no excuse for lacking the proof. */
+  isListed: boolean;
+  /** Drawn once. The player's bets are checked if this is below the round's share. */
+  lot: number;
+  /** The table's round when the player opened this one's panel. Its deadline counts from then. */
+  askedInRound: number;
+  tries: number;
+  /** The next try, from when it is planned until it has ended. */
+  trying?: ReturnType<typeof setTimeout>;
+}
+
+const ROUNDS_KEPT = 100;
+const TRIES_AWAY_FROM_THE_TABLE = 6;
+const LAST_CHANCE_MS = 1500;
+const LEAST_PATIENCE_MS = 30_000;
+// Archiving removes a round's bets, so for an old round an empty list proves nothing.
+const BETS_KEPT_MS = 3_600_000;
+
+export class Witness {
+  private readonly cases = new Map<string, Case>();
+  private readonly changes = signal(0);
+  /** The table's newest state, and the round since which none has been missed. */
+  private watching?: { state: TableState; since: number };
+  private deadline?: ReturnType<typeof setTimeout>;
+
+  constructor(private readonly sources: Sources) {}
+
+  /** Reading it in a component or an effect subscribes to it. */
+  finding(tableId: string, round: bigint | number): Finding | undefined {
+    this.changes.value;
+    const known = this.cases.get(`${tableId}/${round}`);
+    return known && { ...known.finding };
+  }
+
+  /** Takes over a failure from before a reload, or from another tab. */
+  restore(failed: Finding): void {
+    const { finding } = this.caseOf(failed.tableId, failed.round);
+    if (verdictOf(finding) === "failed") return;
+    const blank = { proof: undefined, proofText: undefined };
+    Object.assign(finding, blank, structuredClone(failed));
+    this.changes.value = this.changes.peek() + 1;
+  }
+
+  /** The connection was lost, or the player has left the table. No deadline runs meanwhile. */
+  noteGap(): void {
+    this.watching = undefined;
+    clearTimeout(this.deadline);
+  }
+
+  noteState(state: TableState): void {
+    const [{ tableId }, round, before] = [state, Number(state.round), this.watching];
+    this.watching = { state, since: before?.since ?? round };
+    if (state.commitment.length) this.noteRound(this.caseOf(tableId, round), state);
+    if (before?.state.round === state.round && isResting(before.state) === isResting(state)) return;
+    for (const one of this.watchedAt(tableId)) {
+      one.isDue ||= one.finding.round < round || (state.paused && one.finding.round === round);
+      // Everyone who lost a gateway comes back at once, so they spread their requests out.
+      this.pursue(one, Math.min(5000, state.playerCount), true);
+    }
+    this.setDeadline(state, this.watching.since);
+  }
+
+  /** A past round, as a replay shows it. */
+  noteRecord(tableId: string, { round, deal, totals }: RoundRecord): void {
+    const one = this.caseOf(tableId, Number(round));
+    if (deal) noteDeal(one.finding.witnessed, this.sources.now(), deal, totals);
+    one.isDue = one.isListed = true;
+    this.review(one);
+    this.pursue(one, 0, true);
+  }
+
+  noteOwn(tableId: string, round: bigint, placed: Bet[], result?: Settled): void {
+    const one = this.caseOf(tableId, Number(round));
+    if (one.placed.length === placed.length && one.result === result) return;
+    Object.assign(one, { placed, result });
+    this.review(one);
+  }
+
+  /** The player has asked about a dealt round, so nothing is left to chance. */
+  async examine(tableId: string, round: bigint): Promise<void> {
+    const one = this.caseOf(tableId, Number(round));
+    if (verdictOf(one.finding) === "checked") {
+      one.askedInRound = Number(this.watching?.state.round ?? 0);
+    }
+    Object.assign(one, { isDue: true, lot: 0, tries: 0 });
+    this.review(one);
+    // Of an older round, only the server knows whether the player had bets in it.
+    if (!one.finding.sealedBets) {
+      this.askForBets(one.finding).then(
+        () => this.review(one),
+        () => {},
+      );
+    }
+    // What everyone else is given must be the same proof.
+    this.noteProof(one, await this.sources.proofText(tableId, Number(round)));
+  }
+
+  private noteRound(one: Case, state: TableState): void {
+    noteState(one.finding.witnessed, this.sources.now(), state);
+    one.isDue ||= Boolean(state.deal ?? state.earlyDeal);
+    const proof = proofIn(state);
+    if (proof) this.noteProof(one, JSON.stringify(proof));
+    else this.review(one, Math.min(5000, state.playerCount));
+  }
+
+  private noteProof(one: Case, text: string): void {
+    const { finding } = one;
+    finding.proofText ??= text;
+    if (finding.proofText !== text && !sameProof(finding.proofText, text)) {
+      finding.otherProofText ??= text;
+      record(finding, { seen: false });
+    }
+    this.review(one);
+  }
+
+  /** Runs every check that can be run with what is at hand, and goes after the rest. */
+  private review(one: Case, spreadMs = 0): void {
+    const { finding } = one;
+    record(finding, contradictionsIn(finding.witnessed));
+    if (finding.proof) record(finding, this.holdToProof(one, finding.proof));
+    this.changes.value = this.changes.peek() + 1;
+    if (verdictOf(finding) === "failed") {
+      if (one.placed.length) finding.bets = one.placed.map((bet) => toJson(BetSchema, bet));
+      if (one.result) finding.result = toJson(SettledSchema, one.result);
+      this.sources.onFailure(finding);
+    }
+    this.pursue(one, finding.awaitsBets ? Math.min(5000, finding.proof?.betCount ?? 0) : spreadMs);
+  }
+
+  private holdToProof({ finding, placed, result, lot }: Case, proof: Proof): Outcomes {
+    const before = this.cases.get(`${finding.tableId}/${finding.round - 1}`)?.finding;
+    const previous = before?.witnessed.seals[0]?.seal ?? before?.proof?.seal;
+    const outcomes = compare(finding.witnessed, proof);
+    if (proof.tableId !== finding.tableId || proof.round !== finding.round) outcomes.seen = false;
+    if (previous) outcomes.chain = previous === proof.previous;
+    if (result) outcomes.result = resultFollows(proof, placed, result);
+    const listed = finding.sealedBets ? sealedBetsIn(finding.sealedBets) : undefined;
+    const isRecent = this.sources.now() - proof.closesAtMs < BETS_KEPT_MS;
+    if (!couldBeSealed(proof, placed)) outcomes.bets = false;
+    else if (listed && (listed.length || (placed.length && isRecent))) {
+      outcomes.bets = areSealed(proof, placed, listed);
+    }
+    const hasBets = placed.length > 0 || Boolean(result?.stakes.some(Boolean));
+    finding.awaitsBets = hasBets && !listed && lot <= shareChecked(proof.betCount);
+    return outcomes;
+  }
+
+  private pursue(one: Case, spreadMs: number, afresh = false): void {
+    if (afresh) one.tries = 0;
+    const isAtTable = this.watching?.state.tableId === one.finding.tableId;
+    if (one.trying || !isOpen(one) || (!isAtTable && one.tries >= TRIES_AWAY_FROM_THE_TABLE))
+      return;
+    const waitMs = Math.random() * spreadMs + Math.min(one.tries, 5) * 700;
+    one.trying = setTimeout(async () => {
+      one.tries = (await this.advance(one).then(
+        () => true,
+        () => false,
+      ))
+        ? 0
+        : one.tries + 1;
+      one.trying = undefined;
+      if (this.cases.has(`${one.finding.tableId}/${one.finding.round}`)) this.review(one);
+    }, waitMs);
+  }
+
+  /** Takes the next step. It throws if that must be tried again. */
+  private async advance({ finding, isListed }: Case): Promise<void> {
+    const { tableId, round } = finding;
+    if (finding.proofText === undefined) {
+      try {
+        const text = await this.sources.proofText(tableId, round);
+        finding.proofText ??= text;
+      } catch (error) {
+        if (!(isListed && error instanceof Problem && error.status === 404)) throw error;
+        record(finding, { given: false });
+      }
+    } else if (finding.awaitsBets) {
+      await this.askForBets(finding);
+    } else {
+      const proof = parsed(finding.proofText);
+      record(finding, await checksOf(proof, this.sources.chains()));
+      if (finding.outcomes.format) finding.proof = proof as Proof;
+      if (lacksChecks(finding)) throw new Error("the beacon's code could not be loaded");
+    }
+  }
+
+  /** An answer that cannot be read throws, and so counts as none. */
+  private async askForBets(finding: Finding): Promise<void> {
+    const answer = await this.sources.sealedBets(finding.tableId, finding.round);
+    sealedBetsIn(answer);
+    finding.sealedBets ??= answer;
+  }
+
+  /** What a round owes is due by the end of the next. With none to come, by as long as one takes. */
+  private setDeadline(state: TableState, since: number): void {
+    const { room, round } = state;
+    const roundMs = (room?.waitingMs ?? 0) + (room?.bettingMs ?? 0) + (room?.revealMs ?? 0);
+    const lastDue = Number(round) - (isResting(state) ? 0 : 2);
+    const fail = () => {
+      for (const one of this.watchedAt(state.tableId)) {
+        const { proofText, awaitsBets, round } = one.finding;
+        const isOwed = one.isDue && (proofText === undefined || awaitsBets);
+        if (!isOwed || Math.max(round, since, one.askedInRound) > lastDue) continue;
+        record(one.finding, { given: false });
+        this.review(one);
+      }
+    };
+    clearTimeout(this.deadline);
+    this.deadline = setTimeout(
+      fail,
+      isResting(state)
+        ? Math.max(roundMs, LEAST_PATIENCE_MS)
+        : Math.min(roundMs / 2, LAST_CHANCE_MS),
+    );
+  }
+
+  private watchedAt(tableId: string): Case[] {
+    return [...this.cases.values()].filter(
+      ({ finding }) => finding.tableId === tableId && finding.witnessed.commitments.length,
+    );
+  }
+
+  private caseOf(tableId: string, round: number): Case {
+    const key = `${tableId}/${round}`;
+    const one = this.cases.get(key) ?? {
+      finding: { tableId, round, witnessed: nothingSeen(), outcomes: {} },
+      placed: [],
+      isDue: false,
+      isListed: false,
+      lot: 1 - Math.random(),
+      askedInRound: 0,
+      tries: 0,
+    };
+    this.cases.delete(key);
+    this.cases.set(key, one);
+    if (this.cases.size > ROUNDS_KEPT) this.cases.delete([...this.cases.keys()][0]);
+    return one;
+  }
+}
+
+const isResting = (state: TableState) => state.paused || state.retired;
+
+const lacksChecks = ({ outcomes, proof }: Finding) =>
+  outcomes.format === undefined || Boolean(proof?.beacon && outcomes.beacon === undefined);
+
+const isOpen = ({ isDue, finding }: Case) =>
+  isDue && finding.outcomes.given !== false && (lacksChecks(finding) || finding.awaitsBets);
+
+const sealedBetsIn = (answer: JsonValue) =>
+  fromJson(SealedBetListSchema, answer, { ignoreUnknownFields: true }).bets;
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

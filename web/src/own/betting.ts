@@ -1,0 +1,92 @@
+/** What a player may bet in the round on the table, and the sending of it. */
+
+import { create } from "@bufbuild/protobuf";
+import { batch, computed } from "@preact/signals";
+import { newBetId } from "../client/client";
+import { type Area, type Bet, BetSchema, Phase, Refusal } from "../gen/jiule/v1/game_pb";
+import { betsThatAre, stakesOf, sum } from "./bets";
+import type { Own } from "./own";
+
+export type Obstacle = Refusal | "offline" | "notOpen";
+
+const MOST_BETS_LISTED = 1000;
+
+export class Betting {
+  constructor(private readonly own: Own) {}
+
+  /** What the banker can still cover. */
+  readonly cover = computed(() => {
+    const state = this.own.table.value;
+    return state ? state.frozen - sum(state.totals) : 0n;
+  });
+
+  /** By area, the stakes of the player's last round that are not yet on the table again. */
+  readonly toRepeat = computed(() => {
+    const part = this.own.part.value;
+    const there = (["placed", "sending", "draft"] as const).map((state) => stakesOf(part, state));
+    const before = this.own.bets.stakesBefore(part);
+    return before.map((stake, at) => (sum(there.map((one) => one[at])) < stake ? stake : 0n));
+  });
+
+  /** Why that much cannot be bet now, as far as can be told here. The server has the last word. */
+  obstacle(amount: bigint): Obstacle | undefined {
+    const { own } = this;
+    const [state, part, balance] = [own.table.value, own.part.value, own.balance.value];
+    if (own.status.value !== "online" || !balance) return "offline";
+    if (own.bank.role.value === "banker") return Refusal.BANKER_CANNOT_BET;
+    // Staked coins still count as the player's own.
+    const owned = balance.available + balance.held;
+    if (owned < (state?.room?.bettorMinimum ?? 0n)) return Refusal.BELOW_BETTOR_MINIMUM;
+    if (state?.phase !== Phase.BETTING) return "notOpen";
+    if (own.closed.value) return Refusal.BETTING_CLOSED;
+    if (!state.banker) return Refusal.NO_BANKER;
+    if (part.ranAway) return Refusal.RAN_AWAY;
+    const wanted = amount + sum(stakesOf(part, "sending")) + sum(stakesOf(part, "draft"));
+    if (wanted > balance.available) return Refusal.NOT_ENOUGH_COINS;
+    if (wanted + own.staked.value > (state.room?.playerLimit ?? 0n)) {
+      return Refusal.OVER_PLAYER_LIMIT;
+    }
+    return amount > this.cover.value ? Refusal.OVER_BANKER_COVER : undefined;
+  }
+
+  place(area: Area, amount: bigint, asDraft = false): Obstacle | undefined {
+    const obstacle = this.obstacle(amount);
+    if (obstacle) return obstacle;
+    const { tableId, round } = this.own.part.value;
+    const bet = create(BetSchema, { tableId, round, betId: newBetId(), area, amount });
+    if (asDraft) this.own.bets.put(bet, "draft");
+    else void this.send(bet);
+  }
+
+  /** Doing it twice, here or in another tab, places nothing more. */
+  repeat(asDraft = false): Obstacle | undefined {
+    const stakes = this.toRepeat.value;
+    const obstacle = this.obstacle(sum(stakes));
+    if (obstacle) return obstacle;
+    for (const [at, stake] of stakes.entries()) if (stake) this.place(at + 1, stake, asDraft);
+  }
+
+  confirm(): void {
+    for (const bet of betsThatAre(this.own.part.value, "draft")) void this.send(bet);
+  }
+
+  async send(bet: Bet): Promise<void> {
+    const { own } = this;
+    own.bets.put(bet, "sending");
+    const reply = await own.client.bet(bet.tableId, bet.round, bet.area, bet.amount, bet.betId);
+    batch(() => (reply.refusal ? own.bets.fail(bet, reply.refusal) : own.bets.put(bet, "placed")));
+    // Past the bets that the server lists, only its sums can say what other devices have staked.
+    if (own.bets.part(bet).bets.length > MOST_BETS_LISTED) void own.catchUp();
+  }
+
+  /** Fails the drafts whose round takes no more bets, or is no longer on the table. */
+  dropLateDrafts(): void {
+    const { own } = this;
+    const state = own.table.value;
+    const open = state?.phase === Phase.BETTING && !own.closed.value;
+    for (const bet of own.bets.all("draft")) {
+      const here = bet.tableId === own.tableId.value;
+      if (!here || (state && !(open && bet.round === state.round))) own.bets.fail(bet);
+    }
+  }
+}

@@ -1,0 +1,274 @@
+/**
+ * All that is known of one player: their balance, their table, their bets and their place at the
+ * bank. It is fed only by what the server confirms, every screen is drawn from it, and it needs no DOM.
+ */
+
+import { create, fromJson, type JsonValue } from "@bufbuild/protobuf";
+import { batch, computed, effect, type Signal, signal } from "@preact/signals";
+import { Client, type ClientOptions, type ServerEvent, type Status } from "../client/client";
+import { request } from "../client/http";
+import { named } from "../fairness/fromState";
+import {
+  type Balance,
+  BalanceSchema,
+  DepartureReason,
+  Phase,
+  type Player,
+  Refusal,
+  type Settled,
+  type TableState,
+} from "../gen/jiule/v1/game_pb";
+import { MeSchema } from "../gen/jiule/v1/play_pb";
+import { BankPlace, type Wish } from "./bank";
+import { Bets, betsThatAre, stakesOf, sum, takesPart } from "./bets";
+import { Betting } from "./betting";
+import { type Remembered, recallBets, rememberBets } from "./memory";
+import type { Notice } from "./notices";
+
+export interface OwnOptions extends Pick<ClientOptions, "url" | "token"> {
+  /** Outlives a reload. */
+  memory: Signal<Remembered | undefined>;
+}
+
+/** The player would run away from their stakes or from a round that they bank, or give up the bank. */
+export type CostOfLeaving = "stakes" | "bankedRound" | "seat";
+
+const RESULT_PATIENCE_MS = 2000;
+const RETRY_MS = 2000;
+
+export class Own {
+  readonly status = signal<Status>("connecting");
+  readonly player = signal<Player | undefined>(undefined);
+  readonly balance = signal<Balance | undefined>(undefined);
+  /** Empty in the lobby. */
+  readonly tableId = signal("");
+  readonly table = signal<TableState | undefined>(undefined);
+  /** The server's clock, to a tenth of a second. */
+  readonly now = signal(Date.now());
+  readonly bets = new Bets();
+  readonly betting = new Betting(this);
+  readonly bank = new BankPlace((notice) => this.notify(notice));
+  /** Each gets the server's frames as they came, after this model has taken them in. */
+  readonly listeners: ((event: ServerEvent) => void)[] = [];
+  onNotice?: (notice: Notice) => void;
+  client!: Client;
+
+  /** The player's part in the round on the table. */
+  readonly part = computed(() =>
+    this.bets.part({ tableId: this.tableId.value, round: this.table.value?.round ?? 0n }),
+  );
+  readonly staked = computed(() => sum(stakesOf(this.part.value, "placed")));
+  /** Betting has closed, and the cards have not come. */
+  readonly closed = computed(() => {
+    const state = this.table.value;
+    if (state?.phase !== Phase.BETTING) return false;
+    return Boolean(state.seal) || this.now.value >= state.closesAtMs;
+  });
+  readonly costOfLeaving = computed((): CostOfLeaving | undefined => {
+    const part = this.part.value;
+    const undecided = this.table.value?.phase === Phase.BETTING && !part.ranAway && !part.result;
+    if (this.bank.role.value === "banker") {
+      if (undecided) return "bankedRound";
+      return this.bank.leaving.value === undefined ? "seat" : undefined;
+    }
+    const atStake = this.staked.value || betsThatAre(part, "sending").length;
+    return undecided && atStake ? "stakes" : undefined;
+  });
+
+  private options!: OwnOptions;
+  private afterGap = true;
+  private readonly stops: (() => void)[] = [];
+  /** By table, the last join or leave. Each waits for the one before, so that no retry undoes it. */
+  private readonly turns = new Map<string, Promise<unknown>>();
+
+  connect(options: OwnOptions): void {
+    this.options = options;
+    this.client = new Client({
+      ...options,
+      onEvent: (event) => batch(() => this.noteEvent(event)),
+      onStatus: (status) => this.noteStatus(status),
+      onShutOut: (tableId, { refusal }) => this.turnedAway(tableId, refusal),
+    });
+    const clock = setInterval(() => {
+      this.now.value = this.client.now();
+    }, 100);
+    this.stops.push(
+      () => clearInterval(clock),
+      effect(() => this.betting.dropLateDrafts()),
+    );
+  }
+
+  close(): void {
+    for (const stop of this.stops) stop();
+    this.client.close();
+    this.bank.forget();
+  }
+
+  askOfBank(wish: Wish): Promise<unknown> {
+    return this.bank.ask(this.client, this.tableId.value, wish);
+  }
+
+  /** Goes to a table, or with "" to the lobby, at once. It is never running away. */
+  async moveTo(wanted: string): Promise<void> {
+    const [here, was] = [this.tableId.value, this.bank.role.value];
+    if (wanted === here) return;
+    this.enter(wanted);
+    if (!here) return this.catchUp();
+    const [{ refusal }] = await Promise.all([
+      this.inTurn(here, () => this.client.leave(here)),
+      wanted && this.catchUp(),
+    ]);
+    if (refusal === Refusal.WOULD_RUN_AWAY && this.tableId.value !== here) {
+      await this.moveTo(here);
+      this.notify({ kind: "keptAtTable", wanted });
+    } else if (!refusal && was !== "none") {
+      this.notify({ kind: "departed", was, reason: DepartureReason.LEFT_TABLE, afterGap: false });
+    }
+  }
+
+  /** Runs away from that round, and from no later one. The player stays until the server agrees. */
+  async runAway(round: bigint, wanted = ""): Promise<void> {
+    const here = this.tableId.value;
+    const { refusal } = await this.inTurn(here, () => this.client.leave(here, round));
+    if (this.tableId.value !== here) return;
+    if (refusal === Refusal.WOULD_RUN_AWAY) return this.notify({ kind: "keptAtTable", wanted });
+    this.enter(wanted);
+    await this.catchUp();
+  }
+
+  /** Asks the server again for all that is the player's own. */
+  async catchUp(): Promise<void> {
+    const id = this.tableId.value;
+    if (!id) return this.readBalance();
+    await this.inTurn(id, async () => {
+      if (this.tableId.value !== id) return;
+      const { refusal } = await this.client.join(id);
+      if (refusal) this.turnedAway(id, refusal);
+    });
+  }
+
+  private async readBalance(): Promise<void> {
+    while (this.status.value === "online" && !this.tableId.value) {
+      try {
+        const token = await this.options.token(false);
+        const body = await request<JsonValue>(`${this.options.url}/v1/me`, { token });
+        const { available, held, version, frozen } = fromJson(MeSchema, body, {
+          ignoreUnknownFields: true,
+        });
+        return this.noteBalance(create(BalanceSchema, { available, held, version, frozen }));
+      } catch {
+        await new Promise((wake) => setTimeout(wake, RETRY_MS * (1 + Math.random())));
+      }
+    }
+  }
+
+  private inTurn<Answer>(tableId: string, ask: () => Promise<Answer>): Promise<Answer> {
+    const turn = (this.turns.get(tableId) ?? Promise.resolve()).then(ask);
+    this.turns.set(tableId, turn);
+    return turn;
+  }
+
+  private enter(id: string): void {
+    batch(() => {
+      this.tableId.value = id;
+      this.table.value = undefined;
+      this.bank.forget();
+    });
+  }
+
+  private turnedAway(tableId: string, refusal: Refusal): void {
+    if (this.tableId.value !== tableId) return;
+    this.enter("");
+    this.notify({ kind: "turnedAway", refusal });
+    void this.catchUp();
+  }
+
+  private notify(notice: Notice): void {
+    this.onNotice?.(notice);
+  }
+
+  private noteStatus(status: Status): void {
+    this.status.value = status;
+    this.afterGap = true;
+    // At a table, the client joins again by itself, and that brings the balance.
+    if (status === "online") void this.readBalance();
+  }
+
+  private noteEvent(event: ServerEvent): void {
+    if (event.case === "welcome") this.noteWelcome(event.value.player);
+    else if (event.case === "table") this.noteState(event.value);
+    else if (event.case === "ownBets") this.bets.noteOwnBets(event.value);
+    else if (event.case === "settled") this.noteResult(event.value);
+    else if (event.case === "balance") this.noteBalance(event.value);
+    else if (event.case === "reply") this.noteBalance(event.value.balance);
+    for (const listener of this.listeners) listener(event);
+  }
+
+  private noteWelcome(player?: Player): void {
+    const before = this.player.value;
+    // What is waiting to be sent must never go out as somebody else.
+    if (!player || (before && before.playerId !== player.playerId)) {
+      this.close();
+      return;
+    }
+    this.player.value = player;
+    this.now.value = this.client.now();
+    if (!before) this.recall(player.playerId);
+  }
+
+  private recall(playerId: string): void {
+    const { memory } = this.options;
+    const remembered = memory.value;
+    if (remembered?.playerId === playerId) {
+      recallBets(this.bets, remembered);
+      if (remembered.tableId === this.tableId.value) this.bank.role.value = remembered.role;
+      // The same ids get the same answers, so this only finds out what became of them.
+      for (const bet of this.bets.all("sending")) void this.betting.send(bet);
+    }
+    const remember = () => {
+      const [tableId, role] = [this.tableId.value, this.bank.role.value];
+      memory.value = { playerId, tableId, role, ...rememberBets(this.bets) };
+    };
+    this.stops.push(effect(remember));
+  }
+
+  private noteState(state: TableState): void {
+    if (state.tableId !== this.tableId.value) return;
+    const before = this.part.value;
+    this.table.value = asShown(state);
+    this.bank.noteState(state, this.player.value?.playerId ?? "", this.afterGap);
+    this.afterGap = false;
+    if (this.bank.role.value === "banker" && state.frozen) this.bets.noteBanking(state);
+    if (state.round > before.round && takesPart(before) && !before.result) {
+      const askIfOwed = () => this.bets.part(before).result || this.catchUp();
+      setTimeout(askIfOwed, RESULT_PATIENCE_MS * (1 + Math.random()));
+    }
+  }
+
+  private noteResult(result: Settled): void {
+    // A join brings the player's latest result, which is news only if it was being waited for.
+    const part = this.bets.part(result);
+    const isNews = !part.result && (!result.missed || takesPart(part) || part.bets.length > 0);
+    this.bets.noteResult(result);
+    this.noteBalance(result.balance);
+    if (isNews) this.notify({ kind: "result", result });
+  }
+
+  private noteBalance(newer?: Balance): void {
+    const known = this.balance.value;
+    if (!newer || newer.version < (known?.version ?? 0n)) return;
+    const frozenBefore = known?.frozen ?? 0n;
+    const frozen = newer.frozen ?? (newer.held >= frozenBefore ? frozenBefore : 0n);
+    this.balance.value = { ...newer, frozen };
+  }
+}
+
+/** The reveal begins when the cards come, though payment may still be under way. */
+function asShown(state: TableState): TableState {
+  const cards = state.earlyDeal ?? state.deal;
+  if (!cards) return state;
+  const deal = named(cards, state.room?.acePoints ?? 1);
+  if (!state.earlyDeal) return { ...state, deal };
+  const phaseEndsAtMs = state.closesAtMs + BigInt(state.room?.revealMs ?? 0);
+  return { ...state, deal, phase: Phase.REVEAL, phaseEndsAtMs };
+}

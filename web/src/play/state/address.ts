@@ -1,0 +1,56 @@
+/** Keeps the address on the screen that is shown, and the browser's history in working order. */
+
+import { routeNow } from "../../shared/route";
+
+const UNDO_WITHIN_MS = 500;
+
+/** Each entry of the history holds its own number, so that any step can be undone. */
+let position: number = history.state?.position ?? 0;
+let undoing: { done(): void; timer: ReturnType<typeof setTimeout> } | undefined;
+
+const hashOf = (tableId: string) => (tableId ? `#/table/${tableId}` : "#/");
+
+export function tableInAddress(): string {
+  const [screen, tableId] = routeNow();
+  return screen === "table" ? (tableId ?? "") : "";
+}
+
+export function setAddress(tableId: string): void {
+  history.replaceState({ position }, "", hashOf(tableId));
+}
+
+/**
+ * Goes back to the entry that the player came from. Writing over the new one instead would use it
+ * up, and the next press of Back would leave the site.
+ */
+function undo(steps: number, tableId: string, done: () => void): void {
+  clearTimeout(undoing?.timer);
+  // In a frame, the host's own entries may lie in between.
+  const timer = setTimeout(() => {
+    undoing = undefined;
+    history.pushState({ position: ++position }, "", hashOf(tableId));
+    done();
+  }, UNDO_WITHIN_MS);
+  undoing = { done, timer };
+  history.go(-steps);
+}
+
+/** `objection` may return what to do instead of going there. The address is then put back. */
+export function followAddress(
+  here: () => string,
+  objection: (wanted: string) => (() => void) | undefined,
+  go: (wanted: string) => void,
+): void {
+  addEventListener("hashchange", () => {
+    const arrivedAt: number = history.state?.position ?? position + 1;
+    history.replaceState({ position: arrivedAt }, "");
+    const wanted = tableInAddress();
+    const instead = wanted === here() ? undefined : objection(wanted);
+    if (instead) return undo(arrivedAt - position || 1, here(), instead);
+    position = arrivedAt;
+    clearTimeout(undoing?.timer);
+    undoing?.done();
+    undoing = undefined;
+    go(wanted);
+  });
+}

@@ -1,0 +1,67 @@
+/** The buttons beside the chips. */
+
+import type { Wish } from "../../own/bank";
+import { stakesOf, sum } from "../../own/bets";
+import { coins, t } from "../../shared/language";
+import { repeat } from "../state/bets";
+import { own } from "../state/link";
+import { once, resting } from "../state/taps";
+import { leavingAfter, stayAfterAll } from "./leaving";
+
+/** Without `act` it is disabled, but keeps the keyboard's focus. */
+function Action(props: { label: string; act?: () => void; primary?: boolean }) {
+  return (
+    <button
+      type="button"
+      class={props.primary ? "primary" : "plain"}
+      aria-disabled={!props.act || resting.value}
+      onClick={props.act && once(props.act)}
+    >
+      {props.label}
+    </button>
+  );
+}
+
+function BankAction() {
+  const { role, place, wish, leaving, mayKeep } = own.bank;
+  const ask = (wanted: Wish) =>
+    own.status.value === "online" ? () => void own.askOfBank(wanted) : undefined;
+  if (leavingAfter.value)
+    return <Action label={t("取消离开", "Cancel leaving")} act={stayAfterAll} />;
+  if (wish.value) return <Action label={t("请稍候…", "One moment…")} />;
+  if (role.value === "none") return <Action label={t("我要上庄", "Bank")} act={ask("apply")} />;
+  if (role.value === "queued") {
+    const label = t(`取消排队 #${place.value}`, `Withdraw #${place.value}`);
+    return <Action label={label} act={ask("withdraw")} />;
+  }
+  if (mayKeep.value) return <Action label={t("取消下庄", "Keep the bank")} act={ask("keep")} />;
+  const act = leaving.value === undefined ? ask("stepDown") : undefined;
+  return <Action label={t("我要下庄", "Step down")} act={act} />;
+}
+
+export function Actions() {
+  const { betting, bets, part } = own;
+  const drafted = sum(stakesOf(part.value, "draft"));
+  if (drafted) {
+    return (
+      <div class="actions">
+        <Action label={t("撤销", "Clear")} act={() => bets.discardDrafts()} />
+        <Action
+          label={`${t("确认", "Confirm")} ${coins(drafted)}`}
+          act={() => betting.confirm()}
+          primary
+        />
+      </div>
+    );
+  }
+  const cost = sum(betting.toRepeat.value);
+  return (
+    <div class="actions">
+      <Action
+        label={t("续押", "Repeat")}
+        act={cost && !betting.obstacle(cost) ? repeat : undefined}
+      />
+      <BankAction />
+    </div>
+  );
+}
