@@ -146,6 +146,23 @@ MUTANTS = {
         "wallet/store/rounds.py", 'if row["room"]:', "if True:",
         [f"{PYTEST} tests/upgrade -k any_step"],
     ),
+    "the answer to a sign-in elsewhere": (
+        "gateway/play/whereabouts.py", "self._present.update(to_answer)", "pass",
+        [f"{PYTEST} tests/gateway/play/test_devices.py -k every_socket"],
+    ),
+    "news of a bet whose socket has closed": (
+        "gateway/play/devices.py", "        player_id = connection.player_id\n",
+        "        player_id = connection.player_id\n        if not connection.open: return\n",
+        [f"{PYTEST} tests/gateway/play/test_devices.py -k outlives"],
+    ),
+    "the limit on keeping the bank": (
+        "table/bank.py", "if bank.why_leaving is not Reason.ASKED or (", "if (",
+        [f"{PYTEST} tests/table/test_bank.py"],
+    ),
+    "a witness's look at what was shown": (
+        "witness/entries.py", "yield from entry.witnessed.faults_of(proof)", "pass",
+        [f"{PYTEST} tests/witness -k first_fault"],
+    ),
 }  # fmt: skip
 
 

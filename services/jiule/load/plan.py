@@ -18,6 +18,8 @@ class Plan:
     """Each of `bets_each` is this many bets, as fast as a finger taps."""
     browsers: bool = True
     """Do all that the page does: ping, look at the lobby, and fetch whatever it fetches."""
+    checks_bets: bool = True
+    """With `browsers`, ask for bets' Merkle paths as often as the page does."""
 
     def url_of(self, number: int) -> str:
         return self.urls[number % len(self.urls)]

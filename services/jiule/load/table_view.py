@@ -72,7 +72,8 @@ class TableView:
             self._start_betting(round, now + 0.1, self.closes_at[round])
         if name == "cards" and self.plan.browsers and not state.HasField("opening"):
             self.proof_spreads[round] = min(5000, state.player_count) / 1000
-        if name == "cards" and self.plan.browsers and not self.is_first_release:
+        checks_bets = self.plan.browsers and self.plan.checks_bets and not self.is_first_release
+        if name == "cards" and checks_bets:
             self.bet_counts[round] = state.bet_count
         self.records[round].late.setdefault(name, now - due)
         return round, name, due
