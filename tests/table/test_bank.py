@@ -65,3 +65,9 @@ def test_stepping_down_and_taking_it_back_buys_no_extra_round_and_undoes_no_exit
     ran_away = bank.without(SITTING, ["a"], Reason.LEFT_TABLE)
     for one in (done, stepped_down(done), stepped_down(ran_away)):
         assert bank.keep(one, "a") is Refusal.NOT_BANKER
+
+
+def test_an_applicant_who_leaves_while_being_seated_cannot_keep_the_bank():
+    asked = bank.ask_for_seating(Bank(queue=("a",)))
+    seated = bank.seated(bank.without(asked, ["a"], Reason.LEFT_TABLE), "a")
+    assert (seated.why_leaving, bank.keep(seated, "a")) == (Reason.LEFT_TABLE, Refusal.NOT_BANKER)

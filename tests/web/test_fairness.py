@@ -73,6 +73,7 @@ FORGERIES = {
     "a result": each_deal(lambda deal: deal.results.__setitem__(0, 4 - deal.results[0])),
     "the seed": with_cards(lambda state: setattr(state.opening, "seed", bytes(32))),
     "the totals": with_cards(lambda state: state.totals.__setitem__(0, 1)),
+    "the commitment": with_cards(lambda state: state.ClearField("commitment")),
     "the ace": with_cards(lambda state: setattr(state.room, "ace_points", 6)),
 }
 

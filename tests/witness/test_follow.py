@@ -9,8 +9,10 @@ import pytest
 
 from tests.harness.command import jiule
 from tests.harness.meddler import Meddler, cards_of, drop_opening, swap_hands
+from tests.harness.play import SHUN, fresh
 from tests.harness.relay import Beacon, Relay
 from tests.harness.site import room
+from tests.harness.till import locked
 from tests.harness.waiting import until
 
 FAST = [room("hall-1", 0.2, 0.6, 0.3)]
@@ -87,6 +89,16 @@ def another_commitment(frame):
         frame.table.commitment = bytes(32)
 
 
+def no_commitment(frame):
+    if frame.table.commitment:
+        frame.table.ClearField("commitment")
+
+
+def renumber(frame):
+    for hand in (hand for deal in cards_of(frame.table) for hand in deal.hands):
+        hand.seat -= 1
+
+
 def another_seed(status, body):
     return status, json.dumps(json.loads(body) | {"seed": "00" * 32}).encode()
 
@@ -101,6 +113,8 @@ def another_seed(status, body):
         ([drop_opening], lambda *_: (200, b"{}"), "format: format is missing"),
         ([], another_seed, "two different ones"),
         ([another_commitment], None, "2 different commitments"),
+        ([no_commitment, drop_opening], None, "with no commitment"),
+        ([renumber, drop_opening], None, "in hands"),
         ([rename], None, "another's name"),
     ],
 )
@@ -157,3 +171,25 @@ async def test_what_cannot_be_followed_is_named(site, tmp_path):
         done = await jiule("verify", *arguments, cwd=tmp_path)
         assert (done.code, words in done.err) == (2, True), done
     assert [(one.name, one.read_text()) for one in tmp_path.iterdir()] == [("notes", "my notes")]
+
+
+async def test_a_table_that_is_retired_in_mid_payment_still_gives_its_proof(new_site, tmp_path):
+    site = await (await new_site(rooms=[room("hall-1", 0.2, 3, 0.3)])).launch()
+    player, log = await site.player("hall-1"), tmp_path / "log"
+    following = asyncio.create_task(follow(site.url, log))
+    await until(lambda: player.tables["hall-1"].player_count == 2)
+    round = (await fresh(player, "hall-1")).round
+    await player.bet("hall-1", round, SHUN, 100)
+    async with locked(site, player.player_id):
+        await player.wait_for(lambda: player.tables["hall-1"].HasField("early_deal"))
+        await site.table.stop()
+    assert (await jiule("retire", "hall-1", environment=site.environment)).code == 0
+    await site.table.launch()
+    done = await following
+    assert (done.code, f"round {round} holds" in done.out, "is retired" in done.out) == (
+        0,
+        True,
+        True,
+    ), done
+    record = (await player.get("/v1/tables/hall-1/rounds"))["rounds"][0]
+    assert int(record["bankerNet"]) == -(await player.wait_for_result("hall-1", round)).net

@@ -36,7 +36,7 @@ class Client:
         self.player_id = session.player_id
         self.tables: dict[str, game_pb2.TableState] = {}
         self.own_bets: dict[str, play_pb2.OwnBets] = {}
-        """As they stood at the last join."""
+        """As they stood at the last join, or when another socket of the player's last bet."""
         self.balance = game_pb2.Balance()
         self.results: deque[game_pb2.Settled] = deque(maxlen=_RESULTS_KEPT)
         """Each once, oldest first."""
@@ -214,7 +214,12 @@ class Client:
                 self._last_result[result.table_id] = result.round
                 self.results.append(result)
         elif kind == "own_bets":
-            self.own_bets[frame.own_bets.table_id] = frame.own_bets
+            # Within a round they only grow, so an older copy is a smaller one.
+            told = frame.own_bets
+            self.own_bets[told.table_id] = max(
+                (told, self.own_bets.get(told.table_id, told)),
+                key=lambda one: (one.round, sum(one.stakes), one.ran_away),
+            )
         elif kind == "welcome":
             self.player_id = frame.welcome.player.player_id
             self._clock_ahead_ms = frame.welcome.server_time_ms - now_ms()

@@ -167,9 +167,11 @@ def seated(bank: Bank, chosen_id: str | None, elsewhere_ids: Collection[str] = (
         turn=bank.turn,
         departures=_departures_after(bank, gone),
     )
-    # They may have withdrawn while the wallet was being asked.
-    withdrew = chosen_id is not None and chosen_id not in bank.queue
-    return stand_down(next_bank, Reason.ASKED) if withdrew else next_bank
+    if chosen_id is None or chosen_id in bank.queue:
+        return next_bank
+    # They withdrew or left while the wallet was being asked.
+    reasons = {one.player_id: one.reason for one in bank.departures}
+    return stand_down(next_bank, reasons.get(chosen_id, Reason.UNSPECIFIED))
 
 
 def _drop_applicants(bank: Bank, player_ids: Collection[str], reason: Reason) -> Bank:

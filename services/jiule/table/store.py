@@ -6,6 +6,7 @@ from typing import Final
 from asyncpg import Record
 from pydantic import ConfigDict, TypeAdapter
 
+from jiule.rules.areas import winnings
 from jiule.runtime.errors import NotFound
 from jiule.runtime.events.bus import Event, Topic
 from jiule.runtime.events.outbox import add_events
@@ -13,7 +14,7 @@ from jiule.runtime.postgres.database import Connection
 from jiule.runtime.postgres.paging import MAX_PAGE
 from jiule.table import round as rounds
 from jiule.table.driver import LeaseLost
-from jiule.table.public import record_of
+from jiule.table.public import record_of, results_of
 from jiule.table.round import Step, Table
 from jiule.table.spread import Lease, Replica
 from jiule.v1 import events_pb2, game_pb2
@@ -151,6 +152,10 @@ async def retire_table(connection: Connection, table_id: str) -> None:
     table = await load(connection, table_id)
     if table.retired:
         return
+    if (round := table.round).step is Step.SETTLE and round.decided and round.proof and round.bets:
+        # Its cards were shown, and the wallet pays it, so its proof is owed. No winners are known.
+        banker_net = -winnings(round.bets.totals, results_of(round.proof))
+        await _add_finished_round(connection, rounds.settled(table, banker_net, (), 0))
     await connection.execute(
         f"""UPDATE jiule_table.tables SET state = $2, resting = true, epoch = {_NEXT_EPOCH}
             WHERE id = $1""",

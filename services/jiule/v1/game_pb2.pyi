@@ -332,7 +332,7 @@ class Balance(_message.Message):
     """Rises with every change. Keep the balance with the highest version."""
     frozen: _builtins.int
     """The part of `held` that is frozen because the player banks. A bet's verdict and a result leave
-    it out. The last value then stands for as long as `held` is at least that much.
+    it out. The last value then stands, until the result of the round that the player banked.
     """
     def __init__(
         self,

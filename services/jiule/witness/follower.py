@@ -11,10 +11,12 @@ from cachetools import FIFOCache
 from jiule.client.web import WebError
 from jiule.fairness.checks import chain_faults_of
 from jiule.fairness.proof import read_proof
+from jiule.rules.cards import DECK
 from jiule.rules.hands import hand_of
+from jiule.runtime.errors import SetupError
 from jiule.v1 import game_pb2
 from jiule.witness.entries import Entry, Trust, faults_in
-from jiule.witness.sightings import Witnessed, deals_in, proof_fields_in
+from jiule.witness.sightings import Witnessed, deals_in, proof_fields_in, shows_a_round
 
 _ROUNDS_KEPT: Final = 100
 _RETRY_SECONDS: Final = 0.5
@@ -59,7 +61,7 @@ class Follower:
         if state.round >= self._newest.round:
             self._newest = state
         try:
-            if state.commitment:
+            if shows_a_round(state):
                 self._note(state, at_ms)
         except Fault as fault:
             self._fault = fault
@@ -107,6 +109,9 @@ class Follower:
                 is_last = self._newest.retired and round == self._newest.round
                 if error.status == 404 and is_last and not was_dealt:
                     return None
+                if is_late and error.status in (0, 429):
+                    # The cause may be at this end, so it is not logged as the operator's fault.
+                    raise SetupError(f"cannot fetch the proof of round {round}: {error}") from None
                 if is_late:
                     raise Fault(entry, [f"proof: it was not published in time: {error}"]) from None
                 refusals += _is_resting(self._newest) and not error.passing
@@ -161,5 +166,7 @@ def _is_resting(state: game_pb2.TableState) -> bool:
 
 
 def _is_named_right(shown: game_pb2.Hand, ace_points: int) -> bool:
+    if len(shown.cards) != 2 or not set(shown.cards) <= set(DECK):
+        return False
     hand = hand_of(shown.cards[0], shown.cards[1], ace_points)
     return (shown.name, shown.tier, shown.points) == (hand.name, hand.tier, hand.points)

@@ -48,10 +48,9 @@ class Witnessed(BaseModel):
         if state.HasField("seal"):
             _add(self.seals, at_ms, {"seal": state.seal.seal.hex()})
         for deal in deals_in(state):
-            hands = sorted(deal.hands, key=lambda hand: hand.seat)
             dealt = {
                 "turned": deal.turned,
-                "hands": [list(hand.cards) for hand in hands],
+                "hands": list(_hands_in(deal).values()),
                 "results": [_RESULTS.get(result) for result in deal.results],
                 "totals": list(state.totals),
             }
@@ -59,6 +58,8 @@ class Witnessed(BaseModel):
 
     def contradictions(self) -> Iterator[str]:
         """What can be said with no proof."""
+        if not all((one.model_extra or {}).get("commitment") for one in self.commitments):
+            yield "witnessed: the round was played with no commitment"
         for name, sightings in self:
             if len(sightings) > 1:
                 yield f"witnessed: the round was shown with {len(sightings)} different {name}"
@@ -94,6 +95,12 @@ class Witnessed(BaseModel):
         return bool(self.commitments and self.seals) and self.commitments[0].at_ms < closes_at_ms
 
 
+def shows_a_round(state: game_pb2.TableState) -> bool:
+    """Only a table that is waiting for its dealer, or is at rest, has nothing to be held to."""
+    is_waiting = state.phase == game_pb2.PHASE_WAITING
+    return not is_waiting or bool(state.commitment or state.HasField("seal") or deals_in(state))
+
+
 def deals_in(state: game_pb2.TableState) -> list[game_pb2.Deal]:
     early = [state.early_deal] if state.HasField("early_deal") else []
     return [*early, state.deal] if state.HasField("deal") else early
@@ -101,7 +108,7 @@ def deals_in(state: game_pb2.TableState) -> list[game_pb2.Deal]:
 
 def proof_fields_in(state: game_pb2.TableState, deal: game_pb2.Deal) -> dict[str, Any]:
     """The proof that a player's page would put together from a state that has its `opening`."""
-    parts, cards = state.commitment_parts, {hand.seat: list(hand.cards) for hand in deal.hands}
+    parts = state.commitment_parts
     beacon = {
         "chain": parts.beacon_chain.hex(),
         "round": parts.beacon_round,
@@ -125,9 +132,14 @@ def proof_fields_in(state: game_pb2.TableState, deal: game_pb2.Deal) -> dict[str
         "sealSignature": state.seal.signature.hex(),
         "seed": state.opening.seed.hex(),
         "turned": deal.turned,
-        "hands": {
-            seat.value: cards.get(game_pb2.Seat.Value(f"SEAT_{seat.name}")) for seat in SEATS
-        },
+        "hands": _hands_in(deal),
+    }
+
+
+def _hands_in(deal: game_pb2.Deal) -> dict[str, list[str]]:
+    return {
+        seat.value: [card for hand in deal.hands if hand.seat == number for card in hand.cards]
+        for number, seat in enumerate(SEATS, game_pb2.SEAT_BANKER)
     }
 
 

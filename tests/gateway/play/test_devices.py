@@ -74,6 +74,18 @@ async def test_a_bet_that_outlives_its_socket_reaches_the_next_one(new_site):
     assert (await second.next("ownBets"))["stakes"][0] == "100"
 
 
+async def test_both_gateways_look_again_once_each_knows_of_the_other():
+    """Until the newcomer's gateway has had its answer, it passes on none of the player's bets."""
+    bus, met, arrivals = MemoryBus(), [], set()
+    old = Whereabouts(bus, {"p"}, print, lambda _: met.append(("old", bool(new.elsewhere))))
+    new = Whereabouts(bus, arrivals, print, lambda _: None)
+    tasks = [asyncio.create_task(one.announce_for_ever()) for one in (old, new)]
+    await until(lambda: not old._arrived)
+    arrivals.add("p"), new.arrived("p")
+    await until(lambda: ("old", True) in met, 5)
+    await cancel(*tasks)
+
+
 class UnreliableBus(MemoryBus):
     is_away = False
 

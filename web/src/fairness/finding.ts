@@ -26,14 +26,18 @@ export interface Finding {
 
 export type Verdict = "checked" | "unchecked" | "failed";
 
-const ALWAYS_NEEDED: Check[] = ["format", "commitment", "signature", "seal", "cards"];
+/** The checks that must have held before a round counts as checked. */
+export function neededChecks({ proof }: Finding): Check[] {
+  const always: Check[] = ["format", "commitment", "signature", "seal", "cards"];
+  return proof?.beacon ? [...always, "beacon"] : always;
+}
 
 export function verdictOf(finding?: Finding): Verdict {
   if (!finding) return "unchecked";
-  const { outcomes, proof, awaitsBets } = finding;
+  const { outcomes, awaitsBets } = finding;
   if (Object.values(outcomes).includes(false)) return "failed";
-  const needed: Check[] = proof?.beacon ? [...ALWAYS_NEEDED, "beacon"] : ALWAYS_NEEDED;
-  return needed.every((check) => outcomes[check]) && !awaitsBets ? "checked" : "unchecked";
+  const allHeld = neededChecks(finding).every((check) => outcomes[check]);
+  return allHeld && !awaitsBets ? "checked" : "unchecked";
 }
 
 /** A check that has failed stays failed. */

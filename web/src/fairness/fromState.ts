@@ -8,10 +8,12 @@ import type { Proof } from "./verify";
 export const hex = (bytes: Iterable<number> = []) =>
   [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 
-const handsIn = (deal?: Deal) =>
-  Object.fromEntries(
-    SEATS.map((seat, at) => [seat, deal?.hands.find((hand) => hand.seat === at + 1)?.cards ?? []]),
-  ) as Hands;
+/** These are the cards that are drawn, and so the ones that are checked. */
+export function handsIn(deal?: Deal): Hands {
+  const cardsAt = (seat: number) =>
+    deal?.hands.flatMap((hand) => (hand.seat === seat ? hand.cards : []));
+  return Object.fromEntries(SEATS.map((seat, at) => [seat, cardsAt(at + 1) ?? []])) as Hands;
+}
 
 /** All that a page shows of a deal follows from its cards, which are all that a proof covers. */
 export function dealOf(turned: string, hands: Hands, ace: number): Deal {

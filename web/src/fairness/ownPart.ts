@@ -6,7 +6,9 @@ import { isUnderSeal, type Proof } from "./verify";
 
 const ALWAYS_UP_TO_BETS = 100;
 const LEAST_SHARE = 1 / 50;
-const MOST_BETS_LISTED = 1000;
+
+/** The server lists no more of one player's bets in a round. */
+export const MOST_BETS_LISTED = 1000;
 
 /** The chance that a bettor's page asks for its bets' paths. services/jiule/load has the same. */
 export const shareChecked = (betCount: number) =>

@@ -1,7 +1,7 @@
 /** What a witness saw of a round, and when. docs/fairness.md has the format. */
 
 import type { Deal, TableState } from "../gen/jiule/v1/game_pb";
-import { hex } from "./fromState";
+import { handsIn, hex } from "./fromState";
 import { AREAS, judge, SEATS } from "./rules";
 import type { Outcomes, Proof } from "./verify";
 
@@ -29,7 +29,7 @@ function note(sightings: Sighting[], atMs: number, fields: object): void {
 export function noteDeal(seen: Witnessed, atMs: number, deal: Deal, totals: bigint[]): void {
   note(seen.deals, atMs, {
     turned: deal.turned,
-    hands: [...deal.hands].sort((a, b) => a.seat - b.seat).map((hand) => hand.cards),
+    hands: Object.values(handsIn(deal)),
     results: deal.results.map((result) => RESULTS[result]),
     totals: totals.map(Number),
   });
@@ -52,8 +52,9 @@ export function noteState(seen: Witnessed, serverMs: number, state: TableState):
 
 /** What can be said with no proof: a round has one commitment, one seal and one deal. */
 export function contradictionsIn({ commitments, seals, deals }: Witnessed): Outcomes {
+  const uncommitted = commitments.some((one) => !one.commitment);
   return {
-    seen: commitments.length > 1 || seals.length > 1 ? false : undefined,
+    seen: uncommitted || commitments.length > 1 || seals.length > 1 ? false : undefined,
     shown: deals.length > 1 ? false : undefined,
   };
 }

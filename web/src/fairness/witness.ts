@@ -9,6 +9,7 @@ import { Problem } from "../client/http";
 import {
   type Bet,
   BetSchema,
+  Phase,
   type RoundRecord,
   type Settled,
   SettledSchema,
@@ -41,8 +42,8 @@ interface Case {
   isListed: boolean;
   /** Drawn once. The player's bets are checked if this is below the round's share. */
   lot: number;
-  /** The table's round when the player opened this one's panel. Its deadline counts from then. */
-  askedInRound: number;
+  /** How long the server has owed its proof or its bets' paths, on a connection that works. */
+  waitedMs: number;
   tries: number;
   /** The next try, from when it is planned until it has ended. */
   trying?: ReturnType<typeof setTimeout>;
@@ -50,17 +51,19 @@ interface Case {
 
 const ROUNDS_KEPT = 100;
 const TRIES_AWAY_FROM_THE_TABLE = 6;
-const LAST_CHANCE_MS = 1500;
-const LEAST_PATIENCE_MS = 30_000;
+const TICK_MS = 500;
+const LONGEST_SPREAD_MS = 5000;
+const LEAST_PATIENCE_MS = 3000;
+const MOST_PATIENCE_MS = 20_000;
 // Archiving removes a round's bets, so for an old round an empty list proves nothing.
 const BETS_KEPT_MS = 3_600_000;
 
 export class Witness {
   private readonly cases = new Map<string, Case>();
   private readonly changes = signal(0);
-  /** The table's newest state, and the round since which none has been missed. */
-  private watching?: { state: TableState; since: number };
-  private deadline?: ReturnType<typeof setTimeout>;
+  /** The table's newest state, for as long as states keep coming. */
+  private watching?: TableState;
+  private ticker?: ReturnType<typeof setInterval>;
 
   constructor(private readonly sources: Sources) {}
 
@@ -83,20 +86,21 @@ export class Witness {
   /** The connection was lost, or the player has left the table. No deadline runs meanwhile. */
   noteGap(): void {
     this.watching = undefined;
-    clearTimeout(this.deadline);
+    clearInterval(this.ticker);
+    for (const one of this.cases.values()) one.waitedMs = 0;
   }
 
   noteState(state: TableState): void {
     const [{ tableId }, round, before] = [state, Number(state.round), this.watching];
-    this.watching = { state, since: before?.since ?? round };
-    if (state.commitment.length) this.noteRound(this.caseOf(tableId, round), state);
-    if (before?.state.round === state.round && isResting(before.state) === isResting(state)) return;
+    if (before && state.round > before.round + 1n) this.noteGap();
+    if (!this.watching) this.ticker = setInterval(() => this.tick(), TICK_MS);
+    this.watching = state;
+    if (showsARound(state)) this.noteRound(this.caseOf(tableId, round), state);
+    if (before?.round === state.round && isResting(before) === isResting(state)) return;
     for (const one of this.watchedAt(tableId)) {
       one.isDue ||= one.finding.round < round || (state.paused && one.finding.round === round);
-      // Everyone who lost a gateway comes back at once, so they spread their requests out.
-      this.pursue(one, Math.min(5000, state.playerCount), true);
+      this.pursue(one, state.playerCount, true);
     }
-    this.setDeadline(state, this.watching.since);
   }
 
   /** A past round, as a replay shows it. */
@@ -118,9 +122,6 @@ export class Witness {
   /** The player has asked about a dealt round, so nothing is left to chance. */
   async examine(tableId: string, round: bigint): Promise<void> {
     const one = this.caseOf(tableId, Number(round));
-    if (verdictOf(one.finding) === "checked") {
-      one.askedInRound = Number(this.watching?.state.round ?? 0);
-    }
     Object.assign(one, { isDue: true, lot: 0, tries: 0 });
     this.review(one);
     // Of an older round, only the server knows whether the player had bets in it.
@@ -139,7 +140,7 @@ export class Witness {
     one.isDue ||= Boolean(state.deal ?? state.earlyDeal);
     const proof = proofIn(state);
     if (proof) this.noteProof(one, JSON.stringify(proof));
-    else this.review(one, Math.min(5000, state.playerCount));
+    else this.review(one, state.playerCount);
   }
 
   private noteProof(one: Case, text: string): void {
@@ -153,7 +154,7 @@ export class Witness {
   }
 
   /** Runs every check that can be run with what is at hand, and goes after the rest. */
-  private review(one: Case, spreadMs = 0): void {
+  private review(one: Case, crowd = 0): void {
     const { finding } = one;
     record(finding, contradictionsIn(finding.witnessed));
     if (finding.proof) record(finding, this.holdToProof(one, finding.proof));
@@ -163,7 +164,7 @@ export class Witness {
       if (one.result) finding.result = toJson(SettledSchema, one.result);
       this.sources.onFailure(finding);
     }
-    this.pursue(one, finding.awaitsBets ? Math.min(5000, finding.proof?.betCount ?? 0) : spreadMs);
+    this.pursue(one, finding.awaitsBets ? (finding.proof?.betCount ?? 0) : crowd);
   }
 
   private holdToProof({ finding, placed, result, lot }: Case, proof: Proof): Outcomes {
@@ -184,19 +185,21 @@ export class Witness {
     return outcomes;
   }
 
-  private pursue(one: Case, spreadMs: number, afresh = false): void {
+  /** Others may be asking for the same, so the try is put off by up to a millisecond for each. */
+  private pursue(one: Case, crowd: number, afresh = false): void {
     if (afresh) one.tries = 0;
-    const isAtTable = this.watching?.state.tableId === one.finding.tableId;
+    const isAtTable = this.watching?.tableId === one.finding.tableId;
     if (one.trying || !isOpen(one) || (!isAtTable && one.tries >= TRIES_AWAY_FROM_THE_TABLE))
       return;
-    const waitMs = Math.random() * spreadMs + Math.min(one.tries, 5) * 700;
+    const waitMs =
+      Math.random() * Math.min(crowd, LONGEST_SPREAD_MS) + Math.min(one.tries, 5) * 700;
     one.trying = setTimeout(async () => {
-      one.tries = (await this.advance(one).then(
-        () => true,
-        () => false,
-      ))
-        ? 0
-        : one.tries + 1;
+      try {
+        await this.advance(one);
+        one.tries = 0;
+      } catch {
+        one.tries++;
+      }
       one.trying = undefined;
       if (this.cases.has(`${one.finding.tableId}/${one.finding.round}`)) this.review(one);
     }, waitMs);
@@ -230,27 +233,27 @@ export class Witness {
     finding.sealedBets ??= answer;
   }
 
-  /** What a round owes is due by the end of the next. With none to come, by as long as one takes. */
-  private setDeadline(state: TableState, since: number): void {
-    const { room, round } = state;
+  /**
+   * What a round owes is due by the end of the next, and only after the server has had its time.
+   * That time is counted in ticks, so that none passes while a phone has the page frozen.
+   */
+  private tick(): void {
+    const state = this.watching as TableState;
+    const { room, playerCount } = state;
     const roundMs = (room?.waitingMs ?? 0) + (room?.bettingMs ?? 0) + (room?.revealMs ?? 0);
-    const lastDue = Number(round) - (isResting(state) ? 0 : 2);
-    const fail = () => {
-      for (const one of this.watchedAt(state.tableId)) {
-        const { proofText, awaitsBets, round } = one.finding;
-        const isOwed = one.isDue && (proofText === undefined || awaitsBets);
-        if (!isOwed || Math.max(round, since, one.askedInRound) > lastDue) continue;
+    const leastMs = LEAST_PATIENCE_MS + Math.min(playerCount, LONGEST_SPREAD_MS);
+    const patienceMs = isResting(state)
+      ? MOST_PATIENCE_MS
+      : Math.min(Math.max(roundMs, leastMs), MOST_PATIENCE_MS);
+    for (const one of this.watchedAt(state.tableId)) {
+      const { proofText, awaitsBets, round } = one.finding;
+      const isOwed = isOpen(one) && (proofText === undefined || awaitsBets);
+      one.waitedMs = isOwed ? one.waitedMs + TICK_MS : 0;
+      if (one.waitedMs > patienceMs && (isResting(state) || state.round > round + 1)) {
         record(one.finding, { given: false });
         this.review(one);
       }
-    };
-    clearTimeout(this.deadline);
-    this.deadline = setTimeout(
-      fail,
-      isResting(state)
-        ? Math.max(roundMs, LEAST_PATIENCE_MS)
-        : Math.min(roundMs / 2, LAST_CHANCE_MS),
-    );
+    }
   }
 
   private watchedAt(tableId: string): Case[] {
@@ -267,7 +270,7 @@ export class Witness {
       isDue: false,
       isListed: false,
       lot: 1 - Math.random(),
-      askedInRound: 0,
+      waitedMs: 0,
       tries: 0,
     };
     this.cases.delete(key);
@@ -278,6 +281,10 @@ export class Witness {
 }
 
 const isResting = (state: TableState) => state.paused || state.retired;
+
+/** Only a table that is waiting for its dealer, or is at rest, has nothing to be held to. */
+const showsARound = ({ commitment, phase, seal, deal, earlyDeal }: TableState) =>
+  phase !== Phase.WAITING || Boolean(commitment.length || seal || deal || earlyDeal);
 
 const lacksChecks = ({ outcomes, proof }: Finding) =>
   outcomes.format === undefined || Boolean(proof?.beacon && outcomes.beacon === undefined);

@@ -3,13 +3,12 @@
 import { create } from "@bufbuild/protobuf";
 import { batch, computed } from "@preact/signals";
 import { newBetId } from "../client/client";
+import { MOST_BETS_LISTED } from "../fairness/ownPart";
 import { type Area, type Bet, BetSchema, Phase, Refusal } from "../gen/jiule/v1/game_pb";
 import { betsThatAre, stakesOf, sum } from "./bets";
 import type { Own } from "./own";
 
 export type Obstacle = Refusal | "offline" | "notOpen";
-
-const MOST_BETS_LISTED = 1000;
 
 export class Betting {
   constructor(private readonly own: Own) {}

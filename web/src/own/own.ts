@@ -250,7 +250,9 @@ export class Own {
     const part = this.bets.part(result);
     const isNews = !part.result && (!result.missed || takesPart(part) || part.bets.length > 0);
     this.bets.noteResult(result);
-    this.noteBalance(result.balance);
+    const { balance, banked } = result;
+    const isNewer = balance && balance.version > (this.balance.value?.version ?? 0n);
+    if (isNewer) this.noteBalance(banked ? { ...balance, frozen: 0n } : balance);
     if (isNews) this.notify({ kind: "result", result });
   }
 

@@ -1,7 +1,7 @@
 /** A round's checks, a line each. The players' page and the offline verifier both show them. */
 
 import { type Chain, QUICKNET } from "../fairness/chain";
-import { type Finding, sealedBeforeBeacon, type Verdict } from "../fairness/finding";
+import { type Finding, neededChecks, sealedBeforeBeacon, type Verdict } from "../fairness/finding";
 import type { Check, Proof } from "../fairness/verify";
 import { t } from "./language";
 import "./checks.css";
@@ -44,8 +44,7 @@ function Line({ held, text }: { held?: boolean; text: string }) {
 /** A tick is only ever drawn for a check that ran and held. */
 export function Checks({ finding, chains }: { finding: Finding; chains: Chain[] }) {
   const { outcomes, proof, awaitsBets } = finding;
-  const needed = ["format", "commitment", "signature", "seal", "cards"];
-  if (proof?.beacon) needed.push("beacon");
+  const needed: string[] = neededChecks(finding);
   if (awaitsBets) needed.push("bets");
   const lines = Object.entries(claims()).map(([check, claim]) => {
     const held = outcomes[check as Check];

@@ -23,7 +23,7 @@ Arrival = wallet_pb2.CatchUpRequest.Arrival
 Missed = wallet_pb2.CatchUpResponse.Missed
 
 _REST_SECONDS: Final = 0.05
-_RETRY_SECONDS: Final = 0.5
+_RETRY_SECONDS: Final = 1
 
 
 def own_bets_frame(table_id: str, round: int, missed: Missed) -> play_pb2.ServerFrame:
@@ -51,6 +51,7 @@ class Devices:
         self._by_player = by_player
         self._tables = tables
         self._queued: set[Change] = set()
+        self._failed: set[Change] = set()
         self._readings: Batches[tuple[str, int], Change, Missed] = Batches(
             self._read,
             service.lifetime.spawn,
@@ -69,9 +70,10 @@ class Devices:
         if not connection.open or player_id in self.whereabouts.elsewhere:
             self.tell_all(Change(player_id, table_id, round))
         elif len(self._by_player[player_id]) > 1:
-            self.refresh(Change(player_id, table_id, round))
+            self.refresh(self._if_current(Change(player_id, table_id, round)))
 
     def tell_all(self, change: Change) -> None:
+        change = self._if_current(change)
         self.whereabouts.pass_on(change)
         self.refresh(change)
 
@@ -85,6 +87,12 @@ class Devices:
         """For when some of the ledger's events may have been missed."""
         for player_id in self._by_player:
             self.refresh(Change(player_id))
+
+    def _if_current(self, change: Change) -> Change:
+        """A client may name any round, and each that is passed on costs a call to the wallet."""
+        state = self._tables[change.table_id].state
+        is_current = state is None or abs(change.round - state.round) <= 1
+        return change if is_current else Change(change.player_id)
 
     def _refresh_all_tables(self, player_id: str) -> None:
         self.refresh(Change(player_id))
@@ -107,11 +115,17 @@ class Devices:
 
     def _send(self, change: Change, missed: Missed | None) -> None:
         if missed is None:
-            self._queued.discard(change)
-            asyncio.get_running_loop().call_later(_RETRY_SECONDS, self.refresh, change)
+            if change not in self._failed:
+                self._failed.add(change)
+                asyncio.get_running_loop().call_later(_RETRY_SECONDS, self._try_again, change)
             return
         frames = [play_pb2.ServerFrame(balance=missed.balance)]
         if any(missed.stakes) or missed.ran_away:
             frames.insert(0, own_bets_frame(change.table_id, change.round, missed))
         for connection in self._by_player.get(change.player_id, ()):
             connection.send_together(*frames)
+
+    def _try_again(self, change: Change) -> None:
+        self._failed.remove(change)
+        self._queued.discard(change)
+        self.refresh(change)

@@ -120,7 +120,10 @@ class Hub:
             for result in event.settled.results:
                 for connection in self.by_player.get(result.player_id, ()):
                     if table.table_id not in connection.listeners:
-                        connection.send(play_pb2.ServerFrame(balance=result.balance))
+                        frame = play_pb2.ServerFrame(balance=result.balance)
+                        if result.banked:
+                            frame.balance.frozen = 0
+                        connection.send(frame)
 
     def _changed(self, before: game_pb2.TableState | None, state: game_pb2.TableState) -> None:
         table = self.tables[state.table_id]

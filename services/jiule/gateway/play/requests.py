@@ -190,6 +190,9 @@ class Requests:
         table = self._table(connection, table_id)
         if change == table_pb2.BANK_CHANGE_APPLY and connection not in table.fan_out:
             raise _Refused(Refusal.NOT_AT_TABLE)
+        # A table service of release 0.1.0 would take this wish for a step down.
+        if change == table_pb2.BANK_CHANGE_KEEP and not (await table.current()).direct_bets:
+            raise _Refused(Refusal.NOT_BANKER, "This table cannot take a step down back yet.")
         request = table_pb2.ChangeBankRequest(
             table_id=table_id, player_id=connection.player_id, change=change
         )

@@ -115,13 +115,15 @@ class Whereabouts:
         event = events_pb2.PlayerEvent.FromString(payload)
         if event.gateway_id == self._gateway_id:
             return
-        if to_answer := [one for one in event.arrived_ids if one in self._player_ids]:
+        arrived = [one for one in event.arrived_ids if one in self._player_ids]
+        present = [one for one in event.present_ids if one in self._player_ids]
+        # A first answer is answered too, since bets made before it came were not passed on.
+        if to_answer := [*arrived, *(one for one in present if one not in self.elsewhere)]:
             self._present.update(to_answer)
             self._news.set()
-        for player_id in (*to_answer, *event.present_ids):
-            if player_id in self._player_ids:
-                self.elsewhere[player_id] = asyncio.get_running_loop().time()
-                self._met(player_id)
+        for player_id in (*arrived, *present):
+            self.elsewhere[player_id] = asyncio.get_running_loop().time()
+            self._met(player_id)
         for change in event.changes:
             self._changed(Change(change.player_id, change.table_id, change.round))
 
