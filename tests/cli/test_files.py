@@ -53,6 +53,7 @@ def test_proofs_are_read_as_people_save_them(tmp_path, text, encoding):
         ("[]", 2, "no proof"),
         (json.dumps(PROOFS)[:-1], 2, "cut short"),
         (as_lines(PROOFS)[:-40], 2, "line 4 is not JSON"),
+        (as_lines(PROOFS)[:-400], 2, "If it was cut short, remove it"),
         ("[" * 100_000, 2, "nested too deeply"),
         (b"\xff\xd8\xff\xe0", 2, "not UTF-8"),
         (as_lines([{**PROOFS[0], "seed": None}]), 2, "line 1: seed must be"),

@@ -98,8 +98,8 @@ async def test_forged_cards_raise_the_alarm_whatever_is_answered_for_their_proof
     await watcher.wait_for_phase("hall-1", 1, 1)
     _, first_proof = await site.ask("GET", "/v1/tables/hall-1/rounds/1/proof")
     answers = {
-        "gave its proof in time": [(404, b"{}"), (500, b"")],
-        "well formed": [(200, b"<html>"), (200, b"null")],
+        "give its proof in time": [(404, b"{}"), (500, b"")],
+        "malformed": [(200, b"<html>"), (200, b"null")],
         "seen to arrive": [(200, json.dumps(first_proof).encode())],
         "that were shown": [None],
     }
@@ -111,7 +111,7 @@ async def test_forged_cards_raise_the_alarm_whatever_is_answered_for_their_proof
         page = await visit(network.table_url, "en", before=watching_the_shield)
         assert words in await failed_checks(page), answer
         assert not await page.evaluate("window.wasGreen"), answer
-        if words in ("gave its proof in time", "well formed"):
+        if words in ("give its proof in time", "malformed"):
             await expect(page.locator(".checks .good")).to_have_count(0)
         await page.close()
 
@@ -124,6 +124,21 @@ async def test_a_round_whose_cards_never_come_is_checked_all_the_same(new_site, 
     network.to_client.append(lambda frame: not cards_of(frame.table))
     network.answers["/proof"] = lambda *_: (404, b"{}")
     assert "in time" in await failed_checks(await visit(network.table_url, "en"))
+
+
+async def test_a_reload_does_not_forgive_a_proof_that_is_owed(new_site, visit):
+    site = await table_site(new_site, betting=1, reveal=2)
+    network = await Meddler.before(site)
+    page = await visit(network.table_url, "en")
+    round = await betting_opens(page) + 1
+    for change in (swap_hands, drop_opening):
+        network.to_client.append(
+            lambda frame, change=change: frame.table.round != round or change(frame)
+        )
+    network.answers[f"/{round}/proof"] = lambda *_: (404, b"{}")
+    await page.wait_for_selector(f".table[data-round='{round + 1}']")
+    await page.reload()
+    await expect(page.get_by_role("alert")).to_contain_text(f"round {round} failed")
 
 
 async def test_a_lost_connection_raises_no_alarm(new_site, visit):
@@ -245,7 +260,7 @@ async def test_the_download_is_what_was_checked_and_another_proof_is_a_failure(n
     network.answers["/proof"] = oddly_spaced_and_then_changed
     page = await visit(network.table_url, "en")
     await page.locator(".proved").click()
-    await expect(page.locator(".checks .bad")).to_contain_text("seen to arrive")
+    await expect(page.locator(".checks .bad")).to_contain_text("two different proofs")
     assert (await downloaded(page, "Download the proof")).read_bytes() == given[0]
 
 

@@ -3,9 +3,10 @@
 import asyncio
 import re
 
+import pytest
 from playwright.async_api import expect
 
-from tests.harness.meddler import Meddler
+from tests.harness.meddler import Meddler, cards_of
 from tests.harness.page import (
     bet,
     betting_opens,
@@ -62,6 +63,16 @@ async def test_a_bet_lost_on_the_way_shows_as_sending_and_then_as_failed(new_sit
     assert await placed(site) == [3000]
 
 
+async def test_a_result_whose_reveal_is_never_seen_is_said(new_site, visit):
+    site = await table_site(new_site, betting=2)
+    network = await Meddler.before(site)
+    network.to_client.append(lambda frame: not cards_of(frame.table))
+    page = await visit(network.table_url)
+    round = await betting_opens(page)
+    await bet(page, "shun", "100")
+    await expect(told(page)).to_contain_text(re.compile(f"第 {round} 局结果：[-+]100"))
+
+
 async def test_a_reload_finds_out_what_became_of_a_bet_that_was_being_sent(new_site, visit):
     site = await table_site(new_site, betting=600)
     network = await Meddler.before(site)
@@ -97,6 +108,8 @@ async def test_a_second_tab_a_second_device_and_the_lobby_agree(new_site, visit,
     for one in (tab, device):
         await expect(one.locator(".mine")).to_have_text("逃跑 200")
         await expect(one.locator(".hint")).to_contain_text("你已逃跑")
+    for one in (page, lobby):
+        await expect(one.locator(".purse")).to_contain_text("逃跑损失 200")
     await look(device, "ran-away-phone")
     await button(device, "离开").click()
     await expect(device.locator(".lobby")).to_be_visible()
@@ -132,6 +145,11 @@ async def test_the_second_half_of_a_double_tap_does_nothing_else(new_site, visit
     await expect(page.locator(".mine")).to_have_text("我 200")
     await button(page, "菜单").click()
     await button(page, "关闭").dblclick(delay=100)
+    bank = await button(page, "我要上庄").bounding_box()
+    await button(page, "离开").dblclick(delay=100)
+    stay = await button(page, "留下").bounding_box()
+    await page.mouse.dblclick(bank["x"] + 20, max(bank["y"], stay["y"]) + 4, delay=100)
+    await expect(page.get_by_role("dialog")).to_have_count(0)
     await expect(button(page, "我要上庄")).to_be_enabled()
     await expect(page.locator(".mine")).to_have_text("我 200")
     assert (await placed(site), list(watcher.tables["hall-1"].queue)) == ([100, 100], [])
@@ -161,10 +179,12 @@ async def test_the_run_away_warning_stops_threatening_once_the_round_is_over(new
     assert await site.sql("SELECT FROM jiule_wallet.stakes WHERE ran_away") == []
 
 
-async def test_each_press_of_the_browsers_back_button_warns(new_site, visit):
+@pytest.mark.parametrize("by_link", [False, True])
+async def test_each_press_of_the_browsers_back_button_warns(new_site, visit, by_link):
     site = await table_site(new_site, betting=600)
-    page = await visit(site.url)
-    await page.locator(".room").click()
+    page = await visit(site.table_url if by_link else site.url)
+    if not by_link:
+        await page.locator(".room").click()
     await page.wait_for_selector(".board.open")
     await page.keyboard.press("1")
     for _ in range(3):

@@ -72,11 +72,11 @@ async def test_it_names_what_is_wrong(page, look):
         ("", "line 1: it holds no proof"),
         (LINES[:-40], "line 3: it is not JSON"),
         (b"\xff\xd8\xff\xe0", "line 1: it is not JSON"),
-        ("[1, null]", "Failed: The proof is whole"),
-        (json.dumps({**PROOFS[0], "round": "1"}), "Failed: The proof is whole"),
-        (json.dumps([PROOFS[0], chain_of_proofs(2)[1]]), "Failed: It follows the round before"),
-        (json.dumps(PROOFS[0] | seen), "Failed: The commitment and seal"),
-        (json.dumps({**PROOFS[1], "betCount": 5}), "Failed: The seal matches"),
+        ("[1, null]", "missing or malformed"),
+        (json.dumps({**PROOFS[0], "round": "1"}), "missing or malformed"),
+        (json.dumps([PROOFS[0], chain_of_proofs(2)[1]]), "does not follow the round before"),
+        (json.dumps(PROOFS[0] | seen), "is not the one seen to arrive"),
+        (json.dumps({**PROOFS[1], "betCount": 5}), "does not match the totals"),
     ):
         await give(page, text)
         await expect(page.locator("main")).to_contain_text(words)
@@ -90,7 +90,7 @@ async def test_it_checks_a_beacon_once_it_is_given_the_chain(page):
     beacon = Beacon()
     proof = json.dumps(chain_of_proofs(1, beacon))
     await give(page, proof)
-    await expect(page.locator(".checks .bad")).to_contain_text("The beacon is genuine")
+    await expect(page.locator(".checks .bad")).to_contain_text("not a trusted one")
     await give(page, proof, json.dumps(beacon.settings()["chain"]))
     await expect(page.locator(".checks .good", has_text="The beacon is genuine")).to_be_visible()
 

@@ -34,7 +34,7 @@ def lines_of(log):
 async def test_it_logs_what_it_sees_and_goes_on_with_its_log(site, tmp_path):
     arguments = "verify", f"{site.url}/#/table/hall-1", "--follow", "--rounds", 3
     first = await jiule(*arguments, cwd=tmp_path)
-    assert (first.code, "all 3 proofs hold" in first.out) == (0, True), first
+    assert (first.code, first.out.count("holds: committed")) == (0, 3), first
     (log,) = tmp_path.iterdir()
     last = lines_of(log)[-1]
     (commitment,), (seal,) = last["witnessed"]["commitments"], last["witnessed"]["seals"]
@@ -44,10 +44,11 @@ async def test_it_logs_what_it_sees_and_goes_on_with_its_log(site, tmp_path):
     second = await jiule(*arguments, cwd=tmp_path)
     assert f"round {last['round'] + 1} holds, but was missed" in second.out, second
     again = await jiule("verify", log)
-    assert (again.code, "all 6 proofs hold" in again.out, "missed" in again.out) == (0, True, True)
+    assert f"all {len(lines_of(log))} proofs hold" in again.out
+    assert (again.code, "missed" in again.out) == (0, True)
 
     lines = lines_of(log)
-    lines[2]["witnessed"]["seals"][0]["seal"] = "00" * 32
+    lines[lines.index(last)]["witnessed"]["seals"][0]["seal"] = "00" * 32
     log.write_text("\n".join(map(json.dumps, lines)))
     changed = await jiule("verify", log)
     assert (changed.code, f"round {last['round']}: witnessed" in changed.out) == (1, True)
@@ -139,9 +140,11 @@ async def test_a_round_that_does_not_follow_the_last_in_the_log_is_a_fault(
     assert (done.code, f"does not follow the seal of round {last}" in done.out) == (1, True), done
 
 
-async def test_a_key_that_is_not_pinned_is_a_fault(site, tmp_path):
+async def test_a_key_that_is_not_pinned_is_a_fault_that_does_not_spoil_the_log(site, tmp_path):
     done = await follow(site.url, tmp_path / "log", "--key", "ab" * 32)
     assert (done.code, "is not pinned" in done.out) == (1, True)
+    assert (await follow(site.url, tmp_path / "log", "--rounds", 1)).code == 0
+    assert (await jiule("verify", tmp_path / "log")).code == 0
 
 
 async def test_it_times_a_seal_against_its_beacon_and_needs_no_account(new_site, tmp_path):

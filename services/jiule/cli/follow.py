@@ -3,7 +3,9 @@
 import asyncio
 import re
 import signal
+from collections import deque
 from collections.abc import Coroutine, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Final, TextIO
@@ -17,8 +19,8 @@ from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import SetupError
 from jiule.runtime.process.service import cancel
 from jiule.v1 import game_pb2
-from jiule.witness.entries import Entry, Trust, ms_before_beacon, was_missed, write_entry
-from jiule.witness.follower import Fault, Follower
+from jiule.witness.entries import Entry, Trust, faults_in, ms_before_beacon, was_missed, write_entry
+from jiule.witness.follower import ROUNDS_KEPT, Fault, Follower
 from jiule.witness.seat import watch_for_ever
 from jiule.witness.verifier import Tally
 
@@ -33,7 +35,8 @@ async def follow(source: str, trust: Trust, log: Path | None, rounds: int | None
     url, table_id = table_in(source)
     log = log or Path(re.sub(r"[^\w.-]+", "-", f"witness-{url.split('//')[1]}-{table_id}.jsonl"))
     check_writable(log)
-    earlier = list(_sound_rounds(log, table_id))
+    logged = deque(_rounds_in(log, table_id), maxlen=ROUNDS_KEPT)
+    earlier = [one for one in logged if not (one.recorded_faults or any(faults_in(one, trust)))]
     async with aiohttp.ClientSession() as http:
         table_url = f"{url}/v1/tables/{table_id}"
         # A wrong address is an error now. From here on, a server that is away is waited for.
@@ -53,7 +56,11 @@ async def follow(source: str, trust: Trust, log: Path | None, rounds: int | None
                     _watch(url, table_id, follower), _check(follower, trust, tally, file, rounds)
                 )
             except Fault as fault:
-                print(write_entry(fault.entry, **fault.evidence), file=file, flush=True)
+                print(
+                    write_entry(_for_the_log(fault.entry, trust), **fault.evidence),
+                    file=file,
+                    flush=True,
+                )
                 for remark in tally.remarks():
                     _say(remark)
                 for reason in fault.entry.recorded_faults:
@@ -68,14 +75,21 @@ async def follow(source: str, trust: Trust, log: Path | None, rounds: int | None
     return True
 
 
-def _sound_rounds(log: Path, table_id: str) -> Iterator[Entry]:
+def _rounds_in(log: Path, table_id: str) -> Iterator[Entry]:
     if not log.exists() or not log.stat().st_size:
         return
     for entry in entries_in(str(log)):
         if entry.witnessed is None:
             raise SetupError(f"{log}: it is not a witness's log, so give --log another file")
-        if entry.table_id == table_id and not entry.recorded_faults:
+        if entry.table_id == table_id:
             yield entry
+
+
+def _for_the_log(entry: Entry, trust: Trust) -> Entry:
+    """Leaves out the faults that any check finds again, since a wrong --key may be the cause."""
+    found_again = set(faults_in(entry, trust)) if entry.proof else set()
+    faults = tuple(one for one in entry.recorded_faults if one not in found_again)
+    return replace(entry, recorded_faults=faults)
 
 
 async def _compare_clocks(http: aiohttp.ClientSession, table_url: str) -> None:
@@ -119,12 +133,14 @@ async def _watch(url: str, table_id: str, follower: Follower) -> None:
 async def _check(
     follower: Follower, trust: Trust, tally: Tally, log: TextIO, rounds: int | None
 ) -> None:
-    while tally.count != rounds:
+    witnessed = 0
+    while witnessed != rounds:
         if (entry := await follower.next_round()) is None:
             _say("the table is retired, so no round follows")
             return
         print(write_entry(entry), file=log, flush=True)
         tally.add(entry)
+        witnessed += not was_missed(entry)
         _say(f"round {entry.round} holds{_timing_of(entry, trust)}")
 
 

@@ -81,7 +81,9 @@ class _Text:
                 if cut_short and len(self._text) < _LARGEST_VALUE and self._read():
                     continue
                 line = self.line + self._text.count("\n", self._at, error.pos)
-                raise ValueError(f"line {line} is not JSON: {error.msg}") from None
+                cause = error.msg.removesuffix(" at").removesuffix(" starting")
+                hint = ". If it was cut short, remove it to use the rest" * (cut_short and line > 1)
+                raise ValueError(f"line {line} is not JSON: {cause}{hint}") from None
             self.skip(end - self._at)
             return value
 

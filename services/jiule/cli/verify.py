@@ -38,7 +38,7 @@ def verify(
         typer.Option(help="With --follow: the log to write or go on with.", metavar="FILE"),
     ] = None,
     rounds: Annotated[
-        int | None, typer.Option(min=1, help="With --follow: stop after this many.")
+        int | None, typer.Option(min=1, help="With --follow: stop after witnessing this many.")
     ] = None,
 ) -> None:
     """Check proofs or a live table. Exits 0 if all hold, 1 if one does not, 2 if unreadable."""

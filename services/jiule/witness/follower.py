@@ -18,7 +18,7 @@ from jiule.v1 import game_pb2
 from jiule.witness.entries import Entry, Trust, faults_in
 from jiule.witness.sightings import Witnessed, deals_in, proof_fields_in, shows_a_round
 
-_ROUNDS_KEPT: Final = 100
+ROUNDS_KEPT: Final = 100
 _RETRY_SECONDS: Final = 0.5
 # With the table paused there is no next round, by whose end a proof would be due.
 _TRIES_WHILE_RESTING: Final = 60
@@ -42,7 +42,7 @@ class Follower:
         self._table_id = table_id
         self._trust = trust
         self._fetch_proof = fetch_proof
-        self._checked: FIFOCache[int, Entry] = FIFOCache(_ROUNDS_KEPT)
+        self._checked: FIFOCache[int, Entry] = FIFOCache(ROUNDS_KEPT)
         self._checked.update((entry.round, entry) for entry in earlier)
         self._next = max(self._checked, default=-1) + 1
         """The round to check next, or 0 until the first state has come."""

@@ -1,5 +1,6 @@
 """Checks any number of rounds, in any order, and then the chains between them."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
@@ -53,7 +54,9 @@ class Verifier:
             if self._seen.setdefault((entry.table_id, entry.round), known)[1] != proof.seal.seal:
                 faults.append("chain: the round has two different seals")
         # Some faults, such as a proof that never came, only the witness can know of.
-        return faults or [f"its witness recorded {fault!r}" for fault in entry.recorded_faults]
+        return faults or [
+            f"its witness recorded {json.dumps(fault)}" for fault in entry.recorded_faults
+        ]
 
     def check_chains(self, *, allow_gaps: bool) -> Iterator[tuple[Terms, str]]:
         """By round number, since a shell lists round-10.json before round-9.json."""

@@ -4,6 +4,7 @@ import type { JsonValue } from "@bufbuild/protobuf";
 import { type Chain, dueAtMs } from "./chain";
 import type { Witnessed } from "./sightings";
 import type { Check, Outcomes, Proof } from "./verify";
+import { WORDING } from "./wording";
 
 export interface Finding {
   tableId: string;
@@ -55,7 +56,7 @@ export function sealedBeforeBeacon({ proof, witnessed }: Finding, chains: Chain[
 
 /** The proof with what was seen beside it, in the form of a line of `jiule verify --follow`. */
 export function evidenceOf({ proof, outcomes, awaitsBets, ...rest }: Finding): string {
-  const failed = Object.keys(outcomes).filter((check) => outcomes[check as Check] === false);
-  const faults = failed.map((check) => `the page's "${check}" check failed`);
-  return JSON.stringify({ ...rest, ...proof, faults }, null, 1);
+  const failedChecks = (Object.keys(outcomes) as Check[]).filter((one) => outcomes[one] === false);
+  const faults = failedChecks.map((check) => WORDING[check].failed[1]);
+  return JSON.stringify({ ...rest, ...proof, faults, failedChecks }, null, 1);
 }

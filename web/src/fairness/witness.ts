@@ -51,6 +51,7 @@ interface Case {
 
 const ROUNDS_KEPT = 100;
 const TRIES_AWAY_FROM_THE_TABLE = 6;
+const UNFINISHED_KEPT = 10;
 const TICK_MS = 500;
 const LONGEST_SPREAD_MS = 5000;
 const LEAST_PATIENCE_MS = 3000;
@@ -74,13 +75,31 @@ export class Witness {
     return known && { ...known.finding };
   }
 
-  /** Takes over a failure from before a reload, or from another tab. */
-  restore(failed: Finding): void {
-    const { finding } = this.caseOf(failed.tableId, failed.round);
-    if (verdictOf(finding) === "failed") return;
-    const blank = { proof: undefined, proofText: undefined };
-    Object.assign(finding, blank, structuredClone(failed));
+  /** The newest rounds that were watched and are not checked yet. A reload must not forgive them. */
+  unfinished(): Finding[] {
+    this.changes.value;
+    return [...this.cases.values()]
+      .filter(
+        ({ finding }) => finding.witnessed.commitments.length && verdictOf(finding) === "unchecked",
+      )
+      .slice(-UNFINISHED_KEPT)
+      .map(({ finding, placed }) => ({
+        ...finding,
+        bets: placed.map((bet) => toJson(BetSchema, bet)),
+      }));
+  }
+
+  /** Takes over a finding from before a reload, or a failure from another tab. */
+  restore(kept: Finding): void {
+    const one = this.caseOf(kept.tableId, kept.round);
+    if (verdictOf(one.finding) === "failed") return;
+    Object.assign(one.finding, { proof: undefined, proofText: undefined }, structuredClone(kept));
+    const placed = (kept.bets ?? []).map((bet) => fromJson(BetSchema, bet));
+    if (placed.length > one.placed.length) one.placed = placed;
+    if (kept.awaitsBets) one.lot = 0;
+    one.isDue ||= kept.witnessed.deals.length > 0;
     this.changes.value = this.changes.peek() + 1;
+    this.pursue(one, 0);
   }
 
   /** The connection was lost, or the player has left the table. No deadline runs meanwhile. */
@@ -114,8 +133,10 @@ export class Witness {
 
   noteOwn(tableId: string, round: bigint, placed: Bet[], result?: Settled): void {
     const one = this.caseOf(tableId, Number(round));
-    if (one.placed.length === placed.length && one.result === result) return;
-    Object.assign(one, { placed, result });
+    // After a reload, more bets may have been restored here than the model remembers.
+    if (placed.length > one.placed.length) one.placed = placed;
+    else if (one.result === result) return;
+    one.result = result;
     this.review(one);
   }
 
@@ -148,7 +169,7 @@ export class Witness {
     finding.proofText ??= text;
     if (finding.proofText !== text && !sameProof(finding.proofText, text)) {
       finding.otherProofText ??= text;
-      record(finding, { seen: false });
+      record(finding, { single: false });
     }
     this.review(one);
   }

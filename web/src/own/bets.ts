@@ -75,6 +75,15 @@ export class Bets {
     return earlier.map((one) => stakesOf(one, "placed")).find((one) => sum(one)) ?? NO_STAKES;
   }
 
+  /** The stakes that the player has run away from, at each table's newest round. */
+  forfeited(): bigint {
+    const newest = this.parts.value.filter(
+      (part, at, all) => all.findIndex((one) => one.tableId === part.tableId) === at,
+    );
+    const lost = newest.filter((part) => part.ranAway && !part.result);
+    return sum(lost.flatMap((part) => stakesOf(part, "placed")));
+  }
+
   put(bet: Bet, state: BetState): void {
     this.change(bet, (part) => ({ bets: merged(part.bets, [{ bet, state }]) }));
   }

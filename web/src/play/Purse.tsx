@@ -6,6 +6,8 @@ import { say, show } from "./state/screen";
 import { asPlayer } from "./state/session";
 import { shownBalance } from "./state/table";
 
+const least = (a: bigint, b: bigint) => (a - b > 0n ? b : a);
+
 async function topUp(): Promise<void> {
   const answer = await asPlayer<{ granted: boolean }>("/v1/me/top-up", { method: "POST" }).catch(
     () => undefined,
@@ -19,6 +21,7 @@ export function Purse() {
   const balance = shownBalance.value;
   const frozen = balance?.frozen ?? 0n;
   const staked = (balance?.held ?? 0n) - frozen;
+  const forfeited = least(own.bets.forfeited(), staked);
   const broke = balance && balance.available + balance.held < (config.value?.topUpBelow ?? 0);
   return (
     <div class="purse">
@@ -27,9 +30,16 @@ export function Purse() {
         <span>
           <small>
             {frozen > 0n && (
-              <b class="frozen">{t(`其中冻结 ${coins(frozen)}`, `${coins(frozen)} frozen`)}</b>
+              <b class="frozen">{t(`其中冻结 ${coins(frozen)}`, `Frozen ${coins(frozen)}`)}</b>
             )}
-            {staked > 0n && <b>{t(`另有下注 ${coins(staked)}`, `and ${coins(staked)} staked`)}</b>}
+            {forfeited > 0n && (
+              <b>{t(`逃跑损失 ${coins(forfeited)}`, `Forfeited ${coins(forfeited)}`)}</b>
+            )}
+            {staked > forfeited && (
+              <b>
+                {t(`待结算 ${coins(staked - forfeited)}`, `Unsettled ${coins(staked - forfeited)}`)}
+              </b>
+            )}
             <bdi>{own.player.value?.name}</bdi>
           </small>
           <b data-testid="balance">{balance ? exact(balance.available + frozen) : "…"}</b>

@@ -3,6 +3,7 @@
 import { type Chain, QUICKNET } from "../fairness/chain";
 import { type Finding, neededChecks, sealedBeforeBeacon, type Verdict } from "../fairness/finding";
 import type { Check, Proof } from "../fairness/verify";
+import { WORDING } from "../fairness/wording";
 import { t } from "./language";
 import "./checks.css";
 
@@ -12,24 +13,6 @@ export const verdictName = (verdict: Verdict) =>
     unchecked: t("尚未验证", "not yet checked"),
     failed: t("未通过验证", "failed"),
   })[verdict];
-
-const claims = (): Record<Check, string> => ({
-  given: t("服务器按时给出了证明", "The server gave its proof in time"),
-  format: t("证明完整，格式正确", "The proof is whole and well formed"),
-  commitment: t("种子与承诺相符", "The seed matches the commitment"),
-  signature: t("发牌方的签名有效", "The dealer's signatures are valid"),
-  seal: t("封存与各区域的总注相符", "The seal matches the totals"),
-  cards: t("重新洗牌得到同样的牌", "Shuffling again gives the same cards"),
-  beacon: t("公共随机数的签名和时间正确", "The beacon is genuine, and the right one"),
-  shown: t("显示的牌和总注与证明一致", "The cards and totals that were shown are the proof's"),
-  seen: t(
-    "承诺和封存与当时收到的一致",
-    "The commitment and seal are those that were seen to arrive",
-  ),
-  chain: t("本局紧接上一局", "It follows the round before"),
-  bets: t("我的下注都在封存之内", "My bets are under the seal"),
-  result: t("我的输赢与牌面相符", "My result follows from the cards"),
-});
 
 function Line({ held, text }: { held?: boolean; text: string }) {
   const [kind, mark] = held ? ["good", "✓"] : held === false ? ["bad", "✗"] : ["unknown", "?"];
@@ -46,9 +29,12 @@ export function Checks({ finding, chains }: { finding: Finding; chains: Chain[] 
   const { outcomes, proof, awaitsBets } = finding;
   const needed: string[] = neededChecks(finding);
   if (awaitsBets) needed.push("bets");
-  const lines = Object.entries(claims()).map(([check, claim]) => {
+  const lines = Object.entries(WORDING).map(([check, words]) => {
     const held = outcomes[check as Check];
     if (held === undefined && !needed.includes(check)) return null;
+    // Agreeing with a proof whose cards are false is nothing to tick.
+    if (check === "shown" && held && !outcomes.cards) return null;
+    const claim = t(...(held === false ? words.failed : words.held));
     const text = held === undefined ? t("未检查：", "Not checked: ") + claim : claim;
     return <Line key={check} held={held} text={text} />;
   });

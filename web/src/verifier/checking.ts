@@ -4,6 +4,7 @@ import type { Chain } from "../fairness/chain";
 import { type Finding, record } from "../fairness/finding";
 import { compare, nothingSeen, type Witnessed } from "../fairness/sightings";
 import { checksOf, type Proof } from "../fairness/verify";
+import { WORDING } from "../fairness/wording";
 
 export interface Entry {
   /** The file and line that it came from. */
@@ -39,7 +40,13 @@ export async function check(place: string, value: unknown, chains: Chain[]): Pro
     finding.proof = value as Proof;
     record(finding, compare(witnessed, finding.proof));
   }
-  return { place, finding, recordedFaults: listIn(fields.faults).map(String) };
+  // A page names its failed checks, so they can be shown in either language.
+  const failedChecks = listIn(fields.failedChecks).filter((one) =>
+    Object.keys(WORDING).includes(one),
+  );
+  for (const failed of failedChecks) record(finding, { [failed]: false });
+  const recordedFaults = failedChecks.length ? [] : listIn(fields.faults).map(String);
+  return { place, finding, recordedFaults };
 }
 
 /** Puts them in order, holds each to the one before, and returns those that come after a gap. */

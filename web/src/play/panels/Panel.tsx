@@ -4,6 +4,7 @@ import { Problem } from "../../client/http";
 import { t } from "../../shared/language";
 import { IconButton } from "../Icon";
 import { show } from "../state/screen";
+import { isStray } from "../state/taps";
 
 export function Panel({ title, children }: { title: string; children: ComponentChildren }) {
   const dialog = useRef<HTMLDialogElement>(null);
@@ -11,7 +12,7 @@ export function Panel({ title, children }: { title: string; children: ComponentC
     const element = dialog.current;
     const opener = document.activeElement as HTMLElement | null;
     element?.showModal();
-    element?.addEventListener("click", ({ target }) => target === element && show());
+    element?.addEventListener("click", ({ target }) => target === element && !isStray() && show());
     return () => void setTimeout(() => opener?.focus());
   }, []);
   return (

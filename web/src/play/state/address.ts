@@ -19,6 +19,14 @@ export function setAddress(tableId: string): void {
   history.replaceState({ position }, "", hashOf(tableId));
 }
 
+/** Puts the lobby behind a table that was opened by a link, so that Back can be met with a warning. */
+export function putLobbyBehind(): void {
+  const tableId = tableInAddress();
+  if (history.state || !tableId) return;
+  setAddress("");
+  history.pushState({ position: ++position }, "", hashOf(tableId));
+}
+
 /**
  * Goes back to the entry that the player came from. Writing over the new one instead would use it
  * up, and the next press of Back would leave the site.

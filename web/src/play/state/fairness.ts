@@ -85,3 +85,25 @@ effect(() => {
     untracked(() => witness.noteOwn(part.tableId, part.round, placed, part.result));
   }
 });
+
+const unfinished = stored(
+  "unfinished",
+  { playerId: "", findings: [] as Finding[] },
+  "sessionStorage",
+);
+let isRemembering = false;
+
+// The welcome comes before any table's state, so nothing newer is written over.
+own.listeners.push((event) => {
+  const playerId = own.player.value?.playerId;
+  if (event.case !== "welcome" || !playerId || isRemembering) return;
+  isRemembering = true;
+  if (unfinished.value.playerId === playerId) {
+    for (const finding of unfinished.value.findings) witness.restore(finding);
+  }
+  effect(() => {
+    const next = { playerId, findings: witness.unfinished() };
+    const isNews = JSON.stringify(next) !== JSON.stringify(unfinished.peek());
+    if (isNews) unfinished.value = structuredClone(next);
+  });
+});

@@ -1,13 +1,16 @@
 /** Puts the model's notices into words. */
 
+import { effect, signal, untracked } from "@preact/signals";
 import { DepartureReason, Refusal, type Settled } from "../../gen/jiule/v1/game_pb";
 import type { Notice } from "../../own/notices";
 import { signed, t, unrounded } from "../../shared/language";
 import { refusalText } from "../../shared/words";
 import { own } from "./link";
-import { say } from "./screen";
+import { afterReading, say } from "./screen";
+import { result } from "./table";
 
 const READING_MS = 8000;
+const GLANCE_MS = 750;
 const OLD_NEWS_MS = 600_000;
 
 function because(reason: DepartureReason, afterGap: boolean): string {
@@ -28,12 +31,29 @@ function because(reason: DepartureReason, afterGap: boolean): string {
   return texts[reason] ?? unknown;
 }
 
-function ofResult({ tableId, round, net, returned, settledAtMs }: Settled): string {
+const isOnScreen = ({ tableId, round }: Settled) =>
+  tableId === own.tableId.value && round >= (own.table.value?.round ?? 0n);
+
+function ofResult({ round, net, returned, settledAtMs }: Settled): string {
   if (returned) return t("牌桌已关闭，下注已退回", "The table has closed. Your stakes came back");
-  const isOnScreen = tableId === own.tableId.value && round >= (own.table.value?.round ?? 0n);
-  if (isOnScreen || own.now.value - Number(settledAtMs) > OLD_NEWS_MS) return "";
+  if (own.now.peek() - Number(settledAtMs) > OLD_NEWS_MS) return "";
   return t(`第 ${round} 局结果：${signed(net)}`, `Your result in round ${round}: ${signed(net)}`);
 }
+
+/** A result that is left to the reveal. If its round goes before it has been seen, it is said. */
+const unseen = signal<Settled | undefined>(undefined);
+
+effect(() => {
+  const waiting = unseen.value;
+  if (!waiting) return;
+  const forget = () => {
+    unseen.value = undefined;
+  };
+  if (result.value === waiting) return afterReading(GLANCE_MS, forget);
+  if (isOnScreen(waiting) && !own.table.value?.paused) return;
+  forget();
+  untracked(() => tell(ofResult(waiting)));
+});
 
 function textOf(notice: Exclude<Notice, { kind: "keptAtTable" }>): string {
   switch (notice.kind) {
@@ -58,7 +78,12 @@ function textOf(notice: Exclude<Notice, { kind: "keptAtTable" }>): string {
   }
 }
 
-export function announce(notice: Exclude<Notice, { kind: "keptAtTable" }>): void {
-  const text = textOf(notice);
+function tell(text: string): void {
   if (text) say(text, READING_MS);
+}
+
+export function announce(notice: Exclude<Notice, { kind: "keptAtTable" }>): void {
+  const next = notice.kind === "result" ? notice.result : undefined;
+  if (next && !next.returned && isOnScreen(next)) unseen.value = next;
+  else tell(textOf(notice));
 }

@@ -29,7 +29,7 @@ export const resting = signal(false);
 
 export function once(action: () => void): () => void {
   return () => {
-    if (resting.value) return;
+    if (resting.value || isStray()) return;
     resting.value = true;
     setTimeout(() => {
       resting.value = false;

@@ -24,17 +24,17 @@ function Action(props: { label: string; act?: () => void; primary?: boolean }) {
 
 function BankAction() {
   const { role, place, wish, leaving, mayKeep } = own.bank;
+  const isResting = own.table.value?.paused || own.table.value?.retired;
   const ask = (wanted: Wish) =>
-    own.status.value === "online" ? () => void own.askOfBank(wanted) : undefined;
-  if (leavingAfter.value)
-    return <Action label={t("取消离开", "Cancel leaving")} act={stayAfterAll} />;
+    own.status.value === "online" && !isResting ? () => void own.askOfBank(wanted) : undefined;
+  if (leavingAfter.value) return <Action label={t("取消离开", "Don't leave")} act={stayAfterAll} />;
   if (wish.value) return <Action label={t("请稍候…", "One moment…")} />;
   if (role.value === "none") return <Action label={t("我要上庄", "Bank")} act={ask("apply")} />;
   if (role.value === "queued") {
     const label = t(`取消排队 #${place.value}`, `Withdraw #${place.value}`);
     return <Action label={label} act={ask("withdraw")} />;
   }
-  if (mayKeep.value) return <Action label={t("取消下庄", "Keep the bank")} act={ask("keep")} />;
+  if (mayKeep.value) return <Action label={t("取消下庄", "Keep bank")} act={ask("keep")} />;
   const act = leaving.value === undefined ? ask("stepDown") : undefined;
   return <Action label={t("我要下庄", "Step down")} act={act} />;
 }

@@ -37,7 +37,7 @@ function Spot({ index, state }: { index: number; state: TableState }) {
   return (
     <button
       type="button"
-      class={`area ${PLACES[index]} ${joins ? "joint" : "door"} ${outcome}`}
+      class={`area ${PLACES[index]} ${joins ? "joint" : "door"} ${state.deal ? "dealt-to" : ""} ${outcome}`}
       data-testid={PLACES[index]}
       onClick={() => isStray() || place(area)}
     >

@@ -7,7 +7,7 @@ import { IconButton } from "../Icon";
 import { Fairness } from "../panels/Fairness";
 import { Menu } from "../panels/Menu";
 import { outdated } from "../state/config";
-import { witness } from "../state/fairness";
+import { alarms, witness } from "../state/fairness";
 import { own } from "../state/link";
 import { show } from "../state/screen";
 import { muted } from "../state/sound";
@@ -97,13 +97,19 @@ function Header({ state }: { state: TableState }) {
 /** It speaks for the round on the table, and for no other. */
 function Shield({ state: { tableId, round, deal, paused } }: { state: TableState }) {
   const verdict = verdictOf(witness.finding(tableId, round));
+  const unread = alarms.value.find(({ dismissed }) => !dismissed)?.finding;
   const about = deal || paused || verdict === "failed" ? round : round - 1n;
+  // Bad news comes first.
+  const opens =
+    unread && verdict !== "failed"
+      ? { tableId: unread.tableId, round: BigInt(unread.round) }
+      : { tableId, round: about };
   return (
     <IconButton
       name={({ checked: "proved", unchecked: "shield", failed: "disproved" } as const)[verdict]}
       label={t("公平性", "Fairness")}
       detail={t(`第 ${round} 局：`, `Round ${round}: `) + verdictName(verdict)}
-      onClick={() => show(<Fairness tableId={tableId} round={about} />)}
+      onClick={() => show(<Fairness {...opens} />)}
     />
   );
 }

@@ -5,10 +5,11 @@ import { useEffect, useState } from "preact/hooks";
 import type { CostOfLeaving } from "../../own/own";
 import { exact, t } from "../../shared/language";
 import { Panel } from "../panels/Panel";
-import { followAddress, setAddress, tableInAddress } from "../state/address";
+import { followAddress, putLobbyBehind, setAddress, tableInAddress } from "../state/address";
 import { own } from "../state/link";
 import { announce } from "../state/notices";
 import { say, show } from "../state/screen";
+import { embedded } from "../state/session";
 import { revealed } from "../state/table";
 
 const RESULT_READING_MS = 2500;
@@ -34,6 +35,7 @@ export function stayAfterAll(): void {
 export function startNavigation(): void {
   own.onNotice = (notice) =>
     notice.kind === "keptAtTable" ? warn(notice.wanted) : announce(notice);
+  if (!embedded()) putLobbyBehind();
   void own.moveTo(tableInAddress());
   own.tableId.subscribe((tableId) => {
     leavingAfter.value = undefined;
