@@ -5,24 +5,30 @@ import { signal } from "@preact/signals";
 const DOUBLE_TAP_MS = 600;
 const SAME_SPOT_PIXELS = 32;
 
-let last: MouseEvent | undefined;
-let beforeLast: MouseEvent | undefined;
+let last: { event: MouseEvent; isMeantToRepeat: boolean } | undefined;
+let stray = false;
 
 addEventListener(
   "click",
   (event) => {
-    [beforeLast, last] = [last, event];
+    const before = last?.isMeantToRepeat ? undefined : last?.event;
+    stray = Boolean(event.detail && before && isDoubleTap(before, event));
+    // Areas are tapped many times on purpose, and the buttons beside the chips have their rest.
+    last = {
+      event,
+      isMeantToRepeat: Boolean((event.target as Element).closest(".area, .actions")),
+    };
   },
   { capture: true },
 );
 
-/** Whether the tap in hand follows one on the same spot that was meant for something else. */
-export function isStray(): boolean {
-  if (!last?.detail || !beforeLast) return false;
-  const apart = Math.hypot(last.clientX - beforeLast.clientX, last.clientY - beforeLast.clientY);
-  const soon = last.timeStamp - beforeLast.timeStamp < DOUBLE_TAP_MS;
-  return soon && apart < SAME_SPOT_PIXELS && !(beforeLast.target as Element).closest?.(".area");
+function isDoubleTap(first: MouseEvent, second: MouseEvent): boolean {
+  const apart = Math.hypot(second.clientX - first.clientX, second.clientY - first.clientY);
+  return second.timeStamp - first.timeStamp < DOUBLE_TAP_MS && apart < SAME_SPOT_PIXELS;
 }
+
+/** Whether the tap in hand follows one on the same spot that was meant for something else. */
+export const isStray = () => stray;
 
 /** The buttons beside the chips trade places and meanings, so they all rest after any is tapped. */
 export const resting = signal(false);
