@@ -148,7 +148,7 @@ MUTANTS = {
     ),
     "the answer to a sign-in elsewhere": (
         "gateway/play/whereabouts.py", "self._present.update(to_answer)", "pass",
-        [f"{PYTEST} tests/gateway/play/test_devices.py -k every_socket"],
+        [f"{PYTEST} tests/gateway/play/test_devices.py -k both_gateways"],
     ),
     "news of a bet whose socket has closed": (
         "gateway/play/devices.py", "        player_id = connection.player_id\n",
