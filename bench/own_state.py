@@ -75,9 +75,12 @@ async def own_state(rig):
         await until(lambda: player.tables["t"].paused, 60)
         checking = []
         for round in playing:
-            usage = Usage(site)
+            usage, started = Usage(site), time.monotonic()
             await ask_for_paths(site, round)
-            checking.append(server_seconds(usage))
+            busy, usage = server_seconds(usage), Usage(site)
+            # The servers use some CPU even when nothing is asked of them.
+            await asyncio.sleep(time.monotonic() - started)
+            checking.append(busy - server_seconds(usage))
     yield Figure("Server CPU a round, with no such checks", list(playing.values()), " s", 2)
     yield Figure("Server CPU for a round's checks", checking, " s", 2)
     shares = [100 * cost / whole for cost, whole in zip(checking, playing.values(), strict=True)]

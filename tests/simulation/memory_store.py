@@ -230,6 +230,10 @@ class blocks:
         rows = [(key[1], one) for key, one in db.verdicts[round].items() if not one.refusal]
         return [(bet_id, one.area, one.amount) for bet_id, one in rows]
 
+    async def bets_with_players(db, round):
+        rows = [(key, one) for key, one in db.verdicts[round].items() if not one.refusal]
+        return [(player_id, (bet_id, one.area, one.amount)) for (player_id, bet_id), one in rows]
+
 
 class transfers:
     async def add(db, key, kind, amounts, round_id=None):

@@ -45,10 +45,11 @@ async def failed_checks(page):
 
 
 async def test_the_shield_speaks_for_the_round_on_screen_and_needs_no_request(new_site, visit):
-    site = await table_site(new_site, betting=1.5)
+    site = await table_site(new_site, betting=3)
     network = await Meddler.before(site)
     page = await visit(network.table_url, "en")
     round = await betting_opens(page)
+    await bet(page, "shun", "100")
     network.paths.clear()
     for number in (round, round + 1):
         await page.wait_for_selector(
@@ -206,18 +207,30 @@ async def test_a_bet_that_is_not_under_the_seal_raises_the_alarm_with_no_tap(new
     def no_path(fields):
         fields["bets"][0]["path"] = []
 
-    async def forge(words, to_server=(), answer=None):
+    def no_paths_with_the_result(frame):
+        if frame.HasField("settled"):
+            frame.settled.ClearField("sealed_bets")
+
+    def one_path_fewer(frame):
+        if frame.settled.sealed_bets:
+            del frame.settled.sealed_bets[0]
+
+    async def forge(words, to_server=(), answer=None, to_client=()):
         network = await Meddler.before(site)
+        network.to_client += [no_paths_with_the_result] if answer else to_client
         network.to_server += to_server
         network.answers["/bets"] = answer or (lambda *real: real)
         page = await visit(network.table_url, "en")
         await betting_opens(page)
-        await bet(page, "shun", "100")
-        await bet(page, "dao", "100")
+        # In one go, since the other pages leave this one little time.
+        await page.evaluate(
+            "for (const key of '13') dispatchEvent(new KeyboardEvent('keydown', { key }))"
+        )
         assert words in await failed_checks(page)
 
     await asyncio.gather(
         forge("My bets", [another_id]),
+        forge("My bets", to_client=[one_path_fewer]),
         forge("My bets", answer=as_json(lambda fields: fields["bets"].pop())),
         forge("My bets", answer=as_json(no_path)),
         forge("in time", answer=lambda *_: (404, b"{}")),

@@ -148,5 +148,5 @@ test("bets that the sealed totals cannot hold fail with no request", async () =>
 });
 
 test("bettors ask for their paths at the rates that the docs give", () => {
-  expect([1, 100, 1000, 5000, 10 ** 9].map(shareChecked)).toEqual([1, 1, 0.1, 0.02, 0.02]);
+  expect([1, 512, 1000, 5000, 10 ** 9].map(shareChecked)).toEqual([1, 1, 0.025, 0.005, 0.005]);
 });

@@ -15,8 +15,11 @@ _LOBBY_EVERY_MS: Final = 3000
 
 
 def share_checked(bet_count: int) -> float:
-    """How often a bettor's page asks for its bets' paths, as in web/src/fairness/ownPart.ts."""
-    return min(1, max(1 / 50, 100 / bet_count))
+    """How often a bettor's page asks for its bets' paths, as in web/src/fairness/ownPart.ts.
+
+    Those of a small round come with its results.
+    """
+    return 0 if bet_count <= 512 else max(1 / 200, 25 / bet_count)
 
 
 class Browsing:

@@ -1,18 +1,39 @@
 """Shows a player that their bets are under a round's seal, by their Merkle inclusion paths."""
 
 import asyncio
+from collections import defaultdict
 from typing import Final
 
 from cachetools import LRUCache
 
-from jiule.fairness.merkle import Tree, path_of
+from jiule.fairness.merkle import Tree, leaf_of, path_of, tree_of
 from jiule.runtime.postgres.database import Connection
 from jiule.v1 import game_pb2, wallet_pb2
 from jiule.wallet import store
+from jiule.wallet.store.rounds import StoredRound
 from jiule.wallet.tree import top_of_tree, tree_of_block
 
 _TOPS_KEPT: Final = 256
 _BLOCKS_KEPT: Final = 256
+# These keep the round's event under 200 KB, and one player's frame under 12 KB.
+_MOST_BETS_WITH_RESULTS: Final = 512
+_MOST_BETS_IN_A_RESULT: Final = 32
+
+
+async def for_results(
+    connection: Connection, stored: StoredRound
+) -> dict[str, list[game_pb2.SealedBet]]:
+    """By player. A small round's paths go out with its results, which spares pages a request."""
+    if not 0 < stored.betting.bet_count <= _MOST_BETS_WITH_RESULTS:
+        return {}
+    bets = await store.blocks.bets_with_players(connection, stored.id)
+    tree = tree_of(leaf_of(*bet) for _, bet in bets)
+    sealed: defaultdict[str, list[game_pb2.SealedBet]] = defaultdict(list)
+    for position, (player_id, (bet_id, area, amount)) in enumerate(bets):
+        bet = game_pb2.Bet(bet_id=bet_id, area=game_pb2.Area.ValueType(area), amount=amount)
+        path = path_of(tree, position)
+        sealed[player_id].append(game_pb2.SealedBet(bet=bet, position=position, path=path))
+    return {one: own for one, own in sealed.items() if len(own) <= _MOST_BETS_IN_A_RESULT}
 
 
 class BetProofs:

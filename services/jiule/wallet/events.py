@@ -1,6 +1,6 @@
 """What the wallet announces on the ledger's topic."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from jiule.runtime.events.bus import Event, Topic
 from jiule.v1 import events_pb2, game_pb2
@@ -26,6 +26,7 @@ def settled(
     participants: Mapping[str, Participant],
     nets: Mapping[str, int],
     paid_at_ms: int,
+    sealed_bets: Mapping[str, Sequence[game_pb2.SealedBet]],
 ) -> Event:
     """One chunk of a round's results. The heading says which chunk it is."""
     event = events_pb2.LedgerEvent(settled=heading)
@@ -43,4 +44,6 @@ def settled(
         result.banked = player_id == stored.betting.banker_id
         result.stakes.extend(player.stakes)
         fill_balance(result.balance, player.account)
+        if player_id in sealed_bets:
+            result.sealed_bets.extend(sealed_bets[player_id])
     return Event(Topic.LEDGER, stored.table_id, event.SerializeToString())

@@ -15,7 +15,7 @@ from jiule.runtime.errors import Conflict
 from jiule.runtime.events.outbox import add_events
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.v1.events_pb2 import RoundSettled
-from jiule.wallet import events, ledger, rounds, store
+from jiule.wallet import bet_proofs, events, ledger, rounds, store
 from jiule.wallet.settlement import best_of, forfeited_by, settle
 from jiule.wallet.stakes import Participant
 from jiule.wallet.store.payments import Chunk
@@ -179,5 +179,6 @@ async def _save(
 ) -> None:
     if players:
         await store.accounts.save(connection, {key: one.account for key, one in players.items()})
-    event = events.settled(stored, heading, players, nets, at_ms)
+    sealed = await bet_proofs.for_results(connection, stored) if stored.results else {}
+    event = events.settled(stored, heading, players, nets, at_ms, sealed)
     await add_events(connection, store.SCHEMA, [event])

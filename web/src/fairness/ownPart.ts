@@ -4,15 +4,16 @@ import type { Bet, SealedBet, Settled } from "../gen/jiule/v1/game_pb";
 import { AREAS, judge } from "./rules";
 import { isUnderSeal, type Proof } from "./verify";
 
-const ALWAYS_UP_TO_BETS = 100;
-const LEAST_SHARE = 1 / 50;
+const ALWAYS_UP_TO_BETS = 512;
+const BETS_CHECKED_A_ROUND = 25;
+const LEAST_SHARE = 1 / 200;
 
 /** The server lists no more of one player's bets in a round. */
 export const MOST_BETS_LISTED = 1000;
 
-/** The chance that a bettor's page asks for its bets' paths. services/jiule/load has the same. */
+/** The chance that a bettor's page insists on its bets' paths. services/jiule/load has the same. */
 export const shareChecked = (betCount: number) =>
-  Math.min(1, Math.max(LEAST_SHARE, ALWAYS_UP_TO_BETS / betCount));
+  betCount <= ALWAYS_UP_TO_BETS ? 1 : Math.max(LEAST_SHARE, BETS_CHECKED_A_ROUND / betCount);
 
 function fitsIn(stakes: bigint[], bets: Bet[]): boolean {
   const left = [...stakes];

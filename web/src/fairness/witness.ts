@@ -11,6 +11,7 @@ import {
   BetSchema,
   Phase,
   type RoundRecord,
+  SealedBetSchema,
   type Settled,
   SettledSchema,
   type TableState,
@@ -52,6 +53,9 @@ interface Case {
 const ROUNDS_KEPT = 100;
 const TRIES_AWAY_FROM_THE_TABLE = 6;
 const UNFINISHED_KEPT = 10;
+// The paths may yet come with the result.
+const RESULT_PATIENCE_MS = 1500;
+const RETRY_MS = 700;
 const TICK_MS = 500;
 const LONGEST_SPREAD_MS = 5000;
 const LEAST_PATIENCE_MS = 3000;
@@ -137,6 +141,11 @@ export class Witness {
     if (placed.length > one.placed.length) one.placed = placed;
     else if (one.result === result) return;
     one.result = result;
+    if (result?.sealedBets.length) {
+      one.finding.sealedBets ??= {
+        bets: result.sealedBets.map((bet) => toJson(SealedBetSchema, bet)),
+      };
+    }
     this.review(one);
   }
 
@@ -212,11 +221,12 @@ export class Witness {
     const isAtTable = this.watching?.tableId === one.finding.tableId;
     if (one.trying || !isOpen(one) || (!isAtTable && one.tries >= TRIES_AWAY_FROM_THE_TABLE))
       return;
-    const waitMs =
-      Math.random() * Math.min(crowd, LONGEST_SPREAD_MS) + Math.min(one.tries, 5) * 700;
+    const firstMs = one.finding.awaitsBets && !one.result ? RESULT_PATIENCE_MS : 0;
+    const backoffMs = one.tries ? Math.min(one.tries, 5) * RETRY_MS : firstMs;
+    const waitMs = backoffMs + Math.random() * Math.min(crowd, LONGEST_SPREAD_MS);
     one.trying = setTimeout(async () => {
       try {
-        await this.advance(one);
+        if (isOpen(one)) await this.advance(one);
         one.tries = 0;
       } catch {
         one.tries++;

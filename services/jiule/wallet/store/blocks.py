@@ -46,6 +46,16 @@ async def bets_in(connection: Connection, round_id: int, positions: range) -> li
     return [(bet_id, area, amount) for bet_id, area, amount in rows]
 
 
+async def bets_with_players(connection: Connection, round_id: int) -> list[tuple[str, SealedBet]]:
+    """All of a round's, in order."""
+    rows = await connection.fetch(
+        """SELECT player_id, bet_id, area, amount FROM jiule_wallet.bets
+           WHERE round_id = $1 AND position IS NOT NULL ORDER BY position""",
+        round_id,
+    )
+    return [(player_id, (bet_id, area, amount)) for player_id, bet_id, area, amount in rows]
+
+
 async def roots(connection: Connection, round_id: int) -> dict[int, bytes]:
     query = "SELECT block, root FROM jiule_wallet.tree_blocks WHERE round_id = $1"
     return {row["block"]: row["root"] for row in await connection.fetch(query, round_id)}
