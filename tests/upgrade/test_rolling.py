@@ -93,6 +93,11 @@ async def test_the_release_pays_nobody_twice_in_a_round_that_is_half_paid(new_si
     """It waits, as docs/deploy.md says, and today's wallet then finishes it."""
     site = await (await new_site(kafka=kafka)).launch()
     slow, quick = await site.player("t"), await site.player("t")
+
+    async def gateway_reaches_the_wallet():
+        """The table may be the first to find a wallet that has come back."""
+        return (await site.ask("GET", "/v1/me", token=slow.session.token))[0] == 200
+
     round = (await fresh(slow)).round
     await asyncio.gather(*(one.bet("t", round, SHUN, 100) for one in (slow, quick)))
     async with locked(site, slow.player_id):
@@ -101,6 +106,7 @@ async def test_the_release_pays_nobody_twice_in_a_round_that_is_half_paid(new_si
     site.wallet.program = released_program()
     await site.wallet.launch()
     await until(lambda: site.wallet.metric("jiule_rpc_duration_seconds_count", code="INTERNAL"))
+    await until(gateway_reaches_the_wallet)
     assert [await coins(one) for one in (quick, slow)] == [(GRANT + net, 0), (GRANT - 100, 100)]
 
     await site.wallet.stop()
@@ -108,4 +114,5 @@ async def test_the_release_pays_nobody_twice_in_a_round_that_is_half_paid(new_si
     site.wallet.program = TODAY
     await site.wallet.launch()
     await slow.wait_for_result("t", round)
+    await until(gateway_reaches_the_wallet)
     assert [await coins(one) for one in (quick, slow)] == [(GRANT + net, 0)] * 2

@@ -209,11 +209,11 @@ async def test_a_bet_that_is_not_under_the_seal_raises_the_alarm_with_no_tap(new
 
     def no_paths_with_the_result(frame):
         if frame.HasField("settled"):
-            frame.settled.ClearField("sealed_bets")
+            frame.settled.ClearField("sealed")
 
     def one_path_fewer(frame):
-        if frame.settled.sealed_bets:
-            del frame.settled.sealed_bets[0]
+        if frame.settled.sealed.bets:
+            del frame.settled.sealed.bets[0]
 
     async def forge(words, to_server=(), answer=None, to_client=()):
         network = await Meddler.before(site)

@@ -903,7 +903,7 @@ class Settled(_message.Message):
     BALANCE_FIELD_NUMBER: _builtins.int
     SETTLED_AT_MS_FIELD_NUMBER: _builtins.int
     MISSED_FIELD_NUMBER: _builtins.int
-    SEALED_BETS_FIELD_NUMBER: _builtins.int
+    SEALED_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     round: _builtins.int
     net: _builtins.int
@@ -925,7 +925,7 @@ class Settled(_message.Message):
         """The player's coins at the settlement or later."""
 
     @_builtins.property
-    def sealed_bets(self) -> _containers.RepeatedCompositeFieldContainer[Global___SealedBet]:
+    def sealed(self) -> Global___OwnSealedBets:
         """The player's bets with their paths, and without their table and round. Given as a round of up to
         512 bets is paid, to a player who made up to 32 of them. Anyone else must ask over HTTP.
         """
@@ -944,15 +944,37 @@ class Settled(_message.Message):
         balance: Global___Balance | None = ...,
         settled_at_ms: _builtins.int = ...,
         missed: _builtins.bool = ...,
-        sealed_bets: _abc.Iterable[Global___SealedBet] | None = ...,
+        sealed: Global___OwnSealedBets | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "sealed", b"sealed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "banked", b"banked", "missed", b"missed", "net", b"net", "player_id", b"player_id", "ran_away", b"ran_away", "returned", b"returned", "round", b"round", "sealed_bets", b"sealed_bets", "settled_at_ms", b"settled_at_ms", "stakes", b"stakes", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "banked", b"banked", "missed", b"missed", "net", b"net", "player_id", b"player_id", "ran_away", b"ran_away", "returned", b"returned", "round", b"round", "sealed", b"sealed", "settled_at_ms", b"settled_at_ms", "stakes", b"stakes", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Settled: _TypeAlias = Settled  # noqa: Y015
+
+@_typing.final
+class OwnSealedBets(_message.Message):
+    """One player's bets in one round."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BETS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def bets(self) -> _containers.RepeatedCompositeFieldContainer[Global___SealedBet]: ...
+    def __init__(
+        self,
+        *,
+        bets: _abc.Iterable[Global___SealedBet] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bets", b"bets"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OwnSealedBets: _TypeAlias = OwnSealedBets  # noqa: Y015
 
 @_typing.final
 class SealedBet(_message.Message):

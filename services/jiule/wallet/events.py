@@ -45,5 +45,5 @@ def settled(
         result.stakes.extend(player.stakes)
         fill_balance(result.balance, player.account)
         if player_id in sealed_bets:
-            result.sealed_bets.extend(sealed_bets[player_id])
+            result.sealed.bets.extend(sealed_bets[player_id])
     return Event(Topic.LEDGER, stored.table_id, event.SerializeToString())

@@ -141,9 +141,9 @@ export class Witness {
     if (placed.length > one.placed.length) one.placed = placed;
     else if (one.result === result) return;
     one.result = result;
-    if (result?.sealedBets.length) {
+    if (result?.sealed?.bets.length) {
       one.finding.sealedBets ??= {
-        bets: result.sealedBets.map((bet) => toJson(SealedBetSchema, bet)),
+        bets: result.sealed.bets.map((bet) => toJson(SealedBetSchema, bet)),
       };
     }
     this.review(one);
