@@ -14,6 +14,13 @@ from tests.harness.relay import Beacon, Relay
 NEVER_GREEN = """new MutationObserver(() => {
     window.wasGreen ||= !!document.querySelector(".proved");
 }).observe(document, { subtree: true, childList: true, attributes: true })"""
+# From inside the page, and in any round, since a busy machine can miss a short betting phase.
+BET_UNTIL_TWO_ARE_PLACED = """() => {
+    if (document.querySelector(".board.open") && !document.querySelector(".mine")) {
+        for (const key of "13") dispatchEvent(new KeyboardEvent("keydown", { key }));
+    }
+    return document.querySelectorAll(".mine.placed").length >= 2;
+}"""
 
 
 def watching_the_shield(page):
@@ -221,11 +228,7 @@ async def test_a_bet_that_is_not_under_the_seal_raises_the_alarm_with_no_tap(new
         network.to_server += to_server
         network.answers["/bets"] = answer or (lambda *real: real)
         page = await visit(network.table_url, "en")
-        await betting_opens(page)
-        # In one go, since the other pages leave this one little time.
-        await page.evaluate(
-            "for (const key of '13') dispatchEvent(new KeyboardEvent('keydown', { key }))"
-        )
+        await page.wait_for_function(BET_UNTIL_TWO_ARE_PLACED, timeout=60_000)
         assert words in await failed_checks(page)
 
     await asyncio.gather(
