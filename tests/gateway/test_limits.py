@@ -118,12 +118,15 @@ async def test_time_to_say_hello(visitor):
     assert await (await visitor.open()).close_code() == 4408
 
 
-async def test_tables_per_connection(visitor):
+@pytest.mark.parametrize("force", [False, True])
+async def test_tables_per_connection(visitor, force):
+    """A forced exit, like one just after the close, may still be owed a result."""
     socket = await visitor.open(await visitor.guest())
     replies = [await socket.ask(join={"tableId": f"more.{number}"}) for number in (1, 2, 3)]
     assert [one["refusal"][8:] for one in replies] == [*["UNSPECIFIED"] * 2, "TOO_MANY_TABLES"]
-    await socket.ask(leave={"tableId": "more.1"})
+    await socket.ask(leave={"tableId": "more.1", "force": force})
     assert (await socket.ask(join={"tableId": "more.3"}))["outcome"] == "OUTCOME_ACCEPTED"
+    assert (await socket.ask(join={"tableId": "more.1"}))["refusal"][8:] == "TOO_MANY_TABLES"
 
 
 async def test_a_table_that_was_bet_at_but_not_joined_frees_its_place_in_time(visitor):

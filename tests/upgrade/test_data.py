@@ -67,7 +67,10 @@ async def test_a_round_that_is_killed_at_any_step_is_finished(new_site, kafka):
     site = await site_on_the_release(new_site, kafka, [room(one, **banking) for one in HELD_AT])
     keepers = []
     for number, table_id in enumerate(HELD_AT):
-        await (await site.player(table_id)).apply_to_bank(table_id)
+        # A table that has not begun its first round refuses applicants.
+        banker = await site.player(table_id)
+        await banker.wait_for_phase(table_id, pb.PHASE_BETTING)
+        assert verdict(await banker.apply_to_bank(table_id)) == "ACCEPTED"
         keepers.append(Bookkeeper(await site.player(), table_id, number, banks=False))
     tasks = [asyncio.create_task(keeper.play()) for keeper in keepers]
     await until(lambda: all(keeper.results for keeper in keepers), 60)

@@ -137,7 +137,7 @@ async def test_the_second_half_of_a_double_tap_does_nothing_else(new_site, visit
     """Each of these buttons gives way to something that spends coins or changes the queue."""
     site = await table_site(new_site, betting=600)
     page, watcher = await visit(site.url), await site.player("hall-1")
-    await page.locator(".room").dblclick(delay=120)
+    await page.locator(".room").dblclick(delay=400)
     await page.wait_for_selector(".board.open")
     await confirm_bets(page)
     await page.get_by_test_id("dao").dblclick()

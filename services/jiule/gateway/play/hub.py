@@ -85,16 +85,19 @@ class Hub:
                 table.wake()
             listener = connection.listeners[table.table_id] = table.results.add(connection)
         listener.active_round = table.state.round if table.state else 0
+        listener.has_left = False
         return listener
 
-    def tables_of(self, connection: Connection) -> int:
-        """First forgets those that it has left, and that can owe it no more results."""
+    def has_room_for_a_table(self, connection: Connection) -> bool:
+        """Tables that it has left, but that may still owe it a result, have a limit of their own."""
         for table_id, listener in list(connection.listeners.items()):
             table = self.tables[table_id]
             over = table.state and table.state.round > listener.active_round + 1
             if over and connection not in table.fan_out:
                 self.stop_listening(connection, table)
-        return len(connection.listeners)
+        left = sum(one.has_left for one in connection.listeners.values())
+        most = self._service.settings.limits.tables_per_connection
+        return len(connection.listeners) - left < most and left <= most
 
     def stop_listening(self, connection: Connection, table: LiveTable) -> None:
         table.fan_out.remove(connection)

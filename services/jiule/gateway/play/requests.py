@@ -170,7 +170,7 @@ class Requests:
         listener.release(missed.results)
 
     async def _leave(self, connection: Connection, leave: play_pb2.Leave) -> None:
-        table = self._table(connection, leave.table_id)
+        table = self._table(connection, leave.table_id, leaving=True)
         round = max((await table.current()).round, leave.round)
         exit = Exit(connection.player_id, force=leave.force and leave.round in (0, round))
         verdict = await self._moves.exit(table, round, exit)
@@ -181,6 +181,8 @@ class Requests:
         if exit.force or (state.phase == game_pb2.PHASE_BETTING and now_ms() >= state.closes_at_ms):
             # Whoever runs away, or leaves before they are paid, is still told their result.
             table.fan_out.remove(connection)
+            if listener := connection.listeners.get(table.table_id):
+                listener.has_left = True
         else:
             self._hub.stop_listening(connection, table)
 
@@ -207,13 +209,13 @@ class Requests:
         flaw = flaw_of(bet.bet_id, bet.area, bet.amount)
         return flaw or (Refusal.INVALID_ROUND if round < 1 else None)
 
-    def _table(self, connection: Connection, table_id: str) -> LiveTable:
+    def _table(self, connection: Connection, table_id: str, *, leaving: bool = False) -> LiveTable:
         if not connection.player_id:
             raise _Refused(Refusal.NOT_SIGNED_IN)
         if (table := self._hub.tables.get(table_id)) is None:
             raise _Refused(Refusal.UNKNOWN_TABLE)
-        is_new = table_id not in connection.listeners
-        if is_new and self._hub.tables_of(connection) >= self._limits.tables_per_connection:
+        is_new = (listener := connection.listeners.get(table_id)) is None or listener.has_left
+        if is_new and not leaving and not self._hub.has_room_for_a_table(connection):
             raise _Refused(Refusal.TOO_MANY_TABLES)
         return table
 

@@ -38,6 +38,8 @@ class Listener:
     last_round: int = 0
     active_round: int = 0
     """The table's round when the player last joined or bet."""
+    has_left: bool = False
+    """It stays only for the result of the round that the player left in."""
     held: list[game_pb2.Settled] | None = None
     """Results wait here while a join fetches older ones."""
 

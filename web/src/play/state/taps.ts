@@ -5,26 +5,25 @@ import { signal } from "@preact/signals";
 const DOUBLE_TAP_MS = 600;
 const SAME_SPOT_PIXELS = 32;
 
-let last: { event: MouseEvent; isMeantToRepeat: boolean } | undefined;
+let last: { event: MouseEvent; wasOnArea: boolean } | undefined;
 let stray = false;
 
 addEventListener(
   "click",
   (event) => {
-    const before = last?.isMeantToRepeat ? undefined : last?.event;
+    // Areas are tapped many times on purpose.
+    const before = last?.wasOnArea ? undefined : last?.event;
     stray = Boolean(event.detail && before && isDoubleTap(before, event));
-    // Areas are tapped many times on purpose, and the buttons beside the chips have their rest.
-    last = {
-      event,
-      isMeantToRepeat: Boolean((event.target as Element).closest(".area, .actions")),
-    };
+    last = { event, wasOnArea: Boolean((event.target as Element).closest(".area")) };
   },
   { capture: true },
 );
 
 function isDoubleTap(first: MouseEvent, second: MouseEvent): boolean {
   const apart = Math.hypot(second.clientX - first.clientX, second.clientY - first.clientY);
-  return second.timeStamp - first.timeStamp < DOUBLE_TAP_MS && apart < SAME_SPOT_PIXELS;
+  // The system counts a mouse's clicks at the speed that its user has set.
+  const isQuick = second.detail === 2 || second.timeStamp - first.timeStamp < DOUBLE_TAP_MS;
+  return isQuick && apart < SAME_SPOT_PIXELS;
 }
 
 /** Whether the tap in hand follows one on the same spot that was meant for something else. */
