@@ -9,7 +9,7 @@ IMAGE ?= jiule:0.2.0
 .PHONY: run web test lint format generate chaos mutants image test-upgrade test-cluster bench
 
 run: $(PAGE) ## Play on this machine. More flags go in ARGS.
-	@exec $(PY) -m jiule up --bots 6 $(ARGS)
+	@exec $(PY) -m jiule up --bots 14 --top-up $(ARGS)
 
 web: $(PAGE) ## Build the pages.
 

@@ -36,6 +36,9 @@ def up(
         int, typer.Option(min=0, max=65535, help="The console's port, on loopback.")
     ] = 0,
     log_level: Level = LogLevel.WARNING,
+    top_up: Annotated[
+        bool, typer.Option("--top-up", help="Give a daily top-up, if the settings have none.")
+    ] = False,
 ) -> None:
     """Run everything on this machine."""
     import structlog
@@ -46,9 +49,13 @@ def up(
     from jiule.runtime.process.logs import configure_logs
     from jiule.runtime.process.service import Lifetime
     from jiule.runtime.settings.file import load_settings
+    from jiule.runtime.settings.model import TopUpSettings
 
     configure_logs(log_level)
     settings, folder = load_settings(config), DataFolder(data)
+    if top_up and settings.daily_top_up is None:
+        offer = TopUpSettings(coins=1_000_000, below=10_000)
+        settings = settings.model_copy(update={"daily_top_up": offer})
     options = Options(host, port, admin_port, kafka, log_level)
 
     async def work(lifetime: Lifetime) -> None:

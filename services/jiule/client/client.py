@@ -102,7 +102,11 @@ class Client:
             self._last_bet[table_id] = round
         return reply
 
-    async def apply_to_bank(self, table_id: str) -> play_pb2.Reply:
+    async def apply_to_bank(self, table_id: str, amount: int | None = None) -> play_pb2.Reply:
+        """`amount` is the most to lose as banker. Without it, the whole balance is at risk."""
+        if amount is not None:
+            chosen = play_pb2.ApplyWithAmount(table_id=table_id, amount=amount)
+            return await self.send(play_pb2.ClientFrame(apply_with_amount=chosen))
         wish = play_pb2.ApplyToBank(table_id=table_id)
         return await self.send(play_pb2.ClientFrame(apply_to_bank=wish))
 

@@ -5,6 +5,7 @@ from aiohttp import web
 from jiule.gateway.admin.exports import Exports
 from jiule.gateway.admin.handlers import Handlers
 from jiule.gateway.admin.routes import admin_app
+from jiule.gateway.crowd.leaderboards import leaderboard_route
 from jiule.gateway.identity.accounts import Accounts
 from jiule.gateway.identity.directory import Directory
 from jiule.gateway.metrics import GatewayMetrics
@@ -16,6 +17,7 @@ from jiule.gateway.play.requests import Requests
 from jiule.gateway.play.sockets import Sockets
 from jiule.gateway.web.admission import Admission
 from jiule.gateway.web.lobby import LobbyRoutes
+from jiule.gateway.web.own_coins import CoinRoutes
 from jiule.gateway.web.page import Page, config_route
 from jiule.gateway.web.players import PlayerRoutes
 from jiule.gateway.web.problems import as_problems
@@ -59,6 +61,8 @@ async def start(service: Service, bus: Bus) -> None:
         [
             web.get("/v1/play", sockets.serve),
             *PlayerRoutes(settings, admission, accounts, peers).routes(),
+            *CoinRoutes(settings, accounts, peers).routes(),
+            leaderboard_route(settings, peers, directory),
             *LobbyRoutes(settings, hub).routes(),
             *TableRoutes(settings, hub, peers, directory).routes(),
             config_route(settings, page),

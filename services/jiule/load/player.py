@@ -15,6 +15,7 @@ from jiule.v1 import game_pb2, play_pb2
 _HELLO, _JOIN, _PING, _FIRST_BET = 1, 2, 3, 4
 _PING_FRAME: Final = play_pb2.ClientFrame(id=_PING, ping=play_pb2.Ping()).SerializeToString()
 _TABLE_FRAME: Final = 0x12
+_CROWD_FRAME: Final = 0x42
 _LISTENS_PER_PING: Final = 6
 
 
@@ -62,7 +63,7 @@ class Player(LightSocket):
     def opened(self) -> None:
         hello, join = (
             play_pb2.Hello(token=self.token),
-            play_pb2.Join(table_id=self.view.plan.table_id),
+            play_pb2.Join(table_id=self.view.plan.table_id, with_crowd=self.view.plan.browsers),
         )
         self.send(play_pb2.ClientFrame(id=_HELLO, hello=hello).SerializeToString())
         self.send(play_pb2.ClientFrame(id=_JOIN, join=join).SerializeToString())
@@ -101,6 +102,8 @@ class Player(LightSocket):
                 self._shown(self.view.steps.get(payload) or self.view.see(payload))
             else:
                 self.view.check(play_pb2.ServerFrame.FromString(payload).table)
+            return
+        if payload[0] == _CROWD_FRAME:
             return
         frame = play_pb2.ServerFrame.FromString(payload)
         if (request_id := (reply := frame.reply).id) >= _FIRST_BET:

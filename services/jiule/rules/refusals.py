@@ -40,6 +40,8 @@ class Refusal(Enum):
     BELOW_BANKER_MINIMUM = "You do not have the room's minimum to bank."
     BANKING_ELSEWHERE = "You are the banker at another table."
     QUEUE_FULL = "The queue to bank is full."
+    SWITCHED_OFF = "The operator has switched that off."
+    TOO_MUCH_TALK = "Too many phrases just now. Wait a moment."
     NOT_BANKER = "You are not the banker."
     ALREADY_BANKER = "You are the banker now. Step down instead."
     NOT_WAITING_PHASE = "The banker can step down only in the waiting phase."

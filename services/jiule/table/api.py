@@ -15,10 +15,11 @@ from jiule.v1 import table_pb2 as pb
 from jiule.v1.table_pb2_grpc import TableServiceServicer
 
 CALLERS: Final = {
-    "gateway": {"Play", "ChangeBank", "Attend", "ListRounds", "ListProofs", "Control"}
+    "gateway": {"Play", "ChangeBank", "Attend", "ShareCrowd", "ListRounds", "ListProofs", "Control"}
 }
 
 _LONGEST_WAIT_MS: Final = 2000
+_CROWD_WAIT_SECONDS: Final = 7
 
 
 class TableApi(TableServiceServicer):
@@ -37,7 +38,8 @@ class TableApi(TableServiceServicer):
         if request.change == pb.BANK_CHANGE_UNSPECIFIED:
             raise Conflict("no change is named")
         requests = self._leases.owned(request.table_id)
-        refusal = await requests.change_bank(request.player_id, request.change)
+        amount = request.amount if request.HasField("amount") else None
+        refusal = await requests.change_bank(request.player_id, request.change, amount)
         return pb.ChangeBankResponse(verdict=verdict_to_wire(refusal))
 
     async def Attend(self, request: pb.AttendRequest, context: Context) -> pb.AttendResponse:
@@ -52,6 +54,20 @@ class TableApi(TableServiceServicer):
         if not driver.state.version:
             raise Unavailable("the table is starting")
         return pb.AttendResponse(state=driver.state)
+
+    async def ShareCrowd(
+        self, request: pb.ShareCrowdRequest, context: Context
+    ) -> pb.ShareCrowdResponse:
+        crowd = self._leases.owned(request.table_id).driver.crowd
+        crowd.put(request.gateway_id, request.sample, now_ms())
+        # A second at a time, so that a table that has moved is soon followed.
+        for _ in range(_CROWD_WAIT_SECONDS):
+            if self._leases.owned(request.table_id).driver.crowd.version != request.version:
+                break
+            await crowd.wait_for_change(1)
+        return pb.ShareCrowdResponse(
+            samples=crowd.others(request.gateway_id), version=crowd.version
+        )
 
     async def Control(self, request: pb.ControlRequest, context: Context) -> pb.ControlResponse:
         driver = self._leases.owned(request.table_id).driver

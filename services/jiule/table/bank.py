@@ -58,6 +58,15 @@ class Bank:
     why_leaving: Reason = Reason.UNSPECIFIED
     departures: tuple[Departure, ...] = ()
     """Kept for a round or two, so that each player's page can say what happened."""
+    amount: int | None = None
+    """What the banker chose to risk. None for their whole balance."""
+    queue_amounts: tuple[tuple[str, int], ...] = ()
+    """The same for those applicants who chose. It may still name some who have gone."""
+
+    @property
+    def at_risk(self) -> int | None:
+        """The banker's winnings join what they brought, and their losses come out of it."""
+        return None if self.amount is None else self.amount + self.net
 
     def has(self, player_id: str) -> bool:
         return player_id in self.queue or (player_id == self.banker_id and not self.leaving)
@@ -68,14 +77,30 @@ class Bank:
 
 
 def apply(
-    bank: Bank, room: Room, player_id: str, available: int, banks_elsewhere: bool
+    bank: Bank,
+    room: Room,
+    player_id: str,
+    available: int,
+    banks_elsewhere: bool,
+    amount: int | None = None,
 ) -> Bank | Refusal:
-    if bank.has(player_id):
+    """An applicant who applies again with another amount changes it, and keeps their place."""
+    amounts = {one: chosen for one, chosen in bank.queue_amounts if one in bank.queue}
+    if player_id in bank.queue and amounts.get(player_id) == amount:
         return bank
+    if bank.has(player_id) and player_id not in bank.queue:
+        return bank if amount in (None, bank.amount) else Refusal.ALREADY_BANKER
     if banks_elsewhere:
         return Refusal.BANKING_ELSEWHERE
-    if available < room.banker_minimum:
+    if min(available, available if amount is None else amount) < room.banker_minimum:
         return Refusal.BELOW_BANKER_MINIMUM
+    if amount is not None and amount > available:
+        return Refusal.NOT_ENOUGH_COINS
+    amounts.pop(player_id, None)
+    chosen = () if amount is None else ((player_id, amount),)
+    bank = replace(bank, queue_amounts=(*amounts.items(), *chosen))
+    if player_id in bank.queue:
+        return bank
     if len(bank.queue) >= room.queue_limit:
         return Refusal.QUEUE_FULL
     departures = tuple(one for one in bank.departures if one.player_id != player_id)
@@ -124,8 +149,17 @@ def without(bank: Bank, player_ids: Collection[str], reason: Reason) -> Bank:
 
 def after_round(bank: Bank, room: Room, banker_net: int) -> Bank:
     bank = replace(bank, rounds_banked=bank.rounds_banked + 1, net=bank.net + banker_net)
-    is_done = bank.rounds_banked >= room.banker_rounds
-    return stand_down(bank, Reason.ROUNDS_DONE) if is_done else bank
+    if bank.rounds_banked >= room.banker_rounds:
+        return stand_down(bank, Reason.ROUNDS_DONE)
+    is_short = bank.at_risk is not None and bank.at_risk < room.banker_minimum
+    return stand_down(bank, Reason.TOO_FEW_COINS) if is_short else bank
+
+
+def terms_for_round(bank: Bank, room: Room) -> Room:
+    """The banker's amount is the round's table limit, which a wallet of any release keeps to."""
+    if bank.at_risk is None:
+        return room
+    return replace(room, table_limit=min(bank.at_risk, room.table_limit or bank.at_risk))
 
 
 def for_next_round(bank: Bank, absent_ids: Collection[str]) -> Bank:
@@ -166,6 +200,8 @@ def seated(bank: Bank, chosen_id: str | None, elsewhere_ids: Collection[str] = (
         queue=tuple(one for one in bank.queue if one not in had_a_turn),
         turn=bank.turn,
         departures=_departures_after(bank, gone),
+        amount=dict(bank.queue_amounts).get(chosen_id or ""),
+        queue_amounts=tuple(one for one in bank.queue_amounts if one[0] not in had_a_turn),
     )
     if chosen_id is None or chosen_id in bank.queue:
         return next_bank

@@ -13,6 +13,7 @@ from jiule.runtime.process.service import cancel
 from jiule.runtime.rpc import wire
 from jiule.runtime.rpc.client import CALL_SECONDS, NotInThatRelease, call
 from jiule.table import round as rounds
+from jiule.table.bank import terms_for_round
 from jiule.table.public import results_of
 from jiule.table.round import Call, Table
 from jiule.v1 import dealer_pb2, game_pb2, wallet_pb2
@@ -127,7 +128,7 @@ class Calls:
             table_id=table.id,
             round=table.round.number,
             banker_id=table.bank.banker_id or "",
-            room=wire.room_to_wire(table.round.room),
+            room=wire.room_to_wire(terms_for_round(table.bank, table.round.room)),
             house_coins=table.round.room.house_coins,
             closes_at_ms=table.round.closes_at_ms,
         )

@@ -15,6 +15,7 @@ from jiule.rules.room import Room
 from jiule.runtime.errors import Conflict, Forbidden, Unavailable
 from jiule.runtime.process.logs import Log, Outage
 from jiule.table.calls import Calls
+from jiule.table.crowd import CrowdSamples
 from jiule.table.presence import Presence
 from jiule.table.public import seconds_between_totals, seconds_until_totals, state_of
 from jiule.table.round import Call, Sleep, Step, Surroundings, Table, next_move
@@ -52,6 +53,7 @@ class Driver:
         self.epoch = epoch
         self.ports = ports
         self.presence = Presence()
+        self.crowd = CrowdSamples(ports.now_ms())
         self.state = game_pb2.TableState()
         self.room = room
         self._stagger_ms = stagger_ms

@@ -101,6 +101,10 @@ def state_of(table: Table) -> pb.TableState:
         state.banker_rounds_left = max(0, round.room.banker_rounds - bank.rounds_banked)
         state.banker_net = bank.net
         state.banker_leaving = bank.leaving
+        if bank.amount is not None:
+            state.banker_amount = bank.amount
+    amounts = dict(bank.queue_amounts)
+    state.queue_amounts.extend(amounts.get(player_id, 0) for player_id in bank.queue)
     state.queue.extend(filter(None, map(wire.player_to_wire, bank.queue)))
     if round.commitment:
         state.commitment = round.commitment.commitment

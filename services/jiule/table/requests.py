@@ -43,11 +43,11 @@ class Requests:
         return verdicts
 
     async def change_bank(
-        self, player_id: str, change: table_pb2.BankChange.ValueType
+        self, player_id: str, change: table_pb2.BankChange.ValueType, amount: int | None = None
     ) -> Refusal | None:
         driver = self.driver
         if change == table_pb2.BANK_CHANGE_APPLY:
-            outcome = await self._apply(player_id)
+            outcome = await self._apply(player_id, amount)
         elif change == table_pb2.BANK_CHANGE_WITHDRAW:
             outcome = banking.withdraw(driver.draft.bank, player_id)
         elif change == table_pb2.BANK_CHANGE_KEEP:
@@ -62,7 +62,7 @@ class Requests:
         await driver.change(replace(driver.draft, bank=outcome))
         return None
 
-    async def _apply(self, player_id: str) -> Bank | Refusal:
+    async def _apply(self, player_id: str, amount: int | None) -> Bank | Refusal:
         try:
             account = await self.driver.ports.calls.account(player_id)
         except NotFound:
@@ -72,7 +72,7 @@ class Requests:
             return Refusal.TABLE_RETIRED if table.retired else Refusal.TABLE_PAUSED
         elsewhere = account.banking_table_id not in ("", table.id)
         available = account.balance.available
-        return banking.apply(table.bank, table.round.room, player_id, available, elsewhere)
+        return banking.apply(table.bank, table.round.room, player_id, available, elsewhere, amount)
 
     async def _let_go(self, player_ids: list[str]) -> None:
         table = self.driver.draft

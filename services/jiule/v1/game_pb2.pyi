@@ -191,6 +191,8 @@ class _RefusalEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Refusal.Value
     REFUSAL_SUSPENDED: _Refusal.ValueType  # 33
     REFUSAL_BELOW_BETTOR_MINIMUM: _Refusal.ValueType  # 34
     REFUSAL_ROUND_ARCHIVED: _Refusal.ValueType  # 35
+    REFUSAL_SWITCHED_OFF: _Refusal.ValueType  # 36
+    REFUSAL_TOO_MUCH_TALK: _Refusal.ValueType  # 37
 
 class Refusal(_Refusal, metaclass=_RefusalEnumTypeWrapper):
     """Why a request was refused. services/jiule/rules/refusals.py explains each."""
@@ -231,6 +233,8 @@ REFUSAL_TOO_MANY_CONNECTIONS: Refusal.ValueType  # 32
 REFUSAL_SUSPENDED: Refusal.ValueType  # 33
 REFUSAL_BELOW_BETTOR_MINIMUM: Refusal.ValueType  # 34
 REFUSAL_ROUND_ARCHIVED: Refusal.ValueType  # 35
+REFUSAL_SWITCHED_OFF: Refusal.ValueType  # 36
+REFUSAL_TOO_MUCH_TALK: Refusal.ValueType  # 37
 Global___Refusal: _TypeAlias = Refusal  # noqa: Y015
 
 class _PlayerKind:
@@ -296,22 +300,37 @@ class Player(_message.Message):
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
+    AVATAR_FIELD_NUMBER: _builtins.int
+    ANONYMOUS_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     name: _builtins.str
     """Filled in by the gateway, so events carry no names. Untrusted text: show it as text."""
     kind: Global___PlayerKind.ValueType
+    avatar: _builtins.int
+    """One of the page's own, from 0 to 11. Absent if the player has chosen none."""
+    anonymous: _builtins.bool
+    """They have chosen to be shown with no name or avatar. Only a banker or an applicant keeps an id."""
     def __init__(
         self,
         *,
         player_id: _builtins.str = ...,
         name: _builtins.str = ...,
         kind: Global___PlayerKind.ValueType = ...,
+        avatar: _builtins.int | None = ...,
+        anonymous: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_anonymous", b"_anonymous", "_avatar", b"_avatar", "anonymous", b"anonymous", "avatar", b"avatar"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "name", b"name", "player_id", b"player_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_anonymous", b"_anonymous", "_avatar", b"_avatar", "anonymous", b"anonymous", "avatar", b"avatar", "kind", b"kind", "name", b"name", "player_id", b"player_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__anonymous: _TypeAlias = _typing.Literal["anonymous"]  # noqa: Y015
+    _WhichOneofArgType__anonymous: _TypeAlias = _typing.Literal["_anonymous", b"_anonymous"]  # noqa: Y015
+    _WhichOneofReturnType__avatar: _TypeAlias = _typing.Literal["avatar"]  # noqa: Y015
+    _WhichOneofArgType__avatar: _TypeAlias = _typing.Literal["_avatar", b"_avatar"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__anonymous) -> _WhichOneofReturnType__anonymous | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__avatar) -> _WhichOneofReturnType__avatar | None: ...
 
 Global___Player: _TypeAlias = Player  # noqa: Y015
 
@@ -722,6 +741,8 @@ class TableState(_message.Message):
     EARLY_DEAL_FIELD_NUMBER: _builtins.int
     DIRECT_BETS_FIELD_NUMBER: _builtins.int
     DEPARTURES_FIELD_NUMBER: _builtins.int
+    QUEUE_AMOUNTS_FIELD_NUMBER: _builtins.int
+    BANKER_AMOUNT_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     round: _builtins.int
     phase: Global___Phase.ValueType
@@ -752,6 +773,8 @@ class TableState(_message.Message):
     """From the operator, to everyone at the table."""
     direct_bets: _builtins.bool
     """The table learns its totals from the wallet, so gateways may send their bets straight there."""
+    banker_amount: _builtins.int
+    """What the banker chose to risk. With `banker_net` added, it is the most that a round freezes."""
     @_builtins.property
     def banker(self) -> Global___Player:
         """Absent when nobody banks."""
@@ -792,6 +815,10 @@ class TableState(_message.Message):
     def departures(self) -> _containers.RepeatedCompositeFieldContainer[Global___Departure]:
         """The newest 20 of this round and the last, and then the banker's if `banker_leaving` is set."""
 
+    @_builtins.property
+    def queue_amounts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """What each of `queue` has chosen to risk, or 0 for their whole balance."""
+
     def __init__(
         self,
         *,
@@ -826,12 +853,16 @@ class TableState(_message.Message):
         early_deal: Global___Deal | None = ...,
         direct_bets: _builtins.bool = ...,
         departures: _abc.Iterable[Global___Departure] | None = ...,
+        queue_amounts: _abc.Iterable[_builtins.int] | None = ...,
+        banker_amount: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker", "commitment_parts", b"commitment_parts", "deal", b"deal", "early_deal", b"early_deal", "opening", b"opening", "room", b"room", "seal", b"seal"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_banker_amount", b"_banker_amount", "banker", b"banker", "banker_amount", b"banker_amount", "commitment_parts", b"commitment_parts", "deal", b"deal", "early_deal", b"early_deal", "opening", b"opening", "room", b"room", "seal", b"seal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker", "banker_leaving", b"banker_leaving", "banker_net", b"banker_net", "banker_rounds_left", b"banker_rounds_left", "bet_count", b"bet_count", "closes_at_ms", b"closes_at_ms", "commitment", b"commitment", "commitment_parts", b"commitment_parts", "deal", b"deal", "delayed", b"delayed", "departures", b"departures", "direct_bets", b"direct_bets", "early_deal", b"early_deal", "epoch", b"epoch", "frozen", b"frozen", "notice", b"notice", "opening", b"opening", "paused", b"paused", "phase", b"phase", "phase_ends_at_ms", b"phase_ends_at_ms", "player_count", b"player_count", "queue", b"queue", "retired", b"retired", "room", b"room", "round", b"round", "seal", b"seal", "server_time_ms", b"server_time_ms", "table_id", b"table_id", "totals", b"totals", "version", b"version", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_banker_amount", b"_banker_amount", "banker", b"banker", "banker_amount", b"banker_amount", "banker_leaving", b"banker_leaving", "banker_net", b"banker_net", "banker_rounds_left", b"banker_rounds_left", "bet_count", b"bet_count", "closes_at_ms", b"closes_at_ms", "commitment", b"commitment", "commitment_parts", b"commitment_parts", "deal", b"deal", "delayed", b"delayed", "departures", b"departures", "direct_bets", b"direct_bets", "early_deal", b"early_deal", "epoch", b"epoch", "frozen", b"frozen", "notice", b"notice", "opening", b"opening", "paused", b"paused", "phase", b"phase", "phase_ends_at_ms", b"phase_ends_at_ms", "player_count", b"player_count", "queue", b"queue", "queue_amounts", b"queue_amounts", "retired", b"retired", "room", b"room", "round", b"round", "seal", b"seal", "server_time_ms", b"server_time_ms", "table_id", b"table_id", "totals", b"totals", "version", b"version", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__banker_amount: _TypeAlias = _typing.Literal["banker_amount"]  # noqa: Y015
+    _WhichOneofArgType__banker_amount: _TypeAlias = _typing.Literal["_banker_amount", b"_banker_amount"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__banker_amount) -> _WhichOneofReturnType__banker_amount | None: ...
 
 Global___TableState: _TypeAlias = TableState  # noqa: Y015
 
@@ -904,6 +935,7 @@ class Settled(_message.Message):
     SETTLED_AT_MS_FIELD_NUMBER: _builtins.int
     MISSED_FIELD_NUMBER: _builtins.int
     SEALED_FIELD_NUMBER: _builtins.int
+    BALANCE_AFTER_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     round: _builtins.int
     net: _builtins.int
@@ -916,6 +948,8 @@ class Settled(_message.Message):
     settled_at_ms: _builtins.int
     missed: _builtins.bool
     """Sent on joining, because the round was settled while this socket was not at the table."""
+    balance_after: _builtins.int
+    """As in `Entry`. A round that moved none of the player's coins has none."""
     @_builtins.property
     def stakes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """By area. All zero for the banker."""
@@ -945,12 +979,15 @@ class Settled(_message.Message):
         settled_at_ms: _builtins.int = ...,
         missed: _builtins.bool = ...,
         sealed: Global___OwnSealedBets | None = ...,
+        balance_after: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "sealed", b"sealed"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_balance_after", b"_balance_after", "balance", b"balance", "balance_after", b"balance_after", "sealed", b"sealed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "banked", b"banked", "missed", b"missed", "net", b"net", "player_id", b"player_id", "ran_away", b"ran_away", "returned", b"returned", "round", b"round", "sealed", b"sealed", "settled_at_ms", b"settled_at_ms", "stakes", b"stakes", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_balance_after", b"_balance_after", "balance", b"balance", "balance_after", b"balance_after", "banked", b"banked", "missed", b"missed", "net", b"net", "player_id", b"player_id", "ran_away", b"ran_away", "returned", b"returned", "round", b"round", "sealed", b"sealed", "settled_at_ms", b"settled_at_ms", "stakes", b"stakes", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__balance_after: _TypeAlias = _typing.Literal["balance_after"]  # noqa: Y015
+    _WhichOneofArgType__balance_after: _TypeAlias = _typing.Literal["_balance_after", b"_balance_after"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__balance_after) -> _WhichOneofReturnType__balance_after | None: ...
 
 Global___Settled: _TypeAlias = Settled  # noqa: Y015
 
@@ -1020,6 +1057,7 @@ class Entry(_message.Message):
     CREATED_AT_MS_FIELD_NUMBER: _builtins.int
     TABLE_ID_FIELD_NUMBER: _builtins.int
     ROUND_FIELD_NUMBER: _builtins.int
+    BALANCE_AFTER_FIELD_NUMBER: _builtins.int
     transfer_id: _builtins.int
     kind: _builtins.str
     """"grant", "top_up", "operator", "house" or "settlement"."""
@@ -1028,6 +1066,10 @@ class Entry(_message.Message):
     table_id: _builtins.str
     """For a settlement."""
     round: _builtins.int
+    balance_after: _builtins.int
+    """All that the player owned after it. Only in a list that was asked for with balances, and not
+    where archived rounds may have come after it.
+    """
     def __init__(
         self,
         *,
@@ -1037,12 +1079,15 @@ class Entry(_message.Message):
         created_at_ms: _builtins.int = ...,
         table_id: _builtins.str = ...,
         round: _builtins.int = ...,
+        balance_after: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_balance_after", b"_balance_after", "balance_after", b"balance_after"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "created_at_ms", b"created_at_ms", "kind", b"kind", "round", b"round", "table_id", b"table_id", "transfer_id", b"transfer_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_balance_after", b"_balance_after", "amount", b"amount", "balance_after", b"balance_after", "created_at_ms", b"created_at_ms", "kind", b"kind", "round", b"round", "table_id", b"table_id", "transfer_id", b"transfer_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__balance_after: _TypeAlias = _typing.Literal["balance_after"]  # noqa: Y015
+    _WhichOneofArgType__balance_after: _TypeAlias = _typing.Literal["_balance_after", b"_balance_after"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__balance_after) -> _WhichOneofReturnType__balance_after | None: ...
 
 Global___Entry: _TypeAlias = Entry  # noqa: Y015
 

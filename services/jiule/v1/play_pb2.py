@@ -22,64 +22,73 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from jiule.v1 import crowd_pb2 as jiule_dot_v1_dot_crowd__pb2
 from jiule.v1 import game_pb2 as jiule_dot_v1_dot_game__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13jiule/v1/play.proto\x12\x08jiule.v1\x1a\x13jiule/v1/game.proto\"\x87\x03\n\x0b\x43lientFrame\x12\n\n\x02id\x18\x01 \x01(\r\x12 \n\x05hello\x18\x02 \x01(\x0b\x32\x0f.jiule.v1.HelloH\x00\x12\x1e\n\x04join\x18\x03 \x01(\x0b\x32\x0e.jiule.v1.JoinH\x00\x12\x1c\n\x03\x62\x65t\x18\x04 \x01(\x0b\x32\r.jiule.v1.BetH\x00\x12.\n\rapply_to_bank\x18\x05 \x01(\x0b\x32\x15.jiule.v1.ApplyToBankH\x00\x12\'\n\tstep_down\x18\x06 \x01(\x0b\x32\x12.jiule.v1.StepDownH\x00\x12=\n\x14withdraw_application\x18\x07 \x01(\x0b\x32\x1d.jiule.v1.WithdrawApplicationH\x00\x12 \n\x05leave\x18\x08 \x01(\x0b\x32\x0f.jiule.v1.LeaveH\x00\x12\x1e\n\x04ping\x18\t \x01(\x0b\x32\x0e.jiule.v1.PingH\x00\x12\'\n\tkeep_bank\x18\n \x01(\x0b\x32\x12.jiule.v1.KeepBankH\x00\x42\t\n\x07request\"\x16\n\x05Hello\x12\r\n\x05token\x18\x01 \x01(\t\"B\n\x04Join\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x18\n\x0b\x61\x66ter_round\x18\x02 \x01(\x03H\x00\x88\x01\x01\x42\x0e\n\x0c_after_round\"\x1f\n\x0b\x41pplyToBank\x12\x10\n\x08table_id\x18\x01 \x01(\t\"1\n\x08StepDown\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x13\n\x0b\x61\x66ter_round\x18\x02 \x01(\x08\"\x1c\n\x08KeepBank\x12\x10\n\x08table_id\x18\x01 \x01(\t\"\'\n\x13WithdrawApplication\x12\x10\n\x08table_id\x18\x01 \x01(\t\"7\n\x05Leave\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\r\n\x05round\x18\x02 \x01(\x03\x12\r\n\x05\x66orce\x18\x03 \x01(\x08\"\x06\n\x04Ping\"\xab\x02\n\x0bServerFrame\x12 \n\x05reply\x18\x01 \x01(\x0b\x32\x0f.jiule.v1.ReplyH\x00\x12%\n\x05table\x18\x02 \x01(\x0b\x32\x14.jiule.v1.TableStateH\x00\x12$\n\x07settled\x18\x03 \x01(\x0b\x32\x11.jiule.v1.SettledH\x00\x12$\n\x07\x62\x61lance\x18\x04 \x01(\x0b\x32\x11.jiule.v1.BalanceH\x00\x12%\n\x08own_bets\x18\x05 \x01(\x0b\x32\x11.jiule.v1.OwnBetsH\x00\x12$\n\x07welcome\x18\x06 \x01(\x0b\x32\x11.jiule.v1.WelcomeH\x00\x12\x31\n\x0etoken_expiring\x18\x07 \x01(\x0b\x32\x17.jiule.v1.TokenExpiringH\x00\x42\x07\n\x05\x65vent\"\xc0\x01\n\x05Reply\x12\n\n\x02id\x18\x01 \x01(\r\x12\"\n\x07outcome\x18\x02 \x01(\x0e\x32\x11.jiule.v1.Outcome\x12\"\n\x07refusal\x18\x03 \x01(\x0e\x32\x11.jiule.v1.Refusal\x12\x0f\n\x07message\x18\x04 \x01(\t\x12\"\n\x07\x62\x61lance\x18\x05 \x01(\x0b\x32\x11.jiule.v1.Balance\x12\x16\n\x0eretry_after_ms\x18\x06 \x01(\x05\x12\x16\n\x0eserver_time_ms\x18\x07 \x01(\x03\"`\n\x07Welcome\x12 \n\x06player\x18\x01 \x01(\x0b\x32\x10.jiule.v1.Player\x12\x1b\n\x13token_expires_at_ms\x18\x02 \x01(\x03\x12\x16\n\x0eserver_time_ms\x18\x03 \x01(\x03\"&\n\rTokenExpiring\x12\x15\n\rexpires_at_ms\x18\x01 \x01(\x03\"i\n\x07OwnBets\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\r\n\x05round\x18\x02 \x01(\x03\x12\x1b\n\x04\x62\x65ts\x18\x03 \x03(\x0b\x32\r.jiule.v1.Bet\x12\x0e\n\x06stakes\x18\x04 \x03(\x03\x12\x10\n\x08ran_away\x18\x05 \x01(\x08\"_\n\x07Session\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x1b\n\x13token_expires_at_ms\x18\x03 \x01(\x03\x12\x15\n\rrefresh_token\x18\x04 \x01(\t\"\x8a\x01\n\x02Me\x12\x11\n\tavailable\x18\x01 \x01(\x03\x12\x0c\n\x04held\x18\x02 \x01(\x03\x12\x0f\n\x07version\x18\x03 \x01(\x03\x12 \n\x06player\x18\x04 \x01(\x0b\x32\x10.jiule.v1.Player\x12\x10\n\x08username\x18\x05 \x01(\t\x12\x13\n\x06\x66rozen\x18\x06 \x01(\x03H\x00\x88\x01\x01\x42\t\n\x07_frozen\"1\n\tTableList\x12$\n\x06tables\x18\x01 \x03(\x0b\x32\x14.jiule.v1.TableState\"\x99\x01\n\x0cTableSummary\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x1e\n\x05phase\x18\x02 \x01(\x0e\x32\x0f.jiule.v1.Phase\x12\x0e\n\x06paused\x18\x03 \x01(\x08\x12 \n\x06\x62\x61nker\x18\x04 \x01(\x0b\x32\x10.jiule.v1.Player\x12\x14\n\x0cplayer_count\x18\x05 \x01(\x05\x12\x0f\n\x07\x64\x65layed\x18\x06 \x01(\x08\"}\n\x0bRoomSummary\x12\x1c\n\x04room\x18\x01 \x01(\x0b\x32\x0e.jiule.v1.Room\x12\x13\n\x0btable_count\x18\x02 \x01(\x05\x12\x14\n\x0cplayer_count\x18\x03 \x01(\x05\x12%\n\x05table\x18\x04 \x01(\x0b\x32\x16.jiule.v1.TableSummary\"J\n\x08RoomList\x12$\n\x05rooms\x18\x01 \x03(\x0b\x32\x15.jiule.v1.RoomSummary\x12\x18\n\x10refresh_after_ms\x18\x02 \x01(\x05\"H\n\x10TableSummaryList\x12&\n\x06tables\x18\x01 \x03(\x0b\x32\x16.jiule.v1.TableSummary\x12\x0c\n\x04next\x18\x02 \x01(\x05\"2\n\tRoundList\x12%\n\x06rounds\x18\x01 \x03(\x0b\x32\x15.jiule.v1.RoundRecord\">\n\nResultList\x12\"\n\x07results\x18\x01 \x03(\x0b\x32\x11.jiule.v1.Settled\x12\x0c\n\x04next\x18\x02 \x01(\x03\";\n\tEntryList\x12 \n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x0f.jiule.v1.Entry\x12\x0c\n\x04next\x18\x02 \x01(\x03\"2\n\rSealedBetList\x12!\n\x04\x62\x65ts\x18\x01 \x03(\x0b\x32\x13.jiule.v1.SealedBetb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13jiule/v1/play.proto\x12\x08jiule.v1\x1a\x14jiule/v1/crowd.proto\x1a\x13jiule/v1/game.proto\"\x8c\x04\n\x0b\x43lientFrame\x12\n\n\x02id\x18\x01 \x01(\r\x12 \n\x05hello\x18\x02 \x01(\x0b\x32\x0f.jiule.v1.HelloH\x00\x12\x1e\n\x04join\x18\x03 \x01(\x0b\x32\x0e.jiule.v1.JoinH\x00\x12\x1c\n\x03\x62\x65t\x18\x04 \x01(\x0b\x32\r.jiule.v1.BetH\x00\x12.\n\rapply_to_bank\x18\x05 \x01(\x0b\x32\x15.jiule.v1.ApplyToBankH\x00\x12\'\n\tstep_down\x18\x06 \x01(\x0b\x32\x12.jiule.v1.StepDownH\x00\x12=\n\x14withdraw_application\x18\x07 \x01(\x0b\x32\x1d.jiule.v1.WithdrawApplicationH\x00\x12 \n\x05leave\x18\x08 \x01(\x0b\x32\x0f.jiule.v1.LeaveH\x00\x12\x1e\n\x04ping\x18\t \x01(\x0b\x32\x0e.jiule.v1.PingH\x00\x12\'\n\tkeep_bank\x18\n \x01(\x0b\x32\x12.jiule.v1.KeepBankH\x00\x12\x1c\n\x03say\x18\x0b \x01(\x0b\x32\r.jiule.v1.SayH\x00\x12-\n\x0clist_players\x18\x0c \x01(\x0b\x32\x15.jiule.v1.ListPlayersH\x00\x12\x36\n\x11\x61pply_with_amount\x18\r \x01(\x0b\x32\x19.jiule.v1.ApplyWithAmountH\x00\x42\t\n\x07request\"\x16\n\x05Hello\x12\r\n\x05token\x18\x01 \x01(\t\"V\n\x04Join\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x18\n\x0b\x61\x66ter_round\x18\x02 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\nwith_crowd\x18\x03 \x01(\x08\x42\x0e\n\x0c_after_round\"\x1f\n\x0b\x41pplyToBank\x12\x10\n\x08table_id\x18\x01 \x01(\t\"3\n\x0f\x41pplyWithAmount\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x0e\n\x06\x61mount\x18\x02 \x01(\x03\"1\n\x08StepDown\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x13\n\x0b\x61\x66ter_round\x18\x02 \x01(\x08\"\x1c\n\x08KeepBank\x12\x10\n\x08table_id\x18\x01 \x01(\t\"\'\n\x13WithdrawApplication\x12\x10\n\x08table_id\x18\x01 \x01(\t\"7\n\x05Leave\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\r\n\x05round\x18\x02 \x01(\x03\x12\r\n\x05\x66orce\x18\x03 \x01(\x08\"9\n\x03Say\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12 \n\x06phrase\x18\x02 \x01(\x0e\x32\x10.jiule.v1.Phrase\"-\n\x0bListPlayers\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x0c\n\x04skip\x18\x02 \x01(\x05\"\x06\n\x04Ping\"\xcd\x02\n\x0bServerFrame\x12 \n\x05reply\x18\x01 \x01(\x0b\x32\x0f.jiule.v1.ReplyH\x00\x12%\n\x05table\x18\x02 \x01(\x0b\x32\x14.jiule.v1.TableStateH\x00\x12$\n\x07settled\x18\x03 \x01(\x0b\x32\x11.jiule.v1.SettledH\x00\x12$\n\x07\x62\x61lance\x18\x04 \x01(\x0b\x32\x11.jiule.v1.BalanceH\x00\x12%\n\x08own_bets\x18\x05 \x01(\x0b\x32\x11.jiule.v1.OwnBetsH\x00\x12$\n\x07welcome\x18\x06 \x01(\x0b\x32\x11.jiule.v1.WelcomeH\x00\x12\x31\n\x0etoken_expiring\x18\x07 \x01(\x0b\x32\x17.jiule.v1.TokenExpiringH\x00\x12 \n\x05\x63rowd\x18\x08 \x01(\x0b\x32\x0f.jiule.v1.CrowdH\x00\x42\x07\n\x05\x65vent\"\xe7\x01\n\x05Reply\x12\n\n\x02id\x18\x01 \x01(\r\x12\"\n\x07outcome\x18\x02 \x01(\x0e\x32\x11.jiule.v1.Outcome\x12\"\n\x07refusal\x18\x03 \x01(\x0e\x32\x11.jiule.v1.Refusal\x12\x0f\n\x07message\x18\x04 \x01(\t\x12\"\n\x07\x62\x61lance\x18\x05 \x01(\x0b\x32\x11.jiule.v1.Balance\x12\x16\n\x0eretry_after_ms\x18\x06 \x01(\x05\x12\x16\n\x0eserver_time_ms\x18\x07 \x01(\x03\x12%\n\x07players\x18\x08 \x01(\x0b\x32\x14.jiule.v1.MemberList\"`\n\x07Welcome\x12 \n\x06player\x18\x01 \x01(\x0b\x32\x10.jiule.v1.Player\x12\x1b\n\x13token_expires_at_ms\x18\x02 \x01(\x03\x12\x16\n\x0eserver_time_ms\x18\x03 \x01(\x03\"&\n\rTokenExpiring\x12\x15\n\rexpires_at_ms\x18\x01 \x01(\x03\"i\n\x07OwnBets\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\r\n\x05round\x18\x02 \x01(\x03\x12\x1b\n\x04\x62\x65ts\x18\x03 \x03(\x0b\x32\r.jiule.v1.Bet\x12\x0e\n\x06stakes\x18\x04 \x03(\x03\x12\x10\n\x08ran_away\x18\x05 \x01(\x08\"_\n\x07Session\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x1b\n\x13token_expires_at_ms\x18\x03 \x01(\x03\x12\x15\n\rrefresh_token\x18\x04 \x01(\t\"\x8a\x01\n\x02Me\x12\x11\n\tavailable\x18\x01 \x01(\x03\x12\x0c\n\x04held\x18\x02 \x01(\x03\x12\x0f\n\x07version\x18\x03 \x01(\x03\x12 \n\x06player\x18\x04 \x01(\x0b\x32\x10.jiule.v1.Player\x12\x10\n\x08username\x18\x05 \x01(\t\x12\x13\n\x06\x66rozen\x18\x06 \x01(\x03H\x00\x88\x01\x01\x42\t\n\x07_frozen\"=\n\nTopUpOffer\x12\r\n\x05\x63oins\x18\x01 \x01(\x03\x12\r\n\x05\x62\x65low\x18\x02 \x01(\x03\x12\x11\n\tdue_in_ms\x18\x03 \x01(\x03\"1\n\tTableList\x12$\n\x06tables\x18\x01 \x03(\x0b\x32\x14.jiule.v1.TableState\"\x99\x01\n\x0cTableSummary\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x1e\n\x05phase\x18\x02 \x01(\x0e\x32\x0f.jiule.v1.Phase\x12\x0e\n\x06paused\x18\x03 \x01(\x08\x12 \n\x06\x62\x61nker\x18\x04 \x01(\x0b\x32\x10.jiule.v1.Player\x12\x14\n\x0cplayer_count\x18\x05 \x01(\x05\x12\x0f\n\x07\x64\x65layed\x18\x06 \x01(\x08\"}\n\x0bRoomSummary\x12\x1c\n\x04room\x18\x01 \x01(\x0b\x32\x0e.jiule.v1.Room\x12\x13\n\x0btable_count\x18\x02 \x01(\x05\x12\x14\n\x0cplayer_count\x18\x03 \x01(\x05\x12%\n\x05table\x18\x04 \x01(\x0b\x32\x16.jiule.v1.TableSummary\"J\n\x08RoomList\x12$\n\x05rooms\x18\x01 \x03(\x0b\x32\x15.jiule.v1.RoomSummary\x12\x18\n\x10refresh_after_ms\x18\x02 \x01(\x05\"H\n\x10TableSummaryList\x12&\n\x06tables\x18\x01 \x03(\x0b\x32\x16.jiule.v1.TableSummary\x12\x0c\n\x04next\x18\x02 \x01(\x05\"2\n\tRoundList\x12%\n\x06rounds\x18\x01 \x03(\x0b\x32\x15.jiule.v1.RoundRecord\">\n\nResultList\x12\"\n\x07results\x18\x01 \x03(\x0b\x32\x11.jiule.v1.Settled\x12\x0c\n\x04next\x18\x02 \x01(\x03\";\n\tEntryList\x12 \n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x0f.jiule.v1.Entry\x12\x0c\n\x04next\x18\x02 \x01(\x03\"2\n\rSealedBetList\x12!\n\x04\x62\x65ts\x18\x01 \x03(\x0b\x32\x13.jiule.v1.SealedBetb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'jiule.v1.play_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_CLIENTFRAME']._serialized_start=55
-  _globals['_CLIENTFRAME']._serialized_end=446
-  _globals['_HELLO']._serialized_start=448
-  _globals['_HELLO']._serialized_end=470
-  _globals['_JOIN']._serialized_start=472
-  _globals['_JOIN']._serialized_end=538
-  _globals['_APPLYTOBANK']._serialized_start=540
-  _globals['_APPLYTOBANK']._serialized_end=571
-  _globals['_STEPDOWN']._serialized_start=573
-  _globals['_STEPDOWN']._serialized_end=622
-  _globals['_KEEPBANK']._serialized_start=624
-  _globals['_KEEPBANK']._serialized_end=652
-  _globals['_WITHDRAWAPPLICATION']._serialized_start=654
-  _globals['_WITHDRAWAPPLICATION']._serialized_end=693
-  _globals['_LEAVE']._serialized_start=695
-  _globals['_LEAVE']._serialized_end=750
-  _globals['_PING']._serialized_start=752
-  _globals['_PING']._serialized_end=758
-  _globals['_SERVERFRAME']._serialized_start=761
-  _globals['_SERVERFRAME']._serialized_end=1060
-  _globals['_REPLY']._serialized_start=1063
-  _globals['_REPLY']._serialized_end=1255
-  _globals['_WELCOME']._serialized_start=1257
-  _globals['_WELCOME']._serialized_end=1353
-  _globals['_TOKENEXPIRING']._serialized_start=1355
-  _globals['_TOKENEXPIRING']._serialized_end=1393
-  _globals['_OWNBETS']._serialized_start=1395
-  _globals['_OWNBETS']._serialized_end=1500
-  _globals['_SESSION']._serialized_start=1502
-  _globals['_SESSION']._serialized_end=1597
-  _globals['_ME']._serialized_start=1600
-  _globals['_ME']._serialized_end=1738
-  _globals['_TABLELIST']._serialized_start=1740
-  _globals['_TABLELIST']._serialized_end=1789
-  _globals['_TABLESUMMARY']._serialized_start=1792
-  _globals['_TABLESUMMARY']._serialized_end=1945
-  _globals['_ROOMSUMMARY']._serialized_start=1947
-  _globals['_ROOMSUMMARY']._serialized_end=2072
-  _globals['_ROOMLIST']._serialized_start=2074
-  _globals['_ROOMLIST']._serialized_end=2148
-  _globals['_TABLESUMMARYLIST']._serialized_start=2150
-  _globals['_TABLESUMMARYLIST']._serialized_end=2222
-  _globals['_ROUNDLIST']._serialized_start=2224
-  _globals['_ROUNDLIST']._serialized_end=2274
-  _globals['_RESULTLIST']._serialized_start=2276
-  _globals['_RESULTLIST']._serialized_end=2338
-  _globals['_ENTRYLIST']._serialized_start=2340
-  _globals['_ENTRYLIST']._serialized_end=2399
-  _globals['_SEALEDBETLIST']._serialized_start=2401
-  _globals['_SEALEDBETLIST']._serialized_end=2451
+  _globals['_CLIENTFRAME']._serialized_start=77
+  _globals['_CLIENTFRAME']._serialized_end=601
+  _globals['_HELLO']._serialized_start=603
+  _globals['_HELLO']._serialized_end=625
+  _globals['_JOIN']._serialized_start=627
+  _globals['_JOIN']._serialized_end=713
+  _globals['_APPLYTOBANK']._serialized_start=715
+  _globals['_APPLYTOBANK']._serialized_end=746
+  _globals['_APPLYWITHAMOUNT']._serialized_start=748
+  _globals['_APPLYWITHAMOUNT']._serialized_end=799
+  _globals['_STEPDOWN']._serialized_start=801
+  _globals['_STEPDOWN']._serialized_end=850
+  _globals['_KEEPBANK']._serialized_start=852
+  _globals['_KEEPBANK']._serialized_end=880
+  _globals['_WITHDRAWAPPLICATION']._serialized_start=882
+  _globals['_WITHDRAWAPPLICATION']._serialized_end=921
+  _globals['_LEAVE']._serialized_start=923
+  _globals['_LEAVE']._serialized_end=978
+  _globals['_SAY']._serialized_start=980
+  _globals['_SAY']._serialized_end=1037
+  _globals['_LISTPLAYERS']._serialized_start=1039
+  _globals['_LISTPLAYERS']._serialized_end=1084
+  _globals['_PING']._serialized_start=1086
+  _globals['_PING']._serialized_end=1092
+  _globals['_SERVERFRAME']._serialized_start=1095
+  _globals['_SERVERFRAME']._serialized_end=1428
+  _globals['_REPLY']._serialized_start=1431
+  _globals['_REPLY']._serialized_end=1662
+  _globals['_WELCOME']._serialized_start=1664
+  _globals['_WELCOME']._serialized_end=1760
+  _globals['_TOKENEXPIRING']._serialized_start=1762
+  _globals['_TOKENEXPIRING']._serialized_end=1800
+  _globals['_OWNBETS']._serialized_start=1802
+  _globals['_OWNBETS']._serialized_end=1907
+  _globals['_SESSION']._serialized_start=1909
+  _globals['_SESSION']._serialized_end=2004
+  _globals['_ME']._serialized_start=2007
+  _globals['_ME']._serialized_end=2145
+  _globals['_TOPUPOFFER']._serialized_start=2147
+  _globals['_TOPUPOFFER']._serialized_end=2208
+  _globals['_TABLELIST']._serialized_start=2210
+  _globals['_TABLELIST']._serialized_end=2259
+  _globals['_TABLESUMMARY']._serialized_start=2262
+  _globals['_TABLESUMMARY']._serialized_end=2415
+  _globals['_ROOMSUMMARY']._serialized_start=2417
+  _globals['_ROOMSUMMARY']._serialized_end=2542
+  _globals['_ROOMLIST']._serialized_start=2544
+  _globals['_ROOMLIST']._serialized_end=2618
+  _globals['_TABLESUMMARYLIST']._serialized_start=2620
+  _globals['_TABLESUMMARYLIST']._serialized_end=2692
+  _globals['_ROUNDLIST']._serialized_start=2694
+  _globals['_ROUNDLIST']._serialized_end=2744
+  _globals['_RESULTLIST']._serialized_start=2746
+  _globals['_RESULTLIST']._serialized_end=2808
+  _globals['_ENTRYLIST']._serialized_start=2810
+  _globals['_ENTRYLIST']._serialized_end=2869
+  _globals['_SEALEDBETLIST']._serialized_start=2871
+  _globals['_SEALEDBETLIST']._serialized_end=2921
 # @@protoc_insertion_point(module_scope)

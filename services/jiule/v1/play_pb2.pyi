@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from jiule.v1 import crowd_pb2 as _crowd_pb2
 from jiule.v1 import game_pb2 as _game_pb2
 import builtins as _builtins
 import sys
@@ -35,6 +36,9 @@ class ClientFrame(_message.Message):
     LEAVE_FIELD_NUMBER: _builtins.int
     PING_FIELD_NUMBER: _builtins.int
     KEEP_BANK_FIELD_NUMBER: _builtins.int
+    SAY_FIELD_NUMBER: _builtins.int
+    LIST_PLAYERS_FIELD_NUMBER: _builtins.int
+    APPLY_WITH_AMOUNT_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     @_builtins.property
     def hello(self) -> Global___Hello: ...
@@ -54,6 +58,12 @@ class ClientFrame(_message.Message):
     def ping(self) -> Global___Ping: ...
     @_builtins.property
     def keep_bank(self) -> Global___KeepBank: ...
+    @_builtins.property
+    def say(self) -> Global___Say: ...
+    @_builtins.property
+    def list_players(self) -> Global___ListPlayers: ...
+    @_builtins.property
+    def apply_with_amount(self) -> Global___ApplyWithAmount: ...
     def __init__(
         self,
         *,
@@ -67,12 +77,15 @@ class ClientFrame(_message.Message):
         leave: Global___Leave | None = ...,
         ping: Global___Ping | None = ...,
         keep_bank: Global___KeepBank | None = ...,
+        say: Global___Say | None = ...,
+        list_players: Global___ListPlayers | None = ...,
+        apply_with_amount: Global___ApplyWithAmount | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["apply_to_bank", b"apply_to_bank", "bet", b"bet", "hello", b"hello", "join", b"join", "keep_bank", b"keep_bank", "leave", b"leave", "ping", b"ping", "request", b"request", "step_down", b"step_down", "withdraw_application", b"withdraw_application"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["apply_to_bank", b"apply_to_bank", "apply_with_amount", b"apply_with_amount", "bet", b"bet", "hello", b"hello", "join", b"join", "keep_bank", b"keep_bank", "leave", b"leave", "list_players", b"list_players", "ping", b"ping", "request", b"request", "say", b"say", "step_down", b"step_down", "withdraw_application", b"withdraw_application"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["apply_to_bank", b"apply_to_bank", "bet", b"bet", "hello", b"hello", "id", b"id", "join", b"join", "keep_bank", b"keep_bank", "leave", b"leave", "ping", b"ping", "request", b"request", "step_down", b"step_down", "withdraw_application", b"withdraw_application"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["apply_to_bank", b"apply_to_bank", "apply_with_amount", b"apply_with_amount", "bet", b"bet", "hello", b"hello", "id", b"id", "join", b"join", "keep_bank", b"keep_bank", "leave", b"leave", "list_players", b"list_players", "ping", b"ping", "request", b"request", "say", b"say", "step_down", b"step_down", "withdraw_application", b"withdraw_application"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_request: _TypeAlias = _typing.Literal["hello", "join", "bet", "apply_to_bank", "step_down", "withdraw_application", "leave", "ping", "keep_bank"]  # noqa: Y015
+    _WhichOneofReturnType_request: _TypeAlias = _typing.Literal["hello", "join", "bet", "apply_to_bank", "step_down", "withdraw_application", "leave", "ping", "keep_bank", "say", "list_players", "apply_with_amount"]  # noqa: Y015
     _WhichOneofArgType_request: _TypeAlias = _typing.Literal["request", b"request"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_request) -> _WhichOneofReturnType_request | None: ...
 
@@ -107,18 +120,22 @@ class Join(_message.Message):
 
     TABLE_ID_FIELD_NUMBER: _builtins.int
     AFTER_ROUND_FIELD_NUMBER: _builtins.int
+    WITH_CROWD_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     after_round: _builtins.int
     """Results of later rounds are sent. Without it, only the player's latest result is."""
+    with_crowd: _builtins.bool
+    """Also send the table's `Crowd`, now and as it changes."""
     def __init__(
         self,
         *,
         table_id: _builtins.str = ...,
         after_round: _builtins.int | None = ...,
+        with_crowd: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_after_round", b"_after_round", "after_round", b"after_round"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_round", b"_after_round", "after_round", b"after_round", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_round", b"_after_round", "after_round", b"after_round", "table_id", b"table_id", "with_crowd", b"with_crowd"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__after_round: _TypeAlias = _typing.Literal["after_round"]  # noqa: Y015
     _WhichOneofArgType__after_round: _TypeAlias = _typing.Literal["_after_round", b"_after_round"]  # noqa: Y015
@@ -128,7 +145,7 @@ Global___Join: _TypeAlias = Join  # noqa: Y015
 
 @_typing.final
 class ApplyToBank(_message.Message):
-    """我要上庄: joins the queue to bank."""
+    """我要上庄: joins the queue to bank with the whole balance."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -146,6 +163,34 @@ class ApplyToBank(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ApplyToBank: _TypeAlias = ApplyToBank  # noqa: Y015
+
+@_typing.final
+class ApplyWithAmount(_message.Message):
+    """The same, for a player who chooses what to risk. It is a request of its own so that a gateway of
+    release 0.1.0 refuses it, instead of risking the whole balance. An applicant who sends either
+    request again changes their amount, and keeps their place.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    amount: _builtins.int
+    """The most to lose in this turn as banker, from the room's minimum up to the available coins."""
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        amount: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ApplyWithAmount: _TypeAlias = ApplyWithAmount  # noqa: Y015
 
 @_typing.final
 class StepDown(_message.Message):
@@ -245,6 +290,54 @@ class Leave(_message.Message):
 Global___Leave: _TypeAlias = Leave  # noqa: Y015
 
 @_typing.final
+class Say(_message.Message):
+    """Sends a phrase to the table."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    PHRASE_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    phrase: _crowd_pb2.Phrase.ValueType
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        phrase: _crowd_pb2.Phrase.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["phrase", b"phrase", "table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Say: _TypeAlias = Say  # noqa: Y015
+
+@_typing.final
+class ListPlayers(_message.Message):
+    """Asks for a page of the players at the table."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    SKIP_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    skip: _builtins.int
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        skip: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["skip", b"skip", "table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListPlayers: _TypeAlias = ListPlayers  # noqa: Y015
+
+@_typing.final
 class Ping(_message.Message):
     """Asks for the server's clock, and shows that the connection is alive."""
 
@@ -274,6 +367,7 @@ class ServerFrame(_message.Message):
     OWN_BETS_FIELD_NUMBER: _builtins.int
     WELCOME_FIELD_NUMBER: _builtins.int
     TOKEN_EXPIRING_FIELD_NUMBER: _builtins.int
+    CROWD_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def reply(self) -> Global___Reply: ...
     @_builtins.property
@@ -288,6 +382,8 @@ class ServerFrame(_message.Message):
     def welcome(self) -> Global___Welcome: ...
     @_builtins.property
     def token_expiring(self) -> Global___TokenExpiring: ...
+    @_builtins.property
+    def crowd(self) -> _crowd_pb2.Crowd: ...
     def __init__(
         self,
         *,
@@ -298,12 +394,13 @@ class ServerFrame(_message.Message):
         own_bets: Global___OwnBets | None = ...,
         welcome: Global___Welcome | None = ...,
         token_expiring: Global___TokenExpiring | None = ...,
+        crowd: _crowd_pb2.Crowd | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "event", b"event", "own_bets", b"own_bets", "reply", b"reply", "settled", b"settled", "table", b"table", "token_expiring", b"token_expiring", "welcome", b"welcome"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "crowd", b"crowd", "event", b"event", "own_bets", b"own_bets", "reply", b"reply", "settled", b"settled", "table", b"table", "token_expiring", b"token_expiring", "welcome", b"welcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "event", b"event", "own_bets", b"own_bets", "reply", b"reply", "settled", b"settled", "table", b"table", "token_expiring", b"token_expiring", "welcome", b"welcome"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "crowd", b"crowd", "event", b"event", "own_bets", b"own_bets", "reply", b"reply", "settled", b"settled", "table", b"table", "token_expiring", b"token_expiring", "welcome", b"welcome"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["reply", "table", "settled", "balance", "own_bets", "welcome", "token_expiring"]  # noqa: Y015
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["reply", "table", "settled", "balance", "own_bets", "welcome", "token_expiring", "crowd"]  # noqa: Y015
     _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
 
@@ -322,6 +419,7 @@ class Reply(_message.Message):
     BALANCE_FIELD_NUMBER: _builtins.int
     RETRY_AFTER_MS_FIELD_NUMBER: _builtins.int
     SERVER_TIME_MS_FIELD_NUMBER: _builtins.int
+    PLAYERS_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """0 when the frame was too broken to have one."""
     outcome: _game_pb2.Outcome.ValueType
@@ -336,6 +434,10 @@ class Reply(_message.Message):
     def balance(self) -> _game_pb2.Balance:
         """With a bet's verdict."""
 
+    @_builtins.property
+    def players(self) -> _crowd_pb2.MemberList:
+        """With the reply to `ListPlayers`."""
+
     def __init__(
         self,
         *,
@@ -346,10 +448,11 @@ class Reply(_message.Message):
         balance: _game_pb2.Balance | None = ...,
         retry_after_ms: _builtins.int = ...,
         server_time_ms: _builtins.int = ...,
+        players: _crowd_pb2.MemberList | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "players", b"players"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "id", b"id", "message", b"message", "outcome", b"outcome", "refusal", b"refusal", "retry_after_ms", b"retry_after_ms", "server_time_ms", b"server_time_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "id", b"id", "message", b"message", "outcome", b"outcome", "players", b"players", "refusal", b"refusal", "retry_after_ms", b"retry_after_ms", "server_time_ms", b"server_time_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -516,6 +619,35 @@ class Me(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__frozen) -> _WhichOneofReturnType__frozen | None: ...
 
 Global___Me: _TypeAlias = Me  # noqa: Y015
+
+@_typing.final
+class TopUpOffer(_message.Message):
+    """The body of GET /v1/me/top-up."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COINS_FIELD_NUMBER: _builtins.int
+    BELOW_FIELD_NUMBER: _builtins.int
+    DUE_IN_MS_FIELD_NUMBER: _builtins.int
+    coins: _builtins.int
+    below: _builtins.int
+    """It is for a player who owns less than this."""
+    due_in_ms: _builtins.int
+    """How long until the next can be taken. 0 if today's has not been."""
+    def __init__(
+        self,
+        *,
+        coins: _builtins.int = ...,
+        below: _builtins.int = ...,
+        due_in_ms: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["below", b"below", "coins", b"coins", "due_in_ms", b"due_in_ms"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TopUpOffer: _TypeAlias = TopUpOffer  # noqa: Y015
 
 @_typing.final
 class TableList(_message.Message):

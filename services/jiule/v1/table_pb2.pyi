@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from jiule.v1 import crowd_pb2 as _crowd_pb2
 from jiule.v1 import game_pb2 as _game_pb2
 import builtins as _builtins
 import sys
@@ -107,21 +108,27 @@ class ChangeBankRequest(_message.Message):
     TABLE_ID_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     CHANGE_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     player_id: _builtins.str
     change: Global___BankChange.ValueType
+    amount: _builtins.int
+    """As in `ApplyWithAmount`."""
     def __init__(
         self,
         *,
         table_id: _builtins.str = ...,
         player_id: _builtins.str = ...,
         change: Global___BankChange.ValueType = ...,
+        amount: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "amount", b"amount"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "player_id", b"player_id", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "amount", b"amount", "change", b"change", "player_id", b"player_id", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__amount: _TypeAlias = _typing.Literal["amount"]  # noqa: Y015
+    _WhichOneofArgType__amount: _TypeAlias = _typing.Literal["_amount", b"_amount"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__amount) -> _WhichOneofReturnType__amount | None: ...
 
 Global___ChangeBankRequest: _TypeAlias = ChangeBankRequest  # noqa: Y015
 
@@ -211,6 +218,89 @@ class AttendResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___AttendResponse: _TypeAlias = AttendResponse  # noqa: Y015
+
+@_typing.final
+class CrowdSample(_message.Message):
+    """Some of the players at one gateway, and their newest remarks. It has ids, and no names."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MEMBERS_FIELD_NUMBER: _builtins.int
+    REMARKS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def members(self) -> _containers.RepeatedCompositeFieldContainer[_crowd_pb2.Member]: ...
+    @_builtins.property
+    def remarks(self) -> _containers.RepeatedCompositeFieldContainer[_crowd_pb2.Remark]: ...
+    def __init__(
+        self,
+        *,
+        members: _abc.Iterable[_crowd_pb2.Member] | None = ...,
+        remarks: _abc.Iterable[_crowd_pb2.Remark] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["members", b"members", "remarks", b"remarks"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CrowdSample: _TypeAlias = CrowdSample  # noqa: Y015
+
+@_typing.final
+class ShareCrowdRequest(_message.Message):
+    """One gateway's sample, which replaces its last."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    GATEWAY_ID_FIELD_NUMBER: _builtins.int
+    SAMPLE_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    gateway_id: _builtins.str
+    version: _builtins.int
+    """Of the last answer. While that is still the newest, the call waits up to seven seconds."""
+    @_builtins.property
+    def sample(self) -> Global___CrowdSample: ...
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        gateway_id: _builtins.str = ...,
+        sample: Global___CrowdSample | None = ...,
+        version: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["sample", b"sample"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["gateway_id", b"gateway_id", "sample", b"sample", "table_id", b"table_id", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ShareCrowdRequest: _TypeAlias = ShareCrowdRequest  # noqa: Y015
+
+@_typing.final
+class ShareCrowdResponse(_message.Message):
+    """The other gateways' samples."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SAMPLES_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    version: _builtins.int
+    @_builtins.property
+    def samples(self) -> _containers.RepeatedCompositeFieldContainer[Global___CrowdSample]: ...
+    def __init__(
+        self,
+        *,
+        samples: _abc.Iterable[Global___CrowdSample] | None = ...,
+        version: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["samples", b"samples", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ShareCrowdResponse: _TypeAlias = ShareCrowdResponse  # noqa: Y015
 
 @_typing.final
 class ListRoundsRequest(_message.Message):

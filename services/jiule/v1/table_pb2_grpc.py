@@ -51,6 +51,11 @@ class TableServiceStub:
                 request_serializer=jiule_dot_v1_dot_table__pb2.AttendRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_table__pb2.AttendResponse.FromString,
                 _registered_method=True)
+        self.ShareCrowd = channel.unary_unary(
+                '/jiule.v1.TableService/ShareCrowd',
+                request_serializer=jiule_dot_v1_dot_table__pb2.ShareCrowdRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_table__pb2.ShareCrowdResponse.FromString,
+                _registered_method=True)
         self.ListRounds = channel.unary_unary(
                 '/jiule.v1.TableService/ListRounds',
                 request_serializer=jiule_dot_v1_dot_table__pb2.ListRoundsRequest.SerializeToString,
@@ -94,6 +99,13 @@ class TableServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ShareCrowd(self, request, context):
+        """Takes one gateway's sample of the crowd, and returns those of the others.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListRounds(self, request, context):
         """Lists finished rounds, newest first. Any replica answers.
         """
@@ -132,6 +144,11 @@ def add_TableServiceServicer_to_server(servicer, server):
                     servicer.Attend,
                     request_deserializer=jiule_dot_v1_dot_table__pb2.AttendRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_table__pb2.AttendResponse.SerializeToString,
+            ),
+            'ShareCrowd': grpc.unary_unary_rpc_method_handler(
+                    servicer.ShareCrowd,
+                    request_deserializer=jiule_dot_v1_dot_table__pb2.ShareCrowdRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_table__pb2.ShareCrowdResponse.SerializeToString,
             ),
             'ListRounds': grpc.unary_unary_rpc_method_handler(
                     servicer.ListRounds,
@@ -232,6 +249,33 @@ class TableService:
             '/jiule.v1.TableService/Attend',
             jiule_dot_v1_dot_table__pb2.AttendRequest.SerializeToString,
             jiule_dot_v1_dot_table__pb2.AttendResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ShareCrowd(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.TableService/ShareCrowd',
+            jiule_dot_v1_dot_table__pb2.ShareCrowdRequest.SerializeToString,
+            jiule_dot_v1_dot_table__pb2.ShareCrowdResponse.FromString,
             options,
             channel_credentials,
             insecure,

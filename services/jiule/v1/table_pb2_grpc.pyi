@@ -41,6 +41,8 @@ class TableServiceStub:
     """Applies to bank, withdraws, steps down or takes that back."""
     Attend: _grpc.UnaryUnaryMultiCallable[_table_pb2.AttendRequest, _table_pb2.AttendResponse]
     """Says who is at the table through one gateway, and returns the table's state."""
+    ShareCrowd: _grpc.UnaryUnaryMultiCallable[_table_pb2.ShareCrowdRequest, _table_pb2.ShareCrowdResponse]
+    """Takes one gateway's sample of the crowd, and returns those of the others."""
     ListRounds: _grpc.UnaryUnaryMultiCallable[_table_pb2.ListRoundsRequest, _table_pb2.ListRoundsResponse]
     """Lists finished rounds, newest first. Any replica answers."""
     ListProofs: _grpc.UnaryUnaryMultiCallable[_table_pb2.ListProofsRequest, _table_pb2.ListProofsResponse]
@@ -61,6 +63,8 @@ class TableServiceAsyncStub(TableServiceStub):
     """Applies to bank, withdraws, steps down or takes that back."""
     Attend: _aio.UnaryUnaryMultiCallable[_table_pb2.AttendRequest, _table_pb2.AttendResponse]  # type: ignore[assignment]
     """Says who is at the table through one gateway, and returns the table's state."""
+    ShareCrowd: _aio.UnaryUnaryMultiCallable[_table_pb2.ShareCrowdRequest, _table_pb2.ShareCrowdResponse]  # type: ignore[assignment]
+    """Takes one gateway's sample of the crowd, and returns those of the others."""
     ListRounds: _aio.UnaryUnaryMultiCallable[_table_pb2.ListRoundsRequest, _table_pb2.ListRoundsResponse]  # type: ignore[assignment]
     """Lists finished rounds, newest first. Any replica answers."""
     ListProofs: _aio.UnaryUnaryMultiCallable[_table_pb2.ListProofsRequest, _table_pb2.ListProofsResponse]  # type: ignore[assignment]
@@ -96,6 +100,14 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_table_pb2.AttendResponse, _abc.Awaitable[_table_pb2.AttendResponse]]:
         """Says who is at the table through one gateway, and returns the table's state."""
+
+    @_abc_1.abstractmethod
+    def ShareCrowd(
+        self,
+        request: _table_pb2.ShareCrowdRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_table_pb2.ShareCrowdResponse, _abc.Awaitable[_table_pb2.ShareCrowdResponse]]:
+        """Takes one gateway's sample of the crowd, and returns those of the others."""
 
     @_abc_1.abstractmethod
     def ListRounds(

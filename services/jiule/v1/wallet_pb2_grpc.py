@@ -45,6 +45,11 @@ class WalletServiceStub:
                 request_serializer=jiule_dot_v1_dot_wallet__pb2.TopUpRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_wallet__pb2.TopUpResponse.FromString,
                 _registered_method=True)
+        self.GetTopUp = channel.unary_unary(
+                '/jiule.v1.WalletService/GetTopUp',
+                request_serializer=jiule_dot_v1_dot_wallet__pb2.GetTopUpRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_wallet__pb2.GetTopUpResponse.FromString,
+                _registered_method=True)
         self.SeatBanker = channel.unary_unary(
                 '/jiule.v1.WalletService/SeatBanker',
                 request_serializer=jiule_dot_v1_dot_wallet__pb2.SeatBankerRequest.SerializeToString,
@@ -115,6 +120,11 @@ class WalletServiceStub:
                 request_serializer=jiule_dot_v1_dot_wallet__pb2.ProveBetsRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_wallet__pb2.ProveBetsResponse.FromString,
                 _registered_method=True)
+        self.GetLeaderboard = channel.unary_unary(
+                '/jiule.v1.WalletService/GetLeaderboard',
+                request_serializer=jiule_dot_v1_dot_wallet__pb2.GetLeaderboardRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_wallet__pb2.GetLeaderboardResponse.FromString,
+                _registered_method=True)
 
 
 class WalletServiceServicer:
@@ -130,6 +140,13 @@ class WalletServiceServicer:
 
     def TopUp(self, request, context):
         """Gives a player who is broke the day's top-up, once.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetTopUp(self, request, context):
+        """Says when a player's next top-up is due.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -234,6 +251,13 @@ class WalletServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetLeaderboard(self, request, context):
+        """Returns who has won most in a room, today and this week.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_WalletServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -246,6 +270,11 @@ def add_WalletServiceServicer_to_server(servicer, server):
                     servicer.TopUp,
                     request_deserializer=jiule_dot_v1_dot_wallet__pb2.TopUpRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_wallet__pb2.TopUpResponse.SerializeToString,
+            ),
+            'GetTopUp': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetTopUp,
+                    request_deserializer=jiule_dot_v1_dot_wallet__pb2.GetTopUpRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_wallet__pb2.GetTopUpResponse.SerializeToString,
             ),
             'SeatBanker': grpc.unary_unary_rpc_method_handler(
                     servicer.SeatBanker,
@@ -317,6 +346,11 @@ def add_WalletServiceServicer_to_server(servicer, server):
                     request_deserializer=jiule_dot_v1_dot_wallet__pb2.ProveBetsRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_wallet__pb2.ProveBetsResponse.SerializeToString,
             ),
+            'GetLeaderboard': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetLeaderboard,
+                    request_deserializer=jiule_dot_v1_dot_wallet__pb2.GetLeaderboardRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_wallet__pb2.GetLeaderboardResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'jiule.v1.WalletService', rpc_method_handlers)
@@ -373,6 +407,33 @@ class WalletService:
             '/jiule.v1.WalletService/TopUp',
             jiule_dot_v1_dot_wallet__pb2.TopUpRequest.SerializeToString,
             jiule_dot_v1_dot_wallet__pb2.TopUpResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetTopUp(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.WalletService/GetTopUp',
+            jiule_dot_v1_dot_wallet__pb2.GetTopUpRequest.SerializeToString,
+            jiule_dot_v1_dot_wallet__pb2.GetTopUpResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -751,6 +812,33 @@ class WalletService:
             '/jiule.v1.WalletService/ProveBets',
             jiule_dot_v1_dot_wallet__pb2.ProveBetsRequest.SerializeToString,
             jiule_dot_v1_dot_wallet__pb2.ProveBetsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetLeaderboard(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.WalletService/GetLeaderboard',
+            jiule_dot_v1_dot_wallet__pb2.GetLeaderboardRequest.SerializeToString,
+            jiule_dot_v1_dot_wallet__pb2.GetLeaderboardResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -37,6 +37,8 @@ class WalletServiceStub:
     """Opens a player's account if need be, and gives the starting grant once."""
     TopUp: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.TopUpRequest, _wallet_pb2.TopUpResponse]
     """Gives a player who is broke the day's top-up, once."""
+    GetTopUp: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.GetTopUpRequest, _wallet_pb2.GetTopUpResponse]
+    """Says when a player's next top-up is due."""
     SeatBanker: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.SeatBankerRequest, _wallet_pb2.SeatBankerResponse]
     """Gives a table's bank to the first candidate who may have it."""
     OpenRound: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.OpenRoundRequest, _wallet_pb2.OpenRoundResponse]
@@ -67,6 +69,8 @@ class WalletServiceStub:
     """Lists a player's ledger entries, newest first."""
     ProveBets: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.ProveBetsRequest, _wallet_pb2.ProveBetsResponse]
     """Proves that a player's bets in a decided round are under its seal."""
+    GetLeaderboard: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.GetLeaderboardRequest, _wallet_pb2.GetLeaderboardResponse]
+    """Returns who has won most in a room, today and this week."""
 
 @_typing.type_check_only
 class WalletServiceAsyncStub(WalletServiceStub):
@@ -77,6 +81,8 @@ class WalletServiceAsyncStub(WalletServiceStub):
     """Opens a player's account if need be, and gives the starting grant once."""
     TopUp: _aio.UnaryUnaryMultiCallable[_wallet_pb2.TopUpRequest, _wallet_pb2.TopUpResponse]  # type: ignore[assignment]
     """Gives a player who is broke the day's top-up, once."""
+    GetTopUp: _aio.UnaryUnaryMultiCallable[_wallet_pb2.GetTopUpRequest, _wallet_pb2.GetTopUpResponse]  # type: ignore[assignment]
+    """Says when a player's next top-up is due."""
     SeatBanker: _aio.UnaryUnaryMultiCallable[_wallet_pb2.SeatBankerRequest, _wallet_pb2.SeatBankerResponse]  # type: ignore[assignment]
     """Gives a table's bank to the first candidate who may have it."""
     OpenRound: _aio.UnaryUnaryMultiCallable[_wallet_pb2.OpenRoundRequest, _wallet_pb2.OpenRoundResponse]  # type: ignore[assignment]
@@ -107,6 +113,8 @@ class WalletServiceAsyncStub(WalletServiceStub):
     """Lists a player's ledger entries, newest first."""
     ProveBets: _aio.UnaryUnaryMultiCallable[_wallet_pb2.ProveBetsRequest, _wallet_pb2.ProveBetsResponse]  # type: ignore[assignment]
     """Proves that a player's bets in a decided round are under its seal."""
+    GetLeaderboard: _aio.UnaryUnaryMultiCallable[_wallet_pb2.GetLeaderboardRequest, _wallet_pb2.GetLeaderboardResponse]  # type: ignore[assignment]
+    """Returns who has won most in a room, today and this week."""
 
 class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
     """Owns every coin. Each call can be repeated safely."""
@@ -126,6 +134,14 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_wallet_pb2.TopUpResponse, _abc.Awaitable[_wallet_pb2.TopUpResponse]]:
         """Gives a player who is broke the day's top-up, once."""
+
+    @_abc_1.abstractmethod
+    def GetTopUp(
+        self,
+        request: _wallet_pb2.GetTopUpRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wallet_pb2.GetTopUpResponse, _abc.Awaitable[_wallet_pb2.GetTopUpResponse]]:
+        """Says when a player's next top-up is due."""
 
     @_abc_1.abstractmethod
     def SeatBanker(
@@ -240,5 +256,13 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_wallet_pb2.ProveBetsResponse, _abc.Awaitable[_wallet_pb2.ProveBetsResponse]]:
         """Proves that a player's bets in a decided round are under its seal."""
+
+    @_abc_1.abstractmethod
+    def GetLeaderboard(
+        self,
+        request: _wallet_pb2.GetLeaderboardRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wallet_pb2.GetLeaderboardResponse, _abc.Awaitable[_wallet_pb2.GetLeaderboardResponse]]:
+        """Returns who has won most in a room, today and this week."""
 
 def add_WalletServiceServicer_to_server(servicer: WalletServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

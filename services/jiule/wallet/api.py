@@ -37,7 +37,8 @@ CALLERS: Final = {
     "gateway": {
         "OpenAccount", "TopUp", "GetAccount", "CatchUp", "GetResults", "ListResults",
         "ListEntries", "ProveBets", "MakeTransfer", "GetTransfer", "ReadLedger", "GetStanding",
-        "ListBets", "ListRoundResults", "GetTotals", "PlaceBets", "RefuseBets",
+        "ListBets", "ListRoundResults", "GetTotals", "PlaceBets", "RefuseBets", "GetTopUp",
+        "GetLeaderboard",
     },
 }  # fmt: skip
 
@@ -67,6 +68,11 @@ class WalletApi(WalletServiceServicer):
             account, granted = await ledger.top_up(connection, request.player_id, offer)
         self._outbox.nudge()
         return pb.TopUpResponse(granted=granted, balance=balance_to_wire(account))
+
+    async def GetTopUp(self, request: pb.GetTopUpRequest, context: Context) -> pb.GetTopUpResponse:
+        async with self._database.browsing() as connection:
+            due_in_ms = await ledger.ms_until_top_up(connection, request.player_id)
+        return pb.GetTopUpResponse(due_in_ms=due_in_ms)
 
     async def SeatBanker(
         self, request: pb.SeatBankerRequest, context: Context
@@ -185,6 +191,15 @@ class WalletApi(WalletServiceServicer):
     ) -> pb.ProveBetsResponse:
         async with self._database.browsing() as connection:
             return pb.ProveBetsResponse(bets=await self._bet_proofs.prove(connection, request))
+
+    async def GetLeaderboard(
+        self, request: pb.GetLeaderboardRequest, context: Context
+    ) -> pb.GetLeaderboardResponse:
+        offset = self._settings.crowd.utc_offset_minutes
+        async with self._database.browsing() as connection:
+            now_ms = await store.rounds.now_ms(connection)
+            board = await store.standings.leaderboard(connection, request.room_id, now_ms, offset)
+        return pb.GetLeaderboardResponse(leaderboard=board)
 
 
 async def _waiting_for_all(

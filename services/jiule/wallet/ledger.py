@@ -47,8 +47,18 @@ async def top_up(
     # Held coins count, or staking everything would look like being broke.
     if offer is None or account.balance >= offer.below or offer.coins > account.headroom:
         return account, False
-    key = f"top_up:{player_id}:{await store.rounds.now_ms(connection) // _DAY_MS}"
+    key = _top_up_key(player_id, await store.rounds.now_ms(connection))
     return account, await mint(connection, key, "top_up", player_id, account, offer.coins)
+
+
+async def ms_until_top_up(connection: Connection, player_id: str) -> int:
+    now_ms = await store.rounds.now_ms(connection)
+    taken = await store.transfers.exists(connection, _top_up_key(player_id, now_ms))
+    return _DAY_MS - now_ms % _DAY_MS if taken else 0
+
+
+def _top_up_key(player_id: str, now_ms: int) -> str:
+    return f"top_up:{player_id}:{now_ms // _DAY_MS}"
 
 
 async def fund_house(connection: Connection, house_id: str, account: Account, coins: int) -> None:

@@ -2,11 +2,14 @@
 
 import asyncio
 from contextlib import suppress
+from typing import Final
 
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.process.service import Service
-from jiule.wallet.store import feed, reports
+from jiule.wallet.store import feed, reports, standings
+
+_COUNTING_SECONDS: Final = 60
 
 
 async def keep_for_ever(service: Service, database: Database) -> None:
@@ -26,3 +29,14 @@ async def keep_for_ever(service: Service, database: Database) -> None:
                 frozen.labels(room.room_id).set(room.frozen)
                 house.labels(room.room_id).set(room.house_balance)
         await asyncio.sleep(2)
+
+
+async def rank_for_ever(service: Service, database: Database) -> None:
+    """Apart from settlement, and with no lock that a bet or a payment could want."""
+    table_ids = [table_id for table_id, _ in service.settings.tables()]
+    offset = service.settings.crowd.utc_offset_minutes
+    while True:
+        await asyncio.sleep(2)
+        with suppress(Unavailable):
+            async with database.transaction(_COUNTING_SECONDS) as connection:
+                await standings.count_new_rounds(connection, table_ids, offset)

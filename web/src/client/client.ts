@@ -8,6 +8,7 @@
  */
 
 import { create, fromBinary, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
+import type { Phrase } from "../gen/jiule/v1/crowd_pb";
 import { type Area, Outcome, Refusal, type TableState } from "../gen/jiule/v1/game_pb";
 import {
   ClientFrameSchema,
@@ -27,6 +28,8 @@ export interface ClientOptions {
   token(fresh: boolean): Promise<string>;
   /** Table states never step back, and each result comes once. */
   onEvent(event: ServerEvent): void;
+  /** Also get a `crowd` event for each table: its seats and phrases. */
+  withCrowd?: boolean;
   onStatus?(status: Status): void;
   /** After a lost connection, a table would not have the player back. */
   onShutOut?(tableId: string, reply: Reply): void;
@@ -88,8 +91,19 @@ export class Client {
     return this.send({ case: "bet", value: { tableId, round, betId, area, amount } });
   }
 
-  applyToBank(tableId: string) {
-    return this.send({ case: "applyToBank", value: { tableId } });
+  /** `amount` is the most to lose as banker. Without it, the whole balance is at risk. */
+  applyToBank(tableId: string, amount?: bigint) {
+    if (amount === undefined) return this.send({ case: "applyToBank", value: { tableId } });
+    return this.send({ case: "applyWithAmount", value: { tableId, amount } });
+  }
+
+  say(tableId: string, phrase: Phrase) {
+    return this.send({ case: "say", value: { tableId, phrase } });
+  }
+
+  /** The reply's `players` has one page. */
+  listPlayers(tableId: string, skip = 0) {
+    return this.send({ case: "listPlayers", value: { tableId, skip } });
   }
 
   withdrawApplication(tableId: string) {
@@ -152,7 +166,8 @@ export class Client {
   }
 
   private joinRequest(tableId: string): Request {
-    return { case: "join", value: { tableId, afterRound: this.lastResult.get(tableId) } };
+    const [afterRound, { withCrowd }] = [this.lastResult.get(tableId), this.options];
+    return { case: "join", value: { tableId, afterRound, withCrowd } };
   }
 
   private ask(request: Request, lasting: boolean): Promise<Reply> {

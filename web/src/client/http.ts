@@ -5,6 +5,8 @@ export class Problem extends Error {
   constructor(
     readonly status: number,
     detail: string,
+    /** For programs, where the status does not say enough. */
+    readonly reason = "",
   ) {
     super(detail);
   }
@@ -40,7 +42,7 @@ export async function send(url: string, options: RequestOptions = {}): Promise<R
   }
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
-  throw new Problem(response.status, problem.detail ?? response.statusText);
+  throw new Problem(response.status, problem.detail ?? response.statusText, problem.reason);
 }
 
 export async function request<Body>(url: string, options?: RequestOptions): Promise<Body> {

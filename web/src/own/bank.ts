@@ -29,12 +29,12 @@ export class BankPlace {
   constructor(private readonly notify: (notice: Notice) => void) {}
 
   /** Wishes are sent one after another, so that a retry cannot undo a later one. */
-  ask(client: Client, tableId: string, wish: Wish): Promise<unknown> {
+  ask(client: Client, tableId: string, wish: Wish, amount?: bigint): Promise<unknown> {
     if (this.wish.value === wish) return this.asking;
     this.expect(wish);
     this.asking = this.asking.then(async () => {
       const { refusal } = await {
-        apply: () => client.applyToBank(tableId),
+        apply: () => client.applyToBank(tableId, amount),
         withdraw: () => client.withdrawApplication(tableId),
         stepDown: () => client.stepDown(tableId, true),
         keep: () => client.keepBank(tableId),

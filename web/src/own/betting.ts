@@ -19,6 +19,18 @@ export class Betting {
     return state ? state.frozen - sum(state.totals) : 0n;
   });
 
+  /** How much more an area's limit lets in, if the room has one. */
+  roomOn(area: Area): bigint | undefined {
+    const state = this.own.table.value;
+    const limit = state?.room?.areaLimit;
+    if (!limit) return undefined;
+    // The table's totals can lag behind the player's own bets.
+    const [total, mine] = [state.totals, stakesOf(this.own.part.value, "placed")].map(
+      (stakes) => stakes[area - 1] ?? 0n,
+    );
+    return limit - (total > mine ? total : mine);
+  }
+
   /** By area, the stakes of the player's last round that are not yet on the table again. */
   readonly toRepeat = computed(() => {
     const part = this.own.part.value;
@@ -51,6 +63,7 @@ export class Betting {
   place(area: Area, amount: bigint, asDraft = false): Obstacle | undefined {
     const obstacle = this.obstacle(amount);
     if (obstacle) return obstacle;
+    if (amount > (this.roomOn(area) ?? amount)) return Refusal.OVER_AREA_LIMIT;
     const { tableId, round } = this.own.part.value;
     const bet = create(BetSchema, { tableId, round, betId: newBetId(), area, amount });
     if (asDraft) this.own.bets.put(bet, "draft");
@@ -62,6 +75,9 @@ export class Betting {
     const stakes = this.toRepeat.value;
     const obstacle = this.obstacle(sum(stakes));
     if (obstacle) return obstacle;
+    if (stakes.some((stake, at) => stake > (this.roomOn(at + 1) ?? stake))) {
+      return Refusal.OVER_AREA_LIMIT;
+    }
     for (const [at, stake] of stakes.entries()) if (stake) this.place(at + 1, stake, asDraft);
   }
 

@@ -25,7 +25,7 @@ import { Betting } from "./betting";
 import { type Remembered, recallBets, rememberBets } from "./memory";
 import type { Notice } from "./notices";
 
-export interface OwnOptions extends Pick<ClientOptions, "url" | "token"> {
+export interface OwnOptions extends Pick<ClientOptions, "url" | "token" | "withCrowd"> {
   /** Outlives a reload. */
   memory: Signal<Remembered | undefined>;
 }
@@ -39,6 +39,8 @@ const RETRY_MS = 2000;
 export class Own {
   readonly status = signal<Status>("connecting");
   readonly player = signal<Player | undefined>(undefined);
+  /** Empty for a guest. It is read in the lobby. */
+  readonly username = signal<string | undefined>(undefined);
   readonly balance = signal<Balance | undefined>(undefined);
   /** Empty in the lobby. */
   readonly tableId = signal("");
@@ -104,8 +106,8 @@ export class Own {
     this.bank.forget();
   }
 
-  askOfBank(wish: Wish): Promise<unknown> {
-    return this.bank.ask(this.client, this.tableId.value, wish);
+  askOfBank(wish: Wish, amount?: bigint): Promise<unknown> {
+    return this.bank.ask(this.client, this.tableId.value, wish, amount);
   }
 
   /** Goes to a table, or with "" to the lobby, at once. It is never running away. */
@@ -152,9 +154,10 @@ export class Own {
       try {
         const token = await this.options.token(false);
         const body = await request<JsonValue>(`${this.options.url}/v1/me`, { token });
-        const { available, held, version, frozen } = fromJson(MeSchema, body, {
+        const { available, held, version, frozen, username } = fromJson(MeSchema, body, {
           ignoreUnknownFields: true,
         });
+        this.username.value = username;
         return this.noteBalance(create(BalanceSchema, { available, held, version, frozen }));
       } catch {
         await new Promise((wake) => setTimeout(wake, RETRY_MS * (1 + Math.random())));

@@ -1,7 +1,7 @@
 import { useEffect, useLayoutEffect } from "preact/hooks";
 import { Banners } from "./Banners";
 import { Lobby } from "./Lobby";
-import { SignIn } from "./panels/Account";
+import { Ending, SignIn } from "./panels/SignIn";
 import { brandName, outdated } from "./state/config";
 import { needsSignIn, own, started } from "./state/link";
 import { panel } from "./state/screen";
@@ -21,6 +21,7 @@ export function App() {
     return (
       <main class="gate">
         <h1>{brandName()}</h1>
+        <Ending />
         <SignIn />
       </main>
     );

@@ -1,6 +1,5 @@
-import { create } from "@bufbuild/protobuf";
 import { Problem } from "../client/http";
-import { RoomListSchema, type RoomSummary, TableListSchema } from "../gen/jiule/v1/play_pb";
+import type { RoomSummary } from "../gen/jiule/v1/play_pb";
 import { Card } from "../shared/Card";
 import { LanguageSwitch } from "../shared/LanguageSwitch";
 import { t, unrounded } from "../shared/language";
@@ -9,32 +8,18 @@ import { tableName, tableStatus } from "../shared/words";
 import { Icon, IconButton } from "./Icon";
 import { Name } from "./Name";
 import { Purse } from "./Purse";
+import { Coins, coinsLabel } from "./panels/Coins";
+import { Leaderboards } from "./panels/Leaderboards";
 import { Menu } from "./panels/Menu";
 import { Rules } from "./panels/Rules";
+import { SignInPanel } from "./panels/SignIn";
 import { Tables } from "./panels/Tables";
+import { needsCoins } from "./state/coins";
 import { base, brandName, config } from "./state/config";
 import { own } from "./state/link";
+import { listRooms } from "./state/rooms";
 import { show } from "./state/screen";
-import { readPublic } from "./state/session";
-
-async function listRooms() {
-  try {
-    return await readPublic(RoomListSchema, "/v1/rooms");
-  } catch (error) {
-    if (!(error instanceof Problem && error.status === 404)) throw error;
-  }
-  // During an upgrade, a gateway of release 0.1.0 may answer. It lists only tables.
-  const { tables } = await readPublic(TableListSchema, "/v1/tables");
-  const rooms = tables
-    .filter((state) => !state.retired)
-    .map(({ room, tableId, phase, paused, delayed, banker, playerCount }) => ({
-      room,
-      playerCount,
-      tableCount: 1,
-      table: { tableId, phase, paused, delayed, banker },
-    }));
-  return create(RoomListSchema, { rooms });
-}
+import { embedded } from "./state/session";
 
 export function Lobby() {
   const isOffline = own.status.value === "offline";
@@ -49,7 +34,11 @@ export function Lobby() {
     <div class="lobby">
       <header class="bar">
         <Purse />
-        <LanguageSwitch />
+        {config.value?.passwords && !embedded() && own.username.value === "" && (
+          <button type="button" class="plain" onClick={() => show(<SignInPanel />)}>
+            {t("登录", "Sign in")}
+          </button>
+        )}
         <IconButton name="menu" label={t("菜单", "Menu")} onClick={() => show(<Menu />)} />
       </header>
       <main>
@@ -65,6 +54,14 @@ export function Lobby() {
           <h1>{brandName()}</h1>
           <p>{t("两张牌九 · 每一局都可验证", "Two-card Pai Gow · every deal provable")}</p>
         </div>
+        {needsCoins.value && (
+          <p class="broke">
+            {t("金币不多了。", "You are short of coins.")}
+            <button type="button" class="primary" onClick={() => show(<Coins />)}>
+              {coinsLabel()}
+            </button>
+          </p>
+        )}
         <div role="status">
           {isDown && (
             <p class="down">
@@ -89,6 +86,7 @@ export function Lobby() {
         <button type="button" class="link" onClick={() => show(<Rules />)}>
           {t("游戏规则", "How to play")}
         </button>
+        <LanguageSwitch />
         <p>
           {t("仅使用虚拟金币，不可充值或兑现。", "Virtual coins only. No payments, no cash-out.")}
         </p>
@@ -129,6 +127,11 @@ function Room({ summary }: { summary: RoomSummary }) {
         <span class="live">{tableStatus(table)}</span>
         <span class="primary">{t("入座", "Play")}</span>
       </a>
+      {config.value?.leaderboards && (
+        <button type="button" class="link" onClick={() => show(<Leaderboards room={room} />)}>
+          {t("排行榜", "Leaderboard")}
+        </button>
+      )}
       {tableCount > 1 && (
         <button type="button" class="link" onClick={() => show(<Tables room={room} />)}>
           {t(`选择牌桌（共 ${tableCount} 桌）`, `Choose one of ${tableCount} tables`)}

@@ -6,11 +6,12 @@ import { own } from "./state/link";
 export function Name({ player }: { player?: Player }) {
   if (!player) return <span class="who">{t("无人坐庄", "No banker")}</span>;
   const house = player.kind === PlayerKind.HOUSE;
+  const nameless = player.anonymous ? t("匿名玩家", "Anonymous") : t("玩家", "Player");
   return (
     <span class="who">
-      <bdi>{house ? t("系统坐庄", "The house") : player.name || t("玩家", "Player")}</bdi>
+      <bdi>{house ? t("系统坐庄", "The house") : player.name || nameless}</bdi>
       {house && <span class="badge">{t("系统", "HOUSE")}</span>}
-      {player.kind === PlayerKind.BOT && <span class="badge">{t("机器人", "BOT")}</span>}
+      {player.kind === PlayerKind.BOT && <span class="badge bot">{t("机器人", "BOT")}</span>}
       {player.playerId === own.player.value?.playerId && (
         <span class="badge own">{t("我", "YOU")}</span>
       )}

@@ -41,11 +41,10 @@ export function Card({ card }: { card?: string }) {
     <svg key="face" class="card face" viewBox="0 0 50 70" role="img" aria-label={spoken(card)}>
       <rect width="50" height="70" rx="5" fill="#fdfaf1" />
       <g fill={/[HD]$/.test(card) ? "#c3222b" : "#1a1d24"}>
-        <text x="4" y="23">
+        <text x="4" y="29">
           {rankOf(card)}
         </text>
-        <path d={suit} transform="translate(5 28) scale(.55)" />
-        <path d={suit} transform="translate(18 37) scale(1.4)" />
+        <path d={suit} transform="translate(16 35) scale(1.5)" />
       </g>
     </svg>
   );

@@ -1,6 +1,6 @@
 /** The game's words, in both languages. */
 
-import { cardTier, NAMED_HANDS, rankOf } from "../fairness/rules";
+import { NAMED_HANDS } from "../fairness/rules";
 import { type Hand, Phase, Refusal, type Room } from "../gen/jiule/v1/game_pb";
 import { exact, t } from "./language";
 
@@ -20,7 +20,7 @@ export const seatName = (seat: number) => (seat === 1 ? t("庄家", "Banker") : 
 
 /** By `AreaResult`. */
 export const resultName = (result: number) =>
-  ["", t("赢", "Win"), t("和", "Push"), t("输", "Lose")][result];
+  ["", t("赢", "Win"), t("平", "Push"), t("输", "Lose")][result];
 
 export const phaseName = (phase: Phase) =>
   ({
@@ -44,7 +44,13 @@ export const entryKind = (kind: string) =>
     settlement: t("牌局结算", "Round"),
   })[kind] ?? kind;
 
-export function tableName({ room, tableId }: { room?: Room; tableId: string }): string {
+export function tableName({
+  room,
+  tableId,
+}: {
+  room?: Pick<Room, "name">;
+  tableId: string;
+}): string {
   const hall = /^百人场(\d+)$/.exec(room?.name ?? "");
   const name = hall ? t(hall[0], `Hall ${hall[1]}`) : room?.name;
   return [name, tableId.split(".")[1]].filter(Boolean).join(" · ");
@@ -53,35 +59,6 @@ export function tableName({ room, tableId }: { room?: Room; tableId: string }): 
 export function handName(hand: Hand): string {
   const english = NAMED_HANDS.find(([, name]) => name === hand.name)?.[2];
   return t(hand.name, english ?? `${hand.points} point${hand.points === 1 ? "" : "s"}`);
-}
-
-function cardName(card: string): string {
-  const rank = rankOf(card);
-  // Colour matters only for the ranks that come in both.
-  if (!["10", "8", "7", "6", "4"].includes(rank)) return rank;
-  return (/[HD]$/.test(card) ? t("红", "red ") : t("黑", "black ")) + rank;
-}
-
-/** Why a door won or lost against the banker. */
-export function reason(door: Hand, banker: Hand, doorWon: boolean): string {
-  const [ours, theirs] = [handName(door), handName(banker)];
-  if (door.tier !== banker.tier || door.points !== banker.points) {
-    return doorWon
-      ? t(`${ours} 大过庄家的 ${theirs}`, `${ours} beats banker's ${theirs}`)
-      : t(`庄家的 ${theirs} 大过 ${ours}`, `banker's ${theirs} beats ${ours}`);
-  }
-  const tie = t("平局庄家赢", "the banker wins ties");
-  if (door.tier < 12)
-    return t(`${ours} 与 ${theirs} 同级：${tie}`, `${ours} equals ${theirs}: ${tie}`);
-  const both = t(`同为${ours}：`, `both ${ours}: `);
-  if (!door.points) return both + tie;
-  const [our, their] = [cardName(door.betterCard), cardName(banker.betterCard)];
-  if (cardTier(door.betterCard) === cardTier(banker.betterCard)) {
-    return both + t(`${our} 与 ${their} 同级，${tie}`, `${our} equals ${their}, and ${tie}`);
-  }
-  return doorWon
-    ? both + t(`${our} 大过庄家的 ${their}`, `${our} beats banker's ${their}`)
-    : both + t(`庄家的 ${their} 大过 ${our}`, `banker's ${their} beats ${our}`);
 }
 
 /** With the room, it names the limit that was missed. */
@@ -114,6 +91,8 @@ export function refusalText(refusal: Refusal, room?: Room): string {
     [Refusal.BELOW_BANKER_MINIMUM]: t("金币不足，不能上庄", "You do not have enough to bank"),
     [Refusal.BANKING_ELSEWHERE]: t("你正在别的牌桌坐庄", "You are the banker at another table"),
     [Refusal.QUEUE_FULL]: t("上庄队列已满", "The queue to bank is full"),
+    [Refusal.SWITCHED_OFF]: t("这个功能目前没有开放", "That is switched off"),
+    [Refusal.TOO_MUCH_TALK]: t("发言太频繁，请稍等", "Too many phrases just now. Wait a moment"),
     [Refusal.NOT_BANKER]: t("你不是庄家", "You are not the banker"),
     [Refusal.ALREADY_BANKER]: t("你已经是庄家", "You are the banker now"),
     [Refusal.NOT_WAITING_PHASE]: t("只能在等待时间下庄", "Step down in the waiting phase"),

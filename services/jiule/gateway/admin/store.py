@@ -62,12 +62,12 @@ async def set_suspended(connection: Connection, player_id: str, suspended: bool)
 async def erase(connection: Connection, player_id: str) -> None:
     if not await connection.fetchval(
         """UPDATE jiule_gateway.players
-           SET name = '', username = NULL, password_hash = NULL, erased = true
+           SET name = '', username = NULL, password_hash = NULL, avatar = NULL, erased = true
            WHERE id = $1 RETURNING true""",
         player_id,
     ):
         raise NotFound("there is no such player")
-    await identities.end_other_sessions(connection, player_id, None)
+    await identities.end_other_sessions(connection, player_id, None, identities.Ending.ERASED)
 
 
 async def begin_action(connection: Connection, action: pb.OperatorAction) -> int:

@@ -4,6 +4,7 @@ import re
 import secrets
 from dataclasses import dataclass
 from hashlib import sha256
+from typing import Final
 
 import asyncpg
 
@@ -19,7 +20,10 @@ from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.batches import Batches
 from jiule.runtime.rpc.client import call
-from jiule.v1 import play_pb2, wallet_pb2
+from jiule.runtime.rpc.wire import player_to_wire
+from jiule.v1 import game_pb2, play_pb2, wallet_pb2
+
+AVATARS: Final = 12
 
 
 class Suspended(Forbidden):
@@ -27,15 +31,31 @@ class Suspended(Forbidden):
         super().__init__(Refusal.SUSPENDED.value)
 
 
+class SessionEnded(BadToken):
+    def __init__(self, reason: store.Ending) -> None:
+        super().__init__("The session has ended.")
+        self.reason = reason
+
+
 @dataclass(frozen=True, slots=True)
 class Identity:
     claims: Claims
     name: str
     username: str | None
+    avatar: int | None
+    anonymous: bool
 
     @property
     def player_id(self) -> str:
         return self.claims.player_id
+
+    def to_wire(self) -> game_pb2.Player:
+        """As the player sees themselves."""
+        player = game_pb2.Player(
+            name=self.name, avatar=self.avatar, anonymous=self.anonymous or None
+        )
+        player.MergeFrom(player_to_wire(self.player_id) or game_pb2.Player())
+        return player
 
 
 class Accounts:
@@ -69,9 +89,10 @@ class Accounts:
             raise Suspended
         if not row["live"]:
             raise BadToken("The session has ended.")
+        name, username = row["name"], row["username"]
         if claims.session_id is None and not row["erased"]:
-            return Identity(claims, await self._admit_external(claims, row["name"]), None)
-        return Identity(claims, row["name"], row["username"])
+            name, username = await self._admit_external(claims, name), None
+        return Identity(claims, name, username, row["avatar"], bool(row["anonymous"]))
 
     async def sign_up(
         self, name: str | None, kind: PlayerKind, login: tuple[str, str] | None = None
@@ -103,14 +124,13 @@ class Accounts:
             return await self._start_session(connection, row["id"])
 
     async def refresh(self, refresh_token: str) -> play_pb2.Session:
-        row = None
-        if re.fullmatch(r"[0-9a-f]{24}\.[0-9a-f]{64}", refresh_token):
-            async with self._database.transaction() as connection:
-                row = await store.extend_session(
-                    connection, *_parts_of(refresh_token), self._settings.session_days
-                )
-        if row is None:
-            raise BadToken("The session has ended.")
+        if not re.fullmatch(r"[0-9a-f]{24}\.[0-9a-f]{64}", refresh_token):
+            raise SessionEnded(store.Ending.EXPIRED)
+        parts = _parts_of(refresh_token)
+        async with self._database.transaction() as connection:
+            row = await store.extend_session(connection, *parts, self._settings.session_days)
+            if row is None:
+                raise SessionEnded(await store.ending_of(connection, *parts))
         if row["suspended"]:
             raise Suspended
         return self._session(row["player_id"], refresh_token)
@@ -125,6 +145,12 @@ class Accounts:
         async with self._database.transaction() as connection:
             await store.add_player(connection, who.player_id, name)
             await store.note_change(connection, who.player_id)
+
+    async def set_looks(self, who: Identity, avatar: int | None, anonymous: bool | None) -> None:
+        if avatar is not None and not 0 <= avatar < AVATARS:
+            raise ValueError(f"avatar must be from 0 to {AVATARS - 1}")
+        async with self._database.transaction() as connection:
+            await store.set_looks(connection, who.player_id, avatar, anonymous)
 
     async def set_password(self, who: Identity, username: str, password: str, current: str) -> None:
         """Gives a guest a password, or changes one. Either way, other sessions end.
@@ -144,7 +170,9 @@ class Accounts:
         login = who.username or clean_username(username), await self._passwords.hash(password)
         async with self._database.transaction() as connection:
             await _set_password(connection, who.player_id, *login)
-            await store.end_other_sessions(connection, who.player_id, session_id)
+            await store.end_other_sessions(
+                connection, who.player_id, session_id, store.Ending.PASSWORD_CHANGED
+            )
 
     async def _admit_external(self, claims: Claims, stored_name: str | None) -> str:
         name = default_name(claims.player_id)

@@ -1,10 +1,28 @@
 """The SQL of players and sessions."""
 
 from collections.abc import Collection, Sequence
+from enum import StrEnum
+from typing import NamedTuple
 
 from asyncpg import Record
 
 from jiule.runtime.postgres.database import Connection
+
+
+class Profile(NamedTuple):
+    name: str
+    avatar: int | None
+    anonymous: bool
+
+
+class Ending(StrEnum):
+    """Why a session ended. Stored, and given to clients, by value."""
+
+    SIGNED_OUT = "signed_out"
+    PASSWORD_CHANGED = "password_changed"
+    ERASED = "erased"
+    EXPIRED = "expired"
+    """Also for a token that this server never gave out, or that release 0.1.0 ended."""
 
 
 async def add_player(connection: Connection, player_id: str, name: str) -> None:
@@ -20,7 +38,7 @@ async def add_player(connection: Connection, player_id: str, name: str) -> None:
 async def standing(connection: Connection, asked: Sequence[tuple[str, str | None]]) -> list[Record]:
     """For each player and session: the player's row, if any, and whether the session is live."""
     return await connection.fetch(
-        """SELECT name, username, suspended, erased,
+        """SELECT name, avatar, anonymous, username, suspended, erased,
                   session_id IS NULL OR sessions.id IS NOT NULL AS live
            FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS asked (id, session_id, number)
            LEFT JOIN jiule_gateway.players USING (id)
@@ -31,11 +49,26 @@ async def standing(connection: Connection, asked: Sequence[tuple[str, str | None
     )
 
 
-async def names(connection: Connection, player_ids: Collection[str]) -> dict[str, str]:
+async def profiles(connection: Connection, player_ids: Collection[str]) -> dict[str, Profile]:
     rows = await connection.fetch(
-        "SELECT id, name FROM jiule_gateway.players WHERE id = ANY($1::text[])", list(player_ids)
+        "SELECT id, name, avatar, anonymous FROM jiule_gateway.players WHERE id = ANY($1::text[])",
+        list(player_ids),
     )
-    return {row["id"]: row["name"] for row in rows}
+    return {player_id: Profile(*rest) for player_id, *rest in rows}
+
+
+async def set_looks(
+    connection: Connection, player_id: str, avatar: int | None, anonymous: bool | None
+) -> None:
+    """What is None stays as it is."""
+    await connection.execute(
+        """UPDATE jiule_gateway.players
+           SET avatar = coalesce($2, avatar), anonymous = coalesce($3, anonymous) WHERE id = $1""",
+        player_id,
+        avatar,
+        anonymous,
+    )
+    await note_change(connection, player_id)
 
 
 async def by_username(connection: Connection, username: str) -> Record | None:
@@ -83,17 +116,33 @@ async def extend_session(
 
 
 async def end_session(connection: Connection, player_id: str, session_id: str) -> None:
-    await connection.execute("DELETE FROM jiule_gateway.sessions WHERE id = $1", session_id)
-    await note_change(connection, player_id)
+    await _end_sessions(connection, player_id, "id = $3", session_id, Ending.SIGNED_OUT)
 
 
-async def end_other_sessions(connection: Connection, player_id: str, kept_id: str | None) -> None:
+async def end_other_sessions(
+    connection: Connection, player_id: str, kept_id: str | None, reason: Ending
+) -> None:
+    await _end_sessions(connection, player_id, "id IS DISTINCT FROM $3", kept_id, reason)
+
+
+async def _end_sessions(
+    connection: Connection, player_id: str, which: str, session_id: str | None, reason: Ending
+) -> None:
     await connection.execute(
-        "DELETE FROM jiule_gateway.sessions WHERE player_id = $1 AND id IS DISTINCT FROM $2",
+        f"""WITH ended AS (DELETE FROM jiule_gateway.sessions
+                           WHERE player_id = $1 AND {which} RETURNING *)
+            INSERT INTO jiule_gateway.ended_sessions
+            SELECT id, secret_sha256, expires_at, $2 FROM ended""",
         player_id,
-        kept_id,
+        reason.value,
+        session_id,
     )
     await note_change(connection, player_id)
+
+
+async def ending_of(connection: Connection, session_id: str, secret_sha256: bytes) -> Ending:
+    query = "SELECT reason FROM jiule_gateway.ended_sessions WHERE id = $1 AND secret_sha256 = $2"
+    return Ending(await connection.fetchval(query, session_id, secret_sha256) or Ending.EXPIRED)
 
 
 async def note_change(connection: Connection, player_id: str) -> None:
@@ -112,6 +161,7 @@ async def recent_changes(connection: Connection, seconds: float) -> dict[int, st
 async def drop_expired(connection: Connection) -> None:
     await connection.execute(
         """DELETE FROM jiule_gateway.changes WHERE created_at < now() - interval '1 hour';
+           DELETE FROM jiule_gateway.ended_sessions WHERE expires_at < now();
            DELETE FROM jiule_gateway.sessions WHERE id IN (
                SELECT id FROM jiule_gateway.sessions WHERE expires_at < now()
                LIMIT 5000 FOR UPDATE SKIP LOCKED)"""

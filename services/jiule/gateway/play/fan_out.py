@@ -1,4 +1,8 @@
-"""Sends a table's newest state to every socket at it, encoded once."""
+"""Sends a table's newest state to every socket at it, encoded once.
+
+A write costs about the same whatever its size, so news of the crowd goes in the same write as the
+next state. It gets a pass of its own only as often as the table's size allows.
+"""
 
 import asyncio
 from contextlib import suppress
@@ -9,7 +13,7 @@ from jiule.gateway.metrics import GatewayMetrics
 from jiule.gateway.play.connection import Connection, offer_to_all
 from jiule.gateway.play.frames import write_frame
 from jiule.runtime.clock import now_ms
-from jiule.v1 import game_pb2, play_pb2
+from jiule.v1 import crowd_pb2, game_pb2, play_pb2
 
 # Replies get their turn between slices, each of which takes two or three milliseconds.
 _SLICE: Final = 250
@@ -19,13 +23,15 @@ _REST_SECONDS: Final = 0.008
 _BACKING_OFF: Final = 8
 _MOST_RESTS_SECONDS: Final = 4
 _CATCH_UP_SECONDS: Final = 0.25
+# A write takes about 10 µs, so passes for the crowd alone use at most 0.5% of the core.
+_CROWD_PATIENCE_SECONDS_PER_SOCKET: Final = 0.002
 
 
 class _Frames(dict[bool, bytes]):
-    """One state, by whether it is wanted as JSON. Each form is made when first needed."""
+    """One frame, by whether it is wanted as JSON. Each form is made when first needed."""
 
-    def __init__(self, state: game_pb2.TableState) -> None:
-        self.frame = play_pb2.ServerFrame(table=state)
+    def __init__(self, frame: play_pb2.ServerFrame) -> None:
+        self.frame = frame
 
     def __missing__(self, as_json: bool) -> bytes:
         data = self[as_json] = write_frame(self.frame, as_json=as_json)
@@ -37,7 +43,9 @@ class _Slice:
     """Sockets of one encoding that are written to in one turn."""
 
     as_json: bool
+    with_crowd: bool
     sent: _Frames
+    crowd_sent: _Frames | None
     connections: list[Connection] = field(default_factory=list)
     behind: list[Connection] = field(default_factory=list)
     """Those that were too busy for `sent`. They skip to whatever is newest when they are ready."""
@@ -47,6 +55,8 @@ class FanOut:
     def __init__(self, metrics: GatewayMetrics) -> None:
         self._metrics = metrics
         self._newest: _Frames | None = None
+        self._crowd: _Frames | None = None
+        self._crowd_due: asyncio.TimerHandle | None = None
         self._slices: list[_Slice] = []
         self._members: dict[Connection, _Slice] = {}
         self._news = asyncio.Event()
@@ -59,11 +69,12 @@ class FanOut:
     def __contains__(self, connection: Connection) -> bool:
         return connection in self._members
 
-    def add(self, connection: Connection) -> play_pb2.ServerFrame:
+    def add(self, connection: Connection, *, with_crowd: bool = False) -> play_pb2.ServerFrame:
         """Returns the state for it to start from."""
         assert self._newest is not None
-        if connection not in self._members:
-            self._members[connection] = own = self._slice_with_room(connection.as_json)
+        if (own := self._members.get(connection)) is None or own.with_crowd is not with_crowd:
+            self.remove(connection)
+            self._members[connection] = own = self._slice_with_room(connection.as_json, with_crowd)
             own.connections.append(connection)
         # With the time as it is now, since a client sets its countdown by it.
         frame = play_pb2.ServerFrame(table=self._newest.frame.table)
@@ -80,8 +91,18 @@ class FanOut:
     def show(self, state: game_pb2.TableState) -> None:
         if self._newest is None or _step_of(state) != _step_of(self._newest.frame.table):
             self._urgent.set()
-        self._newest = _Frames(state)
+        self._newest = _Frames(play_pb2.ServerFrame(table=state))
         self._news.set()
+
+    def show_crowd(self, crowd: crowd_pb2.Crowd) -> None:
+        self._crowd = _Frames(play_pb2.ServerFrame(crowd=crowd))
+        if self._crowd_due is None:
+            watching = sum(len(one.connections) for one in self._slices if one.with_crowd)
+            seconds = watching * _CROWD_PATIENCE_SECONDS_PER_SOCKET
+            self._crowd_due = asyncio.get_running_loop().call_later(seconds, self._news.set)
+
+    def newest_crowd(self) -> list[play_pb2.ServerFrame]:
+        return [] if self._crowd is None else [self._crowd.frame]
 
     async def send_for_ever(self) -> None:
         while True:
@@ -100,6 +121,9 @@ class FanOut:
     async def _go_round(self) -> None:
         clock, urgent = asyncio.get_running_loop().time, self._urgent.is_set()
         self._urgent.clear()
+        if self._crowd_due:
+            self._crowd_due.cancel()
+            self._crowd_due = None
         rest, written = _REST_SECONDS, 0
         longest_rest = _MOST_RESTS_SECONDS * _SLICE / max(len(self), _SLICE)
         for one in list(self._slices):
@@ -117,15 +141,27 @@ class FanOut:
 
     def _send(self, to: _Slice) -> None:
         assert self._newest is not None
-        due = to.behind if to.sent is self._newest else to.connections
-        to.sent, to.behind = self._newest, offer_to_all(due, self._newest[to.as_json])
+        state, is_new = self._newest[to.as_json], to.sent is not self._newest
+        crowd = self._crowd[to.as_json] if to.with_crowd and self._crowd is not None else b""
+        crowd_is_new = bool(crowd) and to.crowd_sent is not self._crowd
+        if is_new:
+            to.behind = offer_to_all(
+                to.connections, state + crowd * (crowd_is_new or bool(to.behind))
+            )
+        else:
+            to.behind = offer_to_all(to.behind, state + crowd)
+            if crowd_is_new:
+                to.behind = list({*to.behind, *offer_to_all(to.connections, crowd)})
+        to.sent, to.crowd_sent = self._newest, self._crowd
 
-    def _slice_with_room(self, as_json: bool) -> _Slice:
+    def _slice_with_room(self, as_json: bool, with_crowd: bool) -> _Slice:
         assert self._newest is not None
         for one in reversed(self._slices):
-            if one.as_json is as_json and len(one.connections) < _SLICE:
+            if (one.as_json, one.with_crowd) == (as_json, with_crowd) and len(
+                one.connections
+            ) < _SLICE:
                 return one
-        self._slices.append(_Slice(as_json, self._newest))
+        self._slices.append(_Slice(as_json, with_crowd, self._newest, self._crowd))
         return self._slices[-1]
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 
+from jiule.gateway.crowd.table_crowd import Ports, TableCrowd
 from jiule.gateway.identity.directory import Directory
 from jiule.gateway.metrics import GatewayMetrics
 from jiule.gateway.peers import Peers
@@ -39,9 +40,18 @@ class Hub:
             table_id: LiveTable(table_id, room.grace_ms, FanOut(metrics), sources)
             for table_id, room in service.settings.tables()
         }
-        for table in self.tables.values():
+        self.crowds: dict[str, TableCrowd] = {}
+        """Empty if the operator has switched off all that needs one."""
+        wanted = service.settings.crowd
+        for table_id, table in self.tables.items():
             for work in table.work(self._changed):
                 service.background(work)
+            if wanted.seats or wanted.player_list or wanted.phrases:
+                ports = Ports(sources.share_crowd, directory.disguise, table.fan_out.show_crowd)
+                crowd = self.crowds[table_id] = TableCrowd(table_id, wanted, ports)
+                table.results.on_told = crowd.note_results
+                service.background(crowd.show_for_ever())
+                service.background(crowd.share_for_ever())
         self.devices = Devices(service, bus, peers, self.by_player, self.tables)
         metrics.sockets.set_function(lambda: len(self.connections))
         metrics.players.set_function(lambda: len(self.by_player))
@@ -89,7 +99,7 @@ class Hub:
         return listener
 
     def has_room_for_a_table(self, connection: Connection) -> bool:
-        """Tables that it has left, but that may still owe it a result, have a limit of their own."""
+        """Tables that it has left, but that may still owe it a result, are counted apart."""
         for table_id, listener in list(connection.listeners.items()):
             table = self.tables[table_id]
             over = table.state and table.state.round > listener.active_round + 1
@@ -99,8 +109,22 @@ class Hub:
         most = self._service.settings.limits.tables_per_connection
         return len(connection.listeners) - left < most and left <= most
 
-    def stop_listening(self, connection: Connection, table: LiveTable) -> None:
+    def sit_down(
+        self, connection: Connection, table: LiveTable, *, with_crowd: bool
+    ) -> list[play_pb2.ServerFrame]:
+        """Returns the frames for it to start from."""
+        if (crowd := self.crowds.get(table.table_id)) and connection not in table.fan_out:
+            crowd.add(connection.player_id)
+        state = table.fan_out.add(connection, with_crowd=with_crowd)
+        return [state, *(table.fan_out.newest_crowd() if with_crowd else ())]
+
+    def stand_up(self, connection: Connection, table: LiveTable) -> None:
+        if (crowd := self.crowds.get(table.table_id)) and connection in table.fan_out:
+            crowd.remove(connection.player_id)
         table.fan_out.remove(connection)
+
+    def stop_listening(self, connection: Connection, table: LiveTable) -> None:
+        self.stand_up(connection, table)
         if listener := connection.listeners.pop(table.table_id, None):
             table.results.remove(listener)
 
@@ -130,6 +154,8 @@ class Hub:
 
     def _changed(self, before: game_pb2.TableState | None, state: game_pb2.TableState) -> None:
         table = self.tables[state.table_id]
+        if crowd := self.crowds.get(state.table_id):
+            crowd.note_state(state)
         if state.HasField("deal") and before and not before.HasField("deal"):
             round_id = f"{state.table_id}/{state.round}"
             self._service.log.info("round shown", round_id=round_id, to=len(table.fan_out))

@@ -142,6 +142,10 @@ class Reader(asyncio.Protocol):
                 return context.requests.bet(connection, request.id, request.bet)
             elif request.HasField("ping"):
                 context.requests.ping(connection, request.id)
+            elif request.HasField("say"):
+                context.requests.crowd.say(connection, request.id, request.say)
+            elif request.HasField("list_players"):
+                context.requests.crowd.list_players(connection, request.id, request.list_players)
             else:
                 return context.spawn(self._answer(request))
         return None

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from typing import Final
 
+from jiule.gateway.crowd.requests import CrowdRequests
 from jiule.gateway.identity.accounts import Accounts, Suspended
 from jiule.gateway.identity.tokens import BadToken
 from jiule.gateway.metrics import GatewayMetrics
@@ -21,7 +22,7 @@ from jiule.runtime.errors import Forbidden, NotFound, Unavailable
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.batches import Batches
 from jiule.runtime.rpc.client import call
-from jiule.runtime.rpc.wire import REFUSALS, player_to_wire, refusal_from_wire
+from jiule.runtime.rpc.wire import REFUSALS, refusal_from_wire
 from jiule.runtime.settings.rooms import could_be_table_id
 from jiule.v1 import game_pb2, play_pb2, table_pb2, wallet_pb2
 
@@ -42,6 +43,7 @@ class Requests:
     def __init__(
         self, service: Service, hub: Hub, peers: Peers, accounts: Accounts, metrics: GatewayMetrics
     ) -> None:
+        self.crowd = CrowdRequests(service, hub)
         self._limits = service.settings.limits
         self._hub = hub
         self._peers = peers
@@ -102,6 +104,9 @@ class Requests:
             case "apply_to_bank":
                 table_id = frame.apply_to_bank.table_id
                 await self._change_bank(connection, table_id, table_pb2.BANK_CHANGE_APPLY)
+            case "apply_with_amount":
+                wish, change = frame.apply_with_amount, table_pb2.BANK_CHANGE_APPLY
+                await self._change_bank(connection, wish.table_id, change, wish.amount)
             case "withdraw_application":
                 table_id = frame.withdraw_application.table_id
                 await self._change_bank(connection, table_id, table_pb2.BANK_CHANGE_WITHDRAW)
@@ -136,11 +141,10 @@ class Requests:
         connection.warn_at_ms = who.claims.expires_at_ms - min(_WARNING_MS, left_ms * 2 // 3)
         connection.sweep_at = 0
         welcome = play_pb2.Welcome(
-            player=player_to_wire(who.player_id),
+            player=who.to_wire(),
             token_expires_at_ms=who.claims.expires_at_ms,
             server_time_ms=now_ms(),
         )
-        welcome.player.name = who.name
         connection.send(play_pb2.ServerFrame(welcome=welcome))
 
     async def _join(self, connection: Connection, join: play_pb2.Join) -> None:
@@ -159,7 +163,7 @@ class Requests:
                 self._hub.stop_listening(connection, table)
             raise _Refused(Refusal.RAN_AWAY) if missed else Unavailable("the wallet is away")
         connection.send_together(
-            table.fan_out.add(connection),
+            *self._hub.sit_down(connection, table, with_crowd=join.with_crowd),
             own_bets_frame(join.table_id, round, missed),
             play_pb2.ServerFrame(balance=missed.balance),
         )
@@ -180,14 +184,18 @@ class Requests:
         state = await table.current()
         if exit.force or (state.phase == game_pb2.PHASE_BETTING and now_ms() >= state.closes_at_ms):
             # Whoever runs away, or leaves before they are paid, is still told their result.
-            table.fan_out.remove(connection)
+            self._hub.stand_up(connection, table)
             if listener := connection.listeners.get(table.table_id):
                 listener.has_left = True
         else:
             self._hub.stop_listening(connection, table)
 
     async def _change_bank(
-        self, connection: Connection, table_id: str, change: table_pb2.BankChange.ValueType
+        self,
+        connection: Connection,
+        table_id: str,
+        change: table_pb2.BankChange.ValueType,
+        amount: int | None = None,
     ) -> None:
         table = self._table(connection, table_id)
         if change == table_pb2.BANK_CHANGE_APPLY and connection not in table.fan_out:
@@ -195,8 +203,11 @@ class Requests:
         # A table service of release 0.1.0 would take this wish for a step down.
         if change == table_pb2.BANK_CHANGE_KEEP and not (await table.current()).direct_bets:
             raise _Refused(Refusal.NOT_BANKER, "This table cannot take a step down back yet.")
+        # And it would risk the whole balance.
+        if amount is not None and not (await table.current()).direct_bets:
+            raise _Refused(Refusal.SWITCHED_OFF, "This table cannot take an amount yet.")
         request = table_pb2.ChangeBankRequest(
-            table_id=table_id, player_id=connection.player_id, change=change
+            table_id=table_id, player_id=connection.player_id, change=change, amount=amount
         )
         _check((await self._peers.ask_owner(lambda table: table.ChangeBank, request)).verdict)
 

@@ -78,10 +78,13 @@ async def revoke_for_ever(
                 if started - tidied_at > 600:
                     tidied_at = started
                     await store.drop_expired(connection)
-            for player_id in {changes[change_id] for change_id in changes.keys() - handled}:
+            player_ids = {changes[change_id] for change_id in changes.keys() - handled}
+            for player_id in player_ids:
                 directory.forget(player_id)
                 for one in list(hub.by_player.get(player_id, ())):
                     await _check(one, accounts)
+            for crowd in hub.crowds.values() if player_ids else ():
+                crowd.look_again()
             read_at, handled = started, set(changes)
 
 

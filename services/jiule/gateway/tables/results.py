@@ -74,6 +74,7 @@ class Results:
     def __init__(self, fetch: Fetch) -> None:
         self._fetch = fetch
         self.listeners: dict[str, list[Listener]] = {}
+        self.on_told: Callable[[Iterable[game_pb2.Settled]], None] = lambda _: None
         self._due = 0
         """The round to tell next, or 0 until the table's first state has come."""
         self._settled = 0
@@ -153,4 +154,5 @@ class Results:
             if told >= _SOCKETS_PER_TURN:
                 told = 0
                 await asyncio.sleep(0)
+        self.on_told(results)
         await asyncio.sleep(0)

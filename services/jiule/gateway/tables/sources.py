@@ -2,11 +2,14 @@
 
 import secrets
 from collections.abc import Sequence
+from typing import Final
 
-from jiule.gateway.identity.directory import Directory, players_in
+from jiule.gateway.identity.directory import Directory
 from jiule.gateway.peers import Peers
 from jiule.runtime.rpc.client import call
 from jiule.v1 import game_pb2, table_pb2, wallet_pb2
+
+_SHARING_SECONDS: Final = 8
 
 
 class PeerSources:
@@ -19,6 +22,14 @@ class PeerSources:
         request.gateway_id, seconds = self._gateway_id, request.wait_ms / 1000 + 1
         return (await self._peers.ask_owner(lambda table: table.Attend, request, seconds)).state
 
+    async def share_crowd(
+        self, request: table_pb2.ShareCrowdRequest
+    ) -> table_pb2.ShareCrowdResponse:
+        request.gateway_id = self._gateway_id
+        return await self._peers.ask_owner(
+            lambda table: table.ShareCrowd, request, _SHARING_SECONDS
+        )
+
     async def results(
         self, table_id: str, round: int, player_ids: list[str]
     ) -> Sequence[game_pb2.Settled]:
@@ -28,4 +39,4 @@ class PeerSources:
         return (await call(self._peers.wallet.GetResults, request)).results
 
     async def name_players(self, state: game_pb2.TableState) -> None:
-        await self._directory.name(players_in(state))
+        await self._directory.disguise_in([state])

@@ -49,3 +49,9 @@ class Body:
         if not isinstance(value, bool):
             raise Problem(422, f"{key} must be true or false")
         return value
+
+    def number(self, key: str) -> int:
+        value = self.fields.get(key)
+        if type(value) is not int:
+            raise Problem(422, f"{key} must be a whole number")
+        return value

@@ -37,3 +37,9 @@ def page_of(request: web.Request, limits: LimitSettings) -> dict[str, Any]:
     if not 1 <= limit <= limits.page_size:
         raise Problem(400, f"limit must be from 1 to {limits.page_size}")
     return {"before": whole_number("before", request.query.get("before", "0")), "limit": limit}
+
+
+def flag_of(request: web.Request, name: str) -> bool:
+    if (text := request.query.get(name, "false")) not in ("true", "false"):
+        raise Problem(400, f"{name} must be true or false")
+    return text == "true"

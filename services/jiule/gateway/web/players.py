@@ -1,4 +1,4 @@
-"""The routes by which players sign up and in, and see what is theirs."""
+"""The routes by which players sign up and in, and change their account."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,11 +11,11 @@ from jiule.gateway.peers import Peers
 from jiule.gateway.rates import Rates
 from jiule.gateway.web.admission import Admission
 from jiule.gateway.web.bodies import Body, respond
-from jiule.gateway.web.parameters import bearer_of, page_of, table_id_of, whole_number
+from jiule.gateway.web.parameters import bearer_of
 from jiule.gateway.web.problems import Problem
+from jiule.gateway.web.session_cookie import COOKIE, with_cookie
 from jiule.rules.players import PlayerKind
 from jiule.runtime.rpc.client import call
-from jiule.runtime.rpc.wire import player_to_wire, to_fields
 from jiule.runtime.settings.model import Settings
 from jiule.v1 import play_pb2, wallet_pb2
 
@@ -47,14 +47,12 @@ class PlayerRoutes:
             web.post("/v1/accounts", self.add_account),
             web.post("/v1/sessions", self.sign_in),
             web.post("/v1/sessions/refresh", self.refresh),
+            web.post("/v1/sessions/resume", self.resume),
             web.delete("/v1/sessions/current", self.sign_out),
             web.get("/v1/me", self.me),
             web.put("/v1/me/name", self.rename),
             web.put("/v1/me/password", self.set_password),
-            web.post("/v1/me/top-up", self.top_up),
-            web.get("/v1/me/results", self.results),
-            web.get("/v1/me/entries", self.entries),
-            web.get("/v1/tables/{table}/rounds/{round}/bets", self.sealed_bets),
+            web.put("/v1/me/looks", self.set_looks),
         ]
 
     async def add_guest(self, request: web.Request) -> web.Response:
@@ -63,14 +61,15 @@ class PlayerRoutes:
         body = await self._sign_up_body(request)
         kind = PlayerKind.BOT if body.flag("bot") else PlayerKind.PERSON
         with _checked():
-            return respond(await self._accounts.sign_up(_name_in(body), kind))
+            return self._signed_in(request, await self._accounts.sign_up(_name_in(body), kind))
 
     async def add_account(self, request: web.Request) -> web.Response:
         self._need_passwords()
         body = await self._sign_up_body(request)
         login = body.text("username"), body.text("password")
         with _checked():
-            return respond(await self._accounts.sign_up(_name_in(body), PlayerKind.PERSON, login))
+            session = await self._accounts.sign_up(_name_in(body), PlayerKind.PERSON, login)
+        return self._signed_in(request, session)
 
     async def sign_in(self, request: web.Request) -> web.Response:
         self._need_passwords()
@@ -79,15 +78,22 @@ class PlayerRoutes:
         with _checked():
             username = clean_username(body.text("username"))
         self._count_guess(request, username)
-        return respond(await self._accounts.sign_in(username, body.text("password")))
+        return self._signed_in(
+            request, await self._accounts.sign_in(username, body.text("password"))
+        )
 
     async def refresh(self, request: web.Request) -> web.Response:
         body = await Body.of(request, self._limits)
-        return respond(await self._accounts.refresh(body.text("refreshToken")))
+        return self._signed_in(request, await self._accounts.refresh(body.text("refreshToken")))
+
+    async def resume(self, request: web.Request) -> web.Response:
+        if not (refresh_token := request.cookies.get(COOKIE)):
+            return web.Response(status=204)
+        return self._signed_in(request, await self._accounts.refresh(refresh_token))
 
     async def sign_out(self, request: web.Request) -> web.Response:
         await self._accounts.sign_out(await self._who(request))
-        return web.Response(status=204)
+        return with_cookie(request, web.Response(status=204), "", days=0)
 
     async def me(self, request: web.Request) -> web.Response:
         who = await self._who(request)
@@ -97,10 +103,9 @@ class PlayerRoutes:
             available=balance.available,
             held=balance.held,
             version=balance.version,
-            player=player_to_wire(who.player_id),
+            player=who.to_wire(),
             username=who.username or "",
         )
-        me.player.name = who.name
         if balance.HasField("frozen"):
             me.frozen = balance.frozen
         return respond(me)
@@ -109,6 +114,16 @@ class PlayerRoutes:
         who, body = await self._who(request), await Body.of(request, self._limits)
         with _checked():
             await self._accounts.rename(who, body.text("name"))
+        return web.Response(status=204)
+
+    async def set_looks(self, request: web.Request) -> web.Response:
+        who, body = await self._who(request), await Body.of(request, self._limits)
+        if not body.fields.keys() & {"avatar", "anonymous"}:
+            raise Problem(422, "give avatar, anonymous or both")
+        avatar = body.number("avatar") if "avatar" in body.fields else None
+        anonymous = body.flag("anonymous") if "anonymous" in body.fields else None
+        with _checked():
+            await self._accounts.set_looks(who, avatar, anonymous)
         return web.Response(status=204)
 
     async def set_password(self, request: web.Request) -> web.Response:
@@ -121,35 +136,9 @@ class PlayerRoutes:
             )
         return web.Response(status=204)
 
-    async def top_up(self, request: web.Request) -> web.Response:
-        who, external = await self._who(request), self._settings.accounts.external
-        free_coins = who.claims.session_id or (external and external.starting_grant)
-        if self._settings.daily_top_up is None or not free_coins:
-            raise Problem(403, "this server gives you no top-ups")
-        asked = wallet_pb2.TopUpRequest(player_id=who.player_id)
-        return respond(to_fields(await call(self._wallet.TopUp, asked)))
-
-    async def results(self, request: web.Request) -> web.Response:
-        who, page = await self._who(request), page_of(request, self._limits)
-        asked = wallet_pb2.ListResultsRequest(player_id=who.player_id, **page)
-        found = await call(self._wallet.ListResults, asked)
-        return respond(play_pb2.ResultList(results=found.results, next=found.next))
-
-    async def entries(self, request: web.Request) -> web.Response:
-        who, page = await self._who(request), page_of(request, self._limits)
-        asked = wallet_pb2.ListEntriesRequest(player_id=who.player_id, **page)
-        found = await call(self._wallet.ListEntries, asked)
-        return respond(play_pb2.EntryList(entries=found.entries, next=found.next))
-
-    async def sealed_bets(self, request: web.Request) -> web.Response:
-        asked = wallet_pb2.ProveBetsRequest(
-            player_id=(await self._who(request)).player_id,
-            table_id=table_id_of(request),
-            round=whole_number("round", request.match_info["round"]),
-        )
-        return respond(
-            play_pb2.SealedBetList(bets=(await call(self._wallet.ProveBets, asked)).bets)
-        )
+    def _signed_in(self, request: web.Request, session: play_pb2.Session) -> web.Response:
+        days = self._settings.accounts.session_days
+        return with_cookie(request, respond(session), session.refresh_token, days)
 
     async def _who(self, request: web.Request) -> Identity:
         return await self._accounts.identify(bearer_of(request))

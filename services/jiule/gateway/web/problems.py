@@ -7,6 +7,7 @@ from typing import Final
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
+from jiule.gateway.identity.accounts import SessionEnded
 from jiule.gateway.identity.tokens import BadToken
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, Unavailable
 from jiule.runtime.process.logs import Log
@@ -15,7 +16,11 @@ _STATUSES: Final = ((BadToken, 401), (Forbidden, 403), (NotFound, 404), (Conflic
 
 
 class Problem(Exception):
-    def __init__(self, status: int, detail: str, retry_after_seconds: float = 0) -> None:
+    def __init__(
+        self, status: int, detail: str, retry_after_seconds: float = 0, reason: str = ""
+    ) -> None:
+        """`reason` is for programs, where the status alone does not say enough."""
+        self.reason = reason
         self.status = status
         self.detail = detail
         self.retry_after_seconds = retry_after_seconds
@@ -23,6 +28,8 @@ class Problem(Exception):
     def to_response(self) -> web.Response:
         title = HTTPStatus(self.status).phrase
         body = {"type": "about:blank", "title": title, "status": self.status, "detail": self.detail}
+        if self.reason:
+            body["reason"] = self.reason
         response = web.json_response(
             body, status=self.status, content_type="application/problem+json"
         )
@@ -57,6 +64,8 @@ def _problem_of(error: Exception, log: Log) -> Problem:
         return Problem(error.status, error.text or error.reason)
     if isinstance(error, Unavailable | ConnectionError):
         return Problem(503, "a part of the server is away; try again", retry_after_seconds=1)
+    if isinstance(error, SessionEnded):
+        return Problem(401, str(error), reason=error.reason)
     for kind, status in _STATUSES:
         if isinstance(error, kind):
             return Problem(status, str(error))

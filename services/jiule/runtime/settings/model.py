@@ -134,6 +134,15 @@ class BrandSettings(Section):
     chips: Chips = Field(default=[100, 1000, 10_000, 100_000, 1_000_000])
     support_url: Url | None = None
     terms_url: Url | None = None
+    coins_url: Url | None = None
+
+
+class CrowdSettings(Section):
+    seats: bool = True
+    player_list: bool = True
+    leaderboards: bool = True
+    phrases: bool = True
+    utc_offset_minutes: int = Field(default=480, ge=-720, le=840)
 
 
 class WebSettings(Section):
@@ -186,6 +195,7 @@ class Settings(Section):
     )
     accounts: AccountSettings = AccountSettings()
     brand: BrandSettings = BrandSettings()
+    crowd: CrowdSettings = CrowdSettings()
     web: WebSettings = WebSettings()
     limits: LimitSettings = LimitSettings()
     operators: list[OperatorSettings] = []

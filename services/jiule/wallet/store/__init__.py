@@ -12,6 +12,7 @@ from jiule.wallet.store import (
     payments,
     reports,
     rounds,
+    standings,
     transfers,
 )
 
@@ -25,6 +26,7 @@ __all__ = [
     "payments",
     "reports",
     "rounds",
+    "standings",
     "transfers",
 ]
 

@@ -199,8 +199,14 @@ async def results_of_player(
         request.before or NEWEST,
         limit,
     )
+    results = {row["round_id"]: settled_of(row) for row in rows}
+    if request.with_balances:
+        query = "SELECT id, round_id FROM jiule_wallet.transfers WHERE round_id = ANY($1::bigint[])"
+        round_ids = {row[0]: row[1] for row in await connection.fetch(query, list(results))}
+        for transfer_id, balance in await _balances(connection, request.player_id, list(round_ids)):
+            results[round_ids[transfer_id]].balance_after = balance
     return wallet_pb2.ListResultsResponse(
-        results=map(settled_of, rows), next=rows[-1]["round_id"] if len(rows) == limit else 0
+        results=results.values(), next=rows[-1]["round_id"] if len(rows) == limit else 0
     )
 
 
@@ -218,9 +224,37 @@ async def entries_of_player(
         request.before or NEWEST,
         limit,
     )
+    entries = {row["transfer_id"]: game_pb2.Entry(**row) for row in rows}
+    if request.with_balances:
+        for transfer_id, balance in await _balances(connection, request.player_id, list(entries)):
+            entries[transfer_id].balance_after = balance
     return wallet_pb2.ListEntriesResponse(
-        entries=[game_pb2.Entry(**row) for row in rows],
-        next=rows[-1]["transfer_id"] if len(rows) == limit else 0,
+        entries=entries.values(), next=rows[-1]["transfer_id"] if len(rows) == limit else 0
+    )
+
+
+async def _balances(
+    connection: Connection, player_id: str, transfer_ids: list[int]
+) -> list[Record]:
+    """What the player owned after each of those transfers, counted back from today's balance.
+
+    The archive takes the oldest settlements. So for a player who has lost some to it, the count
+    stops at the oldest settlement that is left.
+    """
+    return await connection.fetch(
+        """SELECT transfer_id, (balance - since + amount)::bigint
+           FROM (SELECT transfer_id, amount, sum(amount) OVER (ORDER BY transfer_id DESC) AS since
+                 FROM jiule_wallet.entries WHERE account_id = $1 AND transfer_id >= $3) AS newer,
+                jiule_wallet.accounts
+           WHERE id = $1 AND transfer_id = ANY($2::bigint[])
+             AND (NOT EXISTS (SELECT FROM jiule_wallet.checkpoints WHERE account_id = $1)
+                  OR transfer_id >= (SELECT transfer_id FROM jiule_wallet.entries
+                                     JOIN jiule_wallet.transfers ON transfers.id = transfer_id
+                                     WHERE account_id = $1 AND round_id IS NOT NULL
+                                     ORDER BY transfer_id LIMIT 1))""",
+        player_id,
+        transfer_ids,
+        min(transfer_ids, default=NEWEST),
     )
 
 

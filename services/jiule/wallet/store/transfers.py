@@ -37,6 +37,11 @@ async def add(
     return None if row is None else (row["id"], row["created_at_ms"])
 
 
+async def exists(connection: Connection, key: str) -> bool:
+    query = "SELECT true FROM jiule_wallet.transfers WHERE key = $1"
+    return bool(await connection.fetchval(query, key))
+
+
 async def find_operators(connection: Connection, key: str) -> tuple[pb.Transfer, bool] | None:
     """Also says whether it was asked to take all."""
     query = "SELECT * FROM jiule_wallet.operator_transfers WHERE key = $1"

@@ -2,7 +2,7 @@ import { evidenceOf, type Finding, verdictOf } from "../../fairness/finding";
 import { Checks, Digests, verdictName } from "../../shared/Checks";
 import { t } from "../../shared/language";
 import { useLoaded } from "../../shared/useLoaded";
-import { base } from "../state/config";
+import { base, nameOfTable } from "../state/config";
 import { alarms, chains, dismissAlarms, witness } from "../state/fairness";
 import { own } from "../state/link";
 import { show } from "../state/screen";
@@ -115,7 +115,7 @@ function FailedRounds() {
             key={`${tableId}/${round}`}
             onClick={() => show(<Fairness tableId={tableId} round={BigInt(round)} />)}
           >
-            {t(`${tableId} 第 ${round} 局`, `${tableId} round ${round}`)}
+            {`${nameOfTable(tableId)} ${t(`第 ${round} 局`, `round ${round}`)}`}
           </button>
         ))}
       </div>

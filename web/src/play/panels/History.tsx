@@ -5,11 +5,12 @@ import { EntryListSchema, ResultListSchema } from "../../gen/jiule/v1/play_pb";
 import { coins, exact, signed, t, tone, when } from "../../shared/language";
 import { type Page, usePages } from "../../shared/useLoaded";
 import { areaName, entryKind } from "../../shared/words";
+import { nameOfTable } from "../state/config";
 import { own } from "../state/link";
 import { show } from "../state/screen";
 import { readOwn } from "../state/session";
 import { revealed } from "../state/table";
-import { Failure, Panel } from "./Panel";
+import { Failure, Panel, Tabs } from "./Panel";
 import { Replay } from "./Replay";
 
 interface Line {
@@ -19,9 +20,11 @@ interface Line {
   title: string;
   detail: string;
   amount: bigint;
+  balanceAfter?: bigint;
 }
 
-const roundName = (id: string, round: bigint) => t(`${id} 第 ${round} 局`, `${id} round ${round}`);
+const roundName = (id: string, round: bigint) =>
+  `${nameOfTable(id)} ${t(`第 ${round} 局`, `round ${round}`)}`;
 
 function partIn({ banked, stakes, ranAway, returned }: Settled): string {
   const parts = stakes.map((stake, at) => (stake ? `${areaName(at)} ${coins(stake)}` : ""));
@@ -34,7 +37,10 @@ function partIn({ banked, stakes, ranAway, returned }: Settled): string {
 }
 
 async function results(before: string): Promise<Page<Line>> {
-  const page = await readOwn(ResultListSchema, `/v1/me/results?before=${before || 0}`);
+  const page = await readOwn(
+    ResultListSchema,
+    `/v1/me/results?balances=true&before=${before || 0}`,
+  );
   const items = page.results.map((one) => ({
     ...one,
     key: `${one.tableId}/${one.round}`,
@@ -46,7 +52,7 @@ async function results(before: string): Promise<Page<Line>> {
 }
 
 async function entries(before: string): Promise<Page<Line>> {
-  const page = await readOwn(EntryListSchema, `/v1/me/entries?before=${before || 0}`);
+  const page = await readOwn(EntryListSchema, `/v1/me/entries?balances=true&before=${before || 0}`);
   const items = page.entries.map((one) => ({
     ...one,
     key: `${one.transferId}`,
@@ -56,25 +62,25 @@ async function entries(before: string): Promise<Page<Line>> {
   return { items, cursor: page.next ? `${page.next}` : "" };
 }
 
-export function History() {
-  const [ofCoins, setOfCoins] = useState(false);
+export function History(props: { ofCoins?: boolean }) {
+  const [ofCoins, setOfCoins] = useState(props.ofCoins ?? false);
   return (
     <Panel title={t("我的记录", "My history")}>
-      <div class="tabs">
-        <button type="button" aria-pressed={!ofCoins} onClick={() => setOfCoins(false)}>
-          {t("下注记录", "Bets")}
-        </button>
-        <button type="button" aria-pressed={ofCoins} onClick={() => setOfCoins(true)}>
-          {t("金币明细", "Coins")}
-        </button>
-      </div>
-      <Lines key={ofCoins} load={ofCoins ? entries : results} />
+      <Tabs
+        tabs={[
+          [false, t("下注记录", "Bets")],
+          [true, t("金币明细", "Coins")],
+        ]}
+        chosen={ofCoins}
+        choose={setOfCoins}
+      />
+      <Lines key={ofCoins} ofCoins={ofCoins} />
     </Panel>
   );
 }
 
-function Lines({ load }: { load(cursor: string): Promise<Page<Line>> }): ComponentChildren {
-  const { items, error, more } = usePages(load);
+function Lines({ ofCoins }: { ofCoins: boolean }): ComponentChildren {
+  const { items, error, more } = usePages(ofCoins ? entries : results);
   const live = revealed.value || !own.table.value?.commitment.length ? undefined : own.table.value;
   const shown = items?.filter((one) => one.tableId !== live?.tableId || one.round !== live.round);
   return (
@@ -82,18 +88,29 @@ function Lines({ load }: { load(cursor: string): Promise<Page<Line>> }): Compone
       <Failure error={error} />
       {shown?.length === 0 && <p class="quiet">{t("还没有记录", "Nothing yet")}</p>}
       <ul class="lines">
-        {shown?.map(({ key, tableId, round, title, detail, amount }) => (
+        {shown?.map(({ key, tableId, round, title, detail, amount, balanceAfter }) => (
           <li key={key}>
             <button
               type="button"
               disabled={!round}
-              onClick={() => show(<Replay tableId={tableId} round={round} />)}
+              onClick={() =>
+                show(
+                  <Replay tableId={tableId} round={round} back={<History ofCoins={ofCoins} />} />,
+                )
+              }
             >
               <span>
                 {title}
                 <small>{detail}</small>
               </span>
-              <b class={tone(amount)}>{signed(amount, exact)}</b>
+              <span class="amounts">
+                <b class={tone(amount)}>{signed(amount, exact)}</b>
+                {balanceAfter !== undefined && (
+                  <small>
+                    {t("余额", "Balance")} {exact(balanceAfter)}
+                  </small>
+                )}
+              </span>
             </button>
           </li>
         ))}

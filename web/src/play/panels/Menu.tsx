@@ -8,8 +8,10 @@ import { own } from "../state/link";
 import { show } from "../state/screen";
 import { embedded } from "../state/session";
 import { Account } from "./Account";
+import { Coins } from "./Coins";
 import { Fairness } from "./Fairness";
 import { History } from "./History";
+import { Looks } from "./Looks";
 import { Panel } from "./Panel";
 import { Replay } from "./Replay";
 import { Rules } from "./Rules";
@@ -48,6 +50,9 @@ export function Menu() {
             t("未通过验证的牌局", "Rounds that failed"),
             <Fairness tableId={failed.tableId} round={BigInt(failed.round)} />,
           )}
+        {item(t("头像与匿名", "Avatar and privacy"), <Looks />)}
+        {(config.value?.coinsUrl || config.value?.topUpBelow) &&
+          item(t("获取金币", "Getting coins"), <Coins />)}
         {!embedded() && item(t("账号", "Account"), <Account />)}
         {link(t("联系客服", "Support"), config.value?.supportUrl)}
         {link(t("服务条款", "Terms"), config.value?.termsUrl)}

@@ -6,7 +6,14 @@ import { IconButton } from "../Icon";
 import { show } from "../state/screen";
 import { isStray } from "../state/taps";
 
-export function Panel({ title, children }: { title: string; children: ComponentChildren }) {
+interface Props {
+  title: string;
+  /** The panel that this one was opened from. */
+  back?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function Panel({ title, back, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const element = dialog.current;
@@ -18,6 +25,7 @@ export function Panel({ title, children }: { title: string; children: ComponentC
   return (
     <dialog ref={dialog} aria-label={title} onClose={() => show()}>
       <header>
+        {back && <IconButton name="back" label={t("返回", "Back")} onClick={() => show(back)} />}
         <h2>{title}</h2>
         <IconButton name="close" label={t("关闭", "Close")} onClick={() => show()} />
       </header>
@@ -26,6 +34,23 @@ export function Panel({ title, children }: { title: string; children: ComponentC
         {children}
       </div>
     </dialog>
+  );
+}
+
+export function Tabs<Key>(props: { tabs: [Key, string][]; chosen: Key; choose(key: Key): void }) {
+  return (
+    <div class="tabs">
+      {props.tabs.map(([key, label]) => (
+        <button
+          type="button"
+          key={key}
+          aria-pressed={key === props.chosen}
+          onClick={() => props.choose(key)}
+        >
+          {label}
+        </button>
+      ))}
+    </div>
   );
 }
 

@@ -1,20 +1,23 @@
+import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Problem } from "../../client/http";
 import { verdictOf } from "../../fairness/finding";
 import { named } from "../../fairness/fromState";
-import { AreaResult, type RoundRecord, Seat } from "../../gen/jiule/v1/game_pb";
-import { RoundListSchema } from "../../gen/jiule/v1/play_pb";
+import { type RoundRecord, Seat } from "../../gen/jiule/v1/game_pb";
+import { ResultListSchema, RoundListSchema } from "../../gen/jiule/v1/play_pb";
 import { verdictName } from "../../shared/Checks";
-import { coins, t, when } from "../../shared/language";
+import { t, when } from "../../shared/language";
 import { useLoaded } from "../../shared/useLoaded";
-import { areaName, resultName, seatName } from "../../shared/words";
+import { seatName } from "../../shared/words";
 import { Name } from "../Name";
+import { nameOfTable } from "../state/config";
 import { witness } from "../state/fairness";
 import { own } from "../state/link";
 import { show } from "../state/screen";
-import { readPublic } from "../state/session";
-import { animate, LAST_STAGE } from "../state/table";
-import { Deck, HandAt, Reasons } from "../table/Deal";
+import { readOwn, readPublic } from "../state/session";
+import { animate, LAST_STAGE, REVEAL_MS } from "../state/table";
+import { Deck, HandAt } from "../table/Deal";
+import { Breakdown } from "../table/Result";
 import { Fairness } from "./Fairness";
 import { Failure, Panel } from "./Panel";
 
@@ -26,14 +29,15 @@ async function load(tableId: string, round: bigint): Promise<RoundRecord> {
   return { ...record, tableId };
 }
 
-export function Replay({ tableId, round: first }: { tableId: string; round: bigint }) {
+export function Replay(props: { tableId: string; round: bigint; back?: ComponentChildren }) {
+  const { tableId, round: first, back } = props;
   const [round, setRound] = useState(first);
   const { value: record, error } = useLoaded(() => load(tableId, round), [round]);
   const onChange = ({ currentTarget }: { currentTarget: HTMLInputElement }) => {
     if (/^[1-9]\d{0,14}$/.test(currentTarget.value)) setRound(BigInt(currentTarget.value));
   };
   return (
-    <Panel title={t("牌局回放", "Replay")}>
+    <Panel title={t("牌局回放", "Replay")} back={back}>
       <div class="stepper">
         <button
           type="button"
@@ -64,8 +68,10 @@ export function Replay({ tableId, round: first }: { tableId: string; round: bigi
 
 function Played({ record }: { record: RoundRecord }) {
   const [stage, setStage] = useState(0);
-  useEffect(() => animate(280, setStage), []);
+  useEffect(() => animate(REVEAL_MS / 3, setStage), []);
   const { tableId, round } = record;
+  const path = `/v1/tables/${tableId}/rounds/${round}/result`;
+  const { value: part, error } = useLoaded(() => readOwn(ResultListSchema, path), []);
   const finding = witness.finding(tableId, round);
   const verdict = verdictOf(finding);
   if (!record.deal) return null;
@@ -76,14 +82,14 @@ function Played({ record }: { record: RoundRecord }) {
   return (
     <>
       <p class="quiet">
-        {when(record.closesAtMs)} · <Name player={record.banker} />
+        {nameOfTable(tableId)} · {when(record.closesAtMs)} · <Name player={record.banker} />
       </p>
       <p class={`verdict ${verdict}`} role={verdict === "failed" ? "alert" : undefined}>
         {t(`第 ${round} 局：`, `Round ${round}: `) + verdictName(verdict)}
       </p>
       <div class="felt replay">
         {[Seat.BANKER, Seat.SHUN, Seat.TIAN, Seat.DAO].map((seat) => (
-          <div key={seat} class={Seat[seat].toLowerCase()}>
+          <div key={seat} class={`at-${Seat[seat].toLowerCase()}`}>
             <small>{seatName(seat)}</small>
             <HandAt deal={deal} stage={stage} seat={seat} />
           </div>
@@ -92,16 +98,11 @@ function Played({ record }: { record: RoundRecord }) {
       </div>
       {stage >= LAST_STAGE && (
         <>
-          <Reasons deal={deal} />
-          <ul class="outcomes">
-            {deal.results.map((result, at) => (
-              <li key={areaName(at)}>
-                {areaName(at)}
-                <b class={result === AreaResult.WIN ? "gain" : ""}>{resultName(result)}</b>
-                <small>{coins(record.totals[at] ?? 0)}</small>
-              </li>
-            ))}
-          </ul>
+          <Failure error={error} />
+          {part && !part.results.length && (
+            <p class="quiet">{t("你没有参与这一局。", "You took no part in this round.")}</p>
+          )}
+          <Breakdown deal={deal} totals={record.totals} result={part?.results[0]} />
           <button
             type="button"
             class="plain"

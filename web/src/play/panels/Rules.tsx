@@ -1,8 +1,14 @@
+import { useState } from "preact/hooks";
 import { NAMED_HANDS } from "../../fairness/rules";
 import { Card } from "../../shared/Card";
 import { t } from "../../shared/language";
+import { useLoaded } from "../../shared/useLoaded";
+import { tableName } from "../../shared/words";
 import { own } from "../state/link";
-import { Panel } from "./Panel";
+import { listRooms } from "../state/rooms";
+import { Panel, Tabs } from "./Panel";
+import { RoomTerms } from "./RoomTerms";
+import { AreasPicture, DeckPicture, PairPicture } from "./RulePictures";
 
 const TIERS = [...new Set(NAMED_HANDS.map(([tier]) => tier))];
 const CARD_ORDER = ["QH", "2H", "8H", "4H", "10S 6S 4S", "JH 10H 6H 7H", "9H 8S 7S 5H", "AS 3S"];
@@ -12,10 +18,14 @@ const WINS = { 1: [106_339, 26_465_256, 27_461_772], 6: [106_311, 26_445_304, 27
 const percent = (share: number) => `${(100 * share).toFixed(3)}%`;
 
 export function Rules() {
-  const room = own.table.value?.room;
+  const here = own.table.value?.room;
+  const { value: listed } = useLoaded(async () => (here ? undefined : listRooms()), []);
+  const [chosen, choose] = useState("");
+  const all = here ? [here] : (listed?.rooms.flatMap(({ room }) => room ?? []) ?? []);
+  const rooms = [...new Map(all.map((one) => [one.id, one])).values()];
+  const room = rooms.find(({ id }) => id === chosen) ?? rooms[0];
   const ace = room?.acePoints === 6 ? 6 : 1;
   const [door, both, push] = WINS[ace].map((deals, at) => deals / (at ? 81_557_280 : 215_760));
-  const rounds = room?.bankerRounds ?? 10;
   return (
     <Panel title={t("游戏规则", "How to play")}>
       <p>
@@ -24,6 +34,21 @@ export function Rules() {
           "One player banks. Everyone else bets on three doors, Shun, Tian and Dao, whose two cards each play against the banker's. A win pays 1 to 1 with no commission, and the banker wins ties. The bridge and the corners each join two doors: they win if both win, lose if both lose, and are otherwise returned.",
         )}
       </p>
+      <AreasPicture />
+      {room && (
+        <>
+          <h3>{t("房间设置", "The room's settings")}</h3>
+          <Tabs
+            tabs={rooms.map((one) => [one.id, tableName({ room: one, tableId: one.id })])}
+            chosen={room.id}
+            choose={choose}
+          />
+          <RoomTerms room={room} />
+        </>
+      )}
+      <h3>{t("32 张牌", "The 32 cards")}</h3>
+      <DeckPicture />
+      <PairPicture />
       <h3>{t("牌型，从大到小", "Hands, strongest first")}</h3>
       <ol class="ranking">
         {TIERS.map((tier) => (
@@ -60,7 +85,7 @@ export function Rules() {
       <table>
         <tbody>
           <tr>
-            {[t("区域", "Area"), t("赢", "Wins"), t("和", "Push"), t("输", "Loses")].map((head) => (
+            {[t("区域", "Area"), t("赢", "Wins"), t("平", "Push"), t("输", "Loses")].map((head) => (
               <th key={head}>{head}</th>
             ))}
           </tr>
@@ -93,15 +118,15 @@ export function Rules() {
       <h3>{t("坐庄与逃跑", "Banking, and running away")}</h3>
       <p>
         {t(
-          `金币达到房间要求即可排队上庄，最多连庄 ${rounds} 局，金币不足时自动下庄。下注期间庄家的金币被冻结。开牌前强行离开就是逃跑：闲家失去本局全部下注；庄家照常结算后下庄。掉线不算逃跑，下注照常结算。`,
-          `Anyone with the room's minimum may queue to bank, for up to ${rounds} rounds or until short of it. The banker's coins are frozen during a round. Forcing an exit before the cards are shown is running away: a bettor loses every stake of the round, and a banker is settled and stood down. A lost connection is never running away.`,
+          `金币达到房间要求即可排队上庄，并可选择带多少金币，最多只会输掉这么多。坐满局数或所带金币低于上庄要求时自动下庄。下注期间庄家的金币被冻结。开牌前强行离开就是逃跑：闲家失去本局全部下注；庄家照常结算后下庄。掉线不算逃跑，下注照常结算。`,
+          `Anyone with the room's minimum may queue to bank, and may choose the most to risk. A banker is stood down after the room's number of rounds, or when what they brought falls below the minimum. The banker's coins are frozen during a round. Forcing an exit before the cards are shown is running away: a bettor loses every stake of the round, and a banker is settled and stood down. A lost connection is never running away.`,
         )}
       </p>
       <h3>{t("传统规则未定之处，我们这样规定", "Our own rulings, where tradition is silent")}</h3>
       <p>
         {t(
-          "A 算 1 点还是 6 点由房间决定，翻到 A 总是庄家先拿。同组的单张一样大。地门就是倒门。每局重洗整副牌，翻开的牌不再使用。各阶段默认 5、15、15 秒。全桌下注不超过庄家冻结的金币，房间另有最小注、个人上限和区域上限，还可要求持有一定金币才能下注；超限的下注整笔拒绝，已接受的不能撤回。只在等待时间换庄；排队时可以下注；一人同时只能在一桌坐庄。无人坐庄时可由系统坐庄，并有明确标识。逃跑者本应退回的下注也归系统。庄家或排队者掉线超过宽限时间会被移出。",
-          "A room sets whether the ace counts 1 or 6, and a turned ace always picks the banker. Single cards in one group are equal. 地门 is another name for Dao. The whole deck is shuffled for each round, and the turned card is set aside. Phases last 5, 15 and 15 seconds by default. All stakes together never pass the banker's frozen coins, and a room sets a smallest bet and limits for a player and an area. It may require a bettor to own a certain number of coins. A bet that would pass a limit is refused whole, and an accepted one is final. The banker changes only in the waiting phase. Applicants may bet, and a player banks at one table at a time. With no banker the house may bank, plainly labelled. The system keeps even a runner's returned stakes. A banker or applicant who is gone past the grace period loses the place.",
+          "A 算 1 点还是 6 点由房间决定，翻到 A 总是庄家先拿。同组的单张一样大。地门就是倒门。每局重洗整副牌，翻开的牌不再使用。全桌下注不超过庄家冻结的金币，房间另有最小注、个人上限和区域上限，还可要求持有一定金币才能下注；超限的下注整笔拒绝，已接受的不能撤回。只在等待时间换庄；排队时可以下注；一人同时只能在一桌坐庄。无人坐庄时可由系统坐庄，并有明确标识。逃跑者本应退回的下注也归系统。庄家或排队者掉线超过宽限时间会被移出。",
+          "A room sets whether the ace counts 1 or 6, and a turned ace always picks the banker. Single cards in one group are equal. 地门 is another name for Dao. The whole deck is shuffled for each round, and the turned card is set aside. All stakes together never pass the banker's frozen coins, and a room sets a smallest bet and limits for a player and an area. It may require a bettor to own a certain number of coins. A bet that would pass a limit is refused whole, and an accepted one is final. The banker changes only in the waiting phase. Applicants may bet, and a player banks at one table at a time. With no banker the house may bank, plainly labelled. The system keeps even a runner's returned stakes. A banker or applicant who is gone past the grace period loses the place.",
         )}
       </p>
     </Panel>

@@ -35,6 +35,11 @@ export function pick(value: number): void {
   picked.value = value;
 }
 
+/** To the next chip up or down. */
+export function step(by: number): void {
+  picked.value = chips.value[chips.value.indexOf(chip.value) + by] ?? chip.value;
+}
+
 function answer(obstacle?: Obstacle): void {
   play(obstacle ? "refused" : "chip");
   if (obstacle === "offline") say(t("连接已断开，暂时不能下注", "No bets while disconnected"));

@@ -2,6 +2,7 @@ import { effect, signal } from "@preact/signals";
 import { request } from "../../client/http";
 import type { Chain } from "../../fairness/chain";
 import { t } from "../../shared/language";
+import { tableName } from "../../shared/words";
 
 /** The body of GET /v1/config. */
 export interface Config {
@@ -13,6 +14,13 @@ export interface Config {
   chips: number[];
   supportUrl: string | null;
   termsUrl: string | null;
+  /** A gateway of release 0.1.0 gives none of the next six. */
+  coinsUrl?: string | null;
+  roomNames?: Record<string, string>;
+  seats?: boolean;
+  playerList?: boolean;
+  leaderboards?: boolean;
+  phrases?: boolean;
   guests: boolean;
   passwords: boolean;
   embedOrigins: string[];
@@ -26,6 +34,14 @@ export const config = signal<Config | undefined>(undefined);
 export const outdated = signal(false);
 
 export const brandName = () => config.value?.name ?? t("九乐两张", "Jiule Liangzhang");
+
+/** As the lobby names it. A room that has gone from the settings is known only by its id. */
+export function nameOfTable(tableId: string): string {
+  const [roomId] = tableId.split(".");
+  const [, name = roomId] =
+    Object.entries(config.value?.roomNames ?? {}).find(([id]) => id === roomId) ?? [];
+  return tableName({ room: { name }, tableId });
+}
 
 export async function loadConfig(): Promise<void> {
   const loaded = await request<Config>(`${base}/v1/config`);

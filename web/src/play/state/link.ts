@@ -7,7 +7,7 @@ import type { Remembered } from "../../own/memory";
 import { Own } from "../../own/own";
 import { stored } from "../../shared/stored";
 import { base, config, loadConfig } from "./config";
-import { begin, embedded, hostsUser, session, token } from "./session";
+import { begin, embedded, hostsUser, resume, session, token } from "./session";
 
 // A token that has only expired is replaced in less time than this.
 const TOKEN_PATIENCE_MS = 2500;
@@ -73,6 +73,7 @@ export async function start(): Promise<void> {
   await untilItWorks(loadConfig);
   if (embedded()) startAgainIfChanged(() => hostsUser.value);
   else {
+    if (session.value === undefined) await untilItWorks(resume);
     if (session.value === undefined && config.value?.guests) {
       await untilItWorks(() => begin("/v1/guests", {}));
     }
@@ -82,7 +83,7 @@ export async function start(): Promise<void> {
     if (!session.value) return;
   }
   const memory = stored<Remembered | undefined>("own", undefined, "sessionStorage");
-  own.connect({ url: base, token, memory });
+  own.connect({ url: base, token, memory, withCrowd: true });
   started.value = true;
   addEventListener("online", () => own.client.check());
   document.addEventListener("visibilitychange", () => document.hidden || own.client.check());

@@ -21,7 +21,10 @@ function because(reason: DepartureReason, afterGap: boolean): string {
     [DepartureReason.LEFT_TABLE]: t("你离开了牌桌", "you left the table"),
     [DepartureReason.AWAY]: t("你离线太久", "you were away too long"),
     [DepartureReason.ROUNDS_DONE]: t(`已坐满 ${rounds} 局`, `you have had your ${rounds} rounds`),
-    [DepartureReason.TOO_FEW_COINS]: t(`金币不足 ${least}`, `you have under ${least} coins`),
+    [DepartureReason.TOO_FEW_COINS]: t(
+      `坐庄的金币不足 ${least}`,
+      `you have under ${least} coins to bank with`,
+    ),
     [DepartureReason.BANKING_ELSEWHERE]: t("你正在别的牌桌坐庄", "you bank at another table"),
     [DepartureReason.TABLE_STOPPED]: t("牌桌已停止", "the table has stopped"),
   };
@@ -67,6 +70,7 @@ function textOf(notice: Exclude<Notice, { kind: "keptAtTable" }>): string {
     }
     case "wishRefused": {
       if (notice.wish === "keep") return t("已来不及取消下庄", "It is too late to keep the bank");
+      if (notice.refusal === Refusal.BROKEN_FRAME) return refusalText(Refusal.SWITCHED_OFF);
       if (notice.refusal !== Refusal.BELOW_BANKER_MINIMUM) return refusalText(notice.refusal);
       const least = unrounded(own.table.value?.room?.bankerMinimum ?? 0);
       return t(`上庄需要 ${least} 金币`, `You need ${least} coins to bank`);

@@ -15,6 +15,9 @@ interface Session {
 /** Null after signing out, and undefined on a first visit. */
 export const session = stored<Session | null | undefined>("session", undefined);
 
+/** Why the last session ended, as the server put it. */
+export const ending = stored("ending", "");
+
 export const embedded = () => parent !== window && Boolean(config.value?.embedOrigins.length);
 
 const HOST_PATIENCE_MS = 4000;
@@ -63,7 +66,7 @@ export async function token(fresh: boolean): Promise<string> {
     try {
       await begin("/v1/sessions/refresh", { refreshToken });
     } catch (error) {
-      if (error instanceof Problem && error.status === 401) session.value = null;
+      if (error instanceof Problem && error.status === 401) end(error.reason);
       // A suspended player goes on with the old token, and is told why it is refused.
       else if (!(error instanceof Problem && error.status === 403)) throw error;
     }
@@ -74,7 +77,26 @@ export async function token(fresh: boolean): Promise<string> {
 
 /** Signs up, signs in or refreshes. */
 export async function begin(path: string, body: object): Promise<void> {
-  session.value = await request<Session>(base + path, { body });
+  const begun = await request<Session>(base + path, { body });
+  ending.value = "";
+  session.value = begun;
+}
+
+export function end(reason: string): void {
+  ending.value = reason || "expired";
+  session.value = null;
+}
+
+/** The browser may have emptied its storage, and yet kept the server's cookie. */
+export async function resume(): Promise<void> {
+  try {
+    const kept = await request<Session | undefined>(`${base}/v1/sessions/resume`, { body: {} });
+    if (kept) session.value = kept;
+  } catch (error) {
+    if (!(error instanceof Problem) || error.passing) throw error;
+    if (error.status === 401) end(error.reason);
+    else if (error.status === 403) end("suspended");
+  }
 }
 
 export async function asPlayer<Body>(path: string, options: RequestOptions = {}): Promise<Body> {

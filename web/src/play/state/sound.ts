@@ -4,21 +4,30 @@ import { stored } from "../../shared/stored";
 
 export const muted = stored("muted", false);
 
-/** Each note is a pitch in hertz, a start and a length in seconds. */
+/** A pitch in hertz, a start and a length in seconds, and how loud it is. */
+type Note = [pitch: number, after: number, seconds: number, volume?: number];
+
+const run = (pitches: number[], apart: number, seconds: number) =>
+  pitches.map((pitch, at): Note => [pitch, at * apart, seconds]);
+/** A gong's overtones are not whole multiples of its pitch. */
+const gong = (pitch: number, after: number, seconds: number) =>
+  [1, 1.48, 2.11, 2.9].map(
+    (times, at): Note => [pitch * times, after, seconds / (1 + at / 2), 0.16 / (1 + at)],
+  );
+
 const SOUNDS = {
-  chip: [
-    [2400, 0, 0.04],
-    [3100, 0.05, 0.05],
-  ],
-  card: [[520, 0, 0.06]],
-  tick: [[880, 0, 0.07]],
-  open: [
-    [587, 0, 0.15],
-    [880, 0.12, 0.25],
-  ],
-  refused: [[160, 0, 0.2]],
-  win: [523, 587, 659, 784, 1047].map((pitch, at) => [pitch, at * 0.09, 0.3]),
-  lose: [330, 262].map((pitch, at) => [pitch, at * 0.18, 0.3]),
+  chip: run([2400, 3100], 0.05, 0.05),
+  crowd: [2100, 2700, 2300].map((pitch, at): Note => [pitch, at * 0.06, 0.04, 0.04]),
+  card: run([520], 0, 0.06),
+  pick: run([784, 1175], 0.1, 0.2),
+  refused: run([160], 0, 0.2),
+  open: [...gong(392, 0, 0.5), ...gong(587, 0.18, 0.9)],
+  tick: run([880], 0, 0.09),
+  close: [...gong(330, 0, 0.25), ...gong(247, 0.16, 0.8)],
+  takesAll: [...run([147, 131, 110], 0.12, 0.15), ...gong(98, 0.36, 1.6)],
+  paysAll: [...run([523, 659, 784, 880], 0.08, 0.2), ...gong(523, 0.32, 1.2)],
+  win: run([523, 587, 659, 784, 1047], 0.09, 0.3),
+  lose: run([330, 262], 0.18, 0.3),
 };
 
 let audio: AudioContext | undefined;
@@ -27,18 +36,19 @@ let audio: AudioContext | undefined;
 for (const gesture of ["click", "keydown"]) {
   addEventListener(gesture, () => {
     audio ??= window.AudioContext && new AudioContext();
-    void audio?.resume();
+    audio?.resume().catch(() => {});
   });
 }
 
-export function play(sound: keyof typeof SOUNDS): void {
-  if (!audio || muted.peek() || document.hidden) return;
-  for (const [pitch, after, seconds] of SOUNDS[sound]) {
-    const at = audio.currentTime + after;
+export function play(sound: keyof typeof SOUNDS, inSeconds = 0): void {
+  // Notes given to a context that is suspended would all sound together when it resumes.
+  if (audio?.state !== "running" || muted.peek() || document.hidden) return;
+  for (const [pitch, after, seconds, loudness = 0.15] of SOUNDS[sound]) {
+    const at = audio.currentTime + inSeconds + after;
     const [note, volume] = [audio.createOscillator(), audio.createGain()];
     note.type = "triangle";
     note.frequency.value = pitch;
-    volume.gain.setValueAtTime(0.15, at);
+    volume.gain.setValueAtTime(loudness, at);
     volume.gain.exponentialRampToValueAtTime(0.001, at + seconds);
     note.connect(volume).connect(audio.destination);
     note.start(at);

@@ -1,15 +1,17 @@
 /** How much of the table's reveal the player has been shown, and the rounds before it. */
 
 import { batch, computed, effect, signal } from "@preact/signals";
-import { type Balance, Phase, type RoundRecord, type TableState } from "../../gen/jiule/v1/game_pb";
+import type { Balance, RoundRecord, TableState } from "../../gen/jiule/v1/game_pb";
 import { RoundListSchema } from "../../gen/jiule/v1/play_pb";
 import { own } from "./link";
 import { readPublic } from "./session";
 import { play } from "./sound";
 
-/** A reveal turns a card at stage 0, deals at 1 to 4, shows hands at 5 to 8, and then pays. */
-export const LAST_STAGE = 9;
-const STAGE_MS = 560;
+/** Where each part of a reveal begins. Dealing and turning take a stage for each hand. */
+export const STAGES = { turned: 1, picked: 2, dealing: 3, turning: 7, paid: 11 };
+export const LAST_STAGE = STAGES.paid;
+const STAGE_MS = [900, 600, 900, 350, 350, 350, 500, 750, 750, 750, 900];
+export const REVEAL_MS = STAGE_MS.reduce((total, one) => total + one);
 
 export const stage = signal(LAST_STAGE);
 /** Finished rounds, newest first. */
@@ -22,29 +24,41 @@ export const revealed = computed(() => Boolean(own.table.value?.deal) && stage.v
 /** The player's result of the round on the table, once its cards have been shown. */
 export const result = computed(() => (revealed.value ? own.part.value.result : undefined));
 
-function isConcealed(): boolean {
+/** The round on the table joins the others only once its cards have been shown. */
+export const shownRounds = computed(() => {
+  const current = own.table.value?.round ?? 0n;
+  const over = revealed.value || own.table.value?.paused;
+  return road.value.filter(({ round }) => round < current || (over && round === current));
+});
+
+/** The round has been decided, and the player has yet to see how. */
+export const concealed = computed(() => {
   const state = own.table.value;
   if (!state || state.retired || state.paused || revealed.value) return false;
   return Boolean(state.deal) || (own.status.value === "online" && Boolean(own.part.value.result));
-}
+});
 
 effect(() => {
   const net = result.value?.net;
-  if (net && !result.value?.missed) play(net > 0 ? "win" : "lose");
+  if (net && !result.value?.missed) play(net > 0 ? "win" : "lose", 0.7);
 });
 
 /** Steps through a reveal by the clock, so that a tab that was hidden does not fall behind. */
-export function animate(stageMs: number, showStage: (stage: number) => void): () => void {
+export function animate(withinMs: number, showStage: (stage: number) => void): () => void {
   const startedAt = Date.now();
   let shown = 0;
   showStage(0);
   const timer = setInterval(() => {
-    const due = Math.min(LAST_STAGE, Math.floor((Date.now() - startedAt) / stageMs));
+    let left = (Date.now() - startedAt) * Math.max(1, REVEAL_MS / Math.max(1, withinMs));
+    const due = STAGE_MS.filter((ms) => {
+      left -= ms;
+      return left >= 0;
+    }).length;
     if (due === shown) return;
     shown = due;
     showStage(due);
     if (due === LAST_STAGE) clearInterval(timer);
-    else play("card");
+    else play(due === STAGES.picked ? "pick" : "card");
   }, 30);
   return () => clearInterval(timer);
 }
@@ -82,12 +96,11 @@ function noteState(state: TableState, before?: TableState): void {
     // Whoever arrives in mid-reveal sees the cards at once.
     const leftMs = Math.max(Number(state.phaseEndsAtMs) - own.client.now(), leastMs(state));
     if (sameRound) {
-      stopReveal = animate(Math.max(1, Math.min(STAGE_MS, leftMs / 2 / LAST_STAGE)), (next) => {
+      stopReveal = animate(leftMs / 2, (next) => {
         stage.value = next;
       });
     }
   }
-  if (state.phase === Phase.BETTING && before?.phase === Phase.WAITING) play("open");
 }
 
 let shown: TableState | undefined;
@@ -106,7 +119,7 @@ own.tableId.subscribe(() => {
 });
 
 effect(() => {
-  if (isConcealed() && shownBalance.peek()) return;
+  if (concealed.value && shownBalance.peek()) return;
   batch(() => {
     shownBalance.value = own.balance.value;
     shownBankerNet.value = own.table.value?.bankerNet ?? 0n;

@@ -3,8 +3,12 @@
 import type { Wish } from "../../own/bank";
 import { stakesOf, sum } from "../../own/bets";
 import { coins, t } from "../../shared/language";
+import { Banking } from "../panels/Banking";
+import { Coins, coinsLabel } from "../panels/Coins";
 import { repeat } from "../state/bets";
+import { needsCoins } from "../state/coins";
 import { own } from "../state/link";
+import { show } from "../state/screen";
 import { once, resting } from "../state/taps";
 import { leavingAfter, stayAfterAll } from "./leaving";
 
@@ -29,7 +33,9 @@ function BankAction() {
     own.status.value === "online" && !isResting ? () => void own.askOfBank(wanted) : undefined;
   if (leavingAfter.value) return <Action label={t("取消离开", "Don't leave")} act={stayAfterAll} />;
   if (wish.value) return <Action label={t("请稍候…", "One moment…")} />;
-  if (role.value === "none") return <Action label={t("我要上庄", "Bank")} act={ask("apply")} />;
+  if (role.value === "none") {
+    return <Action label={t("我要上庄", "Bank")} act={ask("apply") && (() => show(<Banking />))} />;
+  }
   if (role.value === "queued") {
     const label = t(`取消排队 #${place.value}`, `Withdraw #${place.value}`);
     return <Action label={label} act={ask("withdraw")} />;
@@ -57,10 +63,14 @@ export function Actions() {
   const cost = sum(betting.toRepeat.value);
   return (
     <div class="actions">
-      <Action
-        label={t("续押", "Repeat")}
-        act={cost && !betting.obstacle(cost) ? repeat : undefined}
-      />
+      {needsCoins.value ? (
+        <Action label={coinsLabel()} act={() => show(<Coins />)} primary />
+      ) : (
+        <Action
+          label={t("续押", "Repeat")}
+          act={cost && !betting.obstacle(cost) ? repeat : undefined}
+        />
+      )}
       <BankAction />
     </div>
   );

@@ -1,5 +1,6 @@
 import { PlayerKind, type TableState } from "../../gen/jiule/v1/game_pb";
-import { coins, signed, t, tone } from "../../shared/language";
+import { coins, signed, t, tone, unrounded } from "../../shared/language";
+import { Avatar } from "../art/Avatar";
 import { Name } from "../Name";
 import { own } from "../state/link";
 import { shownBankerNet } from "../state/table";
@@ -7,14 +8,16 @@ import { shownBankerNet } from "../state/table";
 export function Banker({ state }: { state: TableState }) {
   const { banker, bankerRoundsLeft: left, frozen } = state;
   const { cover } = own.betting;
+  const isPlayer = banker && banker.kind !== PlayerKind.HOUSE;
   return (
     <div class="banker">
       <span class="crest" aria-hidden="true">
-        庄
+        {isPlayer && <Avatar player={banker} />}
+        <b>庄</b>
       </span>
       <div data-testid="banker">
         <Name player={banker} />
-        {banker && banker.kind !== PlayerKind.HOUSE && (
+        {isPlayer && (
           <small>
             {state.bankerLeaving
               ? t("本局后下庄", "Last round")
@@ -29,7 +32,9 @@ export function Banker({ state }: { state: TableState }) {
           {t("还可下注", "Covers")} <b>{frozen ? coins(cover.value) : "–"}</b>
         </small>
         <i>
-          <i style={{ width: `${frozen ? (100 * Number(cover.value)) / Number(frozen) : 0}%` }} />
+          <i
+            style={{ transform: `scaleX(${frozen ? Number(cover.value) / Number(frozen) : 0})` }}
+          />
         </i>
       </div>
     </div>
@@ -37,23 +42,27 @@ export function Banker({ state }: { state: TableState }) {
 }
 
 export function Queue({ state }: { state: TableState }) {
-  const least = coins(state.room?.bankerMinimum ?? 0);
+  const least = unrounded(state.room?.bankerMinimum ?? 0);
+  if (!state.queue.length) {
+    return (
+      <p class="quiet">
+        {t(`无人排队。有 ${least} 金币即可上庄。`, `Nobody is waiting. It takes ${least} coins.`)}
+      </p>
+    );
+  }
   return (
-    <section class="box">
-      <h2>{t("上庄队列", "Queue to bank")}</h2>
-      {state.queue.length ? (
-        <ol class="ranks">
-          {state.queue.map((player) => (
-            <li key={player.playerId}>
-              <Name player={player} />
-            </li>
-          ))}
-        </ol>
-      ) : (
-        <p class="quiet">
-          {t(`无人排队。有 ${least} 金币即可上庄。`, `Nobody is waiting. It takes ${least} coins.`)}
-        </p>
-      )}
-    </section>
+    <ol class="ranks queue">
+      {state.queue.map((player, at) => (
+        <li key={player.playerId}>
+          <Avatar player={player} />
+          <Name player={player} />
+          <b>
+            {state.queueAmounts[at]
+              ? unrounded(state.queueAmounts[at])
+              : t("全部金币", "All their coins")}
+          </b>
+        </li>
+      ))}
+    </ol>
   );
 }

@@ -1,26 +1,23 @@
-import { type Area, AreaResult, Seat, type TableState } from "../../gen/jiule/v1/game_pb";
+import { type Area, AreaResult, Phase, Seat, type TableState } from "../../gen/jiule/v1/game_pb";
 import { stakesOf } from "../../own/bets";
 import { coins, t } from "../../shared/language";
+import { doorsOf, reasonFor } from "../../shared/outcome";
 import { areaName, resultName } from "../../shared/words";
-import { chip, chips, place } from "../state/bets";
+import { chip, place } from "../state/bets";
 import { own } from "../state/link";
 import { revealed, stage } from "../state/table";
 import { isStray } from "../state/taps";
-import { Heap } from "./Chip";
 import { HandAt } from "./Deal";
+import { Pile } from "./Pile";
 
-const PLACES = ["shun", "tian", "dao", "bridge", "shun-corner", "dao-corner"];
+export const PLACES = ["shun", "tian", "dao", "bridge", "shun-corner", "dao-corner"];
 /** In reading order, which is also the order of the Tab key. */
-const ORDER = [0, 3, 2, 4, 1, 5];
-const JOINS = [
-  [0, 2],
-  [0, 1],
-  [2, 1],
-];
+export const ORDER = [0, 3, 2, 4, 1, 5];
 
 export function Board({ state }: { state: TableState }) {
+  const isOpen = !own.betting.obstacle(BigInt(chip.value));
   return (
-    <div class={`board ${own.betting.obstacle(BigInt(chip.value)) ? "" : "open"}`}>
+    <div class={`board ${isOpen ? "open" : ""} ${state.deal ? "dealing" : ""}`}>
       {ORDER.map((index) => (
         <Spot key={index} index={index} state={state} />
       ))}
@@ -31,31 +28,51 @@ export function Board({ state }: { state: TableState }) {
 function Spot({ index, state }: { index: number; state: TableState }) {
   const area = (index + 1) as Area;
   const result = revealed.value ? state.deal?.results[index] : undefined;
-  const total = state.totals[index] ?? 0n;
   const outcome = result ? AreaResult[result].toLowerCase() : "";
-  const joins = JOINS[index - 3];
+  const doors = doorsOf(index);
+  const room = state.phase === Phase.REVEAL ? undefined : own.betting.roomOn(area);
+  const isFull = room !== undefined && room < chip.value;
+  const isStaked = stakesOf(own.part.value, "placed")[index] > 0n;
   return (
     <button
       type="button"
-      class={`area ${PLACES[index]} ${joins ? "joint" : "door"} ${state.deal ? "dealt-to" : ""} ${outcome}`}
+      class={`area ${PLACES[index]} ${doors ? "joint" : "door"} ${outcome} ${isFull ? "full" : ""} ${isStaked ? "staked" : ""}`}
       data-testid={PLACES[index]}
+      aria-keyshortcuts={`${area}`}
       onClick={() => isStray() || place(area)}
     >
-      <span class="title">{areaName(index)}</span>
-      {joins && <small class="joins">{joins.map(areaName).join(" + ")}</small>}
+      <span class="top">
+        <span class="title">{areaName(index)}</span>
+        <span class="total">
+          <span class="unseen">{t("总注", "Total")} </span>
+          {coins(state.totals[index] ?? 0n)}
+        </span>
+      </span>
       <span class="middle">
-        {!joins && state.deal ? (
+        <Pile index={index} />
+        {!doors && state.deal && (
           <HandAt deal={state.deal} stage={stage.value} seat={Seat.SHUN + index} />
-        ) : (
-          <Heap total={total} values={chips.value} seed={index} />
         )}
+        {result ? (
+          <span class="stamp">
+            {resultName(result).slice(0, 1)}
+            <span>{resultName(result).slice(1)}</span>
+          </span>
+        ) : null}
+        <OwnStakes index={index} />
       </span>
-      <span class="total">
-        <span class="unseen">{t("总注", "Total")} </span>
-        {coins(total)}
-      </span>
-      <OwnStakes index={index} />
-      {result && <span class="stamp">{resultName(result)}</span>}
+      <small class="foot">
+        {result && state.deal ? (
+          <span class="why">{reasonFor(state.deal, index, true)}</span>
+        ) : room === undefined ? (
+          doors?.map(areaName).join(" + ")
+        ) : (
+          <span class="limit">
+            {room ? t(`还可押 ${coins(room)}`, `${coins(room)} left`) : t("已满", "Full")}
+          </span>
+        )}
+      </small>
+      <kbd>{area}</kbd>
     </button>
   );
 }

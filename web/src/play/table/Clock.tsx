@@ -1,9 +1,7 @@
-import { useEffect } from "preact/hooks";
 import { Phase, type TableState } from "../../gen/jiule/v1/game_pb";
 import { t } from "../../shared/language";
 import { phaseName } from "../../shared/words";
 import { own } from "../state/link";
-import { play } from "../state/sound";
 
 function label(state: TableState): string {
   if (state.retired) return t("牌桌已关闭", "Table closed");
@@ -23,9 +21,6 @@ export function Clock({ state }: { state: TableState }) {
     own.status.value === "online" ? Math.max(0, Number(state.phaseEndsAtMs) - own.now.value) : 0;
   const seconds = Math.ceil(leftMs / 1000);
   const urgent = phase === Phase.BETTING && seconds > 0 && seconds <= 3;
-  useEffect(() => {
-    if (urgent) play("tick");
-  }, [urgent, seconds]);
   const kind = `${Phase[phase].toLowerCase()} ${urgent ? "urgent" : ""} ${leftMs ? "" : "idle"}`;
   return (
     <div class={`clock ${kind}`}>

@@ -7,11 +7,13 @@ import { panel } from "../state/screen";
 import { Actions } from "./Actions";
 import { Chip } from "./Chip";
 
-/** The digits 1 to 6 bet on the areas, in the order of the rules. */
-function onKey({ key, ctrlKey, metaKey, altKey, repeat }: KeyboardEvent): void {
-  if (/^[1-6]$/.test(key) && !(ctrlKey || metaKey || altKey || repeat || panel.value)) {
-    betting.place(Number(key));
-  }
+/** The digits 1 to 6 bet on the areas, in the order of the rules, and the arrows change the chip. */
+function onKey({ key, ctrlKey, metaKey, altKey, repeat, target }: KeyboardEvent): void {
+  if (ctrlKey || metaKey || altKey || repeat || panel.value) return;
+  if (/^[1-6]$/.test(key)) betting.place(Number(key));
+  // Among the chips themselves, the browser does it.
+  else if (!(target instanceof HTMLInputElement))
+    betting.step({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0);
 }
 
 export function Controls() {
@@ -38,6 +40,11 @@ export function Controls() {
       </fieldset>
       <Purse />
       <Actions />
+      <p class="keys">
+        <kbd>1</kbd>–<kbd>6</kbd>{" "}
+        {betting.confirming.value ? t("放上筹码", "put a chip down") : t("立即下注", "bet at once")}{" "}
+        · <kbd>←</kbd> <kbd>→</kbd> {t("换筹码", "change the chip")}
+      </p>
     </div>
   );
 }

@@ -1,9 +1,12 @@
 /** The cards of a reveal at a given stage. The table and the replay both draw with these. */
 
-import { AreaResult, type Deal, Seat } from "../../gen/jiule/v1/game_pb";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Deal, Seat } from "../../gen/jiule/v1/game_pb";
 import { Card } from "../../shared/Card";
 import { t } from "../../shared/language";
-import { handName, reason, seatName } from "../../shared/words";
+import { handName, seatName } from "../../shared/words";
+import { STAGES } from "../state/table";
+import { flyFrom } from "./flight";
 
 interface Props {
   deal?: Deal;
@@ -12,15 +15,22 @@ interface Props {
 
 export function HandAt({ deal, stage, seat }: Props & { seat: Seat }) {
   const turn = deal?.hands.findIndex((hand) => hand.seat === seat) ?? -1;
-  const hand = deal && stage > turn ? deal.hands[turn] : undefined;
-  const shown = hand && stage > turn + 4;
+  const hand = deal && stage >= STAGES.dealing + turn ? deal.hands[turn] : undefined;
+  const shown = hand && stage >= STAGES.turning + turn;
+  const isPicked = turn === 0 && stage >= STAGES.picked && stage < STAGES.turning;
+  const cards = useRef<HTMLSpanElement>(null);
+  useLayoutEffect(() => {
+    const taken = cards.current?.closest(".felt")?.querySelectorAll(".taken")[turn];
+    if (hand && !shown) flyFrom(cards.current, taken, 0, 320);
+  }, [Boolean(hand)]);
   return (
-    <span class={`hand ${hand ? "dealt" : ""}`}>
-      <span class="cards">
+    <span class={`hand ${hand ? "dealt" : ""} ${isPicked ? "picked" : ""}`}>
+      <span class="cards" ref={cards}>
         {hand?.cards.map((card) => (
           <Card key={card} card={shown ? card : undefined} />
         ))}
       </span>
+      {isPicked && <span class="hand-name named">{t("先拿牌", "First")}</span>}
       {shown && <span class={`hand-name ${hand.tier < 12 ? "named" : ""}`}>{handName(hand)}</span>}
     </span>
   );
@@ -28,41 +38,23 @@ export function HandAt({ deal, stage, seat }: Props & { seat: Seat }) {
 
 /** The deck is on the right, and the four hands taken from it run to the left. */
 export function Deck({ deal, stage }: Props) {
+  const hands = deal && stage >= STAGES.picked ? deal.hands : [];
   return (
     <div class="deck">
       <span class="stack">
-        <Card card={deal?.turned} />
+        <Card card={stage >= STAGES.turned ? deal?.turned : undefined} />
       </span>
-      {deal?.hands.map((hand, turn) => (
-        <span key={hand.seat} class={`taken ${stage > turn ? "gone" : ""}`}>
+      {hands.map((hand, turn) => (
+        <span key={hand.seat} class={`taken ${stage >= STAGES.dealing + turn ? "gone" : ""}`}>
           <Card />
           <small>{seatName(hand.seat).slice(0, 1)}</small>
         </span>
       ))}
-      {deal && (
+      {hands[0] && (
         <small class="first">
-          {t(`${seatName(deal.hands[0].seat)}先拿牌`, `${seatName(deal.hands[0].seat)} first`)}
+          {t(`${seatName(hands[0].seat)}先拿`, `${seatName(hands[0].seat)} first`)}
         </small>
       )}
     </div>
-  );
-}
-
-export function Reasons({ deal }: { deal: Deal }) {
-  const [banker, ...doors] = [...deal.hands].sort((a, b) => a.seat - b.seat);
-  return (
-    <ul class="reasons">
-      {doors.map((door) => {
-        const result = deal.results[door.seat - Seat.SHUN];
-        return (
-          <li key={door.seat}>
-            <b class={result === AreaResult.WIN ? "gain" : "loss"}>
-              {seatName(door.seat)} {result === AreaResult.WIN ? t("赢", "wins") : t("输", "loses")}
-            </b>
-            {reason(door, banker, result === AreaResult.WIN)}
-          </li>
-        );
-      })}
-    </ul>
   );
 }

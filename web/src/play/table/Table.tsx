@@ -5,20 +5,23 @@ import { t } from "../../shared/language";
 import { tableName } from "../../shared/words";
 import { IconButton } from "../Icon";
 import { Fairness } from "../panels/Fairness";
+import { Winners } from "../panels/Leaderboards";
 import { Menu } from "../panels/Menu";
 import { outdated } from "../state/config";
 import { alarms, witness } from "../state/fairness";
 import { own } from "../state/link";
 import { show } from "../state/screen";
 import { muted } from "../state/sound";
-import { stage } from "../state/table";
+import { revealed, shownRounds, stage } from "../state/table";
 import { Banker, Queue } from "./Bank";
 import { Board } from "./Board";
+import { Call } from "./Call";
 import { Clock } from "./Clock";
 import { Controls } from "./Controls";
 import { Deck, HandAt } from "./Deal";
 import { goTo } from "./leaving";
-import { Road, Winners } from "./Road";
+import { Road } from "./Road";
+import { CrowdButtons, Seats } from "./Seats";
 import { Story } from "./Story";
 
 export function Table() {
@@ -42,8 +45,8 @@ export function Table() {
       data-phase={Phase[state.phase].toLowerCase()}
     >
       <Header state={state} />
+      {state.notice && <p class="notice">{state.notice}</p>}
       <main>
-        {state.notice && <p class="notice">{state.notice}</p>}
         <div class="felt">
           <Banker state={state} />
           <div class="head">
@@ -52,17 +55,31 @@ export function Table() {
             <Deck deal={state.deal} stage={stage.value} />
           </div>
           <Board state={state} />
+          <Seats />
+          <Call />
+        </div>
+        <div class={`info ${revealed.value ? "over" : ""}`}>
+          <Road />
           <div class="story" role="status">
             <Story state={state} />
           </div>
+          <CrowdButtons state={state} />
+          <Sidebar state={state} />
         </div>
         <Controls />
       </main>
-      <aside aria-label={t("牌桌信息", "About this table")}>
-        <Road />
-        <Winners />
-        <Queue state={state} />
-      </aside>
+    </div>
+  );
+}
+
+/** Only a large screen has room for it. Others have the same in the crowd's panel. */
+function Sidebar({ state }: { state: TableState }) {
+  return (
+    <div class="sidebar">
+      <h2>{t("上庄队列", "Queue to bank")}</h2>
+      <Queue state={state} />
+      <h2>{t("上局大赢家", "Last round's winners")}</h2>
+      <Winners winners={shownRounds.value[0]?.winners ?? []} />
     </div>
   );
 }
@@ -72,24 +89,21 @@ function Header({ state }: { state: TableState }) {
     muted.value = !muted.value;
   };
   return (
-    <header class="bar">
+    <header>
       <IconButton name="back" label={t("离开", "Leave")} onClick={() => goTo("")} />
       <h1>
         {tableName(state)}
-        <small>
-          {t(
-            `第 ${state.round} 局 · ${state.playerCount} 人`,
-            `Round ${state.round} · ${state.playerCount} playing`,
-          )}
-        </small>
+        <small>{t(`第 ${state.round} 局`, `Round ${state.round}`)}</small>
       </h1>
-      <Shield state={state} />
-      <IconButton
-        name={muted.value ? "muted" : "sound"}
-        label={muted.value ? t("打开声音", "Unmute") : t("静音", "Mute")}
-        onClick={mute}
-      />
-      <IconButton name="menu" label={t("菜单", "Menu")} onClick={() => show(<Menu />)} />
+      <div class="tools">
+        <Shield state={state} />
+        <IconButton
+          name={muted.value ? "muted" : "sound"}
+          label={muted.value ? t("打开声音", "Unmute") : t("静音", "Mute")}
+          onClick={mute}
+        />
+        <IconButton name="menu" label={t("菜单", "Menu")} onClick={() => show(<Menu />)} />
+      </div>
     </header>
   );
 }

@@ -1,0 +1,1 @@
+"""What players see of each other: seats, the list of players, phrases and leaderboards."""

@@ -1,0 +1,38 @@
+"""The route of a room's leaderboards, which all who ask share."""
+
+from functools import partial
+from typing import Final
+
+from aiohttp import web
+from cachetools import TTLCache
+
+from jiule.gateway.identity.directory import Directory
+from jiule.gateway.peers import Peers
+from jiule.gateway.web.problems import Problem
+from jiule.gateway.web.shared_answers import Answer, SharedAnswers
+from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.wire import to_json
+from jiule.runtime.settings.model import Settings
+from jiule.v1 import wallet_pb2
+
+_KEPT_SECONDS: Final = 3
+
+
+def leaderboard_route(settings: Settings, peers: Peers, directory: Directory) -> web.RouteDef:
+    room_ids = {room.id for room in settings.rooms}
+    answers = SharedAnswers(TTLCache(len(room_ids), _KEPT_SECONDS))
+
+    async def fetch(room_id: str) -> Answer:
+        asked = wallet_pb2.GetLeaderboardRequest(room_id=room_id)
+        board = (await call(peers.wallet.GetLeaderboard, asked)).leaderboard
+        await directory.disguise([one.player for one in (*board.today, *board.week)])
+        return Answer(to_json(board))
+
+    async def serve(request: web.Request) -> web.Response:
+        if not settings.crowd.leaderboards:
+            raise Problem(403, "this server has no leaderboards")
+        if (room_id := request.match_info["room"]) not in room_ids:
+            raise Problem(404, "there is no such room")
+        return (await answers.get(room_id, partial(fetch, room_id))).to(request)
+
+    return web.get("/v1/rooms/{room}/leaderboard", serve)

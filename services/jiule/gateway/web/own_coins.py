@@ -1,0 +1,90 @@
+"""The routes by which players see their own results and coins, and take a top-up."""
+
+from aiohttp import web
+
+from jiule.gateway.identity.accounts import Accounts, Identity
+from jiule.gateway.peers import Peers
+from jiule.gateway.web.bodies import respond
+from jiule.gateway.web.parameters import bearer_of, flag_of, page_of, table_id_of, whole_number
+from jiule.gateway.web.problems import Problem
+from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.wire import to_fields
+from jiule.runtime.settings.model import Settings, TopUpSettings
+from jiule.v1 import play_pb2, wallet_pb2
+
+
+class CoinRoutes:
+    def __init__(self, settings: Settings, accounts: Accounts, peers: Peers) -> None:
+        self._settings = settings
+        self._limits = settings.limits
+        self._accounts = accounts
+        self._wallet = peers.wallet
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get("/v1/me/top-up", self.top_up_offer),
+            web.post("/v1/me/top-up", self.top_up),
+            web.get("/v1/me/results", self.results),
+            web.get("/v1/me/entries", self.entries),
+            web.get("/v1/tables/{table}/rounds/{round}/result", self.result),
+            web.get("/v1/tables/{table}/rounds/{round}/bets", self.sealed_bets),
+        ]
+
+    async def top_up_offer(self, request: web.Request) -> web.Response:
+        who = await self._who(request)
+        offer, asked = self._offer_for(who), wallet_pb2.GetTopUpRequest(player_id=who.player_id)
+        due_in_ms = (await call(self._wallet.GetTopUp, asked)).due_in_ms
+        return respond(
+            play_pb2.TopUpOffer(coins=offer.coins, below=offer.below, due_in_ms=due_in_ms)
+        )
+
+    async def top_up(self, request: web.Request) -> web.Response:
+        who = await self._who(request)
+        self._offer_for(who)
+        asked = wallet_pb2.TopUpRequest(player_id=who.player_id)
+        return respond(to_fields(await call(self._wallet.TopUp, asked)))
+
+    async def result(self, request: web.Request) -> web.Response:
+        asked = wallet_pb2.GetResultsRequest(
+            player_ids=[(await self._who(request)).player_id],
+            table_id=table_id_of(request),
+            round=whole_number("round", request.match_info["round"]),
+        )
+        results = (await call(self._wallet.GetResults, asked)).results
+        return respond(play_pb2.ResultList(results=results))
+
+    async def results(self, request: web.Request) -> web.Response:
+        who, page = await self._who(request), page_of(request, self._limits)
+        asked = wallet_pb2.ListResultsRequest(
+            player_id=who.player_id, with_balances=flag_of(request, "balances"), **page
+        )
+        found = await call(self._wallet.ListResults, asked)
+        return respond(play_pb2.ResultList(results=found.results, next=found.next))
+
+    async def entries(self, request: web.Request) -> web.Response:
+        who, page = await self._who(request), page_of(request, self._limits)
+        asked = wallet_pb2.ListEntriesRequest(
+            player_id=who.player_id, with_balances=flag_of(request, "balances"), **page
+        )
+        found = await call(self._wallet.ListEntries, asked)
+        return respond(play_pb2.EntryList(entries=found.entries, next=found.next))
+
+    async def sealed_bets(self, request: web.Request) -> web.Response:
+        asked = wallet_pb2.ProveBetsRequest(
+            player_id=(await self._who(request)).player_id,
+            table_id=table_id_of(request),
+            round=whole_number("round", request.match_info["round"]),
+        )
+        return respond(
+            play_pb2.SealedBetList(bets=(await call(self._wallet.ProveBets, asked)).bets)
+        )
+
+    async def _who(self, request: web.Request) -> Identity:
+        return await self._accounts.identify(bearer_of(request))
+
+    def _offer_for(self, who: Identity) -> TopUpSettings:
+        external = self._settings.accounts.external
+        free_coins = who.claims.session_id or (external and external.starting_grant)
+        if self._settings.daily_top_up is None or not free_coins:
+            raise Problem(403, "this server gives you no top-ups")
+        return self._settings.daily_top_up

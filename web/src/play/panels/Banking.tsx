@@ -1,0 +1,96 @@
+/** Choosing how much to risk as banker. */
+
+import { useState } from "preact/hooks";
+import { exact, t, unrounded } from "../../shared/language";
+import { own } from "../state/link";
+import { show } from "../state/screen";
+import { shownBalance } from "../state/table";
+import { isStray } from "../state/taps";
+import { Queue } from "../table/Bank";
+import { Panel } from "./Panel";
+
+/** Digits of any width, with or without separators between the thousands. */
+function amountIn(text: string): bigint | undefined {
+  const plain = text.normalize("NFKC").trim();
+  return /^(\d+|\d{1,3}([, ]\d{3})+)$/.test(plain) ? BigInt(plain.replace(/\D/g, "")) : undefined;
+}
+
+export function Banking() {
+  /** Undefined for the whole balance, whatever that is when their turn comes. */
+  const [typed, setTyped] = useState<string>();
+  const state = own.table.value;
+  if (!state?.room) return null;
+  const [least, most] = [state.room.bankerMinimum, shownBalance.value?.available ?? 0n];
+  const amount = typed === undefined ? most : amountIn(typed);
+  const range = `${exact(least)} – ${exact(most)}`;
+  const isValid = amount !== undefined && amount >= least && amount <= most;
+  const isOnline = own.status.value === "online";
+  const apply = (event: Event) => {
+    event.preventDefault();
+    if (!isValid || !isOnline) return;
+    void own.askOfBank("apply", typed === undefined ? undefined : amount);
+    show();
+  };
+  const slide = (percent: number) => {
+    const chosen = least + ((most - least) * BigInt(percent)) / 100n;
+    setTyped(percent === 100 ? undefined : exact(chosen));
+  };
+  const share = isValid && most > least ? Number((100n * (amount - least)) / (most - least)) : 100;
+  return (
+    <Panel title={t("申请上庄", "Apply to bank")}>
+      {most < least ? (
+        <p class="caveat">
+          {t(
+            `上庄需要 ${unrounded(least)} 金币，你现在可用 ${exact(most)}。`,
+            `You need ${unrounded(least)} coins to bank, and have ${exact(most)} available.`,
+          )}
+        </p>
+      ) : (
+        <form onSubmit={apply}>
+          <label>
+            {t(`带多少金币（${range}）`, `Coins to risk (${range})`)}
+            <input
+              inputMode="numeric"
+              value={typed ?? ""}
+              placeholder={t(`全部金币（${exact(most)}）`, `All my coins (${exact(most)})`)}
+              aria-invalid={!isValid}
+              onInput={({ currentTarget }) => setTyped(currentTarget.value || undefined)}
+            />
+          </label>
+          <div class="stepper">
+            <button type="button" class="plain" onClick={() => slide(0)}>
+              {t("最低", "Least")}
+            </button>
+            <input
+              type="range"
+              aria-label={t("从最低到全部", "From the least to all")}
+              value={share}
+              onInput={({ currentTarget }) => slide(Number(currentTarget.value))}
+            />
+            <button type="button" class="plain" onClick={() => slide(100)}>
+              {t("全部", "All")}
+            </button>
+          </div>
+          <p class={isValid ? "quiet" : "failure"} role="status">
+            {isValid
+              ? t(
+                  `你最多输掉${typed === undefined ? "全部金币" : ` ${exact(amount)}`}。赢来的金币会加进去；剩下不足 ${unrounded(least)} 或坐满 ${state.room.bankerRounds} 局时自动下庄。`,
+                  `You can lose at most ${typed === undefined ? "all your coins" : exact(amount)}. Winnings are added to it. You are stood down when it falls below ${unrounded(least)}, or after ${state.room.bankerRounds} rounds.`,
+                )
+              : t(`请输入 ${range} 之间的整数`, `Enter a whole number in the range ${range}`)}
+          </p>
+          <button
+            type="submit"
+            class="primary"
+            disabled={!isValid || !isOnline}
+            onClick={(event) => isStray() && event.preventDefault()}
+          >
+            {isOnline ? t("确认上庄", "Join the queue") : t("已断开", "Disconnected")}
+          </button>
+        </form>
+      )}
+      <h3>{t("上庄队列", "Queue to bank")}</h3>
+      <Queue state={state} />
+    </Panel>
+  );
+}

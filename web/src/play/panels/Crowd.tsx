@@ -1,0 +1,98 @@
+/** Everybody at the table: the list, the leaderboards, last round's winners and the queue to bank. */
+
+import { useState } from "preact/hooks";
+import { coins, exact, signed, t, tone } from "../../shared/language";
+import { useLoaded } from "../../shared/useLoaded";
+import { Avatar } from "../art/Avatar";
+import { Name } from "../Name";
+import { config } from "../state/config";
+import { own } from "../state/link";
+import { show } from "../state/screen";
+import { concealed, shownRounds } from "../state/table";
+import { Queue } from "../table/Bank";
+import { Ranking, Winners } from "./Leaderboards";
+import { Looks } from "./Looks";
+import { Failure, Panel, Tabs } from "./Panel";
+
+export function Crowd() {
+  const tabs: [string, string][] = [
+    ["last", t("上局", "Winners")],
+    ["queue", t("排庄", "Queue")],
+  ];
+  if (config.value?.leaderboards) tabs.unshift(["ranking", t("排行榜", "Leaders")]);
+  if (config.value?.playerList) tabs.unshift(["players", t("玩家", "Players")]);
+  const [tab, setTab] = useState(tabs[0][0]);
+  const state = own.table.value;
+  if (!state?.room) return null;
+  const count = exact(state.playerCount);
+  return (
+    <Panel title={t(`本桌 ${count} 人`, `${count} at this table`)}>
+      <Tabs tabs={tabs} chosen={tab} choose={setTab} />
+      {tab === "players" && <Players tableId={state.tableId} />}
+      {tab === "ranking" && <Ranking room={state.room} />}
+      {tab === "last" && <Winners winners={shownRounds.value[0]?.winners ?? []} />}
+      {tab === "queue" && <Queue state={state} />}
+      <button type="button" class="link" onClick={() => show(<Looks />)}>
+        {t("头像与匿名", "Avatar and privacy")}
+      </button>
+    </Panel>
+  );
+}
+
+function Players({ tableId }: { tableId: string }) {
+  /** Where each page so far began. The last is the one that is shown. */
+  const [starts, setStarts] = useState([0]);
+  const { value: page, error } = useLoaded(async () => {
+    const { players, message } = await own.client.listPlayers(tableId, starts.at(-1));
+    if (!players) throw new Error(message);
+    return players;
+  }, [starts, concealed.value]);
+  const next = page?.next;
+  return (
+    <>
+      <Failure error={error} />
+      <ul class="members">
+        {page?.members.map(({ player, lastStake, net }, at) => (
+          <li key={player?.playerId || at}>
+            <Avatar player={player} />
+            <Name player={player} />
+            {!concealed.value && (
+              <span class="amounts">
+                <b class={tone(net)}>{signed(net)}</b>
+                {lastStake > 0n && (
+                  <small>{t(`上局押 ${coins(lastStake)}`, `Staked ${coins(lastStake)}`)}</small>
+                )}
+              </span>
+            )}
+          </li>
+        ))}
+      </ul>
+      {(next || starts.length > 1) && (
+        <div class="stepper">
+          <button
+            type="button"
+            class="plain"
+            disabled={starts.length < 2}
+            onClick={() => setStarts(starts.slice(0, -1))}
+          >
+            {t("上一页", "Previous")}
+          </button>
+          <button
+            type="button"
+            class="plain"
+            disabled={!next || starts.includes(next)}
+            onClick={() => next && setStarts([...starts, next])}
+          >
+            {t("下一页", "Next")}
+          </button>
+        </div>
+      )}
+      <p class="quiet">
+        {t(
+          "输赢从入座时算起。人很多时只列出一部分。",
+          "Wins and losses count from sitting down. A large table lists only some of its players.",
+        )}
+      </p>
+    </>
+  );
+}

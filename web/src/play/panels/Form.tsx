@@ -1,0 +1,71 @@
+import type { ComponentChildren } from "preact";
+import { useId, useState } from "preact/hooks";
+import { t } from "../../shared/language";
+import { IconButton } from "../Icon";
+import { Failure } from "./Panel";
+
+interface FormProps {
+  action: string;
+  submit(fields: Record<string, unknown>): Promise<void>;
+  invalid?: string;
+  children?: ComponentChildren;
+}
+
+export function Form({ action, submit, invalid, children }: FormProps) {
+  const [error, setError] = useState<Error>();
+  const [busy, setBusy] = useState(false);
+  const onSubmit = (event: Event) => {
+    event.preventDefault();
+    setBusy(true);
+    submit(Object.fromEntries(new FormData(event.target as HTMLFormElement)))
+      .then(() => setError(undefined), setError)
+      .finally(() => setBusy(false));
+  };
+  const byStatus = {
+    401: t("用户名或密码不对", "The username or the password is wrong"),
+    403: t("密码不对，或账号已被停用", "The password is wrong, or the account is suspended"),
+    409: t("这个用户名已被占用", "That username is taken"),
+    422: t(invalid ?? "用户名须为 2 至 40 个字母、汉字或数字，密码至少 8 位", error?.message ?? ""),
+  };
+  return (
+    <form onSubmit={onSubmit}>
+      {children}
+      <Failure error={error} byStatus={byStatus} />
+      <button type="submit" class={children ? "primary" : "plain"} disabled={busy}>
+        {action}
+      </button>
+    </form>
+  );
+}
+
+export const Username = () => (
+  <label>
+    {t("用户名", "Username")}
+    <input name="username" autocomplete="username" autocapitalize="off" required />
+  </label>
+);
+
+export function Password(props: { name?: string; label: string; isNew?: boolean }) {
+  const [isShown, setShown] = useState(false);
+  const id = useId();
+  return (
+    <div class="password">
+      <label for={id}>{props.label}</label>
+      <input
+        id={id}
+        type={(isShown ? "text" : "password") as "text"}
+        name={props.name ?? "password"}
+        autocomplete={props.isNew ? "new-password" : "current-password"}
+        autocapitalize="off"
+        spellcheck={false}
+        minLength={props.isNew ? 8 : 1}
+        required
+      />
+      <IconButton
+        name={isShown ? "hidden" : "shown"}
+        label={isShown ? t("隐藏", "Hide") : t("显示", "Show")}
+        onClick={() => setShown(!isShown)}
+      />
+    </div>
+  );
+}
