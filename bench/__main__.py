@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import uvloop
 
-from bench import bets, browsers, crowds, fan_out, own_state, serial, settlement
+from bench import bets, browsers, company, crowds, fan_out, frames, own_state, serial, settlement
 from bench.figures import Figure, comparison, spread
 from bench.rig import Rig, feel_pace
 from jiule.local.kafka import Kafka
@@ -22,11 +22,11 @@ ROWS = {
         fan_out.fan_out, bets.bets, settlement.settlement, settlement.history, crowds.crowd,
         crowds.taps, browsers.browsers, own_state.own_state, serial.row, serial.steps,
         crowds.cover, crowds.climb, crowds.far, crowds.farther, crowds.stampede, crowds.tables,
-        crowds.soak,
+        crowds.soak, company.company, frames.frames,
     )
 }  # fmt: skip
 # These hold their own comparison: with other servers, or with another part of the same run.
-ALONE = {"fan-out", "history", "own-state", "soak"}
+ALONE = {"company", "fan-out", "frames", "history", "own-state", "soak"}
 
 
 async def take_turn(row, rig):

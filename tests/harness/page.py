@@ -4,7 +4,10 @@ import json
 
 from playwright.async_api import expect
 
+from jiule.client import Client
 from tests.harness.site import room
+
+PLACES = ["shun", "tian", "dao", "bridge", "shun-corner", "dao-corner"]
 
 
 def button(page, name):
@@ -34,11 +37,24 @@ async def shows_its_balance(site, page):
     return available
 
 
-async def table_site(new_site, betting=6, reveal=1.5, **settings):
-    rooms = [room("hall-1", 1, betting, reveal, **settings.pop("room", {}))]
+async def table_site(new_site, betting=6, reveal=1.5, waiting=1, **settings):
+    rooms = [room("hall-1", waiting, betting, reveal, **settings.pop("room", {}))]
     site = await (await new_site(rooms=rooms, **settings)).launch()
     site.table_url = f"{site.url}/#/table/hall-1"
     return site
+
+
+async def add_bots(site, count):
+    """They sit down, and do nothing."""
+    for number in range(count):
+        bot = await Client.guest(site.url, f"阿福{number}", bot=True)
+        await (await site.stack.enter_async_context(bot)).join("hall-1")
+
+
+async def apply_to_bank(page):
+    """With the whole balance."""
+    await page.locator(".actions button").last.click()
+    await page.locator("dialog [type=submit]").press("Enter")
 
 
 async def session_of(page):

@@ -14,6 +14,7 @@ from jiule.runtime.errors import SetupError
 ROOT = Path(__file__).resolve().parents[2]
 CONDA = {"helm": "kubernetes-helm", "nginx": "nginx"}
 DEBIAN = {"pgbouncer": "pgbouncer", "prometheus": "prometheus", "promtool": "prometheus"}
+BROWSERS = {"chromium": "chromium", "WebKitWebDriver": "webkit2gtk-driver", "xvfb-run": "xvfb"}
 
 
 def cannot_run(why):
@@ -75,14 +76,14 @@ def libraries_of(program):
 
 
 def main():
-    if not shutil.which("chromium") and shutil.which("apt-get") and os.geteuid() == 0:
-        packages = ["chromium", "fonts-noto-cjk", "fonts-noto-color-emoji"]
+    if not all(map(shutil.which, BROWSERS)) and shutil.which("apt-get") and os.geteuid() == 0:
+        packages = [*BROWSERS.values(), "xauth", "fonts-noto-cjk", "fonts-noto-color-emoji"]
         apt = {"env": {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}, "check": True}
         subprocess.run(["apt-get", "-qq", "update"], **apt)
         subprocess.run(["apt-get", "-qqy", "install", "--no-install-recommends", *packages], **apt)
     installed(*POSTGRESQL)
     kafka_jars()
-    for name in (*CONDA, *DEBIAN, "chromium"):
+    for name in (*CONDA, *DEBIAN, *BROWSERS):
         try:
             find(name)
         except (SetupError, subprocess.CalledProcessError) as error:

@@ -71,3 +71,41 @@ def test_an_applicant_who_leaves_while_being_seated_cannot_keep_the_bank():
     asked = bank.ask_for_seating(Bank(queue=("a",)))
     seated = bank.seated(bank.without(asked, ["a"], Reason.LEFT_TABLE), "a")
     assert (seated.why_leaving, bank.keep(seated, "a")) == (Reason.LEFT_TABLE, Refusal.NOT_BANKER)
+
+
+LEAST = ROOM.banker_minimum
+
+
+def applied(one, player_id, amount):
+    return bank.apply(one, ROOM, player_id, 3 * LEAST, False, amount)
+
+
+@pytest.mark.parametrize(
+    ("amount", "refusal"),
+    [
+        *((amount, Refusal.BELOW_BANKER_MINIMUM) for amount in (-1, 0, LEAST - 1)),
+        (3 * LEAST + 1, Refusal.NOT_ENOUGH_COINS),
+    ],
+)
+def test_an_amount_is_from_the_minimum_to_the_balance(amount, refusal):
+    assert applied(Bank(), "a", amount) is refusal
+
+
+def test_applying_again_changes_the_amount_and_keeps_the_place():
+    queue = applied(applied(applied(Bank(), "a", LEAST), "b", LEAST), "a", 2 * LEAST)
+    sitting = bank.seated(bank.ask_for_seating(queue), "a")
+    assert (sitting.amount, sitting.queue_amounts) == (2 * LEAST, (("b", LEAST),))
+    assert applied(sitting, "a", 2 * LEAST) == sitting
+    assert applied(sitting, "a", LEAST) is Refusal.ALREADY_BANKER
+    assert applied(bank.withdraw(sitting, "b"), "b", None).queue_amounts == ()
+
+
+def test_a_banker_never_risks_more_than_the_amount_and_its_winnings():
+    room, sitting = replace(ROOM, banker_rounds=9), Bank("a", amount=LEAST + 10)
+    for net, limit, leaving in ((5, LEAST + 15, False), (-15, LEAST, False), (-1, LEAST - 1, True)):
+        sitting = bank.after_round(sitting, room, net)
+        assert (bank.terms_for_round(sitting, room).table_limit, sitting.leaving) == (
+            limit,
+            leaving,
+        )
+    assert bank.terms_for_round(sitting, replace(room, table_limit=7)).table_limit == 7

@@ -25,9 +25,11 @@ async def visit(browser):
     """Opens a page as a new visitor. A script error or a breach of the CSP fails the test."""
     contexts, errors = [], []
 
-    async def open(url, locale="zh-CN", phone=True, before=None):
+    async def open(url, locale="zh-CN", phone=True, before=None, first_visit=False):
         context = await browser.new_context(locale=locale, **(PHONE if phone else DESKTOP))
         contexts.append(context)
+        if not first_visit:
+            await context.add_init_script("try { localStorage['jiule.guide'] = 3 } catch {}")
         page = await context.new_page()
         page.on("pageerror", errors.append)
         page.on(

@@ -2,12 +2,12 @@
 
 from playwright.async_api import expect
 
-from tests.harness.page import button, session_of, signed_in_as, table_site, told
+from tests.harness.page import apply_to_bank, button, session_of, signed_in_as, table_site, told
 from tests.harness.site import GRANT
 
 
 async def seated(page):
-    await button(page, "我要上庄").click()
+    await apply_to_bank(page)
     await expect(told(page)).to_contain_text("你现在是庄家")
 
 
@@ -16,6 +16,7 @@ async def test_a_double_tap_applies_and_does_not_withdraw(new_site, visit):
     page, watcher = await visit(site.table_url), await site.player("hall-1")
     await page.wait_for_selector(".board.open")
     await button(page, "我要上庄").dblclick(delay=150)
+    await button(page, "确认上庄").dblclick(delay=150)
     await expect(button(page, "取消排队 #1")).to_be_enabled()
     assert len(watcher.tables["hall-1"].queue) == 1
     await button(page, "取消排队 #1").dblclick(delay=150)
@@ -27,7 +28,7 @@ async def test_each_change_of_place_comes_with_its_reason(new_site, visit):
     site = await table_site(new_site, betting=2.5, reveal=0.5, room={"banker_rounds": 2})
     banker, applicant = await visit(site.table_url), await visit(site.table_url, "en")
     await seated(banker)
-    await button(applicant, "Bank").click()
+    await apply_to_bank(applicant)
     await expect(button(applicant, "Withdraw #1")).to_be_visible()
     player_id = (await session_of(applicant))["playerId"]
     debit = {"key": "k", "playerId": player_id, "amount": 1 - GRANT}
@@ -72,3 +73,30 @@ async def test_a_banker_can_take_back_leaving_and_is_warned_in_the_reveal(new_si
     before = watcher.tables["hall-1"]
     state = await watcher.wait_for_phase("hall-1", 2, before.round)
     assert state.banker.player_id == (await session_of(page))["playerId"]
+
+
+async def test_an_applicant_chooses_what_to_risk_and_sees_what_is_against_them(
+    new_site, visit, look
+):
+    site = await table_site(new_site, betting=5, reveal=600, waiting=12)
+    page, bettor = await visit(site.table_url), await site.player("hall-1")
+    await button(page, "我要上庄").click()
+    for wrong in ("99999999", "200000001", "1.5e8", "1,50000000", "-100000000"):
+        await page.get_by_role("textbox").fill(wrong)
+        await expect(button(page, "确认上庄")).to_be_disabled()
+    await page.get_by_role("textbox").fill("１２０，０００，０００")
+    await look(page, "banking-amount")
+    await button(page, "确认上庄").click()
+    await expect(told(page)).to_contain_text("你现在是庄家")
+    await bettor.apply_to_bank("hall-1", 150_000_000)
+    await page.locator(".crowd-button").click()
+    await button(page, "排庄").click()
+    await expect(page.get_by_role("dialog").locator(".queue b")).to_have_text("1.5亿")
+    await page.keyboard.press("Escape")
+    state = await bettor.wait_for_phase("hall-1", 2)
+    await bettor.bet("hall-1", state.round, 1, 700)
+    assert state.frozen == 120_000_000
+    await expect(page.locator(".hint")).to_have_text("你是庄家 · 闲家共押 700带 1.2亿 · 累计 0")
+    net = -(await bettor.wait_for_result("hall-1", state.round)).net
+    await expect(page.locator(".nets b")).to_have_text(f"{net:+}")
+    await expect(page.get_by_test_id("banker")).to_contain_text(f"{net:+}")

@@ -9,7 +9,15 @@ from examples.embed_site import make_site, settings_for
 from jiule.client import Client
 from jiule.client.bots import play_for_ever
 from jiule.local.children import free_port
-from tests.harness.page import bet, betting_opens, button, shows_its_balance, table_site, wallet_of
+from tests.harness.page import (
+    apply_to_bank,
+    bet,
+    betting_opens,
+    button,
+    shows_its_balance,
+    table_site,
+    wallet_of,
+)
 from tests.harness.proxy import Proxy
 from tests.harness.site import GRANT, room
 from tests.harness.till import locked
@@ -27,7 +35,7 @@ async def test_one_player_banks_and_another_bets_through_a_round(new_site, visit
     bettor = await visit(site.url.replace("127.0.0.1", "table.test"))
     banker = await visit(f"{site.url}/#/table/hall-1", "en-GB", phone=False)
     assert await bettor.evaluate("crypto.subtle") is None
-    await button(banker, "Bank").click()
+    await apply_to_bank(banker)
     await expect(bettor.get_by_role("link", name=re.compile("百人场1"))).to_contain_text("1亿")
     await look(bettor, "lobby-phone")
     await bettor.get_by_role("link", name=re.compile("百人场1")).click()
@@ -51,7 +59,7 @@ async def test_one_player_banks_and_another_bets_through_a_round(new_site, visit
     shown, is_over = await early.json_value()
     assert is_over or shown == f"{GRANT - 20_000:,}"
     net = int((await bettor.get_by_test_id("net").inner_text()).replace(",", ""))
-    await expect(bettor.locator(".reasons li")).to_have_count(3)
+    await expect(bettor.locator(".why")).to_have_count(6)
     await asyncio.gather(look(bettor, "reveal-phone", False), look(banker, "reveal-desktop", False))
     assert await shows_its_balance(site, bettor) == GRANT + net
     await shows_its_balance(site, banker)
@@ -142,7 +150,7 @@ async def test_a_refusal_is_given_in_words_and_last_rounds_bets_can_be_repeated(
     await betting_opens(page)
     await bet(page, "shun", "100")
     await page.get_by_test_id("shun").click()
-    await expect(page.locator(".failed-bets")).to_contain_text("超过该区域上限")
+    await expect(page.locator(".toast")).to_contain_text("超过该区域上限")
     await betting_opens(page)
     await button(page, "续押").click()
     await expect(page.locator(".mine.placed")).to_have_text("我 100")
@@ -159,7 +167,7 @@ async def test_a_banker_with_a_wrong_clock_and_stopped_timers_keeps_the_seat(new
         await page.clock.install(time=1_000_000)
 
     page = await visit(site.table_url, before=wrong_clock)
-    await button(page, "我要上庄").click()
+    await apply_to_bank(page)
     await expect(button(page, "我要下庄")).to_be_visible()
     await expect(page.get_by_role("timer")).to_have_text("2")
     watcher = await site.player("hall-1")
@@ -336,7 +344,7 @@ async def test_the_cards_are_shown_and_checked_while_the_payment_waits(new_site,
     await bet(page, "shun", "100")
     (account,) = await site.sql("SELECT id FROM jiule_wallet.accounts WHERE held = 100")
     async with locked(site, account["id"]):
-        await expect(page.locator(".reasons li")).to_have_count(3, timeout=20_000)
+        await expect(page.locator(".why")).to_have_count(6, timeout=20_000)
         await page.wait_for_selector(".round.proved")
         await expect(page.locator(".net")).to_have_text("派彩中…")
         assert await shows_its_balance(site, page) == GRANT - 100

@@ -11,7 +11,7 @@ from jiule.gateway.play.connection import Connection
 from jiule.gateway.play.fan_out import FanOut
 from jiule.gateway.play.frames import write_frame
 from jiule.runtime.process.service import Lifetime, Service, cancel
-from jiule.v1 import game_pb2, play_pb2
+from jiule.v1 import crowd_pb2, game_pb2, play_pb2
 from tests.harness.clock import VirtualLoop
 from tests.harness.waiting import until
 
@@ -129,3 +129,31 @@ async def test_a_slow_socket_gets_whole_frames_and_skips_to_the_newest():
         await until(lambda: has(slow, states[3]))
         assert got[quick] == b"".join(map(framed, states))
         assert got[slow] == b"".join(map(framed, states[:2] + states[3:]))
+
+
+def test_the_crowd_goes_with_the_next_state_or_waits_longer_the_more_are_watching():
+    async def scenario():
+        async with table() as at:
+            (_, plain), seats = await at.seat(), [await at.seat() for _ in range(200)]
+            for connection, _ in seats:
+                at.fan_out.add(connection, with_crowd=True)
+            crowds = [crowd_pb2.Crowd(table_id=name) for name in "ab"]
+            first, second = (
+                write_frame(play_pb2.ServerFrame(crowd=one), as_json=False) for one in crowds
+            )
+
+            async def after(seconds):
+                await asyncio.sleep(seconds)
+                return {read(far) for _, far in seats}, read(plain)
+
+            await after(1)
+            at.fan_out.show_crowd(crowds[0])
+            assert await after(0.39) == ({b""}, b"")
+            assert await after(0.1) == ({first}, b"")
+            at.fan_out.show_crowd(crowds[1]), at.fan_out.show(state(1))
+            assert await after(0.1) == ({framed(state(1)) + second}, framed(state(1)))
+            at.fan_out.show(state(2))
+            assert await after(1) == ({framed(state(2))}, framed(state(2)))
+
+    with asyncio.Runner(loop_factory=VirtualLoop) as runner:
+        runner.run(scenario())

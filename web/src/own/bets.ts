@@ -37,7 +37,7 @@ const NO_STAKES = [0n, 0n, 0n, 0n, 0n, 0n];
 const ROUNDS_KEPT = 5;
 
 export const sum = (amounts: bigint[]) => amounts.reduce((total, one) => total + one, 0n);
-const larger = (a: bigint[], b: bigint[]) =>
+export const larger = (a: bigint[], b: bigint[]) =>
   a.map((one, at) => ((b[at] ?? 0n) > one ? b[at] : one));
 const isOf = (part: Part, key: RoundKey) =>
   part.tableId === key.tableId && part.round === key.round;

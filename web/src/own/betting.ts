@@ -5,7 +5,7 @@ import { batch, computed } from "@preact/signals";
 import { newBetId } from "../client/client";
 import { MOST_BETS_LISTED } from "../fairness/ownPart";
 import { type Area, type Bet, BetSchema, Phase, Refusal } from "../gen/jiule/v1/game_pb";
-import { betsThatAre, stakesOf, sum } from "./bets";
+import { betsThatAre, larger, stakesOf, sum } from "./bets";
 import type { Own } from "./own";
 
 export type Obstacle = Refusal | "offline" | "notOpen";
@@ -25,10 +25,7 @@ export class Betting {
     const limit = state?.room?.areaLimit;
     if (!limit) return undefined;
     // The table's totals can lag behind the player's own bets.
-    const [total, mine] = [state.totals, stakesOf(this.own.part.value, "placed")].map(
-      (stakes) => stakes[area - 1] ?? 0n,
-    );
-    return limit - (total > mine ? total : mine);
+    return limit - larger(stakesOf(this.own.part.value, "placed"), state.totals)[area - 1];
   }
 
   /** By area, the stakes of the player's last round that are not yet on the table again. */

@@ -13,6 +13,7 @@ export function Purse() {
   const frozen = balance?.frozen ?? 0n;
   const staked = (balance?.held ?? 0n) - frozen;
   const forfeited = least(own.bets.forfeited(), staked);
+  const amount = balance ? exact(balance.available + frozen) : "…";
   return (
     <div class="purse">
       <button type="button" onClick={() => show(<History />)}>
@@ -32,7 +33,9 @@ export function Purse() {
             )}
             <bdi>{own.player.value?.name}</bdi>
           </small>
-          <b data-testid="balance">{balance ? exact(balance.available + frozen) : "…"}</b>
+          <b data-testid="balance" class={amount.length > 14 ? "long" : ""}>
+            {amount}
+          </b>
         </span>
       </button>
     </div>

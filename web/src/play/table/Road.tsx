@@ -24,18 +24,14 @@ function Marks({ record }: { record: RoundRecord }) {
 
 export function Road() {
   return (
-    <button
-      type="button"
-      class="road"
-      aria-label={t("路单", "Trend")}
-      onClick={() => show(<Trend />)}
-    >
-      <span class="doors">
+    <button type="button" class="road" onClick={() => show(<Trend />)}>
+      <span class="unseen">{t("路单", "Trend")}</span>
+      <span class="doors" aria-hidden="true">
         {DOORS.map((door) => (
           <span key={door}>{areaName(door)}</span>
         ))}
       </span>
-      <span class="columns">
+      <span class="columns" aria-hidden="true">
         {shownRounds.value.slice(0, MOST_IN_STRIP).map((record) => (
           <span key={record.round}>
             <Marks record={record} />

@@ -50,7 +50,7 @@ function Seat({ member: { player, net }, isBest }: { member: Member; isBest: boo
 }
 
 export function CrowdButtons({ state }: { state: TableState }) {
-  const count = state.playerCount;
+  const count = coins(state.playerCount);
   return (
     <>
       <button
@@ -60,7 +60,7 @@ export function CrowdButtons({ state }: { state: TableState }) {
         onClick={() => show(<Crowd />)}
       >
         <Icon name="people" />
-        <small>{coins(count)}</small>
+        <small>{count}</small>
       </button>
       {config.value?.phrases && (
         <IconButton name="talk" label={t("快捷语", "Phrases")} onClick={() => show(<Talk />)} />

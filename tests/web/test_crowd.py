@@ -1,0 +1,69 @@
+"""Seeing and hearing the other players."""
+
+from playwright.async_api import expect
+
+from tests.harness.page import add_bots, button, session_of, table_site, told
+
+
+async def test_seats_the_list_phrases_and_anonymity(new_site, visit, look):
+    site = await table_site(new_site, betting=600)
+    speaker, reader = await visit(site.table_url), await visit(site.table_url, "en")
+    await expect(reader.locator(".seats li")).to_have_count(2)
+    name = await speaker.locator(".purse bdi").inner_text()
+    await add_bots(site, 21)
+    await expect(reader.locator(".seats li:visible")).to_have_count(6)
+    await expect(reader.locator(".seats .bot")).to_have_text(["BOT"] * 6)
+
+    await button(speaker, "快捷语").click()
+    await look(speaker, "phrases")
+    await button(speaker, "祝大家好运").click()
+    await expect(reader.locator(".remarks")).to_have_text(f"{name}Good luck")
+    await expect(speaker.locator(".remarks")).to_have_text("")
+
+    await button(reader, "Players: 23").click()
+    await expect(reader.locator(".members li")).to_have_count(20)
+    await look(reader, "players")
+    await button(reader, "Next").click()
+    await expect(reader.locator(".members li")).to_have_count(3)
+    await reader.keyboard.press("Escape")
+    await button(reader, "Phrases").click()
+    await reader.get_by_label("Mute other players").check()
+    await reader.keyboard.press("Escape")
+    await button(speaker, "快捷语").click()
+    await button(speaker, "大笑").click()
+    await expect(speaker.locator(".remarks").get_by_role("img", name="大笑")).to_be_visible()
+
+    await button(speaker, "菜单").click()
+    await button(speaker, "头像与匿名").click()
+    await button(speaker, "龙").click()
+    await speaker.get_by_label("匿名", exact=True).click()
+    await expect(button(speaker, "龙")).to_have_attribute("aria-pressed", "true")
+    await look(speaker, "looks")
+    await expect(reader.locator(".seats")).to_contain_text("Anonymous")
+    assert await reader.locator(".remarks li").count() == 0
+    assert name not in await reader.locator(".table").inner_text()
+
+
+async def test_a_leaderboard_opens_from_the_lobby(new_site, visit, look):
+    site = await table_site(new_site, betting=600)
+    page = await visit(site.url)
+    await expect(page.locator(".purse bdi")).not_to_be_empty()
+    await site.sql(
+        """INSERT INTO jiule_wallet.standings SELECT 'hall-1', $1, day, 5, (day + 3) / 7, 70000
+           FROM (SELECT (jiule_wallet.now_ms() + 8 * 3600000) / 86400000 AS day) AS today""",
+        (await session_of(page))["playerId"],
+    )
+    await button(page, "排行榜").click()
+    await expect(page.locator(".ranks li")).to_contain_text("我+5")
+    await button(page, "本周").click()
+    await expect(page.locator(".ranks li")).to_contain_text("我+7万")
+    await look(page, "leaderboard")
+
+
+async def test_what_the_operator_has_switched_off_is_not_offered(new_site, visit):
+    off = dict.fromkeys(("seats", "player_list", "leaderboards", "phrases"), False)
+    page = await visit((await table_site(new_site, betting=600, crowd=off)).table_url)
+    await button(page, "玩家：1 人").click()
+    await expect(page.locator(".tabs button")).to_have_text(["上局", "排庄"])
+    await expect(page.locator(".talk, .seats li")).to_have_count(0)
+    await expect(told(page)).to_have_text("")
