@@ -31,12 +31,12 @@ async def talk_and_browse(site, talkers, tasks):
 
 
 async def reading(gateway):
-    waits = [await gateway.metric(f"jiule_acknowledge_seconds_{part}") for part in ("sum", "count")]
+    waits = [await gateway.metric(f"jiule_bet_acknowledge_seconds_{part}") for part in ("sum", "count")]
     return cpu_seconds(gateway.child.process.pid), *waits
 
 
 async def company(rig):
-    """One table, with half its players at a gateway that has all four, and half at one with none."""
+    """One table. Half its players are at a gateway with all four, and half at one with none."""
     options = {"rooms": [room(**CLOCK)], "replicas": {"gateway": 2}}
     async with rig.site(PLAYERS, **options) as site, asyncio.TaskGroup() as tasks:
         gateways = site.replicas["gateway"]

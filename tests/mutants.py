@@ -12,6 +12,22 @@ from tests.harness.tools import ROOT
 PYTEST = "-m pytest -x -q -p no:cacheprovider"
 BATCHES = "wallet/migrations/005_batches_and_chunks.sql"
 MUTANTS = {
+    "a banker's chosen amount": (
+        "table/calls.py", "terms_for_round(table.bank, table.round.room)", "table.round.room",
+        [f"{PYTEST} tests/web/test_banking.py -k chooses_what"],
+    ),
+    "hiding an anonymous player's id": (
+        "gateway/identity/directory.py", "if id(player) not in keep_ids:", "if False:",
+        [f"{PYTEST} tests/gateway/crowd -k anonymous"],
+    ),
+    "counting a round once in the leaderboards": (
+        "wallet/store/standings.py", "    if counted:", "    if False:",
+        [f"{PYTEST} tests/wallet/test_standings.py"],
+    ),
+    "the crowd's wait for a state": (
+        "gateway/play/fan_out.py", "watching * _CROWD", "0 * _CROWD",
+        [f"{PYTEST} tests/gateway/play/test_fan_out.py -k crowd"],
+    ),
     "the fence": (
         "table/store.py", "AND epoch = $2 AND version < $3", "AND $2::bigint > 0",
         [f"{PYTEST} tests/table -k fences"],
