@@ -31,7 +31,9 @@ async def talk_and_browse(site, talkers, tasks):
 
 
 async def reading(gateway):
-    waits = [await gateway.metric(f"jiule_bet_acknowledge_seconds_{part}") for part in ("sum", "count")]
+    waits = [
+        await gateway.metric(f"jiule_bet_acknowledge_seconds_{part}") for part in ("sum", "count")
+    ]
     return cpu_seconds(gateway.child.process.pid), *waits
 
 

@@ -109,3 +109,8 @@ def test_a_banker_never_risks_more_than_the_amount_and_its_winnings():
             leaving,
         )
     assert bank.terms_for_round(sitting, replace(room, table_limit=7)).table_limit == 7
+
+
+def test_an_applicant_who_is_seated_after_withdrawing_keeps_their_amount():
+    asked = bank.ask_for_seating(applied(Bank(), "a", LEAST))
+    assert bank.seated(applied(bank.withdraw(asked, "a"), "b", None), "a").amount == LEAST

@@ -171,6 +171,7 @@ async def test_a_replay_is_held_to_its_proof(new_site, visit, look):
     await (await site.player("hall-1")).wait_for_phase("hall-1", 1, 2)
     network = await Meddler.before(site)
     page = await visit(network.table_url, "en")
+    await button(page, "Trend").click()
     await page.get_by_title("Round 1", exact=True).click()
     await expect(page.locator(".verdict")).to_have_text("Round 1: checked")
 

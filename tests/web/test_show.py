@@ -33,7 +33,7 @@ def recording(page):
 
 
 async def test_a_round_is_called_dealt_and_explained_as_the_books_have_it(new_site, visit, look):
-    site = await table_site(new_site, betting=7, reveal=600, waiting=8)
+    site = await table_site(new_site, betting=9, reveal=600, waiting=8)
     page, other = await visit(site.table_url, before=recording), await site.player("hall-1")
     quiet = await visit(site.table_url, before=recording)
     await quiet.emulate_media(reduced_motion="reduce")
@@ -41,6 +41,7 @@ async def test_a_round_is_called_dealt_and_explained_as_the_books_have_it(new_si
     await page.get_by_role("radio", name="1,000", exact=True).check()
     round = await betting_opens(page)
     await other.bet("hall-1", round, DAO, 10_200)
+    await expect(page.locator(".piece")).to_have_count(3)
     for key in "123456":
         await page.keyboard.press(key)
     pays = await results_of(other, "hall-1", round)

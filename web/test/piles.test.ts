@@ -26,6 +26,13 @@ test("the player's own bet never passes for the crowd's, whichever news comes fi
   ]);
 });
 
+test("a stake from another device is taken back from the crowd once it is known", () => {
+  const piles = new Piles();
+  piles.noteStakes(on(1100), on(0), on(0), CHIPS);
+  piles.noteStakes(on(1100), on(1000), on(0), CHIPS);
+  expect([from(piles, "crowd"), from(piles, "own")]).toEqual([[100], [1000]]);
+});
+
 test("a pile is bounded", () => {
   const piles = new Piles();
   for (let total = 0; total < 1e7; total += 12_300)

@@ -85,7 +85,9 @@ def apply(
     amount: int | None = None,
 ) -> Bank | Refusal:
     """An applicant who applies again with another amount changes it, and keeps their place."""
-    amounts = {one: chosen for one, chosen in bank.queue_amounts if one in bank.queue}
+    # One who withdrew while the wallet was being asked may yet be seated.
+    wanted = {*bank.queue, *(bank.seating.applicant_ids if bank.seating else ())}
+    amounts = {one: chosen for one, chosen in bank.queue_amounts if one in wanted}
     if player_id in bank.queue and amounts.get(player_id) == amount:
         return bank
     if bank.has(player_id) and player_id not in bank.queue:

@@ -1,5 +1,6 @@
 """Seats, the list of players, phrases and leaderboards, across two gateways."""
 
+import asyncio
 import json
 
 import pytest
@@ -70,6 +71,7 @@ async def test_the_list_has_everybody_once_a_page_at_a_time(new_site):
         while skip or not pages:
             reply = await viewer.ask(listPlayers={"tableId": "t", "skip": skip})
             if "players" not in reply:
+                await asyncio.sleep(reply["retryAfterMs"] / 1000)
                 return False
             listed += [one["player"]["playerId"] for one in reply["players"]["members"]]
             skip, pages = reply["players"]["next"], pages + 1
@@ -121,7 +123,14 @@ async def test_an_anonymous_player_is_named_nowhere_but_to_staff(new_site):
     _, rounds = await site.ask("GET", "/v1/tables/t/rounds")
     seen = json.dumps([board, rounds, viewer.frames], ensure_ascii=False)
     assert [word for word in ("害羞", shy.player_id, "avatar") if word in seen] == []
-    assert "害羞" in str(await site.operate("GET", "/v1/tables/t/rounds"))
+
+    await shy.apply_to_bank("t")
+    state = await fresh(shy, banker=shy)
+    assert (state.banker.name, state.banker.anonymous) == ("", True)
+    for path in ("/v1/overview", "/v1/tables/t/rounds"):
+        assert "害羞" in str(await site.operate("GET", path))
+    await shy.wait_for_result("t", state.round), await shy.wait_for_phase("t", 2, state.round)
+    assert shy.player_id not in str(await site.ask("GET", "/v1/tables/t/rounds"))
     assert (await shy.get("/v1/me"))["player"].items() >= {**looks, "name": "害羞"}.items()
 
 
@@ -141,3 +150,17 @@ async def test_an_operator_switches_each_off(new_site, off):
         "phrases": said["refusal"] != "REFUSAL_SWITCHED_OFF",
     }
     assert [name for name, on in is_on.items() if not on] == [off]
+
+
+async def test_a_newcomer_is_not_shown_the_seats_of_long_ago(new_site):
+    site = await two_gateways(new_site, rooms=[room(betting=600)])
+    first, far = await watcher(site), await watcher(site, site.urls[1])
+    gone = await site.player("t", site.urls[1], "乙")
+    await first.next("crowd", lambda one: "乙" in names(one["seats"]))
+    await first.ws.close()
+    await far.next("crowd", lambda one: names(one["seats"]) == ["甲", "乙"])
+    await gone.leave("t")
+    await far.next("crowd", lambda one: names(one["seats"]) == ["甲"])
+
+    await asyncio.sleep(1)
+    assert "乙" not in str((await watcher(site)).frames)

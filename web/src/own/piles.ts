@@ -31,10 +31,21 @@ export class Piles {
   /** By area, the stakes that have had their chips. */
   private readonly drawn = { own: Array<bigint>(6).fill(0n), crowd: Array<bigint>(6).fill(0n) };
 
+  /** By area, what was last known to be placed or on its way. */
+  private readonly knownOwn = Array<bigint>(6).fill(0n);
+
   /** A bet that is still being sent may be in the totals, and must not pass for somebody else's. */
   noteStakes(totals: bigint[], placed: bigint[], sending: bigint[], values: number[]): void {
     for (const [index, mine] of placed.entries()) {
-      this.raise("crowd", index, (totals[index] ?? 0n) - mine - sending[index], values);
+      const others = (totals[index] ?? 0n) - mine - sending[index];
+      // The player's bets on another device can reach the totals before they are known as theirs.
+      const wasBetElsewhere = mine > this.knownOwn[index];
+      if (wasBetElsewhere && others < this.drawn.crowd[index]) {
+        this.drawn.crowd[index] = 0n;
+        this.pieces = this.pieces.filter((one) => one.index !== index || one.owner === "own");
+      }
+      this.knownOwn[index] = mine + sending[index];
+      this.raise("crowd", index, others, values);
       this.raise("own", index, mine, values);
     }
   }

@@ -52,6 +52,7 @@ class Handlers:
             tables=states,
             silent_table_ids=sorted(self._hub.tables.keys() - {one.table_id for one in states}),
         )
+        await self._directory.name(one for state in overview.tables for one in players_in(state))
         from_ms = (now_ms() // _MINUTE_MS - 59) * _MINUTE_MS
         request = books_pb2.GetTotalsRequest(from_ms=from_ms, period_ms=_MINUTE_MS)
         with suppress(Unavailable):

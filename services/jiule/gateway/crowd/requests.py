@@ -52,8 +52,8 @@ class CrowdRequests:
         if not 0 <= asked.skip < MOST_LISTED:
             why = f"skip must be from 0 to {MOST_LISTED - 1}."
             connection.refuse(request_id, Refusal.BROKEN_FRAME, why)
-        elif wait := self._pages.take(connection.player_id):
-            connection.ask_to_retry(request_id, "Too many pages.", int(wait * 1000) + 500)
+        elif wait := self._pages.take(connection.player_id) or crowd.seconds_until_page():
+            connection.ask_to_retry(request_id, "Too many pages.", int(wait * 1000) + 2000)
         else:
             self._spawn(answer())
 

@@ -26,6 +26,7 @@ MOST_LISTED: Final = 2000
 _REMARKS_SHOWN: Final = 6
 _REMARK_LASTS_MS: Final = 10_000
 _REMARKS_PER_SECOND: Final = 3
+_PAGES_PER_SECOND: Final = 20
 _LEAST_REST_SECONDS: Final = 0.2
 _REST_SECONDS_PER_PLAYER: Final = 1 / 5000
 _RETRY_SECONDS: Final = 3
@@ -47,9 +48,11 @@ class TableCrowd:
         self._uncounted: list[Iterable[game_pb2.Settled]] = []
         self._remarks: deque[crowd_pb2.Remark] = deque(maxlen=_REMARKS_SHOWN)
         self._chatter = Rates(_REMARKS_PER_SECOND, _REMARKS_SHOWN)
+        self._pages = Rates(_PAGES_PER_SECOND, 2 * _PAGES_PER_SECOND)
         self._banker_id, self._paid_round = "", 0
         self._own = table_pb2.CrowdSample()
         self._others: list[table_pb2.CrowdSample] = []
+        self._ranked: list[crowd_pb2.Member] = []
         self._shown = crowd_pb2.Crowd()
         self._news, self._own_changed = asyncio.Event(), asyncio.Event()
 
@@ -86,9 +89,13 @@ class TableCrowd:
         self._news.set()
         return True
 
+    def seconds_until_page(self) -> float:
+        """0 if there is room for one more. It bounds what all of a table's players can ask."""
+        return self._pages.take("")
+
     async def page(self, skip: int) -> crowd_pb2.MemberList:
         """The samples of all the gateways come first, and then the rest of this one's players."""
-        sampled = foremost(self._sampled(), MOST_LISTED)
+        sampled = self._ranked
         ids = {one.player.player_id for one in sampled}
         rest = self._members.others_than(ids, max(0, skip - len(sampled)))
         found = list(islice(chain(sampled[skip:], rest), PAGE + 1))
@@ -112,7 +119,9 @@ class TableCrowd:
         version = 0
         while True:
             if not (self._own.members or self._own_changed.is_set()):
+                # Nothing would keep them up to date, and a newcomer must not be shown them.
                 self._others = []
+                self._news.set()
                 await self._own_changed.wait()
             self._own_changed.clear()
             request = table_pb2.ShareCrowdRequest(
@@ -157,12 +166,15 @@ class TableCrowd:
 
     async def _show(self) -> None:
         crowd, since_ms = crowd_pb2.Crowd(table_id=self._table_id), now_ms() - _REMARK_LASTS_MS
+        self._ranked = foremost(self._sampled(), MOST_LISTED)
         if self._settings.seats:
-            others = [one for one in self._sampled() if one.player.player_id != self._banker_id]
+            others = [one for one in self._ranked if one.player.player_id != self._banker_id]
             crowd.seats.extend(foremost(others, SEATS))
         remarks = chain(*(one.remarks for one in (*self._others, self._own)))
         recent = sorted((one for one in remarks if one.at_ms > since_ms), key=attrgetter("at_ms"))
-        crowd.remarks.extend(recent[-_REMARKS_SHOWN:] if self._settings.phrases else ())
+        crowd.remarks.extend(
+            recent[-_REMARKS_SHOWN:] if self._settings.phrases and self._members else ()
+        )
         players = [*(one.player for one in crowd.seats), *(one.player for one in crowd.remarks)]
         await self._ports.disguise(players)
         if crowd != self._shown:

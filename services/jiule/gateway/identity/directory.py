@@ -35,6 +35,7 @@ class Directory:
         """For staff, from whom nobody is anonymous."""
         for player, profile in await self._with_profiles(players):
             player.name = profile.name
+            player.ClearField("anonymous")
 
     async def disguise(
         self, players: Iterable[game_pb2.Player], bankers: Iterable[game_pb2.Player] = ()
@@ -55,12 +56,8 @@ class Directory:
                 if id(player) not in keep_ids:
                     player.player_id = ""
 
-    async def disguise_in(
-        self, messages: Iterable[game_pb2.TableState | game_pb2.RoundRecord]
-    ) -> None:
-        messages = list(messages)
-        winners = [winner.player for one in messages for winner in one.winners]
-        await self.disguise(winners, [player for one in messages for player in _at_bank_in(one)])
+    async def disguise_state(self, state: game_pb2.TableState) -> None:
+        await self.disguise([one.player for one in state.winners], [state.banker, *state.queue])
 
     async def _with_profiles(
         self, players: Iterable[game_pb2.Player]
@@ -83,9 +80,6 @@ class Directory:
         return [(one, known.get(one.player_id, _NOT_LOOKED_UP)[0]) for one in players]
 
 
-def _at_bank_in(message: game_pb2.TableState | game_pb2.RoundRecord) -> list[game_pb2.Player]:
-    return [message.banker, *(message.queue if isinstance(message, game_pb2.TableState) else ())]
-
-
 def players_in(message: game_pb2.TableState | game_pb2.RoundRecord) -> list[game_pb2.Player]:
-    return [*_at_bank_in(message), *(winner.player for winner in message.winners)]
+    queue = message.queue if isinstance(message, game_pb2.TableState) else ()
+    return [message.banker, *queue, *(winner.player for winner in message.winners)]

@@ -39,4 +39,4 @@ class PeerSources:
         return (await call(self._peers.wallet.GetResults, request)).results
 
     async def name_players(self, state: game_pb2.TableState) -> None:
-        await self._directory.disguise_in([state])
+        await self._directory.disguise_state(state)

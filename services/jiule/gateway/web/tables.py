@@ -6,7 +6,7 @@ from typing import Final
 from aiohttp import web
 from cachetools import LRUCache, TTLCache
 
-from jiule.gateway.identity.directory import Directory
+from jiule.gateway.identity.directory import Directory, players_in
 from jiule.gateway.peers import Peers
 from jiule.gateway.play.hub import Hub
 from jiule.gateway.web.bodies import respond
@@ -84,7 +84,7 @@ class TableRoutes:
         rounds = (await call(self._peers.tables.ListRounds, asked)).rounds
         if not rounds and asked.table_id not in self._hub.tables:
             raise Problem(404, "there is no such table")
-        await self._directory.disguise_in(rounds)
+        await self._directory.disguise(player for one in rounds for player in players_in(one))
         return Answer(to_json(play_pb2.RoundList(rounds=rounds)))
 
     async def _find_proof(self, table_id: str, round: int) -> Answer:

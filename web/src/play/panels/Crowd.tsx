@@ -46,7 +46,7 @@ function Players({ tableId }: { tableId: string }) {
     const { players, message } = await own.client.listPlayers(tableId, starts.at(-1));
     if (!players) throw new Error(message);
     return players;
-  }, [starts, concealed.value]);
+  }, [starts]);
   const next = page?.next;
   return (
     <>

@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { LeaderboardSchema } from "../../gen/jiule/v1/crowd_pb";
 import type { Room, Winner } from "../../gen/jiule/v1/game_pb";
 import { signed, t } from "../../shared/language";
@@ -7,6 +7,7 @@ import { tableName } from "../../shared/words";
 import { Avatar } from "../art/Avatar";
 import { Name } from "../Name";
 import { readPublic } from "../state/session";
+import { concealed } from "../state/table";
 import { Failure, Panel, Tabs } from "./Panel";
 
 const REFRESH_MS = 15_000;
@@ -34,7 +35,11 @@ function zoneName(minutes: number): string {
 export function Ranking({ room }: { room: Room }) {
   const [period, setPeriod] = useState<"today" | "week">("today");
   const load = () => readPublic(LeaderboardSchema, `/v1/rooms/${room.id}/leaderboard`);
-  const { value: board, error } = useLoaded(load, [room.id], REFRESH_MS);
+  const { value: newest, error } = useLoaded(load, [room.id], REFRESH_MS);
+  // One that comes during the deal could give its result away.
+  const shown = useRef(newest);
+  if (!concealed.value) shown.current = newest;
+  const board = shown.current;
   const zone = zoneName(board?.utcOffsetMinutes ?? 0);
   return (
     <>
@@ -47,6 +52,7 @@ export function Ranking({ room }: { room: Room }) {
         choose={(key) => setPeriod(key as typeof period)}
       />
       <Failure error={error} />
+      {!board && newest && <p class="quiet">{t("开牌后显示", "Shown after the deal")}</p>}
       {board && <Winners winners={board[period]} />}
       {board && (
         <p class="quiet">

@@ -17,8 +17,8 @@ export const call = signal<Call | undefined>(undefined);
 const moment = computed((): Call | "quiet" | undefined => {
   const state = own.table.value;
   if (!state || own.status.value !== "online") return undefined;
-  if (state.deal && revealed.value) return sweepOf(state.deal) ?? "quiet";
   if (!state.banker || state.phase === Phase.WAITING) return "quiet";
+  if (state.deal && revealed.value) return sweepOf(state.deal) ?? "quiet";
   if (state.deal || own.closed.value) return "close";
   const seconds = Math.ceil((Number(state.closesAtMs) - own.now.value) / 1000);
   return seconds > 3 ? "open" : (`${seconds}` as Call);

@@ -11,7 +11,8 @@ import { concealed } from "./table";
 
 const MOST_REMARKS = 2;
 const REMARK_MS = 3500;
-const OLD_NEWS_MS = 10_000;
+// A large table's remarks wait for its next state, which may be a whole phase away.
+const OLD_NEWS_MS = 25_000;
 
 export const phrasesMuted = stored("phrasesMuted", false);
 /** Held back while their winnings would give a reveal away. */

@@ -94,6 +94,8 @@ export async function resume(): Promise<void> {
     if (kept) session.value = kept;
   } catch (error) {
     if (!(error instanceof Problem) || error.passing) throw error;
+    // During an upgrade, a gateway of release 0.1.0 may answer. A new guest would replace the cookie.
+    if (error.status === 404) throw new Problem(503, error.message);
     if (error.status === 401) end(error.reason);
     else if (error.status === 403) end("suspended");
   }

@@ -19,6 +19,8 @@ export const road = signal<RoundRecord[]>([]);
 /** The model's balance, but held back while it would give a reveal away. */
 export const shownBalance = signal<Balance | undefined>(undefined);
 export const shownBankerNet = signal(0n);
+/** A loss can end a banker's turn, so this is held back too. */
+export const shownBankerLeaving = signal(false);
 
 export const revealed = computed(() => Boolean(own.table.value?.deal) && stage.value >= LAST_STAGE);
 /** The player's result of the round on the table, once its cards have been shown. */
@@ -123,5 +125,6 @@ effect(() => {
   batch(() => {
     shownBalance.value = own.balance.value;
     shownBankerNet.value = own.table.value?.bankerNet ?? 0n;
+    shownBankerLeaving.value = own.table.value?.bankerLeaving ?? false;
   });
 });

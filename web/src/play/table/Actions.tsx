@@ -9,6 +9,7 @@ import { repeat } from "../state/bets";
 import { needsCoins } from "../state/coins";
 import { own } from "../state/link";
 import { show } from "../state/screen";
+import { shownBankerLeaving } from "../state/table";
 import { once, resting } from "../state/taps";
 import { leavingAfter, stayAfterAll } from "./leaving";
 
@@ -27,7 +28,7 @@ function Action(props: { label: string; act?: () => void; primary?: boolean }) {
 }
 
 function BankAction() {
-  const { role, place, wish, leaving, mayKeep } = own.bank;
+  const { role, place, wish, mayKeep } = own.bank;
   const isResting = own.table.value?.paused || own.table.value?.retired;
   const ask = (wanted: Wish) =>
     own.status.value === "online" && !isResting ? () => void own.askOfBank(wanted) : undefined;
@@ -41,7 +42,7 @@ function BankAction() {
     return <Action label={label} act={ask("withdraw")} />;
   }
   if (mayKeep.value) return <Action label={t("取消下庄", "Keep bank")} act={ask("keep")} />;
-  const act = leaving.value === undefined ? ask("stepDown") : undefined;
+  const act = shownBankerLeaving.value ? undefined : ask("stepDown");
   return <Action label={t("我要下庄", "Step down")} act={act} />;
 }
 

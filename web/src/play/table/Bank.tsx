@@ -3,7 +3,7 @@ import { coins, signed, t, tone, unrounded } from "../../shared/language";
 import { Avatar } from "../art/Avatar";
 import { Name } from "../Name";
 import { own } from "../state/link";
-import { shownBankerNet } from "../state/table";
+import { shownBankerLeaving, shownBankerNet } from "../state/table";
 
 export function Banker({ state }: { state: TableState }) {
   const { banker, bankerRoundsLeft: left, frozen } = state;
@@ -19,7 +19,7 @@ export function Banker({ state }: { state: TableState }) {
         <Name player={banker} />
         {isPlayer && (
           <small>
-            {state.bankerLeaving
+            {shownBankerLeaving.value
               ? t("本局后下庄", "Last round")
               : t(`还剩 ${left} 局`, `${left} left`)}
             {" · "}

@@ -19,7 +19,7 @@ export function Seats() {
     <div class="rail">
       <ul class="seats" aria-label={t("座位", "Seats")}>
         {seats.value.map((member, at) => (
-          <Seat
+          <Occupant
             key={member.player?.playerId || at}
             member={member}
             isBest={Number(member.net) === best}
@@ -39,7 +39,7 @@ export function Seats() {
   );
 }
 
-function Seat({ member: { player, net }, isBest }: { member: Member; isBest: boolean }) {
+function Occupant({ member: { player, net }, isBest }: { member: Member; isBest: boolean }) {
   return (
     <li class={isBest ? "best" : ""}>
       <Avatar player={player} />
