@@ -54,6 +54,8 @@ def look():
     async def check(page, name, audit=True):
         await page.screenshot(path=ROOT / "test-results" / f"{name}.png", animations="disabled")
         assert await page.evaluate("document.documentElement.scrollWidth <= innerWidth"), name
+        panel = "document.querySelector('dialog .body') ?? document.body"
+        assert await page.evaluate(f"(({panel}).scrollWidth <= ({panel}).clientWidth)"), name
         if audit:
             await page.evaluate(axe)
             found = (await page.evaluate("axe.run({resultTypes: ['violations']})"))["violations"]

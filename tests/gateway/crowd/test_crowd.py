@@ -141,8 +141,8 @@ async def test_an_operator_switches_each_off(new_site, off):
     said, listed = await viewer.ask(say=HELLO), await viewer.ask(listPlayers={"tableId": "t"})
     if off != "phrases":
         await viewer.next("crowd", lambda one: one["remarks"])
-    elif not any("crowd" in frame for frame in viewer.frames):
-        await viewer.next("crowd")
+    elif not any(frame.get("crowd", {}).get("seats") for frame in viewer.frames):
+        await viewer.next("crowd", lambda one: one["seats"])
     is_on = {
         "seats": any(frame["crowd"]["seats"] for frame in viewer.frames if "crowd" in frame),
         "player_list": listed["refusal"] != "REFUSAL_SWITCHED_OFF",

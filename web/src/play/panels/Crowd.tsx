@@ -6,6 +6,7 @@ import { useLoaded } from "../../shared/useLoaded";
 import { Avatar } from "../art/Avatar";
 import { Name } from "../Name";
 import { config } from "../state/config";
+import { headCount } from "../state/crowd";
 import { own } from "../state/link";
 import { show } from "../state/screen";
 import { concealed, shownRounds } from "../state/table";
@@ -24,7 +25,7 @@ export function Crowd() {
   const [tab, setTab] = useState(tabs[0][0]);
   const state = own.table.value;
   if (!state?.room) return null;
-  const count = exact(state.playerCount);
+  const count = exact(headCount(state));
   return (
     <Panel title={t(`本桌 ${count} 人`, `${count} at this table`)}>
       <Tabs tabs={tabs} chosen={tab} choose={setTab} />
@@ -58,7 +59,7 @@ function Players({ tableId }: { tableId: string }) {
             <Name player={player} />
             {!concealed.value && (
               <span class="amounts">
-                <b class={tone(net)}>{signed(net)}</b>
+                <b class={tone(net)}>{net ? signed(net) : ""}</b>
                 {lastStake > 0n && (
                   <small>{t(`上局押 ${coins(lastStake)}`, `Staked ${coins(lastStake)}`)}</small>
                 )}

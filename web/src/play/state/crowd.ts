@@ -2,6 +2,7 @@
 
 import { effect, signal } from "@preact/signals";
 import type { Member, Phrase, Remark } from "../../gen/jiule/v1/crowd_pb";
+import type { TableState } from "../../gen/jiule/v1/game_pb";
 import { t } from "../../shared/language";
 import { stored } from "../../shared/stored";
 import { refusalText } from "../../shared/words";
@@ -22,6 +23,9 @@ export const remarks = signal<Remark[]>([]);
 const newestSeats = signal<Member[]>([]);
 let heard = new Set<number>();
 let ownPhrases: Phrase[] = [];
+
+/** The table's own count is a few seconds behind, and may not have the viewer yet. */
+export const headCount = (state: TableState) => Math.max(state.playerCount, seats.value.length, 1);
 
 function showRemark(remark: Remark): void {
   remarks.value = [...remarks.value, remark].slice(-MOST_REMARKS);

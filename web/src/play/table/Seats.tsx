@@ -10,22 +10,24 @@ import { Name } from "../Name";
 import { Crowd } from "../panels/Crowd";
 import { Talk } from "../panels/Talk";
 import { config } from "../state/config";
-import { remarks, seats } from "../state/crowd";
+import { headCount, remarks, seats } from "../state/crowd";
 import { show } from "../state/screen";
 
 export function Seats() {
   const best = Math.max(1, ...seats.value.map(({ net }) => Number(net)));
   return (
     <div class="rail">
-      <ul class="seats" aria-label={t("座位", "Seats")}>
-        {seats.value.map((member, at) => (
-          <Occupant
-            key={member.player?.playerId || at}
-            member={member}
-            isBest={Number(member.net) === best}
-          />
-        ))}
-      </ul>
+      {config.value?.seats && (
+        <ul class="seats" aria-label={t("座位", "Seats")}>
+          {seats.value.map((member, at) => (
+            <Occupant
+              key={member.player?.playerId || at}
+              member={member}
+              isBest={Number(member.net) === best}
+            />
+          ))}
+        </ul>
+      )}
       <ul class="remarks">
         {remarks.value.map(({ id, player, phrase }) => (
           <li key={id}>
@@ -50,7 +52,7 @@ function Occupant({ member: { player, net }, isBest }: { member: Member; isBest:
 }
 
 export function CrowdButtons({ state }: { state: TableState }) {
-  const count = coins(state.playerCount);
+  const count = coins(headCount(state));
   return (
     <>
       <button
