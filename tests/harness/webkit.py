@@ -8,6 +8,7 @@ from pathlib import Path
 
 from selenium import webdriver
 from selenium.common import WebDriverException
+from selenium.webdriver.remote.client_config import ClientConfig
 from selenium.webdriver.webkitgtk.options import Options
 
 from jiule.local.children import free_port
@@ -100,7 +101,9 @@ async def webkit(folder):
     try:
         await until(listening)
         url = f"http://127.0.0.1:{port}"
-        driver = await asyncio.to_thread(webdriver.Remote, url, options=options)
+        driver = await asyncio.to_thread(
+            webdriver.Remote, url, options=options, client_config=ClientConfig(url)
+        )
         try:
             yield Window(driver)
         finally:

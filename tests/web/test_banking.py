@@ -78,13 +78,15 @@ async def test_a_banker_can_take_back_leaving_and_is_warned_in_the_reveal(new_si
 async def test_an_applicant_chooses_what_to_risk_and_sees_what_is_against_them(
     new_site, visit, look
 ):
-    site = await table_site(new_site, betting=5, reveal=600, waiting=12)
+    site = await table_site(new_site, betting=5, reveal=600, waiting=15)
     page, bettor = await visit(site.table_url), await site.player("hall-1")
     await button(page, "我要上庄").click()
-    for wrong in ("99999999", "200000001", "1.5e8", "1,50000000", "-100000000"):
+    for wrong in ("99999999", "200000001", "1.5e8", "1,50000000", "-100000000", "1.000000001亿"):
         await page.get_by_role("textbox").fill(wrong)
         await expect(button(page, "确认上庄")).to_be_disabled()
-    await page.get_by_role("textbox").fill("１２０，０００，０００")
+    for right in ("1.2亿", "12000万", "120M", "１２０，０００，０００"):
+        await page.get_by_role("textbox").fill(right)
+        await expect(page.get_by_role("dialog")).to_contain_text("你最多输掉 120,000,000。")
     await look(page, "banking-amount")
     await button(page, "确认上庄").click()
     await expect(told(page)).to_contain_text("你现在是庄家")

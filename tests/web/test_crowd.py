@@ -40,6 +40,7 @@ async def test_seats_the_list_phrases_and_anonymity(new_site, visit, look):
     await expect(button(speaker, "龙")).to_have_attribute("aria-pressed", "true")
     await look(speaker, "looks")
     await expect(reader.locator(".seats")).to_contain_text("Anonymous")
+    await expect(speaker.locator(".seats")).to_contain_text("匿名玩家我")
     assert await reader.locator(".remarks li").count() == 0
     assert name not in await reader.locator(".table").inner_text()
 
@@ -64,6 +65,6 @@ async def test_what_the_operator_has_switched_off_is_not_offered(new_site, visit
     off = dict.fromkeys(("seats", "player_list", "leaderboards", "phrases"), False)
     page = await visit((await table_site(new_site, betting=600, crowd=off)).table_url)
     await button(page, "玩家：1 人").click()
-    await expect(page.locator(".tabs button")).to_have_text(["上局", "排庄"])
+    await expect(page.locator(".tabs button")).to_have_text(["排庄"])
     await expect(page.locator(".talk, .seats li")).to_have_count(0)
     await expect(told(page)).to_have_text("")

@@ -34,7 +34,7 @@ async def test_betting_fits(new_site, visit, look, locale):
 
 
 async def test_a_result_on_all_six_areas_fits(new_site, visit, look):
-    site = await table_site(new_site, betting=6, reveal=600, waiting=6)
+    site = await table_site(new_site, betting=6, reveal=600, waiting=8)
     page = await visit(site.table_url, "en")
     await betting_opens(page)
     await page.get_by_role("radio", name="100,000", exact=True).check()

@@ -33,7 +33,7 @@ def recording(page):
 
 
 async def test_a_round_is_called_dealt_and_explained_as_the_books_have_it(new_site, visit, look):
-    site = await table_site(new_site, betting=9, reveal=600, waiting=8)
+    site = await table_site(new_site, betting=9, reveal=600, waiting=12)
     page, other = await visit(site.table_url, before=recording), await site.player("hall-1")
     quiet = await visit(site.table_url, before=recording)
     await quiet.emulate_media(reduced_motion="reduce")

@@ -302,6 +302,7 @@ class Player(_message.Message):
     KIND_FIELD_NUMBER: _builtins.int
     AVATAR_FIELD_NUMBER: _builtins.int
     ANONYMOUS_FIELD_NUMBER: _builtins.int
+    ALIAS_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     name: _builtins.str
     """Filled in by the gateway, so events carry no names. Untrusted text: show it as text."""
@@ -310,6 +311,10 @@ class Player(_message.Message):
     """One of the page's own, from 0 to 11. Absent if the player has chosen none."""
     anonymous: _builtins.bool
     """They have chosen to be shown with no name or avatar. Only a banker or an applicant keeps an id."""
+    alias: _builtins.str
+    """Stands in for an anonymous player's id, so that they can find themselves. It is random, and is
+    new each time that they become anonymous.
+    """
     def __init__(
         self,
         *,
@@ -318,15 +323,20 @@ class Player(_message.Message):
         kind: Global___PlayerKind.ValueType = ...,
         avatar: _builtins.int | None = ...,
         anonymous: _builtins.bool | None = ...,
+        alias: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_anonymous", b"_anonymous", "_avatar", b"_avatar", "anonymous", b"anonymous", "avatar", b"avatar"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_alias", b"_alias", "_anonymous", b"_anonymous", "_avatar", b"_avatar", "alias", b"alias", "anonymous", b"anonymous", "avatar", b"avatar"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_anonymous", b"_anonymous", "_avatar", b"_avatar", "anonymous", b"anonymous", "avatar", b"avatar", "kind", b"kind", "name", b"name", "player_id", b"player_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_alias", b"_alias", "_anonymous", b"_anonymous", "_avatar", b"_avatar", "alias", b"alias", "anonymous", b"anonymous", "avatar", b"avatar", "kind", b"kind", "name", b"name", "player_id", b"player_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__alias: _TypeAlias = _typing.Literal["alias"]  # noqa: Y015
+    _WhichOneofArgType__alias: _TypeAlias = _typing.Literal["_alias", b"_alias"]  # noqa: Y015
     _WhichOneofReturnType__anonymous: _TypeAlias = _typing.Literal["anonymous"]  # noqa: Y015
     _WhichOneofArgType__anonymous: _TypeAlias = _typing.Literal["_anonymous", b"_anonymous"]  # noqa: Y015
     _WhichOneofReturnType__avatar: _TypeAlias = _typing.Literal["avatar"]  # noqa: Y015
     _WhichOneofArgType__avatar: _TypeAlias = _typing.Literal["_avatar", b"_avatar"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__alias) -> _WhichOneofReturnType__alias | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__anonymous) -> _WhichOneofReturnType__anonymous | None: ...
     @_typing.overload

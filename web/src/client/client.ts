@@ -261,7 +261,8 @@ export class Client {
     }
   }
 
-  private reconnect(status: Status = "offline"): void {
+  /** Gives the connection up, and makes another. Call it when the network is known to have gone. */
+  reconnect(status: Status = "offline"): void {
     if (this.closed) return;
     this.drop();
     this.options.onStatus?.(status);

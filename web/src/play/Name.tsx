@@ -2,6 +2,11 @@ import { type Player, PlayerKind } from "../gen/jiule/v1/game_pb";
 import { t } from "../shared/language";
 import { own } from "./state/link";
 
+export function isMe({ playerId, alias }: Player): boolean {
+  const me = own.player.value;
+  return playerId ? playerId === me?.playerId : Boolean(alias) && alias === me?.alias;
+}
+
 /** The house and bots are always labelled, in a badge that no name can imitate. */
 export function Name({ player }: { player?: Player }) {
   if (!player) return <span class="who">{t("无人坐庄", "No banker")}</span>;
@@ -12,9 +17,7 @@ export function Name({ player }: { player?: Player }) {
       <bdi>{house ? t("系统坐庄", "The house") : player.name || nameless}</bdi>
       {house && <span class="badge">{t("系统", "HOUSE")}</span>}
       {player.kind === PlayerKind.BOT && <span class="badge bot">{t("机器人", "BOT")}</span>}
-      {player.playerId === own.player.value?.playerId && (
-        <span class="badge own">{t("我", "YOU")}</span>
-      )}
+      {isMe(player) && <span class="badge own">{t("我", "YOU")}</span>}
     </span>
   );
 }

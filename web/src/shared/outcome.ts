@@ -45,16 +45,19 @@ function ofDoor(door: Hand, banker: Hand, doorWon: boolean): string {
 /** The same, in the few words that fit under a door's cards. */
 function ofDoorBriefly(door: Hand, banker: Hand, doorWon: boolean): string {
   if (door.tier !== banker.tier || door.points !== banker.points) {
-    const theirs = banker.tier < 12 ? "the banker" : `${banker.points}`;
+    const theirs = banker.tier < 12 ? "hand" : `${banker.points}`;
     return doorWon
-      ? t(`大过庄家${banker.name}`, `beats ${theirs}`)
-      : t(`小于庄家${banker.name}`, `below ${theirs}`);
+      ? t(`大过庄家${banker.name}`, `beats bank's ${theirs}`)
+      : t(`小于庄家${banker.name}`, `bank's ${theirs} wins`);
   }
   if (!door.points || cardTier(door.betterCard) === cardTier(banker.betterCard)) {
     return t("一样大，庄家赢", "banker wins ties");
   }
   const better = cardName((doorWon ? door : banker).betterCard);
-  return t(`同点 ${doorWon ? "" : "庄家"}${better}大`, `tie: ${better} wins`);
+  return t(
+    `同点 ${doorWon ? "" : "庄家"}${better}大`,
+    doorWon ? "has the top card" : "bank has top card",
+  );
 }
 
 function ofJoint(deal: Deal, doors: number[], result: AreaResult, briefly: boolean): string {

@@ -43,7 +43,7 @@ class Identity:
     name: str
     username: str | None
     avatar: int | None
-    anonymous: bool
+    alias: str | None
 
     @property
     def player_id(self) -> str:
@@ -51,9 +51,9 @@ class Identity:
 
     def to_wire(self) -> game_pb2.Player:
         """As the player sees themselves."""
-        player = game_pb2.Player(
-            name=self.name, avatar=self.avatar, anonymous=self.anonymous or None
-        )
+        player = game_pb2.Player(name=self.name, avatar=self.avatar)
+        if self.alias:
+            player.anonymous, player.alias = True, self.alias
         player.MergeFrom(player_to_wire(self.player_id) or game_pb2.Player())
         return player
 
@@ -92,7 +92,7 @@ class Accounts:
         name, username = row["name"], row["username"]
         if claims.session_id is None and not row["erased"]:
             name, username = await self._admit_external(claims, name), None
-        return Identity(claims, name, username, row["avatar"], bool(row["anonymous"]))
+        return Identity(claims, name, username, row["avatar"], row["alias"])
 
     async def sign_up(
         self, name: str | None, kind: PlayerKind, login: tuple[str, str] | None = None

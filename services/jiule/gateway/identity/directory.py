@@ -16,7 +16,7 @@ from jiule.v1 import game_pb2
 _KEPT_SECONDS: Final = 300
 _MOST_NAMES: Final = 50_000
 _LOOKUP_SECONDS: Final = 1.0
-_NOT_LOOKED_UP: Final = Profile("", None, anonymous=True), 0.0
+_NOT_LOOKED_UP: Final = Profile("", None, alias=""), 0.0
 
 
 class Directory:
@@ -47,12 +47,12 @@ class Directory:
         bankers = list(bankers)
         keep_ids = {id(one) for one in bankers}
         for player, profile in await self._with_profiles([*players, *bankers]):
-            if not profile.anonymous:
+            if profile.alias is None:
                 player.name = profile.name
                 if profile.avatar is not None:
                     player.avatar = profile.avatar
             elif player.kind != game_pb2.PLAYER_KIND_HOUSE:
-                player.anonymous = True
+                player.anonymous, player.alias = True, profile.alias
                 if id(player) not in keep_ids:
                     player.player_id = ""
 
@@ -73,7 +73,7 @@ class Directory:
             if found is None:
                 self._away_until = time.monotonic() + 2 * _LOOKUP_SECONDS
             else:
-                nameless = Profile("", None, anonymous=False)
+                nameless = Profile("", None, alias=None)
                 known.update(
                     (one, (found.get(one, nameless), now + _KEPT_SECONDS)) for one in wanted
                 )

@@ -12,7 +12,8 @@ from jiule.runtime.postgres.database import Connection
 class Profile(NamedTuple):
     name: str
     avatar: int | None
-    anonymous: bool
+    alias: str | None
+    """Only an anonymous player has one."""
 
 
 class Ending(StrEnum):
@@ -38,7 +39,7 @@ async def add_player(connection: Connection, player_id: str, name: str) -> None:
 async def standing(connection: Connection, asked: Sequence[tuple[str, str | None]]) -> list[Record]:
     """For each player and session: the player's row, if any, and whether the session is live."""
     return await connection.fetch(
-        """SELECT name, avatar, anonymous, username, suspended, erased,
+        """SELECT name, avatar, alias, username, suspended, erased,
                   session_id IS NULL OR sessions.id IS NOT NULL AS live
            FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS asked (id, session_id, number)
            LEFT JOIN jiule_gateway.players USING (id)
@@ -51,7 +52,7 @@ async def standing(connection: Connection, asked: Sequence[tuple[str, str | None
 
 async def profiles(connection: Connection, player_ids: Collection[str]) -> dict[str, Profile]:
     rows = await connection.fetch(
-        "SELECT id, name, avatar, anonymous FROM jiule_gateway.players WHERE id = ANY($1::text[])",
+        "SELECT id, name, avatar, alias FROM jiule_gateway.players WHERE id = ANY($1::text[])",
         list(player_ids),
     )
     return {player_id: Profile(*rest) for player_id, *rest in rows}
@@ -63,7 +64,10 @@ async def set_looks(
     """What is None stays as it is."""
     await connection.execute(
         """UPDATE jiule_gateway.players
-           SET avatar = coalesce($2, avatar), anonymous = coalesce($3, anonymous) WHERE id = $1""",
+           SET avatar = coalesce($2, avatar),
+               alias = CASE WHEN $3 THEN coalesce(alias, gen_random_uuid()::text)
+                            WHEN $3 IS NULL THEN alias END
+           WHERE id = $1""",
         player_id,
         avatar,
         anonymous,

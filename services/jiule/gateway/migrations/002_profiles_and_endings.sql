@@ -1,7 +1,7 @@
--- With no avatar, a page picks one from the player's id.
+-- With no avatar, a page picks one from the player's id. A player who has an alias is anonymous.
 ALTER TABLE jiule_gateway.players
     ADD avatar smallint,
-    ADD anonymous boolean NOT NULL DEFAULT false;
+    ADD alias text;
 
 -- Why a session was ended, for whoever still holds its token. Kept until it would have expired.
 CREATE TABLE jiule_gateway.ended_sessions (

@@ -16,11 +16,10 @@ import { Looks } from "./Looks";
 import { Failure, Panel, Tabs } from "./Panel";
 
 export function Crowd() {
-  const tabs: [string, string][] = [
-    ["last", t("上局", "Winners")],
-    ["queue", t("排庄", "Queue")],
-  ];
-  if (config.value?.leaderboards) tabs.unshift(["ranking", t("排行榜", "Leaders")]);
+  const tabs: [string, string][] = [["queue", t("排庄", "Queue")]];
+  if (config.value?.leaderboards) {
+    tabs.unshift(["ranking", t("排行榜", "Leaders")], ["last", t("上局", "Winners")]);
+  }
   if (config.value?.playerList) tabs.unshift(["players", t("玩家", "Players")]);
   const [tab, setTab] = useState(tabs[0][0]);
   const state = own.table.value;

@@ -6,6 +6,7 @@ import type { TableState } from "../../gen/jiule/v1/game_pb";
 import { t } from "../../shared/language";
 import { stored } from "../../shared/stored";
 import { refusalText } from "../../shared/words";
+import { isMe } from "../Name";
 import { own } from "./link";
 import { say } from "./screen";
 import { concealed } from "./table";
@@ -22,7 +23,6 @@ export const remarks = signal<Remark[]>([]);
 
 const newestSeats = signal<Member[]>([]);
 let heard = new Set<number>();
-let ownPhrases: Phrase[] = [];
 
 /** The table's own count is a few seconds behind, and may not have the viewer yet. */
 export const headCount = (state: TableState) => Math.max(state.playerCount, seats.value.length, 1);
@@ -38,20 +38,10 @@ function showRemark(remark: Remark): void {
 export async function send(phrase: Phrase): Promise<void> {
   if (own.status.value !== "online")
     return say(t("连接已断开，暂时不能发言", "No phrases while disconnected"));
-  ownPhrases = [...ownPhrases, phrase].slice(-3);
   const { refusal } = await own.client.say(own.tableId.value, phrase);
   if (refusal) return say(refusalText(refusal));
   const [player, atMs] = [own.player.value, BigInt(Math.round(own.client.now()))];
   showRemark({ $typeName: "jiule.v1.Remark", id: -Number(atMs), player, phrase, atMs });
-}
-
-/** An anonymous player's remark comes back with no id, so it is known only by its phrase. */
-function isEcho({ player, phrase }: Remark): boolean {
-  const me = own.player.value;
-  const at = ownPhrases.indexOf(phrase);
-  if (at < 0 || player?.playerId !== (me?.anonymous ? "" : me?.playerId)) return false;
-  ownPhrases.splice(at, 1);
-  return true;
 }
 
 own.listeners.push((event) => {
@@ -59,7 +49,8 @@ own.listeners.push((event) => {
   newestSeats.value = event.value.seats;
   for (const remark of event.value.remarks) {
     const isNew = !heard.has(remark.id) && own.client.now() - Number(remark.atMs) < OLD_NEWS_MS;
-    if (isNew && !isEcho(remark) && !phrasesMuted.value) showRemark(remark);
+    const isOwn = remark.player && isMe(remark.player);
+    if (isNew && !isOwn && !phrasesMuted.value) showRemark(remark);
   }
   heard = new Set(event.value.remarks.map(({ id }) => id));
 });

@@ -85,6 +85,7 @@ export async function start(): Promise<void> {
   const memory = stored<Remembered | undefined>("own", undefined, "sessionStorage");
   own.connect({ url: base, token, memory, withCrowd: true });
   started.value = true;
+  addEventListener("offline", () => own.client.reconnect());
   addEventListener("online", () => own.client.check());
   document.addEventListener("visibilitychange", () => document.hidden || own.client.check());
 }

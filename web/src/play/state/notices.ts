@@ -52,7 +52,9 @@ effect(() => {
   const forget = () => {
     unseen.value = undefined;
   };
-  if (result.value === waiting) return afterReading(GLANCE_MS, forget);
+  // One that was held up finds a player who may not be watching the table yet.
+  const cameLate = own.now.peek() - Number(waiting.settledAtMs) > READING_MS;
+  if (result.value === waiting) return afterReading(cameLate ? READING_MS / 2 : GLANCE_MS, forget);
   if (isOnScreen(waiting) && !own.table.value?.paused) return;
   forget();
   untracked(() => tell(ofResult(waiting)));

@@ -1,8 +1,9 @@
 /** How much of the table's reveal the player has been shown, and the rounds before it. */
 
-import { batch, computed, effect, signal } from "@preact/signals";
+import { computed, effect, signal } from "@preact/signals";
 import type { Balance, RoundRecord, TableState } from "../../gen/jiule/v1/game_pb";
 import { RoundListSchema } from "../../gen/jiule/v1/play_pb";
+import { takesPart } from "../../own/bets";
 import { own } from "./link";
 import { readPublic } from "./session";
 import { play } from "./sound";
@@ -18,9 +19,8 @@ export const stage = signal(LAST_STAGE);
 export const road = signal<RoundRecord[]>([]);
 /** The model's balance, but held back while it would give a reveal away. */
 export const shownBalance = signal<Balance | undefined>(undefined);
-export const shownBankerNet = signal(0n);
-/** A loss can end a banker's turn, so this is held back too. */
-export const shownBankerLeaving = signal(false);
+/** The banker's standing is held back too, since a loss can end their turn. */
+export const shownBank = signal({ net: 0n, roundsLeft: 0, isLeaving: false });
 
 export const revealed = computed(() => Boolean(own.table.value?.deal) && stage.value >= LAST_STAGE);
 /** The player's result of the round on the table, once its cards have been shown. */
@@ -121,10 +121,13 @@ own.tableId.subscribe(() => {
 });
 
 effect(() => {
-  if (concealed.value && shownBalance.peek()) return;
-  batch(() => {
-    shownBalance.value = own.balance.value;
-    shownBankerNet.value = own.table.value?.bankerNet ?? 0n;
-    shownBankerLeaving.value = own.table.value?.bankerLeaving ?? false;
-  });
+  const isAtStake = concealed.value && takesPart(own.part.value);
+  if (!isAtStake || !shownBalance.peek()) shownBalance.value = own.balance.value;
+});
+
+effect(() => {
+  const state = own.table.value;
+  if (concealed.value || !state) return;
+  const { bankerNet: net, bankerRoundsLeft: roundsLeft, bankerLeaving: isLeaving } = state;
+  shownBank.value = { net, roundsLeft, isLeaving };
 });

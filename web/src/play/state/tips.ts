@@ -32,6 +32,10 @@ own.listeners.push((event) => {
   guideStep.value = GUIDE_STEPS;
 });
 
+export function noteChipPicked(): void {
+  if (guideStep.value === 0) guideStep.value = 1;
+}
+
 effect(() => {
   if (own.staked.value && guideStep.peek() < GUIDE_STEPS) guideStep.value = GUIDE_STEPS - 1;
 });

@@ -9,7 +9,7 @@ import { repeat } from "../state/bets";
 import { needsCoins } from "../state/coins";
 import { own } from "../state/link";
 import { show } from "../state/screen";
-import { shownBankerLeaving } from "../state/table";
+import { shownBank } from "../state/table";
 import { once, resting } from "../state/taps";
 import { leavingAfter, stayAfterAll } from "./leaving";
 
@@ -42,7 +42,7 @@ function BankAction() {
     return <Action label={label} act={ask("withdraw")} />;
   }
   if (mayKeep.value) return <Action label={t("取消下庄", "Keep bank")} act={ask("keep")} />;
-  const act = shownBankerLeaving.value ? undefined : ask("stepDown");
+  const act = shownBank.value.isLeaving ? undefined : ask("stepDown");
   return <Action label={t("我要下庄", "Step down")} act={act} />;
 }
 

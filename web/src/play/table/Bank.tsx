@@ -3,10 +3,11 @@ import { coins, signed, t, tone, unrounded } from "../../shared/language";
 import { Avatar } from "../art/Avatar";
 import { Name } from "../Name";
 import { own } from "../state/link";
-import { shownBankerLeaving, shownBankerNet } from "../state/table";
+import { shownBank } from "../state/table";
 
 export function Banker({ state }: { state: TableState }) {
-  const { banker, bankerRoundsLeft: left, frozen } = state;
+  const { banker, frozen } = state;
+  const { net, roundsLeft: left, isLeaving } = shownBank.value;
   const { cover } = own.betting;
   const isPlayer = banker && banker.kind !== PlayerKind.HOUSE;
   return (
@@ -19,11 +20,9 @@ export function Banker({ state }: { state: TableState }) {
         <Name player={banker} />
         {isPlayer && (
           <small>
-            {shownBankerLeaving.value
-              ? t("本局后下庄", "Last round")
-              : t(`还剩 ${left} 局`, `${left} left`)}
-            {" · "}
-            <b class={tone(shownBankerNet.value)}>{signed(shownBankerNet.value)}</b>
+            {isLeaving ? t("本局后下庄", "Final round") : t(`还剩 ${left} 局`, `${left} left`)}
+            {t(" · 累计 ", " · net ")}
+            <b class={tone(net)}>{signed(net)}</b>
           </small>
         )}
       </div>

@@ -4,6 +4,7 @@ import { Purse } from "../Purse";
 import * as betting from "../state/bets";
 import { own } from "../state/link";
 import { panel } from "../state/screen";
+import { noteChipPicked } from "../state/tips";
 import { Actions } from "./Actions";
 import { Chip } from "./Chip";
 
@@ -33,6 +34,7 @@ export function Controls() {
               aria-label={exact(value)}
               checked={value === betting.chip.value}
               onChange={() => betting.pick(value)}
+              onClick={noteChipPicked}
             />
             <Chip value={value} rank={rank} />
           </label>

@@ -45,7 +45,7 @@ export function Result({ state, deal }: { state: TableState; deal: Deal }) {
               {areaName(index)} <b class={tone(net)}>{netText(net)}</b>
             </span>
           ))}
-        <u>{t("详情", "Why")}</u>
+        <u>{t("详情", "Details")}</u>
       </span>
     </button>
   );

@@ -6,7 +6,7 @@ import { coins, exact, signed, t, unrounded } from "../../shared/language";
 import { refusalText } from "../../shared/words";
 import { owned } from "../state/coins";
 import { own } from "../state/link";
-import { revealed, shownBankerNet } from "../state/table";
+import { revealed, shownBank } from "../state/table";
 import { GUIDE_STEPS, guideStep, remindsGuest } from "../state/tips";
 import { leavingAfter } from "./leaving";
 import { Result } from "./Result";
@@ -74,7 +74,7 @@ function hint(state: TableState): string {
 
 function detail({ room, bankerAmount }: TableState): string {
   if (own.bank.role.value === "banker") {
-    const net = signed(shownBankerNet.value);
+    const net = signed(shownBank.value.net);
     const brought = bankerAmount ? unrounded(bankerAmount) : t("全部金币", "all your coins");
     return t(`带 ${brought} · 累计 ${net}`, `With ${brought} · so far ${net}`);
   }

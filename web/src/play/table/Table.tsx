@@ -7,7 +7,7 @@ import { IconButton } from "../Icon";
 import { Fairness } from "../panels/Fairness";
 import { Winners } from "../panels/Leaderboards";
 import { Menu } from "../panels/Menu";
-import { outdated } from "../state/config";
+import { config, outdated } from "../state/config";
 import { alarms, witness } from "../state/fairness";
 import { own } from "../state/link";
 import { show } from "../state/screen";
@@ -78,8 +78,12 @@ function Sidebar({ state }: { state: TableState }) {
     <div class="sidebar">
       <h2>{t("上庄队列", "Queue to bank")}</h2>
       <Queue state={state} />
-      <h2>{t("上局大赢家", "Last round's winners")}</h2>
-      <Winners winners={shownRounds.value[0]?.winners ?? []} />
+      {config.value?.leaderboards && (
+        <>
+          <h2>{t("上局大赢家", "Last round's winners")}</h2>
+          <Winners winners={shownRounds.value[0]?.winners ?? []} />
+        </>
+      )}
     </div>
   );
 }

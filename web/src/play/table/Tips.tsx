@@ -21,7 +21,7 @@ export function Guide() {
   const text = [
     t("先在下面选一个筹码", "Pick a chip below"),
     t("下注时间里点一个区域，押它大过庄家", "Tap an area to bet that it beats the banker"),
-    t("押中一赔一。开牌前离开算逃跑", "A win pays 1 to 1. Stay until the cards are shown"),
+    t("押中一赔一。开牌前离开会失去下注", "A win pays 1 to 1. Leaving early loses the bet"),
   ][step];
   const goTo = (next: number) => () => {
     guideStep.value = next;
