@@ -10,7 +10,18 @@ from pathlib import Path
 import psutil
 import uvloop
 
-from bench import bets, browsers, company, crowds, fan_out, frames, own_state, serial, settlement
+from bench import (
+    bets,
+    browsers,
+    company,
+    crowds,
+    fan_out,
+    frames,
+    own_state,
+    serial,
+    settlement,
+    storage,
+)
 from bench.figures import Figure, comparison, spread
 from bench.rig import Rig, feel_pace
 from jiule.local.kafka import Kafka
@@ -22,11 +33,14 @@ ROWS = {
         fan_out.fan_out, bets.bets, settlement.settlement, settlement.history, crowds.crowd,
         crowds.taps, browsers.browsers, own_state.own_state, serial.row, serial.steps,
         crowds.cover, crowds.climb, crowds.far, crowds.farther, crowds.stampede, crowds.tables,
-        crowds.soak, company.company, frames.frames,
+        crowds.soak, company.company, frames.frames, storage.storage, storage.months,
+        storage.backlog,
     )
 }  # fmt: skip
 # These hold their own comparison: with other servers, or with another part of the same run.
-ALONE = {"company", "fan-out", "frames", "history", "own-state", "soak"}
+ALONE = {
+    "backlog", "company", "fan-out", "frames", "history", "months", "own-state", "soak", "storage",
+}  # fmt: skip
 
 
 async def take_turn(row, rig):

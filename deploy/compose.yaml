@@ -19,6 +19,7 @@ services:
     command: serve gateway --config /etc/jiule/settings.yaml --listen 0.0.0.0:8080 --admin 0.0.0.0:8081
     ports: ["8080:8080", "127.0.0.1:8081:8081"]
     ulimits: {nofile: 100000}
+    tmpfs: [/tmp]
     environment:
       JIULE_GATEWAY_DATABASE_URL:
       JIULE_TOKEN_KEYS:

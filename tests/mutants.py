@@ -12,6 +12,30 @@ from tests.harness.tools import ROOT
 PYTEST = "-m pytest -x -q -p no:cacheprovider"
 BATCHES = "wallet/migrations/005_batches_and_chunks.sql"
 MUTANTS = {
+    "the feed's packs": (
+        "wallet/feed.py", "*pack[first : first + limit]", "*pack[:0]",
+        [f"{PYTEST} tests/books -k every_cursor", f"{PYTEST} tests/books -k random_history"],
+    ),
+    "a cursor's stamp": (
+        "wallet/feed.py", "cursor.stamp in (None, stamp)", "True",
+        [f"{PYTEST} tests/books -k before_a_restore"],
+    ),
+    "an export's opening lines": (
+        "wallet/store/statements.py", "        if earlier:", "        if False:",
+        [f"{PYTEST} tests/books -k random_history"],
+    ),
+    "an export's length": (
+        "gateway/admin/sheets.py", "response.content_length = path.stat().st_size", "pass",
+        [f"{PYTEST} tests/books -k cut_short"],
+    ),
+    "a witness to a restore": (
+        "table/restores.py", "if mark.contradicts(stored):", "if False:",
+        [f"{PYTEST} tests/faults -k witness_halts"],
+    ),
+    "a credential's own keys": (
+        "wallet/operator_transfers.py", "order.shared or done.operator == operator.name", "True",
+        [f"{PYTEST} tests/books -k same_key"],
+    ),
     "a banker's chosen amount": (
         "table/calls.py", "terms_for_round(table.bank, table.round.room)", "table.round.room",
         [f"{PYTEST} tests/web/test_banking.py -k chooses_what"],

@@ -17,6 +17,14 @@ groups:
         annotations:
           summary: No replica is running any table.
           runbook: docs/runbook.md#jiulenotables
+      - alert: JiuleTablesHalted
+        expr: >-
+          max(jiule_tables_halted{job=~"jiule.*"}) > 0
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: The tables refuse to play, because the database seems to have been restored.
+          runbook: docs/runbook.md#jiuletableshalted
       - alert: JiuleNoGateway
         expr: >-
           absent(jiule_sockets{job=~"jiule.*"})

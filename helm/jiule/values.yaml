@@ -137,6 +137,8 @@ archive:
   enabled: false
   schedule: "17 20 * * *"
   olderThanDays: 30
+  # Take the rounds and their proofs too, so that the database stops growing.
+  withProofs: false
   # A PersistentVolumeClaim for the files.
   claim: ""
 

@@ -17,6 +17,7 @@ from tests.harness.site import GRANT, OPERATOR_TOKENS
 TABLE_MAY = """SeatBanker OpenRound ReadStakes CloseRound DecideRound SettleRound
                CommitRound SealRound DealRound"""
 BOTH_MAY = "GetAccount", "PlaceBets", "RefuseBets"
+PLATFORM_MAY = "transfer", "find-transfer", "ledger", "balance"
 PUBLIC = "rooms rooms/t/tables tables tables/t tables/t/rounds tables/t/proofs dealer/keys config"
 OWN = "GET:me GET:me/results GET:me/entries GET:tables/t/rounds/1/bets PUT:me/name PUT:me/password"
 
@@ -50,7 +51,7 @@ async def test_public_routes(site, tokens):
 @pytest.mark.parametrize("operation", OPERATIONS, ids=lambda one: one.name)
 async def test_operator_routes(site, tokens, operation):
     may = {"all"} | ({"read"} if operation.method == "GET" else set())
-    may |= {"transfers"} if operation.name in ("transfer", "find-transfer", "ledger") else set()
+    may |= {"transfers"} if operation.name in PLATFORM_MAY else set()
     path = operation.path.format(playerId="p_x", tableId="x", round=1, key="x")
     for who, token in tokens.items():
         url = f"http://{site.gateway.admin}"

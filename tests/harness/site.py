@@ -168,6 +168,14 @@ class Site:
         finally:
             await connection.close()
 
+    async def postgres_sql(self, statement):
+        """From outside this site's database."""
+        connection = await asyncpg.connect(self.postgres.url())
+        try:
+            await connection.execute(statement)
+        finally:
+            await connection.close()
+
     async def faults(self):
         chain = Settings.model_validate(self.settings).beacon.chain.to_chain()
         with closing(Database(self.environment["JIULE_AUDIT_DATABASE_URL"])) as database:

@@ -29,6 +29,7 @@ def gauge(name, bad, good):
 CASES = {
     "JiuleRoundStuck": gauge("jiule_round_overdue_seconds", 21, 3),
     "JiuleNoTables": gauge("jiule_owned_tables", 0, 2),
+    "JiuleTablesHalted": gauge("jiule_tables_halted", 1, 0),
     "JiuleNoGateway": ({"up": "1+0x90"}, {"jiule_sockets": "0+0x90"}),
     "JiuleAuditFailed": gauge("jiule_audit_faults", 1, 0),
     "JiuleBetsWaiting": [

@@ -116,6 +116,9 @@ class rounds:
         counts = {"bet_count": newest.betting.bet_count, "totals": newest.betting.totals}
         return [{"table_id": "t", "round": newest.round, **counts}]
 
+    async def is_dropped(db, table_id, round):
+        return False
+
     async def shut(db, stored):
         db.rounds[stored.id].betting.state = SHUT
 
@@ -213,6 +216,9 @@ class bets:
             judged.bet_count, judged.totals = kept.bet_count, list(kept.totals)
             return busy, True
 
+    async def add_late(db, round, verdicts):
+        db.troubles["late bet"] += len(verdicts)
+
     async def add_early_refusals(db, table_id, round, asked, refusal):
         for player_id, bet_id, area, amount in asked:
             db.early[round].setdefault((player_id, bet_id), Verdict(area, amount, refusal))
@@ -235,6 +241,11 @@ class blocks:
         return [(player_id, (bet_id, one.area, one.amount)) for (player_id, bet_id), one in rows]
 
 
+class players:
+    async def subjects(db, ids):
+        return {}
+
+
 class transfers:
     async def add(db, key, kind, amounts, round_id=None):
         assert sum(amounts.values()) == 0
@@ -254,7 +265,7 @@ def in_place_of_sql():
     """With chunks of two, so that a few players make a large round."""
     with ExitStack() as stack:
         stack.enter_context(patch.object(payment, "CHUNK_SIZE", 2))
-        for fake in (accounts, banks, rounds, payments, bets, blocks, transfers, history):
+        for fake in (accounts, banks, rounds, payments, bets, blocks, players, transfers, history):
             functions = {name: one for name, one in vars(fake).items() if name[0] != "_"}
             stack.enter_context(patch.multiple(getattr(store, fake.__name__), **functions))
         yield

@@ -98,7 +98,7 @@ def test_the_storm_reaches_every_kind_of_trouble():
     world = simulate(1, rounds=150)
     bankers = list(groupby(one.betting.banker_id for one in world.rows.rounds.values()))
     assert (world.epoch > 30, len(bankers) > 15, forfeited_in(world) > 0) == (True, True, True)
-    assert (+world.rows.troubles).keys() == {"stale", "overtaken", "left over"}
+    assert (+world.rows.troubles).keys() == {"stale", "overtaken", "left over", "late bet"}
     assert any(state.HasField("early_deal") for state in world.published)
     refusals = {refusal for *_, refusal in world.answers}
     assert (len(refusals) >= 8, pb.REFUSAL_TABLE_PAUSED in refusals) == (True, True)

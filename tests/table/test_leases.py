@@ -15,6 +15,7 @@ from jiule.runtime.settings.secrets import Secrets
 from jiule.table import store
 from jiule.table.driver import Ports
 from jiule.table.leases import Leases
+from jiule.table.restores import RestoreGuard
 from jiule.table.round import Step
 from tests.harness.waiting import until
 
@@ -40,7 +41,7 @@ async def replica(new_site):
                 await store.save(connection, *state)
 
         ports = Ports(NoAnswer(), save, lambda _: None, lambda *_: None, now_ms, service.log)
-        leases = Leases(service, database, ports)
+        leases = Leases(service, database, ports, RestoreGuard(service, database, site.bus))
         if polling:
             leases.polling = site.lifetime.spawn(leases.keep_for_ever(address))
             service.stack.push_async_callback(cancel, leases.polling)

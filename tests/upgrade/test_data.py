@@ -8,8 +8,11 @@ from pathlib import Path
 import pytest
 
 from jiule.client import Client
+from jiule.rules.players import external_id
 from jiule.v1 import game_pb2 as pb
+from tests.books.test_platform import EXTERNAL, id_of
 from tests.harness.bookkeeper import Bookkeeper, proofs_of, stop_and_check
+from tests.harness.books import Reader, balances, export
 from tests.harness.command import jiule
 from tests.harness.play import SHUN, coins, fresh, verdict
 from tests.harness.site import GRANT, room
@@ -129,7 +132,7 @@ async def test_old_tokens_passwords_proofs_cursors_and_keys_still_work(new_site,
     archive = "archive", "--to", tmp_path, "--older-than-days", 0
     assert (await released(*archive, environment=site.environment)).code == 0
     kept_bet = await play_a_round(player)
-    lines, cursor = await read_ledger(site)
+    _, cursor = await read_ledger(site)
     proofs = await proofs_of(player, "t")
     mine = "/v1/me/entries", "/v1/me/results", f"/v1/tables/t/rounds/{kept_bet[1]}/bets"
     before = [await player.get(path) for path in (*mine, "/v1/dealer/keys")]
@@ -137,7 +140,13 @@ async def test_old_tokens_passwords_proofs_cursors_and_keys_still_work(new_site,
     await kill_all(site)
     await site.launch()
 
-    assert [await player.get(path) for path in (*mine, "/v1/dealer/keys")] == before
+    after = [await player.get(path) for path in (*mine, "/v1/dealer/keys")]
+    carried = after[0]["entries"].pop()
+    assert (carried["kind"], carried["amount"]) == (
+        "carried_forward",
+        after[1].pop("carriedForward"),
+    )
+    assert after == before
     assert (await proofs_of(player, "t")).items() >= proofs.items()
     sessions = [
         account,
@@ -155,12 +164,38 @@ async def test_old_tokens_passwords_proofs_cursors_and_keys_still_work(new_site,
 
     await play_a_round(player)
     newer, _ = await read_ledger(site, cursor)
-    assert (len(newer), lines + newer) == (2, (await read_ledger(site))[0])
+    assert (len(newer), newer) == (2, (await read_ledger(site))[0][-2:])
+    assert await Reader(site).catch_up() == await balances(site)
+    row = next(one for one in await export(site, "ledger") if one["kind"] == "operator")
+    assert (row["key"], row["operator"], row["reason"]) == ("order-1", "all", "a test")
+    assert (await site.operate("POST", "/v1/transfers", credit, "transfers"))[1]["repeated"]
     assert (await jiule(*archive, environment=site.environment)).code == 0
     assert verdict(await player.bet(*kept_bet)) == "ACCEPTED"
+    found = await jiule("search-archive", tmp_path, "--player", player.player_id)
+    assert found.out.endswith("found in 3 rounds\n")
+    assert (await jiule(*archive, "--with-proofs", environment=site.environment)).code == 0
+    assert await Reader(site).catch_up() == await balances(site)
 
 
-@pytest.mark.parametrize("command", ["retire t", "archive --older-than-days 0 --to old"])
+async def test_no_user_gets_a_second_account_while_an_old_gateway_runs(new_site, kafka):
+    site = await new_site(kafka=kafka, accounts={"external": EXTERNAL}, replicas={"gateway": 2})
+    old, new = site.replicas["gateway"][::-1]
+    choose([old], released_program())
+    await site.launch()
+    assert await id_of(site, "early", old.url) == external_id("early")
+    assert await id_of(site, "during", new.url) == await id_of(site, "during", old.url)
+    await old.stop()
+    await until(
+        lambda: site.sql("""SELECT WHERE NOT EXISTS (SELECT FROM pg_stat_activity
+        WHERE application_name = 'jiule-gateway' AND datname = current_database())""")
+    )
+    assert await id_of(site, "early") == external_id("early")
+    assert await id_of(site, "later") != external_id("later")
+
+
+@pytest.mark.parametrize(
+    "command", ["retire t", "archive --older-than-days 0 --to old --with-proofs"]
+)
 async def test_a_command_works_before_any_service_has_migrated(new_site, kafka, tmp_path, command):
     """As after restoring one of the release's backups, and with the administrator's URL."""
     site = await site_on_the_release(new_site, kafka, [room(), room("u")])

@@ -1,5 +1,6 @@
 import gzip
 import json
+from collections import Counter
 
 import pytest
 
@@ -26,7 +27,10 @@ async def test_archived_rounds_leave_files_and_a_whole_audit(till, tmp_path):
     assert (kinds.count("bet"), kinds.count("entry")) == (9, 12)
     assert len(await till.site.sql("SELECT FROM jiule_wallet.bets")) == 1
     assert [await till.coins(one) for one in players] == before
-    assert [line.account_id for line in (await books.ReadLedger()).lines].count("") == 3
+    sums = Counter()
+    for line in (await books.ReadLedger()).lines:
+        sums[line.account_id] += line.entry.amount
+    assert [sums[one] for one in players] == list(map(sum, before))
     await till.finish()
 
 

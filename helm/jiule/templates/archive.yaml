@@ -20,11 +20,15 @@ spec:
           containers:
             - name: archive
               {{- include "jiule.container" . | nindent 14 }}
-              args: [archive, --to=/archive, --older-than-days={{ .Values.archive.olderThanDays }}]
+              args: [archive, --to=/archive, --older-than-days={{ .Values.archive.olderThanDays }}{{ if .Values.archive.withProofs }}, --with-proofs{{ end }}]
               env:
                 {{- include "jiule.environment" . | nindent 16 }}
                 {{- include "jiule.databaseUrl" (list . "wallet") | nindent 16 }}
                 {{- include "jiule.databaseUrl" (list . "audit") | nindent 16 }}
+                {{- if .Values.archive.withProofs }}
+                {{- include "jiule.databaseUrl" (list . "dealer") | nindent 16 }}
+                {{- include "jiule.databaseUrl" (list . "table") | nindent 16 }}
+                {{- end }}
               resources: {{ toJson .Values.audit.resources }}
               volumeMounts:
                 - {name: files, mountPath: /etc/jiule, readOnly: true}

@@ -95,11 +95,18 @@ spec:
           resources: {{ toJson $values.resources }}
           volumeMounts:
             - {name: files, mountPath: /etc/jiule, readOnly: true}
+            {{- if eq $name "gateway" }}
+            - {name: exports, mountPath: /var/tmp}
+            {{- end }}
             {{- with $.Values.pods.volumeMounts }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
       volumes:
         {{- include "jiule.files" $self | nindent 8 }}
+        {{- if eq $name "gateway" }}
+        # An export is made whole before it is sent. Python turns to /var/tmp when /tmp is read-only.
+        - {name: exports, emptyDir: {}}
+        {{- end }}
         {{- with $.Values.pods.volumes }}
         {{- toYaml . | nindent 8 }}
         {{- end }}

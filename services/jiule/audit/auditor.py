@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Final
 
 import asyncpg
+from cachetools import TTLCache
 
-from jiule.audit.coins import account_faults, transfer_faults
+from jiule.audit.coins import Known, account_faults, transfer_faults
 from jiule.audit.rounds import round_faults
 from jiule.fairness.beacon import Chain
 from jiule.runtime.errors import SetupError
@@ -17,6 +18,8 @@ _LONGEST_SECONDS: Final = 24 * 3600
 _ROUNDS_AT_ONCE: Final = 50
 _BETS_AT_ONCE: Final = 50_000
 _IDLE_ACCOUNTS_A_RUN: Final = 2000
+_LONG_LEDGERS_KEPT: Final = 100_000
+_LONG_LEDGERS_KEPT_SECONDS: Final = 6 * 3600
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +38,7 @@ class Auditor:
         self._chain = chain
         self._feed_position: int | None = None
         self._rounds_from = 0
+        self._known: TTLCache[str, Known] = TTLCache(_LONG_LEDGERS_KEPT, _LONG_LEDGERS_KEPT_SECONDS)
         self._swept_to = self._sweeping_to = ""
 
     async def run(self, progress: Callable[[int, int], None] = lambda done, total: None) -> Report:
@@ -49,7 +53,7 @@ class Auditor:
     async def _run(self, connection: Connection, progress: Callable[[int, int], None]) -> Report:
         transfer_ids, account_ids = await self._changed(connection)
         faults = await transfer_faults(connection, transfer_ids)
-        faults += await account_faults(connection, account_ids)
+        faults += await account_faults(connection, account_ids, self._known)
         rounds = await connection.fetch(
             "SELECT id, bet_count FROM jiule_wallet.rounds WHERE id >= $1 ORDER BY id",
             self._rounds_from,
@@ -65,8 +69,10 @@ class Auditor:
             """SELECT (SELECT coalesce(max(position), 0) FROM jiule_wallet.feed) AS position,
                       (SELECT count(*) FROM jiule_wallet.accounts) AS accounts,
                       -- From a minute back too, since a round with a lower id may yet commit.
-                      least((SELECT min(id) FROM jiule_wallet.rounds WHERE settled_at_ms IS NULL),
-                            (SELECT min(id) FROM jiule_wallet.rounds WHERE closes_at_ms >
+                      -- The `+ 0` keeps each from walking up through every round by its id.
+                      least((SELECT min(id + 0) FROM jiule_wallet.rounds
+                             WHERE settled_at_ms IS NULL),
+                            (SELECT min(id + 0) FROM jiule_wallet.rounds WHERE closes_at_ms >
                                  extract(epoch FROM now())::bigint * 1000 - 60000),
                             (SELECT max(id) FROM jiule_wallet.rounds)) AS rounds_from""",
         )

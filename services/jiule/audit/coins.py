@@ -1,8 +1,13 @@
 """Checks the ledger, the balances and the holds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, MutableMapping, Sequence
+from typing import Final, NamedTuple
+
+from asyncpg import Record
 
 from jiule.runtime.postgres.database import Connection
+
+LONG_LEDGER: Final = 1000
 
 
 async def transfer_faults(connection: Connection, transfer_ids: Sequence[int] | None) -> list[str]:
@@ -46,9 +51,45 @@ async def paid_early(connection: Connection) -> str:
     return "SELECT 0::bigint AS round_id, '' AS player_id WHERE false"
 
 
-async def account_faults(connection: Connection, account_ids: Sequence[str] | None) -> list[str]:
-    """Of those accounts, or of all."""
-    rows = await connection.fetch(
+class Known(NamedTuple):
+    """An account's ledger was found to come to this, up to and with this transfer."""
+
+    transfer_id: int
+    total: int
+
+
+async def account_faults(
+    connection: Connection, account_ids: Sequence[str] | None, known: MutableMapping[str, Known]
+) -> list[str]:
+    """Of those accounts, or of all. A long ledger is summed on from what is `known` of it."""
+    short_cuts = {one: known[one] for one in known.keys() & (account_ids or ())}
+    rows = await _books(connection, account_ids, short_cuts)
+    # A short cut goes wrong when entries are archived, so it is never the last word.
+    if (
+        wrong := {row["id"] for row in rows if row["balance"] != row["by_ledger"]}
+        & short_cuts.keys()
+    ):
+        rows = [row for row in rows if row["id"] not in wrong]
+        rows += await _books(connection, sorted(wrong), {})
+    faults = []
+    for account_id, balance, held, by_rounds, by_ledger, count, last_id in rows:
+        if balance != by_ledger or balance < 0:
+            faults.append(f"account {account_id}: its balance is {balance}, its ledger {by_ledger}")
+            known.pop(account_id, None)
+        elif count >= LONG_LEDGER and (account_id in wrong or account_id not in short_cuts):
+            known[account_id] = Known(last_id, balance)
+        elif account_id in wrong:
+            known.pop(account_id, None)
+        if held != by_rounds:
+            faults.append(f"account {account_id}: it holds {held}, its open rounds {by_rounds}")
+    return faults
+
+
+async def _books(
+    connection: Connection, account_ids: Sequence[str] | None, known: Mapping[str, Known]
+) -> list[Record]:
+    """Of the accounts that are wrong, or that have many entries."""
+    return await connection.fetch(
         f"""WITH paid AS MATERIALIZED ({await paid_early(connection)}),
            holds AS (
                SELECT id, sum(amount) AS amount FROM (
@@ -62,19 +103,21 @@ async def account_faults(connection: Connection, account_ids: Sequence[str] | No
                ) AS each GROUP BY id)
            SELECT * FROM (
                SELECT id, balance, held, coalesce(holds.amount, 0) AS by_rounds,
-                      coalesce(checkpoints.amount, 0) + coalesce((
-                          SELECT sum(amount) FROM jiule_wallet.entries WHERE account_id = id
-                      ), 0) AS by_ledger
+                      coalesce(known.total, checkpoints.amount, 0) + coalesce(sum, 0) AS by_ledger,
+                      count, max
                FROM jiule_wallet.accounts LEFT JOIN holds USING (id)
                LEFT JOIN jiule_wallet.checkpoints ON checkpoints.account_id = id
+               LEFT JOIN unnest($2::text[], $3::bigint[], $4::bigint[])
+                         AS known (id, after, total) USING (id),
+               LATERAL (SELECT sum(amount), count(*), max(transfer_id) FROM jiule_wallet.entries
+                        WHERE account_id = accounts.id
+                          AND transfer_id > coalesce(after, 0)) AS ledger
                WHERE $1::text[] IS NULL OR id = ANY($1) OFFSET 0) AS books
-           WHERE balance <> by_ledger OR held <> by_rounds OR balance < 0 ORDER BY id""",
+           WHERE balance <> by_ledger OR held <> by_rounds OR balance < 0 OR count >= $5
+           ORDER BY id""",
         account_ids,
+        list(known),
+        [one.transfer_id for one in known.values()],
+        [one.total for one in known.values()],
+        LONG_LEDGER,
     )
-    faults = []
-    for account_id, balance, held, by_rounds, by_ledger in rows:
-        if balance != by_ledger or balance < 0:
-            faults.append(f"account {account_id}: its balance is {balance}, its ledger {by_ledger}")
-        if held != by_rounds:
-            faults.append(f"account {account_id}: it holds {held}, its open rounds {by_rounds}")
-    return faults

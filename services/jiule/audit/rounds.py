@@ -20,10 +20,13 @@ from jiule.runtime.postgres.database import Connection
 
 
 async def round_faults(connection: Connection, round_ids: Sequence[int], chain: Chain) -> list[str]:
+    dropped = await _dropped(connection)
     rounds = await connection.fetch(
         """SELECT kept.*, dealt.proof, shown.proof AS shown_proof, before.seal AS seal_before,
                   EXISTS (SELECT FROM jiule_wallet.rounds WHERE table_id = kept.table_id
-                          AND round = kept.round - 1) AS follows_one
+                          AND round = kept.round - 1)
+                  OR (kept.table_id, kept.round - 1) IN (
+                      SELECT * FROM unnest($2::text[], $3::bigint[])) AS follows_one
            FROM jiule_wallet.rounds AS kept
            LEFT JOIN jiule_dealer.rounds AS dealt USING (table_id, round)
            LEFT JOIN jiule_table.rounds AS shown USING (table_id, round)
@@ -31,6 +34,8 @@ async def round_faults(connection: Connection, round_ids: Sequence[int], chain: 
                 ON before.table_id = kept.table_id AND before.round = kept.round - 1
            WHERE kept.id = ANY($1::bigint[]) ORDER BY kept.id""",
         round_ids,
+        [table_id for table_id, _ in dropped],
+        [through for _, through in dropped],
     )
     details = [
         _by_round(await connection.fetch(query, round_ids))
@@ -50,6 +55,13 @@ async def round_faults(connection: Connection, round_ids: Sequence[int], chain: 
         for one in rounds
         for fault in _faults(one, *(rows[one["id"]] for rows in details), chain=chain)
     ]
+
+
+async def _dropped(connection: Connection) -> list[Record]:
+    """Each table's last round that the archive took whole. Release 0.1.0 has no such list."""
+    if not await connection.fetchval("SELECT to_regclass('jiule_wallet.dropped_rounds')"):
+        return []
+    return await connection.fetch("SELECT table_id, through FROM jiule_wallet.dropped_rounds")
 
 
 def _by_round(rows: list[Record]) -> defaultdict[int, list[Record]]:

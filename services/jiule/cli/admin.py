@@ -53,34 +53,31 @@ def _target(data: Path | None) -> tuple[str, str]:
     raise SetupError(f"no `jiule up` is running in {folder.path}, and JIULE_ADMIN_URL is not set")
 
 
-async def _call(operation: Operation, given: dict[str, Any], url: str, token: str) -> Any:
+async def _call(
+    operation: Operation, given: dict[str, Any], out: Path | None, url: str, token: str
+) -> Any:
     import aiohttp
 
-    from jiule.client.web import raise_for_problem, request
+    from jiule.cli.downloads import download
+    from jiule.client.web import request
 
     keys = {name: field.alias or name for name, field in operation.parameters.model_fields.items()}
     fields = {keys[name]: value for name, value in given.items() if value is not None}
     in_path = {key: fields.pop(key) for key in keys.values() if operation.in_path(key)}
     url += operation.path.format(**{key: quote(str(v), safe="") for key, v in in_path.items()})
-    async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(sock_read=60)) as http:
+    async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(sock_read=3600)) as http:
         if operation.method == "POST":
             return await request(http, "POST", url, fields, token)
         url += f"?{urlencode(fields)}"
         if operation.response:
             return await request(http, "GET", url, None, token)
-        try:
-            async with http.get(url, headers={"Authorization": f"Bearer {token}"}) as answer:
-                await raise_for_problem(answer)
-                async for part in answer.content.iter_any():
-                    sys.stdout.buffer.write(part)
-        except aiohttp.ClientError as error:
-            raise SetupError(f"the export is not whole: {error}") from None
+        await download(http, url, token, out)
         return None
 
 
 def _parameter(operation: Operation, name: str, field: FieldInfo) -> inspect.Parameter:
     kind: Any = field.annotation
-    how = typer.Option("--" + name.replace("_", "-"), help=field.description)
+    how = typer.Option("--" + name.strip("_").replace("_", "-"), help=field.description)
     if operation.in_path(field.alias):
         how = typer.Argument(help=field.description)
     if field.is_required():
@@ -96,8 +93,10 @@ def _keyword(name: str, kind: Any, how: Any, default: Any) -> inspect.Parameter:
 
 
 def _command(operation: Operation) -> Callable[..., None]:
-    def command(as_json: bool, data: Path | None, **given: Any) -> None:
-        answer = run(_call(operation, given, *_target(data)))
+    def command(as_json: bool, data: Path | None, out: Path | None = None, **given: Any) -> None:
+        if out is None and operation.path.endswith(".xlsx") and sys.stdout.isatty():
+            out = Path()
+        answer = run(_call(operation, given, out, *_target(data)))
         if answer is not None and as_json:
             print(json.dumps(answer, ensure_ascii=False))
         elif answer is not None:
@@ -108,6 +107,9 @@ def _command(operation: Operation) -> Callable[..., None]:
         _keyword("as_json", bool, typer.Option("--json", help="Print the API's answer."), False),
         _keyword("data", Path | None, typer.Option(help="The folder of `jiule up`."), None),
     ]
+    if operation.response is None:
+        words = "The file to write, or a folder for it. Standard output if absent."
+        parameters.append(_keyword("out", Path | None, typer.Option(help=words), None))
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {one.name: one.annotation for one in parameters}
     return command

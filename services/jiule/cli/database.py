@@ -1,8 +1,7 @@
-"""The commands that work on the database directly: audit, retire, archive and roles."""
+"""The commands that work on the database directly: audit, retire, recover and roles."""
 
 import os
 from contextlib import closing
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -38,78 +37,38 @@ def retire(
     table: Annotated[str, typer.Argument(help="The table's id.")], data: Data = None
 ) -> None:
     """End a table for ever, and return its open round's stakes. A last resort: docs/recovery.md."""
-    from jiule.dealer import store as dealer
-    from jiule.runtime.postgres.database import Database
-    from jiule.runtime.postgres.migrate import migrate
-    from jiule.table import store as tables
-    from jiule.wallet import retirement as wallet
+    from jiule.recovery import schemas_of
 
     async def work() -> int:
-        async with database_secrets(data) as secrets:
-            at_dealer, at_wallet, at_table = (
-                Database(secrets.database_url(name)) for name in ("dealer", "wallet", "table")
-            )
-            with closing(at_dealer), closing(at_wallet), closing(at_table):
-                async with at_table.transaction() as connection:
-                    await tables.load(connection, table)
-                # A restored backup may be older than this program, with no service started yet.
-                await migrate(at_dealer, "dealer")
-                await migrate(at_wallet, "wallet")
-                await migrate(at_table, "table")
-                # The dealer first: whatever happens next, no more cards are dealt there.
-                async with at_dealer.transaction(30) as connection:
-                    await dealer.retire_table(connection, table)
-                returned = await wallet.retire_table(at_wallet, table)
-                async with at_table.transaction(30) as connection:
-                    await tables.retire_table(connection, table)
-                return returned
+        async with database_secrets(data) as secrets, schemas_of(secrets) as schemas:
+            return await schemas.retire(table)
 
     print(f"{table} is retired for ever; {run(work())} staked coins went back")
 
 
-def archive(
-    to: Annotated[Path, typer.Option(help="The folder for the files.", metavar="DIR")],
-    older_than_days: Annotated[float, typer.Option(min=0, help="Since the round was settled.")],
+def recover(
+    nothing_lost: Annotated[
+        bool,
+        typer.Option(
+            "--nothing-lost", help="The database only moved, and has every round: play on as it is."
+        ),
+    ] = False,
     data: Data = None,
-    config: Config = None,
 ) -> None:
-    """Audit old rounds, write their bets and entries to files, and drop them from the database."""
-    from jiule.audit.rounds import round_faults
-    from jiule.runtime.clock import now_ms
-    from jiule.runtime.postgres.database import Database
-    from jiule.runtime.postgres.migrate import migrate
-    from jiule.runtime.settings.file import load_settings
-    from jiule.wallet.archive import archive, next_batch
+    """After restoring a backup: give every room new tables, with the same names and house coins."""
+    from jiule.recovery import schemas_of
 
-    chain = load_settings(config).beacon.chain.to_chain()
-    before_ms = max(0, now_ms() - int(min(older_than_days, 1e6) * 86_400_000))
-    try:
-        to.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise SetupError(f"cannot make the folder {to}: {error.strerror}") from None
+    async def work() -> None:
+        async with database_secrets(data) as secrets, schemas_of(secrets) as schemas:
+            if nothing_lost:
+                await schemas.trust_as_it_is()
+                print("the tables will play on, unless a gateway or Kafka knows of a later round")
+                return
+            for line in await schemas.recover(secrets):
+                print(line)
+            print("recovered: now start the services, or restart any that are running")
 
-    async def one_batch(wallet: Database, books: Database) -> int:
-        async with wallet.transaction(600) as connection:
-            if round_ids := await next_batch(connection, before_ms):
-                async with books.transaction(600, snapshot=True) as reader:
-                    faults = await round_faults(reader, round_ids, chain)
-                if faults:
-                    raise SetupError(f"nothing more is archived while the audit fails: {faults[0]}")
-                await archive(connection, round_ids, to)
-        return len(round_ids)
-
-    async def work() -> int:
-        async with database_secrets(data) as secrets:
-            wallet, books = (Database(secrets.database_url(name)) for name in ("wallet", "audit"))
-            with closing(wallet), closing(books), progress_bar("Rounds") as progress:
-                await migrate(wallet, "wallet")
-                total = 0
-                while count := await one_batch(wallet, books):
-                    total += count
-                    progress(total, None)
-                return total
-
-    print(f"archived {run(work())} rounds to {to}")
+    run(work())
 
 
 def roles() -> None:

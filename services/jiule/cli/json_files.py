@@ -1,12 +1,13 @@
 """Reads JSON as people really save it: one value, an array, JSON Lines or values run together."""
 
+import gzip
 import io
 import json
 import re
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import nullcontext
-from pathlib import Path
 from typing import IO, Final
 
 from jiule.runtime.errors import SetupError
@@ -18,18 +19,19 @@ _GAP: Final = re.compile(r"[\s\ufeff]*")
 
 
 def values_in(name: str) -> Iterator[tuple[int, object]]:
-    """Each value with its line, from a file or from standard input for `-`."""
+    """Each value with its line, from a file, a `.gz` file, or standard input for `-`."""
     try:
-        with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as file:
-            assert isinstance(file, io.BufferedReader)
+        opener = gzip.open if name.endswith(".gz") else open
+        with nullcontext(sys.stdin.buffer) if name == "-" else opener(name, "rb") as file:
+            assert isinstance(file, io.BufferedReader | gzip.GzipFile)
             yield from read_values(file)
     except OSError as error:
-        raise SetupError(f"{name}: {error.strerror}") from None
-    except ValueError as error:
+        raise SetupError(f"{name}: {error.strerror or error}") from None
+    except (ValueError, EOFError, zlib.error) as error:
         raise SetupError(f"{name}: {error}") from None
 
 
-def read_values(file: "io.BufferedReader") -> Iterator[tuple[int, object]]:
+def read_values(file: "io.BufferedReader | gzip.GzipFile") -> Iterator[tuple[int, object]]:
     """Holds one value at a time, however long the file. Raises ValueError with the cause."""
     text = _Text(io.TextIOWrapper(file, json.detect_encoding(file.peek(4))))
     try:

@@ -9,6 +9,7 @@ import typer
 
 from jiule.cli import (
     admin,
+    archive,
     check,
     database,
     judge,
@@ -46,7 +47,9 @@ app.command()(verify.verify)
 app.command("judge")(judge.judge_deals)
 app.command()(rng_report.rng_report)
 app.command()(database.audit)
-app.command()(database.archive)
+app.command()(archive.archive)
+app.command()(archive.search_archive)
+app.command()(database.recover)
 app.command()(database.retire)
 app.command()(database.roles)
 app.command("secrets")(keys.make_secrets)

@@ -2,13 +2,17 @@
 
 import json
 import re
+import sys
 import time
 import urllib.error
 import urllib.request
 from collections.abc import Callable, Iterator
+from fnmatch import fnmatch
 from http.client import HTTPException
+from pathlib import Path
 from typing import TypeVar
 
+from jiule.archive.files import files_in
 from jiule.cli.json_files import values_in
 from jiule.fairness.proof import Proof, read_proof
 from jiule.runtime.errors import SetupError
@@ -48,6 +52,18 @@ def _each_in(source: str, read: Callable[[object], Read]) -> Iterator[Read]:
         raise SetupError(f"{source}: it holds no proof")
 
 
+def sources_in(names: list[str]) -> list[str]:
+    """An archive's folder stands for its files of proofs, and its other files are passed over."""
+    found = [
+        one
+        for name in names
+        for one in (map(str, files_in(Path(name), "proofs")) if Path(name).is_dir() else [name])
+    ]
+    if proofs := [name for name in found if not fnmatch(Path(name).name, "rounds-*.jsonl.gz")]:
+        return proofs
+    raise SetupError(f"{found[0]}: it holds bets. Proofs are archived only with --with-proofs")
+
+
 def _filed(name: str) -> Iterator[tuple[str, object]]:
     return ((f"line {line}", value) for line, value in values_in(name))
 
@@ -71,11 +87,21 @@ def _get(url: str) -> list[object]:
     for tries_left in reversed(range(5)):
         try:
             with urllib.request.urlopen(url, timeout=20) as answer:
+                through = answer.headers.get("Jiule-Archived-Through", "")
+                if through.isdecimal() and url.endswith("?from=1"):
+                    print(f"rounds 1 to {through} were archived, and are not read", file=sys.stderr)
                 return [json.loads(line) for line in answer.read(16 << 20).splitlines()]
         except urllib.error.HTTPError as error:
             if error.code not in (429, 503) or not tries_left:
-                raise SetupError(f"{url}: {error}") from None
+                raise SetupError(f"{url}: {error}{_detail_of(error)}") from None
             time.sleep(1)
         except (OSError, ValueError, HTTPException, RecursionError) as error:
             raise SetupError(f"{url}: {error}") from None
     return []
+
+
+def _detail_of(error: urllib.error.HTTPError) -> str:
+    try:
+        return f": {json.loads(error.read(4096))['detail']!r}"
+    except (OSError, ValueError, KeyError, TypeError, HTTPException):
+        return ""

@@ -8,7 +8,7 @@ import typer
 
 from jiule.cli.options import Config, run
 from jiule.cli.progress import progress_bar
-from jiule.cli.proofs import entries_in
+from jiule.cli.proofs import entries_in, sources_in
 from jiule.runtime.errors import SetupError
 from jiule.runtime.settings.file import load_settings
 from jiule.witness.entries import Trust
@@ -17,7 +17,8 @@ from jiule.witness.verifier import Verifier
 
 def verify(
     sources: Annotated[
-        list[str], typer.Argument(help="Files, - for standard input, or a table's URL.")
+        list[str],
+        typer.Argument(help="Files, an archive's folder, - for standard input, or a table's URL."),
     ],
     key: Annotated[
         list[str] | None,
@@ -68,7 +69,7 @@ def _check_all(sources: list[str], verifier: Verifier, *, allow_gaps: bool) -> b
         print(f"FAILED {table_id!r} round {round}: {fault}")
 
     with progress_bar("Rounds") as progress:
-        for source in sources:
+        for source in sources_in(sources):
             for entry in entries_in(source):
                 for fault in verifier.check(entry):
                     report(entry.table_id, entry.round, fault)

@@ -31,6 +31,8 @@ class Dealer:
                 if first != (ace_points, closes_at_ms, beacon):
                     raise Conflict("the round was committed with other terms")
                 return stored.commitment
+            if await store.has_later_round(connection, table_id, round):
+                raise Conflict("the round is archived")
             terms = Terms(
                 table_id=table_id,
                 round=round,

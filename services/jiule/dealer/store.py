@@ -1,5 +1,6 @@
 """The dealer's SQL."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from jiule.fairness.commitment import ClosedBets, Commitment, Seal, Terms
@@ -106,4 +107,17 @@ async def retire_table(connection: Connection, table_id: str) -> None:
     await lock_table(connection, table_id)
     await connection.execute(
         "INSERT INTO jiule_dealer.retired_tables VALUES ($1) ON CONFLICT DO NOTHING", table_id
+    )
+
+
+async def has_later_round(connection: Connection, table_id: str, round: int) -> bool:
+    query = "SELECT true FROM jiule_dealer.rounds WHERE table_id = $1 AND round > $2 LIMIT 1"
+    return bool(await connection.fetchval(query, table_id, round))
+
+
+async def drop_rounds(connection: Connection, through: Mapping[str, int]) -> None:
+    """By table. The last of them stays, for the audit to see that the next follows its seal."""
+    await connection.execute("SET LOCAL jiule.archiving = 'on'")
+    await connection.executemany(
+        "DELETE FROM jiule_dealer.rounds WHERE table_id = $1 AND round < $2", through.items()
     )

@@ -4,8 +4,10 @@ from aiohttp import web
 
 from jiule.gateway.admin.exports import Exports
 from jiule.gateway.admin.handlers import Handlers
+from jiule.gateway.admin.platform import PlatformHandlers
 from jiule.gateway.admin.routes import admin_app
 from jiule.gateway.crowd.leaderboards import leaderboard_route
+from jiule.gateway.identity import news
 from jiule.gateway.identity.accounts import Accounts
 from jiule.gateway.identity.directory import Directory
 from jiule.gateway.metrics import GatewayMetrics
@@ -15,6 +17,7 @@ from jiule.gateway.play.hub import Hub
 from jiule.gateway.play.reader import ReaderContext
 from jiule.gateway.play.requests import Requests
 from jiule.gateway.play.sockets import Sockets
+from jiule.gateway.tables.testimony import testify_for_ever
 from jiule.gateway.web.admission import Admission
 from jiule.gateway.web.lobby import LobbyRoutes
 from jiule.gateway.web.own_coins import CoinRoutes
@@ -43,10 +46,15 @@ async def start(service: Service, bus: Bus) -> None:
     service.background(collect_young_for_ever())
     service.background(upkeep.sweep_for_ever(hub, settings.limits))
     service.background(upkeep.revoke_for_ever(hub, database, accounts, directory))
+    service.background(news.tell_for_ever(database, peers))
+    service.background(testify_for_ever(hub.tables.values(), peers))
 
     if service.addresses.admin:
-        handlers = Handlers(database, peers, hub, directory)
-        admin = admin_app(service, database, handlers, Exports(database, peers, directory))
+        handlers = [
+            Handlers(database, peers, hub, directory),
+            PlatformHandlers(database, peers, accounts.subjects),
+        ]
+        admin = admin_app(service, database, accounts.subjects, handlers, Exports(database, peers))
         service.admin_port = await serve_http(service, admin, service.addresses.admin)
 
     admission = Admission(service, metrics)

@@ -42,6 +42,7 @@ class Running:
     admin_url: str
     operator_token: str
     ops_urls: dict[str, str] = field(default_factory=dict)
+    table_ids: list[str] = field(default_factory=list)
 
 
 @asynccontextmanager
@@ -80,7 +81,7 @@ async def whole_stack(
             service = Service(name, settings, Secrets(environment), addresses, lifetime)
             await stack.enter_async_context(running(service, bus))
             up.ops_urls[name] = f"http://127.0.0.1:{service.ops_port}"
-        await _until_tables_run(up.url, len(list(settings.tables())))
+        up.table_ids = await _until_tables_run(up.url, len(list(settings.tables())))
         addresses_now = {"url": up.url, "admin_url": up.admin_url, "ops_urls": up.ops_urls}
         data.write("running.json", data.read("running.json") | addresses_now)
         yield up
@@ -162,8 +163,9 @@ async def _start_apart(
         stack.push_async_callback(cancel, lifetime.spawn(keep(process)))
 
 
-async def _until_tables_run(url: str, count: int) -> None:
+async def _until_tables_run(url: str, count: int) -> list[str]:
     """Not for ever: a table that waits for its beacon is no reason to hold the others back."""
+    tables: list[dict[str, Any]] = []
     with suppress(TimeoutError):
         async with asyncio.timeout(10), aiohttp.ClientSession() as http:
             while True:
@@ -171,5 +173,6 @@ async def _until_tables_run(url: str, count: int) -> None:
                     tables = (await request(http, "GET", f"{url}/v1/tables"))["tables"]
                     started = [t for t in tables if t["commitment"] or t["paused"] or t["retired"]]
                     if len(started) == count:
-                        return
+                        break
                 await asyncio.sleep(0.05)
+    return [table["tableId"] for table in tables]

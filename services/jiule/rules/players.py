@@ -2,12 +2,16 @@
 
 from enum import StrEnum
 from hashlib import sha256
+from typing import Final
 
 
 class PlayerKind(StrEnum):
     PERSON = "p_"
     BOT = "bot_"
     HOUSE = "house:"
+
+
+EXTERNAL_PREFIX: Final = PlayerKind.PERSON + "x"
 
 
 def kind_of(player_id: str) -> PlayerKind:
@@ -19,9 +23,17 @@ def is_players_id(account_id: str) -> bool:
     return account_id.startswith((PlayerKind.PERSON, PlayerKind.BOT))
 
 
+def is_external(player_id: str) -> bool:
+    """Of one of the operator's own players."""
+    return player_id.startswith(EXTERNAL_PREFIX)
+
+
 def external_id(subject: str) -> str:
-    """The id of an operator's own player, which the operator can work out before a first visit."""
-    return PlayerKind.PERSON + "x" + sha256(subject.encode(errors="surrogatepass")).hexdigest()[:32]
+    """The id that release 0.1.0 gave an operator's own player.
+
+    Newer players have random ids, and the operator API takes this one as another name for theirs.
+    """
+    return EXTERNAL_PREFIX + sha256(subject.encode(errors="surrogatepass")).hexdigest()[:32]
 
 
 def house_id(table_id: str) -> str:

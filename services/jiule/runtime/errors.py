@@ -9,7 +9,15 @@ class Unavailable(Exception):
     """A dependency is away or overloaded. The work may or may not have happened: repeat it."""
 
 
-class Conflict(Exception):
+class Explained(Exception):
+    """Its details are for programs. They cross gRPC, and become members of an HTTP problem."""
+
+    def __init__(self, message: str, /, **details: str) -> None:
+        super().__init__(message)
+        self.details = details
+
+
+class Conflict(Explained):
     """A call contradicts what is stored. Repeating it will not help by itself."""
 
 
@@ -17,5 +25,10 @@ class Forbidden(Exception):
     """The caller may not do this."""
 
 
-class NotFound(Exception):
+class NotFound(Explained):
     """The thing asked for does not exist."""
+
+
+class Archived(NotFound):
+    def __init__(self, what: str = "that round") -> None:
+        super().__init__(f"{what} was archived, and is in the operator's files", reason="archived")

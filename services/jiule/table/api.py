@@ -11,11 +11,21 @@ from jiule.runtime.rpc.server import Context
 from jiule.runtime.rpc.wire import verdict_to_wire
 from jiule.table import store
 from jiule.table.leases import Leases
+from jiule.table.restores import Mark, RestoreGuard
 from jiule.v1 import table_pb2 as pb
 from jiule.v1.table_pb2_grpc import TableServiceServicer
 
 CALLERS: Final = {
-    "gateway": {"Play", "ChangeBank", "Attend", "ShareCrowd", "ListRounds", "ListProofs", "Control"}
+    "gateway": {
+        "Play",
+        "ChangeBank",
+        "Attend",
+        "ShareCrowd",
+        "ListRounds",
+        "ListProofs",
+        "Control",
+        "Testify",
+    }
 }
 
 _LONGEST_WAIT_MS: Final = 2000
@@ -23,7 +33,8 @@ _CROWD_WAIT_SECONDS: Final = 7
 
 
 class TableApi(TableServiceServicer):
-    def __init__(self, database: Database, leases: Leases) -> None:
+    def __init__(self, database: Database, leases: Leases, guard: RestoreGuard) -> None:
+        self._guard = guard
         self._database = database
         self._leases = leases
 
@@ -86,11 +97,17 @@ class TableApi(TableServiceServicer):
             rounds = await store.finished_rounds(
                 connection, request.table_id, request.before or NEWEST, page_size(request.limit)
             )
-        return pb.ListRoundsResponse(rounds=rounds)
+            through = await store.dropped_through(connection, request.table_id)
+        return pb.ListRoundsResponse(rounds=rounds, archived_through=through)
 
     async def ListProofs(
         self, request: pb.ListProofsRequest, context: Context
     ) -> pb.ListProofsResponse:
         async with self._database.browsing() as connection:
             proofs = await store.proofs(connection, request.table_id, request.first, request.last)
-        return pb.ListProofsResponse(proofs=proofs)
+            through = await store.dropped_through(connection, request.table_id)
+        return pb.ListProofsResponse(proofs=proofs, archived_through=through)
+
+    async def Testify(self, request: pb.TestifyRequest, context: Context) -> pb.TestifyResponse:
+        await self._guard.hear(map(Mark.of_state, request.states), "a gateway")
+        return pb.TestifyResponse()

@@ -17,6 +17,7 @@ from jiule.table.driver import Ports
 from jiule.table.leases import Leases
 from jiule.table.metrics import TableMetrics
 from jiule.table.publisher import Publisher
+from jiule.table.restores import RestoreGuard
 from jiule.table.round import Step, Table
 from jiule.v1.dealer_pb2_grpc import DealerServiceStub
 from jiule.v1.table_pb2_grpc import add_TableServiceServicer_to_server
@@ -33,18 +34,26 @@ async def start(service: Service, bus: Bus) -> None:
     service.background(outbox.drain_for_ever())
     service.background(publisher.send_for_ever())
 
+    guard = RestoreGuard(service, database, bus)
+    service.background(guard.ask_kafka_for_ever())
+    last_saved: dict[str, tuple[int, int]] = {}
+
     async def save(table: Table, epoch: int, version: int) -> None:
+        last_epoch, last_version = last_saved.get(table.id, (0, 0))
         async with database.transaction() as connection:
-            await store.save(connection, table, epoch, version)
+            await store.save(
+                connection, table, epoch, version, last_version * (epoch == last_epoch)
+            )
+        last_saved[table.id] = epoch, version
         if table.round.step is Step.REVEAL:
             outbox.nudge()
 
     metrics = TableMetrics(service)
     ports = Ports(calls, save, publisher.publish, metrics.stepped, now_ms, service.log)
-    leases = Leases(service, database, ports)
+    leases = Leases(service, database, ports, guard)
     metrics.watch(leases.drivers)
     service.background(totals.follow_for_ever(calls, leases.drivers))
-    api = TableApi(database, leases)
+    api = TableApi(database, leases, guard)
     await serve_rpc(
         service, lambda server: add_TableServiceServicer_to_server(api, server), CALLERS
     )

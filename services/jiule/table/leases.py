@@ -17,6 +17,7 @@ from jiule.runtime.rpc.client import NotOwner
 from jiule.table import store
 from jiule.table.driver import Driver, Ports
 from jiule.table.requests import Requests
+from jiule.table.restores import Mark, RestoreGuard
 from jiule.table.round import new_table
 from jiule.table.spread import moves_for, plan_for
 
@@ -32,13 +33,16 @@ class _Owned:
 
 
 class Leases:
-    def __init__(self, service: Service, database: Database, ports: Ports) -> None:
+    def __init__(
+        self, service: Service, database: Database, ports: Ports, guard: RestoreGuard
+    ) -> None:
+        self._guard = guard
         self._service = service
         self._database = database
         self._ports = ports
         self._id = secrets.token_hex(8)
         self._address = ""
-        self._rooms = dict(service.settings.tables())
+        self._rooms = dict(service.settings.tables(service.era))
         self._stagger_ms = _staggers(service)
         self._owned: dict[str, _Owned] = {}
         self._owner_addresses: dict[str, str | None] | None = None
@@ -78,6 +82,7 @@ class Leases:
                 self._outage.ended()
             except Unavailable as error:
                 self._outage.failed(error)
+                self._guard.lost_touch()
             await asyncio.sleep(_SOONEST_POLL_SECONDS)
             with suppress(TimeoutError):
                 async with asyncio.timeout(_POLL_SECONDS):
@@ -98,17 +103,22 @@ class Leases:
                 connection, self._id, self._address, self._rooms, draining, LEASE_SECONDS
             )
             replicas, leases = await store.live_replicas(connection), await store.leases(connection)
-        await self._stop(
-            [
-                table_id
+            lost = {
+                table_id: Mark.of_table(owned.requests.driver.stored)
                 for table_id, owned in self._owned.items()
-                if owned.task.done() or owned.requests.driver.epoch != leases[table_id].epoch
-            ]
-        )
+                if owned.task.done()
+                or table_id not in leases
+                or owned.requests.driver.epoch != leases[table_id].epoch
+            }
+            await self._guard.weigh(connection, lost.values(), "a running table")
+            running = (driver.stored for driver in self.drivers())
+            may_start = await self._guard.may_start(connection, running)
+        await self._stop(list(self._owned if self._guard.must_stop else lost))
         self._expires_at = started + LEASE_SECONDS
         owners = {table_id: lease.owner_id for table_id, lease in leases.items()}
         plan = plan_for(leases, replicas)
-        if moves := moves_for(self._id, self._owned, plan, leases, replicas):
+        moves = moves_for(self._id, self._owned, plan, leases, replicas)
+        if moves and (may_start or draining):
             await self._stop([table_id for table_id in moves if table_id in self._owned])
             async with self._database.transaction(LEASE_SECONDS / 2) as connection:
                 rows = await store.assign(connection, moves)
@@ -142,7 +152,7 @@ class Leases:
 
 def _staggers(service: Service) -> dict[str, int]:
     """Spreads a room's tables over its round, a tenth of a second apart at most."""
-    rooms = dict(service.settings.tables())
+    rooms = dict(service.settings.tables(service.era))
     sizes = Counter(room.id for room in rooms.values())
     places: Counter[str] = Counter()
     staggers = {}

@@ -1,6 +1,7 @@
 """The table service's SQL."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Final
 
 from asyncpg import Record
@@ -108,15 +109,19 @@ async def assign(
     )
 
 
-async def save(connection: Connection, table: Table, epoch: int, version: int) -> None:
+async def save(
+    connection: Connection, table: Table, epoch: int, version: int, last_version: int = 0
+) -> None:
+    """`last_version` is one that is known to have been stored. A restored database may lack it."""
     saved = await connection.fetchval(
         """UPDATE jiule_table.tables SET state = $4, version = $3, resting = $5
-           WHERE id = $1 AND epoch = $2 AND version < $3 RETURNING true""",
+           WHERE id = $1 AND epoch = $2 AND version < $3 AND version >= $6 RETURNING true""",
         table.id,
         epoch,
         version,
         table_to_json(table),
         table.round.step is Step.REST and table.bank.seating is None,
+        last_version,
     )
     if not saved:
         raise LeaseLost
@@ -145,6 +150,29 @@ async def load(connection: Connection, table_id: str) -> Table:
     if not (state := await connection.fetchval(query, table_id)):
         raise NotFound(f"no table with the id {table_id} has ever run")
     return table_from_json(state)
+
+
+async def load_some(connection: Connection, table_ids: Collection[str]) -> dict[str, Table]:
+    """Those that have ever run."""
+    query = "SELECT id, state FROM jiule_table.tables WHERE id = ANY($1) AND state IS NOT NULL"
+    rows = await connection.fetch(query, list(table_ids))
+    return {table_id: table_from_json(state) for table_id, state in rows}
+
+
+async def load_all(connection: Connection) -> list[Table]:
+    rows = await connection.fetch("SELECT state FROM jiule_table.tables WHERE state IS NOT NULL")
+    return [table_from_json(state) for (state,) in rows]
+
+
+async def add_heir(connection: Connection, table: Table, heir_id: str) -> None:
+    """A new table, which is paused and has a notice if the old one was and had."""
+    heir = rounds.new_table(heir_id, table.round.room)
+    await connection.execute(
+        """INSERT INTO jiule_table.tables (id, state) VALUES ($1, $2)
+           ON CONFLICT (id) DO UPDATE SET state = $2 WHERE tables.epoch = 0""",
+        heir_id,
+        table_to_json(replace(heir, paused=table.paused, notice=table.notice)),
+    )
 
 
 async def retire_table(connection: Connection, table_id: str) -> None:
@@ -193,3 +221,19 @@ async def proofs(connection: Connection, table_id: str, first: int, last: int) -
         MAX_PAGE,
     )
     return [row["proof"] for row in rows]
+
+
+async def dropped_through(connection: Connection, table_id: str) -> int:
+    query = "SELECT through FROM jiule_table.dropped_rounds WHERE table_id = $1"
+    return int(await connection.fetchval(query, table_id) or 0)
+
+
+async def drop_rounds(connection: Connection, through: Mapping[str, int]) -> None:
+    """By table, up to and with that round."""
+    await connection.execute("SET LOCAL jiule.archiving = 'on'")
+    await connection.executemany(
+        """WITH gone AS (DELETE FROM jiule_table.rounds WHERE table_id = $1 AND round <= $2)
+           INSERT INTO jiule_table.dropped_rounds AS known VALUES ($1, $2)
+           ON CONFLICT (table_id) DO UPDATE SET through = $2 WHERE known.through < $2""",
+        through.items(),
+    )

@@ -30,12 +30,20 @@ class Transfer(_message.Message):
     AMOUNT_FIELD_NUMBER: _builtins.int
     OPERATOR_FIELD_NUMBER: _builtins.int
     CREATED_AT_MS_FIELD_NUMBER: _builtins.int
+    SWEEP_FIELD_NUMBER: _builtins.int
+    SUBJECT_FIELD_NUMBER: _builtins.int
     key: _builtins.str
     player_id: _builtins.str
     amount: _builtins.int
     """Negative for a debit."""
     operator: _builtins.str
     created_at_ms: _builtins.int
+    subject: _builtins.str
+    """The player's `sub`, if they have one. The gateway adds it."""
+    @_builtins.property
+    def sweep(self) -> Global___Sweep:
+        """Only if a sweep was asked for."""
+
     def __init__(
         self,
         *,
@@ -44,14 +52,44 @@ class Transfer(_message.Message):
         amount: _builtins.int = ...,
         operator: _builtins.str = ...,
         created_at_ms: _builtins.int = ...,
+        sweep: Global___Sweep | None = ...,
+        subject: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_subject", b"_subject", "subject", b"subject", "sweep", b"sweep"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_subject", b"_subject", "amount", b"amount", "created_at_ms", b"created_at_ms", "key", b"key", "operator", b"operator", "player_id", b"player_id", "subject", b"subject", "sweep", b"sweep"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__subject: _TypeAlias = _typing.Literal["subject"]  # noqa: Y015
+    _WhichOneofArgType__subject: _TypeAlias = _typing.Literal["_subject", b"_subject"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__subject) -> _WhichOneofReturnType__subject | None: ...
+
+Global___Transfer: _TypeAlias = Transfer  # noqa: Y015
+
+@_typing.final
+class Sweep(_message.Message):
+    """The rest of a withdrawal: the coins that were still held, taken as they come free."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATE_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    state: _builtins.str
+    """"waiting", "done", or "cancelled" by a later credit from the same credential."""
+    amount: _builtins.int
+    """What it has moved so far, apart from the transfer's own amount. It is never positive."""
+    def __init__(
+        self,
+        *,
+        state: _builtins.str = ...,
+        amount: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "created_at_ms", b"created_at_ms", "key", b"key", "operator", b"operator", "player_id", b"player_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Transfer: _TypeAlias = Transfer  # noqa: Y015
+Global___Sweep: _TypeAlias = Sweep  # noqa: Y015
 
 @_typing.final
 class MakeTransferRequest(_message.Message):
@@ -63,11 +101,20 @@ class MakeTransferRequest(_message.Message):
     KEY_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     AMOUNT_FIELD_NUMBER: _builtins.int
+    SWEEP_FIELD_NUMBER: _builtins.int
+    REFUSAL_FIELD_NUMBER: _builtins.int
+    SUBJECT_FIELD_NUMBER: _builtins.int
     operator_token: _builtins.str
     key: _builtins.str
     player_id: _builtins.str
     amount: _builtins.int
     """Absent to take out all that is available."""
+    sweep: _builtins.bool
+    """With no amount: also take the held coins when they are free."""
+    refusal: _builtins.str
+    """If it is not empty, only a repeat succeeds, and any other request fails with these words."""
+    subject: _builtins.str
+    """The player's `sub`, for the feeds."""
     def __init__(
         self,
         *,
@@ -75,10 +122,13 @@ class MakeTransferRequest(_message.Message):
         key: _builtins.str = ...,
         player_id: _builtins.str = ...,
         amount: _builtins.int | None = ...,
+        sweep: _builtins.bool = ...,
+        refusal: _builtins.str = ...,
+        subject: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "amount", b"amount"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "amount", b"amount", "key", b"key", "operator_token", b"operator_token", "player_id", b"player_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "amount", b"amount", "key", b"key", "operator_token", b"operator_token", "player_id", b"player_id", "refusal", b"refusal", "subject", b"subject", "sweep", b"sweep"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__amount: _TypeAlias = _typing.Literal["amount"]  # noqa: Y015
     _WhichOneofArgType__amount: _TypeAlias = _typing.Literal["_amount", b"_amount"]  # noqa: Y015
@@ -95,8 +145,11 @@ class MakeTransferResponse(_message.Message):
     TRANSFER_FIELD_NUMBER: _builtins.int
     REPEATED_FIELD_NUMBER: _builtins.int
     BALANCE_FIELD_NUMBER: _builtins.int
+    STILL_HELD_FIELD_NUMBER: _builtins.int
     repeated: _builtins.bool
     """The key had been used for the same request, so nothing moved this time."""
+    still_held: _builtins.int
+    """Only when all was asked for: the coins that are staked or frozen now, and were not taken."""
     @_builtins.property
     def transfer(self) -> Global___Transfer: ...
     @_builtins.property
@@ -107,12 +160,15 @@ class MakeTransferResponse(_message.Message):
         transfer: Global___Transfer | None = ...,
         repeated: _builtins.bool = ...,
         balance: _game_pb2.Balance | None = ...,
+        still_held: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "transfer", b"transfer"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_still_held", b"_still_held", "balance", b"balance", "still_held", b"still_held", "transfer", b"transfer"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "repeated", b"repeated", "transfer", b"transfer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_still_held", b"_still_held", "balance", b"balance", "repeated", b"repeated", "still_held", b"still_held", "transfer", b"transfer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__still_held: _TypeAlias = _typing.Literal["still_held"]  # noqa: Y015
+    _WhichOneofArgType__still_held: _TypeAlias = _typing.Literal["_still_held", b"_still_held"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__still_held) -> _WhichOneofReturnType__still_held | None: ...
 
 Global___MakeTransferResponse: _TypeAlias = MakeTransferResponse  # noqa: Y015
 
@@ -123,15 +179,23 @@ class GetTransferRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     KEY_FIELD_NUMBER: _builtins.int
+    OPERATOR_FIELD_NUMBER: _builtins.int
+    OR_ANYONES_FIELD_NUMBER: _builtins.int
     key: _builtins.str
+    operator: _builtins.str
+    """Whose key it is."""
+    or_anyones: _builtins.bool
+    """Look at the other credentials' keys too, if that one has not used it."""
     def __init__(
         self,
         *,
         key: _builtins.str = ...,
+        operator: _builtins.str = ...,
+        or_anyones: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "operator", b"operator", "or_anyones", b"or_anyones"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -192,15 +256,31 @@ class ReadLedgerResponse(_message.Message):
 
     @_typing.final
     class Line(_message.Message):
-        """An entry, with its transfer's key. An archived settlement is one line with no account."""
+        """An entry, with its transfer's key."""
 
         DESCRIPTOR: _descriptor.Descriptor
 
         KEY_FIELD_NUMBER: _builtins.int
         ACCOUNT_ID_FIELD_NUMBER: _builtins.int
         ENTRY_FIELD_NUMBER: _builtins.int
+        POSITION_FIELD_NUMBER: _builtins.int
+        OPERATOR_FIELD_NUMBER: _builtins.int
+        OPERATOR_KEY_FIELD_NUMBER: _builtins.int
+        REASON_FIELD_NUMBER: _builtins.int
+        SUBJECT_FIELD_NUMBER: _builtins.int
+        BOOKED_AT_MS_FIELD_NUMBER: _builtins.int
         key: _builtins.str
         account_id: _builtins.str
+        position: _builtins.int
+        """Its transfer's place in the feed. A line that is carried forward has 0."""
+        operator: _builtins.str
+        """Of an operator's transfer: who made it, the key that they chose, and why."""
+        operator_key: _builtins.str
+        reason: _builtins.str
+        subject: _builtins.str
+        """The player's `sub`, until they are erased."""
+        booked_at_ms: _builtins.int
+        """Only in a statement: when it counts. A settlement counts when its round's betting closed."""
         @_builtins.property
         def entry(self) -> _game_pb2.Entry: ...
         def __init__(
@@ -209,17 +289,150 @@ class ReadLedgerResponse(_message.Message):
             key: _builtins.str = ...,
             account_id: _builtins.str = ...,
             entry: _game_pb2.Entry | None = ...,
+            position: _builtins.int | None = ...,
+            operator: _builtins.str | None = ...,
+            operator_key: _builtins.str | None = ...,
+            reason: _builtins.str | None = ...,
+            subject: _builtins.str | None = ...,
+            booked_at_ms: _builtins.int | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry"]  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_booked_at_ms", b"_booked_at_ms", "_operator", b"_operator", "_operator_key", b"_operator_key", "_position", b"_position", "_reason", b"_reason", "_subject", b"_subject", "booked_at_ms", b"booked_at_ms", "entry", b"entry", "operator", b"operator", "operator_key", b"operator_key", "position", b"position", "reason", b"reason", "subject", b"subject"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["account_id", b"account_id", "entry", b"entry", "key", b"key"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_booked_at_ms", b"_booked_at_ms", "_operator", b"_operator", "_operator_key", b"_operator_key", "_position", b"_position", "_reason", b"_reason", "_subject", b"_subject", "account_id", b"account_id", "booked_at_ms", b"booked_at_ms", "entry", b"entry", "key", b"key", "operator", b"operator", "operator_key", b"operator_key", "position", b"position", "reason", b"reason", "subject", b"subject"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
+        _WhichOneofReturnType__booked_at_ms: _TypeAlias = _typing.Literal["booked_at_ms"]  # noqa: Y015
+        _WhichOneofArgType__booked_at_ms: _TypeAlias = _typing.Literal["_booked_at_ms", b"_booked_at_ms"]  # noqa: Y015
+        _WhichOneofReturnType__operator: _TypeAlias = _typing.Literal["operator"]  # noqa: Y015
+        _WhichOneofArgType__operator: _TypeAlias = _typing.Literal["_operator", b"_operator"]  # noqa: Y015
+        _WhichOneofReturnType__operator_key: _TypeAlias = _typing.Literal["operator_key"]  # noqa: Y015
+        _WhichOneofArgType__operator_key: _TypeAlias = _typing.Literal["_operator_key", b"_operator_key"]  # noqa: Y015
+        _WhichOneofReturnType__position: _TypeAlias = _typing.Literal["position"]  # noqa: Y015
+        _WhichOneofArgType__position: _TypeAlias = _typing.Literal["_position", b"_position"]  # noqa: Y015
+        _WhichOneofReturnType__reason: _TypeAlias = _typing.Literal["reason"]  # noqa: Y015
+        _WhichOneofArgType__reason: _TypeAlias = _typing.Literal["_reason", b"_reason"]  # noqa: Y015
+        _WhichOneofReturnType__subject: _TypeAlias = _typing.Literal["subject"]  # noqa: Y015
+        _WhichOneofArgType__subject: _TypeAlias = _typing.Literal["_subject", b"_subject"]  # noqa: Y015
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__booked_at_ms) -> _WhichOneofReturnType__booked_at_ms | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__operator) -> _WhichOneofReturnType__operator | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__operator_key) -> _WhichOneofReturnType__operator_key | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__position) -> _WhichOneofReturnType__position | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__reason) -> _WhichOneofReturnType__reason | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__subject) -> _WhichOneofReturnType__subject | None: ...
+
+    LINES_FIELD_NUMBER: _builtins.int
+    CURSOR_FIELD_NUMBER: _builtins.int
+    EVENTS_FIELD_NUMBER: _builtins.int
+    cursor: _builtins.str
+    """Where to go on from, now or later."""
+    @_builtins.property
+    def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReadLedgerResponse.Line]: ...
+    @_builtins.property
+    def events(self) -> _containers.RepeatedCompositeFieldContainer[Global___PlayerChange]:
+        """What happened to players in the same stretch of the feed."""
+
+    def __init__(
+        self,
+        *,
+        lines: _abc.Iterable[Global___ReadLedgerResponse.Line] | None = ...,
+        cursor: _builtins.str = ...,
+        events: _abc.Iterable[Global___PlayerChange] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "events", b"events", "lines", b"lines"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadLedgerResponse: _TypeAlias = ReadLedgerResponse  # noqa: Y015
+
+@_typing.final
+class PlayerChange(_message.Message):
+    """Something that happened to a player. Unique by key."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    SUBJECT_FIELD_NUMBER: _builtins.int
+    CREATED_AT_MS_FIELD_NUMBER: _builtins.int
+    POSITION_FIELD_NUMBER: _builtins.int
+    key: _builtins.str
+    kind: _builtins.str
+    """"sign_up", "suspension", "reinstatement" or "erasure"."""
+    player_id: _builtins.str
+    subject: _builtins.str
+    created_at_ms: _builtins.int
+    position: _builtins.int
+    """Its place in the ledger's feed. It is not given on Kafka."""
+    def __init__(
+        self,
+        *,
+        key: _builtins.str = ...,
+        kind: _builtins.str = ...,
+        player_id: _builtins.str = ...,
+        subject: _builtins.str | None = ...,
+        created_at_ms: _builtins.int = ...,
+        position: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_subject", b"_subject", "subject", b"subject"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_subject", b"_subject", "created_at_ms", b"created_at_ms", "key", b"key", "kind", b"kind", "player_id", b"player_id", "position", b"position", "subject", b"subject"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__subject: _TypeAlias = _typing.Literal["subject"]  # noqa: Y015
+    _WhichOneofArgType__subject: _TypeAlias = _typing.Literal["_subject", b"_subject"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__subject) -> _WhichOneofReturnType__subject | None: ...
+
+Global___PlayerChange: _TypeAlias = PlayerChange  # noqa: Y015
+
+@_typing.final
+class ReadStatementRequest(_message.Message):
+    """A page of a statement."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ACCOUNT_ID_FIELD_NUMBER: _builtins.int
+    FROM_MS_FIELD_NUMBER: _builtins.int
+    TO_MS_FIELD_NUMBER: _builtins.int
+    CURSOR_FIELD_NUMBER: _builtins.int
+    account_id: _builtins.str
+    """Empty for every account."""
+    from_ms: _builtins.int
+    to_ms: _builtins.int
+    """The first moment that is left out."""
+    cursor: _builtins.str
+    def __init__(
+        self,
+        *,
+        account_id: _builtins.str = ...,
+        from_ms: _builtins.int = ...,
+        to_ms: _builtins.int = ...,
+        cursor: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["account_id", b"account_id", "cursor", b"cursor", "from_ms", b"from_ms", "to_ms", b"to_ms"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadStatementRequest: _TypeAlias = ReadStatementRequest  # noqa: Y015
+
+@_typing.final
+class ReadStatementResponse(_message.Message):
+    """The whole ledger comes oldest first, and one account newest first."""
+
+    DESCRIPTOR: _descriptor.Descriptor
 
     LINES_FIELD_NUMBER: _builtins.int
     CURSOR_FIELD_NUMBER: _builtins.int
     cursor: _builtins.str
-    """Where to go on from, now or later."""
+    """Empty on the last page."""
     @_builtins.property
     def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReadLedgerResponse.Line]: ...
     def __init__(
@@ -234,7 +447,81 @@ class ReadLedgerResponse(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___ReadLedgerResponse: _TypeAlias = ReadLedgerResponse  # noqa: Y015
+Global___ReadStatementResponse: _TypeAlias = ReadStatementResponse  # noqa: Y015
+
+@_typing.final
+class RecordNewsRequest(_message.Message):
+    """News, oldest first."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class News(_message.Message):
+        """One piece of it, with the player as they are now."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        ID_FIELD_NUMBER: _builtins.int
+        KIND_FIELD_NUMBER: _builtins.int
+        PLAYER_ID_FIELD_NUMBER: _builtins.int
+        SUBJECT_FIELD_NUMBER: _builtins.int
+        COINS_LOCKED_FIELD_NUMBER: _builtins.int
+        ERASED_FIELD_NUMBER: _builtins.int
+        id: _builtins.int
+        kind: _builtins.str
+        """As in `PlayerChange`, or empty if there is nothing to announce."""
+        player_id: _builtins.str
+        subject: _builtins.str
+        coins_locked: _builtins.bool
+        erased: _builtins.bool
+        def __init__(
+            self,
+            *,
+            id: _builtins.int = ...,
+            kind: _builtins.str = ...,
+            player_id: _builtins.str = ...,
+            subject: _builtins.str = ...,
+            coins_locked: _builtins.bool = ...,
+            erased: _builtins.bool = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["coins_locked", b"coins_locked", "erased", b"erased", "id", b"id", "kind", b"kind", "player_id", b"player_id", "subject", b"subject"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    NEWS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def news(self) -> _containers.RepeatedCompositeFieldContainer[Global___RecordNewsRequest.News]: ...
+    def __init__(
+        self,
+        *,
+        news: _abc.Iterable[Global___RecordNewsRequest.News] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["news", b"news"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecordNewsRequest: _TypeAlias = RecordNewsRequest  # noqa: Y015
+
+@_typing.final
+class RecordNewsResponse(_message.Message):
+    """It is stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecordNewsResponse: _TypeAlias = RecordNewsResponse  # noqa: Y015
 
 @_typing.final
 class GetStandingRequest(_message.Message):
@@ -366,9 +653,12 @@ class ListBetsResponse(_message.Message):
         PLAYER_ID_FIELD_NUMBER: _builtins.int
         BET_FIELD_NUMBER: _builtins.int
         REFUSAL_FIELD_NUMBER: _builtins.int
+        JUDGED_AT_MS_FIELD_NUMBER: _builtins.int
         player_id: _builtins.str
         refusal: _game_pb2.Refusal.ValueType
         """Unspecified if it was accepted."""
+        judged_at_ms: _builtins.int
+        """When it was judged. Release 0.1.0 did not store it."""
         @_builtins.property
         def bet(self) -> _game_pb2.Bet: ...
         def __init__(
@@ -377,12 +667,15 @@ class ListBetsResponse(_message.Message):
             player_id: _builtins.str = ...,
             bet: _game_pb2.Bet | None = ...,
             refusal: _game_pb2.Refusal.ValueType = ...,
+            judged_at_ms: _builtins.int | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["bet", b"bet"]  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_judged_at_ms", b"_judged_at_ms", "bet", b"bet", "judged_at_ms", b"judged_at_ms"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["bet", b"bet", "player_id", b"player_id", "refusal", b"refusal"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_judged_at_ms", b"_judged_at_ms", "bet", b"bet", "judged_at_ms", b"judged_at_ms", "player_id", b"player_id", "refusal", b"refusal"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
+        _WhichOneofReturnType__judged_at_ms: _TypeAlias = _typing.Literal["judged_at_ms"]  # noqa: Y015
+        _WhichOneofArgType__judged_at_ms: _TypeAlias = _typing.Literal["_judged_at_ms", b"_judged_at_ms"]  # noqa: Y015
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__judged_at_ms) -> _WhichOneofReturnType__judged_at_ms | None: ...
 
     BETS_FIELD_NUMBER: _builtins.int
     CURSOR_FIELD_NUMBER: _builtins.int
@@ -436,7 +729,7 @@ Global___ListRoundResultsRequest: _TypeAlias = ListRoundResultsRequest  # noqa: 
 
 @_typing.final
 class ListRoundResultsResponse(_message.Message):
-    """The results."""
+    """The results. If anything was forfeited, the last page ends with a line for the account `forfeits`."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -468,17 +761,23 @@ class GetTotalsRequest(_message.Message):
 
     FROM_MS_FIELD_NUMBER: _builtins.int
     PERIOD_MS_FIELD_NUMBER: _builtins.int
+    BOUNDS_MS_FIELD_NUMBER: _builtins.int
     from_ms: _builtins.int
     period_ms: _builtins.int
+    @_builtins.property
+    def bounds_ms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """If given, these replace the two above: the start of each period, and then the end of the last."""
+
     def __init__(
         self,
         *,
         from_ms: _builtins.int = ...,
         period_ms: _builtins.int = ...,
+        bounds_ms: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["from_ms", b"from_ms", "period_ms", b"period_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bounds_ms", b"bounds_ms", "from_ms", b"from_ms", "period_ms", b"period_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -561,6 +860,9 @@ class GetTotalsResponse(_message.Message):
 
     PERIODS_FIELD_NUMBER: _builtins.int
     COINS_FIELD_NUMBER: _builtins.int
+    TIME_ZONE_FIELD_NUMBER: _builtins.int
+    time_zone: _builtins.str
+    """Where the days begin. The gateway adds it to daily totals."""
     @_builtins.property
     def periods(self) -> _containers.RepeatedCompositeFieldContainer[Global___GetTotalsResponse.Period]: ...
     @_builtins.property
@@ -570,11 +872,14 @@ class GetTotalsResponse(_message.Message):
         *,
         periods: _abc.Iterable[Global___GetTotalsResponse.Period] | None = ...,
         coins: _abc.Iterable[Global___GetTotalsResponse.Coins] | None = ...,
+        time_zone: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_time_zone", b"_time_zone", "time_zone", b"time_zone"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["coins", b"coins", "periods", b"periods"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_time_zone", b"_time_zone", "coins", b"coins", "periods", b"periods", "time_zone", b"time_zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__time_zone: _TypeAlias = _typing.Literal["time_zone"]  # noqa: Y015
+    _WhichOneofArgType__time_zone: _TypeAlias = _typing.Literal["_time_zone", b"_time_zone"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__time_zone) -> _WhichOneofReturnType__time_zone | None: ...
 
 Global___GetTotalsResponse: _TypeAlias = GetTotalsResponse  # noqa: Y015

@@ -50,6 +50,16 @@ class BooksServiceStub:
                 request_serializer=jiule_dot_v1_dot_books__pb2.ReadLedgerRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_books__pb2.ReadLedgerResponse.FromString,
                 _registered_method=True)
+        self.ReadStatement = channel.unary_unary(
+                '/jiule.v1.BooksService/ReadStatement',
+                request_serializer=jiule_dot_v1_dot_books__pb2.ReadStatementRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_books__pb2.ReadStatementResponse.FromString,
+                _registered_method=True)
+        self.RecordNews = channel.unary_unary(
+                '/jiule.v1.BooksService/RecordNews',
+                request_serializer=jiule_dot_v1_dot_books__pb2.RecordNewsRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_books__pb2.RecordNewsResponse.FromString,
+                _registered_method=True)
         self.GetStanding = channel.unary_unary(
                 '/jiule.v1.BooksService/GetStanding',
                 request_serializer=jiule_dot_v1_dot_books__pb2.GetStandingRequest.SerializeToString,
@@ -93,6 +103,20 @@ class BooksServiceServicer:
 
     def ReadLedger(self, request, context):
         """Lists every entry of the ledger, oldest first, and never skips one.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadStatement(self, request, context):
+        """Lists the lines of a range of time, and what each account brought into it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RecordNews(self, request, context):
+        """Takes the gateways' news of players into the feeds, once for each id.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -143,6 +167,16 @@ def add_BooksServiceServicer_to_server(servicer, server):
                     servicer.ReadLedger,
                     request_deserializer=jiule_dot_v1_dot_books__pb2.ReadLedgerRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_books__pb2.ReadLedgerResponse.SerializeToString,
+            ),
+            'ReadStatement': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadStatement,
+                    request_deserializer=jiule_dot_v1_dot_books__pb2.ReadStatementRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_books__pb2.ReadStatementResponse.SerializeToString,
+            ),
+            'RecordNews': grpc.unary_unary_rpc_method_handler(
+                    servicer.RecordNews,
+                    request_deserializer=jiule_dot_v1_dot_books__pb2.RecordNewsRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_books__pb2.RecordNewsResponse.SerializeToString,
             ),
             'GetStanding': grpc.unary_unary_rpc_method_handler(
                     servicer.GetStanding,
@@ -247,6 +281,60 @@ class BooksService:
             '/jiule.v1.BooksService/ReadLedger',
             jiule_dot_v1_dot_books__pb2.ReadLedgerRequest.SerializeToString,
             jiule_dot_v1_dot_books__pb2.ReadLedgerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadStatement(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.BooksService/ReadStatement',
+            jiule_dot_v1_dot_books__pb2.ReadStatementRequest.SerializeToString,
+            jiule_dot_v1_dot_books__pb2.ReadStatementResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RecordNews(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.BooksService/RecordNews',
+            jiule_dot_v1_dot_books__pb2.RecordNewsRequest.SerializeToString,
+            jiule_dot_v1_dot_books__pb2.RecordNewsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -41,6 +41,10 @@ class BooksServiceStub:
     """Finds an operator's transfer by its key, or fails with NOT_FOUND."""
     ReadLedger: _grpc.UnaryUnaryMultiCallable[_books_pb2.ReadLedgerRequest, _books_pb2.ReadLedgerResponse]
     """Lists every entry of the ledger, oldest first, and never skips one."""
+    ReadStatement: _grpc.UnaryUnaryMultiCallable[_books_pb2.ReadStatementRequest, _books_pb2.ReadStatementResponse]
+    """Lists the lines of a range of time, and what each account brought into it."""
+    RecordNews: _grpc.UnaryUnaryMultiCallable[_books_pb2.RecordNewsRequest, _books_pb2.RecordNewsResponse]
+    """Takes the gateways' news of players into the feeds, once for each id."""
     GetStanding: _grpc.UnaryUnaryMultiCallable[_books_pb2.GetStandingRequest, _books_pb2.GetStandingResponse]
     """Returns a player's balance, holds, and the rounds that they ran away from."""
     ListBets: _grpc.UnaryUnaryMultiCallable[_books_pb2.ListBetsRequest, _books_pb2.ListBetsResponse]
@@ -63,6 +67,10 @@ class BooksServiceAsyncStub(BooksServiceStub):
     """Finds an operator's transfer by its key, or fails with NOT_FOUND."""
     ReadLedger: _aio.UnaryUnaryMultiCallable[_books_pb2.ReadLedgerRequest, _books_pb2.ReadLedgerResponse]  # type: ignore[assignment]
     """Lists every entry of the ledger, oldest first, and never skips one."""
+    ReadStatement: _aio.UnaryUnaryMultiCallable[_books_pb2.ReadStatementRequest, _books_pb2.ReadStatementResponse]  # type: ignore[assignment]
+    """Lists the lines of a range of time, and what each account brought into it."""
+    RecordNews: _aio.UnaryUnaryMultiCallable[_books_pb2.RecordNewsRequest, _books_pb2.RecordNewsResponse]  # type: ignore[assignment]
+    """Takes the gateways' news of players into the feeds, once for each id."""
     GetStanding: _aio.UnaryUnaryMultiCallable[_books_pb2.GetStandingRequest, _books_pb2.GetStandingResponse]  # type: ignore[assignment]
     """Returns a player's balance, holds, and the rounds that they ran away from."""
     ListBets: _aio.UnaryUnaryMultiCallable[_books_pb2.ListBetsRequest, _books_pb2.ListBetsResponse]  # type: ignore[assignment]
@@ -100,6 +108,22 @@ class BooksServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_books_pb2.ReadLedgerResponse, _abc.Awaitable[_books_pb2.ReadLedgerResponse]]:
         """Lists every entry of the ledger, oldest first, and never skips one."""
+
+    @_abc_1.abstractmethod
+    def ReadStatement(
+        self,
+        request: _books_pb2.ReadStatementRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_books_pb2.ReadStatementResponse, _abc.Awaitable[_books_pb2.ReadStatementResponse]]:
+        """Lists the lines of a range of time, and what each account brought into it."""
+
+    @_abc_1.abstractmethod
+    def RecordNews(
+        self,
+        request: _books_pb2.RecordNewsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_books_pb2.RecordNewsResponse, _abc.Awaitable[_books_pb2.RecordNewsResponse]]:
+        """Takes the gateways' news of players into the feeds, once for each id."""
 
     @_abc_1.abstractmethod
     def GetStanding(

@@ -9,6 +9,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from jiule.v1 import books_pb2 as _books_pb2
 from jiule.v1 import game_pb2 as _game_pb2
 import builtins as _builtins
 import sys
@@ -101,27 +102,31 @@ Global___TableRetired: _TypeAlias = TableRetired  # noqa: Y015
 
 @_typing.final
 class LedgerEvent(_message.Message):
-    """A message of `jiule.ledger`, keyed by table for a settlement and by player for a transfer."""
+    """A message of `jiule.ledger`, keyed by table for a settlement, and otherwise by player."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     SETTLED_FIELD_NUMBER: _builtins.int
     TRANSFERRED_FIELD_NUMBER: _builtins.int
+    PLAYER_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def settled(self) -> Global___RoundSettled: ...
     @_builtins.property
     def transferred(self) -> Global___CoinsTransferred: ...
+    @_builtins.property
+    def player(self) -> _books_pb2.PlayerChange: ...
     def __init__(
         self,
         *,
         settled: Global___RoundSettled | None = ...,
         transferred: Global___CoinsTransferred | None = ...,
+        player: _books_pb2.PlayerChange | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "settled", b"settled", "transferred", b"transferred"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "player", b"player", "settled", b"settled", "transferred", b"transferred"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "settled", b"settled", "transferred", b"transferred"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "player", b"player", "settled", b"settled", "transferred", b"transferred"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["settled", "transferred"]  # noqa: Y015
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["settled", "transferred", "player"]  # noqa: Y015
     _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
 
@@ -133,12 +138,33 @@ class RoundSettled(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class SubjectsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     TABLE_ID_FIELD_NUMBER: _builtins.int
     ROUND_FIELD_NUMBER: _builtins.int
     CHUNK_FIELD_NUMBER: _builtins.int
     CHUNK_COUNT_FIELD_NUMBER: _builtins.int
     RESULTS_FIELD_NUMBER: _builtins.int
     FORFEITED_FIELD_NUMBER: _builtins.int
+    SUBJECTS_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     round: _builtins.int
     chunk: _builtins.int
@@ -148,6 +174,10 @@ class RoundSettled(_message.Message):
     """What the system kept from bettors who ran away, in the whole round."""
     @_builtins.property
     def results(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Settled]: ...
+    @_builtins.property
+    def subjects(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """The `sub` of each of the operator's own players in this chunk, by their id."""
+
     def __init__(
         self,
         *,
@@ -157,10 +187,11 @@ class RoundSettled(_message.Message):
         chunk_count: _builtins.int = ...,
         results: _abc.Iterable[_game_pb2.Settled] | None = ...,
         forfeited: _builtins.int = ...,
+        subjects: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "chunk_count", b"chunk_count", "forfeited", b"forfeited", "results", b"results", "round", b"round", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "chunk_count", b"chunk_count", "forfeited", b"forfeited", "results", b"results", "round", b"round", "subjects", b"subjects", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -168,7 +199,7 @@ Global___RoundSettled: _TypeAlias = RoundSettled  # noqa: Y015
 
 @_typing.final
 class CoinsTransferred(_message.Message):
-    """Coins moved between the mint and an account. Unique by key."""
+    """Coins moved between the mint and an account, or to a new house. Unique by key."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -176,8 +207,16 @@ class CoinsTransferred(_message.Message):
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     ENTRY_FIELD_NUMBER: _builtins.int
     BALANCE_FIELD_NUMBER: _builtins.int
+    SUBJECT_FIELD_NUMBER: _builtins.int
+    OPERATOR_FIELD_NUMBER: _builtins.int
+    OPERATOR_KEY_FIELD_NUMBER: _builtins.int
     key: _builtins.str
     player_id: _builtins.str
+    subject: _builtins.str
+    """The player's `sub`, if they have one."""
+    operator: _builtins.str
+    """Of an operator's transfer: who made it, and the key that they chose."""
+    operator_key: _builtins.str
     @_builtins.property
     def entry(self) -> _game_pb2.Entry: ...
     @_builtins.property
@@ -189,10 +228,13 @@ class CoinsTransferred(_message.Message):
         player_id: _builtins.str = ...,
         entry: _game_pb2.Entry | None = ...,
         balance: _game_pb2.Balance | None = ...,
+        subject: _builtins.str = ...,
+        operator: _builtins.str = ...,
+        operator_key: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "entry", b"entry"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "entry", b"entry", "key", b"key", "player_id", b"player_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "entry", b"entry", "key", b"key", "operator", b"operator", "operator_key", b"operator_key", "player_id", b"player_id", "subject", b"subject"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1070,7 +1070,9 @@ class Entry(_message.Message):
     BALANCE_AFTER_FIELD_NUMBER: _builtins.int
     transfer_id: _builtins.int
     kind: _builtins.str
-    """"grant", "top_up", "operator", "house" or "settlement"."""
+    """"grant", "top_up", "operator", "house" or "settlement". Two more are sums, with no transfer:
+    "carried_forward" for archived settlements, and "opening" for all before an export's first day.
+    """
     amount: _builtins.int
     created_at_ms: _builtins.int
     table_id: _builtins.str

@@ -74,10 +74,16 @@ class Profile(_message.Message):
     SUSPENDED_FIELD_NUMBER: _builtins.int
     ERASED_FIELD_NUMBER: _builtins.int
     CREATED_AT_MS_FIELD_NUMBER: _builtins.int
+    SUBJECT_FIELD_NUMBER: _builtins.int
+    COINS_LOCKED_FIELD_NUMBER: _builtins.int
     username: _builtins.str
     suspended: _builtins.bool
     erased: _builtins.bool
     created_at_ms: _builtins.int
+    subject: _builtins.str
+    """Of one of the operator's own players."""
+    coins_locked: _builtins.bool
+    """Only while the player is suspended: whether withdrawals are refused."""
     @_builtins.property
     def player(self) -> _game_pb2.Player: ...
     def __init__(
@@ -88,14 +94,58 @@ class Profile(_message.Message):
         suspended: _builtins.bool = ...,
         erased: _builtins.bool = ...,
         created_at_ms: _builtins.int = ...,
+        subject: _builtins.str | None = ...,
+        coins_locked: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_coins_locked", b"_coins_locked", "_subject", b"_subject", "coins_locked", b"coins_locked", "player", b"player", "subject", b"subject"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at_ms", b"created_at_ms", "erased", b"erased", "player", b"player", "suspended", b"suspended", "username", b"username"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_coins_locked", b"_coins_locked", "_subject", b"_subject", "coins_locked", b"coins_locked", "created_at_ms", b"created_at_ms", "erased", b"erased", "player", b"player", "subject", b"subject", "suspended", b"suspended", "username", b"username"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__coins_locked: _TypeAlias = _typing.Literal["coins_locked"]  # noqa: Y015
+    _WhichOneofArgType__coins_locked: _TypeAlias = _typing.Literal["_coins_locked", b"_coins_locked"]  # noqa: Y015
+    _WhichOneofReturnType__subject: _TypeAlias = _typing.Literal["subject"]  # noqa: Y015
+    _WhichOneofArgType__subject: _TypeAlias = _typing.Literal["_subject", b"_subject"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__coins_locked) -> _WhichOneofReturnType__coins_locked | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__subject) -> _WhichOneofReturnType__subject | None: ...
+
+Global___Profile: _TypeAlias = Profile  # noqa: Y015
+
+@_typing.final
+class SubjectBalance(_message.Message):
+    """The coins of one of the operator's own players."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    BALANCE_FIELD_NUMBER: _builtins.int
+    SUSPENDED_FIELD_NUMBER: _builtins.int
+    COINS_LOCKED_FIELD_NUMBER: _builtins.int
+    ERASED_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    """Empty for a `sub` that has never been seen."""
+    suspended: _builtins.bool
+    coins_locked: _builtins.bool
+    erased: _builtins.bool
+    @_builtins.property
+    def balance(self) -> _game_pb2.Balance: ...
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+        balance: _game_pb2.Balance | None = ...,
+        suspended: _builtins.bool = ...,
+        coins_locked: _builtins.bool = ...,
+        erased: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "coins_locked", b"coins_locked", "erased", b"erased", "player_id", b"player_id", "suspended", b"suspended"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Profile: _TypeAlias = Profile  # noqa: Y015
+Global___SubjectBalance: _TypeAlias = SubjectBalance  # noqa: Y015
 
 @_typing.final
 class ProfileList(_message.Message):

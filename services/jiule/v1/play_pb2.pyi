@@ -803,18 +803,24 @@ class RoundList(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ROUNDS_FIELD_NUMBER: _builtins.int
+    ARCHIVED_THROUGH_FIELD_NUMBER: _builtins.int
+    archived_through: _builtins.int
+    """The rounds up to this one are in the operator's archive, and are not listed."""
     @_builtins.property
     def rounds(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.RoundRecord]: ...
     def __init__(
         self,
         *,
         rounds: _abc.Iterable[_game_pb2.RoundRecord] | None = ...,
+        archived_through: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_archived_through", b"_archived_through", "archived_through", b"archived_through"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["rounds", b"rounds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_archived_through", b"_archived_through", "archived_through", b"archived_through", "rounds", b"rounds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__archived_through: _TypeAlias = _typing.Literal["archived_through"]  # noqa: Y015
+    _WhichOneofArgType__archived_through: _TypeAlias = _typing.Literal["_archived_through", b"_archived_through"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__archived_through) -> _WhichOneofReturnType__archived_through | None: ...
 
 Global___RoundList: _TypeAlias = RoundList  # noqa: Y015
 
@@ -826,8 +832,11 @@ class ResultList(_message.Message):
 
     RESULTS_FIELD_NUMBER: _builtins.int
     NEXT_FIELD_NUMBER: _builtins.int
+    CARRIED_FORWARD_FIELD_NUMBER: _builtins.int
     next: _builtins.int
     """Pass as `before` for the next page. 0 on the last."""
+    carried_forward: _builtins.int
+    """On the last page: the player's net over the rounds that have been archived, if there are any."""
     @_builtins.property
     def results(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Settled]: ...
     def __init__(
@@ -835,12 +844,15 @@ class ResultList(_message.Message):
         *,
         results: _abc.Iterable[_game_pb2.Settled] | None = ...,
         next: _builtins.int = ...,
+        carried_forward: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_carried_forward", b"_carried_forward", "carried_forward", b"carried_forward"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["next", b"next", "results", b"results"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_carried_forward", b"_carried_forward", "carried_forward", b"carried_forward", "next", b"next", "results", b"results"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__carried_forward: _TypeAlias = _typing.Literal["carried_forward"]  # noqa: Y015
+    _WhichOneofArgType__carried_forward: _TypeAlias = _typing.Literal["_carried_forward", b"_carried_forward"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__carried_forward) -> _WhichOneofReturnType__carried_forward | None: ...
 
 Global___ResultList: _TypeAlias = ResultList  # noqa: Y015
 

@@ -26,15 +26,15 @@ from jiule.v1 import crowd_pb2 as jiule_dot_v1_dot_crowd__pb2
 from jiule.v1 import game_pb2 as jiule_dot_v1_dot_game__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14jiule/v1/table.proto\x12\x08jiule.v1\x1a\x14jiule/v1/crowd.proto\x1a\x13jiule/v1/game.proto\"`\n\x0bPlayRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\r\n\x05round\x18\x02 \x01(\x03\x12\x1d\n\x05moves\x18\x03 \x03(\x0b\x32\x0e.jiule.v1.Move\x12\x11\n\tset_aside\x18\x04 \x01(\x08\"3\n\x0cPlayResponse\x12#\n\x08verdicts\x18\x01 \x03(\x0b\x32\x11.jiule.v1.Verdict\"~\n\x11\x43hangeBankRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12$\n\x06\x63hange\x18\x03 \x01(\x0e\x32\x14.jiule.v1.BankChange\x12\x13\n\x06\x61mount\x18\x04 \x01(\x03H\x00\x88\x01\x01\x42\t\n\x07_amount\"8\n\x12\x43hangeBankResponse\x12\"\n\x07verdict\x18\x01 \x01(\x0b\x32\x11.jiule.v1.Verdict\"\x91\x01\n\rAttendRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\ngateway_id\x18\x02 \x01(\t\x12\x14\n\x0cplayer_count\x18\x03 \x01(\x05\x12\x13\n\x0bpresent_ids\x18\x04 \x03(\t\x12\x0f\n\x07wait_ms\x18\x05 \x01(\x05\x12\r\n\x05\x65poch\x18\x06 \x01(\x03\x12\x0f\n\x07version\x18\x07 \x01(\x03\"5\n\x0e\x41ttendResponse\x12#\n\x05state\x18\x01 \x01(\x0b\x32\x14.jiule.v1.TableState\"S\n\x0b\x43rowdSample\x12!\n\x07members\x18\x01 \x03(\x0b\x32\x10.jiule.v1.Member\x12!\n\x07remarks\x18\x02 \x03(\x0b\x32\x10.jiule.v1.Remark\"q\n\x11ShareCrowdRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\ngateway_id\x18\x02 \x01(\t\x12%\n\x06sample\x18\x03 \x01(\x0b\x32\x15.jiule.v1.CrowdSample\x12\x0f\n\x07version\x18\x04 \x01(\x03\"M\n\x12ShareCrowdResponse\x12&\n\x07samples\x18\x01 \x03(\x0b\x32\x15.jiule.v1.CrowdSample\x12\x0f\n\x07version\x18\x02 \x01(\x03\"D\n\x11ListRoundsRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x02 \x01(\x03\x12\r\n\x05limit\x18\x03 \x01(\x05\";\n\x12ListRoundsResponse\x12%\n\x06rounds\x18\x01 \x03(\x0b\x32\x15.jiule.v1.RoundRecord\"B\n\x11ListProofsRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\r\n\x05\x66irst\x18\x02 \x01(\x03\x12\x0c\n\x04last\x18\x03 \x01(\x03\"$\n\x12ListProofsResponse\x12\x0e\n\x06proofs\x18\x01 \x03(\t\"b\n\x0e\x43ontrolRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x13\n\x06paused\x18\x02 \x01(\x08H\x00\x88\x01\x01\x12\x13\n\x06notice\x18\x03 \x01(\tH\x01\x88\x01\x01\x42\t\n\x07_pausedB\t\n\x07_notice\"\x11\n\x0f\x43ontrolResponse*\xb2\x01\n\nBankChange\x12\x1b\n\x17\x42\x41NK_CHANGE_UNSPECIFIED\x10\x00\x12\x15\n\x11\x42\x41NK_CHANGE_APPLY\x10\x01\x12\x18\n\x14\x42\x41NK_CHANGE_WITHDRAW\x10\x02\x12\x19\n\x15\x42\x41NK_CHANGE_STEP_DOWN\x10\x03\x12%\n!BANK_CHANGE_STEP_DOWN_AFTER_ROUND\x10\x04\x12\x14\n\x10\x42\x41NK_CHANGE_KEEP\x10\x05\x32\xe6\x03\n\x0cTableService\x12\x35\n\x04Play\x12\x15.jiule.v1.PlayRequest\x1a\x16.jiule.v1.PlayResponse\x12G\n\nChangeBank\x12\x1b.jiule.v1.ChangeBankRequest\x1a\x1c.jiule.v1.ChangeBankResponse\x12;\n\x06\x41ttend\x12\x17.jiule.v1.AttendRequest\x1a\x18.jiule.v1.AttendResponse\x12G\n\nShareCrowd\x12\x1b.jiule.v1.ShareCrowdRequest\x1a\x1c.jiule.v1.ShareCrowdResponse\x12G\n\nListRounds\x12\x1b.jiule.v1.ListRoundsRequest\x1a\x1c.jiule.v1.ListRoundsResponse\x12G\n\nListProofs\x12\x1b.jiule.v1.ListProofsRequest\x1a\x1c.jiule.v1.ListProofsResponse\x12>\n\x07\x43ontrol\x12\x18.jiule.v1.ControlRequest\x1a\x19.jiule.v1.ControlResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14jiule/v1/table.proto\x12\x08jiule.v1\x1a\x14jiule/v1/crowd.proto\x1a\x13jiule/v1/game.proto\"`\n\x0bPlayRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\r\n\x05round\x18\x02 \x01(\x03\x12\x1d\n\x05moves\x18\x03 \x03(\x0b\x32\x0e.jiule.v1.Move\x12\x11\n\tset_aside\x18\x04 \x01(\x08\"3\n\x0cPlayResponse\x12#\n\x08verdicts\x18\x01 \x03(\x0b\x32\x11.jiule.v1.Verdict\"~\n\x11\x43hangeBankRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12$\n\x06\x63hange\x18\x03 \x01(\x0e\x32\x14.jiule.v1.BankChange\x12\x13\n\x06\x61mount\x18\x04 \x01(\x03H\x00\x88\x01\x01\x42\t\n\x07_amount\"8\n\x12\x43hangeBankResponse\x12\"\n\x07verdict\x18\x01 \x01(\x0b\x32\x11.jiule.v1.Verdict\"\x91\x01\n\rAttendRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\ngateway_id\x18\x02 \x01(\t\x12\x14\n\x0cplayer_count\x18\x03 \x01(\x05\x12\x13\n\x0bpresent_ids\x18\x04 \x03(\t\x12\x0f\n\x07wait_ms\x18\x05 \x01(\x05\x12\r\n\x05\x65poch\x18\x06 \x01(\x03\x12\x0f\n\x07version\x18\x07 \x01(\x03\"5\n\x0e\x41ttendResponse\x12#\n\x05state\x18\x01 \x01(\x0b\x32\x14.jiule.v1.TableState\"S\n\x0b\x43rowdSample\x12!\n\x07members\x18\x01 \x03(\x0b\x32\x10.jiule.v1.Member\x12!\n\x07remarks\x18\x02 \x03(\x0b\x32\x10.jiule.v1.Remark\"q\n\x11ShareCrowdRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\ngateway_id\x18\x02 \x01(\t\x12%\n\x06sample\x18\x03 \x01(\x0b\x32\x15.jiule.v1.CrowdSample\x12\x0f\n\x07version\x18\x04 \x01(\x03\"M\n\x12ShareCrowdResponse\x12&\n\x07samples\x18\x01 \x03(\x0b\x32\x15.jiule.v1.CrowdSample\x12\x0f\n\x07version\x18\x02 \x01(\x03\"D\n\x11ListRoundsRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x02 \x01(\x03\x12\r\n\x05limit\x18\x03 \x01(\x05\"U\n\x12ListRoundsResponse\x12%\n\x06rounds\x18\x01 \x03(\x0b\x32\x15.jiule.v1.RoundRecord\x12\x18\n\x10\x61rchived_through\x18\x02 \x01(\x03\"B\n\x11ListProofsRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\r\n\x05\x66irst\x18\x02 \x01(\x03\x12\x0c\n\x04last\x18\x03 \x01(\x03\">\n\x12ListProofsResponse\x12\x0e\n\x06proofs\x18\x01 \x03(\t\x12\x18\n\x10\x61rchived_through\x18\x02 \x01(\x03\"b\n\x0e\x43ontrolRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x13\n\x06paused\x18\x02 \x01(\x08H\x00\x88\x01\x01\x12\x13\n\x06notice\x18\x03 \x01(\tH\x01\x88\x01\x01\x42\t\n\x07_pausedB\t\n\x07_notice\"\x11\n\x0f\x43ontrolResponse\"6\n\x0eTestifyRequest\x12$\n\x06states\x18\x01 \x03(\x0b\x32\x14.jiule.v1.TableState\"\x11\n\x0fTestifyResponse*\xb2\x01\n\nBankChange\x12\x1b\n\x17\x42\x41NK_CHANGE_UNSPECIFIED\x10\x00\x12\x15\n\x11\x42\x41NK_CHANGE_APPLY\x10\x01\x12\x18\n\x14\x42\x41NK_CHANGE_WITHDRAW\x10\x02\x12\x19\n\x15\x42\x41NK_CHANGE_STEP_DOWN\x10\x03\x12%\n!BANK_CHANGE_STEP_DOWN_AFTER_ROUND\x10\x04\x12\x14\n\x10\x42\x41NK_CHANGE_KEEP\x10\x05\x32\xa6\x04\n\x0cTableService\x12\x35\n\x04Play\x12\x15.jiule.v1.PlayRequest\x1a\x16.jiule.v1.PlayResponse\x12G\n\nChangeBank\x12\x1b.jiule.v1.ChangeBankRequest\x1a\x1c.jiule.v1.ChangeBankResponse\x12;\n\x06\x41ttend\x12\x17.jiule.v1.AttendRequest\x1a\x18.jiule.v1.AttendResponse\x12G\n\nShareCrowd\x12\x1b.jiule.v1.ShareCrowdRequest\x1a\x1c.jiule.v1.ShareCrowdResponse\x12G\n\nListRounds\x12\x1b.jiule.v1.ListRoundsRequest\x1a\x1c.jiule.v1.ListRoundsResponse\x12G\n\nListProofs\x12\x1b.jiule.v1.ListProofsRequest\x1a\x1c.jiule.v1.ListProofsResponse\x12>\n\x07\x43ontrol\x12\x18.jiule.v1.ControlRequest\x1a\x19.jiule.v1.ControlResponse\x12>\n\x07Testify\x12\x18.jiule.v1.TestifyRequest\x1a\x19.jiule.v1.TestifyResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'jiule.v1.table_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_BANKCHANGE']._serialized_start=1253
-  _globals['_BANKCHANGE']._serialized_end=1431
+  _globals['_BANKCHANGE']._serialized_start=1380
+  _globals['_BANKCHANGE']._serialized_end=1558
   _globals['_PLAYREQUEST']._serialized_start=77
   _globals['_PLAYREQUEST']._serialized_end=173
   _globals['_PLAYRESPONSE']._serialized_start=175
@@ -56,15 +56,19 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTROUNDSREQUEST']._serialized_start=896
   _globals['_LISTROUNDSREQUEST']._serialized_end=964
   _globals['_LISTROUNDSRESPONSE']._serialized_start=966
-  _globals['_LISTROUNDSRESPONSE']._serialized_end=1025
-  _globals['_LISTPROOFSREQUEST']._serialized_start=1027
-  _globals['_LISTPROOFSREQUEST']._serialized_end=1093
-  _globals['_LISTPROOFSRESPONSE']._serialized_start=1095
-  _globals['_LISTPROOFSRESPONSE']._serialized_end=1131
-  _globals['_CONTROLREQUEST']._serialized_start=1133
-  _globals['_CONTROLREQUEST']._serialized_end=1231
-  _globals['_CONTROLRESPONSE']._serialized_start=1233
-  _globals['_CONTROLRESPONSE']._serialized_end=1250
-  _globals['_TABLESERVICE']._serialized_start=1434
-  _globals['_TABLESERVICE']._serialized_end=1920
+  _globals['_LISTROUNDSRESPONSE']._serialized_end=1051
+  _globals['_LISTPROOFSREQUEST']._serialized_start=1053
+  _globals['_LISTPROOFSREQUEST']._serialized_end=1119
+  _globals['_LISTPROOFSRESPONSE']._serialized_start=1121
+  _globals['_LISTPROOFSRESPONSE']._serialized_end=1183
+  _globals['_CONTROLREQUEST']._serialized_start=1185
+  _globals['_CONTROLREQUEST']._serialized_end=1283
+  _globals['_CONTROLRESPONSE']._serialized_start=1285
+  _globals['_CONTROLRESPONSE']._serialized_end=1302
+  _globals['_TESTIFYREQUEST']._serialized_start=1304
+  _globals['_TESTIFYREQUEST']._serialized_end=1358
+  _globals['_TESTIFYRESPONSE']._serialized_start=1360
+  _globals['_TESTIFYRESPONSE']._serialized_end=1377
+  _globals['_TABLESERVICE']._serialized_start=1561
+  _globals['_TABLESERVICE']._serialized_end=2111
 # @@protoc_insertion_point(module_scope)

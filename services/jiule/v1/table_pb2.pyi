@@ -337,16 +337,20 @@ class ListRoundsResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ROUNDS_FIELD_NUMBER: _builtins.int
+    ARCHIVED_THROUGH_FIELD_NUMBER: _builtins.int
+    archived_through: _builtins.int
+    """The rounds up to this one are in the archive's files."""
     @_builtins.property
     def rounds(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.RoundRecord]: ...
     def __init__(
         self,
         *,
         rounds: _abc.Iterable[_game_pb2.RoundRecord] | None = ...,
+        archived_through: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["rounds", b"rounds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["archived_through", b"archived_through", "rounds", b"rounds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -386,6 +390,9 @@ class ListProofsResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PROOFS_FIELD_NUMBER: _builtins.int
+    ARCHIVED_THROUGH_FIELD_NUMBER: _builtins.int
+    archived_through: _builtins.int
+    """The rounds up to this one are in the archive's files."""
     @_builtins.property
     def proofs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The JSON of docs/fairness.md."""
@@ -394,10 +401,11 @@ class ListProofsResponse(_message.Message):
         self,
         *,
         proofs: _abc.Iterable[_builtins.str] | None = ...,
+        archived_through: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["proofs", b"proofs"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["archived_through", b"archived_through", "proofs", b"proofs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -454,3 +462,42 @@ class ControlResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ControlResponse: _TypeAlias = ControlResponse  # noqa: Y015
+
+@_typing.final
+class TestifyRequest(_message.Message):
+    """The newest states that a gateway has shown, with only their table, round, commitment and seal."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def states(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.TableState]: ...
+    def __init__(
+        self,
+        *,
+        states: _abc.Iterable[_game_pb2.TableState] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["states", b"states"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TestifyRequest: _TypeAlias = TestifyRequest  # noqa: Y015
+
+@_typing.final
+class TestifyResponse(_message.Message):
+    """They were weighed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TestifyResponse: _TypeAlias = TestifyResponse  # noqa: Y015

@@ -71,6 +71,11 @@ class TableServiceStub:
                 request_serializer=jiule_dot_v1_dot_table__pb2.ControlRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_table__pb2.ControlResponse.FromString,
                 _registered_method=True)
+        self.Testify = channel.unary_unary(
+                '/jiule.v1.TableService/Testify',
+                request_serializer=jiule_dot_v1_dot_table__pb2.TestifyRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_table__pb2.TestifyResponse.FromString,
+                _registered_method=True)
 
 
 class TableServiceServicer:
@@ -127,6 +132,14 @@ class TableServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Testify(self, request, context):
+        """Takes a gateway's word for how far some tables have got, by which a restored database is found
+        out. Any replica answers.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_TableServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -164,6 +177,11 @@ def add_TableServiceServicer_to_server(servicer, server):
                     servicer.Control,
                     request_deserializer=jiule_dot_v1_dot_table__pb2.ControlRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_table__pb2.ControlResponse.SerializeToString,
+            ),
+            'Testify': grpc.unary_unary_rpc_method_handler(
+                    servicer.Testify,
+                    request_deserializer=jiule_dot_v1_dot_table__pb2.TestifyRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_table__pb2.TestifyResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -357,6 +375,33 @@ class TableService:
             '/jiule.v1.TableService/Control',
             jiule_dot_v1_dot_table__pb2.ControlRequest.SerializeToString,
             jiule_dot_v1_dot_table__pb2.ControlResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Testify(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.TableService/Testify',
+            jiule_dot_v1_dot_table__pb2.TestifyRequest.SerializeToString,
+            jiule_dot_v1_dot_table__pb2.TestifyResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -49,6 +49,10 @@ class TableServiceStub:
     """Returns the proofs of revealed rounds, oldest first. Any replica answers."""
     Control: _grpc.UnaryUnaryMultiCallable[_table_pb2.ControlRequest, _table_pb2.ControlResponse]
     """Pauses or resumes a table, or sets its notice."""
+    Testify: _grpc.UnaryUnaryMultiCallable[_table_pb2.TestifyRequest, _table_pb2.TestifyResponse]
+    """Takes a gateway's word for how far some tables have got, by which a restored database is found
+    out. Any replica answers.
+    """
 
 @_typing.type_check_only
 class TableServiceAsyncStub(TableServiceStub):
@@ -71,6 +75,10 @@ class TableServiceAsyncStub(TableServiceStub):
     """Returns the proofs of revealed rounds, oldest first. Any replica answers."""
     Control: _aio.UnaryUnaryMultiCallable[_table_pb2.ControlRequest, _table_pb2.ControlResponse]  # type: ignore[assignment]
     """Pauses or resumes a table, or sets its notice."""
+    Testify: _aio.UnaryUnaryMultiCallable[_table_pb2.TestifyRequest, _table_pb2.TestifyResponse]  # type: ignore[assignment]
+    """Takes a gateway's word for how far some tables have got, by which a restored database is found
+    out. Any replica answers.
+    """
 
 class TableServiceServicer(metaclass=_abc_1.ABCMeta):
     """Owns the clock, the banker and the queue to bank. A replica that does not own the table fails with
@@ -132,5 +140,15 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_table_pb2.ControlResponse, _abc.Awaitable[_table_pb2.ControlResponse]]:
         """Pauses or resumes a table, or sets its notice."""
+
+    @_abc_1.abstractmethod
+    def Testify(
+        self,
+        request: _table_pb2.TestifyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_table_pb2.TestifyResponse, _abc.Awaitable[_table_pb2.TestifyResponse]]:
+        """Takes a gateway's word for how far some tables have got, by which a restored database is found
+        out. Any replica answers.
+        """
 
 def add_TableServiceServicer_to_server(servicer: TableServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -28,17 +28,21 @@ class OpenAccountRequest(_message.Message):
 
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     WITH_GRANT_FIELD_NUMBER: _builtins.int
+    SUBJECT_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     with_grant: _builtins.bool
+    subject: _builtins.str
+    """The player's `sub`, for the feeds."""
     def __init__(
         self,
         *,
         player_id: _builtins.str = ...,
         with_grant: _builtins.bool = ...,
+        subject: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id", "with_grant", b"with_grant"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id", "subject", b"subject", "with_grant", b"with_grant"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -835,16 +839,20 @@ class GetResultsResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     RESULTS_FIELD_NUMBER: _builtins.int
+    ARCHIVED_FIELD_NUMBER: _builtins.int
+    archived: _builtins.bool
+    """There are none because the round was archived."""
     @_builtins.property
     def results(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Settled]: ...
     def __init__(
         self,
         *,
         results: _abc.Iterable[_game_pb2.Settled] | None = ...,
+        archived: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["archived", b"archived", "results", b"results"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -889,7 +897,9 @@ class ListResultsResponse(_message.Message):
 
     RESULTS_FIELD_NUMBER: _builtins.int
     NEXT_FIELD_NUMBER: _builtins.int
+    CARRIED_FORWARD_FIELD_NUMBER: _builtins.int
     next: _builtins.int
+    carried_forward: _builtins.int
     @_builtins.property
     def results(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Settled]: ...
     def __init__(
@@ -897,12 +907,15 @@ class ListResultsResponse(_message.Message):
         *,
         results: _abc.Iterable[_game_pb2.Settled] | None = ...,
         next: _builtins.int = ...,
+        carried_forward: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_carried_forward", b"_carried_forward", "carried_forward", b"carried_forward"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["next", b"next", "results", b"results"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_carried_forward", b"_carried_forward", "carried_forward", b"carried_forward", "next", b"next", "results", b"results"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__carried_forward: _TypeAlias = _typing.Literal["carried_forward"]  # noqa: Y015
+    _WhichOneofArgType__carried_forward: _TypeAlias = _typing.Literal["_carried_forward", b"_carried_forward"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__carried_forward) -> _WhichOneofReturnType__carried_forward | None: ...
 
 Global___ListResultsResponse: _TypeAlias = ListResultsResponse  # noqa: Y015
 

@@ -38,7 +38,7 @@ CALLERS: Final = {
         "OpenAccount", "TopUp", "GetAccount", "CatchUp", "GetResults", "ListResults",
         "ListEntries", "ProveBets", "MakeTransfer", "GetTransfer", "ReadLedger", "GetStanding",
         "ListBets", "ListRoundResults", "GetTotals", "PlaceBets", "RefuseBets", "GetTopUp",
-        "GetLeaderboard",
+        "GetLeaderboard", "ReadStatement", "RecordNews",
     },
 }  # fmt: skip
 
@@ -58,7 +58,9 @@ class WalletApi(WalletServiceServicer):
     ) -> pb.OpenAccountResponse:
         coins = self._settings.starting_coins if request.with_grant else 0
         async with self._database.transaction() as connection:
-            account = await ledger.open_account(connection, request.player_id, coins)
+            account = await ledger.open_account(
+                connection, request.player_id, coins, request.subject
+            )
         self._outbox.nudge()
         return pb.OpenAccountResponse(balance=balance_to_wire(account))
 
@@ -100,8 +102,9 @@ class WalletApi(WalletServiceServicer):
         moves = [move_from_wire(move) for move in request.moves]
         place = partial(betting.place_bets, self._database, request.table_id, request.round)
         batch = await (place(moves) if request.set_aside else _waiting_for_all(place, moves))
-        assert batch.round is not None
-        response = pb.PlaceBetsResponse(bet_count=batch.round.bet_count, totals=batch.round.totals)
+        response = pb.PlaceBetsResponse()
+        if batch.round:
+            response.bet_count, response.totals[:] = batch.round.bet_count, batch.round.totals
         fill_verdicts(response.verdicts, moves, batch)
         return response
 
@@ -172,19 +175,22 @@ class WalletApi(WalletServiceServicer):
             results = await history.results_of_round(
                 connection, request.table_id, request.round, list(request.player_ids)
             )
-        return pb.GetResultsResponse(results=results)
+            archived = not results and await history.is_archived(
+                connection, request.table_id, request.round
+            )
+        return pb.GetResultsResponse(results=results, archived=archived)
 
     async def ListResults(
         self, request: pb.ListResultsRequest, context: Context
     ) -> pb.ListResultsResponse:
         async with self._database.browsing() as connection:
-            return await history.results_of_player(connection, request)
+            return await store.account_pages.results(connection, request)
 
     async def ListEntries(
         self, request: pb.ListEntriesRequest, context: Context
     ) -> pb.ListEntriesResponse:
         async with self._database.browsing() as connection:
-            return await history.entries_of_player(connection, request)
+            return await store.account_pages.entries(connection, request)
 
     async def ProveBets(
         self, request: pb.ProveBetsRequest, context: Context

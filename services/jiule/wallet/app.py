@@ -19,6 +19,7 @@ async def start(service: Service, bus: Bus) -> None:
     outbox = Outbox(service, database, bus)
     service.background(outbox.drain_for_ever())
     service.background(upkeep.keep_for_ever(service, database))
+    service.background(upkeep.sweep_for_ever(service, database, outbox))
     if service.settings.crowd.leaderboards:
         service.background(upkeep.rank_for_ever(service, database))
     service.background(tree.follow_bets_for_ever(database))

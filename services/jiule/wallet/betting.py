@@ -47,7 +47,9 @@ async def refuse_bets(
         # The lock keeps the round from opening between the two steps below.
         bank = await store.banks.lock(connection, table_id)
         if not await store.rounds.lock(connection, table_id, round):
-            if not bank.retired:
+            if await store.rounds.is_dropped(connection, table_id, round):
+                refusal = Refusal.ROUND_ARCHIVED
+            elif not bank.retired:
                 bets = _sound(moves)
                 await store.bets.add_early_refusals(connection, table_id, round, bets, refusal)
             return JudgedBatch(_for_each_bet(moves, refusal), None, {})
@@ -65,6 +67,10 @@ async def _judge(
     while True:
         free = [move for move in moves if move.player_id not in busy_ids] if busy_ids else moves
         reading = await _read(connection, table_id, round, free)
+        if reading is None:
+            if not await store.rounds.is_dropped(connection, table_id, round):
+                raise Unavailable("the round is not open yet")
+            return JudgedBatch(_for_each_bet(moves, Refusal.ROUND_ARCHIVED), None, {})
         stored, players, known = reading.stored, reading.participants, reading.known
         if stored.archived and stored.betting.bet_count:
             kept = await store.bets.archived_verdicts(connection, stored.id, _sound(moves))
@@ -99,12 +105,15 @@ async def _judge(
                 answers[number] = LATER
     if not written:
         stored.betting.bet_count, stored.betting.totals = before
+    if judge.late_verdicts and not stored.archived:
+        late = {key: one for key, one in judge.late_verdicts.items() if key[0] not in busy_ids}
+        await store.bets.add_late(connection, stored.id, late)
     return JudgedBatch(answers, stored.betting, players)
 
 
 async def _read(
     connection: Connection, table_id: str, round: int, moves: Sequence[Move]
-) -> Reading:
+) -> Reading | None:
     """A player with no account gets an empty one, since its lock keeps their moves in order."""
     player_ids = list({move.player_id: None for move in moves})
     bets = [move for move in moves if isinstance(move, Bet)]
@@ -113,7 +122,7 @@ async def _read(
         if not (new_ids := list(filter(is_players_id, missing))):
             return reading
         await store.accounts.add(connection, new_ids)
-    raise Unavailable("the round is not open yet")
+    return None
 
 
 def _sound(moves: Sequence[Move]) -> list[Bet]:

@@ -3,21 +3,36 @@
 from collections.abc import Mapping, Sequence
 
 from jiule.runtime.events.bus import Event, Topic
-from jiule.v1 import events_pb2, game_pb2
+from jiule.v1 import books_pb2, events_pb2, game_pb2
 from jiule.wallet.stakes import Account, Participant
 from jiule.wallet.store.rounds import StoredRound
 from jiule.wallet.wire import balance_to_wire, fill_balance
 
 
 def transferred(
-    key: str, kind: str, account_id: str, account: Account, amount: int, id: int, at_ms: int
+    key: str,
+    account_id: str,
+    account: Account,
+    entry: game_pb2.Entry,
+    subject: str = "",
+    asked: books_pb2.Transfer | None = None,
 ) -> Event:
-    entry = game_pb2.Entry(transfer_id=id, kind=kind, amount=amount, created_at_ms=at_ms)
     fact = events_pb2.CoinsTransferred(
-        key=key, player_id=account_id, entry=entry, balance=balance_to_wire(account)
+        key=key,
+        player_id=account_id,
+        entry=entry,
+        balance=balance_to_wire(account),
+        subject=subject,
     )
+    if asked:
+        fact.operator, fact.operator_key = asked.operator, asked.key
     payload = events_pb2.LedgerEvent(transferred=fact).SerializeToString()
     return Event(Topic.LEDGER, account_id, payload)
+
+
+def changed(change: books_pb2.PlayerChange) -> Event:
+    payload = events_pb2.LedgerEvent(player=change).SerializeToString()
+    return Event(Topic.LEDGER, change.player_id, payload)
 
 
 def settled(
@@ -27,10 +42,12 @@ def settled(
     nets: Mapping[str, int],
     paid_at_ms: int,
     sealed_bets: Mapping[str, Sequence[game_pb2.SealedBet]],
+    subjects: Mapping[str, str],
 ) -> Event:
     """One chunk of a round's results. The heading says which chunk it is."""
     event = events_pb2.LedgerEvent(settled=heading)
     event.settled.table_id, event.settled.round = stored.table_id, stored.round
+    event.settled.subjects.update(subjects)
     alike = game_pb2.Settled(
         table_id=stored.table_id,
         round=stored.round,

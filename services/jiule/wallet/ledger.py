@@ -7,6 +7,8 @@ from jiule.runtime.errors import Conflict
 from jiule.runtime.events.outbox import add_events
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.settings.model import TopUpSettings
+from jiule.v1.books_pb2 import Transfer
+from jiule.v1.game_pb2 import Entry
 from jiule.wallet import events, store
 from jiule.wallet.stakes import Account
 
@@ -18,7 +20,13 @@ _DAY_MS: Final = 86_400_000
 
 
 async def mint(
-    connection: Connection, key: str, kind: str, account_id: str, account: Account, amount: int
+    connection: Connection,
+    key: str,
+    kind: str,
+    account_id: str,
+    account: Account,
+    amount: int,
+    asked: Transfer | None = None,
 ) -> bool:
     """Moves coins from the mint to a locked account, or back if negative, once for each key."""
     added = await store.transfers.add(connection, key, kind, {account_id: amount, MINT: -amount})
@@ -27,13 +35,19 @@ async def mint(
     # Written even for a repeat, so that its commit waits for a synchronous standby.
     await store.accounts.save(connection, {account_id: account})
     if added:
-        event = events.transferred(key, kind, account_id, account, amount, *added)
+        entry = Entry(transfer_id=added[0], kind=kind, amount=amount, created_at_ms=added[1])
+        subject = (await store.players.subjects(connection, [account_id])).get(account_id, "")
+        event = events.transferred(key, account_id, account, entry, subject, asked)
         await add_events(connection, store.SCHEMA, [event])
     return bool(added)
 
 
-async def open_account(connection: Connection, player_id: str, starting_coins: int) -> Account:
+async def open_account(
+    connection: Connection, player_id: str, starting_coins: int, subject: str = ""
+) -> Account:
     account = await _lock_players_account(connection, player_id)
+    if subject:
+        await store.players.add_subject(connection, player_id, subject)
     if coins := min(starting_coins, account.headroom):
         await mint(connection, f"grant:{player_id}", "grant", player_id, account, coins)
     return account
@@ -67,6 +81,24 @@ async def fund_house(connection: Connection, house_id: str, account: Account, co
         connection, house_id, "house", house_id, account, coins
     ):
         raise Conflict(f"the ledger already has a transfer with the key {house_id}")
+
+
+async def move_house(connection: Connection, old_id: str, new_id: str) -> int:
+    """Gives all of one house's coins to another, which the mint then never funds. Says how many."""
+    if not (await store.accounts.lock(connection, [old_id]))[old_id].version:
+        return 0
+    accounts = await store.accounts.lock(connection, [old_id, new_id])
+    key, coins = f"{old_id}>{new_id}", accounts[old_id].available
+    amounts = {old_id: -coins, new_id: coins}
+    if not (added := await store.transfers.add(connection, key, "house", amounts)):
+        return 0
+    for account_id, amount in amounts.items():
+        accounts[account_id].change(balance=amount)
+        entry = Entry(transfer_id=added[0], kind="house", amount=amount, created_at_ms=added[1])
+        event = events.transferred(f"{key}:{account_id}", account_id, accounts[account_id], entry)
+        await add_events(connection, store.SCHEMA, [event])
+    await store.accounts.save(connection, accounts)
+    return coins
 
 
 async def _lock_players_account(connection: Connection, player_id: str) -> Account:

@@ -1,15 +1,14 @@
 """The wallet's gRPC methods for operators, which the protos call `BooksService`."""
 
-from jiule.runtime.errors import NotFound
-from jiule.runtime.events.outbox import Outbox
+from jiule.runtime.events.outbox import Outbox, add_events
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.server import Context
 from jiule.runtime.settings.operators import operator_with
 from jiule.v1 import books_pb2 as pb
 from jiule.v1.books_pb2_grpc import BooksServiceServicer
-from jiule.wallet import operator_transfers
-from jiule.wallet.store import feed, reports, transfers
+from jiule.wallet import events, feed, operator_transfers, store
+from jiule.wallet.store import reports
 
 
 class OperatorApi(BooksServiceServicer):
@@ -31,17 +30,40 @@ class OperatorApi(BooksServiceServicer):
         self, request: pb.GetTransferRequest, context: Context
     ) -> pb.GetTransferResponse:
         async with self._database.transaction(snapshot=True) as connection:
-            found = await transfers.find_operators(connection, request.key)
-        if found is None:
-            raise NotFound("no transfer has that key")
-        return pb.GetTransferResponse(transfer=found[0])
+            transfer = await operator_transfers.find(connection, request)
+        return pb.GetTransferResponse(transfer=transfer)
 
     async def ReadLedger(
         self, request: pb.ReadLedgerRequest, context: Context
     ) -> pb.ReadLedgerResponse:
-        async with self._database.transaction() as connection:
-            await feed.extend(connection)
+        await self._number_the_feed()
+        async with self._database.transaction(snapshot=True) as connection:
             return await feed.read(connection, request)
+
+    async def ReadStatement(
+        self, request: pb.ReadStatementRequest, context: Context
+    ) -> pb.ReadStatementResponse:
+        if not request.cursor:
+            await self._number_the_feed()
+        async with self._database.browsing(60) as connection:
+            return await store.statements.read(connection, request)
+
+    async def RecordNews(
+        self, request: pb.RecordNewsRequest, context: Context
+    ) -> pb.RecordNewsResponse:
+        async with self._database.transaction() as connection:
+            ids = {one.player_id for one in request.news}
+            # Read first, so that an erasure's own event can say whose it was.
+            subjects = await store.players.subjects(connection, ids)
+            subjects |= {one.player_id: one.subject for one in request.news if one.subject}
+            changes = await store.players.add_changes(connection, request.news)
+            await store.players.update(connection, request.news)
+            for change in changes:
+                if change.player_id in subjects:
+                    change.subject = subjects[change.player_id]
+            await add_events(connection, store.SCHEMA, list(map(events.changed, changes)))
+        self._outbox.nudge()
+        return pb.RecordNewsResponse()
 
     async def GetStanding(
         self, request: pb.GetStandingRequest, context: Context
@@ -63,5 +85,9 @@ class OperatorApi(BooksServiceServicer):
         self, request: pb.GetTotalsRequest, context: Context
     ) -> pb.GetTotalsResponse:
         async with self._database.browsing(30) as connection:
-            periods = await reports.periods(connection, request.from_ms, max(1, request.period_ms))
+            periods = await reports.periods(connection, request)
             return pb.GetTotalsResponse(periods=periods, coins=await reports.coins(connection))
+
+    async def _number_the_feed(self) -> None:
+        async with self._database.transaction() as connection:
+            await store.feed.extend(connection)

@@ -180,5 +180,6 @@ async def _save(
     if players:
         await store.accounts.save(connection, {key: one.account for key, one in players.items()})
     sealed = await bet_proofs.for_results(connection, stored) if stored.results else {}
-    event = events.settled(stored, heading, players, nets, at_ms, sealed)
+    subjects = await store.players.subjects(connection, players)
+    event = events.settled(stored, heading, players, nets, at_ms, sealed, subjects)
     await add_events(connection, store.SCHEMA, [event])

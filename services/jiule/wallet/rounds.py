@@ -43,6 +43,8 @@ async def open_round(
         if stored.betting.closes_at_ms != closes_at_ms:
             raise Conflict("the round was opened with another closing time")
         return stored.betting
+    if await store.rounds.is_dropped(connection, table_id, round):
+        raise Conflict("the round is archived")
 
     candidate_ids, house = banking.possible_bankers(bank, banker_id, room), house_id(table_id)
     accounts = await store.accounts.lock(connection, candidate_ids)

@@ -149,6 +149,8 @@ class Judge:
         self._known = known
         self._refusing = refusing
         self.new_verdicts: Verdicts = {}
+        self.late_verdicts: Verdicts = {}
+        """Refusals that hold for the rest of the round. They are recorded only for disputes."""
         self.runner_ids: list[str] = []
         self._waiting_ids: set[str] = set()
         if round.state is RoundState.OPEN and now_ms >= round.closes_at_ms:
@@ -165,15 +167,11 @@ class Judge:
         if first := self._known.get(key) or self.new_verdicts.get(key):
             same = (first.area, first.amount) == (bet.area, bet.amount)
             return first.refusal if same else Refusal.BET_ID_REUSED
-        # These four hold for the rest of the round, so they need not be stored.
         if flaw := flaw_of(bet.bet_id, bet.area, bet.amount):
             return flaw
-        if round.banker_id is None:
-            return self._refusing or Refusal.NO_BANKER
-        if round.state is not RoundState.OPEN:
-            return self._refusing or Refusal.BETTING_CLOSED
-        if bettor.refusals >= MAX_REFUSALS:
-            return Refusal.TOO_MANY_REFUSALS
+        if refusal := self._lasting_refusal(bettor):
+            self.late_verdicts.setdefault(key, Verdict(bet.area, bet.amount, refusal))
+            return refusal
 
         if refusal := self._refusing or refusal_for(bet, round, bettor):
             if bettor.awaits_payment and refusal in _FOR_WANT_OF_PAYMENT:
@@ -188,6 +186,13 @@ class Judge:
         bettor.stakes[bet.area - 1] += bet.amount
         bettor.account.change(held=bet.amount)
         return None
+
+    def _lasting_refusal(self, bettor: Participant) -> Refusal | None:
+        if self._round.banker_id is None:
+            return self._refusing or Refusal.NO_BANKER
+        if self._round.state is not RoundState.OPEN:
+            return self._refusing or Refusal.BETTING_CLOSED
+        return Refusal.TOO_MANY_REFUSALS if bettor.refusals >= MAX_REFUSALS else None
 
     def _exit(self, exit: Exit) -> Refusal | None:
         player = self._participants[exit.player_id]

@@ -1,15 +1,18 @@
-"""What the wallet does every two seconds, whether or not anybody calls it."""
+"""What the wallet does on a schedule, whether or not anybody calls it."""
 
 import asyncio
 from contextlib import suppress
 from typing import Final
 
 from jiule.runtime.errors import Unavailable
+from jiule.runtime.events.outbox import Outbox
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.process.service import Service
-from jiule.wallet.store import feed, reports, standings
+from jiule.wallet import operator_transfers
+from jiule.wallet.store import feed, reports, rounds, standings
 
 _COUNTING_SECONDS: Final = 60
+_SWEEP_SECONDS: Final = 0.5
 
 
 async def keep_for_ever(service: Service, database: Database) -> None:
@@ -33,10 +36,22 @@ async def keep_for_ever(service: Service, database: Database) -> None:
 
 async def rank_for_ever(service: Service, database: Database) -> None:
     """Apart from settlement, and with no lock that a bet or a payment could want."""
-    table_ids = [table_id for table_id, _ in service.settings.tables()]
     offset = service.settings.crowd.utc_offset_minutes
     while True:
         await asyncio.sleep(2)
         with suppress(Unavailable):
             async with database.transaction(_COUNTING_SECONDS) as connection:
+                table_ids = await rounds.table_ids(connection)
                 await standings.count_new_rounds(connection, table_ids, offset)
+
+
+async def sweep_for_ever(service: Service, database: Database, outbox: Outbox) -> None:
+    """Apart from settlement, which therefore never waits for a withdrawal."""
+    while True:
+        swept = 0
+        with suppress(Unavailable):
+            async with database.transaction() as connection:
+                swept = await operator_transfers.sweep(connection, service.settings.operators)
+        if swept:
+            outbox.nudge()
+        await asyncio.sleep(0.02 if swept else _SWEEP_SECONDS)

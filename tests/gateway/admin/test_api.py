@@ -35,7 +35,9 @@ async def test_a_transfer_happens_once_even_before_a_first_visit(site):
     assert (await transfer(site, "transfers", **{**asked, "key": "2", "amount": 1001}))[0] == 403
     assert (await transfer(site, key="3", playerId="p_mistyped", amount=5))[0] == 404
     _, found = await site.operate("GET", "/v1/transfers/order%2F1", scope="transfers")
-    assert found["transfer"]["playerId"] == external_id("user-7")
+    assert found["transfer"]["subject"] == "user-7"
+    _, detail = await site.operate("GET", f"/v1/players/{external_id('user-7')}")
+    assert detail["profile"]["player"]["playerId"] == found["transfer"]["playerId"]
 
 
 async def test_staked_coins_cannot_be_taken(site):
@@ -127,6 +129,7 @@ async def test_every_answer_fits_the_openapi_document_and_none_shows_unrevealed_
             path = operation.path.format(
                 playerId=player.player_id, tableId="t", round=round, key="k"
             )
+            path += "?subject=user-7" * (operation.name == "balance")
             status, body = await site.operate("GET", path, scope="read")
             described = document["paths"][operation.path]["get"]["responses"][str(status)]
             jsonschema.validate(

@@ -21,12 +21,14 @@ export interface RequestOptions {
   method?: string;
   body?: unknown;
   token?: string;
+  /** How long to wait for the answer to begin. 15 if absent. */
+  seconds?: number;
 }
 
 /** Returns the response if it is a success, and throws a `Problem` otherwise. */
 export async function send(url: string, options: RequestOptions = {}): Promise<Response> {
   const abort = new AbortController();
-  const timer = setTimeout(() => abort.abort(), 15_000);
+  const timer = setTimeout(() => abort.abort(), 1000 * (options.seconds ?? 15));
   let response: Response;
   try {
     response = await fetch(url, {

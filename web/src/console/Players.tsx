@@ -1,8 +1,9 @@
+import { create } from "@bufbuild/protobuf";
 import { useState } from "preact/hooks";
 import { ListBetsResponseSchema } from "../gen/jiule/v1/books_pb";
-import type { Settled } from "../gen/jiule/v1/game_pb";
+import { type Settled, SettledSchema } from "../gen/jiule/v1/game_pb";
 import { PlayerDetailSchema, ProfileListSchema } from "../gen/jiule/v1/operator_pb";
-import { EntryListSchema } from "../gen/jiule/v1/play_pb";
+import { EntryListSchema, ResultListSchema } from "../gen/jiule/v1/play_pb";
 import { exact, t, when } from "../shared/language";
 import { useLoaded } from "../shared/useLoaded";
 import { areaName, entryKind, refusalText } from "../shared/words";
@@ -22,7 +23,7 @@ export function Players() {
           placeholder={t("昵称、用户名、ID 或 JWT subject", "Name, username, id or JWT subject")}
           onInput={({ currentTarget }) => setQuery(currentTarget.value)}
         />
-        <Export name="players.csv" />
+        <Export name="players" />
       </div>
       <List
         key={query}
@@ -43,6 +44,9 @@ export function Players() {
   );
 }
 
+const toTheMillisecond = (atMs: bigint) =>
+  `${new Date(Number(atMs)).toLocaleString("sv")}.${`${atMs}`.slice(-3)}`;
+
 export function Bets({ path }: { path: string }) {
   return (
     <List
@@ -52,6 +56,7 @@ export function Bets({ path }: { path: string }) {
         return { items: page.bets, cursor: page.cursor };
       }}
       columns={{
+        [t("时间", "When")]: ({ judgedAtMs }) => judgedAtMs && toTheMillisecond(judgedAtMs),
         [t("牌局", "Round")]: ({ bet }) => bet && parts.roundLink(bet),
         [t("玩家", "Player")]: ({ playerId }) => parts.idLink(playerId),
         [t("区域", "Area")]: ({ bet }) => bet && areaName(bet.area - 1),
@@ -64,10 +69,13 @@ export function Bets({ path }: { path: string }) {
 }
 
 export const resultColumns = (): parts.Columns<Settled> => ({
-  [t("牌局", "Round")]: parts.roundLink,
-  [t("玩家", "Player")]: (one) => parts.idLink(one.playerId),
+  [t("牌局", "Round")]: (one) => (one.round ? parts.roundLink(one) : entryKind("carried_forward")),
+  [t("玩家", "Player")]: (one) =>
+    one.playerId === "forfeits" ? t("逃跑罚没", "Forfeited") : parts.idLink(one.playerId),
   [t("下注", "Staked")]: (one) =>
-    one.banked ? t("坐庄", "Banker") : exact(one.stakes.reduce((a, b) => a + b, 0n)),
+    one.banked
+      ? t("坐庄", "Banker")
+      : one.stakes.some(Boolean) && exact(one.stakes.reduce((a, b) => a + b)),
   [t("逃跑", "Ran away")]: (one) => (one.ranAway ? t("是", "Yes") : ""),
   [t("输赢", "Result")]: (one) => parts.amount(one.net),
 });
@@ -82,6 +90,7 @@ export function Player({ id }: { id: string }) {
       <h1>
         {parts.playerLink(profile.player)} <small>{id}</small>{" "}
         {profile.suspended && <span class="tag bad">{t("已停用", "Suspended")}</span>}
+        {profile.coinsLocked && <span class="tag bad">{t("金币已锁定", "Coins locked")}</span>}
         {profile.erased && <span class="tag">{t("已抹除", "Erased")}</span>}
       </h1>
       <div class="figures">
@@ -100,8 +109,19 @@ export function Player({ id }: { id: string }) {
         </Action>
         <Action
           label={profile.suspended ? t("恢复账号", "Reinstate") : t("停用账号", "Suspend")}
-          run={(fields) => act(`${path}/${profile.suspended ? "reinstate" : "suspend"}`, fields)}
-        />
+          run={({ reason, lockCoins }) =>
+            profile.suspended
+              ? act(`${path}/reinstate`, { reason })
+              : act(`${path}/suspend`, { reason, lockCoins: Boolean(lockCoins) })
+          }
+        >
+          {!profile.suspended && (
+            <label class="choice">
+              <input type="checkbox" name="lockCoins" />
+              {t("同时禁止转出金币", "Refuse withdrawals too")}
+            </label>
+          )}
+        </Action>
         <Action
           label={t("抹除个人资料", "Erase personal data")}
           run={(f) => act(`${path}/erase`, f)}
@@ -113,7 +133,7 @@ export function Player({ id }: { id: string }) {
             )}
           </p>
         </Action>
-        <Export name="ledger.csv" query={{ playerId: id }} />
+        <Export name="ledger" query={{ playerId: id }} />
       </div>
       <div class="pair">
         <section>
@@ -145,6 +165,16 @@ export function Player({ id }: { id: string }) {
           [t("牌局", "Round")]: parts.roundLink,
           [t("金额", "Amount")]: (entry) => parts.amount(entry.amount),
         }}
+      />
+      <List
+        title={t("每局输赢", "Results")}
+        load={async (before) => {
+          const page = await read(ResultListSchema, `${path}/results`, { before, limit: 20 });
+          const net = page.carriedForward;
+          const archived = net === undefined ? [] : [create(SettledSchema, { net, playerId: id })];
+          return { items: [...page.results, ...archived], cursor: page.next ? `${page.next}` : "" };
+        }}
+        columns={resultColumns()}
       />
       <Bets path={path} />
     </>

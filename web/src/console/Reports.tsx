@@ -1,26 +1,47 @@
+import { useState } from "preact/hooks";
 import { GetTotalsResponseSchema } from "../gen/jiule/v1/books_pb";
 import { OperatorActionListSchema } from "../gen/jiule/v1/operator_pb";
 import { exact, t, when } from "../shared/language";
-import { read } from "./api";
+import { read, timeZone } from "./api";
 import { amount, Export, List } from "./parts";
 
+const DAY_MS = 86_400_000;
+
+const dayOf = (atMs: number) => new Date(atMs).toLocaleDateString("sv");
+
 export function Totals() {
-  const period = { days: 30, utcOffsetMinutes: -new Date().getTimezoneOffset() };
+  const [days, setDays] = useState({
+    from: dayOf(Date.now() - 29 * DAY_MS),
+    to: dayOf(Date.now()),
+  });
+  const dayInput = (end: "from" | "to", label: string) => (
+    <label>
+      {label}{" "}
+      <input
+        type="date"
+        value={days[end]}
+        onChange={({ currentTarget }) => setDays({ ...days, [end]: currentTarget.value })}
+      />
+    </label>
+  );
   return (
     <>
       <h1>{t("每日汇总", "Daily totals")}</h1>
       <div class="row">
-        <Export name="totals.csv" query={period} />
-        <Export name="ledger.csv" />
+        {dayInput("from", t("从", "From"))}
+        {dayInput("to", t("到", "To"))}
+        <Export name="totals" query={days} />
+        <Export name="ledger" query={days} />
       </div>
       <List
-        title={t("近 30 天，按本地时间", "The last 30 days, in local time")}
+        key={`${days.from}/${days.to}`}
+        title={t(`按 ${timeZone} 时间`, `Days in ${timeZone}`)}
         load={async () => {
-          const { periods } = await read(GetTotalsResponseSchema, "totals", period);
+          const { periods } = await read(GetTotalsResponseSchema, "totals", { ...days, timeZone });
           return { items: periods.reverse(), cursor: "" };
         }}
         columns={{
-          [t("日期", "Day")]: (one) => new Date(Number(one.startsAtMs)).toLocaleDateString("sv"),
+          [t("日期", "Day")]: (one) => dayOf(Number(one.startsAtMs)),
           [t("房间", "Room")]: (one) => one.roomId,
           [t("局数", "Rounds")]: (one) => exact(one.rounds),
           [t("笔数", "Bets")]: (one) => exact(one.bets),

@@ -46,6 +46,13 @@ export function save(name: string, content: Blob): void {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
+export const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
 export async function download(name: string, query: Query = {}): Promise<void> {
-  save(name, await (await send(url(`exports/${name}`, query), { token: token.value })).blob());
+  const answer = await send(url(`exports/${name}`, { timeZone, ...query }), {
+    token: token.value,
+    seconds: 3600,
+  });
+  const named = /filename="(.+)"/.exec(answer.headers.get("Content-Disposition") ?? "");
+  save(named?.[1] ?? name, await answer.blob());
 }

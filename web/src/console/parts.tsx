@@ -110,11 +110,21 @@ export function Action({ label, run, children }: ActionProps) {
 
 export function Export(props: { name: string; query?: Record<string, string | number> }) {
   const [error, setError] = useState<Error>();
+  const [busy, setBusy] = useState(false);
+  const fetch = (file: string) => {
+    setError(undefined);
+    setBusy(true);
+    download(file, props.query)
+      .catch(setError)
+      .finally(() => setBusy(false));
+  };
   return (
     <>
-      <button type="button" onClick={() => download(props.name, props.query).catch(setError)}>
-        {t("导出", "Export")} {props.name}
-      </button>
+      {[`${props.name}.csv`, `${props.name}.xlsx`].map((file) => (
+        <button key={file} type="button" disabled={busy} onClick={() => fetch(file)}>
+          {t("导出", "Export")} {file}
+        </button>
+      ))}
       <Failure error={error} />
     </>
   );

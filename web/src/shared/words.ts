@@ -42,6 +42,7 @@ export const entryKind = (kind: string) =>
     operator: t("平台转账", "Transfer"),
     house: t("系统注资", "House funds"),
     settlement: t("牌局结算", "Round"),
+    carried_forward: t("更早牌局结转", "Earlier rounds, carried forward"),
   })[kind] ?? kind;
 
 export function tableName({
@@ -53,7 +54,7 @@ export function tableName({
 }): string {
   const hall = /^百人场(\d+)$/.exec(room?.name ?? "");
   const name = hall ? t(hall[0], `Hall ${hall[1]}`) : room?.name;
-  return [name, tableId.split(".")[1]].filter(Boolean).join(" · ");
+  return [name, /\.(\d+)/.exec(tableId)?.[1]].filter(Boolean).join(" · ");
 }
 
 export function handName(hand: Hand): string {

@@ -1,110 +1,116 @@
-"""CSV that streams, a page at a time, and that Excel opens as it is."""
+"""What each export holds. New columns go at the end, since programs read the files too."""
 
-import csv
-import io
-from collections.abc import AsyncIterator, Sequence
-from datetime import UTC, datetime, timedelta, timezone
-from typing import Final, TypeAlias
-
-from aiohttp import web
+from collections.abc import AsyncIterator
+from datetime import UTC, datetime
+from typing import Final
 
 from jiule.gateway.admin import parameters as takes
 from jiule.gateway.admin import store
-from jiule.gateway.admin.handlers import daily_totals
-from jiule.gateway.identity.directory import Directory
+from jiule.gateway.admin.days import Days
+from jiule.gateway.admin.handlers import daily_totals, must_exist
+from jiule.gateway.admin.sheets import Plain, Row, Sheet
+from jiule.gateway.identity import store as identities
 from jiule.gateway.peers import Peers
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.client import call
-from jiule.v1 import books_pb2, game_pb2, wallet_pb2
+from jiule.v1 import books_pb2
 
-Pages: TypeAlias = AsyncIterator[Sequence[Sequence[str | int]]]
-"""The first row of the first page names the columns."""
-
-_FORMULA_STARTS: Final = ("=", "+", "-", "@", "＝", "＋", "－", "＠", "\t", "\r", "\n")
-
-
-async def stream(request: web.Request, pages: Pages) -> web.StreamResponse:
-    response = web.StreamResponse(
-        headers={"Content-Type": "text/csv; charset=utf-8", "Content-Disposition": "attachment"}
-    )
-    async for rows in pages:
-        if not response.prepared:
-            await response.prepare(request)
-            # Without the mark, Excel reads the file in the system's code page.
-            await response.write("\ufeff".encode())
-        text = io.StringIO()
-        # Text is always quoted, since some locales' Excel splits on semicolons.
-        csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in rows)
-        await response.write(text.getvalue().encode())
-    return response
+_SUMS: Final = "rounds", "bets", "staked", "banker_net", "house_net", "forfeited"
+_PLAYERS: Final = "player_id name username suspended created_at_utc created_at time_zone sub"
+_LEDGER: Final = """transfer_id at_utc kind account_id name amount table_id round
+                    day at time_zone key operator reason sub"""
+_PAGE_SECONDS: Final = 65
 
 
-def _cell(value: str | int) -> str | int:
-    is_formula = isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS)
-    return f"'{value}" if is_formula else value
+def _utc(at_ms: int) -> Plain:
+    return Plain(f"{datetime.fromtimestamp(at_ms // 1000, UTC):%Y-%m-%d %H:%M:%S}")
 
 
-def _time(at_ms: int) -> str:
-    return datetime.fromtimestamp(at_ms // 1000, UTC).strftime("%Y-%m-%d %H:%M:%S")
+def _local(days: Days, at_ms: int) -> Plain:
+    return Plain(f"{days.local(at_ms):%Y-%m-%d %H:%M:%S}")
 
 
 class Exports:
-    def __init__(self, database: Database, peers: Peers, directory: Directory) -> None:
+    def __init__(self, database: Database, peers: Peers) -> None:
         self._database = database
         self._peers = peers
-        self._directory = directory
 
-    async def export_totals(self, asked: takes.Days) -> Pages:
-        zone = timezone(timedelta(minutes=asked.utc_offset_minutes))
-        columns = "room_id", "rounds", "bets", "staked", "banker_net", "house_net", "forfeited"
-        rows: list[Sequence[str | int]] = [("day", *columns)]
-        for period in (await daily_totals(self._peers, asked)).periods:
-            day = datetime.fromtimestamp(period.starts_at_ms // 1000, zone).date().isoformat()
-            rows.append((day, *(getattr(period, column) for column in columns)))
-        yield rows
+    def totals(self, asked: takes.Totals) -> Sheet:
+        days = asked.range()
+        columns = "day", "room_id", *_SUMS, "time_zone"
+        return Sheet(f"jiule-totals_{days.label()}", columns, self._totals(days))
 
-    async def export_players(self, _: takes.Parameters) -> Pages:
-        rows: list[Sequence[str | int]] = [
-            ("player_id", "name", "username", "suspended", "created_at_utc")
+    def players(self, asked: takes.DateRange) -> Sheet:
+        days = asked.range()
+        return Sheet(f"jiule-players_{days.label()}", _PLAYERS.split(), self._players(days))
+
+    def ledger(self, asked: takes.LedgerExport) -> Sheet:
+        days, whose = asked.range(), asked.player_id and f"{asked.player_id}_"
+        pages = self._ledger(days, asked.player_id)
+        return Sheet(f"jiule-ledger_{whose}{days.label()}", _LEDGER.split(), pages)
+
+    async def _totals(self, days: Days) -> AsyncIterator[list[Row]]:
+        yield [
+            (
+                Plain(days.local(period.starts_at_ms).date()),
+                period.room_id,
+                *(getattr(period, name) for name in _SUMS),
+                Plain(days.zone),
+            )
+            for period in (await daily_totals(self._peers, days)).periods
         ]
-        cursor = ""
-        while rows or cursor:
-            async with self._database.transaction(snapshot=True) as connection:
-                page = await store.find(connection, "", cursor, 1000)
-            for one in page.profiles:
-                who, created = one.player, _time(one.created_at_ms)
-                rows.append((who.player_id, who.name, one.username, int(one.suspended), created))
-            yield rows
-            rows, cursor = [], page.cursor
 
-    async def export_ledger(self, asked: takes.LedgerExport) -> Pages:
-        player_id = asked.player_id
-        rows: list[Sequence[str | int]] = [
-            ("transfer_id", "at_utc", "kind", "account_id", "name", "amount", "table_id", "round")
-        ]
-        async for lines in self._entries_of(player_id) if player_id else self._all_entries():
-            players = [game_pb2.Player(player_id=account_id) for account_id, _ in lines]
-            await self._directory.name(players)
-            for who, (_, e) in zip(players, lines, strict=True):
-                when = e.transfer_id, _time(e.created_at_ms), e.kind
-                rows.append((*when, who.player_id, who.name, e.amount, e.table_id, e.round or ""))
-            yield rows
-            rows = []
-
-    async def _all_entries(self) -> AsyncIterator[list[tuple[str, game_pb2.Entry]]]:
-        request = books_pb2.ReadLedgerRequest()
+    async def _players(self, days: Days) -> AsyncIterator[list[Row]]:
+        after, signed_up = "", range(days.from_ms, days.to_ms)
         while True:
-            page = await call(self._peers.books.ReadLedger, request)
-            yield [(line.account_id, line.entry) for line in page.lines]
-            if page.cursor == request.cursor:
+            async with self._database.browsing() as connection:
+                profiles = await store.profiles_after(connection, after, 1000)
+            if not profiles:
+                return
+            after = profiles[-1].player.player_id
+            yield [
+                (
+                    *(one.player.player_id, one.player.name, one.username, int(one.suspended)),
+                    *(_utc(one.created_at_ms), _local(days, one.created_at_ms), Plain(days.zone)),
+                    one.subject,
+                )
+                for one in profiles
+                if one.created_at_ms in signed_up
+            ]
+
+    async def _ledger(self, days: Days, account_id: str) -> AsyncIterator[list[Row]]:
+        if account_id:
+            await must_exist(self._peers, account_id)
+        request = books_pb2.ReadStatementRequest(
+            account_id=account_id, from_ms=days.from_ms, to_ms=days.to_ms
+        )
+        while True:
+            page = await call(self._peers.books.ReadStatement, request, _PAGE_SECONDS)
+            async with self._database.browsing() as connection:
+                await store.annotate(connection, page.lines)
+                names = await identities.profiles(
+                    connection, {one.account_id for one in page.lines}
+                )
+            yield [
+                _ledger_row(line, one.name if (one := names.get(line.account_id)) else "", days)
+                for line in page.lines
+            ]
+            if not page.cursor:
                 return
             request.cursor = page.cursor
 
-    async def _entries_of(self, player_id: str) -> AsyncIterator[list[tuple[str, game_pb2.Entry]]]:
-        request = wallet_pb2.ListEntriesRequest(player_id=player_id)
-        while True:
-            page = await call(self._peers.wallet.ListEntries, request)
-            yield [(player_id, entry) for entry in page.entries]
-            if not page.next:
-                return
-            request.before = page.next
+
+def _ledger_row(line: books_pb2.ReadLedgerResponse.Line, name: str, days: Days) -> Row:
+    entry = line.entry
+    return (
+        *(entry.transfer_id or "", _utc(entry.created_at_ms), entry.kind, line.account_id, name),
+        *(entry.amount, entry.table_id, entry.round or ""),
+        *(Plain(days.local(line.booked_at_ms).date()), _local(days, line.booked_at_ms)),
+        *(
+            Plain(days.zone),
+            line.operator_key or line.key,
+            line.operator,
+            line.reason,
+            line.subject,
+        ),
+    )

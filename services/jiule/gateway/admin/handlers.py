@@ -5,13 +5,13 @@ from typing import Final, NamedTuple
 
 from jiule.gateway.admin import parameters as takes
 from jiule.gateway.admin import store
+from jiule.gateway.admin.days import Days
 from jiule.gateway.identity.directory import Directory, players_in
 from jiule.gateway.peers import Peers
 from jiule.gateway.play.hub import Hub
-from jiule.gateway.web.problems import Problem
-from jiule.rules.players import external_id
+from jiule.gateway.web.tables import proof_in
 from jiule.runtime.clock import now_ms
-from jiule.runtime.errors import NotFound, Unavailable
+from jiule.runtime.errors import Archived, NotFound, Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.postgres.paging import NEWEST
 from jiule.runtime.rpc.client import call
@@ -29,12 +29,19 @@ class Caller(NamedTuple):
     token: str
 
 
-async def daily_totals(peers: Peers, asked: takes.Days) -> books_pb2.GetTotalsResponse:
-    now = now_ms()
-    today_ms = now - (now + asked.utc_offset_minutes * _MINUTE_MS) % _DAY_MS
-    from_ms = today_ms - (asked.days - 1) * _DAY_MS
-    request = books_pb2.GetTotalsRequest(from_ms=from_ms, period_ms=_DAY_MS)
-    return await call(peers.books.GetTotals, request, 30)
+async def daily_totals(peers: Peers, days: Days) -> books_pb2.GetTotalsResponse:
+    bounds = days.bounds_ms()
+    # A wallet of release 0.1.0 reads the first two.
+    request = books_pb2.GetTotalsRequest(from_ms=bounds[0], period_ms=_DAY_MS, bounds_ms=bounds)
+    totals = await call(peers.books.GetTotals, request, 30)
+    totals.time_zone = str(days.zone)
+    return totals
+
+
+async def must_exist(peers: Peers, account_id: str) -> None:
+    """The ledger's own three accounts have entries, but no balance."""
+    if account_id not in ("mint", "forfeits", "clearing"):
+        await call(peers.wallet.GetAccount, wallet_pb2.GetAccountRequest(player_id=account_id))
 
 
 class Handlers:
@@ -67,86 +74,53 @@ class Handlers:
     async def player(self, _: Caller, asked: takes.OnePlayer) -> pb.PlayerDetail:
         player_id = asked.player_id
         request = books_pb2.GetStandingRequest(player_id=player_id)
-        standing = await call(self._peers.books.GetStanding, request)
+        profile = await self._profile(player_id)
+        try:
+            standing = await call(self._peers.books.GetStanding, request)
+        except NotFound:
+            if profile is None:
+                raise
+            # Suspended or erased before a first visit.
+            standing = books_pb2.GetStandingResponse(balance=game_pb2.Balance())
         # The house has no profile, nor has a player who was credited before a first visit.
-        profile = await self._profile(player_id) or pb.Profile(player=player_to_wire(player_id))
+        profile = profile or pb.Profile(player=player_to_wire(player_id))
         return pb.PlayerDetail(profile=profile, standing=standing)
 
     async def player_bets(self, _: Caller, asked: takes.PlayersBets) -> books_pb2.ListBetsResponse:
-        await self._must_exist(asked.player_id)
+        await must_exist(self._peers, asked.player_id)
         return await call(self._peers.books.ListBets, books_pb2.ListBetsRequest(**dict(asked)))
 
     async def round_bets(self, _: Caller, asked: takes.RoundsDetail) -> books_pb2.ListBetsResponse:
         return await call(self._peers.books.ListBets, books_pb2.ListBetsRequest(**dict(asked)))
 
     async def player_results(self, _: Caller, asked: takes.PlayersHistory) -> play_pb2.ResultList:
-        await self._must_exist(asked.player_id)
+        await must_exist(self._peers, asked.player_id)
         request = wallet_pb2.ListResultsRequest(**dict(asked))
         found = await call(self._peers.wallet.ListResults, request)
-        return play_pb2.ResultList(results=found.results, next=found.next)
+        return play_pb2.ResultList.FromString(found.SerializeToString())
 
     async def player_entries(self, _: Caller, asked: takes.PlayersHistory) -> play_pb2.EntryList:
-        await self._must_exist(asked.player_id)
+        await must_exist(self._peers, asked.player_id)
         request = wallet_pb2.ListEntriesRequest(**dict(asked))
         found = await call(self._peers.wallet.ListEntries, request)
         return play_pb2.EntryList(entries=found.entries, next=found.next)
 
-    async def suspend(self, _: Caller, asked: takes.PlayerAction) -> pb.Done:
-        async with self._database.transaction() as connection:
-            await store.set_suspended(connection, asked.player_id, True)
-        return pb.Done()
-
-    async def reinstate(self, _: Caller, asked: takes.PlayerAction) -> pb.Done:
-        async with self._database.transaction() as connection:
-            await store.set_suspended(connection, asked.player_id, False)
-        return pb.Done()
-
-    async def erase(self, _: Caller, asked: takes.PlayerAction) -> pb.Done:
-        async with self._database.transaction() as connection:
-            await store.erase(connection, asked.player_id)
-        return pb.Done()
-
-    async def transfer(
-        self, caller: Caller, asked: takes.Transfer
-    ) -> books_pb2.MakeTransferResponse:
-        if bool(asked.player_id) == bool(asked.subject):
-            raise Problem(422, "give either playerId or subject")
-        if bool(asked.amount) == asked.take_all:
-            raise Problem(422, "give either an amount other than 0, or takeAll")
-        # Or a mistyped id would send coins to an account that nobody can ever open.
-        if asked.player_id:
-            await self._must_exist(asked.player_id)
-        request = books_pb2.MakeTransferRequest(
-            operator_token=caller.token,
-            key=asked.key,
-            player_id=asked.player_id or external_id(asked.subject),
-            amount=asked.amount or None,
-        )
-        return await call(self._peers.books.MakeTransfer, request)
-
-    async def find_transfer(
-        self, _: Caller, asked: takes.OneTransfer
-    ) -> books_pb2.GetTransferResponse:
-        request = books_pb2.GetTransferRequest(key=asked.key)
-        return await call(self._peers.books.GetTransfer, request)
-
-    async def ledger(self, _: Caller, asked: takes.LedgerPage) -> books_pb2.ReadLedgerResponse:
-        return await call(self._peers.books.ReadLedger, books_pb2.ReadLedgerRequest(**dict(asked)))
-
     async def rounds(self, _: Caller, asked: takes.TablesHistory) -> play_pb2.RoundList:
-        rounds = await self._rounds(table_pb2.ListRoundsRequest(**dict(asked)))
+        found = await self._rounds(table_pb2.ListRoundsRequest(**dict(asked)))
+        rounds, through = found.rounds, found.archived_through or None
         # A room that has left the settings keeps its history.
-        if not (rounds or asked.before or asked.table_id in self._hub.tables):
+        if not (rounds or through or asked.before or asked.table_id in self._hub.tables):
             raise NotFound("there is no such table")
-        return play_pb2.RoundList(rounds=rounds)
+        return play_pb2.RoundList(rounds=rounds, archived_through=through)
 
     async def round(self, _: Caller, asked: takes.OneRound) -> pb.RoundDetail:
         table_id, round = asked.table_id, asked.round
         request = table_pb2.ListProofsRequest(table_id=table_id, first=round, last=round)
-        if not (proofs := (await call(self._peers.tables.ListProofs, request)).proofs):
-            raise NotFound("that round has not been revealed")
+        proof = proof_in(await call(self._peers.tables.ListProofs, request), round)
         just_this = table_pb2.ListRoundsRequest(table_id=table_id, before=round + 1, limit=1)
-        return pb.RoundDetail(record=(await self._rounds(just_this))[0], proof=proofs[0])
+        if not (records := (await self._rounds(just_this)).rounds):
+            raise Archived
+        return pb.RoundDetail(record=records[0], proof=proof)
 
     async def round_results(
         self, _: Caller, asked: takes.RoundsDetail
@@ -164,20 +138,17 @@ class Handlers:
         request = table_pb2.ControlRequest(table_id=asked.table_id, notice=asked.text)
         return await self._control(request)
 
-    async def totals(self, _: Caller, asked: takes.Days) -> books_pb2.GetTotalsResponse:
-        return await daily_totals(self._peers, asked)
+    async def totals(self, _: Caller, asked: takes.Totals) -> books_pb2.GetTotalsResponse:
+        return await daily_totals(self._peers, asked.range())
 
     async def actions(self, _: Caller, asked: takes.NumberedPage) -> pb.OperatorActionList:
         async with self._database.transaction(snapshot=True) as connection:
             return await store.actions(connection, asked.before or NEWEST, asked.limit)
 
-    async def _rounds(self, request: table_pb2.ListRoundsRequest) -> list[game_pb2.RoundRecord]:
-        rounds = list((await call(self._peers.tables.ListRounds, request)).rounds)
-        await self._directory.name(player for one in rounds for player in players_in(one))
-        return rounds
-
-    async def _must_exist(self, player_id: str) -> None:
-        await call(self._peers.wallet.GetAccount, wallet_pb2.GetAccountRequest(player_id=player_id))
+    async def _rounds(self, request: table_pb2.ListRoundsRequest) -> table_pb2.ListRoundsResponse:
+        found = await call(self._peers.tables.ListRounds, request)
+        await self._directory.name(player for one in found.rounds for player in players_in(one))
+        return found
 
     async def _profile(self, player_id: str) -> pb.Profile | None:
         async with self._database.transaction(snapshot=True) as connection:

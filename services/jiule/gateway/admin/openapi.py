@@ -6,6 +6,7 @@ from typing import Any, Final
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
 from jiule.gateway.admin.operations import OPERATIONS, Operation
+from jiule.gateway.admin.sheets import CONTENT_TYPES
 
 _SCALARS: Final[dict[int, dict[str, Any]]] = {
     FieldDescriptor.TYPE_STRING: {"type": "string"},
@@ -21,6 +22,9 @@ _PROBLEM: Final = {
         "title": {"type": "string"},
         "status": {"type": "integer"},
         "detail": {"type": "string"},
+        "reason": {"type": "string", "enum": ["archived", "restored"]},
+        "resumeCursor": {"type": "string"},
+        "resumePosition": {"type": "string", "pattern": "^-?[0-9]+$"},
     },
 }
 
@@ -44,7 +48,7 @@ def document() -> dict[str, Any]:
 
 
 def _describe(operation: Operation, schemas: dict[str, Any]) -> dict[str, Any]:
-    content: dict[str, Any] = {"text/csv": {}}
+    content: dict[str, Any] = {CONTENT_TYPES.get(operation.path.rpartition(".")[2], ""): {}}
     if operation.response:
         content = {"application/json": {"schema": _message(operation.response.DESCRIPTOR, schemas)}}
     model = operation.parameters.model_json_schema()

@@ -17,7 +17,7 @@ class Operation:
     summary: str
     parameters: type[takes.Parameters]
     response: type[Message] | None
-    """None for CSV."""
+    """None for a file."""
     for_transfers: bool = False
 
     def __post_init__(self) -> None:
@@ -48,16 +48,26 @@ OPERATIONS: Final = (
               "List a player's ledger.", takes.PlayersHistory, play_pb2.EntryList),
     Operation("suspend", "POST", "/v1/players/{playerId}/suspend",
               "Close a player's sockets and keep them out. Open bets settle as usual.",
-              takes.PlayerAction, operator_pb2.Done),
+              takes.Suspension, operator_pb2.Done),
     Operation("reinstate", "POST", "/v1/players/{playerId}/reinstate", "End a suspension.",
               takes.PlayerAction, operator_pb2.Done),
     Operation("erase", "POST", "/v1/players/{playerId}/erase",
               "Erase a player's name, password and sessions, for good. The books stay whole.",
               takes.PlayerAction, operator_pb2.Done),
+    Operation("suspend-subject", "POST", "/v1/subjects/suspend",
+              "Suspend one of your own players, who need not have visited.",
+              takes.SubjectsSuspension, operator_pb2.Done),
+    Operation("reinstate-subject", "POST", "/v1/subjects/reinstate",
+              "End the suspension of one of your own players.",
+              takes.SubjectAction, operator_pb2.Done),
+    Operation("erase-subject", "POST", "/v1/subjects/erase", "Erase one of your own players.",
+              takes.SubjectAction, operator_pb2.Done),
+    Operation("balance", "GET", "/v1/balance", "Show the coins of one of your own players.",
+              takes.OneSubject, operator_pb2.SubjectBalance, for_transfers=True),
     Operation("transfer", "POST", "/v1/transfers", "Credit or debit coins.",
               takes.Transfer, books_pb2.MakeTransferResponse, for_transfers=True),
     Operation("find-transfer", "GET", "/v1/transfers/{key}", "Look a transfer up by its key.",
-              takes.OneTransfer, books_pb2.GetTransferResponse, for_transfers=True),
+              takes.TransferSearch, books_pb2.GetTransferResponse, for_transfers=True),
     Operation("ledger", "GET", "/v1/ledger", "Read the whole ledger in order, skipping nothing.",
               takes.LedgerPage, books_pb2.ReadLedgerResponse, for_transfers=True),
     Operation("rounds", "GET", "/v1/tables/{tableId}/rounds", "List a table's revealed rounds.",
@@ -75,13 +85,15 @@ OPERATIONS: Final = (
     Operation("notice", "POST", "/v1/tables/{tableId}/notice", "Post a notice at a table.",
               takes.Notice, operator_pb2.Done),
     Operation("totals", "GET", "/v1/totals", "Show each room's daily totals.",
-              takes.Days, books_pb2.GetTotalsResponse),
+              takes.Totals, books_pb2.GetTotalsResponse),
     Operation("actions", "GET", "/v1/actions", "List what operators have done, and why.",
               takes.NumberedPage, operator_pb2.OperatorActionList),
-    Operation("export-totals", "GET", "/v1/exports/totals.csv", "Export the daily totals.",
-              takes.Days, None),
-    Operation("export-players", "GET", "/v1/exports/players.csv", "Export every player.",
-              takes.Parameters, None),
-    Operation("export-ledger", "GET", "/v1/exports/ledger.csv",
-              "Export the ledger, or one player's.", takes.LedgerExport, None),
+    *(Operation(f"export-{what}{suffix}", "GET", f"/v1/exports/{what}.{extension}",
+                f"Export {words} as {extension.upper()}.", parameters, None)
+      for suffix, extension in (("", "csv"), ("-xlsx", "xlsx"))
+      for what, words, parameters in (
+          ("totals", "the daily totals", takes.Totals),
+          ("players", "the players, by when they signed up,", takes.DateRange),
+          ("ledger", "the ledger, or one player's,", takes.LedgerExport),
+      )),
 )  # fmt: skip

@@ -1,22 +1,23 @@
 """Checks an operator's credential and parameters, logs each action, and calls its handler."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from aiohttp import web
 
-from jiule.gateway.admin import openapi, store
-from jiule.gateway.admin.exports import Exports, stream
-from jiule.gateway.admin.handlers import Caller, Handlers
+from jiule.gateway.admin import openapi, sheets, store
+from jiule.gateway.admin.exports import Exports
+from jiule.gateway.admin.handlers import Caller
 from jiule.gateway.admin.operations import OPERATIONS, Operation
-from jiule.gateway.admin.parameters import Parameters
+from jiule.gateway.admin.parameters import Parameters, SubjectAction, Transfer
+from jiule.gateway.identity.subjects import Subjects
 from jiule.gateway.web.bodies import Body, respond
 from jiule.gateway.web.page import Page
 from jiule.gateway.web.parameters import bearer_of
 from jiule.gateway.web.problems import Problem, as_problems
-from jiule.rules.players import external_id
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.process.service import Service
@@ -25,8 +26,14 @@ from jiule.v1 import operator_pb2
 
 
 def admin_app(
-    service: Service, database: Database, handlers: Handlers, exports: Exports
+    service: Service,
+    database: Database,
+    subjects: Subjects,
+    handlers: Sequence[object],
+    exports: Exports,
 ) -> web.Application:
+    """One of `handlers` has a method with each operation's name, unless it is an export."""
+
     def caller_of(request: web.Request) -> Caller:
         token = bearer_of(request)
         if operator := operator_with(service.settings, token):
@@ -44,18 +51,21 @@ def admin_app(
             asked = operation.parameters.read({**given, **request.match_info})
         except ValueError as error:
             raise Problem(422, str(error)) from None
-        method = operation.name.replace("-", "_")
+        asked = await _with_player_id(asked, subjects)
         if operation.response is None:
             service.log.info("export", operator=caller.operator.name, export=operation.name)
-            return await stream(request, getattr(exports, method)(asked))
+            what, extension = operation.path.rpartition("/")[2].split(".")
+            return await sheets.send(request, getattr(exports, what)(asked), extension)
+        name = operation.name.replace("-", "_")
+        handle = next(getattr(one, name) for one in handlers if hasattr(one, name))
         if operation.method == "GET":
-            return respond(await getattr(handlers, method)(caller, asked))
+            return respond(await handle(caller, asked))
         # Logged before it is tried, so that no action can escape the log.
         action = _action(operation, caller, asked)
         async with database.transaction() as connection:
             action.id = await store.begin_action(connection, action)
         try:
-            response = respond(await getattr(handlers, method)(caller, asked))
+            response = respond(await handle(caller, asked))
             action.outcome = "done"
         except (Problem, Conflict, Forbidden, NotFound) as error:
             action.outcome = f"refused: {error.detail if isinstance(error, Problem) else error}"
@@ -89,11 +99,22 @@ def admin_app(
     return app
 
 
+async def _with_player_id(asked: Parameters, subjects: Subjects) -> Parameters:
+    """Gives the player's real id, however the operator named them."""
+    if isinstance(asked, SubjectAction):
+        return asked.of_player(await subjects.enter(asked.subject))
+    if isinstance(asked, Transfer) and asked.subject:
+        return asked.model_copy(update={"player_id": await subjects.enter(asked.subject)})
+    if player_id := getattr(asked, "player_id", ""):
+        return asked.model_copy(update={"player_id": await subjects.player_named(player_id)})
+    return asked
+
+
 def _action(operation: Operation, caller: Caller, asked: Parameters) -> operator_pb2.OperatorAction:
     """A JWT's subject could be an address, so the player's id is kept in its place."""
     arguments = asked.model_dump(exclude_unset=True)
     reason, detail = arguments.pop("reason"), {}
-    subject = external_id(arguments["subject"]) if "subject" in arguments else ""
+    subject = getattr(asked, "player_id", "")
     for name, value in arguments.items():
         if name in ("player_id", "table_id"):
             subject = value

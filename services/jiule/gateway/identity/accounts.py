@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Final
 
@@ -11,6 +11,7 @@ import asyncpg
 from jiule.gateway.identity import store
 from jiule.gateway.identity.names import clean_name, clean_username, default_name
 from jiule.gateway.identity.passwords import Passwords
+from jiule.gateway.identity.subjects import Subjects, storable
 from jiule.gateway.identity.tokens import BadToken, Claims, Tokens
 from jiule.gateway.peers import Peers
 from jiule.rules.players import PlayerKind
@@ -67,6 +68,7 @@ class Accounts:
         self._database = database
         self._peers = peers
         self._tokens = Tokens(service.secrets.keys("JIULE_TOKEN_KEYS"), self._settings.external)
+        self.subjects = Subjects(service, database, peers)
         self._passwords = Passwords()
         service.stack.callback(self._passwords.close)
         self._lookups: Batches[None, Claims, asyncpg.Record] = Batches(
@@ -79,7 +81,11 @@ class Accounts:
 
     async def identify(self, token: str) -> Identity:
         """Raises BadToken, Suspended or Unavailable."""
-        return await self.check(await self._tokens.read(token))
+        claims = await self._tokens.read(token)
+        if claims.subject:
+            player_id = await self.subjects.enter(claims.subject, visiting=True)
+            claims = replace(claims, player_id=player_id)
+        return await self.check(claims)
 
     async def check(self, claims: Claims) -> Identity:
         row = await self._lookups.ask(None, claims)
@@ -87,11 +93,12 @@ class Accounts:
             raise Unavailable("players cannot be looked up")
         if row["suspended"]:
             raise Suspended
-        if not row["live"]:
+        if not row["live"] or row["erased"]:
             raise BadToken("The session has ended.")
         name, username = row["name"], row["username"]
-        if claims.session_id is None and not row["erased"]:
-            name, username = await self._admit_external(claims, name), None
+        if claims.session_id is None:
+            stored_name = name if row["visited"] else None
+            name, username = await self._admit_external(claims, stored_name), None
         return Identity(claims, name, username, row["avatar"], row["alias"])
 
     async def sign_up(
@@ -184,14 +191,17 @@ class Accounts:
                 self._log.warning("name not used", player_id=claims.player_id, cause=str(error))
         if stored_name is None:
             external = self._settings.external
-            await self._open_account(claims.player_id, bool(external and external.starting_grant))
+            with_grant = bool(external and external.starting_grant)
+            await self._open_account(claims.player_id, with_grant, storable(claims.subject))
         if name != stored_name:
             async with self._database.transaction() as connection:
                 await store.add_player(connection, claims.player_id, name)
         return name
 
-    async def _open_account(self, player_id: str, with_grant: bool) -> None:
-        request = wallet_pb2.OpenAccountRequest(player_id=player_id, with_grant=with_grant)
+    async def _open_account(self, player_id: str, with_grant: bool, subject: str = "") -> None:
+        request = wallet_pb2.OpenAccountRequest(
+            player_id=player_id, with_grant=with_grant, subject=subject
+        )
         await call(self._peers.wallet.OpenAccount, request)
 
     async def _start_session(self, connection: Connection, player_id: str) -> play_pb2.Session:

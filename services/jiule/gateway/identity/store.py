@@ -30,7 +30,8 @@ async def add_player(connection: Connection, player_id: str, name: str) -> None:
     """For an operator's player, the name in each new token replaces the last."""
     await connection.execute(
         """INSERT INTO jiule_gateway.players (id, name) VALUES ($1, $2)
-           ON CONFLICT (id) DO UPDATE SET name = excluded.name WHERE NOT players.erased""",
+           ON CONFLICT (id) DO UPDATE SET name = excluded.name, visited = true
+           WHERE NOT players.erased""",
         player_id,
         name,
     )
@@ -39,7 +40,7 @@ async def add_player(connection: Connection, player_id: str, name: str) -> None:
 async def standing(connection: Connection, asked: Sequence[tuple[str, str | None]]) -> list[Record]:
     """For each player and session: the player's row, if any, and whether the session is live."""
     return await connection.fetch(
-        """SELECT name, avatar, alias, username, suspended, erased,
+        """SELECT name, avatar, alias, username, suspended, erased, visited,
                   session_id IS NULL OR sessions.id IS NOT NULL AS live
            FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS asked (id, session_id, number)
            LEFT JOIN jiule_gateway.players USING (id)

@@ -12,7 +12,6 @@ import aiohttp
 import jwt
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
-from jiule.rules.players import external_id
 from jiule.runtime.errors import SetupError, Unavailable
 from jiule.runtime.settings.model import ExternalSettings
 
@@ -35,6 +34,8 @@ class Claims:
     """None for an operator's token."""
     expires_at_ms: int
     name: str | None = None
+    subject: str | None = None
+    """Of an operator's token. Its `player_id` is empty until the subject has been looked up."""
 
 
 class Tokens:
@@ -99,7 +100,7 @@ class _ExternalKeys:
         if not claims["sub"]:
             raise BadToken("The token has no subject.")
         name = claims.get("name") if isinstance(claims.get("name"), str) else None
-        return Claims(external_id(claims["sub"]), None, min(int(claims["exp"]), 2**40) * 1000, name)
+        return Claims("", None, min(int(claims["exp"]), 2**40) * 1000, name, claims["sub"])
 
     async def _refresh(self, url: str, key_id: str | None) -> None:
         """Keys that are already known go on working while the issuer is away."""

@@ -38,7 +38,7 @@ class Hub:
         sources = PeerSources(peers, directory)
         self.tables = {
             table_id: LiveTable(table_id, room.grace_ms, FanOut(metrics), sources)
-            for table_id, room in service.settings.tables()
+            for table_id, room in service.settings.tables(service.era)
         }
         self.crowds: dict[str, TableCrowd] = {}
         """Empty if the operator has switched off all that needs one."""

@@ -77,7 +77,9 @@ class Admission:
         response.headers.setdefault("Cache-Control", "no-store")
         if (origin := request.headers.get("Origin")) in self._settings.allowed_origins:
             response.headers["Access-Control-Allow-Origin"] = origin or ""
-            response.headers["Access-Control-Expose-Headers"] = "Retry-After"
+            response.headers["Access-Control-Expose-Headers"] = (
+                "Retry-After, Jiule-Archived-Through"
+            )
 
     async def _feel_load_for_ever(self) -> None:
         """A moving average, so that one pause turns nobody away."""

@@ -32,7 +32,9 @@ class LobbyRoutes:
     def __init__(self, settings: Settings, hub: Hub) -> None:
         self._limits = settings.limits
         self._hub = hub
-        self._table_ids = {room.id: room.table_ids() for room in settings.rooms}
+        self._table_ids: dict[str, list[str]] = {}
+        for table_id in hub.tables:
+            self._table_ids.setdefault(table_id.partition(".")[0], []).append(table_id)
         self._rooms = SharedAnswers(TTLCache(1, _ROOMS_KEPT_SECONDS))
         self._tables = SharedAnswers(TLRUCache(1, _tables_kept_until))
 

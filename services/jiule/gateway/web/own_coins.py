@@ -7,6 +7,7 @@ from jiule.gateway.peers import Peers
 from jiule.gateway.web.bodies import respond
 from jiule.gateway.web.parameters import bearer_of, flag_of, page_of, table_id_of, whole_number
 from jiule.gateway.web.problems import Problem
+from jiule.runtime.errors import Archived
 from jiule.runtime.rpc.client import call
 from jiule.runtime.rpc.wire import to_fields
 from jiule.runtime.settings.model import Settings, TopUpSettings
@@ -50,16 +51,17 @@ class CoinRoutes:
             table_id=table_id_of(request),
             round=whole_number("round", request.match_info["round"]),
         )
-        results = (await call(self._wallet.GetResults, asked)).results
-        return respond(play_pb2.ResultList(results=results))
+        found = await call(self._wallet.GetResults, asked)
+        if found.archived:
+            raise Archived
+        return respond(play_pb2.ResultList(results=found.results))
 
     async def results(self, request: web.Request) -> web.Response:
         who, page = await self._who(request), page_of(request, self._limits)
         asked = wallet_pb2.ListResultsRequest(
             player_id=who.player_id, with_balances=flag_of(request, "balances"), **page
         )
-        found = await call(self._wallet.ListResults, asked)
-        return respond(play_pb2.ResultList(results=found.results, next=found.next))
+        return respond(await call(self._wallet.ListResults, asked))
 
     async def entries(self, request: web.Request) -> web.Response:
         who, page = await self._who(request), page_of(request, self._limits)

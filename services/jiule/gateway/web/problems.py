@@ -9,7 +9,7 @@ from aiohttp.typedefs import Handler, Middleware
 
 from jiule.gateway.identity.accounts import SessionEnded
 from jiule.gateway.identity.tokens import BadToken
-from jiule.runtime.errors import Conflict, Forbidden, NotFound, Unavailable
+from jiule.runtime.errors import Conflict, Explained, Forbidden, NotFound, Unavailable
 from jiule.runtime.process.logs import Log
 
 _STATUSES: Final = ((BadToken, 401), (Forbidden, 403), (NotFound, 404), (Conflict, 409))
@@ -17,10 +17,10 @@ _STATUSES: Final = ((BadToken, 401), (Forbidden, 403), (NotFound, 404), (Conflic
 
 class Problem(Exception):
     def __init__(
-        self, status: int, detail: str, retry_after_seconds: float = 0, reason: str = ""
+        self, status: int, detail: str, /, retry_after_seconds: float = 0, **members: str
     ) -> None:
-        """`reason` is for programs, where the status alone does not say enough."""
-        self.reason = reason
+        """Members such as `reason` are for programs, where the status alone does not say enough."""
+        self.members = members
         self.status = status
         self.detail = detail
         self.retry_after_seconds = retry_after_seconds
@@ -28,10 +28,8 @@ class Problem(Exception):
     def to_response(self) -> web.Response:
         title = HTTPStatus(self.status).phrase
         body = {"type": "about:blank", "title": title, "status": self.status, "detail": self.detail}
-        if self.reason:
-            body["reason"] = self.reason
         response = web.json_response(
-            body, status=self.status, content_type="application/problem+json"
+            body | self.members, status=self.status, content_type="application/problem+json"
         )
         if self.retry_after_seconds:
             response.headers["Retry-After"] = str(math.ceil(self.retry_after_seconds))
@@ -68,6 +66,7 @@ def _problem_of(error: Exception, log: Log) -> Problem:
         return Problem(401, str(error), reason=error.reason)
     for kind, status in _STATUSES:
         if isinstance(error, kind):
-            return Problem(status, str(error))
+            members = error.details if isinstance(error, Explained) else {}
+            return Problem(status, str(error), 0, **members)
     log.error("request failed", exc_info=error)
     return Problem(500, "internal error")

@@ -14,6 +14,7 @@ from jiule.gateway.web.parameters import page_of, table_id_of, whole_number
 from jiule.gateway.web.problems import Problem
 from jiule.gateway.web.shared_answers import Answer, SharedAnswers
 from jiule.runtime.clock import now_ms
+from jiule.runtime.errors import Archived, NotFound
 from jiule.runtime.postgres.paging import NEWEST
 from jiule.runtime.rpc.client import call
 from jiule.runtime.rpc.wire import to_json
@@ -71,27 +72,40 @@ class TableRoutes:
         """Up to 100, as JSON Lines, from the round `from`."""
         table_id = table_id_of(request)
         first = whole_number("from", request.query.get("from", "1"))
-        lines = "".join(f"{proof}\n" for proof in await self._fetch(table_id, first, NEWEST))
-        if not lines and table_id not in self._hub.tables and not await self._fetch(table_id, 1, 1):
+        found = await self._fetch(table_id, first, NEWEST)
+        known = found.proofs or found.archived_through or table_id in self._hub.tables
+        if not known and not (await self._fetch(table_id, 1, 1)).proofs:
             raise Problem(404, "there is no such table")
-        return web.Response(text=lines, content_type="application/jsonl")
+        lines = "".join(f"{proof}\n" for proof in found.proofs)
+        response = web.Response(text=lines, content_type="application/jsonl")
+        if found.archived_through:
+            response.headers["Jiule-Archived-Through"] = str(found.archived_through)
+        return response
 
     async def keys(self, request: web.Request) -> web.Response:
         listed = await call(self._peers.dealer.ListKeys, dealer_pb2.ListKeysRequest())
         return respond({"keys": [key.hex() for key in listed.keys]})
 
     async def _list_rounds(self, asked: table_pb2.ListRoundsRequest) -> Answer:
-        rounds = (await call(self._peers.tables.ListRounds, asked)).rounds
-        if not rounds and asked.table_id not in self._hub.tables:
+        found = await call(self._peers.tables.ListRounds, asked)
+        rounds, through = found.rounds, found.archived_through or None
+        if not (rounds or through or asked.table_id in self._hub.tables):
             raise Problem(404, "there is no such table")
         await self._directory.disguise(player for one in rounds for player in players_in(one))
-        return Answer(to_json(play_pb2.RoundList(rounds=rounds)))
+        return Answer(to_json(play_pb2.RoundList(rounds=rounds, archived_through=through)))
 
     async def _find_proof(self, table_id: str, round: int) -> Answer:
-        if not (found := await self._fetch(table_id, round, round)):
-            raise Problem(404, "that round has not been revealed")
-        return Answer(found[0])
+        return Answer(proof_in(await self._fetch(table_id, round, round), round))
 
-    async def _fetch(self, table_id: str, first: int, last: int) -> list[str]:
+    async def _fetch(self, table_id: str, first: int, last: int) -> table_pb2.ListProofsResponse:
         asked = table_pb2.ListProofsRequest(table_id=table_id, first=first, last=last)
-        return list((await call(self._peers.tables.ListProofs, asked)).proofs)
+        return await call(self._peers.tables.ListProofs, asked)
+
+
+def proof_in(found: table_pb2.ListProofsResponse, round: int) -> str:
+    """From the answer to a request for that one round."""
+    if 0 < round <= found.archived_through:
+        raise Archived
+    if not found.proofs:
+        raise NotFound("that round has not been revealed")
+    return found.proofs[0]

@@ -32,6 +32,9 @@ class Bus(Protocol):
         `started` is called whenever reading begins, or begins again. Earlier events may be missed.
         """
 
+    async def newest(self, *topics: Topic) -> list[tuple[Topic, bytes]]:
+        """The last few events that are stored, or raises Unavailable within seconds."""
+
 
 class MemoryBus:
     def __init__(self) -> None:
@@ -47,3 +50,6 @@ class MemoryBus:
             self._handlers[topic].append(handle)
         if started:
             started()
+
+    async def newest(self, *topics: Topic) -> list[tuple[Topic, bytes]]:
+        return []

@@ -18,6 +18,7 @@ from jiule.runtime.process.service import Service
 
 _SECONDS: Final = 4
 _TURN_SECONDS: Final = 0.005
+_NEWEST_IN_A_PARTITION: Final = 20
 _AWAY: Final = (KafkaError, OSError, EOFError)
 
 # These are read at once or not at all. The feeds keep the broker's retention.
@@ -64,6 +65,30 @@ class KafkaBus:
 
     def subscribe(self, handlers: Handlers, started: Callable[[], None] | None = None) -> None:
         self._service.background(self._consume_for_ever(handlers, started))
+
+    async def newest(self, *topics: Topic) -> list[tuple[Topic, bytes]]:
+        by_name = {self._name(topic): topic for topic in topics}
+        consumer = AIOKafkaConsumer(**self._client, enable_auto_commit=False, fetch_max_wait_ms=50)
+        events = []
+        try:
+            async with asyncio.timeout(2 * _SECONDS):
+                await self._ensure_topics()
+                await consumer.start()
+                partitions = await _partitions(consumer, list(by_name))
+                consumer.assign(partitions)
+                firsts = await consumer.beginning_offsets(partitions)
+                ends = await consumer.end_offsets(partitions)
+                for one in partitions:
+                    consumer.seek(one, max(firsts[one], ends[one] - _NEWEST_IN_A_PARTITION))
+                for one in partitions:
+                    while await consumer.position(one) < ends[one]:
+                        records = (await consumer.getmany(one, timeout_ms=100)).get(one, ())
+                        events += [(by_name[one.topic], each.value or b"") for each in records]
+        except _AWAY as error:
+            raise Unavailable(f"Kafka: {error!r}") from error
+        finally:
+            await _stop(consumer)
+        return events
 
     def _name(self, topic: Topic) -> str:
         return f"{self._settings.topic_prefix}.{topic}"

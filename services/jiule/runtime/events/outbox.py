@@ -5,12 +5,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Final
 
+from asyncpg import Record
+
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.events.bus import Bus, Event, Topic
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.process.service import Service
 
 _BATCH: Final = 32
+_FRESH_SECONDS: Final = 10
+_BACKLOG_REST_SECONDS: Final = 0.02
+_EXPIRED_AT_ONCE: Final = 2000
 
 
 async def add_events(connection: Connection, schema: str, events: Sequence[Event]) -> None:
@@ -25,11 +30,14 @@ async def add_events(connection: Connection, schema: str, events: Sequence[Event
 
 class Outbox:
     def __init__(self, service: Service, database: Database, bus: Bus) -> None:
+        self._service = service
         self._database = database
         self._schema = f"jiule_{service.name}"
         self._bus = bus
         self._filled = asyncio.Event()
         self._age = service.gauge("outbox_age_seconds", "Age of the oldest unpublished event.")
+        self._dropped = service.counter("outbox_dropped_events", "Events too old to publish.")
+        self._behind = False
 
     def nudge(self) -> None:
         """Says that a transaction with events has committed."""
@@ -40,8 +48,11 @@ class Outbox:
             self._filled.clear()
             try:
                 if await self.drain_once():
+                    await asyncio.sleep(_BACKLOG_REST_SECONDS if self._behind else 0)
                     continue
             except Unavailable:
+                with suppress(Unavailable):
+                    await self.drop_expired()
                 await asyncio.sleep(0.5)
             # The time-out picks up what a replica that died left behind.
             with suppress(TimeoutError):
@@ -51,13 +62,13 @@ class Outbox:
     async def drain_once(self) -> int:
         """Rows are deleted, not followed by a cursor, since ids commit out of order."""
         async with self._database.transaction(seconds=8) as connection:
-            rows = await connection.fetch(
-                f"""SELECT id, topic, key, payload,
-                           extract(epoch FROM clock_timestamp() - created_at)::float8 AS age
-                    FROM {self._schema}.outbox ORDER BY id LIMIT $1 FOR UPDATE SKIP LOCKED""",
-                _BATCH,
-            )
+            rows = await self._take(connection, "ASC")
             self._age.set(rows[0]["age"] if rows else 0)
+            self._behind = len(rows) == _BATCH and rows[-1]["age"] > _FRESH_SECONDS
+            if self._behind:
+                # Players are waiting for the newest, so those do not queue behind a backlog.
+                newest = await self._take(connection, "DESC")
+                rows = [row for row in reversed(newest) if row["age"] < _FRESH_SECONDS] + rows
             if rows:
                 await self._bus.publish(
                     [Event(Topic(row["topic"]), row["key"], row["payload"]) for row in rows]
@@ -67,3 +78,26 @@ class Outbox:
                     [row["id"] for row in rows],
                 )
         return len(rows)
+
+    async def drop_expired(self) -> None:
+        """This is what bounds the outbox while Kafka is away. The facts stay in the database."""
+        async with self._database.transaction(seconds=8) as connection:
+            status = await connection.execute(
+                f"""DELETE FROM {self._schema}.outbox
+                    WHERE id = ANY (array(SELECT id FROM {self._schema}.outbox
+                                          ORDER BY id LIMIT $2 FOR UPDATE SKIP LOCKED))
+                      AND created_at < now() - make_interval(hours => $1)""",
+                self._service.settings.kafka.backlog_hours,
+                _EXPIRED_AT_ONCE,
+            )
+        if count := int(status.split()[-1]):
+            self._dropped.inc(count)
+            self._service.log.warning("events dropped", count=count, cause="kafka.backlog_hours")
+
+    async def _take(self, connection: Connection, order: str) -> list[Record]:
+        return await connection.fetch(
+            f"""SELECT id, topic, key, payload,
+                       extract(epoch FROM clock_timestamp() - created_at)::float8 AS age
+                FROM {self._schema}.outbox ORDER BY id {order} LIMIT $1 FOR UPDATE SKIP LOCKED""",
+            _BATCH,
+        )

@@ -1,12 +1,14 @@
 """Opens a service's database and brings its schema up to date."""
 
 import asyncio
+from importlib.metadata import version
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from typing import Final
 
 import asyncpg
 
+from jiule.runtime import eras
 from jiule.runtime.errors import SetupError, Unavailable
 from jiule.runtime.postgres.database import Database, DatabaseRefused
 from jiule.runtime.process.logs import Outage
@@ -20,7 +22,7 @@ async def open_database(service: Service) -> Database:
     database = Database(
         service.secrets.database_url(service.name),
         service.settings.database.pool_size,
-        f"jiule-{service.name}",
+        f"jiule-{service.name} {version('jiule')}",
     )
     service.stack.callback(database.close)
     busy = service.gauge("database_pool_use_ratio", "Open and waiting transactions, by pool size.")
@@ -29,6 +31,9 @@ async def open_database(service: Service) -> Database:
     while True:
         try:
             await migrate(database, service.name)
+            if service.name in ("table", "gateway"):
+                async with database.statements() as connection:
+                    service.era = await eras.read(connection, service.name)
         except (DatabaseRefused, asyncpg.InsufficientPrivilegeError) as error:
             raise SetupError(str(error)) from None
         except Unavailable as error:
@@ -66,16 +71,16 @@ async def migrate(database: Database, name: str) -> None:
         applied = {row["version"] for row in rows}
         # Play queues behind a wait for a lock, such as on an audit. So give up, and try again.
         await connection.execute("SET LOCAL lock_timeout = '250ms'")
-        for version in sorted(scripts.keys() - applied):
+        for number in sorted(scripts.keys() - applied):
             try:
-                await connection.execute(scripts[version].read_text(encoding="utf-8"))
+                await connection.execute(scripts[number].read_text(encoding="utf-8"))
             except (
                 asyncpg.SyntaxOrAccessError,
                 asyncpg.IntegrityConstraintViolationError,
                 asyncpg.DataError,
             ) as error:
-                raise SetupError(f"{name}/migrations/{scripts[version].name}: {error}") from None
-            await connection.execute(f"INSERT INTO {schema}.migrations VALUES ($1)", version)
+                raise SetupError(f"{name}/migrations/{scripts[number].name}: {error}") from None
+            await connection.execute(f"INSERT INTO {schema}.migrations VALUES ($1)", number)
 
 
 def _scripts_in(folder: Traversable) -> dict[int, Traversable]:

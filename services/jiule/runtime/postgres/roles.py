@@ -33,6 +33,10 @@ def role_statements(passwords: Mapping[str, str]) -> Iterator[str]:
             f"ALTER DEFAULT PRIVILEGES FOR ROLE {role} IN SCHEMA {role}"
             " GRANT SELECT ON TABLES TO jiule_audit"
         )
+    yield (
+        "DO $$ BEGIN IF to_regclass('jiule_wallet.players') IS NOT NULL THEN"
+        " REVOKE ALL ON jiule_wallet.players FROM jiule_audit; END IF; END $$"
+    )
 
 
 async def create_roles(admin_url: str, passwords: Mapping[str, str]) -> None:

@@ -90,6 +90,8 @@ class Service:
         self.log: Log = structlog.get_logger().bind(service=name)
         self.metrics = CollectorRegistry()
         self.stack = AsyncExitStack()
+        self.era = 0
+        """As in `runtime.eras`. It is read when the database is opened."""
         self.ready = False
         self.port = 0
         """The port that `addresses.listen` got."""

@@ -19,6 +19,7 @@ Response = TypeVar("Response")
 
 CALL_SECONDS: Final = 4.0
 OWNER_TRAILER: Final = "jiule-owner"
+DETAILS_TRAILER: Final = "jiule-details"
 KEY_HEADER: Final = "jiule-key"
 
 _CHANNEL_OPTIONS: Final = (
@@ -114,16 +115,16 @@ async def call(
             raise
         raise Unavailable("the channel was closed") from None
     except grpc.aio.AioRpcError as error:
-        details = error.details() or ""
+        details, trailers = error.details() or "", dict(iter(error.trailing_metadata() or ()))
+        more = json.loads(trailers.get(DETAILS_TRAILER, "{}"))
         if error.code() == grpc.StatusCode.NOT_FOUND:
-            raise NotFound(details) from None
+            raise NotFound(details, **more) from None
         if error.code() in (grpc.StatusCode.FAILED_PRECONDITION, grpc.StatusCode.INVALID_ARGUMENT):
-            raise Conflict(details) from None
+            raise Conflict(details, **more) from None
         if error.code() == grpc.StatusCode.PERMISSION_DENIED:
             raise Forbidden(details) from None
         if error.code() == grpc.StatusCode.UNIMPLEMENTED:
             raise NotInThatRelease(f"UNIMPLEMENTED: {details}") from None
-        for key, value in error.trailing_metadata() or ():
-            if key == OWNER_TRAILER:
-                raise NotOwner(str(value) or None) from None
+        if OWNER_TRAILER in trailers:
+            raise NotOwner(str(trailers[OWNER_TRAILER]) or None) from None
         raise Unavailable(f"{error.code().name}: {details}") from None

@@ -2,6 +2,7 @@
 
 import asyncio
 import hmac
+import json
 import socket
 import time
 from collections.abc import Awaitable, Callable, Collection, Mapping
@@ -11,11 +12,12 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from jiule.runtime.errors import Conflict, Forbidden, NotFound, SetupError, Unavailable
+from jiule.runtime.errors import Conflict, Explained, Forbidden, NotFound, SetupError, Unavailable
 from jiule.runtime.process.http import cannot_listen
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.client import (
     CALL_SECONDS,
+    DETAILS_TRAILER,
     KEY_HEADER,
     OWNER_TRAILER,
     NotOwner,
@@ -133,6 +135,8 @@ class _Guard(grpc.aio.ServerInterceptor):
                 code, details = self._status_of(error, method)
                 if isinstance(error, NotOwner):
                     context.set_trailing_metadata(((OWNER_TRAILER, error.owner or ""),))
+                elif isinstance(error, Explained) and error.details:
+                    context.set_trailing_metadata(((DETAILS_TRAILER, json.dumps(error.details)),))
                 await context.abort(code, details)
             finally:
                 self._seconds.labels(method, code.name).observe(time.perf_counter() - started)

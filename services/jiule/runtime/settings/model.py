@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 from jiule.fairness.beacon import QUICKNET, Chain
 from jiule.rules.areas import MAX_COINS
 from jiule.rules.room import Coins, Room
+from jiule.runtime.eras import in_era
 from jiule.runtime.settings.rooms import RoomSettings
 from jiule.runtime.settings.section import Chips, Seconds, Section
 
@@ -45,6 +46,7 @@ class KafkaSettings(Section):
     topic_prefix: str = Field(default="jiule", pattern=r"^[A-Za-z0-9._-]{1,200}$")
     partitions: int = Field(default=6, ge=1, le=1000)
     replication_factor: int | None = Field(default=None, ge=1, le=15)
+    backlog_hours: int = Field(default=48, ge=1, le=8760)
     tls: bool = False
     authority_file: str | None = None
     sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] | None = None
@@ -110,6 +112,7 @@ class ExternalSettings(Section):
     public_key: str | None = None
     jwks_url: Url | None = None
     starting_grant: bool = False
+    private_ids: bool = True
 
     @model_validator(mode="after")
     def _has_one_source_of_keys(self) -> Self:
@@ -213,8 +216,8 @@ class Settings(Section):
             raise ValueError(f"rooms: two rooms have the id {repeated[0]}")
         return self
 
-    def tables(self) -> Iterator[tuple[str, Room]]:
+    def tables(self, era: int = 0) -> Iterator[tuple[str, Room]]:
         for section in self.rooms:
             room = section.to_room(self.brand.chips)
             for table_id in section.table_ids():
-                yield table_id, room
+                yield in_era(table_id, era), room

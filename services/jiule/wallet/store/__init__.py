@@ -3,30 +3,40 @@
 from typing import Final
 
 from jiule.wallet.store import (
+    account_pages,
     accounts,
     banks,
     bets,
     blocks,
     feed,
     history,
+    orders,
+    packs,
     payments,
+    players,
     reports,
     rounds,
     standings,
+    statements,
     transfers,
 )
 
 __all__ = [
+    "account_pages",
     "accounts",
     "banks",
     "bets",
     "blocks",
     "feed",
     "history",
+    "orders",
+    "packs",
     "payments",
+    "players",
     "reports",
     "rounds",
     "standings",
+    "statements",
     "transfers",
 ]
 

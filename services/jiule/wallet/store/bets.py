@@ -122,6 +122,24 @@ async def write_batch(
     return set(busy_ids), bet_count is not None
 
 
+async def add_late(connection: Connection, round_id: int, verdicts: Verdicts) -> None:
+    """Takes no lock that the close or a payment could want."""
+    await connection.fetch_in_one_trip(
+        """WITH added AS (
+               INSERT INTO jiule_wallet.late_bets
+               SELECT $1, * FROM unnest($2::text[], $3::bytea[], $4::smallint[], $5::bigint[],
+                                        $6::text[]) ORDER BY 2, 3
+               ON CONFLICT DO NOTHING)
+           SELECT true""",
+        round_id,
+        [player_id for player_id, _ in verdicts],
+        [bet_id for _, bet_id in verdicts],
+        [verdict.area for verdict in verdicts.values()],
+        [verdict.amount for verdict in verdicts.values()],
+        [verdict.refusal and verdict.refusal.name for verdict in verdicts.values()],
+    )
+
+
 async def archived_verdicts(
     connection: Connection, round_id: int, bets: Sequence[Bet]
 ) -> Verdicts | None:
@@ -173,8 +191,8 @@ async def adopt_early_refusals(connection: Connection, stored: StoredRound) -> N
                WHERE table_id = $2 AND round <= $3 RETURNING *),
            verdicts AS (
                INSERT INTO jiule_wallet.bets (round_id, player_id, bet_id, area, amount,
-                                              refusal, later_refusal)
-               SELECT $1, player_id, bet_id, area, amount, refusal, later_refusal
+                                              refusal, later_refusal, judged_at_ms)
+               SELECT $1, player_id, bet_id, area, amount, refusal, later_refusal, judged_at_ms
                FROM early WHERE round = $3 RETURNING player_id)
            INSERT INTO jiule_wallet.stakes (round_id, player_id, refusals)
            SELECT $1, player_id, count(*) FROM verdicts GROUP BY player_id

@@ -1,4 +1,4 @@
-"""What the wallet can tell of players: balances, bets, results and entries. Read-only SQL."""
+"""What the wallet can tell of players: balances, bets and results. Read-only SQL."""
 
 from collections.abc import Sequence
 from typing import Final
@@ -6,11 +6,12 @@ from typing import Final
 from asyncpg import Record
 
 from jiule.rules.areas import AREAS, NO_STAKES
-from jiule.runtime.errors import NotFound
+from jiule.runtime.errors import Archived, NotFound
 from jiule.runtime.postgres.database import Connection
-from jiule.runtime.postgres.paging import MAX_PAGE, NEWEST, page_size
+from jiule.runtime.postgres.paging import MAX_PAGE
 from jiule.v1 import game_pb2, wallet_pb2
 from jiule.wallet.settlement import net_of
+from jiule.wallet.store.rounds import is_dropped
 
 MAX_OWN_BETS: Final = 1000
 
@@ -147,11 +148,17 @@ async def own_bets(
 ) -> tuple[int, int, list[game_pb2.SealedBet]]:
     """A decided round's id and count of bets, and one player's bets, still without their paths."""
     round = await connection.fetchrow(
-        """SELECT id, bet_count FROM jiule_wallet.rounds
+        """SELECT id, bet_count, archived FROM jiule_wallet.rounds
            WHERE table_id = $1 AND round = $2 AND results IS NOT NULL""",
         request.table_id,
         request.round,
     )
+    if (
+        round["archived"]
+        if round
+        else await is_dropped(connection, request.table_id, request.round)
+    ):
+        raise Archived
     if round is None:
         raise NotFound("that round has not been decided")
     rows = await connection.fetch(
@@ -189,73 +196,19 @@ async def results_of_round(
     return [settled_of(row) for row in rows]
 
 
-async def results_of_player(
-    connection: Connection, request: wallet_pb2.ListResultsRequest
-) -> wallet_pb2.ListResultsResponse:
-    limit = page_size(request.limit)
-    rows = await connection.fetch(
-        f"{RESULTS} AND player_id = $1 AND round_id < $2 ORDER BY round_id DESC LIMIT $3",
-        request.player_id,
-        request.before or NEWEST,
-        limit,
-    )
-    results = {row["round_id"]: settled_of(row) for row in rows}
-    if request.with_balances:
-        query = "SELECT id, round_id FROM jiule_wallet.transfers WHERE round_id = ANY($1::bigint[])"
-        round_ids = {row[0]: row[1] for row in await connection.fetch(query, list(results))}
-        for transfer_id, balance in await _balances(connection, request.player_id, list(round_ids)):
-            results[round_ids[transfer_id]].balance_after = balance
-    return wallet_pb2.ListResultsResponse(
-        results=results.values(), next=rows[-1]["round_id"] if len(rows) == limit else 0
-    )
+async def is_archived(connection: Connection, table_id: str, round: int) -> bool:
+    query = "SELECT archived FROM jiule_wallet.rounds WHERE table_id = $1 AND round = $2"
+    archived = await connection.fetchval(query, table_id, round)
+    return await is_dropped(connection, table_id, round) if archived is None else bool(archived)
 
 
-async def entries_of_player(
-    connection: Connection, request: wallet_pb2.ListEntriesRequest
-) -> wallet_pb2.ListEntriesResponse:
-    limit = page_size(request.limit)
-    rows = await connection.fetch(
-        """SELECT transfer_id, kind, amount, created_at_ms, table_id, round
-           FROM jiule_wallet.entries
-           JOIN jiule_wallet.transfers ON transfers.id = transfer_id
-           LEFT JOIN jiule_wallet.rounds ON rounds.id = round_id
-           WHERE account_id = $1 AND transfer_id < $2 ORDER BY transfer_id DESC LIMIT $3""",
-        request.player_id,
-        request.before or NEWEST,
-        limit,
-    )
-    entries = {row["transfer_id"]: game_pb2.Entry(**row) for row in rows}
-    if request.with_balances:
-        for transfer_id, balance in await _balances(connection, request.player_id, list(entries)):
-            entries[transfer_id].balance_after = balance
-    return wallet_pb2.ListEntriesResponse(
-        entries=entries.values(), next=rows[-1]["transfer_id"] if len(rows) == limit else 0
-    )
-
-
-async def _balances(
-    connection: Connection, player_id: str, transfer_ids: list[int]
-) -> list[Record]:
-    """What the player owned after each of those transfers, counted back from today's balance.
-
-    The archive takes the oldest settlements. So for a player who has lost some to it, the count
-    stops at the oldest settlement that is left.
-    """
-    return await connection.fetch(
-        """SELECT transfer_id, (balance - since + amount)::bigint
-           FROM (SELECT transfer_id, amount, sum(amount) OVER (ORDER BY transfer_id DESC) AS since
-                 FROM jiule_wallet.entries WHERE account_id = $1 AND transfer_id >= $3) AS newer,
-                jiule_wallet.accounts
-           WHERE id = $1 AND transfer_id = ANY($2::bigint[])
-             AND (NOT EXISTS (SELECT FROM jiule_wallet.checkpoints WHERE account_id = $1)
-                  OR transfer_id >= (SELECT transfer_id FROM jiule_wallet.entries
-                                     JOIN jiule_wallet.transfers ON transfers.id = transfer_id
-                                     WHERE account_id = $1 AND round_id IS NOT NULL
-                                     ORDER BY transfer_id LIMIT 1))""",
-        player_id,
-        transfer_ids,
-        min(transfer_ids, default=NEWEST),
-    )
+async def detailed_round(connection: Connection, table_id: str, round: int) -> int:
+    """The id of a round whose bets and results are still here."""
+    if await is_archived(connection, table_id, round):
+        raise Archived
+    if (round_id := await round_id_of(connection, table_id, round)) is None:
+        raise NotFound("there is no such round")
+    return round_id
 
 
 async def round_id_of(connection: Connection, table_id: str, round: int) -> int | None:

@@ -2,19 +2,27 @@
 
 from typing import Final
 
-from jiule.runtime.errors import NotFound
-from jiule.runtime.postgres.database import Connection
+from jiule.rules.areas import NO_STAKES
+from jiule.runtime.postgres.database import Connection, fetch_one
 from jiule.runtime.postgres.paging import MAX_PAGE, NEWEST, page_size, read_cursor
 from jiule.runtime.rpc.wire import REFUSALS
 from jiule.v1 import books_pb2 as pb
 from jiule.v1 import game_pb2
 from jiule.wallet.store.bets import refusal_named
-from jiule.wallet.store.history import RESULTS, account, settled_of
+from jiule.wallet.store.history import RESULTS, account, detailed_round, settled_of
 
 _RELEASED: Final = (
     "(SELECT coalesce(sum(released), 0) FROM jiule_wallet.chunks WHERE round_id = id)"
 )
 _STAKED: Final = "(SELECT sum(total) FROM unnest(totals) AS total)"
+_BET: Final = "round_id, player_id, bet_id, area, amount, judged_at_ms, refusal"
+
+SUMMED: Final = "rounds", "bets", "staked", "banker_net", "house_net", "forfeited"
+ROUND_TOTALS: Final = f"""
+    closes_at_ms AS at_ms, split_part(table_id, '.', 1) AS room_id, 1 AS rounds, bet_count AS bets,
+    {_STAKED} AS staked, banker_net,
+    CASE WHEN banker_id LIKE 'house:%' THEN banker_net ELSE 0 END AS house_net, forfeited"""
+"""A settled round's part in the totals."""
 
 
 async def standing(connection: Connection, player_id: str) -> pb.GetStandingResponse:
@@ -43,22 +51,29 @@ async def bets(connection: Connection, request: pb.ListBetsRequest) -> pb.ListBe
         request.cursor or f"{NEWEST // 10}~~", r"([0-9]{1,18})~([!-}]*)~((?:[0-9a-f]{2})*)"
     )
     if request.player_id:
-        query = """SELECT bets.* FROM jiule_wallet.stakes, LATERAL (
-                       SELECT * FROM jiule_wallet.bets
-                       WHERE round_id = stakes.round_id AND player_id = $2
-                         AND (round_id < $1 OR bet_id > $3) ORDER BY bet_id LIMIT $4) AS bets
-                   WHERE stakes.player_id = $2 AND stakes.round_id <= $1
-                   ORDER BY stakes.round_id DESC, bet_id LIMIT $4"""
+        in_time = f"""SELECT bets.* FROM jiule_wallet.stakes, LATERAL (
+                          SELECT {_BET}, later_refusal FROM jiule_wallet.bets
+                          WHERE round_id = stakes.round_id AND player_id = $2
+                            AND (round_id < $1 OR bet_id > $3) ORDER BY bet_id LIMIT $4) AS bets
+                      WHERE stakes.player_id = $2 AND stakes.round_id <= $1
+                      ORDER BY stakes.round_id DESC, bet_id"""
+        late = "player_id = $2 AND (round_id < $1 OR round_id = $1 AND bet_id > $3)"
         arguments = int(round_id), request.player_id
     else:
-        query = """SELECT * FROM jiule_wallet.bets
-                   WHERE round_id = $1 AND (player_id, bet_id) > ($2, $3)
-                   ORDER BY player_id, bet_id LIMIT $4"""
-        arguments = await _detailed_round(connection, request.table_id, request.round), player_id
+        late = "round_id = $1 AND (player_id, bet_id) > ($2, $3)"
+        in_time = f"""SELECT {_BET}, later_refusal FROM jiule_wallet.bets WHERE {late}
+                      ORDER BY player_id, bet_id"""
+        arguments = await detailed_round(connection, request.table_id, request.round), player_id
+    # A late copy of a bet that has a verdict says nothing new.
     rows = await connection.fetch(
         f"""SELECT page.*, table_id, round
-            FROM ({query}) AS page JOIN jiule_wallet.rounds ON id = round_id
-            ORDER BY round_id DESC, player_id, bet_id""",
+            FROM (({in_time} LIMIT $4) UNION ALL
+                  (SELECT {_BET}, NULL FROM jiule_wallet.late_bets AS late WHERE {late}
+                   AND NOT EXISTS (SELECT FROM jiule_wallet.bets WHERE (round_id, player_id, bet_id)
+                                   = (late.round_id, late.player_id, late.bet_id) OFFSET 0)
+                   ORDER BY round_id DESC, player_id, bet_id LIMIT $4)) AS page
+            JOIN jiule_wallet.rounds ON id = round_id
+            ORDER BY round_id DESC, player_id, bet_id LIMIT $4""",
         *arguments,
         bytes.fromhex(bet_id),
         limit,
@@ -70,6 +85,7 @@ async def bets(connection: Connection, request: pb.ListBetsRequest) -> pb.ListBe
             player_id=row["player_id"],
             bet=game_pb2.Bet(**{key: row[key] for key in game_pb2.Bet.DESCRIPTOR.fields_by_name}),
             refusal=REFUSALS[refusal] if refusal else None,
+            judged_at_ms=row["judged_at_ms"],
         )
     if len(rows) == limit:
         last = rows[-1]
@@ -81,32 +97,39 @@ async def round_results(
     connection: Connection, request: pb.ListRoundResultsRequest
 ) -> pb.ListRoundResultsResponse:
     limit = page_size(request.limit)
+    round_id = await detailed_round(connection, request.table_id, request.round)
     rows = await connection.fetch(
         f"{RESULTS} AND round_id = $1 AND player_id > $2 ORDER BY player_id LIMIT $3",
-        await _detailed_round(connection, request.table_id, request.round),
+        round_id,
         *read_cursor(request.cursor, "([!-~]*)"),
         limit,
     )
-    return pb.ListRoundResultsResponse(
-        results=map(settled_of, rows),
-        cursor=rows[-1]["player_id"] if len(rows) == limit else "",
-    )
+    response = pb.ListRoundResultsResponse(results=map(settled_of, rows))
+    if len(rows) == limit:
+        response.cursor = rows[-1]["player_id"]
+        return response
+    query = """SELECT table_id, round, forfeited AS net, settled_at_ms
+               FROM jiule_wallet.rounds WHERE id = $1"""
+    if (forfeits := await fetch_one(connection, query, round_id))["net"]:
+        response.results.add(player_id="forfeits", stakes=NO_STAKES, **forfeits)
+    return response
 
 
 async def periods(
-    connection: Connection, from_ms: int, period_ms: int
+    connection: Connection, request: pb.GetTotalsRequest
 ) -> list[pb.GetTotalsResponse.Period]:
+    start, within = "at_ms - (at_ms - $1) % $2", "at_ms >= $1"
+    arguments: tuple[object, ...] = request.from_ms, max(1, request.period_ms)
+    if bounds := list(request.bounds_ms):
+        start, within = "($3::bigint[])[width_bucket(at_ms, $3)]", "at_ms >= $1 AND at_ms < $2"
+        arguments = bounds[0], bounds[-1], bounds
+    sums = ", ".join(f"{_sum(name)} AS {name}" for name in SUMMED)
     rows = await connection.fetch(
-        f"""SELECT split_part(table_id, '.', 1) AS room_id,
-                   closes_at_ms - (closes_at_ms - $1) % $2 AS starts_at_ms,
-                   count(*) AS rounds, sum(bet_count)::bigint AS bets,
-                   {_sum(_STAKED)} AS staked, {_sum("banker_net")} AS banker_net,
-                   {_sum("CASE WHEN banker_id LIKE 'house:%' THEN banker_net END")} AS house_net,
-                   {_sum("forfeited")} AS forfeited
-            FROM jiule_wallet.rounds WHERE closes_at_ms >= $1 AND state = 'settled'
-            GROUP BY 1, 2 ORDER BY 2, 1""",
-        from_ms,
-        period_ms,
+        f"""SELECT room_id, {start} AS starts_at_ms, {sums}
+            FROM (SELECT {ROUND_TOTALS} FROM jiule_wallet.rounds WHERE state = 'settled'
+                  UNION ALL SELECT * FROM jiule_wallet.dropped_totals) AS parts
+            WHERE {within} GROUP BY 1, 2 ORDER BY 2, 1""",
+        *arguments,
     )
     return [pb.GetTotalsResponse.Period(**row) for row in rows]
 
@@ -129,14 +152,3 @@ async def coins(connection: Connection) -> list[pb.GetTotalsResponse.Coins]:
 def _sum(column: str) -> str:
     """Each term fits 53 bits, but thousands of them need not fit 63."""
     return f"greatest(-{NEWEST}, least({NEWEST}, coalesce(sum({column}), 0)))::bigint"
-
-
-async def _detailed_round(connection: Connection, table_id: str, round: int) -> int:
-    row = await connection.fetchrow(
-        "SELECT id, archived FROM jiule_wallet.rounds WHERE table_id = $1 AND round = $2",
-        table_id,
-        round,
-    )
-    if row is None or row["archived"]:
-        raise NotFound("that round's detail is archived" if row else "there is no such round")
-    return int(row["id"])

@@ -78,6 +78,25 @@ async def unsettled(connection: Connection, table_id: str) -> int | None:
     return round
 
 
+async def table_ids(connection: Connection) -> list[str]:
+    """Of every table that has had a round, with one step through the index for each."""
+    ids: list[str] = await connection.fetchval(
+        """WITH RECURSIVE found (id) AS (
+               SELECT min(table_id) FROM jiule_wallet.rounds
+               UNION ALL SELECT (SELECT min(table_id) FROM jiule_wallet.rounds
+                                 WHERE table_id > found.id) FROM found WHERE id IS NOT NULL)
+           SELECT array(SELECT id FROM found WHERE id IS NOT NULL)"""
+    )
+    return ids
+
+
+async def is_dropped(connection: Connection, table_id: str, round: int) -> bool:
+    """Whether the archive has taken the whole round."""
+    query = """SELECT true FROM jiule_wallet.dropped_rounds
+               WHERE table_id = $1 AND $2::bigint BETWEEN 1 AND through"""
+    return bool(await connection.fetchval(query, table_id, round))
+
+
 async def totals(connection: Connection, table_ids: Sequence[str]) -> list[Record]:
     """Of the unsettled rounds that have bets at those tables."""
     return await connection.fetch(

@@ -1,10 +1,9 @@
-"""The SQL of double-entry transfers, and of the record of those that operators make."""
+"""The SQL of double-entry transfers."""
 
 from collections.abc import Mapping
 
 from jiule.runtime.postgres.arrays import array_literal
 from jiule.runtime.postgres.database import Connection
-from jiule.v1 import books_pb2 as pb
 
 
 async def add(
@@ -40,25 +39,3 @@ async def add(
 async def exists(connection: Connection, key: str) -> bool:
     query = "SELECT true FROM jiule_wallet.transfers WHERE key = $1"
     return bool(await connection.fetchval(query, key))
-
-
-async def find_operators(connection: Connection, key: str) -> tuple[pb.Transfer, bool] | None:
-    """Also says whether it was asked to take all."""
-    query = "SELECT * FROM jiule_wallet.operator_transfers WHERE key = $1"
-    if (row := await connection.fetchrow(query, key)) is None:
-        return None
-    fields = dict(row)
-    took_all = fields.pop("took_all")
-    return pb.Transfer(**fields), took_all
-
-
-async def add_operators(connection: Connection, transfer: pb.Transfer, took_all: bool) -> None:
-    await connection.execute(
-        "INSERT INTO jiule_wallet.operator_transfers VALUES ($1, $2, $3, $4, $5, $6)",
-        transfer.key,
-        transfer.player_id,
-        transfer.amount,
-        took_all,
-        transfer.operator,
-        transfer.created_at_ms,
-    )

@@ -41,13 +41,18 @@ async function results(before: string): Promise<Page<Line>> {
     ResultListSchema,
     `/v1/me/results?balances=true&before=${before || 0}`,
   );
-  const items = page.results.map((one) => ({
+  const items: Line[] = page.results.map((one) => ({
     ...one,
     key: `${one.tableId}/${one.round}`,
     title: partIn(one),
     detail: `${roundName(one.tableId, one.round)} · ${when(one.settledAtMs)}`,
     amount: one.net,
   }));
+  if (page.carriedForward !== undefined) {
+    const title = entryKind("carried_forward");
+    const detail = t("明细已归档，可向客服查询", "Archived. Support can look them up.");
+    items.push({ key: "", tableId: "", round: 0n, title, detail, amount: page.carriedForward });
+  }
   return { items, cursor: page.next ? `${page.next}` : "" };
 }
 

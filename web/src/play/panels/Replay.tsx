@@ -23,7 +23,9 @@ import { Failure, Panel } from "./Panel";
 
 async function load(tableId: string, round: bigint): Promise<RoundRecord> {
   const path = `/v1/tables/${tableId}/rounds?before=${round + 1n}&limit=1`;
-  const [record] = (await readPublic(RoundListSchema, path)).rounds;
+  const { rounds, archivedThrough = 0n } = await readPublic(RoundListSchema, path);
+  const [record] = rounds;
+  if (round <= archivedThrough) throw new Problem(410, "that round was archived");
   if (record?.round !== round) throw new Problem(404, "no such round");
   witness.noteRecord(tableId, record);
   return { ...record, tableId };
@@ -59,7 +61,10 @@ export function Replay(props: { tableId: string; round: bigint; back?: Component
       </div>
       <Failure
         error={error}
-        byStatus={{ 404: t("这一局还没有开牌", "That round has not been dealt") }}
+        byStatus={{
+          404: t("这一局还没有开牌", "That round has not been dealt"),
+          410: t("这一局已归档，可向客服查询", "That round was archived. Support can look it up"),
+        }}
       />
       {record && !error && <Played key={record.round} record={record} />}
     </Panel>

@@ -1,0 +1,116 @@
+"""`jiule archive` and `jiule search-archive`."""
+
+import json
+from collections.abc import Awaitable, Callable
+from contextlib import ExitStack, closing
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from jiule.archive.files import files_in
+from jiule.archive.search import Found, Query, rounds_in
+from jiule.cli.json_files import values_in
+from jiule.cli.options import Config, Data, database_secrets, run
+from jiule.cli.progress import progress_bar
+from jiule.runtime.errors import SetupError
+
+
+def archive(
+    to: Annotated[Path, typer.Option(help="The folder for the files.", metavar="DIR")],
+    older_than_days: Annotated[float, typer.Option(min=0, help="Since the round was settled.")],
+    with_proofs: Annotated[
+        bool, typer.Option("--with-proofs", help="Take the rounds and their proofs as well.")
+    ] = False,
+    data: Data = None,
+    config: Config = None,
+) -> None:
+    """Audit old rounds, write their bets and entries to files, and drop them from the database."""
+    from jiule.archive.archiver import Archiver
+    from jiule.runtime.clock import now_ms
+    from jiule.runtime.postgres.database import Database
+    from jiule.runtime.postgres.migrate import migrate
+    from jiule.runtime.settings.file import load_settings
+
+    chain = load_settings(config).beacon.chain.to_chain()
+    before_ms = max(0, now_ms() - int(min(older_than_days, 1e6) * 86_400_000))
+    try:
+        to.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SetupError(f"cannot make the folder {to}: {error.strerror}") from None
+
+    async def work() -> None:
+        names = "wallet", *(("dealer", "table") if with_proofs else ())
+        async with database_secrets(data) as secrets:
+            with ExitStack() as stack:
+                books, wallet, *others = (
+                    stack.enter_context(closing(Database(secrets.database_url(name))))
+                    for name in ("audit", *names)
+                )
+                for database, name in zip((wallet, *others), names, strict=True):
+                    await migrate(database, name)
+                archiver = Archiver(wallet, books, chain, to, before_ms)
+                print(f"archived {await _all('Rounds', archiver.archive_details)} rounds to {to}")
+                if with_proofs:
+                    count = await _all("Proofs", partial(archiver.archive_proofs, *others))
+                    print(f"archived {count} proofs to {to}")
+
+    run(work())
+
+
+async def _all(what: str, one_batch: Callable[[], Awaitable[int]]) -> int:
+    total = 0
+    with progress_bar(what) as progress:
+        while count := await one_batch():
+            total += count
+            progress(total, None)
+    return total
+
+
+def search_archive(
+    sources: Annotated[list[Path], typer.Argument(help="The archive's folder, or some files.")],
+    player: Annotated[
+        str | None, typer.Option(help="A player's id, which `jiule admin players` finds.")
+    ] = None,
+    table: Annotated[str | None, typer.Option(help="A table's id.")] = None,
+    round: Annotated[int | None, typer.Option(min=1, help="A round's number.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a line for each round.")] = False,
+) -> None:
+    """Look a player or a round up in the archive's files. Exits 1 if nothing is found."""
+    if player is None and round is None:
+        raise SetupError("give --player, or --table and --round")
+    seen: set[tuple[str, int]] = set()
+    for path in (path for source in sources for path in files_in(source, "rounds")):
+        try:
+            for found in rounds_in(values_in(str(path)), Query(player, table, round)):
+                # A run that was cut short, or a restore, may have archived a round twice.
+                if (key := (found["table_id"], found["round"])) not in seen:
+                    seen.add(key)
+                    print(json.dumps(found) if as_json else _described(found))
+        except ValueError as error:
+            raise SetupError(f"{path}: {error}") from None
+    if not as_json:
+        print(f"found in {len(seen)} round{'s' * (len(seen) != 1)}")
+    raise typer.Exit(not seen)
+
+
+def _described(found: Found) -> str:
+    results = ", ".join(f"{area} {result}" for area, result in found["results"].items())
+    lines = [
+        f"{found['table_id']}/{found['round']} closed at {_time(found['closes_at_ms'])}",
+        f"  banker {found['banker_id'] or 'nobody'}; {results or 'the stakes were returned'}",
+        *(
+            f"  bet    {bet['player_id']} {bet['amount']:,} on {bet['area']}: {bet['verdict']}"
+            + (f", at {_time(bet['judged_at_ms'])}" if bet["judged_at_ms"] else "")
+            for bet in found["bets"]
+        ),
+        *(f"  ran    {one['player_id']} ran away" for one in found["stakes"] if one["ran_away"]),
+        *(f"  paid   {one['account_id']} {one['amount']:+,}" for one in found["entries"]),
+    ]
+    return "\n".join(lines)
+
+
+def _time(at_ms: Any) -> str:
+    return datetime.fromtimestamp(at_ms / 1000).astimezone().isoformat(" ", "milliseconds")

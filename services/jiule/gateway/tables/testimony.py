@@ -1,0 +1,34 @@
+"""Tells the table service how far the tables had got, so that it can find out a restore."""
+
+import asyncio
+import heapq
+from collections.abc import Collection
+from contextlib import suppress
+from typing import Final
+
+from jiule.gateway.peers import Peers
+from jiule.gateway.tables.live_table import LiveTable
+from jiule.runtime.errors import Forbidden, Unavailable
+from jiule.runtime.rpc.client import call
+from jiule.v1 import table_pb2
+
+_SECONDS: Final = 0.5
+# One table that is ahead of the database is enough, and the last to change are the likeliest.
+_MOST_TABLES: Final = 4
+
+
+async def testify_for_ever(tables: Collection[LiveTable], peers: Peers) -> None:
+    while True:
+        await asyncio.sleep(_SECONDS)
+        request = table_pb2.TestifyRequest()
+        shown = (table.state for table in tables if table.state)
+        for state in heapq.nlargest(_MOST_TABLES, shown, key=lambda one: one.server_time_ms):
+            request.states.add(
+                table_id=state.table_id,
+                round=state.round,
+                commitment=state.commitment,
+                seal=state.seal if state.HasField("seal") else None,
+            )
+        if request.states:
+            with suppress(Unavailable, Forbidden):
+                await call(peers.tables.Testify, request, 1)

@@ -1,0 +1,87 @@
+"""Retires tables, and replaces them all after a restore. Any step can be cut short and repeated."""
+
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from dataclasses import dataclass
+from typing import Final
+
+from jiule.dealer import store as dealer_store
+from jiule.rules.players import house_id
+from jiule.runtime import eras
+from jiule.runtime.errors import SetupError
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.postgres.migrate import migrate
+from jiule.runtime.settings.secrets import Secrets
+from jiule.table import lineage
+from jiule.table import store as table_store
+from jiule.wallet import ledger, retirement
+
+_SECONDS: Final = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Schemas:
+    dealer: Database
+    wallet: Database
+    table: Database
+
+    async def retire(self, table_id: str) -> int:
+        """Says how many staked coins went back."""
+        async with self.table.transaction() as connection:
+            await table_store.load(connection, table_id)
+        # The dealer first: whatever happens next, no more cards are dealt there.
+        async with self.dealer.transaction(_SECONDS) as connection:
+            await dealer_store.retire_table(connection, table_id)
+        returned = await retirement.retire_table(self.wallet, table_id)
+        async with self.table.transaction(_SECONDS) as connection:
+            await table_store.retire_table(connection, table_id)
+        return returned
+
+    async def recover(self, secrets: Secrets) -> list[str]:
+        """Begins a new era, and says what became of each table."""
+        with closing(Database(secrets.database_url("gateway"))) as gateway:
+            await migrate(gateway, "gateway")
+            async with self.table.transaction(_SECONDS) as connection:
+                era = await eras.read(connection, "table")
+                await lineage.halt(connection, "jiule recover has begun, and has not finished", era)
+                # From the clock, so that no era of the lost history comes round again.
+                era = max(int(time.time()), era + 1)
+                tables = await table_store.load_all(connection)
+            tables.sort(key=lambda table: (eras.era_of(table.id), table.id))
+            report = {}
+            for table in tables:
+                heir_id, returned = eras.in_era(table.id, era), await self.retire(table.id)
+                async with self.wallet.transaction(_SECONDS) as connection:
+                    coins = await ledger.move_house(connection, *map(house_id, (table.id, heir_id)))
+                async with self.table.transaction(_SECONDS) as connection:
+                    await table_store.add_heir(connection, table, heir_id)
+                report[heir_id] = (
+                    f"{table.id} is now {heir_id}: {returned} staked coins went back, "
+                    f"and its house keeps {coins}"
+                )
+            async with gateway.transaction(_SECONDS) as connection:
+                await eras.begin(connection, "gateway", era)
+        async with self.table.transaction(_SECONDS) as connection:
+            await eras.begin(connection, "table", era)
+            await lineage.start_afresh(connection)
+        return list(report.values())
+
+    async def trust_as_it_is(self) -> None:
+        async with self.table.transaction(_SECONDS) as connection:
+            if cause := (await lineage.read(connection)).halted:
+                raise SetupError(
+                    f"rounds were lost, so run jiule recover without the flag: {cause}"
+                )
+            await lineage.adopt_database(connection)
+
+
+@asynccontextmanager
+async def schemas_of(secrets: Secrets) -> AsyncIterator[Schemas]:
+    names = "dealer", "wallet", "table"
+    dealer, wallet, table = (Database(secrets.database_url(name)) for name in names)
+    with closing(dealer), closing(wallet), closing(table):
+        # A restored backup may be older than this program, with no service started yet.
+        for database, name in zip((dealer, wallet, table), names, strict=True):
+            await migrate(database, name)
+        yield Schemas(dealer, wallet, table)

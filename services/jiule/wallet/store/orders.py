@@ -1,0 +1,106 @@
+"""The SQL of the transfers that operators ask for, and of their sweeps."""
+
+from typing import NamedTuple
+
+from jiule.runtime.postgres.database import Connection
+from jiule.v1 import books_pb2 as pb
+
+
+class Order(NamedTuple):
+    transfer: pb.Transfer
+    took_all: bool
+    ledger_key: str
+    shared: bool
+    """Release 0.1.0 stored it, when a key was the same key to every credential."""
+
+
+async def lock_key(connection: Connection, key: str) -> None:
+    await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 5))", key)
+
+
+async def with_key(connection: Connection, key: str) -> list[Order]:
+    """Of every credential, oldest first."""
+    rows = await connection.fetch(
+        """SELECT *, (SELECT coalesce(sum(amount), 0)::bigint FROM jiule_wallet.orders
+                      WHERE key = $1 AND operator = found.operator AND part > 0) AS swept
+           FROM (SELECT key, player_id, amount, operator, created_at_ms, took_all, ledger_key,
+                        false AS shared
+                 FROM jiule_wallet.orders WHERE key = $1 AND part = 0
+                 UNION ALL
+                 SELECT key, player_id, amount, operator, created_at_ms, took_all,
+                        'operator:' || key, true
+                 FROM jiule_wallet.operator_transfers WHERE key = $1 AND NOT EXISTS (
+                     SELECT FROM jiule_wallet.orders WHERE ledger_key = 'operator:' || $1)) AS found
+           LEFT JOIN (SELECT operator, state FROM jiule_wallet.sweeps WHERE key = $1) AS sweep
+                USING (operator)
+           ORDER BY created_at_ms""",
+        key,
+    )
+    orders = []
+    for row in rows:
+        names = "key", "player_id", "amount", "operator", "created_at_ms"
+        sweep = pb.Sweep(state=row["state"], amount=row["swept"]) if row["state"] else None
+        transfer = pb.Transfer(sweep=sweep, **{name: row[name] for name in names})
+        orders.append(Order(transfer, row["took_all"], row["ledger_key"], row["shared"]))
+    return orders
+
+
+async def add(connection: Connection, order: Order, part: int = 0) -> None:
+    transfer = order.transfer
+    await connection.execute(
+        """WITH for_the_release AS (
+               INSERT INTO jiule_wallet.operator_transfers
+               SELECT $2, $5, $6, $7, $3, $8 WHERE $1 = 'operator:' || $2)
+           INSERT INTO jiule_wallet.orders
+           VALUES ($1::text, $2::text, $3::text, $4, $5::text, $6::bigint, $7::boolean, $8::bigint)
+        """,
+        order.ledger_key,
+        transfer.key,
+        transfer.operator,
+        part,
+        transfer.player_id,
+        transfer.amount,
+        order.took_all,
+        transfer.created_at_ms,
+    )
+
+
+async def save_sweep(connection: Connection, transfer: pb.Transfer, state: str) -> None:
+    await connection.execute(
+        """INSERT INTO jiule_wallet.sweeps VALUES ($1, $2, $3, $4)
+           ON CONFLICT (key, operator) DO UPDATE SET state = $4""",
+        transfer.key,
+        transfer.operator,
+        transfer.player_id,
+        state,
+    )
+
+
+async def cancel_sweeps(connection: Connection, player_id: str, operator: str) -> None:
+    await connection.execute(
+        """UPDATE jiule_wallet.sweeps SET state = 'cancelled'
+           WHERE state = 'waiting' AND player_id = $1 AND operator = $2""",
+        player_id,
+        operator,
+    )
+
+
+async def claim_sweeps(
+    connection: Connection, operators: list[str], limit: int
+) -> list[tuple[pb.Transfer, int]]:
+    """Those with something to do, each with its next part. Locks their accounts, unless busy."""
+    rows = await connection.fetch(
+        """SELECT key, operator, player_id,
+                  (SELECT max(part) + 1 FROM jiule_wallet.orders
+                   WHERE (key, operator) = (sweeps.key, sweeps.operator)) AS part
+           FROM jiule_wallet.sweeps JOIN jiule_wallet.accounts ON id = player_id
+           WHERE state = 'waiting' AND (held = 0 OR balance > held) AND operator = ANY($1::text[])
+             AND NOT EXISTS (SELECT FROM jiule_wallet.players WHERE id = player_id AND coins_locked)
+           LIMIT $2 FOR NO KEY UPDATE SKIP LOCKED""",
+        operators,
+        limit,
+    )
+    return [
+        (pb.Transfer(key=key, operator=operator, player_id=player_id), part)
+        for key, operator, player_id, part in rows
+    ]

@@ -1,0 +1,118 @@
+"""The SQL of what archiving leaves of the ledger: each account's sum, and the lines in packs."""
+
+import gzip
+from collections.abc import AsyncGenerator, Sequence
+from typing import Final, NamedTuple
+
+from jiule.runtime.postgres.database import Connection, fetch_one
+from jiule.v1 import books_pb2 as pb
+from jiule.v1 import game_pb2
+from jiule.wallet.store.feed import TRANSFERS, line_of
+
+CARRIED_FORWARD: Final = "carried_forward"
+KEPT_DAYS: Final = 30
+
+_LINES_IN_A_PACK: Final = 5000
+
+
+class Horizon(NamedTuple):
+    """How far archiving has got. All are 0 if it has taken no entry."""
+
+    run: int
+    transfer_id: int
+    booked_at_ms: int
+
+    def entry(self, amount: int) -> game_pb2.Entry:
+        return game_pb2.Entry(kind=CARRIED_FORWARD, amount=amount, created_at_ms=self.booked_at_ms)
+
+
+async def horizon(connection: Connection) -> Horizon:
+    return Horizon._make(
+        await fetch_one(
+            connection,
+            """SELECT coalesce(max(run), 0), coalesce(max(last_transfer_id), 0),
+                      coalesce(max(last_booked_at_ms), 0) FROM jiule_wallet.packs""",
+        )
+    )
+
+
+async def checkpoint(connection: Connection, account_id: str) -> int | None:
+    query = "SELECT amount FROM jiule_wallet.checkpoints WHERE account_id = $1"
+    amount = await connection.fetchval(query, account_id)
+    return None if amount is None else int(amount)
+
+
+async def checkpoints_after(connection: Connection, account_id: str, limit: int) -> dict[str, int]:
+    rows = await connection.fetch(
+        """SELECT account_id, amount FROM jiule_wallet.checkpoints WHERE account_id > $1
+           ORDER BY account_id LIMIT $2""",
+        account_id,
+        limit,
+    )
+    return {account_id: int(amount) for account_id, amount in rows}
+
+
+async def add(connection: Connection, round_ids: Sequence[int]) -> None:
+    """Packs those rounds' lines, which must all have their positions."""
+    rows = await connection.fetch(
+        f"""SELECT * FROM {TRANSFERS} JOIN jiule_wallet.entries USING (transfer_id)
+            WHERE round_id = ANY($1::bigint[]) ORDER BY position, account_id""",
+        round_ids,
+    )
+    run = await connection.fetchval("SELECT jiule_wallet.next_run()")
+    for start in range(0, len(rows), _LINES_IN_A_PACK):
+        some = rows[start : start + _LINES_IN_A_PACK]
+        stamps = {row["position"]: row["stamp"] for row in some}
+        await connection.execute(
+            "INSERT INTO jiule_wallet.packs VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+            run,
+            min(stamps),
+            max(stamps),
+            max(row["transfer_id"] for row in some),
+            max(row["booked_at_ms"] for row in some),
+            list(stamps),
+            list(stamps.values()),
+            gzip.compress(pb.ReadLedgerResponse(lines=map(line_of, some)).SerializeToString()),
+        )
+
+
+async def since(
+    connection: Connection, run: int, position: int
+) -> AsyncGenerator[Sequence[pb.ReadLedgerResponse.Line], None]:
+    """The later runs' packs that reach the position, by where they begin. They may overlap."""
+    for (place,) in await connection.fetch(
+        """SELECT ctid FROM jiule_wallet.packs
+           WHERE run > $1 AND last_position >= $2 AND lines IS NOT NULL ORDER BY first_position""",
+        run,
+        position,
+    ):
+        query = "SELECT lines FROM jiule_wallet.packs WHERE ctid = $1"
+        packed = await connection.fetchval(query, place)
+        yield pb.ReadLedgerResponse.FromString(gzip.decompress(packed)).lines
+
+
+async def gone(connection: Connection) -> tuple[int, int]:
+    """The last run and the last position of the lines that are in no pack. Or two zeros."""
+    run, position = await fetch_one(
+        connection,
+        """SELECT coalesce(max(run), 0), coalesce(max(last_position), 0) FROM jiule_wallet.packs
+           WHERE lines IS NULL""",
+    )
+    return run, position
+
+
+async def has_run(connection: Connection, run: int) -> bool:
+    query = "SELECT true FROM jiule_wallet.packs WHERE run = $1 LIMIT 1"
+    return bool(await connection.fetchval(query, run))
+
+
+async def forget_old(connection: Connection) -> None:
+    """Leaves one pack with no lines in place of all that were made too long ago."""
+    await connection.execute(
+        f"""WITH old AS (DELETE FROM jiule_wallet.packs
+                         WHERE run < jiule_wallet.now_ms() - {KEPT_DAYS}::bigint * 86400000
+                         RETURNING run, last_position, last_transfer_id, last_booked_at_ms)
+            INSERT INTO jiule_wallet.packs
+            SELECT max(run), 0, max(last_position), max(last_transfer_id), max(last_booked_at_ms)
+            FROM old HAVING count(*) > 0"""
+    )
