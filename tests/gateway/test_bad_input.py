@@ -148,6 +148,7 @@ async def test_no_odd_request_to_the_operator_api_is_a_server_error(site, socket
         "key": "k",
         "reason": "r",
         "text": "",
+        "subject": "nobody",
     }
     for operation in OPERATIONS:
         takes = {one.alias: one for one in operation.parameters.model_fields.values()}

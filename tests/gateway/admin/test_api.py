@@ -31,7 +31,7 @@ async def test_a_transfer_happens_once_even_before_a_first_visit(site):
     answers = await asyncio.gather(*(transfer(site, "transfers", **asked) for _ in range(6)))
     assert sorted(body["repeated"] for _, body in answers) == [False] + [True] * 5
     assert {body["balance"]["available"] for _, body in answers} == {"900"}
-    assert (await transfer(site, **{**asked, "amount": 901}))[0] == 409
+    assert (await transfer(site, "transfers", **{**asked, "amount": 901}))[0] == 409
     assert (await transfer(site, "transfers", **{**asked, "key": "2", "amount": 1001}))[0] == 403
     assert (await transfer(site, key="3", playerId="p_mistyped", amount=5))[0] == 404
     _, found = await site.operate("GET", "/v1/transfers/order%2F1", scope="transfers")

@@ -103,7 +103,15 @@ function Played({ record }: { record: RoundRecord }) {
       </div>
       {stage >= LAST_STAGE && (
         <>
-          <Failure error={error} />
+          <Failure
+            error={error}
+            byStatus={{
+              404: t(
+                "这一局的下注已归档，可向客服查询",
+                "This round's bets were archived. Support can look them up",
+              ),
+            }}
+          />
           {part && !part.results.length && (
             <p class="quiet">{t("你没有参与这一局。", "You took no part in this round.")}</p>
           )}
