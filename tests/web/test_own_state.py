@@ -202,9 +202,12 @@ async def test_leaving_after_the_round_can_be_cancelled(new_site, visit):
     page = await visit(site.table_url)
     round = await betting_opens(page)
     await bet(page, "shun", "100")
+    # With no table service the round cannot end, however long these taps take.
+    await site.table.stop()
     await button(page, "离开").click()
     await button(page, "本局结束后离开").click()
     await button(page, "取消离开").click()
+    await site.table.launch()
     await page.wait_for_selector(f".table[data-round='{round + 1}'] .board.open")
 
 

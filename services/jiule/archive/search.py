@@ -42,6 +42,8 @@ def rounds_in(lines: Iterable[tuple[int, Any]], query: Query) -> Iterator[Found]
                 raise TypeError
             ((kind, row),) = line.items()
             if kind == "round":
+                if type(row["round"]) is not int:
+                    raise TypeError
                 if query.wants_round(row):
                     rounds[row["id"]] = _round_of(row)
             elif kind == "transfer":
