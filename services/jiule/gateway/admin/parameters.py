@@ -49,7 +49,6 @@ def _a_zone(text: str) -> str:
 
 Date: TypeAlias = Annotated[str, AfterValidator(_a_date)]
 Zone: TypeAlias = Annotated[str, AfterValidator(_a_zone)]
-Subject: TypeAlias = Annotated[str, Field(min_length=1, max_length=255), AfterValidator(_not_blank)]
 Text: TypeAlias = Annotated[str, Field(min_length=0, max_length=200)]
 Name: TypeAlias = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_not_blank)]
 Reason: TypeAlias = Annotated[str, Field(min_length=1, max_length=500), AfterValidator(_not_blank)]
@@ -180,7 +179,7 @@ class LedgerExport(DateRange):
 
 
 class OneSubject(Parameters):
-    subject: Subject = Field(description="The `sub` of your own player.")
+    subject: Name = Field(description="The `sub` of your own player.")
 
 
 class TransferSearch(OneTransfer):
@@ -226,7 +225,7 @@ class Notice(TableAction):
 
 class Transfer(Action, OneTransfer):
     player_id: Name = Field("", description="The player's id.")
-    subject: Subject = Field("", description="Instead of an id: the `sub` of your own player.")
+    subject: Name = Field("", description="Instead of an id: the `sub` of your own player.")
     amount: int = Field(0, ge=-MAX_COINS, le=MAX_COINS, description="Negative to debit.")
     take_all: bool = Field(False, description="Instead of an amount: debit all that is available.")
     sweep: bool = Field(False, description="With takeAll: take held coins too, when they are free.")
