@@ -46,16 +46,17 @@ class Schemas:
                 era = await eras.read(connection, "table")
                 await lineage.halt(connection, "jiule recover has begun, and has not finished", era)
                 # From the clock, so that no era of the lost history comes round again.
-                era = max(int(time.time()), era + 1)
                 tables = await table_store.load_all(connection)
+                era = max(int(time.time()), era + 1, *(eras.era_of(one.id) + 1 for one in tables))
             tables.sort(key=lambda table: (eras.era_of(table.id), table.id))
             report = {}
             for table in tables:
                 heir_id, returned = eras.in_era(table.id, era), await self.retire(table.id)
-                async with self.wallet.transaction(_SECONDS) as connection:
-                    coins = await ledger.move_house(connection, *map(house_id, (table.id, heir_id)))
+                # Before the coins move, so that a run that follows this one finds them.
                 async with self.table.transaction(_SECONDS) as connection:
                     await table_store.add_heir(connection, table, heir_id)
+                async with self.wallet.transaction(_SECONDS) as connection:
+                    coins = await ledger.move_house(connection, *map(house_id, (table.id, heir_id)))
                 report[heir_id] = (
                     f"{table.id} is now {heir_id}: {returned} staked coins went back, "
                     f"and its house keeps {coins}"

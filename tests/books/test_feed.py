@@ -1,6 +1,6 @@
 import pytest
 
-from jiule.wallet.store import packs
+from jiule.wallet.store import account_pages, packs
 from tests.harness import books
 from tests.harness.books import Reader, archive, balances, entries_of, get
 from tests.harness.site import GRANT
@@ -73,3 +73,32 @@ async def test_a_players_pages_add_up_or_say_that_archiving_came_between(till, t
         assert sum(int(one["amount"]) for one in entries) == sum(await till.coins(player))
     results = await get(site, f"players/{player}/results")
     assert results["carriedForward"] == entries[-1]["amount"]
+
+
+async def test_results_say_so_too_and_entries_do_however_long_the_reader_waits(
+    till, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(account_pages, "_READING_MS", -(10**9))
+    site, (player,) = till.site, await till.players(1)
+    await play(till, [player]), await archive(site, tmp_path), await play(till, [player], 3)
+    paths = [f"players/{player}/{what}" for what in ("results", "entries")]
+    pages = [await get(site, path, limit=2) for path in paths]
+    await archive(site, tmp_path, with_proofs=True)
+    for path, page in zip(paths, pages, strict=True):
+        status, problem = await site.operate("GET", f"/v1/{path}?before={page['next']}")
+        assert (status, problem["reason"]) == (409, "archived")
+    assert int((await get(site, f"players/{player}/bets"))["archivedUntilMs"]) > 0
+
+
+async def test_a_damaged_cursor_is_not_taken_for_a_restore(till):
+    await till.players(1)
+    cursor = (await get(till.site, "ledger"))["cursor"]
+    for damaged in (cursor[:-1], cursor[:-9], "2" + cursor[1:]):
+        status, problem = await till.site.operate("GET", f"/v1/ledger?cursor={damaged}")
+        assert (status, problem["detail"]) == (409, "that cursor did not come from this list")
+
+
+async def test_a_transfer_whose_answer_was_lost_keeps_its_reason(till):
+    await credit(till.site, *await till.players(1), "k")
+    await till.site.sql("UPDATE jiule_gateway.operator_actions SET outcome = ''")
+    assert (await get(till.site, "ledger"))["lines"][-1]["reason"] == "a test"

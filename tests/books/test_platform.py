@@ -10,9 +10,11 @@ from cryptography.hazmat.primitives.asymmetric import ed25519
 
 from jiule.rules.players import external_id
 from jiule.runtime.events.bus import Topic
+from jiule.runtime.settings.model import Settings
 from jiule.v1.events_pb2 import LedgerEvent
+from jiule.wallet import operator_transfers
 from tests.harness.books import Reader, get
-from tests.harness.till import Till, stake
+from tests.harness.till import Till, own_database, stake
 from tests.harness.waiting import until
 
 KEY = ed25519.Ed25519PrivateKey.generate()
@@ -201,3 +203,25 @@ async def test_both_feeds_carry_the_sub_and_what_happens_to_a_player(till):
     assert changes == [(kind, SUB) for kind in kinds]
     assert (heard[0].transferred.subject, heard[0].transferred.operator_key) == (SUB, "in")
     assert {player_id: SUB} in [one.settled.subjects for one in heard]
+
+
+async def test_two_wallets_can_sweep_at_once(till):
+    site = till.site
+    await move(site, "in", "all", amount=200_000)
+    await till.open()
+    player_id = await id_of(site)
+    await till.play(stake(player_id, 100_000, 1), stake(player_id, 100_000, 2))
+    await move(site, "out", takeAll=True, sweep=True)
+    await move(site, "more", "all", amount=300_000)
+    operators = Settings.model_validate(site.settings).operators
+
+    async def sweep(database):
+        while (await till.coins(player_id))[0]:
+            async with database.transaction() as connection:
+                await operator_transfers.sweep(connection, operators)
+
+    with own_database(site) as database:
+        await asyncio.gather(*(sweep(database) for _ in range(3)))
+    assert (await get(site, "transfers/out", "transfers"))["transfer"]["sweep"][
+        "amount"
+    ] == "-300000"

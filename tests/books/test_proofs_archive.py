@@ -58,8 +58,11 @@ async def test_archived_proofs_verify_and_requests_for_them_say_where_they_went(
     done = await jiule(*command, "--with-proofs", environment=site.environment)
     assert (done.code, done.err) == (0, "")
 
-    (file,) = tmp_path.glob("proofs-*")
-    assert proof in list(map(json.loads, gzip.decompress(file.read_bytes()).splitlines()))
+    (file,) = (
+        one
+        for one in tmp_path.glob("proofs-*")
+        if proof in map(json.loads, gzip.decompress(one.read_bytes()).splitlines())
+    )
     for sources in ([tmp_path], list(tmp_path.iterdir())):
         assert (await jiule("verify", *sources)).code == 0
     await site.gateway.stop(), await site.gateway.launch()

@@ -1,7 +1,12 @@
 """A database that has forgotten rounds deals none of them again."""
 
+import pkgutil
+
 import pytest
 
+from jiule.recovery import schemas_of
+from jiule.runtime.errors import Unavailable
+from jiule.runtime.settings.secrets import Secrets
 from jiule.v1 import game_pb2 as pb
 from tests.harness import books
 from tests.harness.command import jiule
@@ -120,3 +125,34 @@ async def test_one_command_recovers_with_the_same_rooms_and_house_coins(new_site
     assert fundings == [("house:t",)]
     assert await books.Reader(site).catch_up() == await books.balances(site)
     assert (await site.ask("GET", "/v1/tables/t/rounds/1/proof"))[0] == 200
+
+
+@pytest.mark.parametrize(
+    "step", ["wallet.ledger.move_house", "table.store.add_heir", "runtime.eras.begin"]
+)
+async def test_a_recovery_that_is_cut_short_strands_no_coins(new_site, monkeypatch, step):
+    site = await (await new_site(rooms=[room(**QUICK)])).launch()
+    await until(lambda: dealt(site)), await stop(*reversed(site.everyone))
+    secrets, real = Secrets(site.environment), pkgutil.resolve_name(f"jiule.{step}")
+
+    async def cut_short(connection, *arguments):
+        await real(connection, *arguments), await connection.execute("COMMIT")
+        raise Unavailable
+
+    async with schemas_of(secrets) as schemas:
+        with monkeypatch.context() as patch, pytest.raises(Unavailable):  # noqa: PT012
+            patch.setattr(f"jiule.{step}", cut_short)
+            await schemas.recover(secrets)
+        (line,) = await schemas.recover(secrets)
+    heir_id = line.split(" is now ")[1].split(":")[0]
+    assert await books.balances(site) == {f"house:{heir_id}": 10_000_000_000}
+
+
+async def test_retiring_every_table_by_hand_and_renaming_the_rooms_still_works(new_site):
+    site = await (await new_site(rooms=[room(**QUICK)])).launch()
+    await until(lambda: dealt(site)), await stop(*reversed(site.everyone))
+    await books.restore(site, await books.back_up(site))
+    await jiule("retire", "t", environment=site.environment)
+    site.settings["rooms"] = [room("renamed", **QUICK)]
+    player = await (await site.launch()).player("renamed")
+    await player.wait_for_phase("renamed", pb.PHASE_REVEAL)

@@ -1,6 +1,7 @@
 """`jiule archive` and `jiule search-archive`."""
 
 import json
+import re
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack, closing
 from datetime import datetime
@@ -81,6 +82,10 @@ def search_archive(
     """Look a player or a round up in the archive's files. Exits 1 if nothing is found."""
     if player is None and round is None:
         raise SetupError("give --player, or --table and --round")
+    if player is not None and not re.match("p_|bot_|house:|forfeits$|clearing$", player):
+        raise SetupError(
+            "--player takes an id: `jiule admin players --query` finds it by name or sub"
+        )
     seen: set[tuple[str, int]] = set()
     for path in (path for source in sources for path in files_in(source, "rounds")):
         try:

@@ -30,6 +30,8 @@ async def download(http: aiohttp.ClientSession, url: str, token: str, out: Path 
                 partial.replace(out)
             finally:
                 partial.unlink(missing_ok=True)
+    except aiohttp.ClientPayloadError:
+        raise SetupError("the export is not whole: the connection ended before the file") from None
     except (aiohttp.ClientError, TimeoutError) as error:
         raise SetupError(f"the export is not whole: {error}") from None
     print(f"wrote {out}", file=sys.stderr)

@@ -27,7 +27,9 @@ def values_in(name: str) -> Iterator[tuple[int, object]]:
             yield from read_values(file)
     except OSError as error:
         raise SetupError(f"{name}: {error.strerror or error}") from None
-    except (ValueError, EOFError, zlib.error) as error:
+    except (EOFError, zlib.error):
+        raise SetupError(f"{name}: it is cut short or damaged") from None
+    except ValueError as error:
         raise SetupError(f"{name}: {error}") from None
 
 

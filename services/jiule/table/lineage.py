@@ -20,6 +20,7 @@ class Lineage(NamedTuple):
     known: bool
     """It has been noted which that was."""
     used: bool
+    """It has a table that has played, and could play on."""
 
 
 async def read(connection: Connection) -> Lineage:
@@ -27,7 +28,8 @@ async def read(connection: Connection) -> Lineage:
         await fetch_one(
             connection,
             f"""SELECT era, halted, (database <> {_THIS_DATABASE}) IS TRUE, database IS NOT NULL,
-                       EXISTS (SELECT FROM jiule_table.tables WHERE state IS NOT NULL)
+                       EXISTS (SELECT FROM jiule_table.tables WHERE state IS NOT NULL
+                               AND (state::jsonb ->> 'retired')::boolean IS NOT TRUE)
                 FROM jiule_table.installation""",
         )
     )
@@ -48,3 +50,8 @@ async def start_afresh(connection: Connection) -> None:
     await connection.execute(
         f"UPDATE jiule_table.installation SET halted = NULL, database = {_THIS_DATABASE}"
     )
+
+
+async def is_any_table_playing(connection: Connection) -> bool:
+    query = "SELECT EXISTS (SELECT FROM jiule_table.tables WHERE NOT resting)"
+    return bool(await connection.fetchval(query))

@@ -18,7 +18,7 @@ from jiule.runtime.events.bus import Bus, Topic
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.process.service import Service
 from jiule.table import lineage, store
-from jiule.table.round import Table
+from jiule.table.round import Step, Table
 from jiule.v1 import events_pb2, game_pb2
 
 # Long enough for a gateway to connect again, and to testify.
@@ -114,6 +114,7 @@ class RestoreGuard:
             return True
         era = await eras.read(connection, "table")
         tables = await store.load_some(connection, {mark.table_id for mark in marks})
+        playing = await lineage.is_any_table_playing(connection)
         for mark in marks:
             table = tables.get(mark.table_id)
             if eras.era_of(mark.table_id) < era or (table and table.retired):
@@ -123,7 +124,9 @@ class RestoreGuard:
                 lacks = f"{witness} knows more of round {mark.table_id}/{mark.round} than it does"
                 await lineage.halt(connection, lacks, era)
                 return False
-            self._vouched |= mark.round >= stored.round - 1
+            # That a paused table has not moved says nothing of those that were playing.
+            telling = not playing or (table is not None and table.round.step is not Step.REST)
+            self._vouched |= telling and mark.round >= stored.round - 1
         return True
 
     async def ask_kafka_for_ever(self) -> None:

@@ -173,6 +173,50 @@ class MakeTransferResponse(_message.Message):
 Global___MakeTransferResponse: _TypeAlias = MakeTransferResponse  # noqa: Y015
 
 @_typing.final
+class OrderTransferRequest(_message.Message):
+    """What to move."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def request(self) -> Global___MakeTransferRequest: ...
+    def __init__(
+        self,
+        *,
+        request: Global___MakeTransferRequest | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["request", b"request"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["request", b"request"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OrderTransferRequest: _TypeAlias = OrderTransferRequest  # noqa: Y015
+
+@_typing.final
+class OrderTransferResponse(_message.Message):
+    """What was moved."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESPONSE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def response(self) -> Global___MakeTransferResponse: ...
+    def __init__(
+        self,
+        *,
+        response: Global___MakeTransferResponse | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["response", b"response"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["response", b"response"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OrderTransferResponse: _TypeAlias = OrderTransferResponse  # noqa: Y015
+
+@_typing.final
 class GetTransferRequest(_message.Message):
     """Names the transfer."""
 
@@ -582,6 +626,9 @@ class GetStandingResponse(_message.Message):
     BALANCE_FIELD_NUMBER: _builtins.int
     HOLDS_FIELD_NUMBER: _builtins.int
     FORCED_EXITS_FIELD_NUMBER: _builtins.int
+    ARCHIVED_UNTIL_MS_FIELD_NUMBER: _builtins.int
+    archived_until_ms: _builtins.int
+    """Rounds up to this time may have been archived, and are then in no list."""
     @_builtins.property
     def balance(self) -> _game_pb2.Balance: ...
     @_builtins.property
@@ -596,12 +643,15 @@ class GetStandingResponse(_message.Message):
         balance: _game_pb2.Balance | None = ...,
         holds: _abc.Iterable[Global___GetStandingResponse.Hold] | None = ...,
         forced_exits: _abc.Iterable[_game_pb2.Settled] | None = ...,
+        archived_until_ms: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_archived_until_ms", b"_archived_until_ms", "archived_until_ms", b"archived_until_ms", "balance", b"balance"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "forced_exits", b"forced_exits", "holds", b"holds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_archived_until_ms", b"_archived_until_ms", "archived_until_ms", b"archived_until_ms", "balance", b"balance", "forced_exits", b"forced_exits", "holds", b"holds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__archived_until_ms: _TypeAlias = _typing.Literal["archived_until_ms"]  # noqa: Y015
+    _WhichOneofArgType__archived_until_ms: _TypeAlias = _typing.Literal["_archived_until_ms", b"_archived_until_ms"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__archived_until_ms) -> _WhichOneofReturnType__archived_until_ms | None: ...
 
 Global___GetStandingResponse: _TypeAlias = GetStandingResponse  # noqa: Y015
 
@@ -679,8 +729,11 @@ class ListBetsResponse(_message.Message):
 
     BETS_FIELD_NUMBER: _builtins.int
     CURSOR_FIELD_NUMBER: _builtins.int
+    ARCHIVED_UNTIL_MS_FIELD_NUMBER: _builtins.int
     cursor: _builtins.str
     """Empty on the last page."""
+    archived_until_ms: _builtins.int
+    """In a player's list: bets up to this time may have been archived, and are then left out."""
     @_builtins.property
     def bets(self) -> _containers.RepeatedCompositeFieldContainer[Global___ListBetsResponse.Judged]: ...
     def __init__(
@@ -688,12 +741,15 @@ class ListBetsResponse(_message.Message):
         *,
         bets: _abc.Iterable[Global___ListBetsResponse.Judged] | None = ...,
         cursor: _builtins.str = ...,
+        archived_until_ms: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_archived_until_ms", b"_archived_until_ms", "archived_until_ms", b"archived_until_ms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bets", b"bets", "cursor", b"cursor"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_archived_until_ms", b"_archived_until_ms", "archived_until_ms", b"archived_until_ms", "bets", b"bets", "cursor", b"cursor"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__archived_until_ms: _TypeAlias = _typing.Literal["archived_until_ms"]  # noqa: Y015
+    _WhichOneofArgType__archived_until_ms: _TypeAlias = _typing.Literal["_archived_until_ms", b"_archived_until_ms"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__archived_until_ms) -> _WhichOneofReturnType__archived_until_ms | None: ...
 
 Global___ListBetsResponse: _TypeAlias = ListBetsResponse  # noqa: Y015
 

@@ -38,7 +38,7 @@ CALLERS: Final = {
         "OpenAccount", "TopUp", "GetAccount", "CatchUp", "GetResults", "ListResults",
         "ListEntries", "ProveBets", "MakeTransfer", "GetTransfer", "ReadLedger", "GetStanding",
         "ListBets", "ListRoundResults", "GetTotals", "PlaceBets", "RefuseBets", "GetTopUp",
-        "GetLeaderboard", "ReadStatement", "RecordNews",
+        "GetLeaderboard", "ReadStatement", "RecordNews", "OrderTransfer",
     },
 }  # fmt: skip
 

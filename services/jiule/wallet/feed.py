@@ -5,10 +5,12 @@ remembers which runs of the archive those took in. Lines that later runs take aw
 their packs, so archiving changes nothing that a reader has yet to see.
 """
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from contextlib import aclosing
 from typing import Final, NamedTuple, Self, TypeAlias
+from zlib import crc32
 
 from jiule.runtime.errors import Conflict
 from jiule.runtime.postgres.database import Connection
@@ -33,13 +35,17 @@ class Cursor(NamedTuple):
 
     @classmethod
     def read(cls, text: str) -> Self:
-        pattern = r'([0-9]{1,18})~(["-~]*)(?:!([0-9]{1,18})\.([0-9]{1,18}))?'
+        pattern = r'([0-9]{1,18})~(["-~]*)(?:!([0-9]{1,18})\.([0-9]{1,18})\.[0-9a-f]{8})?'
         position, account_id, run, stamp = read_cursor(text, pattern)
-        return cls(int(position), account_id, int(run or 0), int(stamp) if stamp else None)
+        cursor = cls(int(position), account_id, int(run or 0), int(stamp) if stamp else None)
+        # A damaged cursor must not pass for one from before a restore.
+        read_cursor(text, re.escape(str(cursor)) if stamp else ".*")
+        return cursor
 
     def __str__(self) -> str:
         # Release 0.1.0 takes the end for part of the account's id, and still finds its place.
-        return f"{self.position}~{self.account_id}!{self.run}.{self.stamp or 0}"
+        text = f"{self.position}~{self.account_id}!{self.run}.{self.stamp or 0}"
+        return f"{text}.{crc32(text.encode()):08x}"
 
 
 async def read(connection: Connection, request: pb.ReadLedgerRequest) -> pb.ReadLedgerResponse:

@@ -54,11 +54,12 @@ async def sweep(connection: Connection, operators: Sequence[OperatorSettings]) -
     """Takes what has come free for some waiting sweeps, each within its ceiling. Says how many."""
     ceilings = {one.name: one.ceiling for one in operators if one.scope != "read"}
     claimed = await store.orders.claim_sweeps(connection, list(ceilings), _SWEEPS_AT_ONCE)
-    for transfer, part in claimed:
+    for transfer in claimed:
         account = (await store.accounts.lock(connection, [transfer.player_id]))[transfer.player_id]
         transfer.amount = -min(account.available, ceilings[transfer.operator] or account.available)
         if transfer.amount:
             transfer.created_at_ms = await store.rounds.now_ms(connection)
+            part = await store.orders.next_part(connection, transfer)
             key = f"sweep/{transfer.operator}:{part}:{transfer.key}"
             await _move(connection, Order(transfer, True, key, False), account, part)
         if not account.balance:

@@ -44,9 +44,6 @@ export function Players() {
   );
 }
 
-const toTheMillisecond = (atMs: bigint) =>
-  `${new Date(Number(atMs)).toLocaleString("sv")}.${`${atMs}`.slice(-3)}`;
-
 export function Bets({ path }: { path: string }) {
   return (
     <List
@@ -56,7 +53,7 @@ export function Bets({ path }: { path: string }) {
         return { items: page.bets, cursor: page.cursor };
       }}
       columns={{
-        [t("时间", "When")]: ({ judgedAtMs }) => judgedAtMs && toTheMillisecond(judgedAtMs),
+        [t("时间", "When")]: ({ judgedAtMs }) => judgedAtMs && parts.toTheMillisecond(judgedAtMs),
         [t("牌局", "Round")]: ({ bet }) => bet && parts.roundLink(bet),
         [t("玩家", "Player")]: ({ playerId }) => parts.idLink(playerId),
         [t("区域", "Area")]: ({ bet }) => bet && areaName(bet.area - 1),
@@ -88,7 +85,8 @@ export function Player({ id }: { id: string }) {
   return (
     <>
       <h1>
-        {parts.playerLink(profile.player)} <small>{id}</small>{" "}
+        {parts.playerLink(profile.player)}{" "}
+        <small>{[id, profile.username, profile.subject].filter(Boolean).join(" · ")}</small>{" "}
         {profile.suspended && <span class="tag bad">{t("已停用", "Suspended")}</span>}
         {profile.coinsLocked && <span class="tag bad">{t("金币已锁定", "Coins locked")}</span>}
         {profile.erased && <span class="tag">{t("已抹除", "Erased")}</span>}
@@ -135,6 +133,15 @@ export function Player({ id }: { id: string }) {
         </Action>
         <Export name="ledger" query={{ playerId: id }} />
       </div>
+      {standing.archivedUntilMs !== undefined && (
+        <parts.Archived
+          what={t(
+            `${when(standing.archivedUntilMs)} 及以前的下注和逃跑记录已归档，不在下面的列表中。`,
+            `Bets and running away up to ${when(standing.archivedUntilMs)} are archived, and are not listed below.`,
+          )}
+          flags={`--player ${id}`}
+        />
+      )}
       <div class="pair">
         <section>
           <h2>{t("冻结中", "Holds")}</h2>

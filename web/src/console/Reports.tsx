@@ -27,7 +27,7 @@ export function Totals() {
   return (
     <>
       <h1>{t("每日汇总", "Daily totals")}</h1>
-      <div class="row">
+      <div class="row days">
         {dayInput("from", t("从", "From"))}
         {dayInput("to", t("到", "To"))}
         <Export name="totals" query={days} />

@@ -1,3 +1,4 @@
+import { Problem } from "../client/http";
 import { ListRoundResultsResponseSchema } from "../gen/jiule/v1/books_pb";
 import { RoundDetailSchema } from "../gen/jiule/v1/operator_pb";
 import { RoundListSchema } from "../gen/jiule/v1/play_pb";
@@ -7,7 +8,17 @@ import { useLoaded } from "../shared/useLoaded";
 import { areaName, handName, resultName, seatName } from "../shared/words";
 import { read, save } from "./api";
 import { Bets, resultColumns } from "./Players";
-import { amount, Failure, Figure, Grid, List, playerLink, roundLink } from "./parts";
+import {
+  Archived,
+  amount,
+  Failure,
+  Figure,
+  Grid,
+  List,
+  playerLink,
+  roundLink,
+  toTheMillisecond,
+} from "./parts";
 
 export function Rounds({ tableId }: { tableId: string }) {
   const open = (event: Event) => {
@@ -44,12 +55,19 @@ export function Round({ tableId, round }: { tableId: string; round: string }) {
   const path = `tables/${encodeURIComponent(tableId)}/rounds/${encodeURIComponent(round)}`;
   const { value, error } = useLoaded(() => read(RoundDetailSchema, path), []);
   const deal = value?.record?.deal;
+  if (error instanceof Problem && error.reason === "archived") {
+    const what = t(`${tableId}/${round} 已归档。`, `${tableId}/${round} is archived.`);
+    return <Archived what={what} flags={`--table ${tableId} --round ${round}`} />;
+  }
   if (!value?.record || !deal) return <Failure error={error} />;
   const { record, proof } = value;
   return (
     <>
       <h1>
-        {tableId}/{round} <small>{when(record.closesAtMs)}</small>
+        {tableId}/{round}{" "}
+        <small>
+          {t("停止下注于", "Betting closed at")} {toTheMillisecond(record.closesAtMs)}
+        </small>
       </h1>
       <div class="figures">
         <Figure label={t("翻开的牌", "Turned")} value={<Card card={deal.turned} />} />

@@ -130,6 +130,20 @@ export function Export(props: { name: string; query?: Record<string, string | nu
   );
 }
 
+export function Archived({ what, flags }: { what: string; flags: string }) {
+  return (
+    <section>
+      <p>
+        {what} {t("请在归档文件中查询：", "Look in the archive's files:")}
+      </p>
+      <code>jiule search-archive DIR {flags}</code>
+    </section>
+  );
+}
+
+export const toTheMillisecond = (atMs: bigint) =>
+  `${new Date(Number(atMs)).toLocaleString("sv")}.${`${atMs}`.slice(-3)}`;
+
 export function Figure({ label, value }: { label: string; value: ComponentChildren }) {
   return (
     <div class="figure">

@@ -45,7 +45,7 @@ class Days:
 
     def label(self) -> str:
         """For a file's name."""
-        last = self.last or datetime.now(self.zone).date()
+        last = self.last or max(datetime.now(self.zone).date(), self.first or date.min)
         zone = str(self.zone).replace("/", "-").replace(":", "")
         return f"{self.first or 'start'}_to_{last}_{zone}"
 

@@ -8,7 +8,7 @@ from jiule.gateway.admin.handlers import Caller
 from jiule.gateway.identity import news
 from jiule.gateway.identity.subjects import Subjects, subjects_of
 from jiule.gateway.peers import Peers
-from jiule.runtime.errors import Forbidden, NotFound
+from jiule.runtime.errors import Forbidden, NotFound, Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.client import call
 from jiule.v1 import books_pb2, game_pb2, wallet_pb2
@@ -58,7 +58,11 @@ class PlatformHandlers:
             request.refusal = "the player was erased, and cannot be credited"
         elif asked.amount <= 0 and profile.coins_locked:
             request.refusal = "the player is suspended with their coins locked"
-        response = await call(self._peers.books.MakeTransfer, request)
+        if request.sweep or request.refusal:
+            order = books_pb2.OrderTransferRequest(request=request)
+            response = (await call(self._peers.books.OrderTransfer, order)).response
+        else:
+            response = await call(self._peers.books.MakeTransfer, request)
         if subject:
             response.transfer.subject = subject
         return response
@@ -97,6 +101,9 @@ class PlatformHandlers:
         chosen = asked.lock_coins if "lock_coins" in asked.model_fields_set else None
         async with self._database.transaction() as connection:
             await store.set_suspended(connection, asked.player_id, True, chosen)
+        # A sweep is held up only once the wallet knows. Until then, the operator must ask again.
+        while chosen and await news.tell(self._database, self._peers):
+            pass
         return await self._announced()
 
     async def reinstate(
@@ -117,7 +124,8 @@ class PlatformHandlers:
 
     async def _announced(self) -> pb.Done:
         """If the wallet is away, it is told when it is back."""
-        await news.tell(self._database, self._peers)
+        with suppress(Unavailable):
+            await news.tell(self._database, self._peers)
         return pb.Done()
 
     async def _balance_of(self, player_id: str) -> game_pb2.Balance:

@@ -149,7 +149,7 @@ async def annotate(
         """SELECT operator, nullif(detail, '')::jsonb ->> 'key', reason
            FROM jiule_gateway.operator_actions
            WHERE action = 'transfer' AND nullif(detail, '')::jsonb ->> 'key' = ANY($1::text[])
-             AND coalesce(outcome, 'done') = 'done' ORDER BY id DESC""",
+             AND coalesce(outcome, '') IN ('', 'done') ORDER BY id DESC""",
         list({line.operator_key for line in lines if line.operator}),
     )
     reasons = {(operator, key): reason for operator, key, reason in rows}

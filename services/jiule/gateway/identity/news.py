@@ -16,26 +16,26 @@ _SECONDS: Final = 2
 
 async def tell(database: Database, peers: Peers) -> int:
     """Says how many pieces it told. One gateway does so at a time, which keeps them in order."""
-    with suppress(Unavailable, Forbidden):
-        async with database.transaction(3 * _SECONDS) as connection:
-            await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended('news', 7))")
-            rows = await connection.fetch(
-                """WITH told AS (
-                       DELETE FROM jiule_gateway.news WHERE id = ANY (array(
-                           SELECT id FROM jiule_gateway.news ORDER BY id LIMIT $1)) RETURNING *)
-                   SELECT told.*, subject, suspended AND coins_locked AS coins_locked, erased
-                   FROM told LEFT JOIN jiule_gateway.players ON players.id = told.player_id
-                   LEFT JOIN jiule_gateway.subjects USING (player_id) ORDER BY told.id""",
-                _AT_ONCE,
-            )
-            if rows:
-                news = [books_pb2.RecordNewsRequest.News(**row) for row in rows]
-                await call(peers.books.RecordNews, books_pb2.RecordNewsRequest(news=news), _SECONDS)
-        return len(rows)
-    return 0
+    async with database.transaction(3 * _SECONDS) as connection:
+        await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended('news', 7))")
+        rows = await connection.fetch(
+            """WITH told AS (
+                   DELETE FROM jiule_gateway.news WHERE id = ANY (array(
+                       SELECT id FROM jiule_gateway.news ORDER BY id LIMIT $1)) RETURNING *)
+               SELECT told.*, subject, suspended AND coins_locked AS coins_locked, erased
+               FROM told LEFT JOIN jiule_gateway.players ON players.id = told.player_id
+               LEFT JOIN jiule_gateway.subjects USING (player_id) ORDER BY told.id""",
+            _AT_ONCE,
+        )
+        if rows:
+            news = [books_pb2.RecordNewsRequest.News(**row) for row in rows]
+            await call(peers.books.RecordNews, books_pb2.RecordNewsRequest(news=news), _SECONDS)
+    return len(rows)
 
 
 async def tell_for_ever(database: Database, peers: Peers) -> None:
     while True:
-        more = await tell(database, peers) == _AT_ONCE
-        await asyncio.sleep(0.05 if more else 1)
+        told = 0
+        with suppress(Unavailable, Forbidden):
+            told = await tell(database, peers)
+        await asyncio.sleep(0.05 if told == _AT_ONCE else 1)

@@ -31,9 +31,13 @@ CREATE INDEX packs_by_run ON jiule_wallet.packs (run);
 CREATE INDEX packs_by_position ON jiule_wallet.packs (last_position);
 CREATE INDEX packs_by_transfer ON jiule_wallet.packs (last_transfer_id);
 CREATE INDEX packs_by_time ON jiule_wallet.packs (last_booked_at_ms);
+CREATE INDEX packs_with_no_lines ON jiule_wallet.packs (run) WHERE lines IS NULL;
 
+-- The time in milliseconds times 8191, plus a count of runs that goes round at 8191. The time keeps
+-- a number from coming again after a restore, and the count tells runs apart in 13 bits.
 CREATE FUNCTION jiule_wallet.next_run() RETURNS bigint LANGUAGE sql
-    RETURN greatest(jiule_wallet.now_ms(), (SELECT max(run) + 1 FROM jiule_wallet.packs));
+    RETURN (SELECT greatest(jiule_wallet.now_ms(), run / 8191 + 1) * 8191 + (run + 1) % 8191
+            FROM (SELECT coalesce(max(run), 0) AS run FROM jiule_wallet.packs) AS last);
 
 -- Release 0.1.0 archives without packing, and leaves the transfers' own rows behind.
 CREATE VIEW jiule_wallet.unpacked AS

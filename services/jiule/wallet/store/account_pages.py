@@ -15,10 +15,11 @@ from jiule.wallet.store import packs
 from jiule.wallet.store.history import RESULTS, settled_of
 from jiule.wallet.store.rounds import now_ms
 
-# A `next` that lies among archived transfers has a mark of the archive's run in its high bits.
-# With it, the number still fits JavaScript's 53.
-_ID_BITS: Final = 44
-_MARKS: Final = 509
+# Once anything is archived, a `next` has a mark of the archive's last run in its high bits. The
+# number still fits JavaScript's 53.
+_ID_BITS: Final = 40
+_MARKS: Final = packs.RUNS_IN_A_MS
+# A `before` with no mark may be an id that a program picked, so it is doubted only this long.
 _READING_MS: Final = 600_000
 
 
@@ -41,6 +42,10 @@ async def results(
     if len(rows) == limit:
         return wallet_pb2.ListResultsResponse(results=results.values(), next=rows[-1]["round_id"])
     archived = await packs.checkpoint(connection, request.player_id)
+    # The archive takes the oldest rounds, so it has taken some that were listed if it has the last.
+    query = "SELECT archived OR id > $1 FROM jiule_wallet.rounds WHERE id >= $1 ORDER BY id LIMIT 1"
+    if archived is not None and request.before and await connection.fetchval(query, request.before):
+        raise _start_again()
     return wallet_pb2.ListResultsResponse(results=results.values(), carried_forward=archived)
 
 
@@ -49,7 +54,7 @@ async def entries(
 ) -> wallet_pb2.ListEntriesResponse:
     limit = page_size(request.limit)
     archived = await packs.checkpoint(connection, request.player_id)
-    horizon = packs.Horizon(0, 0, 0) if archived is None else await packs.horizon(connection)
+    horizon = await packs.horizon(connection)
     rows = await connection.fetch(
         """SELECT transfer_id, kind, amount, created_at_ms, table_id, round
            FROM jiule_wallet.entries
@@ -57,7 +62,7 @@ async def entries(
            LEFT JOIN jiule_wallet.rounds ON rounds.id = round_id
            WHERE account_id = $1 AND transfer_id < $2 ORDER BY transfer_id DESC LIMIT $3""",
         request.player_id,
-        await _transfer_in(connection, request.before or NEWEST, horizon),
+        await _transfer_in(connection, request.before or NEWEST, horizon, archived is not None),
         limit,
     )
     entries = {row["transfer_id"]: game_pb2.Entry(**row) for row in rows}
@@ -67,27 +72,32 @@ async def entries(
     response = wallet_pb2.ListEntriesResponse(entries=entries.values())
     if len(rows) == limit:
         last = rows[-1]["transfer_id"]
-        response.next = last | (_mark_of(horizon) << _ID_BITS if last <= horizon.transfer_id else 0)
+        response.next = last | (_mark_of(horizon) << _ID_BITS if horizon.run else 0)
     elif archived is not None:
         response.entries.append(horizon.entry(archived))
     return response
+
+
+def _start_again() -> Conflict:
+    return Conflict(
+        "rounds were archived since the page before: start again from the newest", reason="archived"
+    )
 
 
 def _mark_of(horizon: packs.Horizon) -> int:
     return 1 + horizon.run % _MARKS
 
 
-async def _transfer_in(connection: Connection, before: int, horizon: packs.Horizon) -> int:
+async def _transfer_in(
+    connection: Connection, before: int, horizon: packs.Horizon, has_archived: bool
+) -> int:
     """Raises Conflict if the pages before this one may have listed what is now carried forward."""
     mark, transfer_id = divmod(before, 1 << _ID_BITS)
     if mark > _MARKS:
         return before
-    stale = transfer_id <= horizon.transfer_id and mark != _mark_of(horizon)
-    if stale and (mark or await now_ms(connection) - horizon.run < _READING_MS):
-        raise Conflict(
-            "rounds were archived since the page before: start again from the newest",
-            reason="archived",
-        )
+    stale = has_archived and transfer_id <= horizon.transfer_id and mark != _mark_of(horizon)
+    if stale and (mark or await now_ms(connection) - horizon.run // _MARKS < _READING_MS):
+        raise _start_again()
     return transfer_id
 
 

@@ -87,12 +87,10 @@ async def cancel_sweeps(connection: Connection, player_id: str, operator: str) -
 
 async def claim_sweeps(
     connection: Connection, operators: list[str], limit: int
-) -> list[tuple[pb.Transfer, int]]:
-    """Those with something to do, each with its next part. Locks their accounts, unless busy."""
+) -> list[pb.Transfer]:
+    """Those with something to do. Locks their accounts, and passes over any that is busy."""
     rows = await connection.fetch(
-        """SELECT key, operator, player_id,
-                  (SELECT max(part) + 1 FROM jiule_wallet.orders
-                   WHERE (key, operator) = (sweeps.key, sweeps.operator)) AS part
+        """SELECT key, operator, player_id
            FROM jiule_wallet.sweeps JOIN jiule_wallet.accounts ON id = player_id
            WHERE state = 'waiting' AND (held = 0 OR balance > held) AND operator = ANY($1::text[])
              AND NOT EXISTS (SELECT FROM jiule_wallet.players WHERE id = player_id AND coins_locked)
@@ -100,7 +98,10 @@ async def claim_sweeps(
         operators,
         limit,
     )
-    return [
-        (pb.Transfer(key=key, operator=operator, player_id=player_id), part)
-        for key, operator, player_id, part in rows
-    ]
+    return [pb.Transfer(**row) for row in rows]
+
+
+async def next_part(connection: Connection, transfer: pb.Transfer) -> int:
+    """Its sweep must be locked already, since another replica may just have added one."""
+    query = "SELECT max(part) + 1 FROM jiule_wallet.orders WHERE key = $1 AND operator = $2"
+    return int(await connection.fetchval(query, transfer.key, transfer.operator))

@@ -11,6 +11,8 @@ from jiule.wallet.store.feed import TRANSFERS, line_of
 
 CARRIED_FORWARD: Final = "carried_forward"
 KEPT_DAYS: Final = 30
+RUNS_IN_A_MS: Final = 8191
+"""A run's number is its time multiplied by this, plus a count. See `next_run` in the migrations."""
 
 _LINES_IN_A_PACK: Final = 5000
 
@@ -110,9 +112,10 @@ async def forget_old(connection: Connection) -> None:
     """Leaves one pack with no lines in place of all that were made too long ago."""
     await connection.execute(
         f"""WITH old AS (DELETE FROM jiule_wallet.packs
-                         WHERE run < jiule_wallet.now_ms() - {KEPT_DAYS}::bigint * 86400000
+                         WHERE run < {RUNS_IN_A_MS} * (SELECT jiule_wallet.now_ms() - $1)
                          RETURNING run, last_position, last_transfer_id, last_booked_at_ms)
             INSERT INTO jiule_wallet.packs
             SELECT max(run), 0, max(last_position), max(last_transfer_id), max(last_booked_at_ms)
-            FROM old HAVING count(*) > 0"""
+            FROM old HAVING count(*) > 0""",
+        KEPT_DAYS * 86_400_000,
     )

@@ -10,6 +10,7 @@ from jiule.v1 import books_pb2 as pb
 from jiule.v1 import game_pb2
 from jiule.wallet.store.bets import refusal_named
 from jiule.wallet.store.history import RESULTS, account, detailed_round, settled_of
+from jiule.wallet.store.packs import horizon
 
 _RELEASED: Final = (
     "(SELECT coalesce(sum(released), 0) FROM jiule_wallet.chunks WHERE round_id = id)"
@@ -27,6 +28,8 @@ ROUND_TOTALS: Final = f"""
 
 async def standing(connection: Connection, player_id: str) -> pb.GetStandingResponse:
     response = pb.GetStandingResponse(balance=(await account(connection, player_id)).balance)
+    if until_ms := (await horizon(connection)).booked_at_ms:
+        response.archived_until_ms = until_ms
     for row in await connection.fetch(
         """SELECT table_id, round, player_id = banker_id AS frozen,
                   CASE WHEN player_id = banker_id THEN frozen
@@ -79,6 +82,8 @@ async def bets(connection: Connection, request: pb.ListBetsRequest) -> pb.ListBe
         limit,
     )
     response = pb.ListBetsResponse()
+    if request.player_id and (until_ms := (await horizon(connection)).booked_at_ms):
+        response.archived_until_ms = until_ms
     for row in rows:
         refusal = refusal_named(row["refusal"], row["later_refusal"])
         response.bets.add(

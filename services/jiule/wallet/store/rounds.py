@@ -79,13 +79,15 @@ async def unsettled(connection: Connection, table_id: str) -> int | None:
 
 
 async def table_ids(connection: Connection) -> list[str]:
-    """Of every table that has had a round, with one step through the index for each."""
+    """Of the tables that have had a round in the last week. It takes two probes for each table."""
     ids: list[str] = await connection.fetchval(
         """WITH RECURSIVE found (id) AS (
                SELECT min(table_id) FROM jiule_wallet.rounds
                UNION ALL SELECT (SELECT min(table_id) FROM jiule_wallet.rounds
                                  WHERE table_id > found.id) FROM found WHERE id IS NOT NULL)
-           SELECT array(SELECT id FROM found WHERE id IS NOT NULL)"""
+           SELECT array(SELECT id FROM found WHERE (SELECT jiule_wallet.now_ms()) - 604800000 < (
+               SELECT closes_at_ms FROM jiule_wallet.rounds WHERE table_id = found.id
+               ORDER BY round DESC LIMIT 1))"""
     )
     return ids
 
