@@ -42,10 +42,9 @@ INSERT INTO jiule_wallet.entries
            (VALUES ('{player}', 1), ('house:t', -1)) AS side (account, sign) WHERE key LIKE 'old:%';
 INSERT INTO jiule_table.rounds SELECT 'old', n, record, proof
     FROM generate_series(1, {count}) AS n, (SELECT * FROM jiule_table.rounds LIMIT 1) AS real;
-INSERT INTO jiule_dealer.rounds
-    SELECT (jsonb_populate_record(real, jsonb_build_object('table_id', 'old', 'round', n))).*
-    FROM generate_series(1, {count}) AS n,
-         (SELECT * FROM jiule_dealer.rounds WHERE proof IS NOT NULL LIMIT 1) AS real;
+INSERT INTO jiule_dealer.rounds SELECT copy.* FROM generate_series(1, {count}) AS n,
+    (SELECT one FROM jiule_dealer.rounds AS one WHERE proof IS NOT NULL LIMIT 1) AS real,
+    jsonb_populate_record(real.one, jsonb_build_object('table_id', 'old', 'round', n)) AS copy;
 """
 
 

@@ -78,10 +78,12 @@ class History:
             await books.restore(self.site, self.backup[0])
             (self.till.rounds, self.players, self.staked), self.backup = self.backup[1], None
         await self.site.launch("wallet", "dealer", "gateway")
+        # gRPC waits a while before it tries an address that has refused it.
+        for caller in (self.till.wallet, self.till.dealer):
+            await caller.connected()
         await until(self.wallet_answers)
 
     async def wallet_answers(self):
-        """gRPC waits a while before it tries an address that has refused it."""
         return (await self.site.operate("GET", "/v1/totals"))[0] == 200
 
     async def read(self):

@@ -15,6 +15,7 @@ class Caller:
         service = Service(name, settings, secrets, Addresses("", ""), site.lifetime)
         channel = open_channel(service, peer, getattr(settings.peers, peer))
         site.stack.push_async_callback(channel.close, None)
+        self.connected = channel.channel_ready
         api = api or peer
         self._messages = import_module(f"jiule.v1.{api}_pb2")
         stubs = import_module(f"jiule.v1.{api}_pb2_grpc")

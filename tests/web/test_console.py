@@ -1,9 +1,13 @@
+import re
+
 from playwright.async_api import expect
 
+from tests.harness.books import archive
 from tests.harness.crowd import playing
 from tests.harness.page import button
 from tests.harness.play import SHUN, fresh
 from tests.harness.site import GRANT, OPERATOR_TOKENS, room
+from tests.harness.waiting import until
 
 
 async def test_an_operator_follows_a_players_coins_and_sees_a_stuck_table(new_site, visit, look):
@@ -52,3 +56,31 @@ async def test_an_operator_follows_a_players_coins_and_sees_a_stuck_table(new_si
     await page.get_by_role("link", name="总览").click()
     await expect(page.get_by_role("heading", level=1)).to_contain_text("卡住的牌桌")
     await look(page, "console-stuck")
+
+
+async def test_archived_rounds_are_carried_forward_and_said_to_be_in_the_files(
+    new_site, visit, look, tmp_path
+):
+    site = await (await new_site(rooms=[room()])).launch()
+    player = await site.player("t", name="王五")
+    round = (await fresh(player)).round
+    await player.bet("t", round, SHUN, 5000)
+    await player.wait_for_result("t", round)
+    await until(lambda: site.sql(f"SELECT FROM jiule_table.rounds WHERE round > {round}"))
+    await archive(site, tmp_path, with_proofs=True)
+
+    url = f"http://{site.gateway.admin}/"
+    page = await visit(f"{url}#token={OPERATOR_TOKENS['all']}", "en", phone=False)
+    await page.get_by_role("link", name="Players").click()
+    await page.get_by_role("link", name="王五").click()
+    await expect(page.get_by_text("jiule search-archive")).to_contain_text(player.player_id)
+    await expect(page.get_by_role("row", name="Carried forward")).to_contain_text("5,000")
+    await look(page, "console-archived-player")
+    async with page.expect_download() as download:
+        await button(page, "Export ledger.xlsx").click()
+    name = (await download.value).suggested_filename
+    assert re.fullmatch(f".*ledger.*{player.player_id}.*[.]xlsx", name)
+
+    await page.goto(f"{url}#/rounds/t/{round}")
+    await expect(page.get_by_text("jiule search-archive")).to_contain_text(f"--round {round}")
+    await look(page, "console-archived-round")
