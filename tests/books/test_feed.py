@@ -1,5 +1,6 @@
 import pytest
 
+from jiule.runtime.clock import now_ms
 from jiule.wallet.store import account_pages, packs
 from tests.harness import books
 from tests.harness.books import Reader, archive, balances, entries_of, get
@@ -102,3 +103,25 @@ async def test_a_transfer_whose_answer_was_lost_keeps_its_reason(till):
     await credit(till.site, *await till.players(1), "k")
     await till.site.sql("UPDATE jiule_gateway.operator_actions SET outcome = ''")
     assert (await get(till.site, "ledger"))["lines"][-1]["reason"] == "a test"
+
+
+@pytest.mark.parametrize("lost", ["a round", "the archive's run", "the last position"])
+async def test_a_restore_is_not_hidden_by_a_month_of_archiving(till, tmp_path, monkeypatch, lost):
+    site, players, reader = till.site, await till.players(1), Reader(till.site)
+    await play(till, players), await credit(site, players[0], "kept"), await get(site, "ledger")
+    backup, rounds, after_the_first = await books.back_up(site), dict(till.rounds), now_ms() + 1
+    if lost == "the last position":
+        await credit(site, players[0], "lost"), await reader.catch_up()
+    else:
+        await play(till, players), await archive(site, tmp_path)
+        # Two sums and three transfers of two lines take the reader to where the backup ends.
+        await reader.page(8 if lost == "the archive's run" else 1000)
+    await books.restore(site, backup)
+    till.rounds = rounds
+    monkeypatch.setattr(packs, "KEPT_DAYS", -1)
+    if lost == "the last position":
+        await play(till, players), await credit(site, players[0], "newest")
+        after_the_first = None
+    await archive(site, tmp_path, True, after_the_first)
+    assert await reader.catch_up() == await balances(site)
+    assert reader.told

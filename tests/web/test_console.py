@@ -74,7 +74,8 @@ async def test_archived_rounds_are_carried_forward_and_said_to_be_in_the_files(
     await page.get_by_role("link", name="Players").click()
     await page.get_by_role("link", name="王五").click()
     await expect(page.get_by_text("jiule search-archive")).to_contain_text(player.player_id)
-    await expect(page.get_by_role("row", name="Carried forward")).to_contain_text("5,000")
+    # One in the ledger, and one among the results.
+    await expect(page.get_by_role("row", name="Carried forward")).to_contain_text(["5,000"] * 2)
     await look(page, "console-archived-player")
     async with page.expect_download() as download:
         await button(page, "Export ledger.xlsx").click()

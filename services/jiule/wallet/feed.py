@@ -76,13 +76,15 @@ async def _check(connection: Connection, cursor: Cursor, last: int) -> None:
         raise _restored(None)
     stamp = await feed.stamp_of(connection, cursor.position)
     forgotten = stamp is None and cursor.position <= gone_through
+    # A run that is no longer listed is known to be of this history only by a later stamp that is.
+    run_at_ms = cursor.run // packs.RUNS_IN_A_MS if cursor.run < gone_run else 0
     if cursor.position > last or not (forgotten or cursor.stamp in (None, stamp)):
         position = await feed.last_stamped_by(connection, cursor.stamp or 0, cursor.position)
         stamp = await feed.stamp_of(connection, position)
         resume = Cursor(position, _AFTER_EVERY_ACCOUNT, cursor.run, stamp)
-        raise _restored(resume if position else None)
+        raise _restored(resume if position and (stamp or 0) >= run_at_ms else None)
     behind = cursor[:2] < (gone_through, _AFTER_EVERY_ACCOUNT)
-    if gone_run > cursor.run and behind:
+    if gone_run > cursor.run and (behind or (stamp or 0) < run_at_ms):
         raise Conflict(
             "lines after this cursor were archived, and are no longer in the feed: "
             "drop your sums, and read again with no cursor",

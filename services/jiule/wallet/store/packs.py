@@ -109,13 +109,21 @@ async def has_run(connection: Connection, run: int) -> bool:
 
 
 async def forget_old(connection: Connection) -> None:
-    """Leaves one pack with no lines in place of all that were made too long ago."""
+    """Leaves one pack with no lines in place of all that were made too long ago.
+
+    It keeps the stamp of its last position, where a reader who is not behind may stand.
+    """
     await connection.execute(
         f"""WITH old AS (DELETE FROM jiule_wallet.packs
                          WHERE run < {RUNS_IN_A_MS} * (SELECT jiule_wallet.now_ms() - $1)
-                         RETURNING run, last_position, last_transfer_id, last_booked_at_ms)
+                         RETURNING run, last_position, last_transfer_id, last_booked_at_ms,
+                                   stamps[array_position(positions, last_position)] AS stamp),
+                 last AS (SELECT last_position AS position, stamp FROM old
+                          ORDER BY last_position DESC, stamp LIMIT 1)
             INSERT INTO jiule_wallet.packs
-            SELECT max(run), 0, max(last_position), max(last_transfer_id), max(last_booked_at_ms)
+            SELECT max(run), 0, max(last_position), max(last_transfer_id), max(last_booked_at_ms),
+                   array(SELECT position FROM last WHERE stamp IS NOT NULL),
+                   array(SELECT stamp FROM last WHERE stamp IS NOT NULL)
             FROM old HAVING count(*) > 0""",
         KEPT_DAYS * 86_400_000,
     )
