@@ -25,7 +25,7 @@ MUTANTS = {
         [f"{PYTEST} tests/books -k random_history"],
     ),
     "an export's length": (
-        "gateway/admin/sheets.py", "response.content_length = path.stat().st_size", "pass",
+        "gateway/admin/exports/files.py", "response.content_length = path.stat().st_size", "pass",
         [f"{PYTEST} tests/books -k cut_short"],
     ),
     "a witness to a restore": (
@@ -33,7 +33,7 @@ MUTANTS = {
         [f"{PYTEST} tests/faults -k witness_halts"],
     ),
     "a credential's own keys": (
-        "wallet/operator_transfers.py", "order.shared or done.operator == operator.name", "True",
+        "wallet/operators/transfers.py", "order.shared or done.operator == operator.name", "True",
         [f"{PYTEST} tests/books -k same_key"],
     ),
     "a banker's chosen amount": (

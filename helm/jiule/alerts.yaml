@@ -90,11 +90,9 @@ groups:
           summary: Events have waited more than five minutes for Kafka.
           runbook: docs/runbook.md#jiulefeedsbehind
       - alert: JiuleHouseLow
-        expr: >-
-          max by (room) (jiule_house_balance_coins{job=~"jiule.*"})
-          < 2 * max by (room) (jiule_house_minimum_coins{job=~"jiule.*"})
+        expr: min by (room, table) (jiule_low_house_coins{job=~"jiule.*"})
         for: 5m
         labels: {severity: ticket}
         annotations:
-          summary: The house will soon be too poor to bank.
+          summary: A table's house will soon be too poor to bank.
           runbook: docs/runbook.md#jiulehouselow

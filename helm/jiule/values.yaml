@@ -62,6 +62,10 @@ audit:
     requests: {cpu: 50m, memory: 128Mi}
     limits: {memory: 1Gi}
 
+# For `config.staff.sign_in`: a Secret whose `clientSecret` the identity provider gave you.
+signIn:
+  clientSecret: ""
+
 # Added to the pods of the services above.
 pods:
   annotations: {}

@@ -4,16 +4,18 @@ from datetime import datetime
 from urllib.parse import parse_qsl
 
 import openpyxl
+import psutil
 import pytest
 
-from jiule.gateway.admin import sheets
+from jiule.gateway.admin.exports import sheets
 from jiule.gateway.admin.operations import OPERATIONS
 from jiule.runtime.errors import Unavailable
 from jiule.wallet.store import statements
-from tests.harness.books import archive, export, get
+from tests.harness.books import archive, export, get, rows_in
 from tests.harness.command import jiule
 from tests.harness.site import OPERATOR_TOKENS
 from tests.harness.till import Till, stake
+from tests.harness.waiting import until
 
 
 async def round_closing_at(till, moment, player):
@@ -65,8 +67,7 @@ async def test_a_ledger_that_ends_among_archived_rounds_says_why_it_cannot_add_u
     assert (status, problem["reason"]) == (409, "archived")
 
 
-async def test_a_transfers_row_has_its_key_operator_reason_and_sub(till, monkeypatch):
-    monkeypatch.setattr(sheets, "ROWS_IN_A_SHEET", 3)
+async def test_a_transfers_row_has_its_key_operator_reason_and_sub(till):
     asked = {"key": "0012", "subject": "13800138000", "amount": 10**15 + 1, "reason": "<r>补偿</r>"}
     for reason in (asked["reason"], "a repeat"):
         await till.site.operate("POST", "/v1/transfers", asked | {"reason": reason})
@@ -192,3 +193,30 @@ async def test_an_export_whose_wallet_fails_halfway_is_an_error_and_no_file(till
     monkeypatch.setattr(statements, "read", failing)
     for extension in ("csv", "xlsx"):
         assert (await till.site.operate("GET", f"/v1/exports/ledger.{extension}"))[0] == 503
+
+
+async def test_a_workbook_goes_on_in_another_sheet_when_one_is_full(tmp_path, monkeypatch):
+    monkeypatch.setattr(sheets, "ROWS_IN_A_SHEET", 3)
+
+    async def pages():
+        yield [[number] for number in range(5)]
+
+    await sheets.write_xlsx(sheets.Sheet("", ["n"], pages()), path := tmp_path / "book")
+    assert len(openpyxl.load_workbook(io.BytesIO(path.read_bytes())).worksheets) == 3
+    assert [row["n"] for row in rows_in(path.read_bytes(), "xlsx")] == [0, 1, 2, 3, 4]
+
+
+async def test_exports_are_made_by_a_process_that_yields_to_play_and_is_replaced_if_it_dies(till):
+    def exporters():
+        children = psutil.Process().children()
+        return [one for one in children if "jiule.gateway.admin.exports" in one.cmdline()]
+
+    await till.players(1)
+    before = await export(till.site, "ledger")
+    (process,) = exporters()
+    assert process.nice() > psutil.Process().nice()
+    process.kill()
+    await until(lambda: not process.is_running())
+    assert await export(till.site, "ledger") == before
+    await till.site.gateway.stop()
+    assert exporters() == []

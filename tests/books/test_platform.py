@@ -12,7 +12,8 @@ from jiule.rules.players import external_id
 from jiule.runtime.events.bus import Topic
 from jiule.runtime.settings.model import Settings
 from jiule.v1.events_pb2 import LedgerEvent
-from jiule.wallet import operator_transfers
+from jiule.wallet.operators import transfers
+from jiule.wallet.operators.staff import Staff
 from tests.harness.books import Reader, get
 from tests.harness.till import Till, own_database, stake
 from tests.harness.waiting import until
@@ -213,12 +214,12 @@ async def test_two_wallets_can_sweep_at_once(till):
     await till.play(stake(player_id, 100_000, 1), stake(player_id, 100_000, 2))
     await move(site, "out", takeAll=True, sweep=True)
     await move(site, "more", "all", amount=300_000)
-    operators = Settings.model_validate(site.settings).operators
+    staff = Staff(Settings.model_validate(site.settings))
 
     async def sweep(database):
         while (await till.coins(player_id))[0]:
             async with database.transaction() as connection:
-                await operator_transfers.sweep(connection, operators)
+                await transfers.sweep(connection, staff)
 
     with own_database(site) as database:
         await asyncio.gather(*(sweep(database) for _ in range(3)))

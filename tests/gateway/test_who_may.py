@@ -1,5 +1,7 @@
 """Every route, call and schema, against every kind of caller."""
 
+import re
+
 import asyncpg
 import grpc
 import pytest
@@ -9,17 +11,22 @@ from jiule.runtime.errors import Forbidden
 from jiule.runtime.postgres.roles import ROLES
 from jiule.runtime.settings.model import SERVICES
 from jiule.runtime.settings.secrets import LINKS, link_secret
-from jiule.v1 import books_pb2, dealer_pb2, table_pb2, wallet_pb2
+from jiule.v1 import books_pb2, dealer_pb2, reports_pb2, rooms_pb2, staff_pb2, table_pb2, wallet_pb2
 from tests.harness.play import SHUN, fresh
 from tests.harness.rpc import Caller
 from tests.harness.site import GRANT, OPERATOR_TOKENS
+from tests.harness.staff import hire
 
 TABLE_MAY = """SeatBanker OpenRound ReadStakes CloseRound DecideRound SettleRound
                CommitRound SealRound DealRound"""
-BOTH_MAY = "GetAccount", "PlaceBets", "RefuseBets"
-PLATFORM_MAY = "transfer", "find-transfer", "ledger", "balance"
+BOTH_MAY = "GetAccount", "PlaceBets", "RefuseBets", "CheckOperator"
+PLATFORM_MAY = "transfer", "find-transfer", "ledger", "balance", "reject", "whoami"
+SUPPORT_MAY = """overview players player player-bets player-results player-entries notes add-note
+    password-link reset-name suspend reinstate suspend-subject reinstate-subject export-player
+    balance transfer find-transfer reject rounds round round-bets round-results rooms whoami"""
 PUBLIC = "rooms rooms/t/tables tables tables/t tables/t/rounds tables/t/proofs dealer/keys config"
 OWN = "GET:me GET:me/results GET:me/entries GET:tables/t/rounds/1/bets PUT:me/name PUT:me/password"
+OWN += " GET:me/limits PUT:me/limits"
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +37,15 @@ async def site(module_site):
 @pytest.fixture(scope="module")
 async def tokens(site):
     _, guest = await site.ask("POST", "/v1/guests", {})
-    return {"nobody": None, "forger": "x" * 64, "player": guest["token"], **OPERATOR_TOKENS}
+    staff = {name: await hire(site, name, "support") for name in ("support", "leaver")}
+    await site.operate("POST", "/v1/operators/leaver/remove")
+    return {
+        "nobody": None,
+        "forger": "x" * 64,
+        "player": guest["token"],
+        **OPERATOR_TOKENS,
+        **staff,
+    }
 
 
 async def test_public_routes(site, tokens):
@@ -52,18 +67,22 @@ async def test_public_routes(site, tokens):
 async def test_operator_routes(site, tokens, operation):
     may = {"all"} | ({"read"} if operation.method == "GET" else set())
     may |= {"transfers"} if operation.name in PLATFORM_MAY else set()
-    path = operation.path.format(playerId="p_x", tableId="x", round=1, key="x")
+    may |= {"support"} if operation.name in SUPPORT_MAY.split() else set()
+    path = re.sub("{.*?}", "1", operation.path)
     for who, token in tokens.items():
         url = f"http://{site.gateway.admin}"
         status, _ = await site.ask(operation.method, path, token=token, url=url)
-        expected = None if who in may else 403 if who in OPERATOR_TOKENS else 401
+        expected = None if who in may else 403 if who in (*OPERATOR_TOKENS, "support") else 401
         assert (status if status in (401, 403) else None) == expected, who
 
 
-@pytest.mark.parametrize("module", [wallet_pb2, books_pb2, dealer_pb2, table_pb2])
+@pytest.mark.parametrize(
+    "module", [wallet_pb2, books_pb2, staff_pb2, reports_pb2, dealer_pb2, table_pb2, rooms_pb2]
+)
 async def test_grpc_calls(site, module):
     (service,) = module.DESCRIPTOR.services_by_name.values()
-    callee = {"Books": "wallet"}.get(name := service.name.removesuffix("Service"), name.lower())
+    servers = {"DealerService": "dealer", "TableService": "table", "RoomsService": "table"}
+    callee = servers.get(service.name, "wallet")
     keys = {link: site.environment[link_secret(*link)] for link in LINKS} | {("nobody", ""): ""}
     async with grpc.aio.insecure_channel(site.replicas[callee][0].address) as channel:
         for method in service.methods:
@@ -87,6 +106,21 @@ async def test_a_gateways_key_mints_nothing_beyond_the_grant(site):
     for token in ("", "guess", OPERATOR_TOKENS["read"]):
         with pytest.raises(Forbidden):
             await books.MakeTransfer(operator_token=token, key="k", player_id="p_z", amount=5)
+
+
+async def test_a_gateways_key_makes_no_operator_and_no_room(site, tokens):
+    staff, rooms = (
+        Caller(site, "gateway", "wallet", "staff"),
+        Caller(site, "gateway", "table", "rooms"),
+    )
+    for token in ("", "guess", tokens["read"], tokens["support"], tokens["leaver"]):
+        for call in (
+            staff.AddOperator(operator_token=token, operator={"name": "x", "scope": "all"}),
+            staff.RemoveOperator(operator_token=token, name="support"),
+            rooms.ChangeRooms(operator_token=token, room_id="rich", set={"settings": "{}"}),
+        ):
+            with pytest.raises(Forbidden):
+                await call
 
 
 @pytest.mark.parametrize("role", ROLES)

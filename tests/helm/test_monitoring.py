@@ -42,10 +42,7 @@ CASES = {
     ],
     "JiuleAuditStale": [{"jiule_audit_finished_timestamp_seconds": f"0+{n}x90"} for n in (0, 60)],
     "JiuleFeedsBehind": gauge("jiule_outbox_age_seconds", 301, 1),
-    "JiuleHouseLow": [
-        {"jiule_house_balance_coins": f"{coins}+0x90", "jiule_house_minimum_coins": "10+0x90"}
-        for coins in (19, 21)
-    ],
+    "JiuleHouseLow": ({"jiule_low_house_coins": "0+0x90"}, {"jiule_house_balance_coins": "9+0x90"}),
 }
 
 

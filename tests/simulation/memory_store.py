@@ -246,6 +246,11 @@ class players:
         return {}
 
 
+class limits:
+    async def leeways(db, ids):
+        return {}
+
+
 class transfers:
     async def add(db, key, kind, amounts, round_id=None):
         assert sum(amounts.values()) == 0
@@ -265,7 +270,18 @@ def in_place_of_sql():
     """With chunks of two, so that a few players make a large round."""
     with ExitStack() as stack:
         stack.enter_context(patch.object(payment, "CHUNK_SIZE", 2))
-        for fake in (accounts, banks, rounds, payments, bets, blocks, players, transfers, history):
+        for fake in (
+            accounts,
+            banks,
+            rounds,
+            payments,
+            bets,
+            blocks,
+            players,
+            limits,
+            transfers,
+            history,
+        ):
             functions = {name: one for name, one in vars(fake).items() if name[0] != "_"}
             stack.enter_context(patch.multiple(getattr(store, fake.__name__), **functions))
         yield

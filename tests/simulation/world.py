@@ -11,6 +11,7 @@ from jiule.runtime.errors import Unavailable
 from jiule.runtime.settings.rooms import RoomSettings
 from jiule.table.calls import Calls
 from jiule.table.driver import Driver, LeaseLost, Ports
+from jiule.table.orders import Orders
 from jiule.table.requests import Requests
 from jiule.table.round import Step, new_table
 from jiule.table.store import table_from_json, table_to_json
@@ -128,7 +129,7 @@ class World:
 
         calls = Calls(self.stub(self.dealer), self.stub(self.wallet))
         ports = Ports(calls, save, publish, lambda *_: None, self.skewed_clock(), QUIET)
-        driver = Driver(table_from_json(self.state), self.epoch, self.room, 0, ports)
+        driver = Driver(table_from_json(self.state), self.epoch, Orders(self.room), ports)
         self.owners.append((Requests(driver), self.spawn(driver.run())))
 
     async def ask(self, make_request):

@@ -7,6 +7,7 @@ from jiule.rules.room import Room
 from jiule.runtime.process.service import cancel
 from jiule.table.calls import Calls
 from jiule.table.driver import Driver, Ports
+from jiule.table.orders import Orders
 from jiule.table.requests import Requests
 from jiule.table.round import Step, new_table
 from jiule.v1 import table_pb2 as pb
@@ -51,7 +52,10 @@ async def test_players_who_keep_applying_and_leaving_cannot_put_betting_off(play
     calls = Calls(OneTripAway(Dealer(random.Random(1))), OneTripAway(Wallet(rows, QUIET)))
     save, publish = lambda *_: asyncio.sleep(TRIP_MS / 1000), lambda _: None
     driver = Driver(
-        new_table("t", room), 1, room, 0, Ports(calls, save, publish, stepped, virtual_ms, QUIET)
+        new_table("t", room),
+        1,
+        Orders(room),
+        Ports(calls, save, publish, stepped, virtual_ms, QUIET),
     )
     requests = Requests(driver)
     with in_place_of_sql():

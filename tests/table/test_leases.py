@@ -16,6 +16,7 @@ from jiule.table import store
 from jiule.table.driver import Ports
 from jiule.table.leases import Leases
 from jiule.table.restores import RestoreGuard
+from jiule.table.rooms.live import LiveRooms
 from jiule.table.round import Step
 from tests.harness.waiting import until
 
@@ -41,7 +42,9 @@ async def replica(new_site):
                 await store.save(connection, *state)
 
         ports = Ports(NoAnswer(), save, lambda _: None, lambda *_: None, now_ms, service.log)
-        leases = Leases(service, database, ports, RestoreGuard(service, database, site.bus))
+        leases = Leases(
+            service, database, ports, RestoreGuard(service, database, site.bus), LiveRooms(service)
+        )
         if polling:
             leases.polling = site.lifetime.spawn(leases.keep_for_ever(address))
             service.stack.push_async_callback(cancel, leases.polling)
@@ -102,7 +105,10 @@ async def test_a_table_that_is_in_nobodys_settings_is_taken_to_finish_its_round(
     await cancel(one.polling)
     two = await replica("one:1", "other")
     await until(lambda: "gone" in tables_of(two))
-    assert (two.owned("gone").driver.room, answer_of(two, "never")) == (None, "no such table")
+    assert (two.owned("gone").driver.orders.room, answer_of(two, "never")) == (
+        None,
+        "no such table",
+    )
 
 
 async def test_a_replica_that_has_not_looked_yet_does_not_deny_a_table(replica):

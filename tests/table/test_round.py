@@ -6,6 +6,7 @@ from jiule.rules.refusals import Refusal
 from jiule.runtime.settings.rooms import RoomSettings
 from jiule.table import bank
 from jiule.table import round as rounds
+from jiule.table.orders import Orders, Window
 from jiule.table.round import Step, Surroundings, Table, new_table, next_move
 
 ROOM = RoomSettings(id="t").to_room()
@@ -21,7 +22,7 @@ def revealing(ends_at_ms=35_000):
     ("now_ms", "opens_at_ms"), [(35_000, 40_000), (36_900, 40_000), (900_000, 905_000)]
 )
 def test_deadlines_follow_the_last_one_unless_there_was_an_outage(now_ms, opens_at_ms):
-    round = next_move(revealing(), Surroundings(now_ms, ROOM)).round
+    round = next_move(revealing(), Surroundings(now_ms, Orders(ROOM))).round
     assert (round.number, round.opens_at_ms) == (2, opens_at_ms)
     assert (round.closes_at_ms, round.ends_at_ms) == (opens_at_ms + 15_000, opens_at_ms + 30_000)
 
@@ -40,10 +41,13 @@ def test_an_applicant_who_withdraws_while_being_seated_does_not_bank():
 def test_once_betting_is_due_a_banker_who_leaves_makes_way_for_the_house_and_no_applicant():
     round = replace(new_table("t", ROOM).round, number=1, step=Step.WAIT, opens_at_ms=5000)
     table = Table(id="t", round=round, bank=bank.Bank("a", leaving=True, queue=("a", "b")))
-    assert next_move(table, Surroundings(4999, ROOM)).bank.seating.candidate_ids == ("a", "b")
-    asked = next_move(table, Surroundings(5000, ROOM))
+    assert next_move(table, Surroundings(4999, Orders(ROOM))).bank.seating.candidate_ids == (
+        "a",
+        "b",
+    )
+    asked = next_move(table, Surroundings(5000, Orders(ROOM)))
     assert asked.bank.seating.candidate_ids == ()
-    opening = next_move(rounds.seated(asked, None), Surroundings(5000, ROOM))
+    opening = next_move(rounds.seated(asked, None), Surroundings(5000, Orders(ROOM)))
     assert (opening.round.step, opening.bank.player_ids) == (Step.OPEN, ("a", "b"))
 
 
@@ -61,4 +65,16 @@ def test_once_betting_is_due_a_banker_who_leaves_makes_way_for_the_house_and_no_
 )
 def test_bets_wait_for_a_round_unless_the_table_has_stopped(step, changes, room, round, refusal):
     table = replace(revealing(), round=replace(revealing().round, step=step), **changes)
-    assert rounds.why_it_never_opens(table, room, round) is refusal
+    assert rounds.why_it_never_opens(table, Surroundings(0, Orders(room)), round) is refusal
+
+
+def test_no_round_begins_that_would_run_into_maintenance():
+    table = revealing()
+    now_ms = table.round.ends_at_ms
+    for margin_ms, step in ((0, Step.COMMIT), (-1, Step.REST)):
+        window = Window(1, "", now_ms + ROOM.round_ms + margin_ms, now_ms + 10**6)
+        around = Surroundings(now_ms, Orders(ROOM, windows=(window,)))
+        following = next_move(table, around)
+        assert following.round.step is step
+    resting = replace(following, bank=rounds.Bank())
+    assert next_move(resting, around) == rounds.Sleep(window.ends_at_ms)

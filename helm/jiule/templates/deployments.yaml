@@ -63,6 +63,10 @@ spec:
             - name: JIULE_{{ . }}_KEYS
               valueFrom: {secretKeyRef: {name: {{ include "jiule.keys" $ | quote }}, key: JIULE_{{ . }}_KEYS}}
             {{- end }}
+            {{- if and (eq $name "wallet") $.Values.signIn.clientSecret }}
+            - name: JIULE_SIGN_IN_SECRET
+              valueFrom: {secretKeyRef: {name: {{ $.Values.signIn.clientSecret | quote }}, key: clientSecret}}
+            {{- end }}
             {{- if and $it.kafka $.Values.kafka.passwordSecret }}
             - {name: JIULE_KAFKA_USERNAME, value: {{ $.Values.kafka.username | quote }}}
             - name: JIULE_KAFKA_PASSWORD

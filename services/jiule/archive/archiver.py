@@ -12,6 +12,7 @@ from jiule.runtime.errors import SetupError
 from jiule.runtime.postgres.database import Database
 from jiule.table import store as table_store
 from jiule.wallet import store as wallet_store
+from jiule.wallet.reports import tally
 from jiule.wallet.store import archiving
 
 _SECONDS: Final = 600
@@ -32,6 +33,9 @@ class Archiver:
             if round_ids := await archiving.next_batch(connection, self.before_ms):
                 await self._audit(round_ids)
                 await self._number_the_feed()
+                # The reports count a round from its stakes, which are about to go.
+                while await tally.count_some(self.wallet, wait=True):
+                    pass
                 rows = await archiving.rows_of(connection, round_ids)
                 files.write(self.folder, "rounds", round_ids, rows)
                 await archiving.delete_details(connection, round_ids)

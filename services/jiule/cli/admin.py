@@ -7,7 +7,7 @@ import secrets
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_origin
 from urllib.parse import quote, urlencode
 
 import typer
@@ -77,7 +77,15 @@ async def _call(
 
 def _parameter(operation: Operation, name: str, field: FieldInfo) -> inspect.Parameter:
     kind: Any = field.annotation
-    how = typer.Option("--" + name.strip("_").replace("_", "-"), help=field.description)
+    flag = name.strip("_").replace("_", "-")
+    if get_origin(kind) is dict:
+        # The server reads the JSON, and says what is wrong with it.
+        kind = str
+    elif get_origin(kind) is list:
+        kind, flag = list[str], flag.removesuffix("s")
+    elif kind is bool and flag.startswith("expected-"):
+        flag += f"/--{flag.replace('-', '-not-', 1)}"
+    how = typer.Option(f"--{flag}", help=field.description)
     if operation.in_path(field.alias):
         how = typer.Argument(help=field.description)
     if field.is_required():

@@ -1,7 +1,9 @@
 """Shows an answer of the operator API to a person. Only --json leaves nothing out."""
 
+import json
 import re
 import sys
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, Final
 
@@ -20,7 +22,14 @@ _ENUM: Final = re.compile(r"^(PLAYER_KIND|AREA_RESULT|AREA|PHASE|SEAT|REFUSAL)_(
 
 def show(answer: dict[str, Any]) -> None:
     console = Console(width=None if sys.stdout.isatty() else 1000)
-    for key, value in _flat(answer).items():
+    if answer.get("approval", {}).get("state") == "waiting":
+        print("No coins have moved yet: another operator must approve this.")
+    rest = {key: value for key, value in answer.items() if key not in _IN_BLOCKS}
+    for key, lines_of in _IN_BLOCKS.items():
+        blocks = answer.get(key, [])
+        for block in blocks if isinstance(blocks, list) else [blocks]:
+            console.print(Text("\n".join(lines_of(block)) + "\n"), soft_wrap=True)
+    for key, value in _flat(rest).items():
         if isinstance(value, list) and value and isinstance(value[0], dict):
             rows = [_flat(row) for row in value]
             names = [
@@ -36,6 +45,36 @@ def show(answer: dict[str, Any]) -> None:
             console.print(Text(f"{key.removesuffix('Ms')}: {_words(key, value)}"), soft_wrap=True)
     if not answer:
         print("done")
+
+
+def _room_lines(room: dict[str, Any]) -> Iterator[str]:
+    marks = [f"version {room['version']}", *(one for one in ("closed", "paused") if room[one])]
+    yield f"{room['id']} ({room['name']}): {', '.join(marks)}"
+    if not room["inFile"]:
+        yield "  It is not in the settings file."
+    if problem := room.get("problem"):
+        yield f"  Its overrides are NOT in force: {problem}"
+    if room["notice"]:
+        yield f"  notice: {room['notice']}"
+    for key, value in sorted(room["settings"].items()):
+        line = f"  {key}: {json.dumps(value, ensure_ascii=False)}"
+        if key in room["overrides"] and not problem:
+            line += f"  (overrides {json.dumps(room['replaced'][key], ensure_ascii=False)})"
+        yield line
+
+
+def _finding_lines(finding: dict[str, Any]) -> Iterator[str]:
+    yield f"Week of {finding['week']}: {finding['summary']}"
+    for one in finding["evidence"]:
+        player, other = (f"{p['name']} {p['playerId']}" for p in (one["player"], one["other"]))
+        yield (
+            f"  {player} with {other}: {one['rounds']} rounds, {one['share']:.0%} of their play, "
+            f"staked {int(one['staked']):,}, result {int(one['net']):+,}, "
+            f"last at {one['tableId']}/{one['round']}"
+        )
+
+
+_IN_BLOCKS: Final = {"room": _room_lines, "rooms": _room_lines, "findings": _finding_lines}
 
 
 def _heading(name: str) -> str:

@@ -1,11 +1,12 @@
 """Wires and starts the gateway."""
 
+from contextlib import suppress
+
 from aiohttp import web
 
-from jiule.gateway.admin.exports import Exports
-from jiule.gateway.admin.handlers import Handlers
-from jiule.gateway.admin.platform import PlatformHandlers
-from jiule.gateway.admin.routes import admin_app
+from jiule.gateway.admin.app import admin_app
+from jiule.gateway.admin.handlers.care import end_suspensions_for_ever
+from jiule.gateway.admin.store.search import build_index
 from jiule.gateway.crowd.leaderboards import leaderboard_route
 from jiule.gateway.identity import news
 from jiule.gateway.identity.accounts import Accounts
@@ -21,10 +22,12 @@ from jiule.gateway.tables.testimony import testify_for_ever
 from jiule.gateway.web.admission import Admission
 from jiule.gateway.web.lobby import LobbyRoutes
 from jiule.gateway.web.own_coins import CoinRoutes
+from jiule.gateway.web.own_limits import LimitRoutes
 from jiule.gateway.web.page import Page, config_route
 from jiule.gateway.web.players import PlayerRoutes
 from jiule.gateway.web.problems import as_problems
 from jiule.gateway.web.tables import TableRoutes
+from jiule.runtime.errors import Forbidden, Unavailable
 from jiule.runtime.events.bus import Bus, Topic
 from jiule.runtime.postgres.migrate import open_database
 from jiule.runtime.process.garbage import collect_young_for_ever
@@ -48,13 +51,14 @@ async def start(service: Service, bus: Bus) -> None:
     service.background(upkeep.revoke_for_ever(hub, database, accounts, directory))
     service.background(news.tell_for_ever(database, peers))
     service.background(testify_for_ever(hub.tables.values(), peers))
+    service.background(end_suspensions_for_ever(database))
+    service.background(build_index(database, service.log))
+    # So that a player who comes back at once finds a room that is not in the file.
+    with suppress(Unavailable, Forbidden):
+        await hub.rooms.refresh(seconds=1)
 
     if service.addresses.admin:
-        handlers = [
-            Handlers(database, peers, hub, directory),
-            PlatformHandlers(database, peers, accounts.subjects),
-        ]
-        admin = admin_app(service, database, accounts.subjects, handlers, Exports(database, peers))
+        admin = admin_app(service, database, peers, hub, accounts.subjects)
         service.admin_port = await serve_http(service, admin, service.addresses.admin)
 
     admission = Admission(service, metrics)
@@ -70,10 +74,11 @@ async def start(service: Service, bus: Bus) -> None:
             web.get("/v1/play", sockets.serve),
             *PlayerRoutes(settings, admission, accounts, peers).routes(),
             *CoinRoutes(settings, accounts, peers).routes(),
-            leaderboard_route(settings, peers, directory),
+            leaderboard_route(settings, peers, directory, hub.rooms),
+            *LimitRoutes(settings, accounts, peers).routes(),
             *LobbyRoutes(settings, hub).routes(),
             *TableRoutes(settings, hub, peers, directory).routes(),
-            config_route(settings, page),
+            config_route(settings, page, hub.rooms),
             *page.routes(),
             *health_routes(service),
         ]

@@ -18,6 +18,9 @@ from jiule.runtime.rpc.client import (
 )
 from jiule.v1.books_pb2_grpc import BooksServiceStub
 from jiule.v1.dealer_pb2_grpc import DealerServiceStub
+from jiule.v1.reports_pb2_grpc import ReportsServiceStub
+from jiule.v1.rooms_pb2_grpc import RoomsServiceStub
+from jiule.v1.staff_pb2_grpc import StaffServiceStub
 from jiule.v1.table_pb2_grpc import TableServiceStub
 from jiule.v1.wallet_pb2_grpc import WalletServiceStub
 
@@ -40,7 +43,9 @@ class Peers:
         wallet = channel_to(service, "wallet")
         self.wallet, self.books = WalletServiceStub(wallet), BooksServiceStub(wallet)
         self.dealer = DealerServiceStub(channel_to(service, "dealer"))
-        self.tables = TableServiceStub(channel_to(service, "table"))
+        self.staff, self.reports = StaffServiceStub(wallet), ReportsServiceStub(wallet)
+        table = channel_to(service, "table")
+        self.tables, self.rooms = TableServiceStub(table), RoomsServiceStub(table)
         self._service = service
         self._owners: dict[str, str] = {}
         self._replicas: dict[str, tuple[grpc.aio.Channel, TableServiceAsyncStub]] = {}

@@ -66,6 +66,7 @@ async def whole_stack(
         environment = {**os.environ, **data.keys()}
         fields = settings.model_dump()
         fields["peers"] = {name: [listen[name]] for name in fields["peers"]}
+        fields["web"]["public_url"] = settings.web.public_url or up.url
         fields["operators"].append(
             {"name": "local", "token_sha256": hash_of(token), "scope": "all"}
         )
@@ -81,7 +82,7 @@ async def whole_stack(
             service = Service(name, settings, Secrets(environment), addresses, lifetime)
             await stack.enter_async_context(running(service, bus))
             up.ops_urls[name] = f"http://127.0.0.1:{service.ops_port}"
-        up.table_ids = await _until_tables_run(up.url, len(list(settings.tables())))
+        up.table_ids = await _until_tables_run(up)
         addresses_now = {"url": up.url, "admin_url": up.admin_url, "ops_urls": up.ops_urls}
         data.write("running.json", data.read("running.json") | addresses_now)
         yield up
@@ -163,14 +164,17 @@ async def _start_apart(
         stack.push_async_callback(cancel, lifetime.spawn(keep(process)))
 
 
-async def _until_tables_run(url: str, count: int) -> list[str]:
+async def _until_tables_run(up: Running) -> list[str]:
     """Not for ever: a table that waits for its beacon is no reason to hold the others back."""
     tables: list[dict[str, Any]] = []
     with suppress(TimeoutError):
         async with asyncio.timeout(10), aiohttp.ClientSession() as http:
             while True:
                 with suppress(WebError):
-                    tables = (await request(http, "GET", f"{url}/v1/tables"))["tables"]
+                    asked = f"{up.admin_url}/v1/rooms", None, up.operator_token
+                    rooms = (await request(http, "GET", *asked))["rooms"]
+                    count = sum(len(room["tableIds"]) for room in rooms if not room["closed"])
+                    tables = (await request(http, "GET", f"{up.url}/v1/tables"))["tables"]
                     started = [t for t in tables if t["commitment"] or t["paused"] or t["retired"]]
                     if len(started) == count:
                         break

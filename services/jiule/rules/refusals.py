@@ -35,6 +35,8 @@ class Refusal(Enum):
     OVER_AREA_LIMIT = "The bet would pass the limit for this area."
     OVER_BANKER_COVER = "The banker's frozen coins do not cover the bet."
     OVER_BALANCE_LIMIT = "Winning would take your balance past the largest there can be."
+    OVER_LOSS_LIMIT = "That could take you past the daily loss limit that you have set."
+    ON_BREAK = "You are taking a break."
     TOO_MANY_REFUSALS = "Too many of your bets were refused in this round."
     WOULD_RUN_AWAY = "Leaving now is running away. Force it, or wait for the round to end."
     BELOW_BANKER_MINIMUM = "You do not have the room's minimum to bank."

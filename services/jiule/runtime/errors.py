@@ -29,6 +29,13 @@ class NotFound(Explained):
     """The thing asked for does not exist."""
 
 
+class Stale(Conflict):
+    """An action said what state it expected, and somebody has changed that since."""
+
+    def __init__(self, how_it_is: str) -> None:
+        super().__init__(f"nothing was done, because {how_it_is}", reason="stale")
+
+
 class Archived(NotFound):
     def __init__(self, what: str = "that round") -> None:
         super().__init__(f"{what} was archived, and is in the operator's files", reason="archived")

@@ -8,10 +8,11 @@ from jiule.runtime.errors import Conflict, Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.postgres.paging import NEWEST, page_size
 from jiule.runtime.rpc.server import Context
-from jiule.runtime.rpc.wire import verdict_to_wire
+from jiule.runtime.rpc.wire import optional_field, verdict_to_wire
 from jiule.table import store
 from jiule.table.leases import Leases
 from jiule.table.restores import Mark, RestoreGuard
+from jiule.table.rooms.changing import check_expected
 from jiule.v1 import table_pb2 as pb
 from jiule.v1.table_pb2_grpc import TableServiceServicer
 
@@ -25,6 +26,8 @@ CALLERS: Final = {
         "ListProofs",
         "Control",
         "Testify",
+        "WatchRooms",
+        "ChangeRooms",
     }
 }
 
@@ -82,13 +85,19 @@ class TableApi(TableServiceServicer):
 
     async def Control(self, request: pb.ControlRequest, context: Context) -> pb.ControlResponse:
         driver = self._leases.owned(request.table_id).driver
-        table = driver.draft
+        table = before = driver.draft
+        expected = (optional_field(request, f"expected_{name}") for name in ("paused", "notice"))
+        check_expected("the table", table.paused, table.notice, *expected)
         if request.HasField("paused"):
             table = replace(table, paused=request.paused)
         if request.HasField("notice"):
             table = replace(table, notice=request.notice)
         await driver.change(table)
-        return pb.ControlResponse()
+        driver.publish()
+        response = pb.ControlResponse(repeated=table == before, state=driver.state)
+        if request.HasField("paused") and not request.paused and driver.orders.paused:
+            response.warning = "its room or everything is paused, and that pause stays"
+        return response
 
     async def ListRounds(
         self, request: pb.ListRoundsRequest, context: Context

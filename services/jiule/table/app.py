@@ -2,6 +2,8 @@
 
 import socket
 
+import grpc
+
 from jiule.runtime.clock import now_ms
 from jiule.runtime.events.bus import Bus
 from jiule.runtime.events.outbox import Outbox
@@ -10,7 +12,7 @@ from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.client import channel_to
 from jiule.runtime.rpc.server import serve_rpc
 from jiule.runtime.settings.model import split_address
-from jiule.table import store, totals
+from jiule.table import houses, store, totals
 from jiule.table.api import CALLERS, TableApi
 from jiule.table.calls import Calls
 from jiule.table.driver import Ports
@@ -18,17 +20,19 @@ from jiule.table.leases import Leases
 from jiule.table.metrics import TableMetrics
 from jiule.table.publisher import Publisher
 from jiule.table.restores import RestoreGuard
+from jiule.table.rooms.api import RoomsApi
+from jiule.table.rooms.live import LiveRooms
 from jiule.table.round import Step, Table
 from jiule.v1.dealer_pb2_grpc import DealerServiceStub
+from jiule.v1.rooms_pb2_grpc import add_RoomsServiceServicer_to_server
+from jiule.v1.staff_pb2_grpc import StaffServiceStub
 from jiule.v1.table_pb2_grpc import add_TableServiceServicer_to_server
 from jiule.v1.wallet_pb2_grpc import WalletServiceStub
 
 
 async def start(service: Service, bus: Bus) -> None:
-    calls = Calls(
-        DealerServiceStub(channel_to(service, "dealer")),
-        WalletServiceStub(channel_to(service, "wallet")),
-    )
+    wallet = channel_to(service, "wallet")
+    calls = Calls(DealerServiceStub(channel_to(service, "dealer")), WalletServiceStub(wallet))
     database = await open_database(service)
     outbox, publisher = Outbox(service, database, bus), Publisher(bus)
     service.background(outbox.drain_for_ever())
@@ -50,13 +54,19 @@ async def start(service: Service, bus: Bus) -> None:
 
     metrics = TableMetrics(service)
     ports = Ports(calls, save, publisher.publish, metrics.stepped, now_ms, service.log)
-    leases = Leases(service, database, ports, guard)
+    rooms = LiveRooms(service)
+    rooms.listeners.append(metrics.follow)
+    leases = Leases(service, database, ports, guard, rooms)
     metrics.watch(leases.drivers)
     service.background(totals.follow_for_ever(calls, leases.drivers))
-    api = TableApi(database, leases, guard)
-    await serve_rpc(
-        service, lambda server: add_TableServiceServicer_to_server(api, server), CALLERS
-    )
+    service.background(houses.watch_for_ever(service, calls, leases.drivers))
+
+    def register(server: grpc.aio.Server) -> None:
+        add_TableServiceServicer_to_server(TableApi(database, leases, guard), server)
+        rooms_api = RoomsApi(service.settings, database, rooms, StaffServiceStub(wallet))
+        add_RoomsServiceServicer_to_server(rooms_api, server)
+
+    await serve_rpc(service, register, CALLERS)
     service.stack.push_async_callback(leases.hand_over)
     service.background(leases.keep_for_ever(_own_address(service)))
 

@@ -157,6 +157,14 @@ def after_round(bank: Bank, room: Room, banker_net: int) -> Bank:
     return stand_down(bank, Reason.TOO_FEW_COINS) if is_short else bank
 
 
+def without_small_amounts(bank: Bank, room: Room) -> Bank:
+    """The room's minimum may have been raised since they chose what to risk."""
+    if bank.at_risk is not None and bank.at_risk < room.banker_minimum:
+        bank = stand_down(bank, Reason.TOO_FEW_COINS)
+    short_ids = [one for one, amount in bank.queue_amounts if amount < room.banker_minimum]
+    return _drop_applicants(bank, short_ids, Reason.TOO_FEW_COINS)
+
+
 def terms_for_round(bank: Bank, room: Room) -> Room:
     """The banker's amount is the round's table limit, which a wallet of any release keeps to."""
     if bank.at_risk is None:

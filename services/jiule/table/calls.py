@@ -78,8 +78,10 @@ class Calls:
             self._wallet.ReadStakes, wallet_pb2.ReadStakesRequest(table_ids=table_ids)
         )
 
-    async def account(self, player_id: str) -> wallet_pb2.GetAccountResponse:
-        request = wallet_pb2.GetAccountRequest(player_id=player_id)
+    async def account(
+        self, player_id: str, *, with_limits: bool = False
+    ) -> wallet_pb2.GetAccountResponse:
+        request = wallet_pb2.GetAccountRequest(player_id=player_id, with_limits=with_limits)
         return await call(self._wallet.GetAccount, request)
 
     async def _seat(self, table: Table) -> Answer:

@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from typing import Final
 
 from jiule.rules.areas import NO_STAKES, ByArea
-from jiule.rules.room import Room
 from jiule.runtime.errors import Conflict, Forbidden, Unavailable
 from jiule.runtime.process.logs import Log, Outage
 from jiule.table.calls import Calls
 from jiule.table.crowd import CrowdSamples
+from jiule.table.orders import Orders
 from jiule.table.presence import Presence
-from jiule.table.public import seconds_between_totals, seconds_until_totals, state_of
+from jiule.table.public import add_orders, seconds_between_totals, seconds_until_totals, state_of
 from jiule.table.round import Call, Sleep, Step, Surroundings, Table, next_move
 from jiule.v1 import game_pb2
 
@@ -46,17 +46,14 @@ class Ports:
 
 
 class Driver:
-    def __init__(
-        self, table: Table, epoch: int, room: Room | None, stagger_ms: int, ports: Ports
-    ) -> None:
+    def __init__(self, table: Table, epoch: int, orders: Orders, ports: Ports) -> None:
         self.draft = self.stored = table
         self.epoch = epoch
         self.ports = ports
         self.presence = Presence()
         self.crowd = CrowdSamples(ports.now_ms())
         self.state = game_pb2.TableState()
-        self.room = room
-        self._stagger_ms = stagger_ms
+        self.orders = orders
         self._saves = 0
         self._drafts = self._drafts_stored = 0
         """How many drafts there have been, and how many of them the stored state takes in."""
@@ -74,7 +71,7 @@ class Driver:
         failures = 0
         try:
             await self._recall_totals()
-            self._publish()
+            self.publish()
             while True:
                 try:
                     await self._step()
@@ -84,7 +81,7 @@ class Driver:
                     if self.overdue_ms() > _DELAYED_AFTER_MS:
                         self._outage.failed(error)
                         if not self.state.delayed:
-                            self._publish()
+                            self.publish()
                     await asyncio.sleep(min(0.02 * 2**failures, 0.3))
                     failures = min(failures + 1, 10)
                 else:
@@ -110,6 +107,13 @@ class Driver:
             self._changed.set()
         await self._store()
 
+    def follow(self, orders: Orders) -> None:
+        if orders != self.orders:
+            self.orders = orders
+            self._changed.set()
+            if self.state.version:
+                self.publish()
+
     def note_totals(self, round: int, bet_count: int, totals: ByArea) -> None:
         if (round, bet_count) > self._totals[:2]:
             self._totals = round, bet_count, totals
@@ -120,7 +124,7 @@ class Driver:
         if self._publish_soon is None:
             apart = seconds_between_totals(self.state.player_count, self._bets_per_second)
             seconds = seconds_until_totals(self.state, apart, self.ports.now_ms())
-            self._publish_soon = asyncio.get_running_loop().call_later(seconds, self._publish)
+            self._publish_soon = asyncio.get_running_loop().call_later(seconds, self.publish)
 
     async def wait_for_news(self, epoch: int, version: int, seconds: float) -> None:
         if not self.state.version or (epoch, version) >= (self.epoch, self.state.version):
@@ -132,7 +136,7 @@ class Driver:
         self._changed.clear()
         await self._store()
         # From the draft, unless it is a call: those are made only on what is stored.
-        move = next_move(self.draft, self._surroundings())
+        move = next_move(self.draft, self.surroundings())
         if isinstance(move, Table):
             self._redraft(move)
         elif isinstance(move, Sleep):
@@ -150,10 +154,10 @@ class Driver:
         self._redraft(answer(self.draft, self.ports.now_ms()))
         self._outage.ended()
 
-    def _surroundings(self) -> Surroundings:
+    def surroundings(self) -> Surroundings:
         now_ms, table = self.ports.now_ms(), self.draft
         absent_ids = self.presence.absent(table.bank.player_ids, table.round.room.grace_ms, now_ms)
-        return Surroundings(now_ms, self.room, absent_ids, self._stagger_ms)
+        return Surroundings(now_ms, self.orders, absent_ids)
 
     def _redraft(self, table: Table) -> None:
         self.draft, self._drafts = table, self._drafts + 1
@@ -176,7 +180,7 @@ class Driver:
             if before.round is table.round and table.round.step is not Step.WAIT:
                 self.publish_soon()
             elif table.round.step in _SHOWN_AT_ONCE or table.round.decided:
-                self._publish()
+                self.publish()
 
     async def _recall_totals(self) -> None:
         """Live totals are not stored, so a new owner asks for them."""
@@ -185,11 +189,12 @@ class Driver:
                 book = await self.ports.calls.place_bets(self.stored.id, round.number, [])
                 self.note_totals(round.number, book.bet_count, tuple(book.totals))
 
-    def _publish(self) -> None:
+    def publish(self) -> None:
         if self._publish_soon:
             self._publish_soon.cancel()
             self._publish_soon = None
         state = state_of(self.stored)
+        add_orders(state, self.stored, self.orders, self.ports.now_ms())
         state.epoch, state.version = self.epoch, self.state.version + 1
         state.server_time_ms = self.ports.now_ms()
         state.player_count = self.presence.player_count(state.server_time_ms)

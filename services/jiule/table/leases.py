@@ -2,7 +2,6 @@
 
 import asyncio
 import secrets
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Final
@@ -16,8 +15,11 @@ from jiule.runtime.process.service import Service, cancel
 from jiule.runtime.rpc.client import NotOwner
 from jiule.table import store
 from jiule.table.driver import Driver, Ports
+from jiule.table.orders import Orders
 from jiule.table.requests import Requests
 from jiule.table.restores import Mark, RestoreGuard
+from jiule.table.rooms.catalog import Catalog
+from jiule.table.rooms.live import LiveRooms
 from jiule.table.round import new_table
 from jiule.table.spread import moves_for, plan_for
 
@@ -34,7 +36,12 @@ class _Owned:
 
 class Leases:
     def __init__(
-        self, service: Service, database: Database, ports: Ports, guard: RestoreGuard
+        self,
+        service: Service,
+        database: Database,
+        ports: Ports,
+        guard: RestoreGuard,
+        rooms: LiveRooms,
     ) -> None:
         self._guard = guard
         self._service = service
@@ -42,8 +49,8 @@ class Leases:
         self._ports = ports
         self._id = secrets.token_hex(8)
         self._address = ""
-        self._rooms = dict(service.settings.tables(service.era))
-        self._stagger_ms = _staggers(service)
+        self._rooms = rooms
+        rooms.listeners.append(self._follow)
         self._owned: dict[str, _Owned] = {}
         self._owner_addresses: dict[str, str | None] | None = None
         """Of every table that is in play anywhere. None before the first look."""
@@ -60,8 +67,8 @@ class Leases:
         owned = self._owned.get(table_id)
         if owned and not owned.task.done() and self._clock() < self._expires_at:
             return owned.requests
-        addresses = self._owner_addresses
-        if addresses is not None and table_id not in addresses and table_id not in self._rooms:
+        addresses, served = self._owner_addresses, self._rooms.catalog.tables
+        if addresses is not None and table_id not in addresses and table_id not in served:
             raise NotFound("there is no such table")
         # It may just have been handed to us.
         self._wanted.set()
@@ -76,7 +83,6 @@ class Leases:
                 if not introduced:
                     async with self._database.transaction() as connection:
                         await store.forget_replicas(connection, address)
-                        await store.add_tables(connection, self._rooms)
                     introduced = True
                 await self._poll(draining=False)
                 self._outage.ended()
@@ -99,10 +105,15 @@ class Leases:
     async def _poll(self, *, draining: bool) -> None:
         started = self._clock()
         async with self._database.transaction(LEASE_SECONDS / 2) as connection:
+            await self._rooms.refresh(connection)
+            served, revision = self._rooms.catalog.tables, self._rooms.catalog.revision
             await store.renew(
-                connection, self._id, self._address, self._rooms, draining, LEASE_SECONDS
+                connection, self._id, self._address, served, draining, LEASE_SECONDS, revision
             )
             replicas, leases = await store.live_replicas(connection), await store.leases(connection)
+            if new_ids := served.keys() - leases.keys():
+                await store.add_tables(connection, new_ids)
+                leases = await store.leases(connection)
             lost = {
                 table_id: Mark.of_table(owned.requests.driver.stored)
                 for table_id, owned in self._owned.items()
@@ -133,30 +144,22 @@ class Leases:
         }
 
     def _start(self, row: Record) -> None:
-        table_id, room = row["id"], self._rooms.get(row["id"])
+        table_id, orders = row["id"], self._rooms.catalog.tables.get(row["id"], Orders())
         if row["state"]:
             table = store.table_from_json(row["state"])
-        elif room:
-            table = new_table(table_id, room)
+        elif orders.room:
+            table = new_table(table_id, orders.room)
         else:
             return
-        driver = Driver(table, row["epoch"], room, self._stagger_ms.get(table_id, 0), self._ports)
+        driver = Driver(table, row["epoch"], orders, self._ports)
         spawn = self._service.lifetime.spawn
         self._owned[table_id] = _Owned(Requests(driver), spawn(driver.run()))
         self._taken.inc()
         self._service.log.info("table taken", table_id=table_id, epoch=row["epoch"])
 
+    def _follow(self, catalog: Catalog) -> None:
+        for driver in self.drivers():
+            driver.follow(catalog.tables.get(driver.stored.id, Orders()))
+
     async def _stop(self, table_ids: list[str]) -> None:
         await cancel(*(self._owned.pop(table_id).task for table_id in table_ids))
-
-
-def _staggers(service: Service) -> dict[str, int]:
-    """Spreads a room's tables over its round, a tenth of a second apart at most."""
-    rooms = dict(service.settings.tables(service.era))
-    sizes = Counter(room.id for room in rooms.values())
-    places: Counter[str] = Counter()
-    staggers = {}
-    for table_id, room in rooms.items():
-        staggers[table_id] = places[room.id] * min(100, room.round_ms // sizes[room.id])
-        places[room.id] += 1
-    return staggers

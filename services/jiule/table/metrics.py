@@ -7,6 +7,7 @@ from jiule.rules.odds import banker_edge
 from jiule.runtime.clock import now_ms
 from jiule.runtime.process.service import Service
 from jiule.table.driver import Driver
+from jiule.table.rooms.catalog import Catalog
 from jiule.table.round import Step, Table
 
 # Storing one of these steps shows that a phase has ended.
@@ -23,12 +24,15 @@ class TableMetrics:
         self._staked = service.counter("staked_coins", "Coins staked in settled rounds.", "room")
         self._won = service.counter("banker_won_coins", "Bankers' winning rounds, summed.", "room")
         self._lost = service.counter("banker_lost_coins", "Bankers' losing rounds, summed.", "room")
-        exact = service.gauge("exact_edge_ratio", "The banker's edge by the rules.", "room")
-        needed = service.gauge("house_minimum_coins", "What the house needs to bank.", "room")
-        for room in service.settings.rooms:
+        self._exact = service.gauge("exact_edge_ratio", "The banker's edge by the rules.", "room")
+        self._needed = service.gauge("house_minimum_coins", "What the house needs to bank.", "room")
+
+    def follow(self, catalog: Catalog) -> None:
+        self._needed.clear()
+        for room in (entry.settings for entry in catalog.rooms.values() if entry.is_open):
             if room.house_banks:
-                needed.labels(room.id).set(room.banker_minimum * len(room.table_ids()))
-            exact.labels(room.id).set(float(banker_edge(room.ace_points)))
+                self._needed.labels(room.id).set(room.banker_minimum * len(room.table_ids()))
+            self._exact.labels(room.id).set(float(banker_edge(room.ace_points)))
             for counter in (self._rounds, self._staked, self._won, self._lost):
                 counter.labels(room.id)
 

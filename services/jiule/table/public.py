@@ -1,6 +1,7 @@
 """What everyone may know of a table. The cards are in it only once the round is decided."""
 
 import json
+from dataclasses import asdict
 from functools import lru_cache
 
 from jiule.fairness.proof import Proof, read_proof
@@ -10,6 +11,7 @@ from jiule.rules.hands import hand_of
 from jiule.rules.players import house_id
 from jiule.runtime.rpc import wire
 from jiule.table.bank import Bank
+from jiule.table.orders import Orders
 from jiule.table.round import Step, Table
 from jiule.v1 import game_pb2 as pb
 
@@ -81,7 +83,6 @@ def state_of(table: Table) -> pb.TableState:
         room=wire.room_to_wire(round.room),
         closes_at_ms=round.closes_at_ms,
         retired=table.retired,
-        notice=table.notice,
         totals=NO_STAKES,
         direct_bets=True,
         departures=_departures_of(bank),
@@ -121,6 +122,23 @@ def state_of(table: Table) -> pb.TableState:
         state.opening.beacon_signature = proof.beacon_signature or b""
         state.winners.extend(wire.winners_to_wire(round.winners))
     return state
+
+
+def add_orders(state: pb.TableState, table: Table, orders: Orders, now_ms: int) -> None:
+    resting = table.round.step is Step.REST
+    if orders.room is None:
+        state.closed = True
+    elif resting:
+        state.room.CopyFrom(wire.room_to_wire(orders.room))
+    if (table.paused or orders.paused) and not resting:
+        state.pause_pending = True
+    if table.paused:
+        state.own_pause = True
+    if table.notice:
+        state.own_notice = table.notice
+    state.notice = "\n".join(filter(None, (*orders.notices, table.notice)))
+    if window := orders.next_window(now_ms):
+        state.maintenance.CopyFrom(pb.Maintenance(**asdict(window)))
 
 
 def seconds_between_totals(player_count: int, bets_per_second: float) -> float:

@@ -23,7 +23,7 @@ class Requests:
         """Relays the moves that a gateway cannot take straight to the wallet."""
         table = self.driver.draft
         number, step = table.round.number, table.round.step
-        if refusal := why_it_never_opens(self.driver.stored, self.driver.room, round):
+        if refusal := why_it_never_opens(self.driver.stored, self.driver.surroundings(), round):
             verdicts = await self._refuse(round, moves, refusal)
         elif round > number or (round == number and step in (Step.COMMIT, Step.WAIT)):
             # With no round open, leaving is free. But an exit that names a round to come must not
@@ -64,7 +64,7 @@ class Requests:
 
     async def _apply(self, player_id: str, amount: int | None) -> Bank | Refusal:
         try:
-            account = await self.driver.ports.calls.account(player_id)
+            account = await self.driver.ports.calls.account(player_id, with_limits=True)
         except NotFound:
             return Refusal.BELOW_BANKER_MINIMUM
         table = self.driver.draft
@@ -72,7 +72,15 @@ class Requests:
             return Refusal.TABLE_RETIRED if table.retired else Refusal.TABLE_PAUSED
         elsewhere = account.banking_table_id not in ("", table.id)
         available = account.balance.available
-        return banking.apply(table.bank, table.round.room, player_id, available, elsewhere, amount)
+        room = table.round.room
+        outcome = banking.apply(table.bank, room, player_id, available, elsewhere, amount)
+        if isinstance(outcome, Refusal) or outcome is table.bank:
+            return outcome
+        if account.on_break:
+            return Refusal.ON_BREAK
+        if account.HasField("may_risk") and account.may_risk < (amount or room.banker_minimum):
+            return Refusal.OVER_LOSS_LIMIT
+        return outcome
 
     async def _let_go(self, player_ids: list[str]) -> None:
         table = self.driver.draft

@@ -14,6 +14,7 @@ from jiule.rules.refusals import Refusal
 from jiule.rules.room import Room
 from jiule.table import bank as banking
 from jiule.table.bank import Bank, Reason
+from jiule.table.orders import Orders
 
 
 class Step(StrEnum):
@@ -28,7 +29,7 @@ class Step(StrEnum):
     SETTLE = "settle"
     REVEAL = "reveal"
     REST = "rest"
-    """Between rounds, at a table that is new, paused or gone from the settings."""
+    """Between rounds, at a table that is new, paused, closed or in maintenance."""
 
 
 class Call(Enum):
@@ -86,11 +87,8 @@ class Surroundings:
     """What the driver knows and the state does not."""
 
     now_ms: int
-    room: Room | None
-    """The settings as they now stand. None if the table is no longer in them."""
+    orders: Orders
     absent_ids: Collection[str] = ()
-    stagger_ms: int = 0
-    """Added to a fresh start, so that many tables do not all act at one instant."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,15 +123,16 @@ def next_move(table: Table, around: Surroundings) -> Table | Call | Sleep:
             return Call.DECIDE
         case Step.REVEAL if now_ms < round.ends_at_ms:
             return Sleep(round.ends_at_ms)
-        case Step.REVEAL | Step.REST if around.room and not table.paused:
-            return _next_round(table, around.room, around)
+        case Step.REVEAL | Step.REST if following := _next_round(table, around):
+            return following
         case Step.REVEAL:
             emptied = banking.without(bank, bank.player_ids, Reason.TABLE_STOPPED)
             return replace(
                 _with_round(table, step=Step.REST), bank=banking.ask_for_seating(emptied)
             )
         case Step.REST:
-            return Sleep(None)
+            window = around.orders.next_window(now_ms)
+            return Sleep(window.ends_at_ms if window else None)
         case _:
             return Call[round.step.name]
 
@@ -142,11 +141,11 @@ def is_waiting_phase(table: Table, now_ms: int) -> bool:
     return table.round.step in (Step.COMMIT, Step.WAIT) and now_ms < table.round.opens_at_ms
 
 
-def why_it_never_opens(table: Table, room: Room | None, round: int) -> Refusal | None:
+def why_it_never_opens(table: Table, around: Surroundings, round: int) -> Refusal | None:
     """Why bets on a round should be refused, instead of waiting for it."""
     if table.retired and round >= table.round.number:
         return Refusal.TABLE_RETIRED
-    stopped = table.round.step is Step.REST and (table.paused or room is None)
+    stopped = table.round.step is Step.REST and _next_round(table, around) is None
     return Refusal.TABLE_PAUSED if stopped and round > table.round.number else None
 
 
@@ -208,12 +207,19 @@ def _end_of_reveal(round: Round, shown_at_ms: int) -> int:
     return shown_at_ms + round.room.reveal_ms if held_up else round.ends_at_ms
 
 
-def _next_round(table: Table, room: Room, around: Surroundings) -> Table:
+def _next_round(table: Table, around: Surroundings) -> Table | None:
+    """None if the table must rest."""
+    orders = around.orders
+    if (room := orders.room) is None or table.paused or orders.paused:
+        return None
     # A deadline follows the last one, not the clock, so the schedule does not drift. After an
     # outage it starts afresh, rather than race through the rounds that were missed.
     starts_at_ms = table.round.ends_at_ms
     if around.now_ms > starts_at_ms + room.waiting_ms // 2:
-        starts_at_ms = around.now_ms + around.stagger_ms
+        starts_at_ms = around.now_ms + orders.stagger_ms
+    window = orders.next_window(around.now_ms)
+    if window and starts_at_ms + room.round_ms > window.starts_at_ms:
+        return None
     round = Round(
         number=table.round.number + 1,
         room=room,
@@ -222,7 +228,8 @@ def _next_round(table: Table, room: Room, around: Surroundings) -> Table:
         closes_at_ms=starts_at_ms + room.waiting_ms + room.betting_ms,
         ends_at_ms=starts_at_ms + room.round_ms,
     )
-    return replace(table, round=round, bank=banking.for_next_round(table.bank, around.absent_ids))
+    bank = banking.without_small_amounts(table.bank, room)
+    return replace(table, round=round, bank=banking.for_next_round(bank, around.absent_ids))
 
 
 def _with_round(table: Table, **changes: Any) -> Table:

@@ -53,17 +53,20 @@ async def renew(
     table_ids: Collection[str],
     draining: bool,
     seconds: float,
+    revision: int,
 ) -> None:
     await connection.execute(
         """INSERT INTO jiule_table.replicas
-           VALUES ($1, $2, $3, $4, clock_timestamp() + make_interval(secs => $5))
+           VALUES ($1, $2, $3, $4, clock_timestamp() + make_interval(secs => $5), $6)
            ON CONFLICT (id) DO UPDATE
-           SET draining = excluded.draining, expires_at = excluded.expires_at""",
+           SET draining = $4, expires_at = excluded.expires_at, revision = $6,
+               table_ids = CASE WHEN replicas.revision = $6 THEN replicas.table_ids ELSE $3 END""",
         replica_id,
         address,
         list(table_ids),
         draining,
         seconds,
+        revision,
     )
 
 

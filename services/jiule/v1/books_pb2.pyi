@@ -104,6 +104,7 @@ class MakeTransferRequest(_message.Message):
     SWEEP_FIELD_NUMBER: _builtins.int
     REFUSAL_FIELD_NUMBER: _builtins.int
     SUBJECT_FIELD_NUMBER: _builtins.int
+    EXPECTED_BALANCE_FIELD_NUMBER: _builtins.int
     operator_token: _builtins.str
     key: _builtins.str
     player_id: _builtins.str
@@ -115,6 +116,8 @@ class MakeTransferRequest(_message.Message):
     """If it is not empty, only a repeat succeeds, and any other request fails with these words."""
     subject: _builtins.str
     """The player's `sub`, for the feeds."""
+    expected_balance: _builtins.int
+    """If it is given, a new transfer fails unless the player owns just this, held coins included."""
     def __init__(
         self,
         *,
@@ -125,14 +128,20 @@ class MakeTransferRequest(_message.Message):
         sweep: _builtins.bool = ...,
         refusal: _builtins.str = ...,
         subject: _builtins.str = ...,
+        expected_balance: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "amount", b"amount"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_expected_balance", b"_expected_balance", "amount", b"amount", "expected_balance", b"expected_balance"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "amount", b"amount", "key", b"key", "operator_token", b"operator_token", "player_id", b"player_id", "refusal", b"refusal", "subject", b"subject", "sweep", b"sweep"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_expected_balance", b"_expected_balance", "amount", b"amount", "expected_balance", b"expected_balance", "key", b"key", "operator_token", b"operator_token", "player_id", b"player_id", "refusal", b"refusal", "subject", b"subject", "sweep", b"sweep"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__amount: _TypeAlias = _typing.Literal["amount"]  # noqa: Y015
     _WhichOneofArgType__amount: _TypeAlias = _typing.Literal["_amount", b"_amount"]  # noqa: Y015
+    _WhichOneofReturnType__expected_balance: _TypeAlias = _typing.Literal["expected_balance"]  # noqa: Y015
+    _WhichOneofArgType__expected_balance: _TypeAlias = _typing.Literal["_expected_balance", b"_expected_balance"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__amount) -> _WhichOneofReturnType__amount | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__expected_balance) -> _WhichOneofReturnType__expected_balance | None: ...
 
 Global___MakeTransferRequest: _TypeAlias = MakeTransferRequest  # noqa: Y015
 
@@ -146,6 +155,7 @@ class MakeTransferResponse(_message.Message):
     REPEATED_FIELD_NUMBER: _builtins.int
     BALANCE_FIELD_NUMBER: _builtins.int
     STILL_HELD_FIELD_NUMBER: _builtins.int
+    APPROVAL_FIELD_NUMBER: _builtins.int
     repeated: _builtins.bool
     """The key had been used for the same request, so nothing moved this time."""
     still_held: _builtins.int
@@ -154,6 +164,10 @@ class MakeTransferResponse(_message.Message):
     def transfer(self) -> Global___Transfer: ...
     @_builtins.property
     def balance(self) -> _game_pb2.Balance: ...
+    @_builtins.property
+    def approval(self) -> Global___Approval:
+        """Instead of `transfer`, while a second operator has yet to approve it."""
+
     def __init__(
         self,
         *,
@@ -161,16 +175,193 @@ class MakeTransferResponse(_message.Message):
         repeated: _builtins.bool = ...,
         balance: _game_pb2.Balance | None = ...,
         still_held: _builtins.int | None = ...,
+        approval: Global___Approval | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_still_held", b"_still_held", "balance", b"balance", "still_held", b"still_held", "transfer", b"transfer"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_still_held", b"_still_held", "approval", b"approval", "balance", b"balance", "still_held", b"still_held", "transfer", b"transfer"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_still_held", b"_still_held", "balance", b"balance", "repeated", b"repeated", "still_held", b"still_held", "transfer", b"transfer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_still_held", b"_still_held", "approval", b"approval", "balance", b"balance", "repeated", b"repeated", "still_held", b"still_held", "transfer", b"transfer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__still_held: _TypeAlias = _typing.Literal["still_held"]  # noqa: Y015
     _WhichOneofArgType__still_held: _TypeAlias = _typing.Literal["_still_held", b"_still_held"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__still_held) -> _WhichOneofReturnType__still_held | None: ...
 
 Global___MakeTransferResponse: _TypeAlias = MakeTransferResponse  # noqa: Y015
+
+@_typing.final
+class Approval(_message.Message):
+    """A transfer that is too large for one operator alone."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    OPERATOR_FIELD_NUMBER: _builtins.int
+    KEY_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    TAKE_ALL_FIELD_NUMBER: _builtins.int
+    SWEEP_FIELD_NUMBER: _builtins.int
+    ASKED_AT_MS_FIELD_NUMBER: _builtins.int
+    DECIDED_BY_FIELD_NUMBER: _builtins.int
+    DECIDED_AT_MS_FIELD_NUMBER: _builtins.int
+    id: _builtins.int
+    state: _builtins.str
+    """"waiting", "approved" or "rejected"."""
+    operator: _builtins.str
+    """Who asked, with what key, and why. The gateway adds the reason."""
+    key: _builtins.str
+    reason: _builtins.str
+    player_id: _builtins.str
+    amount: _builtins.int
+    """With `take_all`, what that came to when it was asked for."""
+    take_all: _builtins.bool
+    sweep: _builtins.bool
+    asked_at_ms: _builtins.int
+    decided_by: _builtins.str
+    decided_at_ms: _builtins.int
+    def __init__(
+        self,
+        *,
+        id: _builtins.int = ...,
+        state: _builtins.str = ...,
+        operator: _builtins.str = ...,
+        key: _builtins.str = ...,
+        reason: _builtins.str | None = ...,
+        player_id: _builtins.str = ...,
+        amount: _builtins.int = ...,
+        take_all: _builtins.bool = ...,
+        sweep: _builtins.bool = ...,
+        asked_at_ms: _builtins.int = ...,
+        decided_by: _builtins.str | None = ...,
+        decided_at_ms: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_decided_at_ms", b"_decided_at_ms", "_decided_by", b"_decided_by", "_reason", b"_reason", "decided_at_ms", b"decided_at_ms", "decided_by", b"decided_by", "reason", b"reason"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_decided_at_ms", b"_decided_at_ms", "_decided_by", b"_decided_by", "_reason", b"_reason", "amount", b"amount", "asked_at_ms", b"asked_at_ms", "decided_at_ms", b"decided_at_ms", "decided_by", b"decided_by", "id", b"id", "key", b"key", "operator", b"operator", "player_id", b"player_id", "reason", b"reason", "state", b"state", "sweep", b"sweep", "take_all", b"take_all"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__decided_at_ms: _TypeAlias = _typing.Literal["decided_at_ms"]  # noqa: Y015
+    _WhichOneofArgType__decided_at_ms: _TypeAlias = _typing.Literal["_decided_at_ms", b"_decided_at_ms"]  # noqa: Y015
+    _WhichOneofReturnType__decided_by: _TypeAlias = _typing.Literal["decided_by"]  # noqa: Y015
+    _WhichOneofArgType__decided_by: _TypeAlias = _typing.Literal["_decided_by", b"_decided_by"]  # noqa: Y015
+    _WhichOneofReturnType__reason: _TypeAlias = _typing.Literal["reason"]  # noqa: Y015
+    _WhichOneofArgType__reason: _TypeAlias = _typing.Literal["_reason", b"_reason"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__decided_at_ms) -> _WhichOneofReturnType__decided_at_ms | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__decided_by) -> _WhichOneofReturnType__decided_by | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__reason) -> _WhichOneofReturnType__reason | None: ...
+
+Global___Approval: _TypeAlias = Approval  # noqa: Y015
+
+@_typing.final
+class ListApprovalsRequest(_message.Message):
+    """A page of approvals."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATE_FIELD_NUMBER: _builtins.int
+    BEFORE_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    state: _builtins.str
+    """Empty for any."""
+    before: _builtins.int
+    """0 for the newest."""
+    limit: _builtins.int
+    def __init__(
+        self,
+        *,
+        state: _builtins.str = ...,
+        before: _builtins.int = ...,
+        limit: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["before", b"before", "limit", b"limit", "state", b"state"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListApprovalsRequest: _TypeAlias = ListApprovalsRequest  # noqa: Y015
+
+@_typing.final
+class ListApprovalsResponse(_message.Message):
+    """The approvals."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    APPROVALS_FIELD_NUMBER: _builtins.int
+    NEXT_FIELD_NUMBER: _builtins.int
+    next: _builtins.int
+    """Pass as `before` for the next page. 0 on the last."""
+    @_builtins.property
+    def approvals(self) -> _containers.RepeatedCompositeFieldContainer[Global___Approval]: ...
+    def __init__(
+        self,
+        *,
+        approvals: _abc.Iterable[Global___Approval] | None = ...,
+        next: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["approvals", b"approvals", "next", b"next"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListApprovalsResponse: _TypeAlias = ListApprovalsResponse  # noqa: Y015
+
+@_typing.final
+class DecideApprovalRequest(_message.Message):
+    """An operator's decision."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OPERATOR_TOKEN_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    APPROVE_FIELD_NUMBER: _builtins.int
+    operator_token: _builtins.str
+    id: _builtins.int
+    approve: _builtins.bool
+    def __init__(
+        self,
+        *,
+        operator_token: _builtins.str = ...,
+        id: _builtins.int = ...,
+        approve: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["approve", b"approve", "id", b"id", "operator_token", b"operator_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DecideApprovalRequest: _TypeAlias = DecideApprovalRequest  # noqa: Y015
+
+@_typing.final
+class DecideApprovalResponse(_message.Message):
+    """What came of it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    APPROVAL_FIELD_NUMBER: _builtins.int
+    REPEATED_FIELD_NUMBER: _builtins.int
+    repeated: _builtins.bool
+    """It had been decided in the same way before."""
+    @_builtins.property
+    def approval(self) -> Global___Approval: ...
+    def __init__(
+        self,
+        *,
+        approval: Global___Approval | None = ...,
+        repeated: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["approval", b"approval"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["approval", b"approval", "repeated", b"repeated"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DecideApprovalResponse: _TypeAlias = DecideApprovalResponse  # noqa: Y015
 
 @_typing.final
 class OrderTransferRequest(_message.Message):
@@ -252,16 +443,22 @@ class GetTransferResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TRANSFER_FIELD_NUMBER: _builtins.int
+    APPROVAL_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def transfer(self) -> Global___Transfer: ...
+    @_builtins.property
+    def approval(self) -> Global___Approval:
+        """Instead of it, while a second operator has yet to approve it."""
+
     def __init__(
         self,
         *,
         transfer: Global___Transfer | None = ...,
+        approval: Global___Approval | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["transfer", b"transfer"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["approval", b"approval", "transfer", b"transfer"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["transfer", b"transfer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["approval", b"approval", "transfer", b"transfer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -627,6 +824,7 @@ class GetStandingResponse(_message.Message):
     HOLDS_FIELD_NUMBER: _builtins.int
     FORCED_EXITS_FIELD_NUMBER: _builtins.int
     ARCHIVED_UNTIL_MS_FIELD_NUMBER: _builtins.int
+    LIMITS_FIELD_NUMBER: _builtins.int
     archived_until_ms: _builtins.int
     """Rounds up to this time may have been archived, and are then in no list."""
     @_builtins.property
@@ -637,6 +835,10 @@ class GetStandingResponse(_message.Message):
     def forced_exits(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Settled]:
         """The newest 100 rounds that the player ran away from."""
 
+    @_builtins.property
+    def limits(self) -> _game_pb2.OwnLimits:
+        """Only if they have ever set any."""
+
     def __init__(
         self,
         *,
@@ -644,10 +846,11 @@ class GetStandingResponse(_message.Message):
         holds: _abc.Iterable[Global___GetStandingResponse.Hold] | None = ...,
         forced_exits: _abc.Iterable[_game_pb2.Settled] | None = ...,
         archived_until_ms: _builtins.int | None = ...,
+        limits: _game_pb2.OwnLimits | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_archived_until_ms", b"_archived_until_ms", "archived_until_ms", b"archived_until_ms", "balance", b"balance"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_archived_until_ms", b"_archived_until_ms", "archived_until_ms", b"archived_until_ms", "balance", b"balance", "limits", b"limits"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_archived_until_ms", b"_archived_until_ms", "archived_until_ms", b"archived_until_ms", "balance", b"balance", "forced_exits", b"forced_exits", "holds", b"holds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_archived_until_ms", b"_archived_until_ms", "archived_until_ms", b"archived_until_ms", "balance", b"balance", "forced_exits", b"forced_exits", "holds", b"holds", "limits", b"limits"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__archived_until_ms: _TypeAlias = _typing.Literal["archived_until_ms"]  # noqa: Y015
     _WhichOneofArgType__archived_until_ms: _TypeAlias = _typing.Literal["_archived_until_ms", b"_archived_until_ms"]  # noqa: Y015

@@ -50,6 +50,16 @@ class BooksServiceStub:
                 request_serializer=jiule_dot_v1_dot_books__pb2.GetTransferRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_books__pb2.GetTransferResponse.FromString,
                 _registered_method=True)
+        self.ListApprovals = channel.unary_unary(
+                '/jiule.v1.BooksService/ListApprovals',
+                request_serializer=jiule_dot_v1_dot_books__pb2.ListApprovalsRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_books__pb2.ListApprovalsResponse.FromString,
+                _registered_method=True)
+        self.DecideApproval = channel.unary_unary(
+                '/jiule.v1.BooksService/DecideApproval',
+                request_serializer=jiule_dot_v1_dot_books__pb2.DecideApprovalRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_books__pb2.DecideApprovalResponse.FromString,
+                _registered_method=True)
         self.ReadLedger = channel.unary_unary(
                 '/jiule.v1.BooksService/ReadLedger',
                 request_serializer=jiule_dot_v1_dot_books__pb2.ReadLedgerRequest.SerializeToString,
@@ -100,7 +110,7 @@ class BooksServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def OrderTransfer(self, request, context):
-        """The same, for a request with `sweep` or `refusal`, which a wallet of release 0.1.0 would ignore.
+        """The same, for a request with fields that a wallet of release 0.1.0 would ignore.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -108,6 +118,20 @@ class BooksServiceServicer:
 
     def GetTransfer(self, request, context):
         """Finds an operator's transfer by its key, or fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListApprovals(self, request, context):
+        """Lists transfers that needed a second operator, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DecideApproval(self, request, context):
+        """Makes a waiting transfer, or rejects it. The wallet checks the operator's own token.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -179,6 +203,16 @@ def add_BooksServiceServicer_to_server(servicer, server):
                     servicer.GetTransfer,
                     request_deserializer=jiule_dot_v1_dot_books__pb2.GetTransferRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_books__pb2.GetTransferResponse.SerializeToString,
+            ),
+            'ListApprovals': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListApprovals,
+                    request_deserializer=jiule_dot_v1_dot_books__pb2.ListApprovalsRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_books__pb2.ListApprovalsResponse.SerializeToString,
+            ),
+            'DecideApproval': grpc.unary_unary_rpc_method_handler(
+                    servicer.DecideApproval,
+                    request_deserializer=jiule_dot_v1_dot_books__pb2.DecideApprovalRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_books__pb2.DecideApprovalResponse.SerializeToString,
             ),
             'ReadLedger': grpc.unary_unary_rpc_method_handler(
                     servicer.ReadLedger,
@@ -298,6 +332,60 @@ class BooksService:
             '/jiule.v1.BooksService/GetTransfer',
             jiule_dot_v1_dot_books__pb2.GetTransferRequest.SerializeToString,
             jiule_dot_v1_dot_books__pb2.GetTransferResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListApprovals(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.BooksService/ListApprovals',
+            jiule_dot_v1_dot_books__pb2.ListApprovalsRequest.SerializeToString,
+            jiule_dot_v1_dot_books__pb2.ListApprovalsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DecideApproval(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.BooksService/DecideApproval',
+            jiule_dot_v1_dot_books__pb2.DecideApprovalRequest.SerializeToString,
+            jiule_dot_v1_dot_books__pb2.DecideApprovalResponse.FromString,
             options,
             channel_credentials,
             insecure,

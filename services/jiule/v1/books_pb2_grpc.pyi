@@ -38,9 +38,13 @@ class BooksServiceStub:
     so a gateway holds nothing that can mint coins.
     """
     OrderTransfer: _grpc.UnaryUnaryMultiCallable[_books_pb2.OrderTransferRequest, _books_pb2.OrderTransferResponse]
-    """The same, for a request with `sweep` or `refusal`, which a wallet of release 0.1.0 would ignore."""
+    """The same, for a request with fields that a wallet of release 0.1.0 would ignore."""
     GetTransfer: _grpc.UnaryUnaryMultiCallable[_books_pb2.GetTransferRequest, _books_pb2.GetTransferResponse]
     """Finds an operator's transfer by its key, or fails with NOT_FOUND."""
+    ListApprovals: _grpc.UnaryUnaryMultiCallable[_books_pb2.ListApprovalsRequest, _books_pb2.ListApprovalsResponse]
+    """Lists transfers that needed a second operator, newest first."""
+    DecideApproval: _grpc.UnaryUnaryMultiCallable[_books_pb2.DecideApprovalRequest, _books_pb2.DecideApprovalResponse]
+    """Makes a waiting transfer, or rejects it. The wallet checks the operator's own token."""
     ReadLedger: _grpc.UnaryUnaryMultiCallable[_books_pb2.ReadLedgerRequest, _books_pb2.ReadLedgerResponse]
     """Lists every entry of the ledger, oldest first, and never skips one."""
     ReadStatement: _grpc.UnaryUnaryMultiCallable[_books_pb2.ReadStatementRequest, _books_pb2.ReadStatementResponse]
@@ -66,9 +70,13 @@ class BooksServiceAsyncStub(BooksServiceStub):
     so a gateway holds nothing that can mint coins.
     """
     OrderTransfer: _aio.UnaryUnaryMultiCallable[_books_pb2.OrderTransferRequest, _books_pb2.OrderTransferResponse]  # type: ignore[assignment]
-    """The same, for a request with `sweep` or `refusal`, which a wallet of release 0.1.0 would ignore."""
+    """The same, for a request with fields that a wallet of release 0.1.0 would ignore."""
     GetTransfer: _aio.UnaryUnaryMultiCallable[_books_pb2.GetTransferRequest, _books_pb2.GetTransferResponse]  # type: ignore[assignment]
     """Finds an operator's transfer by its key, or fails with NOT_FOUND."""
+    ListApprovals: _aio.UnaryUnaryMultiCallable[_books_pb2.ListApprovalsRequest, _books_pb2.ListApprovalsResponse]  # type: ignore[assignment]
+    """Lists transfers that needed a second operator, newest first."""
+    DecideApproval: _aio.UnaryUnaryMultiCallable[_books_pb2.DecideApprovalRequest, _books_pb2.DecideApprovalResponse]  # type: ignore[assignment]
+    """Makes a waiting transfer, or rejects it. The wallet checks the operator's own token."""
     ReadLedger: _aio.UnaryUnaryMultiCallable[_books_pb2.ReadLedgerRequest, _books_pb2.ReadLedgerResponse]  # type: ignore[assignment]
     """Lists every entry of the ledger, oldest first, and never skips one."""
     ReadStatement: _aio.UnaryUnaryMultiCallable[_books_pb2.ReadStatementRequest, _books_pb2.ReadStatementResponse]  # type: ignore[assignment]
@@ -103,7 +111,7 @@ class BooksServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _books_pb2.OrderTransferRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_books_pb2.OrderTransferResponse, _abc.Awaitable[_books_pb2.OrderTransferResponse]]:
-        """The same, for a request with `sweep` or `refusal`, which a wallet of release 0.1.0 would ignore."""
+        """The same, for a request with fields that a wallet of release 0.1.0 would ignore."""
 
     @_abc_1.abstractmethod
     def GetTransfer(
@@ -112,6 +120,22 @@ class BooksServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_books_pb2.GetTransferResponse, _abc.Awaitable[_books_pb2.GetTransferResponse]]:
         """Finds an operator's transfer by its key, or fails with NOT_FOUND."""
+
+    @_abc_1.abstractmethod
+    def ListApprovals(
+        self,
+        request: _books_pb2.ListApprovalsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_books_pb2.ListApprovalsResponse, _abc.Awaitable[_books_pb2.ListApprovalsResponse]]:
+        """Lists transfers that needed a second operator, newest first."""
+
+    @_abc_1.abstractmethod
+    def DecideApproval(
+        self,
+        request: _books_pb2.DecideApprovalRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_books_pb2.DecideApprovalResponse, _abc.Awaitable[_books_pb2.DecideApprovalResponse]]:
+        """Makes a waiting transfer, or rejects it. The wallet checks the operator's own token."""
 
     @_abc_1.abstractmethod
     def ReadLedger(

@@ -193,6 +193,8 @@ class _RefusalEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Refusal.Value
     REFUSAL_ROUND_ARCHIVED: _Refusal.ValueType  # 35
     REFUSAL_SWITCHED_OFF: _Refusal.ValueType  # 36
     REFUSAL_TOO_MUCH_TALK: _Refusal.ValueType  # 37
+    REFUSAL_OVER_LOSS_LIMIT: _Refusal.ValueType  # 38
+    REFUSAL_ON_BREAK: _Refusal.ValueType  # 39
 
 class Refusal(_Refusal, metaclass=_RefusalEnumTypeWrapper):
     """Why a request was refused. services/jiule/rules/refusals.py explains each."""
@@ -235,6 +237,8 @@ REFUSAL_BELOW_BETTOR_MINIMUM: Refusal.ValueType  # 34
 REFUSAL_ROUND_ARCHIVED: Refusal.ValueType  # 35
 REFUSAL_SWITCHED_OFF: Refusal.ValueType  # 36
 REFUSAL_TOO_MUCH_TALK: Refusal.ValueType  # 37
+REFUSAL_OVER_LOSS_LIMIT: Refusal.ValueType  # 38
+REFUSAL_ON_BREAK: Refusal.ValueType  # 39
 Global___Refusal: _TypeAlias = Refusal  # noqa: Y015
 
 class _PlayerKind:
@@ -380,6 +384,104 @@ class Balance(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__frozen) -> _WhichOneofReturnType__frozen | None: ...
 
 Global___Balance: _TypeAlias = Balance  # noqa: Y015
+
+@_typing.final
+class OwnLimits(_message.Message):
+    """The limits that a player has set on their own play."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LOSS_LIMIT_FIELD_NUMBER: _builtins.int
+    NEXT_FROM_MS_FIELD_NUMBER: _builtins.int
+    NEXT_LOSS_LIMIT_FIELD_NUMBER: _builtins.int
+    NET_TODAY_FIELD_NUMBER: _builtins.int
+    DAY_ENDS_AT_MS_FIELD_NUMBER: _builtins.int
+    BREAK_UNTIL_MS_FIELD_NUMBER: _builtins.int
+    REMINDER_MINUTES_FIELD_NUMBER: _builtins.int
+    loss_limit: _builtins.int
+    """The most that they may lose in a day, counting the coins that are staked or frozen."""
+    next_from_ms: _builtins.int
+    """A looser limit comes into force at this time: `next_loss_limit`, or none if that is absent."""
+    next_loss_limit: _builtins.int
+    net_today: _builtins.int
+    """Their result so far today, and when the day ends. Both are 0 until they have set something."""
+    day_ends_at_ms: _builtins.int
+    break_until_ms: _builtins.int
+    """Until then they can neither bet nor bank."""
+    reminder_minutes: _builtins.int
+    """How often their page should say how long they have played."""
+    def __init__(
+        self,
+        *,
+        loss_limit: _builtins.int | None = ...,
+        next_from_ms: _builtins.int | None = ...,
+        next_loss_limit: _builtins.int | None = ...,
+        net_today: _builtins.int = ...,
+        day_ends_at_ms: _builtins.int = ...,
+        break_until_ms: _builtins.int | None = ...,
+        reminder_minutes: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_break_until_ms", b"_break_until_ms", "_loss_limit", b"_loss_limit", "_next_from_ms", b"_next_from_ms", "_next_loss_limit", b"_next_loss_limit", "_reminder_minutes", b"_reminder_minutes", "break_until_ms", b"break_until_ms", "loss_limit", b"loss_limit", "next_from_ms", b"next_from_ms", "next_loss_limit", b"next_loss_limit", "reminder_minutes", b"reminder_minutes"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_break_until_ms", b"_break_until_ms", "_loss_limit", b"_loss_limit", "_next_from_ms", b"_next_from_ms", "_next_loss_limit", b"_next_loss_limit", "_reminder_minutes", b"_reminder_minutes", "break_until_ms", b"break_until_ms", "day_ends_at_ms", b"day_ends_at_ms", "loss_limit", b"loss_limit", "net_today", b"net_today", "next_from_ms", b"next_from_ms", "next_loss_limit", b"next_loss_limit", "reminder_minutes", b"reminder_minutes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__break_until_ms: _TypeAlias = _typing.Literal["break_until_ms"]  # noqa: Y015
+    _WhichOneofArgType__break_until_ms: _TypeAlias = _typing.Literal["_break_until_ms", b"_break_until_ms"]  # noqa: Y015
+    _WhichOneofReturnType__loss_limit: _TypeAlias = _typing.Literal["loss_limit"]  # noqa: Y015
+    _WhichOneofArgType__loss_limit: _TypeAlias = _typing.Literal["_loss_limit", b"_loss_limit"]  # noqa: Y015
+    _WhichOneofReturnType__next_from_ms: _TypeAlias = _typing.Literal["next_from_ms"]  # noqa: Y015
+    _WhichOneofArgType__next_from_ms: _TypeAlias = _typing.Literal["_next_from_ms", b"_next_from_ms"]  # noqa: Y015
+    _WhichOneofReturnType__next_loss_limit: _TypeAlias = _typing.Literal["next_loss_limit"]  # noqa: Y015
+    _WhichOneofArgType__next_loss_limit: _TypeAlias = _typing.Literal["_next_loss_limit", b"_next_loss_limit"]  # noqa: Y015
+    _WhichOneofReturnType__reminder_minutes: _TypeAlias = _typing.Literal["reminder_minutes"]  # noqa: Y015
+    _WhichOneofArgType__reminder_minutes: _TypeAlias = _typing.Literal["_reminder_minutes", b"_reminder_minutes"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__break_until_ms) -> _WhichOneofReturnType__break_until_ms | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__loss_limit) -> _WhichOneofReturnType__loss_limit | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__next_from_ms) -> _WhichOneofReturnType__next_from_ms | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__next_loss_limit) -> _WhichOneofReturnType__next_loss_limit | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__reminder_minutes) -> _WhichOneofReturnType__reminder_minutes | None: ...
+
+Global___OwnLimits: _TypeAlias = OwnLimits  # noqa: Y015
+
+@_typing.final
+class Maintenance(_message.Message):
+    """A time in which tables rest. No round begins that would still be going at its start."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    ROOM_ID_FIELD_NUMBER: _builtins.int
+    STARTS_AT_MS_FIELD_NUMBER: _builtins.int
+    ENDS_AT_MS_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    id: _builtins.int
+    room_id: _builtins.str
+    """Empty for every room."""
+    starts_at_ms: _builtins.int
+    ends_at_ms: _builtins.int
+    text: _builtins.str
+    """From the operator. Untrusted text."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.int = ...,
+        room_id: _builtins.str = ...,
+        starts_at_ms: _builtins.int = ...,
+        ends_at_ms: _builtins.int = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ends_at_ms", b"ends_at_ms", "id", b"id", "room_id", b"room_id", "starts_at_ms", b"starts_at_ms", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Maintenance: _TypeAlias = Maintenance  # noqa: Y015
 
 @_typing.final
 class Room(_message.Message):
@@ -753,6 +855,11 @@ class TableState(_message.Message):
     DEPARTURES_FIELD_NUMBER: _builtins.int
     QUEUE_AMOUNTS_FIELD_NUMBER: _builtins.int
     BANKER_AMOUNT_FIELD_NUMBER: _builtins.int
+    PAUSE_PENDING_FIELD_NUMBER: _builtins.int
+    CLOSED_FIELD_NUMBER: _builtins.int
+    MAINTENANCE_FIELD_NUMBER: _builtins.int
+    OWN_PAUSE_FIELD_NUMBER: _builtins.int
+    OWN_NOTICE_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     round: _builtins.int
     phase: Global___Phase.ValueType
@@ -778,13 +885,20 @@ class TableState(_message.Message):
     """The banker's frozen coins. All the stakes together never exceed them."""
     bet_count: _builtins.int
     paused: _builtins.bool
-    """No round follows `round` until the operator resumes the table."""
+    """The table is resting after `round`, because it is paused, closed or in maintenance."""
     notice: _builtins.str
-    """From the operator, to everyone at the table."""
+    """From the operator: the notices for everything, for the room and for the table, a line each."""
     direct_bets: _builtins.bool
     """The table learns its totals from the wallet, so gateways may send their bets straight there."""
     banker_amount: _builtins.int
     """What the banker chose to risk. With `banker_net` added, it is the most that a round freezes."""
+    pause_pending: _builtins.bool
+    """The table will pause when this round ends."""
+    closed: _builtins.bool
+    """The table is no longer in any open room, so this round is its last."""
+    own_pause: _builtins.bool
+    """The table's own part in `paused` or `pause_pending`, and in `notice`."""
+    own_notice: _builtins.str
     @_builtins.property
     def banker(self) -> Global___Player:
         """Absent when nobody banks."""
@@ -829,6 +943,10 @@ class TableState(_message.Message):
     def queue_amounts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """What each of `queue` has chosen to risk, or 0 for their whole balance."""
 
+    @_builtins.property
+    def maintenance(self) -> Global___Maintenance:
+        """The one that is under way, or else the next."""
+
     def __init__(
         self,
         *,
@@ -865,14 +983,36 @@ class TableState(_message.Message):
         departures: _abc.Iterable[Global___Departure] | None = ...,
         queue_amounts: _abc.Iterable[_builtins.int] | None = ...,
         banker_amount: _builtins.int | None = ...,
+        pause_pending: _builtins.bool | None = ...,
+        closed: _builtins.bool | None = ...,
+        maintenance: Global___Maintenance | None = ...,
+        own_pause: _builtins.bool | None = ...,
+        own_notice: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_banker_amount", b"_banker_amount", "banker", b"banker", "banker_amount", b"banker_amount", "commitment_parts", b"commitment_parts", "deal", b"deal", "early_deal", b"early_deal", "opening", b"opening", "room", b"room", "seal", b"seal"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_banker_amount", b"_banker_amount", "_closed", b"_closed", "_own_notice", b"_own_notice", "_own_pause", b"_own_pause", "_pause_pending", b"_pause_pending", "banker", b"banker", "banker_amount", b"banker_amount", "closed", b"closed", "commitment_parts", b"commitment_parts", "deal", b"deal", "early_deal", b"early_deal", "maintenance", b"maintenance", "opening", b"opening", "own_notice", b"own_notice", "own_pause", b"own_pause", "pause_pending", b"pause_pending", "room", b"room", "seal", b"seal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_banker_amount", b"_banker_amount", "banker", b"banker", "banker_amount", b"banker_amount", "banker_leaving", b"banker_leaving", "banker_net", b"banker_net", "banker_rounds_left", b"banker_rounds_left", "bet_count", b"bet_count", "closes_at_ms", b"closes_at_ms", "commitment", b"commitment", "commitment_parts", b"commitment_parts", "deal", b"deal", "delayed", b"delayed", "departures", b"departures", "direct_bets", b"direct_bets", "early_deal", b"early_deal", "epoch", b"epoch", "frozen", b"frozen", "notice", b"notice", "opening", b"opening", "paused", b"paused", "phase", b"phase", "phase_ends_at_ms", b"phase_ends_at_ms", "player_count", b"player_count", "queue", b"queue", "queue_amounts", b"queue_amounts", "retired", b"retired", "room", b"room", "round", b"round", "seal", b"seal", "server_time_ms", b"server_time_ms", "table_id", b"table_id", "totals", b"totals", "version", b"version", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_banker_amount", b"_banker_amount", "_closed", b"_closed", "_own_notice", b"_own_notice", "_own_pause", b"_own_pause", "_pause_pending", b"_pause_pending", "banker", b"banker", "banker_amount", b"banker_amount", "banker_leaving", b"banker_leaving", "banker_net", b"banker_net", "banker_rounds_left", b"banker_rounds_left", "bet_count", b"bet_count", "closed", b"closed", "closes_at_ms", b"closes_at_ms", "commitment", b"commitment", "commitment_parts", b"commitment_parts", "deal", b"deal", "delayed", b"delayed", "departures", b"departures", "direct_bets", b"direct_bets", "early_deal", b"early_deal", "epoch", b"epoch", "frozen", b"frozen", "maintenance", b"maintenance", "notice", b"notice", "opening", b"opening", "own_notice", b"own_notice", "own_pause", b"own_pause", "pause_pending", b"pause_pending", "paused", b"paused", "phase", b"phase", "phase_ends_at_ms", b"phase_ends_at_ms", "player_count", b"player_count", "queue", b"queue", "queue_amounts", b"queue_amounts", "retired", b"retired", "room", b"room", "round", b"round", "seal", b"seal", "server_time_ms", b"server_time_ms", "table_id", b"table_id", "totals", b"totals", "version", b"version", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__banker_amount: _TypeAlias = _typing.Literal["banker_amount"]  # noqa: Y015
     _WhichOneofArgType__banker_amount: _TypeAlias = _typing.Literal["_banker_amount", b"_banker_amount"]  # noqa: Y015
+    _WhichOneofReturnType__closed: _TypeAlias = _typing.Literal["closed"]  # noqa: Y015
+    _WhichOneofArgType__closed: _TypeAlias = _typing.Literal["_closed", b"_closed"]  # noqa: Y015
+    _WhichOneofReturnType__own_notice: _TypeAlias = _typing.Literal["own_notice"]  # noqa: Y015
+    _WhichOneofArgType__own_notice: _TypeAlias = _typing.Literal["_own_notice", b"_own_notice"]  # noqa: Y015
+    _WhichOneofReturnType__own_pause: _TypeAlias = _typing.Literal["own_pause"]  # noqa: Y015
+    _WhichOneofArgType__own_pause: _TypeAlias = _typing.Literal["_own_pause", b"_own_pause"]  # noqa: Y015
+    _WhichOneofReturnType__pause_pending: _TypeAlias = _typing.Literal["pause_pending"]  # noqa: Y015
+    _WhichOneofArgType__pause_pending: _TypeAlias = _typing.Literal["_pause_pending", b"_pause_pending"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__banker_amount) -> _WhichOneofReturnType__banker_amount | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__closed) -> _WhichOneofReturnType__closed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__own_notice) -> _WhichOneofReturnType__own_notice | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__own_pause) -> _WhichOneofReturnType__own_pause | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__pause_pending) -> _WhichOneofReturnType__pause_pending | None: ...
 
 Global___TableState: _TypeAlias = TableState  # noqa: Y015
 

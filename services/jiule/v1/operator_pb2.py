@@ -26,7 +26,7 @@ from jiule.v1 import books_pb2 as jiule_dot_v1_dot_books__pb2
 from jiule.v1 import game_pb2 as jiule_dot_v1_dot_game__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17jiule/v1/operator.proto\x12\x08jiule.v1\x1a\x14jiule/v1/books.proto\x1a\x13jiule/v1/game.proto\"\xb0\x01\n\x08Overview\x12\x10\n\x08operator\x18\x01 \x01(\t\x12\r\n\x05scope\x18\x02 \x01(\t\x12\x16\n\x0eserver_time_ms\x18\x03 \x01(\x03\x12$\n\x06tables\x18\x04 \x03(\x0b\x32\x14.jiule.v1.TableState\x12\x18\n\x10silent_table_ids\x18\x05 \x03(\t\x12+\n\x06totals\x18\x06 \x01(\x0b\x32\x1b.jiule.v1.GetTotalsResponse\"\xc5\x01\n\x07Profile\x12 \n\x06player\x18\x01 \x01(\x0b\x32\x10.jiule.v1.Player\x12\x10\n\x08username\x18\x02 \x01(\t\x12\x11\n\tsuspended\x18\x03 \x01(\x08\x12\x0e\n\x06\x65rased\x18\x04 \x01(\x08\x12\x15\n\rcreated_at_ms\x18\x05 \x01(\x03\x12\x14\n\x07subject\x18\x06 \x01(\tH\x00\x88\x01\x01\x12\x19\n\x0c\x63oins_locked\x18\x07 \x01(\x08H\x01\x88\x01\x01\x42\n\n\x08_subjectB\x0f\n\r_coins_locked\"\x80\x01\n\x0eSubjectBalance\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\"\n\x07\x62\x61lance\x18\x02 \x01(\x0b\x32\x11.jiule.v1.Balance\x12\x11\n\tsuspended\x18\x03 \x01(\x08\x12\x14\n\x0c\x63oins_locked\x18\x04 \x01(\x08\x12\x0e\n\x06\x65rased\x18\x05 \x01(\x08\"B\n\x0bProfileList\x12#\n\x08profiles\x18\x01 \x03(\x0b\x32\x11.jiule.v1.Profile\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\"c\n\x0cPlayerDetail\x12\"\n\x07profile\x18\x01 \x01(\x0b\x32\x11.jiule.v1.Profile\x12/\n\x08standing\x18\x02 \x01(\x0b\x32\x1d.jiule.v1.GetStandingResponse\"C\n\x0bRoundDetail\x12%\n\x06record\x18\x01 \x01(\x0b\x32\x15.jiule.v1.RoundRecord\x12\r\n\x05proof\x18\x02 \x01(\t\"\x97\x01\n\x0eOperatorAction\x12\n\n\x02id\x18\x01 \x01(\x03\x12\x10\n\x08operator\x18\x02 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x03 \x01(\t\x12\x0f\n\x07subject\x18\x04 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x05 \x01(\t\x12\x0e\n\x06reason\x18\x06 \x01(\t\x12\x0f\n\x07outcome\x18\x07 \x01(\t\x12\x15\n\rcreated_at_ms\x18\x08 \x01(\x03\"M\n\x12OperatorActionList\x12)\n\x07\x61\x63tions\x18\x01 \x03(\x0b\x32\x18.jiule.v1.OperatorAction\x12\x0c\n\x04next\x18\x02 \x01(\x03\"\x06\n\x04\x44oneb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17jiule/v1/operator.proto\x12\x08jiule.v1\x1a\x14jiule/v1/books.proto\x1a\x13jiule/v1/game.proto\"\xb0\x01\n\x08Overview\x12\x10\n\x08operator\x18\x01 \x01(\t\x12\r\n\x05scope\x18\x02 \x01(\t\x12\x16\n\x0eserver_time_ms\x18\x03 \x01(\x03\x12$\n\x06tables\x18\x04 \x03(\x0b\x32\x14.jiule.v1.TableState\x12\x18\n\x10silent_table_ids\x18\x05 \x03(\t\x12+\n\x06totals\x18\x06 \x01(\x0b\x32\x1b.jiule.v1.GetTotalsResponse\"\xb5\x02\n\x07Profile\x12 \n\x06player\x18\x01 \x01(\x0b\x32\x10.jiule.v1.Player\x12\x10\n\x08username\x18\x02 \x01(\t\x12\x11\n\tsuspended\x18\x03 \x01(\x08\x12\x0e\n\x06\x65rased\x18\x04 \x01(\x08\x12\x15\n\rcreated_at_ms\x18\x05 \x01(\x03\x12\x14\n\x07subject\x18\x06 \x01(\tH\x00\x88\x01\x01\x12\x19\n\x0c\x63oins_locked\x18\x07 \x01(\x08H\x01\x88\x01\x01\x12\x1f\n\x12suspended_until_ms\x18\x08 \x01(\x03H\x02\x88\x01\x01\x12\x1f\n\x12suspension_message\x18\t \x01(\tH\x03\x88\x01\x01\x42\n\n\x08_subjectB\x0f\n\r_coins_lockedB\x15\n\x13_suspended_until_msB\x15\n\x13_suspension_message\"I\n\x04Note\x12\n\n\x02id\x18\x01 \x01(\x03\x12\x10\n\x08operator\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x15\n\rcreated_at_ms\x18\x04 \x01(\x03\"7\n\x08NoteList\x12\x1d\n\x05notes\x18\x01 \x03(\x0b\x32\x0e.jiule.v1.Note\x12\x0c\n\x04next\x18\x02 \x01(\x03\"3\n\x0cPasswordLink\x12\x0c\n\x04link\x18\x01 \x01(\t\x12\x15\n\rexpires_at_ms\x18\x02 \x01(\x03\"\x80\x01\n\x0eSubjectBalance\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\"\n\x07\x62\x61lance\x18\x02 \x01(\x0b\x32\x11.jiule.v1.Balance\x12\x11\n\tsuspended\x18\x03 \x01(\x08\x12\x14\n\x0c\x63oins_locked\x18\x04 \x01(\x08\x12\x0e\n\x06\x65rased\x18\x05 \x01(\x08\"B\n\x0bProfileList\x12#\n\x08profiles\x18\x01 \x03(\x0b\x32\x11.jiule.v1.Profile\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\"c\n\x0cPlayerDetail\x12\"\n\x07profile\x18\x01 \x01(\x0b\x32\x11.jiule.v1.Profile\x12/\n\x08standing\x18\x02 \x01(\x0b\x32\x1d.jiule.v1.GetStandingResponse\"C\n\x0bRoundDetail\x12%\n\x06record\x18\x01 \x01(\x0b\x32\x15.jiule.v1.RoundRecord\x12\r\n\x05proof\x18\x02 \x01(\t\"\x97\x01\n\x0eOperatorAction\x12\n\n\x02id\x18\x01 \x01(\x03\x12\x10\n\x08operator\x18\x02 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x03 \x01(\t\x12\x0f\n\x07subject\x18\x04 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x05 \x01(\t\x12\x0e\n\x06reason\x18\x06 \x01(\t\x12\x0f\n\x07outcome\x18\x07 \x01(\t\x12\x15\n\rcreated_at_ms\x18\x08 \x01(\x03\"M\n\x12OperatorActionList\x12)\n\x07\x61\x63tions\x18\x01 \x03(\x0b\x32\x18.jiule.v1.OperatorAction\x12\x0c\n\x04next\x18\x02 \x01(\x03\"L\n\x04\x44one\x12\x15\n\x08repeated\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12\x14\n\x07warning\x18\x02 \x01(\tH\x01\x88\x01\x01\x42\x0b\n\t_repeatedB\n\n\x08_warningb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,19 +36,25 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_OVERVIEW']._serialized_start=81
   _globals['_OVERVIEW']._serialized_end=257
   _globals['_PROFILE']._serialized_start=260
-  _globals['_PROFILE']._serialized_end=457
-  _globals['_SUBJECTBALANCE']._serialized_start=460
-  _globals['_SUBJECTBALANCE']._serialized_end=588
-  _globals['_PROFILELIST']._serialized_start=590
-  _globals['_PROFILELIST']._serialized_end=656
-  _globals['_PLAYERDETAIL']._serialized_start=658
-  _globals['_PLAYERDETAIL']._serialized_end=757
-  _globals['_ROUNDDETAIL']._serialized_start=759
-  _globals['_ROUNDDETAIL']._serialized_end=826
-  _globals['_OPERATORACTION']._serialized_start=829
-  _globals['_OPERATORACTION']._serialized_end=980
-  _globals['_OPERATORACTIONLIST']._serialized_start=982
-  _globals['_OPERATORACTIONLIST']._serialized_end=1059
-  _globals['_DONE']._serialized_start=1061
-  _globals['_DONE']._serialized_end=1067
+  _globals['_PROFILE']._serialized_end=569
+  _globals['_NOTE']._serialized_start=571
+  _globals['_NOTE']._serialized_end=644
+  _globals['_NOTELIST']._serialized_start=646
+  _globals['_NOTELIST']._serialized_end=701
+  _globals['_PASSWORDLINK']._serialized_start=703
+  _globals['_PASSWORDLINK']._serialized_end=754
+  _globals['_SUBJECTBALANCE']._serialized_start=757
+  _globals['_SUBJECTBALANCE']._serialized_end=885
+  _globals['_PROFILELIST']._serialized_start=887
+  _globals['_PROFILELIST']._serialized_end=953
+  _globals['_PLAYERDETAIL']._serialized_start=955
+  _globals['_PLAYERDETAIL']._serialized_end=1054
+  _globals['_ROUNDDETAIL']._serialized_start=1056
+  _globals['_ROUNDDETAIL']._serialized_end=1123
+  _globals['_OPERATORACTION']._serialized_start=1126
+  _globals['_OPERATORACTION']._serialized_end=1277
+  _globals['_OPERATORACTIONLIST']._serialized_start=1279
+  _globals['_OPERATORACTIONLIST']._serialized_end=1356
+  _globals['_DONE']._serialized_start=1358
+  _globals['_DONE']._serialized_end=1434
 # @@protoc_insertion_point(module_scope)

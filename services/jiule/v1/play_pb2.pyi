@@ -683,11 +683,13 @@ class TableSummary(_message.Message):
     BANKER_FIELD_NUMBER: _builtins.int
     PLAYER_COUNT_FIELD_NUMBER: _builtins.int
     DELAYED_FIELD_NUMBER: _builtins.int
+    PAUSE_PENDING_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     phase: _game_pb2.Phase.ValueType
     paused: _builtins.bool
     player_count: _builtins.int
     delayed: _builtins.bool
+    pause_pending: _builtins.bool
     @_builtins.property
     def banker(self) -> _game_pb2.Player:
         """Absent when nobody banks."""
@@ -701,12 +703,15 @@ class TableSummary(_message.Message):
         banker: _game_pb2.Player | None = ...,
         player_count: _builtins.int = ...,
         delayed: _builtins.bool = ...,
+        pause_pending: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_pause_pending", b"_pause_pending", "banker", b"banker", "pause_pending", b"pause_pending"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["banker", b"banker", "delayed", b"delayed", "paused", b"paused", "phase", b"phase", "player_count", b"player_count", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pause_pending", b"_pause_pending", "banker", b"banker", "delayed", b"delayed", "pause_pending", b"pause_pending", "paused", b"paused", "phase", b"phase", "player_count", b"player_count", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__pause_pending: _TypeAlias = _typing.Literal["pause_pending"]  # noqa: Y015
+    _WhichOneofArgType__pause_pending: _TypeAlias = _typing.Literal["_pause_pending", b"_pause_pending"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__pause_pending) -> _WhichOneofReturnType__pause_pending | None: ...
 
 Global___TableSummary: _TypeAlias = TableSummary  # noqa: Y015
 
@@ -720,14 +725,20 @@ class RoomSummary(_message.Message):
     TABLE_COUNT_FIELD_NUMBER: _builtins.int
     PLAYER_COUNT_FIELD_NUMBER: _builtins.int
     TABLE_FIELD_NUMBER: _builtins.int
+    NOTICE_FIELD_NUMBER: _builtins.int
+    MAINTENANCE_FIELD_NUMBER: _builtins.int
     table_count: _builtins.int
     player_count: _builtins.int
+    notice: _builtins.str
+    """Those of this room alone."""
     @_builtins.property
     def room(self) -> _game_pb2.Room: ...
     @_builtins.property
     def table(self) -> Global___TableSummary:
         """The one to send a player to: the busiest that is running and is not crowded."""
 
+    @_builtins.property
+    def maintenance(self) -> _game_pb2.Maintenance: ...
     def __init__(
         self,
         *,
@@ -735,12 +746,16 @@ class RoomSummary(_message.Message):
         table_count: _builtins.int = ...,
         player_count: _builtins.int = ...,
         table: Global___TableSummary | None = ...,
+        notice: _builtins.str | None = ...,
+        maintenance: _game_pb2.Maintenance | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["room", b"room", "table", b"table"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_notice", b"_notice", "maintenance", b"maintenance", "notice", b"notice", "room", b"room", "table", b"table"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_count", b"player_count", "room", b"room", "table", b"table", "table_count", b"table_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_notice", b"_notice", "maintenance", b"maintenance", "notice", b"notice", "player_count", b"player_count", "room", b"room", "table", b"table", "table_count", b"table_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__notice: _TypeAlias = _typing.Literal["notice"]  # noqa: Y015
+    _WhichOneofArgType__notice: _TypeAlias = _typing.Literal["_notice", b"_notice"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__notice) -> _WhichOneofReturnType__notice | None: ...
 
 Global___RoomSummary: _TypeAlias = RoomSummary  # noqa: Y015
 
@@ -752,21 +767,31 @@ class RoomList(_message.Message):
 
     ROOMS_FIELD_NUMBER: _builtins.int
     REFRESH_AFTER_MS_FIELD_NUMBER: _builtins.int
+    NOTICE_FIELD_NUMBER: _builtins.int
+    MAINTENANCE_FIELD_NUMBER: _builtins.int
     refresh_after_ms: _builtins.int
     """How long to wait before asking again. A longer list has a longer wait."""
+    notice: _builtins.str
+    """Those of every room."""
     @_builtins.property
     def rooms(self) -> _containers.RepeatedCompositeFieldContainer[Global___RoomSummary]: ...
+    @_builtins.property
+    def maintenance(self) -> _game_pb2.Maintenance: ...
     def __init__(
         self,
         *,
         rooms: _abc.Iterable[Global___RoomSummary] | None = ...,
         refresh_after_ms: _builtins.int = ...,
+        notice: _builtins.str | None = ...,
+        maintenance: _game_pb2.Maintenance | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_notice", b"_notice", "maintenance", b"maintenance", "notice", b"notice"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["refresh_after_ms", b"refresh_after_ms", "rooms", b"rooms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_notice", b"_notice", "maintenance", b"maintenance", "notice", b"notice", "refresh_after_ms", b"refresh_after_ms", "rooms", b"rooms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__notice: _TypeAlias = _typing.Literal["notice"]  # noqa: Y015
+    _WhichOneofArgType__notice: _TypeAlias = _typing.Literal["_notice", b"_notice"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__notice) -> _WhichOneofReturnType__notice | None: ...
 
 Global___RoomList: _TypeAlias = RoomList  # noqa: Y015
 

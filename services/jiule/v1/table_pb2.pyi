@@ -420,25 +420,40 @@ class ControlRequest(_message.Message):
     TABLE_ID_FIELD_NUMBER: _builtins.int
     PAUSED_FIELD_NUMBER: _builtins.int
     NOTICE_FIELD_NUMBER: _builtins.int
+    EXPECTED_PAUSED_FIELD_NUMBER: _builtins.int
+    EXPECTED_NOTICE_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     paused: _builtins.bool
     """Takes effect when the round ends."""
     notice: _builtins.str
+    expected_paused: _builtins.bool
+    """The change fails if one of these is given, and is not so."""
+    expected_notice: _builtins.str
     def __init__(
         self,
         *,
         table_id: _builtins.str = ...,
         paused: _builtins.bool | None = ...,
         notice: _builtins.str | None = ...,
+        expected_paused: _builtins.bool | None = ...,
+        expected_notice: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_notice", b"_notice", "_paused", b"_paused", "notice", b"notice", "paused", b"paused"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_notice", b"_expected_notice", "_expected_paused", b"_expected_paused", "_notice", b"_notice", "_paused", b"_paused", "expected_notice", b"expected_notice", "expected_paused", b"expected_paused", "notice", b"notice", "paused", b"paused"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_notice", b"_notice", "_paused", b"_paused", "notice", b"notice", "paused", b"paused", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_notice", b"_expected_notice", "_expected_paused", b"_expected_paused", "_notice", b"_notice", "_paused", b"_paused", "expected_notice", b"expected_notice", "expected_paused", b"expected_paused", "notice", b"notice", "paused", b"paused", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__expected_notice: _TypeAlias = _typing.Literal["expected_notice"]  # noqa: Y015
+    _WhichOneofArgType__expected_notice: _TypeAlias = _typing.Literal["_expected_notice", b"_expected_notice"]  # noqa: Y015
+    _WhichOneofReturnType__expected_paused: _TypeAlias = _typing.Literal["expected_paused"]  # noqa: Y015
+    _WhichOneofArgType__expected_paused: _TypeAlias = _typing.Literal["_expected_paused", b"_expected_paused"]  # noqa: Y015
     _WhichOneofReturnType__notice: _TypeAlias = _typing.Literal["notice"]  # noqa: Y015
     _WhichOneofArgType__notice: _TypeAlias = _typing.Literal["_notice", b"_notice"]  # noqa: Y015
     _WhichOneofReturnType__paused: _TypeAlias = _typing.Literal["paused"]  # noqa: Y015
     _WhichOneofArgType__paused: _TypeAlias = _typing.Literal["_paused", b"_paused"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__expected_notice) -> _WhichOneofReturnType__expected_notice | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__expected_paused) -> _WhichOneofReturnType__expected_paused | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__notice) -> _WhichOneofReturnType__notice | None: ...
     @_typing.overload
@@ -452,14 +467,29 @@ class ControlResponse(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    REPEATED_FIELD_NUMBER: _builtins.int
+    WARNING_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    repeated: _builtins.bool
+    """It was already so."""
+    warning: _builtins.str
+    """Why a table that was resumed still rests."""
+    @_builtins.property
+    def state(self) -> _game_pb2.TableState: ...
     def __init__(
         self,
+        *,
+        repeated: _builtins.bool = ...,
+        warning: _builtins.str | None = ...,
+        state: _game_pb2.TableState | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_warning", b"_warning", "state", b"state", "warning", b"warning"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_warning", b"_warning", "repeated", b"repeated", "state", b"state", "warning", b"warning"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__warning: _TypeAlias = _typing.Literal["warning"]  # noqa: Y015
+    _WhichOneofArgType__warning: _TypeAlias = _typing.Literal["_warning", b"_warning"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__warning) -> _WhichOneofReturnType__warning | None: ...
 
 Global___ControlResponse: _TypeAlias = ControlResponse  # noqa: Y015
 

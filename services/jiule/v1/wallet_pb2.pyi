@@ -159,6 +159,69 @@ class GetTopUpResponse(_message.Message):
 Global___GetTopUpResponse: _TypeAlias = GetTopUpResponse  # noqa: Y015
 
 @_typing.final
+class SetLimitsRequest(_message.Message):
+    """What is absent stays as it is, and 0 means none."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    LOSS_LIMIT_FIELD_NUMBER: _builtins.int
+    BREAK_MINUTES_FIELD_NUMBER: _builtins.int
+    REMINDER_MINUTES_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    loss_limit: _builtins.int
+    break_minutes: _builtins.int
+    reminder_minutes: _builtins.int
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+        loss_limit: _builtins.int | None = ...,
+        break_minutes: _builtins.int | None = ...,
+        reminder_minutes: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_break_minutes", b"_break_minutes", "_loss_limit", b"_loss_limit", "_reminder_minutes", b"_reminder_minutes", "break_minutes", b"break_minutes", "loss_limit", b"loss_limit", "reminder_minutes", b"reminder_minutes"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_break_minutes", b"_break_minutes", "_loss_limit", b"_loss_limit", "_reminder_minutes", b"_reminder_minutes", "break_minutes", b"break_minutes", "loss_limit", b"loss_limit", "player_id", b"player_id", "reminder_minutes", b"reminder_minutes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__break_minutes: _TypeAlias = _typing.Literal["break_minutes"]  # noqa: Y015
+    _WhichOneofArgType__break_minutes: _TypeAlias = _typing.Literal["_break_minutes", b"_break_minutes"]  # noqa: Y015
+    _WhichOneofReturnType__loss_limit: _TypeAlias = _typing.Literal["loss_limit"]  # noqa: Y015
+    _WhichOneofArgType__loss_limit: _TypeAlias = _typing.Literal["_loss_limit", b"_loss_limit"]  # noqa: Y015
+    _WhichOneofReturnType__reminder_minutes: _TypeAlias = _typing.Literal["reminder_minutes"]  # noqa: Y015
+    _WhichOneofArgType__reminder_minutes: _TypeAlias = _typing.Literal["_reminder_minutes", b"_reminder_minutes"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__break_minutes) -> _WhichOneofReturnType__break_minutes | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__loss_limit) -> _WhichOneofReturnType__loss_limit | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__reminder_minutes) -> _WhichOneofReturnType__reminder_minutes | None: ...
+
+Global___SetLimitsRequest: _TypeAlias = SetLimitsRequest  # noqa: Y015
+
+@_typing.final
+class SetLimitsResponse(_message.Message):
+    """The limits afterwards."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LIMITS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def limits(self) -> _game_pb2.OwnLimits: ...
+    def __init__(
+        self,
+        *,
+        limits: _game_pb2.OwnLimits | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetLimitsResponse: _TypeAlias = SetLimitsResponse  # noqa: Y015
+
+@_typing.final
 class SeatBankerRequest(_message.Message):
     """One turn of choosing a banker. No candidates leaves the bank vacant."""
 
@@ -637,15 +700,18 @@ class GetAccountRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PLAYER_ID_FIELD_NUMBER: _builtins.int
+    WITH_LIMITS_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
+    with_limits: _builtins.bool
     def __init__(
         self,
         *,
         player_id: _builtins.str = ...,
+        with_limits: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id", "with_limits", b"with_limits"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -659,8 +725,13 @@ class GetAccountResponse(_message.Message):
 
     BALANCE_FIELD_NUMBER: _builtins.int
     BANKING_TABLE_ID_FIELD_NUMBER: _builtins.int
+    MAY_RISK_FIELD_NUMBER: _builtins.int
+    ON_BREAK_FIELD_NUMBER: _builtins.int
     banking_table_id: _builtins.str
     """Where the player has the bank, if anywhere."""
+    may_risk: _builtins.int
+    """With limits: how many more coins the player's loss limit lets them risk, if they have one."""
+    on_break: _builtins.bool
     @_builtins.property
     def balance(self) -> _game_pb2.Balance: ...
     def __init__(
@@ -668,12 +739,16 @@ class GetAccountResponse(_message.Message):
         *,
         balance: _game_pb2.Balance | None = ...,
         banking_table_id: _builtins.str = ...,
+        may_risk: _builtins.int | None = ...,
+        on_break: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_may_risk", b"_may_risk", "balance", b"balance", "may_risk", b"may_risk"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "banking_table_id", b"banking_table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_may_risk", b"_may_risk", "balance", b"balance", "banking_table_id", b"banking_table_id", "may_risk", b"may_risk", "on_break", b"on_break"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__may_risk: _TypeAlias = _typing.Literal["may_risk"]  # noqa: Y015
+    _WhichOneofArgType__may_risk: _TypeAlias = _typing.Literal["_may_risk", b"_may_risk"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__may_risk) -> _WhichOneofReturnType__may_risk | None: ...
 
 Global___GetAccountResponse: _TypeAlias = GetAccountResponse  # noqa: Y015
 

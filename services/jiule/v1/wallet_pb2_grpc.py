@@ -50,6 +50,11 @@ class WalletServiceStub:
                 request_serializer=jiule_dot_v1_dot_wallet__pb2.GetTopUpRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_wallet__pb2.GetTopUpResponse.FromString,
                 _registered_method=True)
+        self.SetLimits = channel.unary_unary(
+                '/jiule.v1.WalletService/SetLimits',
+                request_serializer=jiule_dot_v1_dot_wallet__pb2.SetLimitsRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_wallet__pb2.SetLimitsResponse.FromString,
+                _registered_method=True)
         self.SeatBanker = channel.unary_unary(
                 '/jiule.v1.WalletService/SeatBanker',
                 request_serializer=jiule_dot_v1_dot_wallet__pb2.SeatBankerRequest.SerializeToString,
@@ -147,6 +152,13 @@ class WalletServiceServicer:
 
     def GetTopUp(self, request, context):
         """Says when a player's next top-up is due.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetLimits(self, request, context):
+        """Changes the limits that a player has set on their own play, if asked to, and returns them.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -275,6 +287,11 @@ def add_WalletServiceServicer_to_server(servicer, server):
                     servicer.GetTopUp,
                     request_deserializer=jiule_dot_v1_dot_wallet__pb2.GetTopUpRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_wallet__pb2.GetTopUpResponse.SerializeToString,
+            ),
+            'SetLimits': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetLimits,
+                    request_deserializer=jiule_dot_v1_dot_wallet__pb2.SetLimitsRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_wallet__pb2.SetLimitsResponse.SerializeToString,
             ),
             'SeatBanker': grpc.unary_unary_rpc_method_handler(
                     servicer.SeatBanker,
@@ -434,6 +451,33 @@ class WalletService:
             '/jiule.v1.WalletService/GetTopUp',
             jiule_dot_v1_dot_wallet__pb2.GetTopUpRequest.SerializeToString,
             jiule_dot_v1_dot_wallet__pb2.GetTopUpResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetLimits(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.WalletService/SetLimits',
+            jiule_dot_v1_dot_wallet__pb2.SetLimitsRequest.SerializeToString,
+            jiule_dot_v1_dot_wallet__pb2.SetLimitsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -39,6 +39,8 @@ class WalletServiceStub:
     """Gives a player who is broke the day's top-up, once."""
     GetTopUp: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.GetTopUpRequest, _wallet_pb2.GetTopUpResponse]
     """Says when a player's next top-up is due."""
+    SetLimits: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.SetLimitsRequest, _wallet_pb2.SetLimitsResponse]
+    """Changes the limits that a player has set on their own play, if asked to, and returns them."""
     SeatBanker: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.SeatBankerRequest, _wallet_pb2.SeatBankerResponse]
     """Gives a table's bank to the first candidate who may have it."""
     OpenRound: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.OpenRoundRequest, _wallet_pb2.OpenRoundResponse]
@@ -83,6 +85,8 @@ class WalletServiceAsyncStub(WalletServiceStub):
     """Gives a player who is broke the day's top-up, once."""
     GetTopUp: _aio.UnaryUnaryMultiCallable[_wallet_pb2.GetTopUpRequest, _wallet_pb2.GetTopUpResponse]  # type: ignore[assignment]
     """Says when a player's next top-up is due."""
+    SetLimits: _aio.UnaryUnaryMultiCallable[_wallet_pb2.SetLimitsRequest, _wallet_pb2.SetLimitsResponse]  # type: ignore[assignment]
+    """Changes the limits that a player has set on their own play, if asked to, and returns them."""
     SeatBanker: _aio.UnaryUnaryMultiCallable[_wallet_pb2.SeatBankerRequest, _wallet_pb2.SeatBankerResponse]  # type: ignore[assignment]
     """Gives a table's bank to the first candidate who may have it."""
     OpenRound: _aio.UnaryUnaryMultiCallable[_wallet_pb2.OpenRoundRequest, _wallet_pb2.OpenRoundResponse]  # type: ignore[assignment]
@@ -142,6 +146,14 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_wallet_pb2.GetTopUpResponse, _abc.Awaitable[_wallet_pb2.GetTopUpResponse]]:
         """Says when a player's next top-up is due."""
+
+    @_abc_1.abstractmethod
+    def SetLimits(
+        self,
+        request: _wallet_pb2.SetLimitsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wallet_pb2.SetLimitsResponse, _abc.Awaitable[_wallet_pb2.SetLimitsResponse]]:
+        """Changes the limits that a player has set on their own play, if asked to, and returns them."""
 
     @_abc_1.abstractmethod
     def SeatBanker(

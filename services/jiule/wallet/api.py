@@ -19,7 +19,7 @@ from jiule.runtime.rpc.wire import (
 )
 from jiule.v1 import wallet_pb2 as pb
 from jiule.v1.wallet_pb2_grpc import WalletServiceServicer
-from jiule.wallet import betting, ledger, rounds, store
+from jiule.wallet import betting, ledger, limit_changes, rounds, store
 from jiule.wallet.bet_proofs import BetProofs
 from jiule.wallet.payment import Payments
 from jiule.wallet.stakes import LATER, JudgedBatch
@@ -32,13 +32,15 @@ _PAUSE_SECONDS: Final = 0.02
 CALLERS: Final = {
     "table": {
         "SeatBanker", "OpenRound", "PlaceBets", "RefuseBets", "CloseRound", "DecideRound",
-        "SettleRound", "GetAccount", "ReadStakes",
+        "SettleRound", "GetAccount", "ReadStakes", "CheckOperator",
     },
     "gateway": {
         "OpenAccount", "TopUp", "GetAccount", "CatchUp", "GetResults", "ListResults",
         "ListEntries", "ProveBets", "MakeTransfer", "GetTransfer", "ReadLedger", "GetStanding",
         "ListBets", "ListRoundResults", "GetTotals", "PlaceBets", "RefuseBets", "GetTopUp",
-        "GetLeaderboard", "ReadStatement", "RecordNews", "OrderTransfer",
+        "GetLeaderboard", "ReadStatement", "RecordNews", "OrderTransfer", "SetLimits",
+        "ListApprovals", "DecideApproval", "CheckOperator", "ListOperators", "AddOperator",
+        "RemoveOperator", "BeginSignIn", "FinishSignIn", "GetActivity", "FindPassing",
     },
 }  # fmt: skip
 
@@ -75,6 +77,15 @@ class WalletApi(WalletServiceServicer):
         async with self._database.browsing() as connection:
             due_in_ms = await ledger.ms_until_top_up(connection, request.player_id)
         return pb.GetTopUpResponse(due_in_ms=due_in_ms)
+
+    async def SetLimits(
+        self, request: pb.SetLimitsRequest, context: Context
+    ) -> pb.SetLimitsResponse:
+        offset = self._settings.crowd.utc_offset_minutes
+        async with self._database.transaction() as connection:
+            return pb.SetLimitsResponse(
+                limits=await limit_changes.change(connection, request, offset)
+            )
 
     async def SeatBanker(
         self, request: pb.SeatBankerRequest, context: Context
@@ -162,7 +173,15 @@ class WalletApi(WalletServiceServicer):
         self, request: pb.GetAccountRequest, context: Context
     ) -> pb.GetAccountResponse:
         async with self._database.statements() as connection:
-            return await history.account(connection, request.player_id)
+            account = await history.account(connection, request.player_id)
+            if request.with_limits:
+                for leeway in (
+                    await store.limits.leeways(connection, [request.player_id])
+                ).values():
+                    account.on_break = leeway.on_break
+                    if leeway.most_held is not None:
+                        account.may_risk = max(0, leeway.most_held - account.balance.held)
+        return account
 
     async def CatchUp(self, request: pb.CatchUpRequest, context: Context) -> pb.CatchUpResponse:
         async with self._database.transaction(snapshot=True) as connection:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from jiule.rules.areas import MAX_COINS
 from jiule.rules.players import house_id
 from jiule.rules.room import Room
+from jiule.wallet.own_limits import NO_LIMITS, Leeway
 from jiule.wallet.stakes import Account
 
 
@@ -21,6 +22,7 @@ class Bank:
 
 class Candidate(NamedTuple):
     available: int
+    """As far as the player's own limits let them be risked."""
     banking_table_id: str | None
     ran_away: bool
 
@@ -51,8 +53,8 @@ def possible_bankers(bank: Bank, wanted_id: str, room: Room) -> list[str]:
     return player + ([house_id(bank.table_id)] if room.house_banks else [])
 
 
-def coins_to_freeze(account: Account, room: Room) -> int:
+def coins_to_freeze(account: Account, room: Room, leeway: Leeway = NO_LIMITS) -> int:
     """0 if the account cannot bank."""
-    if account.available < room.banker_minimum:
+    if (coins := leeway.may_risk(account.held, account.available)) < room.banker_minimum:
         return 0
-    return min(account.available, account.headroom, room.table_limit or MAX_COINS)
+    return min(coins, account.headroom, room.table_limit or MAX_COINS)

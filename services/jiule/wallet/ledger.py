@@ -45,7 +45,7 @@ async def mint(
 async def open_account(
     connection: Connection, player_id: str, starting_coins: int, subject: str = ""
 ) -> Account:
-    account = await _lock_players_account(connection, player_id)
+    account = await lock_players_account(connection, player_id)
     if subject:
         await store.players.add_subject(connection, player_id, subject)
     if coins := min(starting_coins, account.headroom):
@@ -57,7 +57,7 @@ async def top_up(
     connection: Connection, player_id: str, offer: TopUpSettings | None
 ) -> tuple[Account, bool]:
     """Also says whether coins were granted."""
-    account = await _lock_players_account(connection, player_id)
+    account = await lock_players_account(connection, player_id)
     # Held coins count, or staking everything would look like being broke.
     if offer is None or account.balance >= offer.below or offer.coins > account.headroom:
         return account, False
@@ -101,7 +101,7 @@ async def move_house(connection: Connection, old_id: str, new_id: str) -> int:
     return coins
 
 
-async def _lock_players_account(connection: Connection, player_id: str) -> Account:
+async def lock_players_account(connection: Connection, player_id: str) -> Account:
     if not is_players_id(player_id):
         raise Conflict("that is not a player's id")
     return (await store.accounts.lock(connection, [player_id]))[player_id]

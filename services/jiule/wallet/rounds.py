@@ -11,6 +11,7 @@ from jiule.rules.room import Room
 from jiule.runtime.errors import Conflict
 from jiule.runtime.postgres.database import Connection
 from jiule.wallet import banking, ledger, store
+from jiule.wallet.own_limits import NO_LIMITS
 from jiule.wallet.settlement import banker_net_of
 from jiule.wallet.stakes import BettingRound, RoundState
 from jiule.wallet.store.rounds import StoredRound
@@ -50,10 +51,11 @@ async def open_round(
     accounts = await store.accounts.lock(connection, candidate_ids)
     if room.house_banks:
         await ledger.fund_house(connection, house, accounts[house], room.house_coins)
+    leeways = await store.limits.leeways(connection, [banker_id]) if banker_id else {}
     betting = BettingRound(room=room, closes_at_ms=closes_at_ms)
     for candidate_id in candidate_ids:
         account = accounts[candidate_id]
-        if frozen := banking.coins_to_freeze(account, room):
+        if frozen := banking.coins_to_freeze(account, room, leeways.get(candidate_id, NO_LIMITS)):
             betting.banker_id, betting.frozen = candidate_id, frozen
             account.change(held=frozen)
             await store.accounts.save(connection, {candidate_id: account})

@@ -9,12 +9,18 @@ from jiule.rules.areas import MAX_COINS, NO_STAKES
 from jiule.rules.bets import Bet, Exit, Move, flaw_of
 from jiule.rules.refusals import Refusal
 from jiule.rules.room import Room, limit_broken_by
+from jiule.wallet.own_limits import NO_LIMITS, Leeway
 
 MAX_REFUSALS: Final = 1000
 """How many refusals are stored for one player in one round."""
 
 _FOR_WANT_OF_PAYMENT: Final = frozenset(
-    {Refusal.NOT_ENOUGH_COINS, Refusal.BELOW_BETTOR_MINIMUM, Refusal.OVER_BALANCE_LIMIT}
+    {
+        Refusal.NOT_ENOUGH_COINS,
+        Refusal.BELOW_BETTOR_MINIMUM,
+        Refusal.OVER_BALANCE_LIMIT,
+        Refusal.OVER_LOSS_LIMIT,
+    }
 )
 
 
@@ -78,6 +84,7 @@ class Participant:
     """The player ran away as banker, at any table, and that round has not ended."""
     awaits_payment: bool = False
     """A decided round, at any table, has yet to pay the player."""
+    leeway: Leeway = NO_LIMITS
 
 
 class Verdict(NamedTuple):
@@ -115,6 +122,8 @@ def refusal_for(bet: Bet, round: BettingRound, bettor: Participant) -> Refusal |
         return Refusal.BANKER_CANNOT_BET
     if bettor.ran_away or bettor.ran_away_as_banker:
         return Refusal.RAN_AWAY
+    if bettor.leeway.on_break:
+        return Refusal.ON_BREAK
     if refusal := limit_broken_by(
         bet,
         round.room,
@@ -127,6 +136,8 @@ def refusal_for(bet: Bet, round: BettingRound, bettor: Participant) -> Refusal |
         return refusal
     if bet.amount > bettor.account.headroom:
         return Refusal.OVER_BALANCE_LIMIT
+    if (most := bettor.leeway.most_held) is not None and bettor.account.held + bet.amount > most:
+        return Refusal.OVER_LOSS_LIMIT
     return None
 
 

@@ -8,11 +8,14 @@ from jiule.runtime.errors import Unavailable
 from jiule.runtime.events.outbox import Outbox
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.process.service import Service
-from jiule.wallet import operator_transfers
+from jiule.wallet.operators import transfers
+from jiule.wallet.operators.staff import Staff
+from jiule.wallet.reports import tally
 from jiule.wallet.store import feed, reports, rounds, standings
 
 _COUNTING_SECONDS: Final = 60
 _SWEEP_SECONDS: Final = 0.5
+_TALLY_SECONDS: Final = 3
 
 
 async def keep_for_ever(service: Service, database: Database) -> None:
@@ -45,13 +48,23 @@ async def rank_for_ever(service: Service, database: Database) -> None:
                 await standings.count_new_rounds(connection, table_ids, offset)
 
 
-async def sweep_for_ever(service: Service, database: Database, outbox: Outbox) -> None:
+async def tally_for_ever(service: Service, database: Database) -> None:
+    """With a backlog, as after an upgrade, it works for half of the time."""
+    clock, offset = asyncio.get_running_loop().time, service.settings.crowd.utc_offset_minutes
+    while True:
+        started, behind = clock(), False
+        with suppress(Unavailable):
+            behind = await tally.count_some(database, offset)
+        await asyncio.sleep(clock() - started if behind else _TALLY_SECONDS)
+
+
+async def sweep_for_ever(database: Database, outbox: Outbox, staff: Staff) -> None:
     """Apart from settlement, which therefore never waits for a withdrawal."""
     while True:
         swept = 0
         with suppress(Unavailable):
             async with database.transaction() as connection:
-                swept = await operator_transfers.sweep(connection, service.settings.operators)
+                swept = await transfers.sweep(connection, staff)
         if swept:
             outbox.nudge()
         await asyncio.sleep(0.02 if swept else _SWEEP_SECONDS)

@@ -9,6 +9,7 @@ from jiule.rules.refusals import Refusal
 from jiule.rules.room import explain
 from jiule.runtime.rpc.wire import REFUSALS
 from jiule.v1 import game_pb2 as pb
+from jiule.wallet.own_limits import Limits
 from jiule.wallet.stakes import LATER, Account, JudgedBatch
 
 
@@ -19,6 +20,19 @@ def balance_to_wire(account: Account) -> pb.Balance:
 def fill_balance(wire: pb.Balance, account: Account) -> None:
     """For long lists, where nesting constructors would cost several times as much."""
     wire.available, wire.held, wire.version = account.available, account.held, account.version
+
+
+def limits_to_wire(limits: Limits, now_ms: int) -> pb.OwnLimits:
+    limits = limits.at(now_ms)
+    return pb.OwnLimits(
+        loss_limit=limits.loss_limit,
+        next_from_ms=limits.next_from_ms,
+        next_loss_limit=limits.next_loss_limit,
+        net_today=limits.day_net,
+        day_ends_at_ms=limits.day_ends_at_ms,
+        break_until_ms=limits.break_until_ms if limits.break_until_ms > now_ms else None,
+        reminder_minutes=limits.reminder_minutes,
+    )
 
 
 def move_from_wire(move: pb.Move) -> Move:

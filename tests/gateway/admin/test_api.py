@@ -124,6 +124,7 @@ async def test_every_answer_fits_the_openapi_document_and_none_shows_unrevealed_
     await player.bet("t", round, SHUN, 100), await player.bet("t", round, SHUN, 1)
     await player.wait_for(lambda: player.tables["t"].round > round)
     await transfer(site, key="k", playerId=player.player_id, amount=1)
+    await site.operate("POST", f"/v1/players/{player.player_id}/notes", {"text": "问过"})
     for operation in OPERATIONS:
         if operation.method == "GET" and operation.response:
             path = operation.path.format(

@@ -26,7 +26,7 @@ class Gateway(list):
 
     def __init__(self, owners_state):
         self.owners_state, self.reports = owners_state, []
-        self.table = LiveTable("t", 30_000, self, self)
+        self.table = LiveTable("t", self, self)
         self.tasks = [asyncio.create_task(one) for one in self.table.work(lambda *_: None)]
 
     def __len__(self):

@@ -9,11 +9,16 @@ from jiule.runtime.errors import SetupError
 from jiule.runtime.settings import model as module
 from jiule.runtime.settings.file import load_settings
 from jiule.runtime.settings.model import Settings
+from jiule.table.rooms.catalog import Catalog
 from tests.harness.command import jiule
 from tests.harness.proofs import chain_of_proofs
 from tests.harness.tools import ROOT
 
 TEXT = "starting_coins: 5\nrooms:\n  - {id: a, name: 百人场, betting_seconds: 0.5, tables: 2}\n"
+
+
+def tables_in(settings):
+    return {table_id: orders.room for table_id, orders in Catalog(settings, 0).tables.items()}
 
 
 def load(tmp_path, data):
@@ -23,7 +28,7 @@ def load(tmp_path, data):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
 def test_a_file_saved_on_windows_works(tmp_path, encoding):
-    tables = dict(load(tmp_path, TEXT.replace("\n", "\r\n").encode(encoding)).tables())
+    tables = tables_in(load(tmp_path, TEXT.replace("\n", "\r\n").encode(encoding)))
     assert list(tables) == ["a.1", "a.2"]
     assert (tables["a.1"].name, tables["a.1"].betting_ms) == ("百人场", 500)
 
@@ -102,11 +107,14 @@ def test_a_chip_that_a_room_cannot_offer_gets_a_warning(tmp_path, caplog):
 
 def test_a_room_has_its_own_chips_or_else_the_brands(tmp_path):
     text = "brand: {chips: [500, 100]}\nrooms: [{id: a}, {id: b, chips: [9000, 200]}]"
-    assert [room.chips for _, room in load(tmp_path, text).tables()] == [(100, 500), (200, 9000)]
+    assert [room.chips for room in tables_in(load(tmp_path, text)).values()] == [
+        (100, 500),
+        (200, 9000),
+    ]
 
 
 def test_by_default_there_are_two_halls():
-    minimums = {table_id: room.banker_minimum for table_id, room in Settings().tables()}
+    minimums = {table_id: room.banker_minimum for table_id, room in tables_in(Settings()).items()}
     assert minimums == {"hall-1": 100_000_000, "hall-2": 50_000_000}
 
 

@@ -7,6 +7,8 @@ export class Problem extends Error {
     detail: string,
     /** For programs, where the status does not say enough. */
     readonly reason = "",
+    /** The whole problem, with any other members that it has. */
+    readonly members: Record<string, unknown> = {},
   ) {
     super(detail);
   }
@@ -44,7 +46,8 @@ export async function send(url: string, options: RequestOptions = {}): Promise<R
   }
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
-  throw new Problem(response.status, problem.detail ?? response.statusText, problem.reason);
+  const detail = problem.detail ?? response.statusText;
+  throw new Problem(response.status, detail, problem.reason, problem);
 }
 
 export async function request<Body>(url: string, options?: RequestOptions): Promise<Body> {

@@ -30,11 +30,12 @@ export function Overview() {
   const status = (state: TableState) => {
     if (state.retired) return t("已永久关闭", "Retired");
     if (state.paused) return t("已暂停", "Paused");
+    if (state.pausePending) return t("本局后暂停", "Pausing");
     return stuck(state) ? <b class="bad">{t("卡住", "Stuck")}</b> : phaseName(state.phase);
   };
   const problems = [
     error && t("网关没有响应", "The gateway does not answer"),
-    !totals && t("钱包没有响应", "The wallet does not answer"),
+    !totals && value.scope !== "support" && t("钱包没有响应", "The wallet does not answer"),
     troubled.length && t("卡住的牌桌：", "Stuck tables: ") + troubled.slice(0, 10).join(", "),
   ].filter(Boolean);
   return (
@@ -89,8 +90,8 @@ function Controls({ state }: { state: TableState }) {
   return (
     <div class="row">
       <Action
-        label={state.paused ? t("恢复", "Resume") : t("本局后暂停", "Pause after round")}
-        run={(fields) => act(`${path}/${state.paused ? "resume" : "pause"}`, fields)}
+        label={state.ownPause ? t("恢复", "Resume") : t("本局后暂停", "Pause after round")}
+        run={(fields) => act(`${path}/${state.ownPause ? "resume" : "pause"}`, fields)}
       />
       <Action label={t("公告", "Notice")} run={(fields) => act(`${path}/notice`, fields)}>
         <label>

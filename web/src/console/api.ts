@@ -1,15 +1,26 @@
 import { type DescMessage, fromJson, type JsonValue } from "@bufbuild/protobuf";
 import { effect, signal } from "@preact/signals";
 import { Problem, request, send } from "../client/http";
+import { t } from "../shared/language";
 
 // The link that `jiule up` prints carries the token. It is kept for this tab only.
 const linked = /^#token=(\w+)/.exec(location.hash)?.[1];
-if (linked) history.replaceState(null, "", "#/");
+/** Why signing in with the company's provider failed. */
+export const signInFailure = /^#refused=(\w+)/.exec(location.hash)?.[1];
+if (linked || signInFailure) history.replaceState(null, "", "#/");
 
 export const token = signal(linked ?? sessionStorage.getItem("token") ?? "");
 export const refused = signal(false);
 /** Rises with every action, so that what is on the screen is read again. */
 export const actions = signal(0);
+
+/** What the last action did not do. */
+export const caveat = signal("");
+
+interface Answer {
+  approval?: { id: string };
+  warning?: string;
+}
 
 effect(() => sessionStorage.setItem("token", token.value));
 
@@ -34,7 +45,13 @@ export async function read<Schema extends DescMessage>(schema: Schema, path: str
 }
 
 export async function act(path: string, body: object): Promise<void> {
-  await request(`v1/${path}`, { body, token: token.value });
+  const answer = await request<Answer>(`v1/${path}`, { body, token: token.value });
+  caveat.value = answer.approval
+    ? t(
+        `金币尚未转移：须由另一位运营人员批准（编号 ${answer.approval.id}）`,
+        `No coins have moved yet: another operator must approve it (id ${answer.approval.id})`,
+      )
+    : (answer.warning ?? "");
   actions.value++;
 }
 

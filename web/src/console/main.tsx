@@ -1,5 +1,7 @@
 import { render } from "preact";
-import { refused, token } from "./api";
+import { request } from "../client/http";
+import { useLoaded } from "../shared/useLoaded";
+import { caveat, refused, signInFailure, token } from "./api";
 import "./console.css";
 import { chinese, t } from "../shared/language";
 import { route } from "../shared/route";
@@ -18,6 +20,25 @@ function Screen() {
   return name === "actions" ? <Actions /> : <Overview />;
 }
 
+function CompanySignIn() {
+  const { value } = useLoaded(() => request<{ url: string | null }>("v1/sign-in/offer"), []);
+  const failures: Record<string, string> = {
+    groups: t("你所在的组没有权限", "None of your groups has access"),
+    late: t("登录已超时，请重试", "That took too long. Try again"),
+    provider: t(
+      "身份提供方没有确认登录，原因见操作日志",
+      "The identity provider did not sign you in. The log of actions says why",
+    ),
+  };
+  if (!value?.url) return null;
+  return (
+    <>
+      <a href={value.url}>{t("用公司账号登录", "Sign in with your company account")}</a>
+      {signInFailure && <p class="failure">{failures[signInFailure]}</p>}
+    </>
+  );
+}
+
 function SignIn() {
   const submit = (event: Event) => {
     event.preventDefault();
@@ -26,6 +47,7 @@ function SignIn() {
   return (
     <form onSubmit={submit}>
       <h1>{t("登录", "Sign in")}</h1>
+      <CompanySignIn />
       <label>
         {t("运营令牌", "Operator's token")}
         <input name="token" type="password" required pattern=" *[!-~]+ *" />
@@ -68,7 +90,14 @@ function Console() {
           </button>
         )}
       </nav>
-      <main>{token.value ? <Screen key={route.value.join()} /> : <SignIn />}</main>
+      <main>
+        {token.value && caveat.value && (
+          <p class="failure" role="alert">
+            {caveat.value}
+          </p>
+        )}
+        {token.value ? <Screen key={route.value.join()} /> : <SignIn />}
+      </main>
     </>
   );
 }

@@ -2,14 +2,17 @@
 
 import type { Bet } from "../gen/jiule/v1/game_pb";
 import { type Failure, sum } from "../own/bets";
-import { exact, t } from "../shared/language";
+import { exact, lengthOf, t } from "../shared/language";
 import { areaName, refusalText } from "../shared/words";
 import { IconButton } from "./Icon";
 import { Fairness } from "./panels/Fairness";
+import { Limits } from "./panels/Limits";
 import { alarms } from "./state/fairness";
+import { dismissReminder, reminder } from "./state/limits";
 import { own, tokenRefused } from "./state/link";
 import { messages, show } from "./state/screen";
 import { embedded, hostIsSilent } from "./state/session";
+import { suspensionText } from "./state/suspension";
 
 export function Banners() {
   const trouble = troubleText();
@@ -20,6 +23,7 @@ export function Banners() {
         {trouble && <p class="trouble">{trouble}</p>}
         <Unanswered />
         <Failures />
+        <Reminder />
         {messages.value.map(({ text }) => (
           <p key={text} class="toast">
             {text}
@@ -27,6 +31,20 @@ export function Banners() {
         ))}
       </div>
     </aside>
+  );
+}
+
+function Reminder() {
+  if (!reminder.value) return null;
+  const played = lengthOf(reminder.value);
+  return (
+    <div class="failed-bets reminder">
+      <b>{t(`你已经玩了 ${played}`, `You have played for ${played}`)}</b>
+      <button type="button" class="link" onClick={() => show(<Limits />)}>
+        {t("休息一下", "Take a break")}
+      </button>
+      <IconButton name="close" label={t("知道了", "Dismiss")} onClick={dismissReminder} />
+    </div>
   );
 }
 
@@ -52,9 +70,7 @@ function Alarm() {
 
 function troubleText(): string | undefined {
   const status = own.status.value;
-  if (status === "suspended") {
-    return t("账号已被停用，请联系客服", "Your account is suspended. Please contact support");
-  }
+  if (status === "suspended") return suspensionText();
   if (status === "crowded") {
     return t("打开的页面太多，请关闭一些", "You have too many tabs open. Close some");
   }

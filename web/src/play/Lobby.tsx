@@ -7,6 +7,7 @@ import { useLoaded } from "../shared/useLoaded";
 import { tableName, tableStatus } from "../shared/words";
 import { Icon, IconButton } from "./Icon";
 import { Name } from "./Name";
+import { News } from "./News";
 import { Purse } from "./Purse";
 import { Coins, coinsLabel } from "./panels/Coins";
 import { Leaderboards } from "./panels/Leaderboards";
@@ -54,6 +55,10 @@ export function Lobby() {
           <h1>{brandName()}</h1>
           <p>{t("两张牌九 · 每一局都可验证", "Two-card Pai Gow · every deal provable")}</p>
         </div>
+        {value && <News notice={value.notice} maintenance={value.maintenance} />}
+        {value?.rooms.length === 0 && !isDown && (
+          <p class="down">{t("目前没有开放的牌桌。", "No table is open just now.")}</p>
+        )}
         {needsCoins.value && (
           <p class="broke">
             {t("金币不多了。", "You are short of coins.")}
@@ -100,6 +105,7 @@ function Room({ summary }: { summary: RoomSummary }) {
   if (!room || !table) return null;
   return (
     <li>
+      <News notice={summary.notice} maintenance={summary.maintenance} />
       <a class="room" href={`#/table/${table.tableId}`}>
         <h2>{tableName({ room, tableId: tableCount > 1 ? room.id : table.tableId })}</h2>
         <span class="crowd">

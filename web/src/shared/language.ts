@@ -43,6 +43,29 @@ export function tone(amount: number | bigint): string {
   return amount > 0 ? "gain" : amount < 0 ? "loss" : "";
 }
 
+/** To the minute, with the year if it is another. */
+export function moment(atMs: number | bigint | string): string {
+  const at = new Date(Number(atMs));
+  return at.toLocaleString(t("zh-CN", "en-GB"), {
+    year: at.getFullYear() === new Date().getFullYear() ? undefined : "numeric",
+    month: "short",
+    day: "numeric",
+    hour: "2-digit",
+    minute: "2-digit",
+  });
+}
+
+export function lengthOf(minutes: number): string {
+  const [days, hours] = [Math.floor(minutes / 1440), Math.floor(minutes / 60) % 24];
+  return [
+    days && t(`${days} 天`, `${days} day${days > 1 ? "s" : ""}`),
+    hours && t(`${hours} 小时`, `${hours} hour${hours > 1 ? "s" : ""}`),
+    minutes % 60 && t(`${minutes % 60} 分钟`, `${minutes % 60} min`),
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
 export function when(atMs: number | bigint | string = 0): string {
   return new Date(Number(atMs)).toLocaleString(t("zh-CN", "en-GB"), {
     month: "short",

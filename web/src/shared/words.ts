@@ -1,7 +1,7 @@
 /** The game's words, in both languages. */
 
 import { NAMED_HANDS } from "../fairness/rules";
-import { type Hand, Phase, Refusal, type Room } from "../gen/jiule/v1/game_pb";
+import { type Hand, Phase, Refusal, type Room, type TableState } from "../gen/jiule/v1/game_pb";
 import { exact, t } from "./language";
 
 /** By `Area`, less one. */
@@ -30,8 +30,11 @@ export const phaseName = (phase: Phase) =>
     [Phase.REVEAL]: t("开牌时间", "Reveal"),
   })[phase];
 
-export const tableStatus = (table: { paused: boolean; delayed: boolean; phase: Phase }) => {
+export const tableStatus = (
+  table: Pick<TableState, "paused" | "pausePending" | "delayed" | "phase">,
+) => {
   if (table.paused) return t("暂停中", "Paused");
+  if (table.pausePending) return t("本局后暂停", "Pausing");
   return table.delayed ? t("暂时故障", "Held up") : phaseName(table.phase);
 };
 
@@ -88,6 +91,11 @@ export function refusalText(refusal: Refusal, room?: Room): string {
     [Refusal.OVER_AREA_LIMIT]: t("超过该区域上限", "That passes this area's limit"),
     [Refusal.OVER_BANKER_COVER]: t("超过庄家可赔金额", "The banker cannot cover that"),
     [Refusal.OVER_BALANCE_LIMIT]: t("金币已达上限", "Your balance is at its limit"),
+    [Refusal.OVER_LOSS_LIMIT]: t(
+      "可能超过你设定的每日亏损上限",
+      "That could pass the daily loss limit that you set",
+    ),
+    [Refusal.ON_BREAK]: t("你正在休息期间，不能下注或上庄", "You are on a break from playing"),
     [Refusal.TOO_MANY_REFUSALS]: t("本局被拒次数过多", "Too many refused bets this round"),
     [Refusal.BELOW_BANKER_MINIMUM]: t("金币不足，不能上庄", "You do not have enough to bank"),
     [Refusal.BANKING_ELSEWHERE]: t("你正在别的牌桌坐庄", "You are the banker at another table"),

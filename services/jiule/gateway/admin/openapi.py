@@ -5,12 +5,13 @@ from typing import Any, Final
 
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
+from jiule.gateway.admin.exports.files import CONTENT_TYPES
 from jiule.gateway.admin.operations import OPERATIONS, Operation
-from jiule.gateway.admin.sheets import CONTENT_TYPES
 
 _SCALARS: Final[dict[int, dict[str, Any]]] = {
     FieldDescriptor.TYPE_STRING: {"type": "string"},
     FieldDescriptor.TYPE_BOOL: {"type": "boolean"},
+    FieldDescriptor.TYPE_DOUBLE: {"type": "number"},
     FieldDescriptor.TYPE_INT32: {"type": "integer"},
     FieldDescriptor.TYPE_INT64: {"type": "string", "pattern": "^-?[0-9]+$"},
     FieldDescriptor.TYPE_BYTES: {"type": "string", "contentEncoding": "base64"},
@@ -22,7 +23,10 @@ _PROBLEM: Final = {
         "title": {"type": "string"},
         "status": {"type": "integer"},
         "detail": {"type": "string"},
-        "reason": {"type": "string", "enum": ["archived", "restored"]},
+        "reason": {
+            "type": "string",
+            "enum": ["archived", "restored", "stale", "rejected", "expired", "removed"],
+        },
         "resumeCursor": {"type": "string"},
         "resumePosition": {"type": "string", "pattern": "^-?[0-9]+$"},
     },
@@ -76,6 +80,9 @@ def _describe(operation: Operation, schemas: dict[str, Any]) -> dict[str, Any]:
             },
         },
     }
+    if operation.name in ("transfer", "find-transfer"):
+        waiting = "It waits for a second operator's approval, and no coins have moved."
+        described["responses"]["202"] = {"description": waiting, "content": content}
     if in_body := [key for key in fields if key not in in_url]:
         schema = {
             "type": "object",
@@ -95,6 +102,8 @@ def _parameter(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def _message(descriptor: Descriptor | Any, schemas: dict[str, Any]) -> dict[str, Any]:
+    if descriptor.full_name == "google.protobuf.Struct":
+        return {"type": "object"}
     name = descriptor.full_name.removeprefix("jiule.v1.")
     if name not in schemas:
         properties = {field.json_name: _field(field, schemas) for field in descriptor.fields}

@@ -1,129 +1,127 @@
 """Checks an operator's credential and parameters, logs each action, and calls its handler."""
 
-import json
+import asyncio
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, Final
 
 from aiohttp import web
+from google.protobuf.message import Message
 
-from jiule.gateway.admin import openapi, sheets, store
-from jiule.gateway.admin.exports import Exports
-from jiule.gateway.admin.handlers import Caller
+from jiule.gateway.admin import action_log, openapi
+from jiule.gateway.admin.action_log import ActionLog
+from jiule.gateway.admin.credentials import Caller, Credentials
+from jiule.gateway.admin.exports.process import Exporter
 from jiule.gateway.admin.operations import OPERATIONS, Operation
-from jiule.gateway.admin.parameters import Parameters, SubjectAction, Transfer
+from jiule.gateway.admin.parameters.base import Parameters
+from jiule.gateway.admin.parameters.books import Transfer
+from jiule.gateway.admin.parameters.players import SubjectAction
 from jiule.gateway.identity.subjects import Subjects
 from jiule.gateway.web.bodies import Body, respond
-from jiule.gateway.web.page import Page
-from jiule.gateway.web.parameters import bearer_of
-from jiule.gateway.web.problems import Problem, as_problems
-from jiule.runtime.errors import Conflict, Forbidden, NotFound, Unavailable
-from jiule.runtime.postgres.database import Database
-from jiule.runtime.process.service import Service
-from jiule.runtime.settings.operators import operator_with
-from jiule.v1 import operator_pb2
+from jiule.gateway.web.problems import Problem
+from jiule.runtime.errors import Forbidden
+from jiule.runtime.settings.model import LimitSettings
+from jiule.v1.operator_pb2 import OperatorAction
+
+# Printing this many takes about a millisecond.
+_LARGE_BYTES: Final = 2000
 
 
-def admin_app(
-    service: Service,
-    database: Database,
-    subjects: Subjects,
-    handlers: Sequence[object],
-    exports: Exports,
-) -> web.Application:
-    """One of `handlers` has a method with each operation's name, unless it is an export."""
+class OperatorRoutes:
+    def __init__(
+        self,
+        limits: LimitSettings,
+        credentials: Credentials,
+        log: ActionLog,
+        subjects: Subjects,
+        handlers: Sequence[object],
+        exporter: Exporter,
+    ) -> None:
+        """One of `handlers` has a method with each operation's name, unless it is an export."""
+        self._limits = limits
+        self._credentials = credentials
+        self._log = log
+        self._subjects = subjects
+        self._handlers = handlers
+        self._exporter = exporter
 
-    def caller_of(request: web.Request) -> Caller:
-        token = bearer_of(request)
-        if operator := operator_with(service.settings, token):
-            return Caller(operator, token)
-        raise Problem(401, "that is not an operator's token")
+    def routes(self) -> list[web.RouteDef]:
+        operations = (
+            web.route(one.method, one.path, partial(self._serve, one)) for one in OPERATIONS
+        )
+        return [*operations, web.get("/v1/openapi.json", self._describe)]
 
-    async def serve(operation: Operation, request: web.Request) -> web.StreamResponse:
-        caller = caller_of(request)
-        if caller.operator.scope not in operation.scopes:
-            raise Forbidden(f"the {caller.operator.scope} scope does not allow this")
+    async def _serve(self, operation: Operation, request: web.Request) -> web.StreamResponse:
+        is_action = operation.method == "POST"
+        async with self._log.attempt(
+            operation.name, request.match_info, is_action=is_action
+        ) as action:
+            caller = await self._credentials.caller_of(request)
+            action.operator = caller.operator.name
+            caller.must_be_active()
+            asked = await self._allowed(operation, caller, request, action)
+            if is_action or operation.response is None:
+                await self._log.begin(action)
+            if operation.response is None:
+                file = await self._exporter.send(request, operation, asked)
+                action.outcome = "done"
+                return file
+            name = operation.name.replace("-", "_")
+            handle = next(getattr(one, name) for one in self._handlers if hasattr(one, name))
+            answer = await handle(caller, asked)
+            if is_action:
+                action_log.note_answer(action, answer)
+        return await _response_of(answer)
+
+    async def _allowed(
+        self, operation: Operation, caller: Caller, request: web.Request, action: OperatorAction
+    ) -> Parameters:
+        """They are read even if the scope is wrong, so that the log says what was tried."""
+        try:
+            asked = await self._read(operation, request)
+            action_log.describe(action, asked)
+        except Problem:
+            _check_scope(operation, caller)
+            raise
+        _check_scope(operation, caller)
+        asked = await self._with_player_id(asked)
+        action_log.describe(action, asked)
+        return asked
+
+    async def _read(self, operation: Operation, request: web.Request) -> Parameters:
         given: dict[str, Any] = dict(request.query)
         if operation.method == "POST":
-            given = (await Body.of(request, service.settings.limits)).fields
+            given = (await Body.of(request, self._limits)).fields
         try:
-            asked = operation.parameters.read({**given, **request.match_info})
+            return operation.parameters.read({**given, **request.match_info})
         except ValueError as error:
             raise Problem(422, str(error)) from None
-        asked = await _with_player_id(asked, subjects)
-        if operation.response is None:
-            service.log.info("export", operator=caller.operator.name, export=operation.name)
-            what, extension = operation.path.rpartition("/")[2].split(".")
-            return await sheets.send(request, getattr(exports, what)(asked), extension)
-        name = operation.name.replace("-", "_")
-        handle = next(getattr(one, name) for one in handlers if hasattr(one, name))
-        if operation.method == "GET":
-            return respond(await handle(caller, asked))
-        # Logged before it is tried, so that no action can escape the log.
-        action = _action(operation, caller, asked)
-        async with database.transaction() as connection:
-            action.id = await store.begin_action(connection, action)
-        try:
-            response = respond(await handle(caller, asked))
-            action.outcome = "done"
-        except (Problem, Conflict, Forbidden, NotFound) as error:
-            action.outcome = f"refused: {error.detail if isinstance(error, Problem) else error}"
-            raise
-        finally:
-            await finish(action)
-        return response
 
-    async def finish(action: operator_pb2.OperatorAction) -> None:
-        keys = "operator", "action", "subject", "reason", "outcome"
-        service.log.info("operator action", **{key: getattr(action, key) for key in keys})
-        with suppress(Unavailable):
-            async with database.transaction() as connection:
-                await store.end_action(connection, action.id, action.outcome)
+    async def _with_player_id(self, asked: Parameters) -> Parameters:
+        """Gives the player's real id, however the operator named them."""
+        subjects = self._subjects
+        if isinstance(asked, SubjectAction):
+            return asked.of_player(await subjects.enter(asked.subject))
+        if isinstance(asked, Transfer) and asked.subject:
+            return asked.model_copy(update={"player_id": await subjects.enter(asked.subject)})
+        if player_id := getattr(asked, "player_id", ""):
+            return asked.model_copy(update={"player_id": await subjects.player_named(player_id)})
+        return asked
 
-    async def describe(request: web.Request) -> web.Response:
-        caller_of(request)
-        return respond(openapi.document())
-
-    async def add_headers(_: web.Request, response: web.StreamResponse) -> None:
-        response.headers["X-Content-Type-Options"] = "nosniff"
-        response.headers.setdefault("Cache-Control", "no-store")
-
-    app = web.Application(
-        middlewares=[as_problems(service.log)], client_max_size=service.settings.limits.body_bytes
-    )
-    app.on_response_prepare.append(add_headers)
-    app.add_routes(web.route(one.method, one.path, partial(serve, one)) for one in OPERATIONS)
-    # The console's files hold no data, and its first screen asks for a token.
-    app.add_routes([web.get("/v1/openapi.json", describe), *Page("console", []).routes()])
-    return app
+    async def _describe(self, request: web.Request) -> web.Response:
+        (await self._credentials.caller_of(request)).must_be_active()
+        return await asyncio.to_thread(lambda: respond(openapi.document()))
 
 
-async def _with_player_id(asked: Parameters, subjects: Subjects) -> Parameters:
-    """Gives the player's real id, however the operator named them."""
-    if isinstance(asked, SubjectAction):
-        return asked.of_player(await subjects.enter(asked.subject))
-    if isinstance(asked, Transfer) and asked.subject:
-        return asked.model_copy(update={"player_id": await subjects.enter(asked.subject)})
-    if player_id := getattr(asked, "player_id", ""):
-        return asked.model_copy(update={"player_id": await subjects.player_named(player_id)})
-    return asked
+def _check_scope(operation: Operation, caller: Caller) -> None:
+    if caller.operator.scope not in operation.scopes:
+        raise Forbidden(f"the {caller.operator.scope} scope does not allow this")
 
 
-def _action(operation: Operation, caller: Caller, asked: Parameters) -> operator_pb2.OperatorAction:
-    """A JWT's subject could be an address, so the player's id is kept in its place."""
-    arguments = asked.model_dump(exclude_unset=True)
-    reason, detail = arguments.pop("reason"), {}
-    subject = getattr(asked, "player_id", "")
-    for name, value in arguments.items():
-        if name in ("player_id", "table_id"):
-            subject = value
-        elif name != "subject":
-            detail[name] = value
-    return operator_pb2.OperatorAction(
-        operator=caller.operator.name,
-        action=operation.name,
-        subject=subject,
-        detail=json.dumps(detail, ensure_ascii=False) if detail else "",
-        reason=reason,
-    )
+async def _response_of(answer: Message) -> web.Response:
+    """A large one is printed in a thread, which lets bets be answered in between."""
+    is_large = answer.ByteSize() > _LARGE_BYTES
+    response = await asyncio.to_thread(respond, answer) if is_large else respond(answer)
+    if action_log.is_waiting(answer):
+        response.set_status(202)
+    return response

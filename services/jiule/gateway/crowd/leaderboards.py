@@ -8,6 +8,7 @@ from cachetools import TTLCache
 
 from jiule.gateway.identity.directory import Directory
 from jiule.gateway.peers import Peers
+from jiule.gateway.tables.rooms import KnownRooms
 from jiule.gateway.web.problems import Problem
 from jiule.gateway.web.shared_answers import Answer, SharedAnswers
 from jiule.runtime.rpc.client import call
@@ -16,11 +17,13 @@ from jiule.runtime.settings.model import Settings
 from jiule.v1 import wallet_pb2
 
 _KEPT_SECONDS: Final = 3
+_MOST_KEPT: Final = 1000
 
 
-def leaderboard_route(settings: Settings, peers: Peers, directory: Directory) -> web.RouteDef:
-    room_ids = {room.id for room in settings.rooms}
-    answers = SharedAnswers(TTLCache(len(room_ids), _KEPT_SECONDS))
+def leaderboard_route(
+    settings: Settings, peers: Peers, directory: Directory, rooms: KnownRooms
+) -> web.RouteDef:
+    answers = SharedAnswers(TTLCache(_MOST_KEPT, _KEPT_SECONDS))
 
     async def fetch(room_id: str) -> Answer:
         asked = wallet_pb2.GetLeaderboardRequest(room_id=room_id)
@@ -31,7 +34,7 @@ def leaderboard_route(settings: Settings, peers: Peers, directory: Directory) ->
     async def serve(request: web.Request) -> web.Response:
         if not settings.crowd.leaderboards:
             raise Problem(403, "this server has no leaderboards")
-        if (room_id := request.match_info["room"]) not in room_ids:
+        if (room_id := request.match_info["room"]) not in rooms.open:
             raise Problem(404, "there is no such room")
         return (await answers.get(room_id, partial(fetch, room_id))).to(request)
 

@@ -2,13 +2,14 @@
 
 import re
 import secrets
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Final
 
 import asyncpg
 
-from jiule.gateway.identity import store
+from jiule.gateway.identity import password_links, store
 from jiule.gateway.identity.names import clean_name, clean_username, default_name
 from jiule.gateway.identity.passwords import Passwords
 from jiule.gateway.identity.subjects import Subjects, storable
@@ -16,7 +17,7 @@ from jiule.gateway.identity.tokens import BadToken, Claims, Tokens
 from jiule.gateway.peers import Peers
 from jiule.rules.players import PlayerKind
 from jiule.rules.refusals import Refusal
-from jiule.runtime.errors import Conflict, Forbidden, Unavailable
+from jiule.runtime.errors import Conflict, Explained, Forbidden, Unavailable
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.batches import Batches
@@ -27,9 +28,12 @@ from jiule.v1 import game_pb2, play_pb2, wallet_pb2
 AVATARS: Final = 12
 
 
-class Suspended(Forbidden):
-    def __init__(self) -> None:
-        super().__init__(Refusal.SUSPENDED.value)
+class Suspended(Forbidden, Explained):
+    def __init__(self, player: asyncpg.Record) -> None:
+        message, until_ms = player["suspension_message"], player["suspended_until_ms"]
+        details = {"reason": "suspended", "message": message, "untilMs": until_ms}
+        words = " ".join(filter(None, (Refusal.SUSPENDED.value, message)))
+        super().__init__(words, **{key: str(one) for key, one in details.items() if one})
 
 
 class SessionEnded(BadToken):
@@ -92,13 +96,16 @@ class Accounts:
         if row is None:
             raise Unavailable("players cannot be looked up")
         if row["suspended"]:
-            raise Suspended
+            raise Suspended(row)
         if not row["live"] or row["erased"]:
             raise BadToken("The session has ended.")
         name, username = row["name"], row["username"]
         if claims.session_id is None:
             stored_name = name if row["visited"] else None
-            name, username = await self._admit_external(claims, stored_name), None
+            name, username = (
+                await self._admit_external(claims, stored_name, row["barred_names"] or ()),
+                None,
+            )
         return Identity(claims, name, username, row["avatar"], row["alias"])
 
     async def sign_up(
@@ -126,7 +133,7 @@ class Accounts:
         if row is None or not matches:
             raise BadToken("The username or the password is wrong.")
         if row["suspended"]:
-            raise Suspended
+            raise Suspended(row)
         async with self._database.transaction() as connection:
             return await self._start_session(connection, row["id"])
 
@@ -139,7 +146,7 @@ class Accounts:
             if row is None:
                 raise SessionEnded(await store.ending_of(connection, *parts))
         if row["suspended"]:
-            raise Suspended
+            raise Suspended(row)
         return self._session(row["player_id"], refresh_token)
 
     async def sign_out(self, who: Identity) -> None:
@@ -150,6 +157,7 @@ class Accounts:
         _own_session(who)
         name = clean_name(name, who.player_id)
         async with self._database.transaction() as connection:
+            _unless_barred(name, await store.barred_names(connection, who.player_id))
             await store.add_player(connection, who.player_id, name)
             await store.note_change(connection, who.player_id)
 
@@ -181,10 +189,39 @@ class Accounts:
                 connection, who.player_id, session_id, store.Ending.PASSWORD_CHANGED
             )
 
-    async def _admit_external(self, claims: Claims, stored_name: str | None) -> str:
+    async def holder_of_link(self, secret: str) -> play_pb2.Me:
+        async with self._database.statements() as connection:
+            row = await password_links.player_of(connection, secret)
+        if row["used"]:
+            raise password_links.LinkEnded
+        return play_pb2.Me(player=game_pb2.Player(name=row["name"]), username=row["username"])
+
+    async def sign_in_by_link(self, secret: str, username: str, password: str) -> play_pb2.Session:
+        """Sets the password, and ends every other session. A guest chooses a username too.
+
+        A request whose reply was lost can be sent again, since it has the password.
+        """
+        async with self._database.statements() as connection:
+            row = await password_links.player_of(connection, secret)
+        if row["used"] and not await self._passwords.matches(row["password_hash"], password):
+            raise password_links.LinkEnded
+        if row["suspended"]:
+            raise Suspended(row)
+        login = row["username"] or clean_username(username), await self._passwords.hash(password)
+        async with self._database.transaction() as connection:
+            if not row["used"]:
+                await password_links.use(connection, row["id"], secret)
+                await _set_password(connection, row["id"], *login)
+                ending = store.Ending.PASSWORD_CHANGED
+                await store.end_other_sessions(connection, row["id"], None, ending)
+            return await self._start_session(connection, row["id"])
+
+    async def _admit_external(
+        self, claims: Claims, stored_name: str | None, barred_names: Collection[str]
+    ) -> str:
         name = default_name(claims.player_id)
         try:
-            name = clean_name(claims.name or name, claims.player_id)
+            name = _unless_barred(clean_name(claims.name or name, claims.player_id), barred_names)
         except ValueError as error:
             # The player did not choose it here, so it is no reason to keep them out.
             if name != stored_name:
@@ -231,6 +268,12 @@ class Accounts:
 def _parts_of(refresh_token: str) -> tuple[str, bytes]:
     session_id, _, secret = refresh_token.partition(".")
     return session_id, sha256(secret.encode()).digest()
+
+
+def _unless_barred(name: str, barred_names: Collection[str]) -> str:
+    if name.casefold() in map(str.casefold, barred_names):
+        raise ValueError("the operator has barred that name")
+    return name
 
 
 def _own_session(who: Identity) -> str:

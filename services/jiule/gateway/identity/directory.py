@@ -22,8 +22,9 @@ _NOT_LOOKED_UP: Final = Profile("", None, alias=""), 0.0
 class Directory:
     """A table does not wait for PostgreSQL. Without it, some players are shown with no name."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, kept_seconds: float = _KEPT_SECONDS) -> None:
         self._database = database
+        self._kept_seconds = kept_seconds
         self._profiles: LRUCache[str, tuple[Profile, float]] = LRUCache(_MOST_NAMES)
         """With when to look each up again. An old name is still shown while PostgreSQL is away."""
         self._away_until = 0.0
@@ -75,7 +76,7 @@ class Directory:
             else:
                 nameless = Profile("", None, alias=None)
                 known.update(
-                    (one, (found.get(one, nameless), now + _KEPT_SECONDS)) for one in wanted
+                    (one, (found.get(one, nameless), now + self._kept_seconds)) for one in wanted
                 )
         return [(one, known.get(one.player_id, _NOT_LOOKED_UP)[0]) for one in players]
 

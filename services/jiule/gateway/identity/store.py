@@ -41,6 +41,7 @@ async def standing(connection: Connection, asked: Sequence[tuple[str, str | None
     """For each player and session: the player's row, if any, and whether the session is live."""
     return await connection.fetch(
         """SELECT name, avatar, alias, username, suspended, erased, visited,
+                  suspended_until_ms, suspension_message, barred_names,
                   session_id IS NULL OR sessions.id IS NOT NULL AS live
            FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS asked (id, session_id, number)
            LEFT JOIN jiule_gateway.players USING (id)
@@ -74,6 +75,12 @@ async def set_looks(
         anonymous,
     )
     await note_change(connection, player_id)
+
+
+async def barred_names(connection: Connection, player_id: str) -> list[str]:
+    """Locks the player, so that none is barred in the meantime."""
+    query = "SELECT barred_names FROM jiule_gateway.players WHERE id = $1 FOR NO KEY UPDATE"
+    return list(await connection.fetchval(query, player_id) or ())
 
 
 async def by_username(connection: Connection, username: str) -> Record | None:
@@ -113,7 +120,7 @@ async def extend_session(
            FROM jiule_gateway.players
            WHERE sessions.id = $1 AND secret_sha256 = $2 AND expires_at > now()
              AND players.id = player_id
-           RETURNING player_id, suspended""",
+           RETURNING player_id, suspended, suspended_until_ms, suspension_message""",
         session_id,
         secret_sha256,
         days,

@@ -173,6 +173,7 @@ async def _until(event: asyncio.Event, seconds: float) -> None:
 
 def _step_of(state: game_pb2.TableState) -> tuple[object, ...]:
     trouble = state.paused, state.delayed, state.retired, state.notice
+    ahead = state.pause_pending, state.closed, state.maintenance.id
     # A seal must beat its beacon. Without one the cards are moments behind, and must not wait.
     shown = state.room.beacon and state.HasField("seal"), state.HasField("opening")
-    return state.round, state.phase, shown, state.banker.player_id, trouble
+    return state.round, state.phase, shown, state.banker.player_id, trouble, ahead

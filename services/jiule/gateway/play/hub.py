@@ -2,8 +2,9 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Coroutine, Iterable
 from contextlib import suppress
+from typing import Any
 
 from jiule.gateway.crowd.table_crowd import Ports, TableCrowd
 from jiule.gateway.identity.directory import Directory
@@ -15,10 +16,11 @@ from jiule.gateway.play.fan_out import FanOut
 from jiule.gateway.play.whereabouts import Change
 from jiule.gateway.tables.live_table import LiveTable
 from jiule.gateway.tables.results import Listener
+from jiule.gateway.tables.rooms import KnownRooms
 from jiule.gateway.tables.sources import PeerSources
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.events.bus import Bus
-from jiule.runtime.process.service import Service
+from jiule.runtime.process.service import Service, cancel
 from jiule.v1 import events_pb2, game_pb2, play_pb2
 
 
@@ -35,36 +37,32 @@ class Hub:
         self.by_player: dict[str, list[Connection]] = {}
         self.by_address: Counter[str] = Counter()
         self._service = service
-        sources = PeerSources(peers, directory)
-        self.tables = {
-            table_id: LiveTable(table_id, room.grace_ms, FanOut(metrics), sources)
-            for table_id, room in service.settings.tables(service.era)
-        }
+        self._metrics = metrics
+        self._directory = directory
+        self._sources = PeerSources(peers, directory)
+        self._tasks: list[asyncio.Task[None]] = []
+        service.stack.push_async_callback(lambda: cancel(*self._tasks))
+        self.tables: dict[str, LiveTable] = {}
+        """One that closes stays, for the sockets that are at it and the results that it owes."""
         self.crowds: dict[str, TableCrowd] = {}
         """Empty if the operator has switched off all that needs one."""
-        wanted = service.settings.crowd
-        for table_id, table in self.tables.items():
-            for work in table.work(self._changed):
-                service.background(work)
-            if wanted.seats or wanted.player_list or wanted.phrases:
-                ports = Ports(sources.share_crowd, directory.disguise, table.fan_out.show_crowd)
-                crowd = self.crowds[table_id] = TableCrowd(table_id, wanted, ports)
-                table.results.on_told = crowd.note_results
-                service.background(crowd.show_for_ever())
-                service.background(crowd.share_for_ever())
+        self.rooms = KnownRooms(service, peers, self._follow_rooms)
+        self._follow_rooms()
+        service.background(self.rooms.follow_for_ever())
         self.devices = Devices(service, bus, peers, self.by_player, self.tables)
         metrics.sockets.set_function(lambda: len(self.connections))
         metrics.players.set_function(lambda: len(self.by_player))
 
     async def states(self, table_ids: Iterable[str] | None = None) -> list[game_pb2.TableState]:
-        """Of those tables, or of all, leaving out any that have not started."""
+        """Of those tables, or of all that are open, leaving out any that have not started."""
 
         async def state_of(table: LiveTable) -> game_pb2.TableState | None:
             with suppress(Unavailable):
                 return await table.current(seconds=1.5)
             return None
 
-        tables = [self.tables[one] for one in (self.tables if table_ids is None else table_ids)]
+        table_ids = self.rooms.table_ids if table_ids is None else table_ids
+        tables = [self.tables[table_id] for table_id in table_ids]
         return list(filter(None, await asyncio.gather(*map(state_of, tables))))
 
     def add(self, connection: Connection) -> None:
@@ -151,6 +149,23 @@ class Hub:
                         if result.banked:
                             frame.balance.frozen = 0
                         connection.send(frame)
+
+    def _follow_rooms(self) -> None:
+        for table_id in self.rooms.table_ids:
+            if table_id not in self.tables:
+                self._tasks += map(self._service.lifetime.spawn, self._add_table(table_id))
+
+    def _add_table(self, table_id: str) -> list[Coroutine[Any, Any, None]]:
+        """Returns what must run for it."""
+        table = self.tables[table_id] = LiveTable(table_id, FanOut(self._metrics), self._sources)
+        work, wanted = table.work(self._changed), self._service.settings.crowd
+        if wanted.seats or wanted.player_list or wanted.phrases:
+            disguise = self._directory.disguise
+            ports = Ports(self._sources.share_crowd, disguise, table.fan_out.show_crowd)
+            crowd = self.crowds[table_id] = TableCrowd(table_id, wanted, ports)
+            table.results.on_told = crowd.note_results
+            work += crowd.show_for_ever(), crowd.share_for_ever()
+        return work
 
     def _changed(self, before: game_pb2.TableState | None, state: game_pb2.TableState) -> None:
         table = self.tables[state.table_id]

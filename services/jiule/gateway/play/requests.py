@@ -127,8 +127,8 @@ class Requests:
             who = await self._accounts.identify(token)
         except BadToken as error:
             raise _Refused(Refusal.BAD_TOKEN, str(error)) from None
-        except Suspended:
-            raise _Refused(Refusal.SUSPENDED) from None
+        except Suspended as error:
+            raise _Refused(Refusal.SUSPENDED, str(error)) from None
         if not connection.player_id:
             others = self._hub.by_player.get(who.player_id, ())
             if len(others) >= self._limits.connections_per_player:

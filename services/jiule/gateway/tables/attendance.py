@@ -15,6 +15,7 @@ from jiule.v1 import game_pb2, table_pb2
 _BEAT_MS: Final = 2000
 _FEED_PATIENCE_MS: Final = 150
 _HEARD_JUST_NOW_MS: Final = 250
+_CLOSED_SECONDS: Final = 0.25
 
 Attend: TypeAlias = Callable[[table_pb2.AttendRequest], Awaitable[game_pb2.TableState]]
 
@@ -23,7 +24,6 @@ class Attendance:
     def __init__(
         self,
         table_id: str,
-        grace_ms: int,
         attend: Attend,
         newest: NewestState,
         player_ids: Collection[str],
@@ -31,13 +31,17 @@ class Attendance:
     ) -> None:
         """`player_ids` and `sockets` are read as they change."""
         self._table_id = table_id
-        self._beat_ms = max(50, min(_BEAT_MS, grace_ms // 4))
         self._attend = attend
         self._newest = newest
         self._player_ids = player_ids
         self._sockets = sockets
         self._wanted = asyncio.Event()
         self._heard_at_ms = 0
+
+    @property
+    def _beat_ms(self) -> int:
+        """Often enough that a banker who is here is never taken to be away."""
+        return max(50, min(_BEAT_MS, self._newest.state.room.grace_ms // 4))
 
     def wake(self) -> None:
         """Reports once, and then goes on for as long as anybody is here."""
@@ -80,7 +84,11 @@ class Attendance:
         )
         try:
             state = await self._attend(request)
-        except (Unavailable, NotFound, Forbidden):
+        except NotFound:
+            if self._newest.take_closing():
+                heard(True)
+            await asyncio.sleep(_CLOSED_SECONDS)
+        except (Unavailable, Forbidden):
             if self._newest.take_silence(now_ms()):
                 heard(True)
             await asyncio.sleep(0.1)

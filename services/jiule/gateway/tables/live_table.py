@@ -33,7 +33,7 @@ class Sources(Protocol):
 
 
 class LiveTable:
-    def __init__(self, table_id: str, grace_ms: int, fan_out: FanOut, sources: Sources) -> None:
+    def __init__(self, table_id: str, fan_out: FanOut, sources: Sources) -> None:
         self.table_id = table_id
         self.fan_out = fan_out
         self.results = Results(partial(sources.results, table_id))
@@ -42,7 +42,7 @@ class LiveTable:
         self._sources = sources
         self._newest = NewestState()
         self._attendance = Attendance(
-            table_id, grace_ms, sources.attend, self._newest, self.results.listeners, fan_out
+            table_id, sources.attend, self._newest, self.results.listeners, fan_out
         )
         self._arrived = asyncio.Event()
         self._shown = asyncio.Event()
@@ -59,6 +59,14 @@ class LiveTable:
     def offer_from_feed(self, state: game_pb2.TableState) -> None:
         if self._newest.take_from_feed(state):
             self._arrived.set()
+
+    async def take_from_owner(self, state: game_pb2.TableState) -> None:
+        """Returns once it is shown, so that an operator sees their own change."""
+        self._heard(self._newest.take_from_owner(state))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(1):
+                while self.state is not self._newest.state:
+                    await self._shown.wait()
 
     def wake(self) -> None:
         """Says that somebody has come."""

@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from jiule.rules.areas import NO_STAKES
 from jiule.v1 import game_pb2
 
 _DELAYED_AFTER_MS: Final = 1500
@@ -34,6 +35,18 @@ class NewestState:
         delayed.CopyFrom(self.state)
         delayed.delayed, delayed.server_time_ms = True, now_ms
         self.state = delayed
+        return True
+
+    def take_closing(self) -> bool:
+        """The table service no longer has the table, and its last state may not have come."""
+        if not self.state.version or (self.state.closed and self.state.paused):
+            return False
+        last, self.state = self.state, game_pb2.TableState(closed=True, paused=True)
+        for name in ("table_id", "round", "epoch", "version", "retired", "direct_bets"):
+            setattr(self.state, name, getattr(last, name))
+        self.state.phase, self.state.totals[:] = game_pb2.PHASE_WAITING, NO_STAKES
+        self.state.server_time_ms = last.server_time_ms
+        self.state.room.CopyFrom(last.room)
         return True
 
     def overdue(self, at_ms: int) -> bool:

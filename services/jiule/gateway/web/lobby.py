@@ -32,9 +32,6 @@ class LobbyRoutes:
     def __init__(self, settings: Settings, hub: Hub) -> None:
         self._limits = settings.limits
         self._hub = hub
-        self._table_ids: dict[str, list[str]] = {}
-        for table_id in hub.tables:
-            self._table_ids.setdefault(table_id.partition(".")[0], []).append(table_id)
         self._rooms = SharedAnswers(TTLCache(1, _ROOMS_KEPT_SECONDS))
         self._tables = SharedAnswers(TLRUCache(1, _tables_kept_until))
 
@@ -46,11 +43,12 @@ class LobbyRoutes:
         ]
 
     async def rooms(self, request: web.Request) -> web.Response:
-        return (await self._rooms.get(None, self._list_rooms)).to(request)
+        return (await self._rooms.get(self._hub.rooms.revision, self._list_rooms)).to(request)
 
     async def tables_of_room(self, request: web.Request) -> web.Response:
-        if (table_ids := self._table_ids.get(request.match_info["room"])) is None:
+        if (room := self._hub.rooms.open.get(request.match_info["room"])) is None:
             raise Problem(404, "there is no such room")
+        table_ids = room.table_ids
         first = whole_number("skip", request.query.get("skip", "0"))
         end = first + page_of(request, self._limits)["limit"]
         states = await self._hub.states(table_ids[first:end])
@@ -59,12 +57,18 @@ class LobbyRoutes:
         return Answer(to_json(page)).to(request)
 
     async def tables(self, request: web.Request) -> web.Response:
-        return (await self._tables.get(None, self._list_tables)).to(request)
+        return (await self._tables.get(self._hub.rooms.revision, self._list_tables)).to(request)
 
     async def _list_rooms(self) -> Answer:
-        rooms = await _printed(rooms_in(await self._hub.states()))
-        wait_ms = refresh_after_ms(len(Answer(rooms).gzipped), len(self._hub.connections))
-        return Answer(f'{{"rooms":{rooms},"refreshAfterMs":{wait_ms}}}')
+        summaries, known = rooms_in(await self._hub.states()), self._hub.rooms
+        for summary in summaries:
+            if room := known.open.get(summary.room.id):
+                _add_news(summary, room.notice, known.next_maintenance(room.id))
+        rooms, rest = await _printed(summaries), play_pb2.RoomList()
+        _add_news(rest, known.catalog.notice, known.next_maintenance(""))
+        size = len(Answer(rooms).gzipped)
+        rest.refresh_after_ms = refresh_after_ms(size, len(self._hub.connections))
+        return Answer(to_json(rest).replace('"rooms":[]', f'"rooms":{rooms}', 1))
 
     async def _list_tables(self) -> Answer:
         states = play_pb2.TableList(tables=await self._hub.states()).tables
@@ -94,10 +98,25 @@ def rooms_in(states: Iterable[game_pb2.TableState]) -> list[play_pb2.RoomSummary
     return rooms
 
 
+def _add_news(
+    to: play_pb2.RoomList | play_pb2.RoomSummary,
+    notice: str,
+    maintenance: game_pb2.Maintenance | None,
+) -> None:
+    if notice:
+        to.notice = notice
+    if maintenance:
+        to.maintenance.CopyFrom(maintenance)
+
+
 def _appeal(state: game_pb2.TableState) -> tuple[bool, bool, int]:
     """Players gather at one table until it is crowded. When all are, they go to the emptiest."""
     crowd = state.player_count
-    return not state.paused, not state.delayed, crowd if crowd < _CROWDED else -crowd
+    return (
+        not (state.paused or state.pause_pending),
+        not state.delayed,
+        crowd if crowd < _CROWDED else -crowd,
+    )
 
 
 def _summary_of(state: game_pb2.TableState) -> play_pb2.TableSummary:
@@ -105,6 +124,7 @@ def _summary_of(state: game_pb2.TableState) -> play_pb2.TableSummary:
         table_id=state.table_id,
         phase=state.phase,
         paused=state.paused,
+        pause_pending=state.pause_pending or None,
         delayed=state.delayed,
         banker=state.banker if state.HasField("banker") else None,
         player_count=state.player_count,

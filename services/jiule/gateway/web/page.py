@@ -10,6 +10,7 @@ from typing import Any, Final
 
 from aiohttp import web
 
+from jiule.gateway.tables.rooms import KnownRooms
 from jiule.gateway.web.bodies import respond
 from jiule.gateway.web.problems import Problem
 from jiule.runtime.errors import SetupError
@@ -90,7 +91,7 @@ class Page:
         )
 
 
-def config_route(settings: Settings, page: Page) -> web.RouteDef:
+def config_route(settings: Settings, page: Page, rooms: KnownRooms) -> web.RouteDef:
     brand, top_up, chain = settings.brand, settings.daily_top_up, settings.beacon.chain
     config: dict[str, Any] = {
         "pageVersion": page.version,
@@ -102,7 +103,6 @@ def config_route(settings: Settings, page: Page) -> web.RouteDef:
         "supportUrl": brand.support_url,
         "termsUrl": brand.terms_url,
         "coinsUrl": brand.coins_url,
-        "roomNames": {room.id: room.to_room().name for room in settings.rooms},
         "seats": settings.crowd.seats,
         "playerList": settings.crowd.player_list,
         "leaderboards": settings.crowd.leaderboards,
@@ -115,6 +115,6 @@ def config_route(settings: Settings, page: Page) -> web.RouteDef:
     }
 
     async def serve(_: web.Request) -> web.Response:
-        return respond(config)
+        return respond({**config, "roomNames": {one.id: one.name for one in rooms.catalog.rooms}})
 
     return web.get("/v1/config", serve)

@@ -48,6 +48,8 @@ class PlayerRoutes:
             web.post("/v1/sessions", self.sign_in),
             web.post("/v1/sessions/refresh", self.refresh),
             web.post("/v1/sessions/resume", self.resume),
+            web.post("/v1/password-links/check", self.check_link),
+            web.post("/v1/password-links/use", self.use_link),
             web.delete("/v1/sessions/current", self.sign_out),
             web.get("/v1/me", self.me),
             web.put("/v1/me/name", self.rename),
@@ -90,6 +92,19 @@ class PlayerRoutes:
         if not (refresh_token := request.cookies.get(COOKIE)):
             return web.Response(status=204)
         return self._signed_in(request, await self._accounts.refresh(refresh_token))
+
+    async def check_link(self, request: web.Request) -> web.Response:
+        body = await self._link_body(request)
+        holder = await self._accounts.holder_of_link(body.text("secret"))
+        return respond({"name": holder.player.name, "username": holder.username})
+
+    async def use_link(self, request: web.Request) -> web.Response:
+        body = await self._link_body(request)
+        with _checked():
+            session = await self._accounts.sign_in_by_link(
+                body.text("secret"), body.text("username", ""), body.text("password")
+            )
+        return self._signed_in(request, session)
 
     async def sign_out(self, request: web.Request) -> web.Response:
         await self._accounts.sign_out(await self._who(request))
@@ -149,6 +164,12 @@ class PlayerRoutes:
             self._sign_ups, self._admission.address_of(request), "sign_ups_per_minute"
         )
         return await Body.of(request, self._limits)
+
+    async def _link_body(self, request: web.Request) -> Body:
+        self._need_passwords()
+        body = await Body.of(request, self._limits)
+        self._count_guess(request, f"link:{body.text('secret'):.64}")
+        return body
 
     def _count_guess(self, request: web.Request, name: str) -> None:
         self._admission.take(

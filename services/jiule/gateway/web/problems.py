@@ -1,8 +1,9 @@
 """Every HTTP error is an RFC 9457 problem."""
 
 import math
+from collections.abc import Mapping
 from http import HTTPStatus
-from typing import Final
+from typing import Any, Final
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
@@ -24,6 +25,11 @@ class Problem(Exception):
         self.status = status
         self.detail = detail
         self.retry_after_seconds = retry_after_seconds
+
+    @classmethod
+    def from_response(cls, body: dict[str, Any], headers: Mapping[str, str]) -> "Problem":
+        members = {key: body[key] for key in body.keys() - {"type", "title", "status", "detail"}}
+        return cls(body["status"], body["detail"], int(headers.get("Retry-After", 0)), **members)
 
     def to_response(self) -> web.Response:
         title = HTTPStatus(self.status).phrase

@@ -89,9 +89,11 @@ class Database:
         """
         return self._use(seconds, lambda connection: _begin_sql(connection, seconds, snapshot))
 
-    def statements(self) -> AbstractAsyncContextManager[Connection]:
+    def statements(
+        self, seconds: float = TRANSACTION_SECONDS
+    ) -> AbstractAsyncContextManager[Connection]:
         """A connection on which each statement commits by itself, which saves two round trips."""
-        return self._use(TRANSACTION_SECONDS, None)
+        return self._use(seconds, None)
 
     @asynccontextmanager
     async def _use(

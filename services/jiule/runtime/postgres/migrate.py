@@ -15,16 +15,12 @@ from jiule.runtime.process.logs import Outage
 from jiule.runtime.process.service import Service
 
 MIGRATION_SECONDS: Final = 600
+STAFF_POOL_SIZE: Final = 5
 
 
 async def open_database(service: Service) -> Database:
     """Waits for PostgreSQL for as long as it takes, so that things may start in any order."""
-    database = Database(
-        service.secrets.database_url(service.name),
-        service.settings.database.pool_size,
-        f"jiule-{service.name} {version('jiule')}",
-    )
-    service.stack.callback(database.close)
+    database = _pool(service, service.settings.database.pool_size)
     busy = service.gauge("database_pool_use_ratio", "Open and waiting transactions, by pool size.")
     busy.set_function(lambda: database.busy / service.settings.database.pool_size)
     outage = Outage(service.log, "postgresql")
@@ -42,6 +38,18 @@ async def open_database(service: Service) -> Database:
         else:
             outage.ended()
             return database
+
+
+def staff_pool(service: Service) -> Database:
+    """Connections for what staff look up, so that play never waits for one on their account."""
+    return _pool(service, STAFF_POOL_SIZE)
+
+
+def _pool(service: Service, size: int) -> Database:
+    url = service.secrets.database_url(service.name)
+    database = Database(url, size, f"jiule-{service.name} {version('jiule')}")
+    service.stack.callback(database.close)
+    return database
 
 
 async def migrate(database: Database, name: str) -> None:

@@ -92,3 +92,8 @@ def to_fields(message: Message) -> dict[str, Any]:
 
 def to_json(message: Message) -> str:
     return json.dumps(to_fields(message), ensure_ascii=False, separators=(",", ":"))
+
+
+def optional_field(message: Message, name: str) -> Any:
+    """Its value, or None if it is absent."""
+    return getattr(message, name) if message.HasField(name) else None

@@ -1,20 +1,20 @@
 """The keys of the settings file, with their defaults and bounds (docs/settings.md)."""
 
 import ipaddress
-from collections.abc import Iterator
 from typing import Annotated, Final, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, Field, model_validator
 
 from jiule.fairness.beacon import QUICKNET, Chain
 from jiule.rules.areas import MAX_COINS
-from jiule.rules.room import Coins, Room
-from jiule.runtime.eras import in_era
+from jiule.rules.room import Coins
 from jiule.runtime.settings.rooms import RoomSettings
 from jiule.runtime.settings.section import Chips, Seconds, Section
 
 ServiceName: TypeAlias = Literal["table", "dealer", "wallet", "gateway"]
 SERVICES: Final[tuple[ServiceName, ...]] = ("wallet", "dealer", "table", "gateway")
+Scope: TypeAlias = Literal["read", "support", "transfers", "all"]
+OPERATOR_NAME: Final = r"^[A-Za-z0-9][A-Za-z0-9@._-]{0,63}$"
 
 
 def split_address(address: str) -> tuple[str, int]:
@@ -149,6 +149,7 @@ class CrowdSettings(Section):
 
 
 class WebSettings(Section):
+    public_url: Url | None = None
     allowed_origins: list[Origin] = []
     embed_origins: list[Origin] = []
     trusted_proxies: list[Network] = []
@@ -176,17 +177,44 @@ class LimitSettings(Section):
     drain_seconds: float = Field(default=10, ge=0, le=600)
 
 
-class OperatorSettings(Section):
-    name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9@._-]{0,63}$")
-    token_sha256: str = Field(pattern=r"^[0-9a-f]{64}$")
-    scope: Literal["read", "transfers", "all"]
+class Powers(Section):
+    scope: Scope
     ceiling: Coins | None = None
+    daily_ceiling: Coins | None = None
 
     @model_validator(mode="after")
     def _transfers_have_a_ceiling(self) -> Self:
         if self.scope == "transfers" and self.ceiling is None:
             raise ValueError("the transfers scope needs a ceiling")
         return self
+
+
+class OperatorSettings(Powers):
+    name: str = Field(pattern=OPERATOR_NAME)
+    token_sha256: str = Field(pattern=r"^[0-9a-f]{64}$")
+
+
+class GroupSettings(Powers):
+    group: str = Field(min_length=1)
+
+
+class SignInSettings(Section):
+    """The company's OpenID Connect provider. A person gets the first of `groups` that fits."""
+
+    issuer: Url
+    client_id: str = Field(min_length=1)
+    console_url: Url
+    groups: list[GroupSettings] = Field(min_length=1)
+    groups_claim: str = Field(default="groups", min_length=1)
+    name_claim: str = Field(default="email", min_length=1)
+    scopes: list[str] = ["email", "profile"]
+    session_hours: float = Field(default=8, gt=0, le=720)
+
+
+class StaffSettings(Section):
+    approval_above: int | None = Field(default=None, ge=0, le=MAX_COINS)
+    support_daily_ceiling: Coins = 100_000
+    sign_in: SignInSettings | None = None
 
 
 class Settings(Section):
@@ -202,6 +230,7 @@ class Settings(Section):
     web: WebSettings = WebSettings()
     limits: LimitSettings = LimitSettings()
     operators: list[OperatorSettings] = []
+    staff: StaffSettings = StaffSettings()
     audit_seconds: Seconds = 60
     beacon: BeaconSettings = BeaconSettings()
     grpc_tls: GrpcTlsSettings | None = None
@@ -215,9 +244,3 @@ class Settings(Section):
         if repeated := sorted({room_id for room_id in ids if ids.count(room_id) > 1}):
             raise ValueError(f"rooms: two rooms have the id {repeated[0]}")
         return self
-
-    def tables(self, era: int = 0) -> Iterator[tuple[str, Room]]:
-        for section in self.rooms:
-            room = section.to_room(self.brand.chips)
-            for table_id in section.table_ids():
-                yield in_era(table_id, era), room

@@ -7,6 +7,8 @@ import asyncpg
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Connection
 from jiule.wallet.banking import Bank, Candidate
+from jiule.wallet.own_limits import NO_LIMITS
+from jiule.wallet.store.limits import leeways
 
 
 async def lock(connection: Connection, table_id: str) -> Bank:
@@ -21,12 +23,16 @@ async def lock(connection: Connection, table_id: str) -> Bank:
 async def candidates(connection: Connection, player_ids: Sequence[str]) -> dict[str, Candidate]:
     """Those of the players who have an account."""
     rows = await connection.fetch(
-        """SELECT id, balance - held, table_id, ran_away IS TRUE
+        """SELECT id, held, balance - held, table_id, ran_away IS TRUE
            FROM jiule_wallet.accounts LEFT JOIN jiule_wallet.banks ON banker_id = id
            WHERE id = ANY($1::text[])""",
         player_ids,
     )
-    return {player_id: Candidate(*rest) for player_id, *rest in rows}
+    limited = await leeways(connection, player_ids)
+    return {
+        player_id: Candidate(limited.get(player_id, NO_LIMITS).may_risk(held, available), *rest)
+        for player_id, held, available, *rest in rows
+    }
 
 
 async def save(connection: Connection, bank: Bank) -> None:

@@ -15,6 +15,7 @@ from jiule.runtime.postgres.database import Connection
 from jiule.runtime.rpc.wire import REFUSALS
 from jiule.v1 import game_pb2
 from jiule.wallet.stakes import MAX_REFUSALS, Account, Participant, Verdict, Verdicts
+from jiule.wallet.store.limits import leeways_in
 from jiule.wallet.store.rounds import StoredRound, stored_round
 
 # Release 0.1.0 fails on a refusal that it does not know. A newer one is therefore stored in
@@ -61,8 +62,8 @@ async def read_batch(
     connection: Connection, table_id: str, round: int, player_ids: list[str], bets: Sequence[Bet]
 ) -> Reading | None:
     """Takes no lock. Returns None if the round has not been opened."""
-    round_row, now_ms, players, verdicts = await connection.fetch_in_one_trip(
-        "SELECT * FROM jiule_wallet.read_batch($1, $2, $3, $4, $5)",
+    round_row, now_ms, players, verdicts, limits = await connection.fetch_in_one_trip(
+        "SELECT *, jiule_wallet.read_limits($3) FROM jiule_wallet.read_batch($1, $2, $3, $4, $5)",
         table_id,
         round,
         player_ids,
@@ -79,6 +80,8 @@ async def read_batch(
         participants[player_id] = Participant(
             Account(balance, held, version), stakes, refusals, ran > 0, as_banker > 0, owed > 0
         )
+    for player_id, leeway in leeways_in(limits, now_ms).items():
+        participants[player_id].leeway = leeway
     for number, area, amount, *names in json.loads(verdicts or "[]"):
         bet = bets[number - 1]
         known[bet.player_id, bet.bet_id] = Verdict(area, amount, refusal_named(*names))

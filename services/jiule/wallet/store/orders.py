@@ -85,6 +85,16 @@ async def cancel_sweeps(connection: Connection, player_id: str, operator: str) -
     )
 
 
+async def sweeping_operators(connection: Connection) -> list[str]:
+    """Those who have a sweep with something to do."""
+    names: list[str] = await connection.fetchval(
+        """SELECT array(SELECT DISTINCT operator FROM jiule_wallet.sweeps
+                        JOIN jiule_wallet.accounts ON id = player_id
+                        WHERE state = 'waiting' AND (held = 0 OR balance > held))"""
+    )
+    return names
+
+
 async def claim_sweeps(
     connection: Connection, operators: list[str], limit: int
 ) -> list[pb.Transfer]:

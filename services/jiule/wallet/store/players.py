@@ -24,6 +24,12 @@ async def subjects(connection: Connection, player_ids: Collection[str]) -> dict[
     return {row["id"]: row["subject"] for row in rows}
 
 
+async def erased_and_locked(connection: Connection, player_id: str) -> tuple[bool, bool]:
+    query = "SELECT erased, coins_locked FROM jiule_wallet.players WHERE id = $1"
+    erased, coins_locked = await connection.fetchrow(query, player_id) or (False, False)
+    return erased, coins_locked
+
+
 async def add_subject(connection: Connection, player_id: str, subject: str) -> None:
     """The account must be locked first, or two calls for a new player could deadlock."""
     await connection.execute(

@@ -8,9 +8,12 @@ from jiule.runtime.postgres.paging import MAX_PAGE, NEWEST, page_size, read_curs
 from jiule.runtime.rpc.wire import REFUSALS
 from jiule.v1 import books_pb2 as pb
 from jiule.v1 import game_pb2
+from jiule.wallet.store import limits
 from jiule.wallet.store.bets import refusal_named
 from jiule.wallet.store.history import RESULTS, account, detailed_round, settled_of
 from jiule.wallet.store.packs import horizon
+from jiule.wallet.store.rounds import now_ms
+from jiule.wallet.wire import limits_to_wire
 
 _RELEASED: Final = (
     "(SELECT coalesce(sum(released), 0) FROM jiule_wallet.chunks WHERE round_id = id)"
@@ -30,6 +33,8 @@ async def standing(connection: Connection, player_id: str) -> pb.GetStandingResp
     response = pb.GetStandingResponse(balance=(await account(connection, player_id)).balance)
     if until_ms := (await horizon(connection)).booked_at_ms:
         response.archived_until_ms = until_ms
+    if own := await limits.of(connection, player_id):
+        response.limits.CopyFrom(limits_to_wire(own, await now_ms(connection)))
     for row in await connection.fetch(
         """SELECT table_id, round, player_id = banker_id AS frozen,
                   CASE WHEN player_id = banker_id THEN frozen

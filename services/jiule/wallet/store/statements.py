@@ -1,5 +1,6 @@
 """The SQL of a statement: the lines of a range of time, and what each account brought into it."""
 
+import asyncio
 from datetime import UTC, datetime
 from typing import Final, TypeAlias
 
@@ -14,6 +15,7 @@ from jiule.wallet.store import feed, packs
 
 _PAGE: Final = 1000
 _ACCOUNTS_IN_A_PAGE: Final = 1000
+_LINES_IN_A_TURN: Final = 100
 
 Line: TypeAlias = pb.ReadLedgerResponse.Line
 
@@ -36,7 +38,7 @@ async def read(
         raise Conflict("rounds were archived in the meantime: ask again", reason="archived")
     if request.account_id:
         rows = await _of_account(connection, request.account_id, booked, int(place), int(last))
-        lines = list(map(_line_of, rows))
+        lines = await _lines_of(rows)
         rest = f"lines~{rows[-1]['transfer_id']}~" if len(rows) == _PAGE else ""
         if not rest:
             lines += await _brought_in(connection, [request.account_id], booked, horizon)
@@ -46,16 +48,21 @@ async def read(
         rest = f"sums~{place}~{ids[-1]}" if len(ids) == _ACCOUNTS_IN_A_PAGE else f"lines~{place}~"
     else:
         rows = await feed.lines_after(connection, (int(place), after), int(last), _PAGE, booked)
-        lines = list(map(_line_of, rows))
+        lines = await _lines_of(rows)
         full = len(rows) == _PAGE
         rest = f"lines~{lines[-1].position}~{lines[-1].account_id}" if full else ""
     return pb.ReadStatementResponse(lines=lines, cursor=rest and f"{run}~{last}~{rest}")
 
 
-def _line_of(row: Record) -> Line:
-    line = feed.line_of(row)
-    line.booked_at_ms = row["booked_at_ms"]
-    return line
+async def _lines_of(rows: list[Record]) -> list[Line]:
+    """A few at a time, so that bets are judged in between."""
+    lines = []
+    for number, row in enumerate(rows, 1):
+        lines.append(line := feed.line_of(row))
+        line.booked_at_ms = row["booked_at_ms"]
+        if number % _LINES_IN_A_TURN == 0:
+            await asyncio.sleep(0.001)
+    return lines
 
 
 async def _first_cursor(

@@ -2,16 +2,19 @@ import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
 import { t } from "../../shared/language";
 import { IconButton } from "../Icon";
+import { isSuspension, suspensionText } from "../state/suspension";
 import { Failure } from "./Panel";
 
 interface FormProps {
   action: string;
   submit(fields: Record<string, unknown>): Promise<void>;
   invalid?: string;
+  /** For the statuses that only this form can meet. */
+  ownWords?: Record<number, string>;
   children?: ComponentChildren;
 }
 
-export function Form({ action, submit, invalid, children }: FormProps) {
+export function Form({ action, submit, invalid, ownWords, children }: FormProps) {
   const [error, setError] = useState<Error>();
   const [busy, setBusy] = useState(false);
   const onSubmit = (event: Event) => {
@@ -23,7 +26,10 @@ export function Form({ action, submit, invalid, children }: FormProps) {
   };
   const byStatus = {
     401: t("用户名或密码不对", "The username or the password is wrong"),
-    403: t("密码不对，或账号已被停用", "The password is wrong, or the account is suspended"),
+    403: isSuspension(error)
+      ? suspensionText(error)
+      : t("密码不对，或账号已被停用", "The password is wrong, or the account is suspended"),
+    ...ownWords,
     409: t("这个用户名已被占用", "That username is taken"),
     422: t(invalid ?? "用户名须为 2 至 40 个字母、汉字或数字，密码至少 8 位", error?.message ?? ""),
   };

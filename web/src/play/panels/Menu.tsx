@@ -11,6 +11,7 @@ import { Account } from "./Account";
 import { Coins } from "./Coins";
 import { Fairness } from "./Fairness";
 import { History } from "./History";
+import { Limits } from "./Limits";
 import { Looks } from "./Looks";
 import { Panel } from "./Panel";
 import { Replay } from "./Replay";
@@ -51,6 +52,7 @@ export function Menu() {
             <Fairness tableId={failed.tableId} round={BigInt(failed.round)} />,
           )}
         {item(t("头像与匿名", "Avatar and privacy"), <Looks />)}
+        {item(t("健康游戏", "My limits"), <Limits />)}
         {(config.value?.coinsUrl || config.value?.topUpBelow) &&
           item(t("获取金币", "Getting coins"), <Coins />)}
         {!embedded() && item(t("账号", "Account"), <Account />)}

@@ -4,6 +4,7 @@ import { LanguageSwitch } from "../../shared/LanguageSwitch";
 import { t } from "../../shared/language";
 import { config } from "../state/config";
 import { begin, ending, session } from "../state/session";
+import { suspensionText } from "../state/suspension";
 import { Form, Password, Username } from "./Form";
 import { Panel } from "./Panel";
 
@@ -19,7 +20,7 @@ async function createAccount(fields: Record<string, unknown>): Promise<void> {
 
 export function SignIn() {
   const [joining, setJoining] = useState(false);
-  const { guests, passwords } = config.value ?? {};
+  const { guests, passwords, supportUrl } = config.value ?? {};
   return (
     <div class="forms">
       {passwords && (
@@ -31,6 +32,11 @@ export function SignIn() {
             <Username />
             <Password label={t("密码", "Password")} isNew={joining} />
           </Form>
+          {!joining && supportUrl && (
+            <a class="link" href={supportUrl} target="_blank" rel="noopener noreferrer">
+              {t("忘记密码？请联系客服", "Forgot your password? Ask support")}
+            </a>
+          )}
           <button type="button" class="link" onClick={() => setJoining(!joining)}>
             {joining
               ? t("已有账号？登录", "I have an account")
@@ -72,10 +78,7 @@ export function Ending() {
       "The password was set or changed on another device. Sign in with the new one.",
     ),
     erased: t("这个账号已被运营方注销。", "The operator has erased this account."),
-    suspended: t(
-      "账号已被停用，请联系客服。",
-      "Your account is suspended. Please contact support.",
-    ),
+    suspended: suspensionText(),
   };
   if (!ending.value) return null;
   return (

@@ -10,6 +10,18 @@ let undoing: { done(): void; timer: ReturnType<typeof setTimeout> } | undefined;
 
 const hashOf = (tableId: string) => (tableId ? `#/table/${tableId}` : "#/");
 
+const secretInAddress = () => (routeNow()[0] === "password" ? (routeNow()[1] ?? "-") : "");
+
+/** The secret of the link that support gave the player, if the page was opened by one. */
+export const passwordLink = secretInAddress();
+
+// Pasted into a tab that is open, it changes only what follows the `#`.
+addEventListener("hashchange", (event) => {
+  if (secretInAddress() === passwordLink) return;
+  event.stopImmediatePropagation();
+  location.reload();
+});
+
 export function tableInAddress(): string {
   const [screen, tableId] = routeNow();
   return screen === "table" ? (tableId ?? "") : "";

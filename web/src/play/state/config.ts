@@ -43,6 +43,13 @@ export function nameOfTable(tableId: string): string {
   return tableName({ room: { name }, tableId });
 }
 
+/** Rooms are opened and renamed while the page is open. */
+export function noteRoom({ id, name }: { id: string; name: string }): void {
+  const known = config.peek();
+  if (!known || known.roomNames?.[id] === name) return;
+  config.value = { ...known, roomNames: { ...known.roomNames, [id]: name } };
+}
+
 export async function loadConfig(): Promise<void> {
   const loaded = await request<Config>(`${base}/v1/config`);
   outdated.value ||= loaded.pageVersion !== (config.value ?? loaded).pageVersion;

@@ -6,8 +6,10 @@ import { Refusal } from "../../gen/jiule/v1/game_pb";
 import type { Remembered } from "../../own/memory";
 import { Own } from "../../own/own";
 import { stored } from "../../shared/stored";
+import { passwordLink } from "./address";
 import { base, config, loadConfig } from "./config";
-import { begin, embedded, hostsUser, resume, session, token } from "./session";
+import { begin, embedded, ending, hostsUser, resume, session, token } from "./session";
+import { waitOutSuspension } from "./suspension";
 
 // A token that has only expired is replaced in less time than this.
 const TOKEN_PATIENCE_MS = 2500;
@@ -42,6 +44,7 @@ own.status.subscribe((status) => {
     setTimeout(() => loadConfig().catch(() => {}), Math.random() * Math.min(30_000, 3 * crowd));
   }
   wasOffline = status === "offline";
+  if (status === "suspended") void waitOutSuspension().then(() => location.reload());
 });
 
 async function untilItWorks(work: () => Promise<void>): Promise<void> {
@@ -71,9 +74,17 @@ function startAgainIfChanged(who: () => string | undefined, first?: string): voi
 
 export async function start(): Promise<void> {
   await untilItWorks(loadConfig);
+  // No guest is made for somebody who has come to get their own account back.
+  if (passwordLink) return;
   if (embedded()) startAgainIfChanged(() => hostsUser.value);
   else {
     if (session.value === undefined) await untilItWorks(resume);
+    if (!session.value && ending.value === "suspended") {
+      void waitOutSuspension().then(() => {
+        ending.value = "";
+        void resume().then(() => session.value && location.reload());
+      });
+    }
     if (session.value === undefined && config.value?.guests) {
       await untilItWorks(() => begin("/v1/guests", {}));
     }

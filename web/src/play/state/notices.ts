@@ -5,6 +5,7 @@ import { DepartureReason, Refusal, type Settled } from "../../gen/jiule/v1/game_
 import type { Notice } from "../../own/notices";
 import { signed, t, unrounded } from "../../shared/language";
 import { refusalText } from "../../shared/words";
+import { limits } from "./limits";
 import { own } from "./link";
 import { afterReading, say } from "./screen";
 import { result } from "./table";
@@ -16,14 +17,15 @@ const OLD_NEWS_MS = 600_000;
 function because(reason: DepartureReason, afterGap: boolean): string {
   const room = own.table.value?.room;
   const [least, rounds] = [unrounded(room?.bankerMinimum ?? 0), room?.bankerRounds];
+  const limited = limits.value?.lossLimit || limits.value?.breakUntilMs;
   const texts: Partial<Record<DepartureReason, string>> = {
     [DepartureReason.ASKED]: t("这是你自己申请的", "you asked for it"),
     [DepartureReason.LEFT_TABLE]: t("你离开了牌桌", "you left the table"),
     [DepartureReason.AWAY]: t("你离线太久", "you were away too long"),
     [DepartureReason.ROUNDS_DONE]: t(`已坐满 ${rounds} 局`, `you have had your ${rounds} rounds`),
     [DepartureReason.TOO_FEW_COINS]: t(
-      `坐庄的金币不足 ${least}`,
-      `you have under ${least} coins to bank with`,
+      `坐庄的金币不足 ${least}${limited ? "，或受你自己设定的限制" : ""}`,
+      `you have under ${least} coins to bank with${limited ? ", within your own limits" : ""}`,
     ),
     [DepartureReason.BANKING_ELSEWHERE]: t("你正在别的牌桌坐庄", "you bank at another table"),
     [DepartureReason.TABLE_STOPPED]: t("牌桌已停止", "the table has stopped"),

@@ -1,11 +1,14 @@
 import { create } from "@bufbuild/protobuf";
 import { Problem } from "../../client/http";
 import { RoomListSchema, TableListSchema } from "../../gen/jiule/v1/play_pb";
+import { noteRoom } from "./config";
 import { readPublic } from "./session";
 
 export async function listRooms() {
   try {
-    return await readPublic(RoomListSchema, "/v1/rooms");
+    const list = await readPublic(RoomListSchema, "/v1/rooms");
+    for (const { room } of list.rooms) if (room) noteRoom(room);
+    return list;
   } catch (error) {
     if (!(error instanceof Problem && error.status === 404)) throw error;
   }

@@ -1,11 +1,13 @@
 import { Phase, type TableState } from "../../gen/jiule/v1/game_pb";
 import { t } from "../../shared/language";
 import { phaseName } from "../../shared/words";
+import { restsForMaintenance } from "../News";
 import { own } from "../state/link";
 
 function label(state: TableState): string {
-  if (state.retired) return t("牌桌已关闭", "Table closed");
+  if (state.retired || (state.closed && state.paused)) return t("牌桌已关闭", "Table closed");
   if (own.status.value !== "online") return t("已断开", "Disconnected");
+  if (restsForMaintenance(state)) return t("维护中", "Maintenance");
   if (state.paused) return t("暂停中", "Paused");
   if (state.delayed) return t("稍候，本局将继续", "One moment: the round will go on");
   if (!own.closed.value) return phaseName(state.phase);

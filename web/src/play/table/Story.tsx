@@ -4,6 +4,7 @@ import { Phase, Refusal, type TableState } from "../../gen/jiule/v1/game_pb";
 import { stakesOf, sum } from "../../own/bets";
 import { coins, exact, signed, t, unrounded } from "../../shared/language";
 import { refusalText } from "../../shared/words";
+import { restsForMaintenance } from "../News";
 import { owned } from "../state/coins";
 import { own } from "../state/link";
 import { revealed, shownBank } from "../state/table";
@@ -37,6 +38,10 @@ function trouble(state: TableState): string | undefined {
     return t("牌桌已永久关闭，未结算的下注已退回", "Closed for good. Open stakes went back");
   }
   if (own.status.value !== "online") return t("与服务器断开", "Not connected to the server");
+  if (state.paused && state.closed) {
+    return t("牌桌已关闭，请回大厅另选一桌", "This table has closed. Choose another in the lobby");
+  }
+  if (restsForMaintenance(state)) return t("维护结束后自动开局", "Play goes on after maintenance");
   if (state.paused) return t("牌桌暂停中", "The table is paused");
   if (state.delayed)
     return t("服务器暂时故障，本局稍后继续", "The server is held up. The round will go on");

@@ -4,6 +4,7 @@ import { verdictName } from "../../shared/Checks";
 import { t } from "../../shared/language";
 import { tableName } from "../../shared/words";
 import { IconButton } from "../Icon";
+import { TableNews } from "../News";
 import { Fairness } from "../panels/Fairness";
 import { Winners } from "../panels/Leaderboards";
 import { Menu } from "../panels/Menu";
@@ -45,7 +46,7 @@ export function Table() {
       data-phase={Phase[state.phase].toLowerCase()}
     >
       <Header state={state} />
-      {state.notice && <p class="notice">{state.notice}</p>}
+      <TableNews state={state} />
       <main>
         <div class="felt">
           <Banker state={state} />

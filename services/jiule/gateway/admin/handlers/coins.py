@@ -1,21 +1,28 @@
-"""The operations that an operator's platform builds on: coins, suspension, erasure and the feed."""
+"""Moves coins, approves large transfers, and reads the ledger's feed."""
 
 from contextlib import suppress
 
-from jiule.gateway.admin import parameters as takes
 from jiule.gateway.admin import store
-from jiule.gateway.admin.handlers import Caller
+from jiule.gateway.admin.credentials import Caller
+from jiule.gateway.admin.parameters.books import (
+    Approvals,
+    Decision,
+    LedgerPage,
+    Transfer,
+    TransferSearch,
+)
+from jiule.gateway.admin.parameters.players import OneSubject
 from jiule.gateway.identity import news
 from jiule.gateway.identity.subjects import Subjects, subjects_of
 from jiule.gateway.peers import Peers
-from jiule.runtime.errors import Forbidden, NotFound, Unavailable
+from jiule.runtime.errors import Forbidden, NotFound
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.client import call
 from jiule.v1 import books_pb2, game_pb2, wallet_pb2
 from jiule.v1 import operator_pb2 as pb
 
 
-class PlatformHandlers:
+class Coins:
     """Where an action names a `subject`, its `player_id` has been filled in."""
 
     def __init__(self, database: Database, peers: Peers, subjects: Subjects) -> None:
@@ -23,7 +30,7 @@ class PlatformHandlers:
         self._peers = peers
         self._subjects = subjects
 
-    async def balance(self, _: Caller, asked: takes.OneSubject) -> pb.SubjectBalance:
+    async def balance(self, _: Caller, asked: OneSubject) -> pb.SubjectBalance:
         link = await self._subjects.find(asked.subject)
         answer = pb.SubjectBalance(
             player_id=link.player_id if link.entered or link.has_profile else "",
@@ -37,14 +44,12 @@ class PlatformHandlers:
             answer.player_id = link.player_id
         return answer
 
-    async def transfer(
-        self, caller: Caller, asked: takes.Transfer
-    ) -> books_pb2.MakeTransferResponse:
+    async def transfer(self, caller: Caller, asked: Transfer) -> books_pb2.MakeTransferResponse:
         # Or a mistyped id would send coins to an account that nobody can ever open.
         if not asked.subject:
             await self._balance_of(asked.player_id)
         async with self._database.transaction(snapshot=True) as connection:
-            profile = await store.profile(connection, asked.player_id) or pb.Profile()
+            profile = await store.players.profile(connection, asked.player_id) or pb.Profile()
             subject = (await subjects_of(connection, [asked.player_id])).get(asked.player_id)
         request = books_pb2.MakeTransferRequest(
             operator_token=caller.token,
@@ -53,26 +58,27 @@ class PlatformHandlers:
             amount=asked.amount or None,
             sweep=asked.sweep,
             subject=subject or "",
+            expected_balance=asked.given("expected_balance"),
         )
         if asked.amount > 0 and profile.erased:
             request.refusal = "the player was erased, and cannot be credited"
         elif asked.amount <= 0 and profile.coins_locked:
             request.refusal = "the player is suspended with their coins locked"
-        if request.sweep or request.refusal:
+        if request.sweep or request.refusal or request.HasField("expected_balance"):
             order = books_pb2.OrderTransferRequest(request=request)
             response = (await call(self._peers.books.OrderTransfer, order)).response
         else:
             response = await call(self._peers.books.MakeTransfer, request)
-        if subject:
+        if subject and response.HasField("transfer"):
             response.transfer.subject = subject
         return response
 
     async def find_transfer(
-        self, caller: Caller, asked: takes.TransferSearch
+        self, caller: Caller, asked: TransferSearch
     ) -> books_pb2.GetTransferResponse:
-        own_only = caller.operator.scope == "transfers"
+        own_only = caller.operator.scope in ("transfers", "support")
         if own_only and asked.operator not in ("", caller.operator.name):
-            raise Forbidden("the transfers scope finds only its own transfers")
+            raise Forbidden(f"the {caller.operator.scope} scope finds only its own transfers")
         request = books_pb2.GetTransferRequest(
             key=asked.key,
             operator=asked.operator or caller.operator.name,
@@ -84,49 +90,42 @@ class PlatformHandlers:
                 found.transfer.subject = subject
         return found
 
-    async def ledger(self, caller: Caller, asked: takes.LedgerPage) -> books_pb2.ReadLedgerResponse:
+    async def ledger(self, caller: Caller, asked: LedgerPage) -> books_pb2.ReadLedgerResponse:
         request = books_pb2.ReadLedgerRequest(**dict(asked))
         page = await call(self._peers.books.ReadLedger, request)
         async with self._database.transaction(snapshot=True) as connection:
-            await store.annotate(connection, page.lines, page.events)
+            await store.actions.annotate(connection, page.lines, page.events)
         for line in page.lines:
             # Reasons come from the log of actions, which this scope may not read.
             if caller.operator.scope == "transfers" and line.operator != caller.operator.name:
                 line.ClearField("reason")
         return page
 
-    async def suspend(
-        self, _: Caller, asked: takes.Suspension | takes.SubjectsSuspension
-    ) -> pb.Done:
-        chosen = asked.lock_coins if "lock_coins" in asked.model_fields_set else None
-        async with self._database.transaction() as connection:
-            await store.set_suspended(connection, asked.player_id, True, chosen)
-        # A sweep is held up only once the wallet knows. Until then, the operator must ask again.
-        while chosen and await news.tell(self._database, self._peers):
+    async def approvals(self, _: Caller, asked: Approvals) -> books_pb2.ListApprovalsResponse:
+        state = "" if asked.state == "any" else asked.state
+        request = books_pb2.ListApprovalsRequest(
+            state=state, before=asked.before, limit=asked.limit
+        )
+        page = await call(self._peers.books.ListApprovals, request)
+        async with self._database.statements() as connection:
+            reasons = await store.actions.reasons(connection, {one.key for one in page.approvals})
+        for one in page.approvals:
+            if (one.operator, one.key) in reasons:
+                one.reason = reasons[one.operator, one.key]
+        return page
+
+    async def approve(self, caller: Caller, asked: Decision) -> books_pb2.DecideApprovalResponse:
+        # So that the wallet knows of an erasure, or of locked coins.
+        while await news.tell(self._database, self._peers):
             pass
-        return await self._announced()
+        request = books_pb2.DecideApprovalRequest(
+            operator_token=caller.token, id=asked.id, approve=True
+        )
+        return await call(self._peers.books.DecideApproval, request)
 
-    async def reinstate(
-        self, _: Caller, asked: takes.PlayerAction | takes.SubjectAction
-    ) -> pb.Done:
-        async with self._database.transaction() as connection:
-            await store.set_suspended(connection, asked.player_id, False, False)
-        return await self._announced()
-
-    async def erase(self, _: Caller, asked: takes.PlayerAction | takes.SubjectAction) -> pb.Done:
-        # While the `sub` is still known, so that the erasure's own event on Kafka can carry it.
-        await self._announced()
-        async with self._database.transaction() as connection:
-            await store.erase(connection, asked.player_id)
-        return await self._announced()
-
-    suspend_subject, reinstate_subject, erase_subject = suspend, reinstate, erase
-
-    async def _announced(self) -> pb.Done:
-        """If the wallet is away, it is told when it is back."""
-        with suppress(Unavailable):
-            await news.tell(self._database, self._peers)
-        return pb.Done()
+    async def reject(self, caller: Caller, asked: Decision) -> books_pb2.DecideApprovalResponse:
+        request = books_pb2.DecideApprovalRequest(operator_token=caller.token, id=asked.id)
+        return await call(self._peers.books.DecideApproval, request)
 
     async def _balance_of(self, player_id: str) -> game_pb2.Balance:
         request = wallet_pb2.GetAccountRequest(player_id=player_id)

@@ -1,28 +1,39 @@
-"""The wallet's gRPC methods for operators, which the protos call `BooksService`."""
+"""The wallet's gRPC methods for operators' transfers and for what they look up."""
+
+from contextlib import AbstractAsyncContextManager
+from typing import Final
 
 from jiule.runtime.events.outbox import Outbox, add_events
-from jiule.runtime.postgres.database import Database
+from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.server import Context
-from jiule.runtime.settings.operators import operator_with
 from jiule.v1 import books_pb2 as pb
 from jiule.v1.books_pb2_grpc import BooksServiceServicer
-from jiule.wallet import events, feed, operator_transfers, store
+from jiule.wallet import events, feed, store
+from jiule.wallet.operators import approvals, transfers
+from jiule.wallet.operators.staff import Staff
 from jiule.wallet.store import reports
 
+_LOOKUP_SECONDS: Final = 10
 
-class OperatorApi(BooksServiceServicer):
-    def __init__(self, service: Service, database: Database, outbox: Outbox) -> None:
-        self._settings = service.settings
+
+class BooksApi(BooksServiceServicer):
+    def __init__(
+        self, service: Service, database: Database, lookups: Database, outbox: Outbox, staff: Staff
+    ) -> None:
+        """Whatever only reads uses `lookups`, and leaves the other connections to play."""
+        self._approval_above = service.settings.staff.approval_above
         self._database = database
+        self._lookups = lookups
+        self._staff = staff
         self._outbox = outbox
 
     async def MakeTransfer(
         self, request: pb.MakeTransferRequest, context: Context
     ) -> pb.MakeTransferResponse:
-        operator = operator_with(self._settings, request.operator_token)
         async with self._database.transaction() as connection:
-            response = await operator_transfers.make(connection, request, operator)
+            operator = await self._staff.acting(connection, request.operator_token)
+            response = await transfers.make(connection, request, operator, self._approval_above)
         self._outbox.nudge()
         return response
 
@@ -35,14 +46,27 @@ class OperatorApi(BooksServiceServicer):
         self, request: pb.GetTransferRequest, context: Context
     ) -> pb.GetTransferResponse:
         async with self._database.transaction(snapshot=True) as connection:
-            transfer = await operator_transfers.find(connection, request)
-        return pb.GetTransferResponse(transfer=transfer)
+            return await transfers.find(connection, request)
+
+    async def ListApprovals(
+        self, request: pb.ListApprovalsRequest, context: Context
+    ) -> pb.ListApprovalsResponse:
+        async with self._look_up() as connection:
+            return await store.approvals.page(connection, request)
+
+    async def DecideApproval(
+        self, request: pb.DecideApprovalRequest, context: Context
+    ) -> pb.DecideApprovalResponse:
+        async with self._database.transaction() as connection:
+            response = await approvals.decide(connection, request, self._staff)
+        self._outbox.nudge()
+        return response
 
     async def ReadLedger(
         self, request: pb.ReadLedgerRequest, context: Context
     ) -> pb.ReadLedgerResponse:
         await self._number_the_feed()
-        async with self._database.transaction(snapshot=True) as connection:
+        async with self._look_up() as connection:
             return await feed.read(connection, request)
 
     async def ReadStatement(
@@ -50,7 +74,8 @@ class OperatorApi(BooksServiceServicer):
     ) -> pb.ReadStatementResponse:
         if not request.cursor:
             await self._number_the_feed()
-        async with self._database.browsing(60) as connection:
+        # One at a time, since a page can take long.
+        async with self._lookups.browsing(60) as connection:
             return await store.statements.read(connection, request)
 
     async def RecordNews(
@@ -73,26 +98,29 @@ class OperatorApi(BooksServiceServicer):
     async def GetStanding(
         self, request: pb.GetStandingRequest, context: Context
     ) -> pb.GetStandingResponse:
-        async with self._database.browsing() as connection:
+        async with self._look_up() as connection:
             return await reports.standing(connection, request.player_id)
 
     async def ListBets(self, request: pb.ListBetsRequest, context: Context) -> pb.ListBetsResponse:
-        async with self._database.browsing() as connection:
+        async with self._look_up() as connection:
             return await reports.bets(connection, request)
 
     async def ListRoundResults(
         self, request: pb.ListRoundResultsRequest, context: Context
     ) -> pb.ListRoundResultsResponse:
-        async with self._database.browsing() as connection:
+        async with self._look_up() as connection:
             return await reports.round_results(connection, request)
 
     async def GetTotals(
         self, request: pb.GetTotalsRequest, context: Context
     ) -> pb.GetTotalsResponse:
-        async with self._database.browsing(30) as connection:
+        async with self._look_up(30) as connection:
             periods = await reports.periods(connection, request)
             return pb.GetTotalsResponse(periods=periods, coins=await reports.coins(connection))
 
+    def _look_up(self, seconds: float = _LOOKUP_SECONDS) -> AbstractAsyncContextManager[Connection]:
+        return self._lookups.transaction(seconds, snapshot=True)
+
     async def _number_the_feed(self) -> None:
-        async with self._database.transaction() as connection:
+        async with self._lookups.transaction() as connection:
             await store.feed.extend(connection)

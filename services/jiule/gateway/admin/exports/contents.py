@@ -1,14 +1,16 @@
-"""What each export holds. New columns go at the end, since programs read the files too."""
+"""What each sheet holds. New columns go at the end, since programs read the files too."""
 
 from collections.abc import AsyncIterator
 from datetime import UTC, datetime
 from typing import Final
 
-from jiule.gateway.admin import parameters as takes
 from jiule.gateway.admin import store
 from jiule.gateway.admin.days import Days
-from jiule.gateway.admin.handlers import daily_totals, must_exist
-from jiule.gateway.admin.sheets import Plain, Row, Sheet
+from jiule.gateway.admin.exports.sheets import Plain, Row, Sheet
+from jiule.gateway.admin.handlers.lookups import must_exist
+from jiule.gateway.admin.handlers.reports import daily_totals
+from jiule.gateway.admin.parameters.base import DateRange
+from jiule.gateway.admin.parameters.books import LedgerExport, Totals
 from jiule.gateway.identity import store as identities
 from jiule.gateway.peers import Peers
 from jiule.runtime.postgres.database import Database
@@ -30,21 +32,21 @@ def _local(days: Days, at_ms: int) -> Plain:
     return Plain(f"{days.local(at_ms):%Y-%m-%d %H:%M:%S}")
 
 
-class Exports:
+class Contents:
     def __init__(self, database: Database, peers: Peers) -> None:
         self._database = database
         self._peers = peers
 
-    def totals(self, asked: takes.Totals) -> Sheet:
+    def totals(self, asked: Totals) -> Sheet:
         days = asked.range()
         columns = "day", "room_id", *_SUMS, "time_zone"
         return Sheet(f"jiule-totals_{days.label()}", columns, self._totals(days))
 
-    def players(self, asked: takes.DateRange) -> Sheet:
+    def players(self, asked: DateRange) -> Sheet:
         days = asked.range()
         return Sheet(f"jiule-players_{days.label()}", _PLAYERS.split(), self._players(days))
 
-    def ledger(self, asked: takes.LedgerExport) -> Sheet:
+    def ledger(self, asked: LedgerExport) -> Sheet:
         days, whose = asked.range(), asked.player_id and f"{asked.player_id}_"
         pages = self._ledger(days, asked.player_id)
         return Sheet(f"jiule-ledger_{whose}{days.label()}", _LEDGER.split(), pages)
@@ -63,8 +65,8 @@ class Exports:
     async def _players(self, days: Days) -> AsyncIterator[list[Row]]:
         after, signed_up = "", range(days.from_ms, days.to_ms)
         while True:
-            async with self._database.browsing() as connection:
-                profiles = await store.profiles_after(connection, after, 1000)
+            async with self._database.transaction(_PAGE_SECONDS, snapshot=True) as connection:
+                profiles = await store.players.profiles_after(connection, after, 1000)
             if not profiles:
                 return
             after = profiles[-1].player.player_id
@@ -86,8 +88,8 @@ class Exports:
         )
         while True:
             page = await call(self._peers.books.ReadStatement, request, _PAGE_SECONDS)
-            async with self._database.browsing() as connection:
-                await store.annotate(connection, page.lines)
+            async with self._database.transaction(_PAGE_SECONDS, snapshot=True) as connection:
+                await store.actions.annotate(connection, page.lines)
                 names = await identities.profiles(
                     connection, {one.account_id for one in page.lines}
                 )

@@ -1,0 +1,56 @@
+"""Wires the operator API and the console, which are served on a port of their own."""
+
+from aiohttp import web
+
+from jiule.gateway.admin.action_log import ActionLog
+from jiule.gateway.admin.credentials import Credentials
+from jiule.gateway.admin.exports.process import Exporter
+from jiule.gateway.admin.handlers.care import Care
+from jiule.gateway.admin.handlers.coins import Coins
+from jiule.gateway.admin.handlers.lookups import Lookups
+from jiule.gateway.admin.handlers.reports import Reports
+from jiule.gateway.admin.handlers.rooms import Rooms
+from jiule.gateway.admin.handlers.staff import Staff
+from jiule.gateway.admin.routes import OperatorRoutes
+from jiule.gateway.admin.sign_in import SignInRoutes
+from jiule.gateway.identity.directory import Directory
+from jiule.gateway.identity.subjects import Subjects
+from jiule.gateway.peers import Peers
+from jiule.gateway.play.hub import Hub
+from jiule.gateway.web.page import Page
+from jiule.gateway.web.problems import as_problems
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.postgres.migrate import staff_pool
+from jiule.runtime.process.service import Service
+
+
+def admin_app(
+    service: Service, database: Database, peers: Peers, hub: Hub, subjects: Subjects
+) -> web.Application:
+    """What only reads has connections and names of its own, and leaves play's alone."""
+    settings, lookups = service.settings, staff_pool(service)
+    directory, log = Directory(lookups, kept_seconds=0), ActionLog(database, service.log)
+    handlers = [
+        Lookups(lookups, peers, hub, directory),
+        Reports(settings, peers, directory),
+        Staff(lookups, peers),
+        Care(settings, database, peers),
+        Coins(database, peers, subjects),
+        Rooms(peers, hub),
+    ]
+    api = OperatorRoutes(
+        settings.limits, Credentials(service, peers), log, subjects, handlers, Exporter(service)
+    )
+    app = web.Application(
+        middlewares=[as_problems(service.log)], client_max_size=settings.limits.body_bytes
+    )
+    app.on_response_prepare.append(_add_headers)
+    # The console's files hold no data, and its first screen asks for a token.
+    sign_in, console = SignInRoutes(settings.staff.sign_in, peers, log), Page("console", [])
+    app.add_routes([*api.routes(), *sign_in.routes(), *console.routes()])
+    return app
+
+
+async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers.setdefault("Cache-Control", "no-store")

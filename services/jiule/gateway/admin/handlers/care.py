@@ -1,0 +1,148 @@
+"""Suspends, reinstates and erases players, and looks after their accounts."""
+
+import asyncio
+from contextlib import suppress
+from copy import deepcopy
+
+from jiule.gateway.admin import store
+from jiule.gateway.admin.credentials import Caller
+from jiule.gateway.admin.parameters.base import moment_ms
+from jiule.gateway.admin.parameters.players import (
+    NameReset,
+    NewNote,
+    PlayerAction,
+    Reinstatement,
+    SubjectAction,
+    SubjectsReinstatement,
+    SubjectsSuspension,
+    Suspension,
+)
+from jiule.gateway.identity import news, password_links
+from jiule.gateway.identity.names import default_name
+from jiule.gateway.peers import Peers
+from jiule.gateway.web.problems import Problem
+from jiule.rules.players import is_external
+from jiule.runtime.clock import now_ms
+from jiule.runtime.errors import Conflict, Forbidden, Stale, Unavailable
+from jiule.runtime.postgres.database import Connection, Database
+from jiule.runtime.settings.model import Settings
+from jiule.v1 import operator_pb2 as pb
+
+
+class Care:
+    """Where an action names a `subject`, its `player_id` has been filled in."""
+
+    def __init__(self, settings: Settings, database: Database, peers: Peers) -> None:
+        self._settings = settings
+        self._database = database
+        self._peers = peers
+
+    async def suspend(self, caller: Caller, asked: Suspension | SubjectsSuspension) -> pb.Done:
+        """One who is suspended already keeps the lock and the message, unless they are given."""
+        until_ms = moment_ms(asked.until) if asked.until else 0
+        if asked.until and until_ms <= now_ms():
+            raise Problem(422, "until should be in the future")
+        async with self._database.transaction() as connection:
+            before = await _lock_as_expected(connection, asked)
+            after = deepcopy(before)
+            after.suspended, after.suspended_until_ms = True, until_ms
+            if asked.given("lock_coins") is not None:
+                after.coins_locked = asked.lock_coins
+            if asked.given("message") is not None:
+                after.suspension_message = asked.message
+            done = await _change_suspension(connection, caller, before, after)
+        # A sweep is held up only once the wallet knows. Until then, the operator must ask again.
+        while asked.lock_coins and await news.tell(self._database, self._peers):
+            pass
+        return await self._announced(done)
+
+    async def reinstate(
+        self, caller: Caller, asked: Reinstatement | SubjectsReinstatement
+    ) -> pb.Done:
+        async with self._database.transaction() as connection:
+            before = await _lock_as_expected(connection, asked)
+            after = pb.Profile(player=before.player)
+            done = await _change_suspension(connection, caller, before, after)
+        return await self._announced(done)
+
+    async def erase(self, _: Caller, asked: PlayerAction | SubjectAction) -> pb.Done:
+        # While the `sub` is still known, so that the erasure's own event on Kafka can carry it.
+        await self._announced(pb.Done())
+        async with self._database.transaction() as connection:
+            before = await store.players.lock(connection, asked.player_id)
+            await store.players.erase(connection, asked.player_id)
+        return await self._announced(pb.Done(repeated=before.erased or None))
+
+    suspend_subject, reinstate_subject, erase_subject = suspend, reinstate, erase
+
+    async def add_note(self, caller: Caller, asked: NewNote) -> pb.Done:
+        async with self._database.transaction() as connection:
+            await _lock_unless_erased(connection, asked.player_id)
+            new = await store.notes.add(
+                connection, asked.player_id, caller.operator.name, asked.text
+            )
+        return pb.Done(repeated=not new or None)
+
+    async def reset_name(self, _: Caller, asked: NameReset) -> pb.Done:
+        async with self._database.transaction() as connection:
+            name = (await _lock_unless_erased(connection, asked.player_id)).player.name
+            if name in ("", plain := default_name(asked.player_id)):
+                return pb.Done(repeated=True)
+            if asked.given("expected_name") not in (None, name):
+                raise Stale("the player has another name now")
+            await store.players.reset_name(connection, asked.player_id, plain)
+        return pb.Done()
+
+    async def password_link(self, _: Caller, asked: PlayerAction) -> pb.PasswordLink:
+        if not self._settings.accounts.passwords:
+            raise Conflict("this server has no password accounts")
+        async with self._database.transaction() as connection:
+            await _lock_unless_erased(connection, asked.player_id)
+            if is_external(asked.player_id):
+                raise Conflict("this player signs in at your own site, and has no password here")
+            secret, expires_at_ms = await password_links.add(connection, asked.player_id)
+        # After the `#`, so that it reaches no server's log.
+        link = f"{(self._settings.web.public_url or '').rstrip('/')}/#/password/{secret}"
+        return pb.PasswordLink(link=link, expires_at_ms=expires_at_ms)
+
+    async def _announced(self, done: pb.Done) -> pb.Done:
+        """If the wallet is away, it is told when it is back."""
+        with suppress(Unavailable):
+            await news.tell(self._database, self._peers)
+        return done
+
+
+async def end_suspensions_for_ever(database: Database) -> None:
+    while True:
+        await asyncio.sleep(1)
+        with suppress(Unavailable):
+            async with database.statements() as connection:
+                await store.players.end_suspensions(connection, now_ms())
+
+
+async def _lock_as_expected(
+    connection: Connection,
+    asked: Suspension | SubjectsSuspension | Reinstatement | SubjectsReinstatement,
+) -> pb.Profile:
+    profile = await store.players.lock(connection, asked.player_id)
+    if asked.given("expected_suspended") not in (None, profile.suspended):
+        raise Stale(f"the player {'is' if profile.suspended else 'is not'} suspended")
+    return profile
+
+
+async def _lock_unless_erased(connection: Connection, player_id: str) -> pb.Profile:
+    if (profile := await store.players.lock(connection, player_id)).erased:
+        raise Conflict("the player was erased")
+    return profile
+
+
+async def _change_suspension(
+    connection: Connection, caller: Caller, before: pb.Profile, after: pb.Profile
+) -> pb.Done:
+    terms = "suspended", "coins_locked", "suspended_until_ms", "suspension_message"
+    if all(getattr(before, name) == getattr(after, name) for name in terms):
+        return pb.Done(repeated=True)
+    if caller.operator.scope == "support" and (before.coins_locked or after.coins_locked):
+        raise Forbidden("the support scope may not lock coins, or change a suspension that does")
+    await store.players.save_suspension(connection, after)
+    return pb.Done()

@@ -1,0 +1,61 @@
+"""The daily totals and the reports."""
+
+from datetime import date
+from typing import Final
+
+from jiule.gateway.admin.credentials import Caller
+from jiule.gateway.admin.days import Days
+from jiule.gateway.admin.parameters.books import Activity, Passing, Totals
+from jiule.gateway.identity.directory import Directory
+from jiule.gateway.peers import Peers
+from jiule.gateway.web.problems import Problem
+from jiule.runtime.clock import now_ms
+from jiule.runtime.rpc.client import call
+from jiule.runtime.settings.model import Settings
+from jiule.v1 import books_pb2
+from jiule.v1 import reports_pb2 as pb
+
+_DAY_MS: Final = 86_400_000
+_USUAL_DAYS: Final = 30
+_MOST_DAYS: Final = 366
+_SECONDS: Final = 30
+
+
+async def daily_totals(peers: Peers, days: Days) -> books_pb2.GetTotalsResponse:
+    bounds = days.bounds_ms()
+    # A wallet of release 0.1.0 reads the first two.
+    request = books_pb2.GetTotalsRequest(from_ms=bounds[0], period_ms=_DAY_MS, bounds_ms=bounds)
+    totals = await call(peers.books.GetTotals, request, _SECONDS)
+    totals.time_zone = str(days.zone)
+    return totals
+
+
+class Reports:
+    def __init__(self, settings: Settings, peers: Peers, directory: Directory) -> None:
+        self._offset_ms = 60_000 * settings.crowd.utc_offset_minutes
+        self._peers = peers
+        self._directory = directory
+
+    async def totals(self, _: Caller, asked: Totals) -> books_pb2.GetTotalsResponse:
+        return await daily_totals(self._peers, asked.range())
+
+    async def activity(self, _: Caller, asked: Activity) -> pb.GetActivityResponse:
+        last = _number_of(asked.to) if asked.to else (now_ms() + self._offset_ms) // _DAY_MS
+        first = _number_of(asked.from_) if asked.from_ else last - _USUAL_DAYS + 1
+        if not 0 <= last - first < _MOST_DAYS:
+            raise Problem(
+                422, f"from should be the last day, or up to {_MOST_DAYS - 1} days before"
+            )
+        request = pb.GetActivityRequest(first_day=first, last_day=last, room_id=asked.room_id)
+        return await call(self._peers.reports.GetActivity, request, _SECONDS)
+
+    async def coin_passing(self, _: Caller, asked: Passing) -> pb.FindPassingResponse:
+        request = pb.FindPassingRequest(weeks=asked.weeks)
+        found = await call(self._peers.reports.FindPassing, request, _SECONDS)
+        lines = [line for finding in found.findings for line in finding.evidence]
+        await self._directory.name(player for one in lines for player in (one.player, one.other))
+        return found
+
+
+def _number_of(day: str) -> int:
+    return (date.fromisoformat(day) - date(1970, 1, 1)).days

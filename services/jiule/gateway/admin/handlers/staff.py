@@ -1,0 +1,50 @@
+"""Adds and removes operators, through the wallet, and shows what they have done."""
+
+from typing import Final
+
+from jiule.gateway.admin import store
+from jiule.gateway.admin.credentials import Caller
+from jiule.gateway.admin.parameters.base import Parameters, moment_ms
+from jiule.gateway.admin.parameters.staff import ActionSearch, NewOperator, OperatorAction
+from jiule.gateway.peers import Peers
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.rpc.client import call
+from jiule.v1 import staff_pb2 as pb
+from jiule.v1.operator_pb2 import Done, OperatorActionList
+
+_SECONDS: Final = 20
+
+
+class Staff:
+    def __init__(self, database: Database, peers: Peers) -> None:
+        self._database = database
+        self._peers = peers
+
+    async def whoami(self, caller: Caller, _: Parameters) -> pb.Operator:
+        return caller.operator
+
+    async def operators(self, caller: Caller, _: Parameters) -> pb.ListOperatorsResponse:
+        return await call(self._peers.staff.ListOperators, pb.ListOperatorsRequest())
+
+    async def add_operator(self, caller: Caller, asked: NewOperator) -> pb.AddOperatorResponse:
+        operator = pb.Operator(
+            name=asked.name,
+            scope=asked.scope,
+            ceiling=asked.ceiling or None,
+            daily_ceiling=asked.daily_ceiling or None,
+            expires_at_ms=moment_ms(asked.expires) if asked.expires else None,
+        )
+        request = pb.AddOperatorRequest(operator_token=caller.token, operator=operator)
+        return await call(self._peers.staff.AddOperator, request)
+
+    async def remove_operator(self, caller: Caller, asked: OperatorAction) -> Done:
+        request = pb.RemoveOperatorRequest(operator_token=caller.token, name=asked.name)
+        response = await call(self._peers.staff.RemoveOperator, request)
+        done = Done(repeated=response.repeated or None)
+        if ":" in asked.name:
+            done.warning = "they can sign in again until the provider takes them out of the group"
+        return done
+
+    async def actions(self, _: Caller, asked: ActionSearch) -> OperatorActionList:
+        async with self._database.transaction(_SECONDS, snapshot=True) as connection:
+            return await store.actions.page(connection, asked)

@@ -1,0 +1,154 @@
+"""The kinds of value that operations take, and how they are read."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import date, datetime
+from typing import Annotated, Any, ClassVar, Final, Self, TypeAlias
+from zoneinfo import ZoneInfo
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    alias_generators,
+    field_validator,
+    model_validator,
+)
+
+from jiule.gateway.admin.days import Days, zone_names
+from jiule.runtime.clock import now_ms
+
+HUGE: Final = 10**18 - 1
+
+_UNITS_MS: Final = {"s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
+_LENGTH: Final = re.compile("([1-9][0-9]{0,5})([smhd])")
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("should not be blank")
+    return text
+
+
+def _a_date(text: str) -> str:
+    with suppress(ValueError):
+        if 1971 <= (day := date.fromisoformat(text)).year < 9999 and day.isoformat() == text:
+            return text
+    raise ValueError("should be a date such as 2026-03-01, from 1971 on")
+
+
+def _a_zone(text: str) -> str:
+    if (name := zone_names().get(text.lower())) is None:
+        raise ValueError("should be the name of a time zone, such as Asia/Shanghai or UTC")
+    return name
+
+
+def length_ms(text: str) -> int:
+    if not (found := _LENGTH.fullmatch(text)):
+        raise ValueError("should be a length of time such as 90s, 30m, 12h or 7d")
+    return int(found[1]) * _UNITS_MS[found[2]]
+
+
+def moment_ms(text: str) -> int:
+    """A time with no zone is refused, since the operator's and the server's may differ."""
+    if text == "now" or _LENGTH.fullmatch(text):
+        return now_ms() + (0 if text == "now" else length_ms(text))
+    with suppress(ValueError):
+        if (moment := datetime.fromisoformat(text)).tzinfo and 1971 <= moment.year < 9999:
+            return int(moment.timestamp() * 1000)
+    raise ValueError(
+        "should be a time with its zone, such as 2026-03-01T02:00+08:00, "
+        "or a length from now, such as 30m, 12h or 7d"
+    )
+
+
+def _read_by(read: Callable[[str], int]) -> AfterValidator:
+    def check(text: str) -> str:
+        read(text)
+        return text
+
+    return AfterValidator(check)
+
+
+Moment: TypeAlias = Annotated[str, _read_by(moment_ms)]
+Length: TypeAlias = Annotated[str, _read_by(length_ms)]
+Date: TypeAlias = Annotated[str, AfterValidator(_a_date)]
+Zone: TypeAlias = Annotated[str, AfterValidator(_a_zone)]
+Text: TypeAlias = Annotated[str, Field(min_length=0, max_length=200)]
+Name: TypeAlias = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_not_blank)]
+Note: TypeAlias = Annotated[str, Field(min_length=1, max_length=2000), AfterValidator(_not_blank)]
+Reason: TypeAlias = Annotated[str, Field(min_length=1, max_length=500), AfterValidator(_not_blank)]
+
+
+class Parameters(BaseModel):
+    model_config = ConfigDict(
+        alias_generator=alias_generators.to_camel, extra="forbid", strict=True, frozen=True
+    )
+    paragraphs: ClassVar[tuple[str, ...]] = ()
+    """The fields that may have several lines."""
+    personal: ClassVar[tuple[str, ...]] = ("subject",)
+    """The fields that are kept out of the log of actions, which erasure does not reach."""
+
+    def given(self, name: str) -> Any:
+        """Its value, or None if it was left out."""
+        return getattr(self, name) if name in self.model_fields_set else None
+
+    @classmethod
+    def read(cls, given: dict[str, Any]) -> Self:
+        """Raises ValueError with the first parameter that is wrong, and why."""
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            first = error.errors()[0]
+            said = {"missing": "is missing", "extra_forbidden": "is not a parameter here"}
+            words = re.sub("^(Value error,|Input|String) ", "", first["msg"])
+            name = "".join(f"{part!s:.50} " for part in first["loc"])
+            raise ValueError(name + said.get(first["type"], words)) from None
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _from_text(cls, value: object, info: ValidationInfo) -> object:
+        """A number may come as text, as it does in a URL and in protobuf's JSON."""
+        if isinstance(value, str):
+            is_number = cls.model_fields[info.field_name or ""].annotation is int
+            if is_number and re.fullmatch("-?[0-9]{1,30}", value):
+                return int(value)
+            line = re.sub("[\t\r\n]", " ", value) if info.field_name in cls.paragraphs else value
+            if re.search("[\x00-\x1f\ud800-\udfff]", line):
+                raise ValueError("should be one line of text")
+        return value
+
+
+class Action(Parameters):
+    reason: Reason = Field(description="Why. It is kept in the log of actions.")
+
+
+class CursorPage(Parameters):
+    cursor: Text = Field("", description="The `cursor` of the page before.")
+    limit: int = Field(100, ge=1, le=100, description="The most to list.")
+
+
+class NumberedPage(Parameters):
+    before: int = Field(0, ge=0, le=HUGE, description="List those before this one.")
+    limit: int = Field(100, ge=1, le=100, description="The most to list.")
+
+
+class DateRange(Parameters):
+    from_: Date = Field("", alias="from", description="The first day, such as 2026-03-01.")
+    to: Date = Field("", description="The last day, which is included.")
+    time_zone: Zone = Field("", description="Such as Asia/Shanghai. UTC if absent.")
+
+    @model_validator(mode="after")
+    def _runs_forward(self) -> Self:
+        days = self.range()
+        if days.first and days.last and days.first > days.last:
+            raise ValueError(f"from should not be after {days.last}, which is the last day")
+        return self
+
+    def range(self) -> Days:
+        first, last = (date.fromisoformat(one) if one else None for one in (self.from_, self.to))
+        return Days(ZoneInfo(self.time_zone or "UTC"), first, last)

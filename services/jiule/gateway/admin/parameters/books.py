@@ -1,0 +1,97 @@
+"""What the operations on coins, and the reports, take."""
+
+from datetime import datetime, timedelta, timezone
+from typing import Final, Literal, Self
+
+from pydantic import Field, model_validator
+
+from jiule.gateway.admin.days import Days
+from jiule.gateway.admin.parameters.base import (
+    HUGE,
+    Action,
+    CursorPage,
+    Date,
+    DateRange,
+    Name,
+    NumberedPage,
+    Parameters,
+)
+from jiule.rules.areas import MAX_COINS
+
+_MOST_DAYS: Final = 3660
+
+
+class OneTransfer(Parameters):
+    key: Name = Field(description="Yours to choose. A repeat with it moves nothing.")
+
+
+class LedgerPage(CursorPage):
+    limit: int = Field(1000, ge=1, le=1000, description="The most to list.")
+
+
+class Totals(DateRange):
+    days: int = Field(30, ge=1, le=366, description="Instead of from: how many days. 30 if absent.")
+    utc_offset_minutes: int = Field(
+        0, ge=-720, le=840, description="Instead of a time zone: a fixed offset, such as 480."
+    )
+
+    def range(self) -> Days:
+        given, days = self.model_fields_set, super().range()
+        if {"days", "from_"} <= given or {"utc_offset_minutes", "time_zone"} <= given:
+            raise ValueError("give days or from, and utcOffsetMinutes or timeZone, but not both")
+        offset = timezone(timedelta(minutes=self.utc_offset_minutes))
+        zone = days.zone if self.time_zone else offset
+        last = days.last or datetime.now(zone).date()
+        first = days.first or last - timedelta(days=self.days - 1)
+        if (last - first).days >= _MOST_DAYS:
+            raise ValueError(f"from should be within {_MOST_DAYS} days of the last day")
+        return Days(zone, first, last)
+
+
+class LedgerExport(DateRange):
+    player_id: Name = Field("", description="The player's id.")
+
+
+class TransferSearch(OneTransfer):
+    operator: Name = Field("", description="Whose key it is. Yours first, if absent.")
+
+
+class Transfer(Action, OneTransfer):
+    player_id: Name = Field("", description="The player's id.")
+    subject: Name = Field("", description="Instead of an id: the `sub` of your own player.")
+    amount: int = Field(0, ge=-MAX_COINS, le=MAX_COINS, description="Negative to debit.")
+    take_all: bool = Field(False, description="Instead of an amount: debit all that is available.")
+    sweep: bool = Field(False, description="With takeAll: take held coins too, when they are free.")
+    expected_balance: int = Field(
+        0, ge=0, le=MAX_COINS, description="Fail unless they own just this, held coins included."
+    )
+
+    @model_validator(mode="after")
+    def _says_one_thing(self) -> Self:
+        if bool(self.player_id) == bool(self.subject):
+            raise ValueError("give either playerId or subject")
+        if bool(self.amount) == self.take_all:
+            raise ValueError("give either an amount other than 0, or takeAll")
+        if self.sweep and not self.take_all:
+            raise ValueError("sweep goes with takeAll")
+        return self
+
+
+class Approvals(NumberedPage):
+    state: Literal["waiting", "approved", "rejected", "any"] = Field(
+        "waiting", description="Those that are waiting, if absent."
+    )
+
+
+class Decision(Action):
+    id: int = Field(ge=1, le=HUGE, description="The approval's id.")
+
+
+class Activity(Parameters):
+    from_: Date = Field("", alias="from", description="The first day. 30 days in all, if absent.")
+    to: Date = Field("", description="The last day, which is included. Today, if absent.")
+    room_id: Name = Field("", description="Only this room.")
+
+
+class Passing(Parameters):
+    weeks: int = Field(2, ge=1, le=5, description="How many weeks, with this one. 2 if absent.")

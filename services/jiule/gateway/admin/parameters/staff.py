@@ -1,0 +1,49 @@
+"""What the operations on staff and their log take."""
+
+import re
+from typing import Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from jiule.gateway.admin.parameters.base import (
+    Action,
+    DateRange,
+    Moment,
+    Name,
+    NumberedPage,
+)
+from jiule.rules.areas import MAX_COINS
+from jiule.runtime.settings.model import OPERATOR_NAME, Scope
+
+
+class OperatorAction(Action):
+    name: Name = Field(description="The operator's name.")
+
+
+class NewOperator(OperatorAction):
+    scope: Scope = Field(description="What they may do.")
+    ceiling: int = Field(0, ge=1, le=MAX_COINS, description="The most coins in one transfer.")
+    daily_ceiling: int = Field(0, ge=1, le=MAX_COINS, description="The most coins in 24 hours.")
+    expires: Moment = Field("", description="When the token ends: a time, or a length such as 90d.")
+
+    @field_validator("name")
+    @classmethod
+    def _is_a_name(cls, name: str) -> str:
+        if not re.fullmatch(OPERATOR_NAME, name):
+            raise ValueError("should be up to 64 Latin letters, digits or @ . _ -, such as li.mei")
+        return name
+
+    @model_validator(mode="after")
+    def _transfers_have_a_ceiling(self) -> Self:
+        if self.scope == "transfers" and not self.ceiling:
+            raise ValueError("the transfers scope needs a ceiling")
+        return self
+
+
+class ActionSearch(NumberedPage, DateRange):
+    operator: Name = Field("", description="Only this operator's.")
+    player_id: Name = Field("", description="Only those about this player.")
+    action: Name = Field("", description="Only this operation, such as `transfer`.")
+    outcome: Literal["done", "repeated", "waiting", "refused", "any"] = Field(
+        "any", description="Only those that ended so."
+    )

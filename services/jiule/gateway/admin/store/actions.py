@@ -1,0 +1,88 @@
+"""The SQL of the log of operators' actions."""
+
+from collections.abc import Collection, Sequence
+
+from jiule.gateway.admin.parameters.staff import ActionSearch
+from jiule.gateway.admin.store.players import CREATED_AT_MS
+from jiule.gateway.identity.subjects import subjects_of
+from jiule.runtime.postgres.database import Connection
+from jiule.runtime.postgres.paging import NEWEST
+from jiule.v1 import books_pb2
+from jiule.v1 import operator_pb2 as pb
+
+
+async def add(connection: Connection, action: pb.OperatorAction) -> int:
+    action_id: int = await connection.fetchval(
+        """INSERT INTO jiule_gateway.operator_actions (operator, action, subject, detail, reason,
+                                                       outcome)
+           VALUES ($1, $2, $3, $4, $5, nullif($6, '')) RETURNING id""",
+        action.operator,
+        action.action,
+        action.subject,
+        action.detail,
+        action.reason,
+        action.outcome,
+    )
+    return action_id
+
+
+async def end(connection: Connection, action: pb.OperatorAction) -> None:
+    query = "UPDATE jiule_gateway.operator_actions SET subject = $2, outcome = $3 WHERE id = $1"
+    await connection.execute(query, action.id, action.subject, action.outcome)
+
+
+async def page(connection: Connection, asked: ActionSearch) -> pb.OperatorActionList:
+    days = asked.range()
+    rows = await connection.fetch(
+        f"""SELECT id, operator, action, subject, detail, reason, outcome, {CREATED_AT_MS}
+            FROM jiule_gateway.operator_actions
+            WHERE id < $1 AND ($3 = '' OR operator = $3) AND ($4 = '' OR subject = $4)
+              AND ($5 = '' OR action = $5) AND ($6 = 'any' OR split_part(outcome, ':', 1) = $6)
+              AND ($7::bigint IS NULL OR created_at >= to_timestamp($7 / 1000))
+              AND ($8::bigint IS NULL OR created_at < to_timestamp($8 / 1000))
+            ORDER BY id DESC LIMIT $2""",
+        asked.before or NEWEST,
+        asked.limit,
+        asked.operator,
+        asked.player_id,
+        asked.action,
+        asked.outcome,
+        days.first and days.from_ms,
+        days.last and days.to_ms,
+    )
+    return pb.OperatorActionList(
+        actions=[pb.OperatorAction(**row) for row in rows],
+        next=rows[-1]["id"] if len(rows) == asked.limit else 0,
+    )
+
+
+async def reasons(connection: Connection, keys: Collection[str]) -> dict[tuple[str, str], str]:
+    """Of the transfers with those keys, by operator and key."""
+    # The first try that may have gone through is the one that counts.
+    rows = await connection.fetch(
+        """SELECT operator, nullif(detail, '')::jsonb ->> 'key', reason
+           FROM jiule_gateway.operator_actions
+           WHERE action = 'transfer' AND nullif(detail, '')::jsonb ->> 'key' = ANY($1::text[])
+             AND coalesce(outcome, '') IN ('', 'done', 'waiting') ORDER BY id DESC""",
+        list(keys),
+    )
+    return {(operator, key): reason for operator, key, reason in rows}
+
+
+async def annotate(
+    connection: Connection,
+    lines: Sequence[books_pb2.ReadLedgerResponse.Line],
+    changes: Sequence[books_pb2.PlayerChange] = (),
+) -> None:
+    """Adds what the wallet does not keep: each player's `sub`, and each transfer's reason."""
+    ids = {line.account_id for line in lines} | {change.player_id for change in changes}
+    subjects = await subjects_of(connection, ids)
+    why = await reasons(connection, {line.operator_key for line in lines if line.operator})
+    for line in lines:
+        if line.account_id in subjects:
+            line.subject = subjects[line.account_id]
+        if (line.operator, line.operator_key) in why:
+            line.reason = why[line.operator, line.operator_key]
+    for change in changes:
+        if change.player_id in subjects:
+            change.subject = subjects[change.player_id]

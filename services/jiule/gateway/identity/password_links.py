@@ -1,0 +1,62 @@
+"""One-time links with which a player who has lost their password sets another."""
+
+import secrets
+from hashlib import sha256
+from typing import Final
+
+from asyncpg import Record
+
+from jiule.runtime.clock import now_ms
+from jiule.runtime.errors import NotFound
+from jiule.runtime.postgres.database import Connection
+
+_LASTS_MS: Final = 86_400_000
+
+
+class LinkEnded(NotFound):
+    def __init__(self) -> None:
+        super().__init__("that link has been used, has expired or was replaced: ask for another")
+
+
+async def add(connection: Connection, player_id: str) -> tuple[str, int]:
+    """Replaces the player's last. Returns its secret, and when it expires."""
+    secret, expires_at_ms = secrets.token_hex(24), now_ms() + _LASTS_MS
+    await connection.execute(
+        """INSERT INTO jiule_gateway.password_links VALUES ($1, $2, $3)
+           ON CONFLICT (player_id) DO UPDATE
+           SET secret_sha256 = $2, expires_at_ms = $3, used = false""",
+        player_id,
+        _digest(secret),
+        expires_at_ms,
+    )
+    return secret, expires_at_ms
+
+
+async def player_of(connection: Connection, secret: str) -> Record:
+    """The player's row, with whether the link is `used`."""
+    row = await connection.fetchrow(
+        """SELECT players.*, used FROM jiule_gateway.password_links
+           JOIN jiule_gateway.players ON id = player_id
+           WHERE secret_sha256 = $1 AND expires_at_ms > $2""",
+        _digest(secret),
+        now_ms(),
+    )
+    if row is None:
+        raise LinkEnded
+    return row
+
+
+async def use(connection: Connection, player_id: str, secret: str) -> None:
+    # The player first, as everything else that changes both does.
+    query = "SELECT FROM jiule_gateway.players WHERE id = $1 FOR UPDATE"
+    await connection.execute(query, player_id)
+    if not await connection.fetchval(
+        """UPDATE jiule_gateway.password_links SET used = true
+           WHERE secret_sha256 = $1 AND NOT used RETURNING true""",
+        _digest(secret),
+    ):
+        raise LinkEnded
+
+
+def _digest(secret: str) -> bytes:
+    return sha256(secret.encode(errors="surrogatepass")).digest()

@@ -1,0 +1,210 @@
+"""The gRPC methods by which gateways learn the rooms, and operators change them."""
+
+import asyncio
+import json
+from contextlib import suppress
+from dataclasses import asdict, replace
+from hashlib import sha256
+from typing import TYPE_CHECKING, Final
+
+from jiule.rules.room import usable_chips
+from jiule.runtime.clock import now_ms
+from jiule.runtime.errors import Conflict, Forbidden, NotFound, Stale, Unavailable
+from jiule.runtime.postgres.database import Connection, Database
+from jiule.runtime.rpc.operators import holder_of
+from jiule.runtime.rpc.server import Context
+from jiule.runtime.rpc.wire import optional_field
+from jiule.runtime.settings.model import Settings
+from jiule.table.orders import Window
+from jiule.table.rooms import changing, store
+from jiule.table.rooms.catalog import EVERYTHING, Catalog, Changes
+from jiule.table.rooms.live import LiveRooms
+from jiule.table.rooms.wire import catalog_to_wire, entry_to_wire
+from jiule.v1 import game_pb2
+from jiule.v1 import rooms_pb2 as pb
+from jiule.v1.rooms_pb2_grpc import RoomsServiceServicer
+
+if TYPE_CHECKING:
+    from jiule.v1.staff_pb2_grpc import StaffServiceAsyncStub
+
+_WATCH_SECONDS: Final = 2
+_REPLICAS_SECONDS: Final = 1.5
+_MOST_NAMED: Final = 10
+
+
+class RoomsApi(RoomsServiceServicer):
+    def __init__(
+        self,
+        settings: Settings,
+        database: Database,
+        rooms: LiveRooms,
+        staff: "StaffServiceAsyncStub",
+    ) -> None:
+        self._settings = settings
+        self._database = database
+        self._rooms = rooms
+        self._staff = staff
+        self._newest = pb.WatchRoomsResponse()
+        rooms.listeners.append(self._note)
+
+    async def WatchRooms(
+        self, request: pb.WatchRoomsRequest, context: Context
+    ) -> pb.WatchRoomsResponse:
+        if not request.digest:
+            async with self._database.transaction(snapshot=True) as connection:
+                return _with_digest(await self._rooms.read(connection))
+        if self._newest.digest in ("", request.digest):
+            await self._rooms.wait_for_change(_WATCH_SECONDS)
+        if self._newest.digest in ("", request.digest):
+            return pb.WatchRoomsResponse(digest=request.digest)
+        return self._newest
+
+    async def ChangeRooms(
+        self, request: pb.ChangeRoomsRequest, context: Context
+    ) -> pb.ChangeRoomsResponse:
+        # A new table's house is given coins, so a gateway's word is not enough.
+        operator = await holder_of(request.operator_token, self._settings, self._staff)
+        if not (operator and operator.state == "active" and operator.scope == "all"):
+            raise Forbidden("this credential may not change the rooms")
+        async with self._database.transaction() as connection:
+            revision = await store.next_revision(connection)
+            response = await self._change(connection, await self._rooms.read(connection), request)
+        if warning := await self._until_played_by(revision):
+            response.warning = "; ".join(filter(None, (response.warning, warning)))
+        return response
+
+    def _note(self, catalog: Catalog) -> None:
+        self._newest = _with_digest(catalog)
+
+    async def _change(
+        self, connection: Connection, catalog: Catalog, request: pb.ChangeRoomsRequest
+    ) -> pb.ChangeRoomsResponse:
+        match request.WhichOneof("change"):
+            case "set" | "reset" | "close":
+                return await self._change_settings(connection, catalog, request)
+            case "paused" | "notice":
+                return await _control(connection, catalog, request)
+            case "schedule":
+                return await _schedule(connection, catalog, request)
+            case "cancel_maintenance_id":
+                if not await store.drop_window(connection, request.cancel_maintenance_id):
+                    raise NotFound("there is no such maintenance: it is over, or was cancelled")
+                return pb.ChangeRoomsResponse()
+            case _:
+                raise Conflict("no change is named")
+
+    async def _change_settings(
+        self, connection: Connection, catalog: Catalog, request: pb.ChangeRoomsRequest
+    ) -> pb.ChangeRoomsResponse:
+        room_id, entry = request.room_id, catalog.rooms.get(request.room_id)
+        before = entry.changes if entry else Changes()
+        if optional_field(request, "expected_version") not in (None, before.version):
+            raise Stale(f"the room is at version {before.version}")
+        if request.HasField("set"):
+            after = changing.with_settings(entry, room_id, json.loads(request.set.settings))
+        elif request.HasField("reset"):
+            after = changing.with_reset(changing.entry_of(catalog, room_id), request.reset.keys)
+        else:
+            after = changing.with_closing(changing.entry_of(catalog, room_id))
+        if after != before:
+            await store.save(connection, room_id, after)
+        changed = await self._rooms.read(connection)
+        return pb.ChangeRoomsResponse(
+            repeated=after == before,
+            warning=None if request.HasField("close") else _surprises(catalog, changed, room_id),
+            room=entry_to_wire(changed, changed.rooms[room_id]),
+        )
+
+    async def _until_played_by(self, revision: int) -> str | None:
+        """The change is stored, so nothing here may fail it."""
+        with suppress(TimeoutError, Unavailable):
+            async with asyncio.timeout(_REPLICAS_SECONDS):
+                while True:
+                    async with self._database.statements() as connection:
+                        behind, released = await store.replicas_behind(connection, revision)
+                    if not behind:
+                        old = "tables of release 0.1.0 ignore it until they are upgraded"
+                        return old if released else None
+                    await asyncio.sleep(0.05)
+        return "it is stored, but a replica of the table service has yet to hear of it"
+
+
+def _with_digest(catalog: Catalog) -> pb.WatchRoomsResponse:
+    """Replicas that have the same file give the same digest, whenever each read the database."""
+    settings = [entry.base.model_dump() for entry in catalog.rooms.values()]
+    digest = sha256(json.dumps([settings, catalog.era, catalog.revision]).encode()).hexdigest()
+    return pb.WatchRoomsResponse(
+        catalog=catalog_to_wire(catalog), digest=digest, revision=catalog.revision
+    )
+
+
+def _surprises(before: Catalog, after: Catalog, room_id: str) -> str | None:
+    entry, was = after.rooms[room_id], before.rooms.get(room_id)
+    room, notes = entry.settings.to_room(), []
+    if entry.is_open != bool(was and was.is_open):
+        opened = "the room was closed, and is now open" if was else "this opened a new room"
+        notes.append(opened if entry.is_open else "the room is not in the file, so it has closed")
+    elif gone := sorted(before.tables.keys() - after.tables.keys()):
+        notes.append(f"these tables close after their round: {_some_of(gone)}")
+    if entry.is_open and (entry.changes.paused or after.everything.paused):
+        notes.append("the room is paused")
+    if hidden := sorted(set(room.chips) - set(usable_chips(room))):
+        notes.append(f"the chips {hidden} are outside the room's limits, and are not shown")
+    if was and was.settings.house_coins != entry.settings.house_coins:
+        notes.append("house_coins is only for new tables: credit house:<table> to add coins")
+    return "; ".join(notes) or None
+
+
+async def _control(
+    connection: Connection, catalog: Catalog, request: pb.ChangeRoomsRequest
+) -> pb.ChangeRoomsResponse:
+    room_id = request.room_id
+    before = changing.entry_of(catalog, room_id).changes if room_id else catalog.everything
+    changing.check_expected(
+        "the room" if room_id else "everything",
+        before.paused,
+        before.notice,
+        optional_field(request, "expected_paused"),
+        optional_field(request, "expected_notice"),
+    )
+    if request.HasField("paused"):
+        after = replace(before, paused=request.paused)
+    else:
+        after = replace(before, notice=request.notice)
+    await store.save(connection, room_id, after)
+    response = pb.ChangeRoomsResponse(repeated=after == before)
+    resumed = request.HasField("paused") and not request.paused
+    if resumed and (paused := await _still_paused(connection, catalog, room_id)):
+        response.warning = f"these have a pause of their own, which stays: {_some_of(paused)}"
+    return response
+
+
+async def _still_paused(connection: Connection, catalog: Catalog, room_id: str) -> list[str]:
+    entries = [catalog.rooms[room_id]] if room_id else list(catalog.rooms.values())
+    entries = [one for one in entries if one.is_open]
+    table_ids = [table_id for one in entries for table_id in catalog.table_ids(one)]
+    if room_id:
+        others = ["everything"] * catalog.everything.paused
+    else:
+        others = [f"room {one.settings.id}" for one in entries if one.changes.paused]
+    alone = await store.tables_paused_alone(connection, table_ids)
+    return [*others, *(f"table {table_id}" for table_id in alone)]
+
+
+async def _schedule(
+    connection: Connection, catalog: Catalog, request: pb.ChangeRoomsRequest
+) -> pb.ChangeRoomsResponse:
+    if request.room_id != EVERYTHING:
+        changing.entry_of(catalog, request.room_id)
+    asked = request.schedule
+    wanted = Window(0, request.room_id, asked.starts_at_ms, asked.ends_at_ms, asked.text)
+    twin = changing.twin_of(wanted, catalog.windows, now_ms())
+    window = twin or replace(wanted, id=await store.add_window(connection, wanted))
+    return pb.ChangeRoomsResponse(
+        repeated=twin is not None, maintenance=game_pb2.Maintenance(**asdict(window))
+    )
+
+
+def _some_of(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

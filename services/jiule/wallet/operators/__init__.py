@@ -1,0 +1,1 @@
+"""What the wallet does for operators: their credentials, transfers and approvals."""

@@ -1,0 +1,89 @@
+"""The wallet's gRPC methods for operators' credentials."""
+
+from typing import TYPE_CHECKING, Final
+
+from jiule.runtime.clock import now_ms
+from jiule.runtime.errors import NotFound
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.process.service import Service
+from jiule.runtime.rpc.server import Context
+from jiule.runtime.settings.model import SignInSettings
+from jiule.runtime.settings.operators import operator_of
+from jiule.v1 import staff_pb2 as pb
+from jiule.v1.staff_pb2_grpc import StaffServiceServicer
+from jiule.wallet import store
+from jiule.wallet.operators.staff import SIGNED_IN_PREFIX, Staff
+
+if TYPE_CHECKING:
+    from jiule.wallet.operators.provider import Provider
+
+_HOUR_MS: Final = 3_600_000
+
+
+class StaffApi(StaffServiceServicer):
+    def __init__(self, service: Service, database: Database, staff: Staff) -> None:
+        self._database = database
+        self._staff = staff
+        self._sign_in: tuple[SignInSettings, Provider] | None = None
+        if sign_in := service.settings.staff.sign_in:
+            # Only when it is used, since its libraries take a while to load.
+            from jiule.wallet.operators import provider
+
+            secret = service.secrets.find("JIULE_SIGN_IN_SECRET")
+            self._sign_in = sign_in, provider.Provider(sign_in, secret)
+
+    async def CheckOperator(
+        self, request: pb.CheckOperatorRequest, context: Context
+    ) -> pb.CheckOperatorResponse:
+        async with self._database.statements() as connection:
+            if (operator := await self._staff.holder_of(connection, request.token)) is None:
+                raise NotFound("that is not an operator's token")
+            if operator.state == "active":
+                await store.staff.note_use(connection, operator.name)
+        return pb.CheckOperatorResponse(operator=operator)
+
+    async def ListOperators(
+        self, request: pb.ListOperatorsRequest, context: Context
+    ) -> pb.ListOperatorsResponse:
+        async with self._database.transaction(snapshot=True) as connection:
+            return pb.ListOperatorsResponse(operators=await self._staff.everyone(connection))
+
+    async def AddOperator(
+        self, request: pb.AddOperatorRequest, context: Context
+    ) -> pb.AddOperatorResponse:
+        async with self._database.transaction() as connection:
+            token = await self._staff.add(connection, request.operator_token, request.operator)
+            added = await self._staff.acting(connection, token)
+        return pb.AddOperatorResponse(token=token, operator=added)
+
+    async def RemoveOperator(
+        self, request: pb.RemoveOperatorRequest, context: Context
+    ) -> pb.RemoveOperatorResponse:
+        async with self._database.transaction() as connection:
+            removed = await self._staff.remove(connection, request.operator_token, request.name)
+        return pb.RemoveOperatorResponse(repeated=not removed)
+
+    async def BeginSignIn(
+        self, request: pb.BeginSignInRequest, context: Context
+    ) -> pb.BeginSignInResponse:
+        return await self._offered()[1].begin()
+
+    async def FinishSignIn(
+        self, request: pb.FinishSignInRequest, context: Context
+    ) -> pb.FinishSignInResponse:
+        settings, provider = self._offered()
+        person = await provider.finish(request)
+        name = SIGNED_IN_PREFIX + person.name
+        group = next((one for one in settings.groups if one.group in person.groups), None)
+        if group is None:
+            return pb.FinishSignInResponse(operator=pb.Operator(name=name))
+        operator = operator_of(name, group, "sign_in")
+        operator.expires_at_ms = now_ms() + round(settings.session_hours * _HOUR_MS)
+        async with self._database.transaction() as connection:
+            token = await self._staff.admit(connection, person.sub, operator)
+        return pb.FinishSignInResponse(token=token, operator=operator)
+
+    def _offered(self) -> "tuple[SignInSettings, Provider]":
+        if self._sign_in is None:
+            raise NotFound("the wallet's settings have no staff.sign_in")
+        return self._sign_in

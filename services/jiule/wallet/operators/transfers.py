@@ -1,0 +1,240 @@
+"""An operator's credit or debit. The wallet checks the credential, so no gateway can mint."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from jiule.rules.areas import MAX_COINS
+from jiule.rules.players import PlayerKind, kind_of
+from jiule.runtime.errors import Conflict, Forbidden, NotFound, Stale
+from jiule.runtime.postgres.database import Connection
+from jiule.runtime.rpc.wire import optional_field
+from jiule.v1 import books_pb2 as pb
+from jiule.v1.staff_pb2 import Operator
+from jiule.wallet import ledger, store
+from jiule.wallet.operators.staff import Staff
+from jiule.wallet.stakes import Account
+from jiule.wallet.store.orders import Order
+from jiule.wallet.wire import balance_to_wire
+
+_SWEEPS_AT_ONCE: Final = 20
+_OTHER_TRANSFER: Final = "that key was used for another transfer"
+
+
+async def make(
+    connection: Connection,
+    request: pb.MakeTransferRequest,
+    operator: Operator,
+    approval_above: int | None,
+) -> pb.MakeTransferResponse:
+    if operator.scope == "read":
+        raise Forbidden("this credential may not move coins")
+    if operator.scope == "support" and request.amount <= 0:
+        raise Forbidden("the support scope may give coins, but not take any")
+    await store.orders.lock_key(connection, request.key)
+    account = await _lock_account(connection, request.player_id, operator)
+    orders = await store.orders.with_key(connection, request.key)
+    if order := _repeated(request, operator, orders):
+        # Written so that the commit waits for a synchronous standby.
+        await store.accounts.save(connection, {request.player_id: account})
+        return _response(order, account, repeated=True)
+    if approval := await _asked_before(connection, request, operator):
+        balance = balance_to_wire(account)
+        return pb.MakeTransferResponse(approval=approval, repeated=True, balance=balance)
+    amount = await _checked_amount(connection, request, operator, account)
+    if request.subject:
+        await store.players.add_subject(connection, request.player_id, request.subject)
+    # A sweep goes on to take the held coins, and as much again if they all win.
+    most = abs(amount) + 2 * account.held * request.sweep
+    if approval_above is not None and most > approval_above:
+        approval = await store.approvals.add(connection, request, operator.name, amount)
+        return pb.MakeTransferResponse(approval=approval, balance=balance_to_wire(account))
+    order = await _make_new(connection, request, operator, account, amount, bool(orders))
+    return _response(order, account, repeated=False)
+
+
+async def find(connection: Connection, request: pb.GetTransferRequest) -> pb.GetTransferResponse:
+    orders = await store.orders.with_key(connection, request.key)
+    approvals = await store.approvals.with_key(connection, request.key)
+    anyones = request.or_anyones or not request.operator
+    in_order: list[pb.Transfer | pb.Approval] = [
+        *(one.transfer for one in orders if one.transfer.operator == request.operator),
+        *(one for one in approvals if one.operator == request.operator),
+        *(one.transfer for one in orders if one.shared or anyones),
+        *(approvals if anyones else ()),
+    ]
+    if not in_order:
+        raise NotFound("no transfer has that key")
+    if isinstance(found := in_order[0], pb.Transfer):
+        return pb.GetTransferResponse(transfer=found)
+    if found.state == "rejected":
+        raise NotFound(f"{found.decided_by} rejected that transfer", reason="rejected")
+    return pb.GetTransferResponse(approval=found)
+
+
+async def make_approved(connection: Connection, approval: pb.Approval, asker: Operator) -> int:
+    """Under its key's lock. All is checked again, as time has passed. Returns the amount."""
+    request = pb.MakeTransferRequest(
+        key=approval.key,
+        player_id=approval.player_id,
+        amount=None if approval.take_all else approval.amount,
+        sweep=approval.sweep,
+    )
+    account = await _lock_account(connection, request.player_id, asker)
+    erased, coins_locked = await store.players.erased_and_locked(connection, request.player_id)
+    if erased if request.amount > 0 else coins_locked:
+        request.refusal = "the player has since been erased, or had their coins locked"
+    amount = await _checked_amount(connection, request, asker, account)
+    key_is_used = bool(await store.orders.with_key(connection, request.key))
+    await _make_new(connection, request, asker, account, amount, key_is_used)
+    return amount
+
+
+async def sweep(connection: Connection, staff: Staff) -> int:
+    """Takes what has come free for some waiting sweeps, within their ceilings. Says how many."""
+    able = {}
+    for name in await store.orders.sweeping_operators(connection):
+        operator = await staff.named(connection, name)
+        if operator and operator.scope != "read" and await _left_today(connection, operator):
+            able[name] = operator
+    if not able:
+        return 0
+    claimed = await store.orders.claim_sweeps(connection, list(able), _SWEEPS_AT_ONCE)
+    for transfer in sorted(claimed, key=lambda one: one.operator):
+        operator = able[transfer.operator]
+        account = (await store.accounts.lock(connection, [transfer.player_id]))[transfer.player_id]
+        left = await _left_today(connection, operator, lock=True)
+        transfer.amount = -min(account.available, operator.ceiling or MAX_COINS, left)
+        if transfer.amount:
+            transfer.created_at_ms = await store.rounds.now_ms(connection)
+            part = await store.orders.next_part(connection, transfer)
+            key = f"sweep/{transfer.operator}:{part}:{transfer.key}"
+            await _move(connection, Order(transfer, True, key, False), operator, account, part)
+        if not account.balance:
+            await store.orders.save_sweep(connection, transfer, "done")
+    return len(claimed)
+
+
+def _response(order: Order, account: Account, *, repeated: bool) -> pb.MakeTransferResponse:
+    return pb.MakeTransferResponse(
+        transfer=order.transfer,
+        repeated=repeated,
+        balance=balance_to_wire(account),
+        still_held=account.held if order.took_all else None,
+    )
+
+
+def _wish_of(request: pb.MakeTransferRequest) -> tuple[str, int | None, bool]:
+    return request.player_id, optional_field(request, "amount"), request.sweep
+
+
+def _repeated(
+    request: pb.MakeTransferRequest, operator: Operator, orders: Sequence[Order]
+) -> Order | None:
+    for order in sorted(orders, key=lambda one: one.transfer.operator != operator.name):
+        done = order.transfer
+        amount = None if order.took_all else done.amount
+        same = _wish_of(request) == (done.player_id, amount, done.HasField("sweep"))
+        if done.operator == operator.name and not same:
+            raise Conflict(_OTHER_TRANSFER)
+        if same and (order.shared or done.operator == operator.name):
+            return order
+    return None
+
+
+async def _asked_before(
+    connection: Connection, request: pb.MakeTransferRequest, operator: Operator
+) -> pb.Approval | None:
+    for one in await store.approvals.with_key(connection, request.key):
+        if one.operator != operator.name:
+            continue
+        if _wish_of(request) != (one.player_id, None if one.take_all else one.amount, one.sweep):
+            raise Conflict(_OTHER_TRANSFER)
+        if one.state == "rejected":
+            raise Conflict(f"{one.decided_by} rejected that transfer", reason="rejected")
+        return one
+    return None
+
+
+async def _checked_amount(
+    connection: Connection, request: pb.MakeTransferRequest, operator: Operator, account: Account
+) -> int:
+    if request.refusal:
+        raise Conflict(request.refusal)
+    if optional_field(request, "expected_balance") not in (None, account.balance):
+        raise Stale(f"the account has {account.balance} coins")
+    amount = request.amount if request.HasField("amount") else -account.available
+    if operator.ceiling and abs(amount) > operator.ceiling:
+        raise Forbidden(f"{operator.name} moves at most {operator.ceiling} coins at a time")
+    if abs(amount) > (left := await _left_today(connection, operator, lock=True)):
+        raise Forbidden(
+            f"{operator.name} moves at most {operator.daily_ceiling} coins in 24 hours, "
+            f"and has {left} left"
+        )
+    if -amount > account.available:
+        raise Conflict(f"only {account.available} coins are available; held ones stay")
+    if amount > account.headroom:
+        raise Conflict("the balance would pass the largest there can be")
+    return amount
+
+
+async def _left_today(connection: Connection, operator: Operator, *, lock: bool = False) -> int:
+    if not operator.daily_ceiling:
+        return MAX_COINS
+    if lock:
+        await store.staff.lock_moved(connection, operator.name)
+    moved = await store.staff.moved_in_a_day(connection, operator.name)
+    return max(0, operator.daily_ceiling - moved)
+
+
+async def _make_new(
+    connection: Connection,
+    request: pb.MakeTransferRequest,
+    operator: Operator,
+    account: Account,
+    amount: int,
+    key_is_used: bool,
+) -> Order:
+    takes_all = not request.HasField("amount")
+    transfer = pb.Transfer(
+        key=request.key,
+        player_id=request.player_id,
+        amount=amount,
+        operator=operator.name,
+        created_at_ms=await store.rounds.now_ms(connection),
+    )
+    # The first credential to use a key has it in the plain form, as in release 0.1.0.
+    prefix = f"operator/{operator.name}" if key_is_used else "operator"
+    order = Order(transfer, takes_all, f"{prefix}:{request.key}", False)
+    await _move(connection, order, operator, account, 0)
+    if amount > 0:
+        # The player has come back, and these coins are not to be swept out again.
+        await store.orders.cancel_sweeps(connection, request.player_id, operator.name)
+    if takes_all and request.sweep:
+        transfer.sweep.state = "waiting" if account.held else "done"
+        await store.orders.save_sweep(connection, transfer, transfer.sweep.state)
+    return order
+
+
+async def _move(
+    connection: Connection, order: Order, operator: Operator, account: Account, part: int
+) -> None:
+    asked = order.transfer
+    if not await ledger.mint(
+        connection, order.ledger_key, "operator", asked.player_id, account, asked.amount, asked
+    ):
+        raise Conflict(_OTHER_TRANSFER)
+    await store.orders.add(connection, order, part)
+    if operator.daily_ceiling:
+        await store.staff.add_moved(connection, operator.name, abs(asked.amount))
+
+
+async def _lock_account(connection: Connection, account_id: str, operator: Operator) -> Account:
+    """A player's account is opened if need be, but a house's must exist."""
+    kind = kind_of(account_id)
+    if not account_id.startswith(kind):
+        raise NotFound("there is no such account")
+    if kind is PlayerKind.HOUSE:
+        if operator.scope != "all":
+            raise Forbidden("this credential may not move the house's coins")
+        await store.history.account(connection, account_id)
+    return (await store.accounts.lock(connection, [account_id]))[account_id]

@@ -1,0 +1,1 @@
+"""The reports, and the running totals that they are read from."""

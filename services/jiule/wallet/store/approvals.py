@@ -1,0 +1,64 @@
+"""The SQL of transfers that need a second operator. Each is changed under its key's lock."""
+
+from jiule.runtime.postgres.database import Connection, fetch_one
+from jiule.runtime.postgres.paging import NEWEST, page_size
+from jiule.v1 import books_pb2 as pb
+
+
+async def add(
+    connection: Connection, request: pb.MakeTransferRequest, operator: str, amount: int
+) -> pb.Approval:
+    row = await fetch_one(
+        connection,
+        """INSERT INTO jiule_wallet.approvals (key, operator, player_id, amount, take_all, sweep)
+           VALUES ($1, $2, $3, $4, $5, $6) RETURNING *""",
+        request.key,
+        operator,
+        request.player_id,
+        amount,
+        not request.HasField("amount"),
+        request.sweep,
+    )
+    return pb.Approval(**row)
+
+
+async def with_key(connection: Connection, key: str) -> list[pb.Approval]:
+    """Of every credential, oldest first."""
+    query = "SELECT * FROM jiule_wallet.approvals WHERE key = $1 ORDER BY id"
+    return [pb.Approval(**row) for row in await connection.fetch(query, key)]
+
+
+async def with_id(connection: Connection, approval_id: int) -> pb.Approval | None:
+    query = "SELECT * FROM jiule_wallet.approvals WHERE id = $1"
+    row = await connection.fetchrow(query, approval_id)
+    return None if row is None else pb.Approval(**row)
+
+
+async def decide(connection: Connection, approval_id: int, state: str, by: str) -> pb.Approval:
+    row = await fetch_one(
+        connection,
+        """UPDATE jiule_wallet.approvals
+           SET state = $2, decided_by = $3, decided_at_ms = jiule_wallet.now_ms()
+           WHERE id = $1 RETURNING *""",
+        approval_id,
+        state,
+        by,
+    )
+    return pb.Approval(**row)
+
+
+async def page(
+    connection: Connection, request: pb.ListApprovalsRequest
+) -> pb.ListApprovalsResponse:
+    limit = page_size(request.limit)
+    rows = await connection.fetch(
+        """SELECT * FROM jiule_wallet.approvals WHERE id < $1 AND ($2 = '' OR state = $2)
+           ORDER BY id DESC LIMIT $3""",
+        request.before or NEWEST,
+        request.state,
+        limit,
+    )
+    return pb.ListApprovalsResponse(
+        approvals=[pb.Approval(**row) for row in rows],
+        next=rows[-1]["id"] if len(rows) == limit else 0,
+    )

@@ -1,0 +1,54 @@
+"""The SQL of players' own limits. A trigger keeps each one's result for the day."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import astuple
+from typing import Final
+
+from jiule.runtime.postgres.database import Connection, fetch_one
+from jiule.wallet.own_limits import Leeway, Limits
+
+# Sixteen tables' rounds of one day, with room to spare.
+_MOST_ENTRIES_IN_A_DAY: Final = 50_000
+
+
+def leeways_in(limits_json: str | None, now_ms: int) -> dict[str, Leeway]:
+    """From what `read_limits` returns."""
+    rows = json.loads(limits_json).items() if limits_json else ()
+    return {player_id: Limits(*row).leeway(now_ms) for player_id, row in rows}
+
+
+async def leeways(connection: Connection, player_ids: Sequence[str]) -> dict[str, Leeway]:
+    """Of those who have any limits."""
+    query = "SELECT jiule_wallet.read_limits($1), jiule_wallet.now_ms()"
+    return leeways_in(*await fetch_one(connection, query, player_ids))
+
+
+async def of(connection: Connection, player_id: str) -> Limits | None:
+    query = "SELECT * FROM jiule_wallet.limits WHERE player_id = $1"
+    row = await connection.fetchrow(query, player_id)
+    return None if row is None else Limits(*row[1:])
+
+
+async def net_since(connection: Connection, player_id: str, from_ms: int) -> int:
+    net = await connection.fetchval(
+        """SELECT sum(amount) FROM (SELECT * FROM jiule_wallet.entries WHERE account_id = $1
+                                    ORDER BY transfer_id DESC LIMIT $3) AS newest,
+           LATERAL (SELECT * FROM jiule_wallet.transfers WHERE id = transfer_id LIMIT 1) AS transfer
+           WHERE kind = 'settlement' AND created_at_ms >= $2""",
+        player_id,
+        from_ms,
+        _MOST_ENTRIES_IN_A_DAY,
+    )
+    return int(net or 0)
+
+
+async def save(connection: Connection, player_id: str, limits: Limits) -> None:
+    await connection.execute(
+        """INSERT INTO jiule_wallet.limits VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+           ON CONFLICT (player_id) DO UPDATE
+           SET day = $3, day_net = $4, loss_limit = $5, next_from_ms = $6, next_loss_limit = $7,
+               break_until_ms = $8, reminder_minutes = $9""",
+        player_id,
+        *astuple(limits),
+    )

@@ -1,0 +1,148 @@
+import asyncio
+from datetime import UTC, datetime
+
+import pytest
+
+from jiule.runtime.errors import Forbidden
+from tests.harness.books import get
+from tests.harness.rpc import Caller
+from tests.harness.site import GRANT, OPERATOR_TOKENS
+from tests.harness.staff import attempt, do, hire, look
+from tests.harness.till import Till, stake
+from tests.harness.waiting import until
+
+
+@pytest.fixture
+async def site(new_site):
+    staff = {"approval_above": 5000, "support_daily_ceiling": 300}
+    site = await new_site(staff=staff, replicas={"gateway": 2, "wallet": 2})
+    site.till = await Till.beside(await site.launch("wallet", "dealer", "gateway"))
+    site.mei = (await site.ask("POST", "/v1/guests", {}))[1]["playerId"]
+    return site
+
+
+async def move(site, key, amount, **options):
+    return await attempt(site, "transfers", key=key, playerId=site.mei, amount=amount, **options)
+
+
+async def gained(site):
+    return sum(await site.till.coins(site.mei)) - GRANT
+
+
+async def test_a_token_stops_everywhere_when_it_is_removed_or_expires(site):
+    token, brief = await hire(site, "li", "all"), await hire(site, "wu", "read", expires="2s")
+    assert (await look(site, "whoami", token, gateway=1))[1]["addedBy"] == "all"
+    operators = {one["name"]: one for one in (await get(site, "operators"))["operators"]}
+    assert ["lastUsedAtMs" in operators[name] for name in ("li", "wu")] == [True, False]
+    for name in ("li", "all"):
+        assert (await attempt(site, f"operators/{name}", scope="read"))[0] == 409
+    assert (await attempt(site, "operators/all/remove"))[0] == 409
+    await do(site, "operators/li/remove")
+    assert [(await move(site, "k", 1, token=token, gateway=one))[0] for one in (0, 1)] == [401] * 2
+    books = Caller(site, "gateway", "wallet", "books")
+    with pytest.raises(Forbidden):
+        await books.MakeTransfer(operator_token=token, key="k", player_id=site.mei, amount=1)
+    await hire(site, "li", "all")
+    assert (await look(site, "whoami", token))[1]["reason"] == "removed"
+
+    async def expired():
+        return (await look(site, "whoami", brief))[1].get("reason") == "expired"
+
+    await until(expired)
+    assert not await site.sql(
+        "SELECT FROM jiule_wallet.operator_tokens AS t WHERE t::text ~ $1", token
+    )
+
+
+async def test_a_daily_ceiling_holds_against_repeating_and_racing(site):
+    token = await hire(site, "shop", "transfers", ceiling=100, dailyCeiling=350)
+    tries = (move(site, f"k{n}", 100, token=token, gateway=n % 2) for n in range(8))
+    answers = await asyncio.gather(*tries)
+    assert sorted(status for status, _ in answers) == [200] * 3 + [403] * 5
+    again = next(answer["transfer"]["key"] for status, answer in answers if status == 200)
+    assert (await move(site, again, 100, token=token))[1]["repeated"]
+    assert "has 50 left" in (await move(site, "out", -51, token=token))[1]["detail"]
+    await site.sql("UPDATE jiule_wallet.moved SET minute = minute - 1441")
+    assert (await move(site, "out", -51, token=token))[0] == 200
+
+
+async def test_a_sweep_keeps_to_the_daily_ceiling(site):
+    token, till = await hire(site, "shop", "transfers", ceiling=900, dailyCeiling=900), site.till
+    _, answer = await attempt(site, "transfers", key="in", subject="u", amount=1500)
+    player_id = answer["transfer"]["playerId"]
+    await till.open(), await till.play(stake(player_id, 1000))
+    await do(site, "transfers", token=token, key="out", subject="u", takeAll=True, sweep=True)
+    await do(site, "transfers", key="more", subject="u", amount=1000)
+    await until(lambda: site.sql("SELECT FROM jiule_wallet.orders WHERE part > 0"))
+    assert await till.coins(player_id) == (600, 1000)
+
+
+async def test_nobody_hires_their_way_past_their_own_ceiling(site):
+    token = await hire(site, "li", "all", dailyCeiling=500)
+    assert (await attempt(site, "operators/puppet", token, scope="all"))[0] == 403
+    assert (await attempt(site, "operators/wu", token, scope="support"))[0] == 200
+
+
+async def test_support_gives_a_little_and_takes_nothing(site):
+    token = await hire(site, "li", "support")
+    tries = [
+        (await move(site, f"k{n}", one, token=token))[0] for n, one in enumerate((200, 101, -1))
+    ]
+    assert (tries, await gained(site)) == ([200, 403, 403], 200)
+    assert (await attempt(site, f"players/{site.mei}/suspend", token, lockCoins=True))[0] == 403
+    await do(site, f"players/{site.mei}/suspend", lockCoins=True)
+    assert (await attempt(site, f"players/{site.mei}/reinstate", token))[0] == 403
+
+
+async def test_a_large_transfer_waits_for_somebody_else_and_is_made_once(site):
+    second = await hire(site, "li", "all")
+    assert (await move(site, "small", 5000))[0] == 200
+    for repeated in (False, True):
+        status, answer = await move(site, "big", 5001, reason="补偿")
+        assert (status, answer["repeated"], "transfer" in answer) == (202, repeated, False)
+    assert ((await move(site, "big", 9))[0], (await look(site, "transfers/big"))[0]) == (409, 202)
+    (waiting,) = (await get(site, "approvals"))["approvals"]
+    assert (waiting["reason"], await gained(site)) == ("补偿", 5000)
+    books = Caller(site, "gateway", "wallet", "books")
+    for scope in ("all", "transfers", "read"):
+        with pytest.raises(Forbidden):
+            await books.DecideApproval(
+                operator_token=OPERATOR_TOKENS[scope], id=int(waiting["id"]), approve=True
+            )
+    path = f"approvals/{waiting['id']}"
+    both = (do(site, f"{path}/approve", token=second, gateway=one) for one in (0, 1))
+    assert sorted(one["repeated"] for one in await asyncio.gather(*both)) == [False, True]
+    assert ((await move(site, "big", 5001))[0], await gained(site)) == (200, 10_001)
+    assert (await attempt(site, f"{path}/reject"))[0] == 409
+    assert (await get(site, "ledger"))["lines"][-1]["reason"] == "补偿"
+
+
+async def test_a_waiting_transfer_is_checked_again_and_can_be_rejected(site):
+    leaver = await hire(site, "li", "all")
+    ids = [(await move(site, key, -9000, token=leaver))[1]["approval"]["id"] for key in "ab"]
+    await do(site, f"players/{site.mei}/suspend", lockCoins=True)
+    assert (await attempt(site, f"approvals/{ids[0]}/approve"))[0] == 409
+    await do(site, f"approvals/{ids[0]}/reject"), await do(site, f"players/{site.mei}/reinstate")
+    assert (await move(site, "a", -9000, token=leaver))[1]["reason"] == "rejected"
+    await do(site, "operators/li/remove")
+    assert ((await attempt(site, f"approvals/{ids[1]}/approve"))[0], await gained(site)) == (409, 0)
+
+
+async def test_the_log_has_repeats_and_refusals_and_can_be_filtered(site):
+    await asyncio.gather(move(site, "k", 5), move(site, "k", 5))
+    await move(site, "r", 5, token=OPERATOR_TOKENS["read"])
+    await move(site, "s", 5, expectedBalance=GRANT)
+    await move(site, "t", "\0"), await attempt(site, "players/%00/erase", "stranger")
+    await look(site, "totals", OPERATOR_TOKENS["transfers"])
+
+    async def outcomes(**query):
+        actions = (await get(site, "actions", **query))["actions"]
+        return sorted((one["operator"], one["outcome"].partition(":")[0]) for one in actions)
+
+    assert await outcomes(playerId=site.mei) == [
+        ("all", "done"), ("all", "refused"), ("all", "repeated"), ("read", "refused"),
+    ]  # fmt: skip
+    assert await outcomes(action="erase") == [("", "refused")]
+    assert await outcomes(operator="transfers") == [("transfers", "refused")]
+    assert len(await outcomes(outcome="refused", to=datetime.now(UTC).date())) == 5
+    assert await outcomes(to="2020-01-01", timeZone="Asia/Shanghai") == []

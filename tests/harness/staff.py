@@ -1,0 +1,30 @@
+"""Short words for what operators do."""
+
+from urllib.parse import urlencode
+
+from tests.harness.site import OPERATOR_TOKENS
+
+
+async def attempt(site, path, token=OPERATOR_TOKENS["all"], gateway=0, **body):
+    """Returns the status and the answer."""
+    url = f"http://{site.replicas['gateway'][gateway].admin}"
+    return await site.ask("POST", f"/v1/{path}", {"reason": "a test", **body}, token, url)
+
+
+async def do(site, path, **body):
+    status, answer = await attempt(site, path, **body)
+    assert status == 200, answer
+    return answer
+
+
+async def look(site, path, token=OPERATOR_TOKENS["all"], gateway=0, **query):
+    url = f"http://{site.replicas['gateway'][gateway].admin}"
+    return await site.ask("GET", f"/v1/{path}?{urlencode(query)}", token=token, url=url)
+
+
+async def hire(site, name, scope, **powers):
+    return (await do(site, f"operators/{name}", scope=scope, **powers))["token"]
+
+
+def admin_environment(site, token=OPERATOR_TOKENS["all"]):
+    return {"JIULE_ADMIN_URL": f"http://{site.gateway.admin}", "JIULE_ADMIN_TOKEN": token}

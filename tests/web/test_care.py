@@ -1,0 +1,100 @@
+"""What a player sees of operators' work, and of their own limits."""
+
+import re
+
+import pytest
+from playwright.async_api import expect
+
+from tests.harness.site import room
+from tests.harness.staff import do
+
+
+@pytest.fixture
+async def site(new_site):
+    site = await new_site(rooms=[room(), room("long", betting=3600)])
+    site.settings["web"] = {"public_url": site.url}
+    return await site.launch()
+
+
+async def player_at(page):
+    await page.wait_for_function("localStorage['jiule.session']")
+    return await page.evaluate("JSON.parse(localStorage['jiule.session']).playerId")
+
+
+async def test_the_lobby_and_the_table_follow_rooms_notices_and_maintenance(site, visit, look):
+    page = await visit(site.url)
+    quick = {"waiting_seconds": 0.5, "betting_seconds": 3, "reveal_seconds": 0.5}
+    await do(site, "rooms/vip", settings={"name": "贵宾场", **quick})
+    await do(site, "all/notice", text="新年快乐 <b>")
+    window = await do(site, "maintenance", starts="30m", lasts="1h", text="升级数据库")
+    await expect(page.get_by_role("timer")).to_contain_text(re.compile(r"29:\d\d 后开始维护"))
+    await expect(page.get_by_text("新年快乐 <b>")).to_be_visible()
+    await look(page, "lobby-news")
+    await page.get_by_role("link", name="贵宾场").click()
+    await expect(page.locator(".table .notice")).to_contain_text("升级数据库")
+    await look(page, "table-news")
+    await do(site, f"maintenance/{window['maintenance']['id']}/cancel")
+    window = await do(site, "maintenance", starts="now", lasts="10m")
+    await expect(page.get_by_test_id("phase")).to_have_text("维护中")
+    await look(page, "table-maintenance")
+    await do(site, f"maintenance/{window['maintenance']['id']}/cancel")
+    await expect(page.get_by_test_id("phase")).to_have_text("下注时间")
+    await do(site, "rooms/vip/close")
+    await expect(page.get_by_text("请回大厅另选一桌")).to_be_visible()
+
+
+async def test_a_player_sets_limits_meets_them_and_is_reminded(site, visit, look):
+    page = await visit(f"{site.url}/#/table/long")
+    await expect(page.get_by_test_id("phase")).to_have_text("下注时间")
+    await page.get_by_role("button", name="菜单").click()
+    await page.get_by_role("button", name="健康游戏").click()
+    for typed, shown in (
+        ("1,5", "请输入整数金额"),
+        ("１５０", "当前上限 150"),
+        ("2万", "起改为 20,000"),
+    ):
+        await page.locator("[name=amount]").fill(typed)
+        await page.get_by_role("button", name="设定上限").click()
+        await expect(page.get_by_text(shown)).to_be_visible()
+    await look(page, "limits")
+    await page.get_by_label("提醒我").select_option("30")
+    await page.get_by_role("button", name="保存提醒").click()
+    await expect(page.get_by_text("当前：每 30 分钟")).to_be_visible()
+    await page.evaluate(
+        """(playerId) => localStorage["jiule.sitting"] = JSON.stringify(
+               {playerId, fromMs: Date.now() - 31 * 60000, toMs: Date.now(), toldMinutes: 0})""",
+        await player_at(page),
+    )
+    await page.reload()
+    await expect(page.get_by_test_id("phase")).to_have_text("下注时间")
+    await expect(page.locator(".table")).not_to_have_class(re.compile("stale"))
+    await page.get_by_test_id("shun").click()
+    await expect(page.get_by_text(re.compile("你已经玩了 3[12] 分钟"))).to_be_visible()
+    await look(page, "reminder")
+    await page.get_by_test_id("dao").click()
+    await expect(page.get_by_text("每日亏损上限")).to_be_visible()
+
+
+async def test_a_suspended_player_reads_why_and_is_let_back_in(site, visit, look):
+    page = await visit(site.url, "en")
+    await expect(page.get_by_text("200,000,000")).to_be_visible()
+    await do(site, f"players/{await player_at(page)}/suspend", until="6s", message="Spam <i>")
+    told = page.get_by_text(re.compile("suspended until .* Reason: Spam <i>"))
+    await expect(told).to_be_visible()
+    await look(page, "suspended")
+    await expect(told).to_be_hidden()
+    await expect(page.get_by_text("200,000,000")).to_be_visible()
+
+
+async def test_a_link_from_support_brings_an_account_back(site, visit, look):
+    login = {"name": "王小明", "username": "xiaoming", "password": "forgotten"}
+    _, session = await site.ask("POST", "/v1/accounts", login)
+    link = (await do(site, f"players/{session['playerId']}/password-link"))["link"]
+    page = await visit(link)
+    await page.get_by_label("新密码").fill("remembered")
+    await look(page, "new-password")
+    await page.get_by_role("button", name="保存并登录").click()
+    await expect(page.get_by_text("王小明")).to_be_visible()
+    assert len(await site.sql("SELECT FROM jiule_gateway.players")) == 1
+    await page.goto(link)
+    await expect(page.get_by_role("alert")).to_contain_text("已使用")

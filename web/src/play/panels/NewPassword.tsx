@@ -1,0 +1,55 @@
+/** Where a link from support leads. */
+
+import { request } from "../../client/http";
+import { LanguageSwitch } from "../../shared/LanguageSwitch";
+import { t } from "../../shared/language";
+import { useLoaded } from "../../shared/useLoaded";
+import { base } from "../state/config";
+import { begin, session } from "../state/session";
+import { Form, Password, Username } from "./Form";
+import { Failure } from "./Panel";
+
+interface Holder {
+  name: string;
+  username: string;
+}
+
+const toLobby = () => location.replace("#/");
+
+export function NewPassword({ secret }: { secret: string }) {
+  const check = () => request<Holder>(`${base}/v1/password-links/check`, { body: { secret } });
+  const { value: holder, error } = useLoaded(check, []);
+  const submit = (fields: object) =>
+    begin("/v1/password-links/use", { ...fields, secret }).then(toLobby);
+  const ended = {
+    404: t(
+      "这个链接已使用或已失效。请用密码登录，或向客服再要一个",
+      "This link has been used, or has ended. Sign in with your password, or ask support for another",
+    ),
+  };
+  const who = holder?.username || holder?.name;
+  return (
+    <div class="forms limits">
+      <Failure error={error} byStatus={ended} />
+      {holder && (
+        <Form action={t("保存并登录", "Save and sign in")} submit={submit} ownWords={ended}>
+          <h2>{t(`为 ${who} 设置新密码`, `Set a new password for ${who}`)}</h2>
+          {!holder.username && <Username />}
+          <Password label={t("新密码（至少 8 位）", "New password (8 or more characters)")} isNew />
+          {session.value && (
+            <p class="quiet">
+              {t(
+                "这个浏览器上现在登录的账号将退出。如果那是另一个未保存的游客，它的金币将无法找回。",
+                "Whoever is signed in on this browser is signed out. If that is another guest with no password, their coins are then out of reach.",
+              )}
+            </p>
+          )}
+        </Form>
+      )}
+      <button type="button" class="link" onClick={toLobby}>
+        {t("返回大厅", "Back to the lobby")}
+      </button>
+      <LanguageSwitch />
+    </div>
+  );
+}
