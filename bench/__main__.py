@@ -20,6 +20,7 @@ from bench import (
     own_state,
     serial,
     settlement,
+    staff,
     storage,
 )
 from bench.figures import Figure, comparison, spread
@@ -34,12 +35,13 @@ ROWS = {
         crowds.taps, browsers.browsers, own_state.own_state, serial.row, serial.steps,
         crowds.cover, crowds.climb, crowds.far, crowds.farther, crowds.stampede, crowds.tables,
         crowds.soak, company.company, frames.frames, storage.storage, storage.months,
-        storage.backlog,
+        storage.backlog, staff.staff,
     )
 }  # fmt: skip
 # These hold their own comparison: with other servers, or with another part of the same run.
 ALONE = {
-    "backlog", "company", "fan-out", "frames", "history", "months", "own-state", "soak", "storage",
+    "backlog", "company", "fan-out", "frames", "history", "months", "own-state", "soak", "staff",
+    "storage",
 }  # fmt: skip
 
 

@@ -12,6 +12,30 @@ from tests.harness.tools import ROOT
 PYTEST = "-m pytest -x -q -p no:cacheprovider"
 BATCHES = "wallet/migrations/005_batches_and_chunks.sql"
 MUTANTS = {
+    "a second person for an approval": (
+        "wallet/operators/approvals.py", "if request.approve and is_own:", "if False:",
+        [f"{PYTEST} tests/gateway/admin/test_staff.py -k somebody_else"],
+    ),
+    "counting towards a daily ceiling": (
+        "wallet/operators/transfers.py", "    if operator.daily_ceiling:", "    if False:",
+        [f"{PYTEST} tests/gateway/admin/test_staff.py -k repeating"],
+    ),
+    "other tables' stakes in a loss limit": (
+        "wallet/stakes.py", "bettor.account.held + bet.amount", "sum(bettor.stakes) + bet.amount",
+        [f"{PYTEST} tests/wallet/test_own_limits.py -k across_tables"],
+    ),
+    "new orders for a running table": (
+        "table/leases.py", "rooms.listeners.append(self._follow)", "pass",
+        [f"{PYTEST} tests/gateway/admin/test_rooms.py -k next_round"],
+    ),
+    "counting rounds before they are archived": (
+        "archive/archiver.py", "await tally.count_some(self.wallet, wait=True)", "False",
+        [f"{PYTEST} tests/books/test_reports.py -k agrees"],
+    ),
+    "erasing the notes": (
+        "gateway/migrations/004_player_care.sql", "notes WHERE player_id = NEW.id", "notes WHERE false",
+        [f"{PYTEST} tests/gateway/admin/test_care.py -k erasure"],
+    ),
     "the feed's packs": (
         "wallet/feed.py", "*pack[first : first + limit]", "*pack[:0]",
         [f"{PYTEST} tests/books -k every_cursor", f"{PYTEST} tests/books -k random_history"],
