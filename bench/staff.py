@@ -36,7 +36,8 @@ INSERT INTO jiule_gateway.players (id, name)
 INSERT INTO jiule_wallet.accounts
     SELECT pg_temp.id_of(n), {GRANT}, 0, 1 FROM generate_series(0, {PLAYERS - 1}) AS n;
 CREATE TEMP TABLE old AS SELECT nextval('jiule_wallet.rounds_id_seq') AS id, n,
-        1 - 2 * (n / 2 % 2) AS won, jiule_wallet.now_ms() - ({ROUNDS} - n)::bigint * {STEP_MS} AS at_ms,
+        1 - 2 * (n / 2 % 2) AS won,
+        jiule_wallet.now_ms() - ({ROUNDS} - n)::bigint * {STEP_MS} AS at_ms,
         CASE n % 2 WHEN 0 THEN 'house:t' ELSE pg_temp.id_of({PLAYERS - 1} - n / 20) END AS banker_id
     FROM generate_series(1, {ROUNDS}) AS n;
 INSERT INTO jiule_wallet.rounds (id, table_id, round, state, frozen, minimum_bet, player_limit,
@@ -45,7 +46,8 @@ INSERT INTO jiule_wallet.rounds (id, table_id, round, state, frozen, minimum_bet
     SELECT id, 'old', n, 'settled', {GRANT}, 100, 5000000, banker_id, at_ms, {BETTORS * BETS_EACH},
            '{{{BETTORS * BETS_EACH * 100},0,0,0,0,0}}', array_fill(won, '{{6}}'),
            -won * {BETTORS * BETS_EACH * 100}, 0, at_ms FROM old;
-CREATE TEMP TABLE sat AS SELECT id, won, seat, pg_temp.id_of(n * {BETTORS // 2 - 1} + seat) AS player_id
+CREATE TEMP TABLE sat AS
+    SELECT id, won, seat, pg_temp.id_of(n * {BETTORS // 2 - 1} + seat) AS player_id
     FROM old, generate_series(0, {BETTORS - 1}) AS seat ORDER BY 1, 3;
 INSERT INTO jiule_wallet.stakes (round_id, player_id, shun)
     SELECT id, player_id, {BETS_EACH * 100} FROM sat;

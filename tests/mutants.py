@@ -33,7 +33,7 @@ MUTANTS = {
         [f"{PYTEST} tests/books/test_reports.py -k agrees"],
     ),
     "erasing the notes": (
-        "gateway/migrations/004_player_care.sql", "notes WHERE player_id = NEW.id", "notes WHERE false",
+        "gateway/migrations/004_player_care.sql", "notes WHERE", "notes WHERE false AND",
         [f"{PYTEST} tests/gateway/admin/test_care.py -k erasure"],
     ),
     "the feed's packs": (
