@@ -26,9 +26,9 @@ async def test_whoever_waits_at_a_table_is_told_when_rejoining_it_is_refused(new
     site = await (await new_site(rooms=[room(), room("gone")])).launch()
     player = await site.player("t")
     await player.join("gone")
-    await site.gateway.stop()
+    await site.gateway.stop(), await site.table.stop()
     site.settings["rooms"].pop()
-    await site.gateway.launch()
+    await site.launch("table", "gateway")
     with pytest.raises(Refused) as refused:
         await player.wait_for_phase("gone", pb.PHASE_BETTING, after_round=10**6)
     assert refused.value.refusal == pb.REFUSAL_UNKNOWN_TABLE

@@ -149,8 +149,16 @@ async def test_no_odd_request_to_the_operator_api_is_a_server_error(site, socket
         "reason": "r",
         "text": "",
         "subject": "nobody",
+        "id": 999,
+        "roomId": "none",
+        "settings": {"minimum_bet": 0},
+        "name": "nobody",
+        "scope": "read",
+        "starts": "9000-01-01T00:00Z",
+        "lasts": "1s",
     }
-    for operation in OPERATIONS:
+    # The tests that follow need their tables to play.
+    for operation in (one for one in OPERATIONS if one.name != "pause-all"):
         takes = {one.alias: one for one in operation.parameters.model_fields.values()}
         for odd_key in takes:
             for odd in ODD:

@@ -38,6 +38,8 @@ def test_a_day_ends_at_local_midnight_and_a_break_is_cut_to_no_less_than_a_day()
     assert [limits.leeway(midnight + ms).most_held for ms in (-1, 0)] == [100, 500]
     for minutes, ends in ((60, NOON + 3_600_000), (10_000, NOON + DAY_MS)):
         assert with_break(with_break(limits, minutes, NOON), 0, NOON).break_until_ms == ends
+    long_break = with_break(limits, 10_000, NOON)
+    assert with_break(long_break, 15, NOON) == long_break
 
 
 async def test_the_limit_holds_across_tables_and_counts_the_days_result(till):

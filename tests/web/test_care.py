@@ -33,6 +33,10 @@ async def test_the_lobby_and_the_table_follow_rooms_notices_and_maintenance(site
     await page.get_by_role("link", name="贵宾场").click()
     await expect(page.locator(".table .notice")).to_contain_text("升级数据库")
     await look(page, "table-news")
+    await page.get_by_role("button", name="全部").click()
+    await expect(page.get_by_role("dialog")).to_contain_text("新年快乐 <b>")
+    await look(page, "all-news")
+    await page.keyboard.press("Escape")
     await do(site, f"maintenance/{window['maintenance']['id']}/cancel")
     window = await do(site, "maintenance", starts="now", lasts="10m")
     await expect(page.get_by_test_id("phase")).to_have_text("维护中")
@@ -73,6 +77,17 @@ async def test_a_player_sets_limits_meets_them_and_is_reminded(site, visit, look
     await look(page, "reminder")
     await page.get_by_test_id("dao").click()
     await expect(page.get_by_text("每日亏损上限")).to_be_visible()
+    await page.get_by_role("button", name="我要上庄").click()
+    await expect(page.get_by_text("现在最多可用 50")).to_be_visible()
+    await page.keyboard.press("Escape")
+    await page.get_by_role("button", name="休息一下").click()
+    await page.get_by_label("时长").select_option("1440")
+    await page.get_by_role("button", name="休息 1 天").click()
+    assert (await site.sql("SELECT break_until_ms FROM jiule_wallet.limits"))[0][0] == 0
+    await page.get_by_label("我明白").check()
+    await look(page, "break")
+    await page.get_by_role("button", name="休息 1 天").click()
+    await expect(page.locator(".story")).to_contain_text("休息中")
 
 
 async def test_a_suspended_player_reads_why_and_is_let_back_in(site, visit, look):

@@ -258,9 +258,9 @@ async def test_a_player_whose_table_has_gone_meanwhile_is_taken_to_the_lobby(new
     site = await table_site(new_site, betting=600)
     page = await visit(site.table_url)
     await page.wait_for_selector(".board")
-    await site.gateway.stop()
+    await site.gateway.stop(), await site.table.stop()
     site.settings["rooms"] = [{"id": "other"}]
-    await site.gateway.launch()
+    await site.launch("table", "gateway")
     await expect(page).to_have_url(f"{site.url}/#/", timeout=30_000)
 
 

@@ -15,7 +15,11 @@ from jiule.rules.areas import AREAS
 
 _HIDDEN: Final = re.compile(
     r"(room|seal|opening|commitmentParts|deal|balance)\.|commitment$|bet\.betId|epoch|version"
-    r"|serverTime|phaseEnds|banker(Rounds|Leaving|\.playerId)|queue|winners|totals|tier|points"
+    r"|serverTime|phaseEnds|banker(Rounds|Leaving|\.playerId)|queue|departures|winners|totals|tier|points"
+)
+_PLAY_COLUMNS: Final = (
+    *("date", "roomId", "who", "active", "new", "nextDayRetention", "sevenDayRetention"),
+    *("rounds", "staked", "net", "houseNet"),
 )
 _ENUM: Final = re.compile(r"^(PLAYER_KIND|AREA_RESULT|AREA|PHASE|SEAT|REFUSAL)_(UNSPECIFIED)?")
 
@@ -35,6 +39,9 @@ def show(answer: dict[str, Any]) -> None:
             names = [
                 n for n in dict.fromkeys(n for row in rows for n in row) if not _HIDDEN.match(n)
             ]
+            if key == "play":
+                names = list(_PLAY_COLUMNS)
+                rows = [{**row, "roomId": row["roomId"] or "(all)"} for row in rows]
             table = Table(title=key, title_justify="left", box=None)
             for name in names:
                 table.add_column(_heading(name), overflow="fold")

@@ -74,7 +74,9 @@ class Sweep(_message.Message):
     STATE_FIELD_NUMBER: _builtins.int
     AMOUNT_FIELD_NUMBER: _builtins.int
     state: _builtins.str
-    """"waiting", "done", or "cancelled" by a later credit from the same credential."""
+    """"waiting", "done", or "cancelled": by a later credit from the same credential, or because it
+    has taken all that it may without a second operator's approval.
+    """
     amount: _builtins.int
     """What it has moved so far, apart from the transfer's own amount. It is never positive."""
     def __init__(
@@ -205,6 +207,7 @@ class Approval(_message.Message):
     ASKED_AT_MS_FIELD_NUMBER: _builtins.int
     DECIDED_BY_FIELD_NUMBER: _builtins.int
     DECIDED_AT_MS_FIELD_NUMBER: _builtins.int
+    EXPECTED_BALANCE_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     state: _builtins.str
     """"waiting", "approved" or "rejected"."""
@@ -220,6 +223,8 @@ class Approval(_message.Message):
     asked_at_ms: _builtins.int
     decided_by: _builtins.str
     decided_at_ms: _builtins.int
+    expected_balance: _builtins.int
+    """As it was asked for. It must still hold at the approval."""
     def __init__(
         self,
         *,
@@ -235,21 +240,26 @@ class Approval(_message.Message):
         asked_at_ms: _builtins.int = ...,
         decided_by: _builtins.str | None = ...,
         decided_at_ms: _builtins.int | None = ...,
+        expected_balance: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_decided_at_ms", b"_decided_at_ms", "_decided_by", b"_decided_by", "_reason", b"_reason", "decided_at_ms", b"decided_at_ms", "decided_by", b"decided_by", "reason", b"reason"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_decided_at_ms", b"_decided_at_ms", "_decided_by", b"_decided_by", "_expected_balance", b"_expected_balance", "_reason", b"_reason", "decided_at_ms", b"decided_at_ms", "decided_by", b"decided_by", "expected_balance", b"expected_balance", "reason", b"reason"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_decided_at_ms", b"_decided_at_ms", "_decided_by", b"_decided_by", "_reason", b"_reason", "amount", b"amount", "asked_at_ms", b"asked_at_ms", "decided_at_ms", b"decided_at_ms", "decided_by", b"decided_by", "id", b"id", "key", b"key", "operator", b"operator", "player_id", b"player_id", "reason", b"reason", "state", b"state", "sweep", b"sweep", "take_all", b"take_all"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_decided_at_ms", b"_decided_at_ms", "_decided_by", b"_decided_by", "_expected_balance", b"_expected_balance", "_reason", b"_reason", "amount", b"amount", "asked_at_ms", b"asked_at_ms", "decided_at_ms", b"decided_at_ms", "decided_by", b"decided_by", "expected_balance", b"expected_balance", "id", b"id", "key", b"key", "operator", b"operator", "player_id", b"player_id", "reason", b"reason", "state", b"state", "sweep", b"sweep", "take_all", b"take_all"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__decided_at_ms: _TypeAlias = _typing.Literal["decided_at_ms"]  # noqa: Y015
     _WhichOneofArgType__decided_at_ms: _TypeAlias = _typing.Literal["_decided_at_ms", b"_decided_at_ms"]  # noqa: Y015
     _WhichOneofReturnType__decided_by: _TypeAlias = _typing.Literal["decided_by"]  # noqa: Y015
     _WhichOneofArgType__decided_by: _TypeAlias = _typing.Literal["_decided_by", b"_decided_by"]  # noqa: Y015
+    _WhichOneofReturnType__expected_balance: _TypeAlias = _typing.Literal["expected_balance"]  # noqa: Y015
+    _WhichOneofArgType__expected_balance: _TypeAlias = _typing.Literal["_expected_balance", b"_expected_balance"]  # noqa: Y015
     _WhichOneofReturnType__reason: _TypeAlias = _typing.Literal["reason"]  # noqa: Y015
     _WhichOneofArgType__reason: _TypeAlias = _typing.Literal["_reason", b"_reason"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__decided_at_ms) -> _WhichOneofReturnType__decided_at_ms | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__decided_by) -> _WhichOneofReturnType__decided_by | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__expected_balance) -> _WhichOneofReturnType__expected_balance | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__reason) -> _WhichOneofReturnType__reason | None: ...
 

@@ -943,11 +943,14 @@ class ListResultsRequest(_message.Message):
     BEFORE_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
     WITH_BALANCES_FIELD_NUMBER: _builtins.int
+    FOR_STAFF_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     before: _builtins.int
     """0 for the newest."""
     limit: _builtins.int
     with_balances: _builtins.bool
+    for_staff: _builtins.bool
+    """Use the connections that are kept for staff."""
     def __init__(
         self,
         *,
@@ -955,10 +958,11 @@ class ListResultsRequest(_message.Message):
         before: _builtins.int = ...,
         limit: _builtins.int = ...,
         with_balances: _builtins.bool = ...,
+        for_staff: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["before", b"before", "limit", b"limit", "player_id", b"player_id", "with_balances", b"with_balances"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["before", b"before", "for_staff", b"for_staff", "limit", b"limit", "player_id", b"player_id", "with_balances", b"with_balances"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1004,11 +1008,14 @@ class ListEntriesRequest(_message.Message):
     BEFORE_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
     WITH_BALANCES_FIELD_NUMBER: _builtins.int
+    FOR_STAFF_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     before: _builtins.int
     """0 for the newest."""
     limit: _builtins.int
     with_balances: _builtins.bool
+    for_staff: _builtins.bool
+    """As in `ListResultsRequest`."""
     def __init__(
         self,
         *,
@@ -1016,10 +1023,11 @@ class ListEntriesRequest(_message.Message):
         before: _builtins.int = ...,
         limit: _builtins.int = ...,
         with_balances: _builtins.bool = ...,
+        for_staff: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["before", b"before", "limit", b"limit", "player_id", b"player_id", "with_balances", b"with_balances"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["before", b"before", "for_staff", b"for_staff", "limit", b"limit", "player_id", b"player_id", "with_balances", b"with_balances"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

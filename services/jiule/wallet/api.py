@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 from functools import partial
 from typing import Final
 
 from jiule.rules.bets import Move
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.events.outbox import Outbox
-from jiule.runtime.postgres.database import TRANSACTION_SECONDS, Database
+from jiule.runtime.postgres.database import TRANSACTION_SECONDS, Connection, Database
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.server import Context
 from jiule.runtime.rpc.wire import (
@@ -46,10 +47,13 @@ CALLERS: Final = {
 
 
 class WalletApi(WalletServiceServicer):
-    def __init__(self, service: Service, database: Database, outbox: Outbox) -> None:
+    def __init__(
+        self, service: Service, database: Database, lookups: Database, outbox: Outbox
+    ) -> None:
         self._settings = service.settings
         self._log = service.log
         self._database = database
+        self._lookups = lookups
         self._outbox = outbox
         self._bet_proofs = BetProofs()
         self._payments = Payments(database, outbox.nudge)
@@ -202,13 +206,13 @@ class WalletApi(WalletServiceServicer):
     async def ListResults(
         self, request: pb.ListResultsRequest, context: Context
     ) -> pb.ListResultsResponse:
-        async with self._database.browsing() as connection:
+        async with self._history_for(request.for_staff) as connection:
             return await store.account_pages.results(connection, request)
 
     async def ListEntries(
         self, request: pb.ListEntriesRequest, context: Context
     ) -> pb.ListEntriesResponse:
-        async with self._database.browsing() as connection:
+        async with self._history_for(request.for_staff) as connection:
             return await store.account_pages.entries(connection, request)
 
     async def ProveBets(
@@ -225,6 +229,9 @@ class WalletApi(WalletServiceServicer):
             now_ms = await store.rounds.now_ms(connection)
             board = await store.standings.leaderboard(connection, request.room_id, now_ms, offset)
         return pb.GetLeaderboardResponse(leaderboard=board)
+
+    def _history_for(self, staff: bool) -> AbstractAsyncContextManager[Connection]:
+        return self._lookups.transaction(snapshot=True) if staff else self._database.browsing()
 
 
 async def _waiting_for_all(

@@ -22,20 +22,22 @@ from jiule.wallet.reports.api import ReportsApi
 async def start(service: Service, bus: Bus) -> None:
     database = await open_database(service)
     outbox, lookups = Outbox(service, database, bus), staff_pool(service)
-    staff = Staff(service.settings)
+    staff, approval_above = Staff(service.settings), service.settings.staff.approval_above
     service.background(outbox.drain_for_ever())
     service.background(upkeep.keep_for_ever(service, database))
-    service.background(upkeep.sweep_for_ever(database, outbox, staff))
+    service.background(upkeep.sweep_for_ever(database, outbox, staff, approval_above))
     service.background(upkeep.tally_for_ever(service, lookups))
     if service.settings.crowd.leaderboards:
         service.background(upkeep.rank_for_ever(service, database))
     service.background(tree.follow_bets_for_ever(database))
 
     def register(server: grpc.aio.Server) -> None:
-        add_WalletServiceServicer_to_server(WalletApi(service, database, outbox), server)
+        add_WalletServiceServicer_to_server(WalletApi(service, database, lookups, outbox), server)
         books = BooksApi(service, database, lookups, outbox, staff)
         add_BooksServiceServicer_to_server(books, server)
-        add_StaffServiceServicer_to_server(StaffApi(service, lookups, staff), server)
+        # Connections of its own, so that no slow report can lock an operator out.
+        staff_api = StaffApi(service, staff_pool(service, size=2), staff)
+        add_StaffServiceServicer_to_server(staff_api, server)
         add_ReportsServiceServicer_to_server(ReportsApi(lookups), server)
 
     await serve_rpc(service, register, CALLERS)

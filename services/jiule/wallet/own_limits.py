@@ -70,9 +70,11 @@ def with_loss_limit(limits: Limits, wanted: int | None, now_ms: int) -> Limits:
 
 
 def with_break(limits: Limits, minutes: int, now_ms: int) -> Limits:
-    wanted_ms = now_ms + minutes * _MINUTE_MS if minutes else 0
-    soonest_ms = min(limits.break_until_ms, now_ms + DAY_MS)
-    return replace(limits, break_until_ms=max(wanted_ms, soonest_ms))
+    """Asking for a short break never cuts a long one short. Asking for none does, to a day."""
+    until_ms = limits.break_until_ms
+    if minutes:
+        return replace(limits, break_until_ms=max(until_ms, now_ms + minutes * _MINUTE_MS))
+    return replace(limits, break_until_ms=min(until_ms, now_ms + DAY_MS))
 
 
 def _in_force(limits: Limits, loss_limit: int | None) -> Limits:

@@ -58,13 +58,15 @@ async def tally_for_ever(service: Service, database: Database) -> None:
         await asyncio.sleep(clock() - started if behind else _TALLY_SECONDS)
 
 
-async def sweep_for_ever(database: Database, outbox: Outbox, staff: Staff) -> None:
+async def sweep_for_ever(
+    database: Database, outbox: Outbox, staff: Staff, approval_above: int | None
+) -> None:
     """Apart from settlement, which therefore never waits for a withdrawal."""
     while True:
         swept = 0
         with suppress(Unavailable):
             async with database.transaction() as connection:
-                swept = await transfers.sweep(connection, staff)
+                swept = await transfers.sweep(connection, staff, approval_above)
         if swept:
             outbox.nudge()
         await asyncio.sleep(0.02 if swept else _SWEEP_SECONDS)

@@ -67,6 +67,8 @@ async def test_a_suspension_tells_the_player_its_message_and_ends_by_itself(site
     await until(is_back)
     assert "suspensionMessage" not in (await get(site, path))["profile"]
     assert (await do(site, f"{path}/reinstate"))["repeated"]
+    twice = [await do(site, f"{path}/suspend", until="7d") for _ in range(2)]
+    assert twice == [{}, {"repeated": True}]
     assert (await attempt(site, f"{path}/suspend", until="2020-01-01T00:00Z"))[0] == 422
 
 
@@ -95,6 +97,7 @@ async def test_the_export_has_everything_and_erasure_takes_all_words_about_the_p
     assert held["profile"]["barredNames"] == ["绝无仅有"]
     await do(site, f"{path}/erase")
     assert (await attempt(site, f"{path}/notes", text="绝无仅有"))[0] == 409
+    assert "limits" not in (await get(site, path))["standing"]
     for (table,) in await site.sql(
         "SELECT schemaname || '.' || tablename FROM pg_tables WHERE schemaname ~ 'jiule'"
     ):

@@ -6,7 +6,7 @@ from jiule.v1 import game_pb2 as pb
 from tests.harness.command import jiule
 from tests.harness.play import SHUN, fresh, verdict
 from tests.harness.site import room
-from tests.harness.staff import admin_environment, attempt, do, look
+from tests.harness.staff import admin_environment, attempt, do, hire, look
 from tests.harness.waiting import until
 
 QUICK = {"waiting_seconds": 0.3, "betting_seconds": 1, "reveal_seconds": 0.3}
@@ -84,6 +84,8 @@ async def test_a_room_that_could_not_be_played_is_refused_with_its_keys(site):
         ("t", {"settings": {"name": "a\0b"}}, "settings should hold only"),
         ("t", {"settings": '{"tables": 1, "tables": 2}'}, "'tables' twice"),
         ("t", {"settings": "{tables: 1}"}, "settings should be JSON"),
+        ("T", {"settings": {}}, "did you mean t?"),
+        ("u", {"settings": {"house_banks": False, "queue_limit": 0}}, "nobody could bank"),
         ("a.b", {"settings": {}}, "id: "),
     ):
         status, problem = await attempt(site, f"rooms/{path}", **body)
@@ -92,6 +94,22 @@ async def test_a_room_that_could_not_be_played_is_refused_with_its_keys(site):
     status, problem = await attempt(site, "rooms/t/close", expectedVersion=0)
     assert (status, problem["reason"]) == (409, "stale")
     assert (await attempt(site, "rooms/nope/close"))[0] == 404
+
+
+async def test_a_rooms_own_settings_can_be_sent_back(site):
+    await do(site, "rooms/t", settings=(await listed(site, "t"))["settings"])
+    assert (await listed(site, "t"))["overrides"]["minimum_bet"] == 100
+
+
+async def test_a_new_house_is_no_way_round_a_ceiling_or_an_approval(new_site):
+    site = await (await new_site(staff={"approval_above": 5000})).launch()
+    token = await hire(site, "li", "all", ceiling=100)
+    for room_id, settings in (("new", {}), ("t", {"tables": 2})):
+        assert (await attempt(site, f"rooms/{room_id}", token, settings=settings))[0] == 403
+    await do(site, "rooms/t", token=token, settings={"minimum_bet": 200})
+    assert (await attempt(site, "rooms/new", settings={"house_coins": 10**10 + 1}))[0] == 403
+    assert [one["id"] for one in (await look(site, "rooms"))[1]["rooms"]] == ["t"]
+    await do(site, "rooms/new", settings={})
 
 
 async def test_the_file_still_decides_what_no_operator_has_overridden(site):
@@ -174,6 +192,6 @@ async def test_the_command_shows_where_each_value_comes_from(site):
         return await jiule("admin", *arguments, environment=admin_environment(site))
 
     await admin("set-room", "t", "--settings", '{"grace_seconds": 2.5}', "--reason=试")
-    assert "grace_seconds: 2.5  (overrides 30" in (await admin("rooms")).out
+    assert "grace_seconds: 2.5  (overrides 30)" in (await admin("rooms")).out
     done = await admin("reset-room", "t", "--key=grace_seconds", "--reason=试", "--json")
     assert json.loads(done.out)["room"]["overrides"] == {}

@@ -80,7 +80,26 @@ async def test_a_sweep_keeps_to_the_daily_ceiling(site):
 async def test_nobody_hires_their_way_past_their_own_ceiling(site):
     token = await hire(site, "li", "all", dailyCeiling=500)
     assert (await attempt(site, "operators/puppet", token, scope="all"))[0] == 403
-    assert (await attempt(site, "operators/wu", token, scope="support"))[0] == 200
+    assert (await attempt(site, "operators/wu", token, scope="support"))[0] == 403
+    assert (await attempt(site, "operators/wu", token, scope="read"))[0] == 200
+    assert "who stay: wu" in (await do(site, "operators/li/remove"))["warning"]
+
+
+async def test_of_two_large_credits_that_expect_one_balance_only_one_is_made(site):
+    second = await hire(site, "li", "all")
+    asked = [(await move(site, key, 9000, expectedBalance=GRANT))[1]["approval"] for key in "ab"]
+    tries = [(await attempt(site, f"approvals/{one['id']}/approve", second))[0] for one in asked]
+    assert (tries, await gained(site)) == ([200, 409], 9000)
+
+
+async def test_a_sweep_that_needed_no_approval_stops_at_the_threshold(site):
+    second, till = await hire(site, "li", "all"), site.till
+    _, answer = await attempt(site, "transfers", key="in", subject="u", amount=1500)
+    await till.open(), await till.play(stake(player_id := answer["transfer"]["playerId"], 1000))
+    await do(site, "transfers", key="out", subject="u", takeAll=True, sweep=True)
+    await do(site, "transfers", token=second, key="more", subject="u", amount=5000)
+    await until(lambda: site.sql("SELECT FROM jiule_wallet.sweeps WHERE state = 'cancelled'"))
+    assert await till.coins(player_id) == (500, 1000)
 
 
 async def test_support_gives_a_little_and_takes_nothing(site):

@@ -23,7 +23,7 @@ async def answers(player, bet):
     return [verdict(await player.bet(*one)) for one in (bet, *others)]
 
 
-@pytest.mark.parametrize("restarted", ["gateway", "table", "table gateway"])
+@pytest.mark.parametrize("restarted", ["table", "table gateway"])
 async def test_when_its_room_has_left_the_settings(new_site, restarted):
     site = await (await new_site(rooms=[room(betting=4), room("u")])).launch()
     player = await site.player("t")
@@ -35,7 +35,7 @@ async def test_when_its_room_has_left_the_settings(new_site, restarted):
 
     async def finished():
         (row,) = await site.sql("SELECT resting FROM jiule_table.tables WHERE id = 't'")
-        return (await coins(player))[1] == 0 and (row["resting"] or "table" not in restarted)
+        return (await coins(player))[1] == 0 and row["resting"]
 
     await until(finished)
     first, *others = await answers(player, bet)

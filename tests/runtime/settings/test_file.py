@@ -119,10 +119,11 @@ def test_by_default_there_are_two_halls():
 
 
 def test_every_setting_is_in_the_docs():
-    docs = "".join((ROOT / "docs" / name).read_text() for name in ("settings.md", "security.md"))
+    pages = "settings.md", "security.md", "staff.md"
+    docs = "".join((ROOT / "docs" / name).read_text() for name in pages)
     sections = [one for one in vars(module).values() if type(one) is type(BaseModel)]
     keys = {key for section in sections if section is not BaseModel for key in section.model_fields}
-    assert [key for key in keys if not re.search(rf"[`.]{key}[`.:]", docs)] == []
+    assert [key for key in keys if not re.search(rf"[`.]{key}[`.:]|[ {{]{key}: ", docs)] == []
 
 
 def test_the_examples_in_the_docs_are_valid():

@@ -7,6 +7,7 @@ import { areaName, refusalText } from "../shared/words";
 import { IconButton } from "./Icon";
 import { Fairness } from "./panels/Fairness";
 import { Limits } from "./panels/Limits";
+import { nameOfTable } from "./state/config";
 import { alarms } from "./state/fairness";
 import { dismissReminder, reminder } from "./state/limits";
 import { own, tokenRefused } from "./state/link";
@@ -119,7 +120,8 @@ function causeOf({ bet, refusal }: Failure): string {
   const why = refusal
     ? refusalText(refusal, room)
     : t("你没有在截止前确认", "You did not confirm in time");
-  return t(`第 ${bet.round} 局：${why}`, `Round ${bet.round}: ${why}`);
+  const where = bet.tableId === own.tableId.value ? "" : `${nameOfTable(bet.tableId)} · `;
+  return where + t(`第 ${bet.round} 局：${why}`, `Round ${bet.round}: ${why}`);
 }
 
 function Failures() {

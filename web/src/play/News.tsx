@@ -2,7 +2,9 @@
 
 import type { Maintenance, TableState } from "../gen/jiule/v1/game_pb";
 import { moment, t } from "../shared/language";
+import { Panel } from "./panels/Panel";
 import { own } from "./state/link";
+import { show } from "./state/screen";
 
 const COUNTED_DOWN_MS = 3_600_000;
 const TOLD_AT_A_TABLE_MS = 86_400_000;
@@ -12,9 +14,12 @@ function countdown(leftMs: number): string {
   return `${Math.floor(seconds / 60)}:${`${seconds % 60}`.padStart(2, "0")}`;
 }
 
+const isAnnounced = ({ startsAtMs, endsAtMs }: Maintenance, withinMs: number) =>
+  own.now.value < endsAtMs && own.now.value + withinMs >= startsAtMs;
+
 function Countdown({ of, withinMs = Infinity }: { of: Maintenance; withinMs?: number }) {
   const [toStart, toEnd] = [of.startsAtMs, of.endsAtMs].map((at) => Number(at) - own.now.value);
-  if (toEnd <= 0 || toStart > withinMs) return null;
+  if (!isAnnounced(of, withinMs)) return null;
   const [starts, ends] = [moment(of.startsAtMs), moment(of.endsAtMs)];
   let words = t(`${starts} 至 ${ends} 维护`, `Maintenance from ${starts} to ${ends}`);
   if (toStart <= 0) {
@@ -47,13 +52,12 @@ export function News({ notice, maintenance }: Props) {
   );
 }
 
-export function TableNews({ state }: { state: TableState }) {
+function Lines({ state }: { state: TableState }) {
   const lastRound = state.closed
     ? t("本局结束后，这张牌桌将关闭", "This table closes after this round")
     : state.pausePending && t("本局结束后暂停", "The table pauses after this round");
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-    <div class="notice" tabIndex={0}>
+    <>
       {lastRound && !state.paused && !state.retired && (
         <p role="status">
           <b>{lastRound}</b>
@@ -61,6 +65,30 @@ export function TableNews({ state }: { state: TableState }) {
       )}
       {state.maintenance && <Countdown of={state.maintenance} withinMs={TOLD_AT_A_TABLE_MS} />}
       {state.notice && <p>{state.notice}</p>}
+    </>
+  );
+}
+
+function AllNews() {
+  const state = own.table.value;
+  return (
+    <Panel title={t("公告", "Notices")}>
+      <div class="all-news">{state && <Lines state={state} />}</div>
+    </Panel>
+  );
+}
+
+/** The table has room for two lines, and a button for the rest. */
+export function TableNews({ state }: { state: TableState }) {
+  const { closed, pausePending, paused, retired, notice, maintenance } = state;
+  const announced = maintenance && isAnnounced(maintenance, TOLD_AT_A_TABLE_MS);
+  if (!(notice || announced || ((closed || pausePending) && !paused && !retired))) return null;
+  return (
+    <div class="notice">
+      <Lines state={state} />
+      <button type="button" class="link" onClick={() => show(<AllNews />)}>
+        {t("全部", "More")}
+      </button>
     </div>
   );
 }

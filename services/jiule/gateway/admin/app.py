@@ -35,7 +35,7 @@ def admin_app(
         Reports(settings, peers, directory),
         Staff(lookups, peers),
         Care(settings, database, peers),
-        Coins(database, peers, subjects),
+        Coins(settings, database, peers, subjects),
         Rooms(peers, hub),
     ]
     api = OperatorRoutes(

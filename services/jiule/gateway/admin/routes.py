@@ -20,6 +20,7 @@ from jiule.gateway.identity.subjects import Subjects
 from jiule.gateway.web.bodies import Body, respond
 from jiule.gateway.web.problems import Problem
 from jiule.runtime.errors import Forbidden
+from jiule.runtime.rpc.wire import to_fields
 from jiule.runtime.settings.model import LimitSettings
 from jiule.v1.operator_pb2 import OperatorAction
 
@@ -121,7 +122,22 @@ def _check_scope(operation: Operation, caller: Caller) -> None:
 async def _response_of(answer: Message) -> web.Response:
     """A large one is printed in a thread, which lets bets be answered in between."""
     is_large = answer.ByteSize() > _LARGE_BYTES
-    response = await asyncio.to_thread(respond, answer) if is_large else respond(answer)
+    response = await asyncio.to_thread(_printed, answer) if is_large else _printed(answer)
     if action_log.is_waiting(answer):
         response.set_status(202)
     return response
+
+
+def _printed(answer: Message) -> web.Response:
+    """protobuf prints a room's whole numbers as fractions, which could not be sent back."""
+    fields = to_fields(answer)
+    for room in fields.get("rooms", [fields["room"]] if "room" in fields else []):
+        for key in ("settings", "overrides", "replaced"):
+            room[key] = {name: _whole(value) for name, value in sorted(room[key].items())}
+    return respond(fields)
+
+
+def _whole(value: object) -> object:
+    if isinstance(value, list):
+        return list(map(_whole, value))
+    return int(value) if isinstance(value, float) and value.is_integer() else value

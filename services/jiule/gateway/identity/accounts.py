@@ -194,7 +194,9 @@ class Accounts:
             row = await password_links.player_of(connection, secret)
         if row["used"]:
             raise password_links.LinkEnded
-        return play_pb2.Me(player=game_pb2.Player(name=row["name"]), username=row["username"])
+        return play_pb2.Me(
+            player=game_pb2.Player(player_id=row["id"], name=row["name"]), username=row["username"]
+        )
 
     async def sign_in_by_link(self, secret: str, username: str, password: str) -> play_pb2.Session:
         """Sets the password, and ends every other session. A guest chooses a username too.

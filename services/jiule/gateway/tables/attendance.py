@@ -41,7 +41,8 @@ class Attendance:
     @property
     def _beat_ms(self) -> int:
         """Often enough that a banker who is here is never taken to be away."""
-        return max(50, min(_BEAT_MS, self._newest.state.room.grace_ms // 4))
+        grace_ms = self._newest.state.room.grace_ms
+        return max(50, min(_BEAT_MS, grace_ms // 4)) if grace_ms else _BEAT_MS
 
     def wake(self) -> None:
         """Reports once, and then goes on for as long as anybody is here."""

@@ -96,7 +96,10 @@ class PlayerRoutes:
     async def check_link(self, request: web.Request) -> web.Response:
         body = await self._link_body(request)
         holder = await self._accounts.holder_of_link(body.text("secret"))
-        return respond({"name": holder.player.name, "username": holder.username})
+        player = holder.player
+        return respond(
+            {"playerId": player.player_id, "name": player.name, "username": holder.username}
+        )
 
     async def use_link(self, request: web.Request) -> web.Response:
         body = await self._link_body(request)

@@ -15,7 +15,6 @@ from jiule.runtime.process.logs import Outage
 from jiule.runtime.process.service import Service
 
 MIGRATION_SECONDS: Final = 600
-STAFF_POOL_SIZE: Final = 5
 
 
 async def open_database(service: Service) -> Database:
@@ -40,9 +39,9 @@ async def open_database(service: Service) -> Database:
             return database
 
 
-def staff_pool(service: Service) -> Database:
+def staff_pool(service: Service, size: int = 5) -> Database:
     """Connections for what staff look up, so that play never waits for one on their account."""
-    return _pool(service, STAFF_POOL_SIZE)
+    return _pool(service, size)
 
 
 def _pool(service: Service, size: int) -> Database:

@@ -68,7 +68,11 @@ class RoomsApi(RoomsServiceServicer):
             raise Forbidden("this credential may not change the rooms")
         async with self._database.transaction() as connection:
             revision = await store.next_revision(connection)
-            response = await self._change(connection, await self._rooms.read(connection), request)
+            before = await self._rooms.read(connection)
+            response = await self._change(connection, before, request)
+            if request.WhichOneof("change") in ("set", "reset"):
+                after = await self._rooms.read(connection)
+                changing.check_funding(before, after, operator, self._settings)
         if warning := await self._until_played_by(revision):
             response.warning = "; ".join(filter(None, (response.warning, warning)))
         return response
@@ -101,6 +105,7 @@ class RoomsApi(RoomsServiceServicer):
         if optional_field(request, "expected_version") not in (None, before.version):
             raise Stale(f"the room is at version {before.version}")
         if request.HasField("set"):
+            changing.check_no_lookalike(catalog, room_id)
             after = changing.with_settings(entry, room_id, json.loads(request.set.settings))
         elif request.HasField("reset"):
             after = changing.with_reset(changing.entry_of(catalog, room_id), request.reset.keys)
@@ -145,7 +150,10 @@ def _surprises(before: Catalog, after: Catalog, room_id: str) -> str | None:
         opened = "the room was closed, and is now open" if was else "this opened a new room"
         notes.append(opened if entry.is_open else "the room is not in the file, so it has closed")
     elif gone := sorted(before.tables.keys() - after.tables.keys()):
-        notes.append(f"these tables close after their round: {_some_of(gone)}")
+        notes.append(
+            f"these tables close after their round, with any pause or notice of their own: "
+            f"{_some_of(gone)}"
+        )
     if entry.is_open and (entry.changes.paused or after.everything.paused):
         notes.append("the room is paused")
     if hidden := sorted(set(room.chips) - set(usable_chips(room))):

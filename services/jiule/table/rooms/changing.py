@@ -4,9 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Final
 
-from jiule.runtime.errors import Conflict, NotFound, Stale
+from jiule.runtime.errors import Conflict, Forbidden, NotFound, Stale
+from jiule.runtime.settings.model import Settings
+from jiule.runtime.settings.rooms import RoomSettings
 from jiule.table.orders import Window
 from jiule.table.rooms.catalog import Catalog, Changes, Entry, checked_room, overridden
+from jiule.v1.staff_pb2 import Operator
 
 _MOST_WINDOWS: Final = 100
 
@@ -22,7 +25,7 @@ def with_settings(entry: Entry | None, room_id: str, values: Mapping[str, Any]) 
         raise Conflict("id: a room's id cannot be changed", reason="invalid")
     before = entry.changes if entry else Changes()
     overrides = {**before.overrides, **{key: one for key, one in values.items() if key != "id"}}
-    overridden(entry.base if entry else checked_room({"id": room_id}), overrides)
+    _check_playable(entry.base if entry else checked_room({"id": room_id}), overrides)
     opened = not (entry and entry.in_file)
     return _versioned(before, overrides=overrides, opened=opened, closed=False)
 
@@ -34,12 +37,37 @@ def with_reset(entry: Entry, keys: Sequence[str]) -> Changes:
     # This also refuses a key that no room has.
     overridden(entry.base, {key: getattr(entry.base, key, 0) for key in keys})
     overrides = {key: value for key, value in before.overrides.items() if key not in keys}
-    overridden(entry.base, overrides)
+    _check_playable(entry.base, overrides)
     return _versioned(before, overrides=overrides)
 
 
 def with_closing(entry: Entry) -> Changes:
     return _versioned(entry.changes, closed=True) if entry.is_open else entry.changes
+
+
+def check_no_lookalike(catalog: Catalog, room_id: str) -> None:
+    """Or a slip of the shift key would open a room."""
+    for other in catalog.rooms if room_id not in catalog.rooms else ():
+        if other.lower() == room_id.lower():
+            raise Conflict(
+                f"id: there is no room {room_id}; did you mean {other}?", reason="invalid"
+            )
+
+
+def check_funding(before: Catalog, after: Catalog, operator: Operator, settings: Settings) -> None:
+    """A new house's coins are minted, and that must be no way round a ceiling or an approval."""
+    was, now = _house_coins(before), _house_coins(after)
+    if not (most := max((now[one] for one in now if now[one] > was.get(one, 0)), default=0)):
+        return
+    if operator.ceiling or operator.daily_ceiling:
+        raise Forbidden("an operator who has a ceiling cannot fund a house, as this change would")
+    if (approval_above := settings.staff.approval_above) is not None:
+        allowed = max(approval_above, *(room.house_coins for room in settings.rooms))
+        if most > allowed:
+            raise Forbidden(
+                f"house_coins may be {allowed} at most: give the house more by a transfer, "
+                "which a second operator approves"
+            )
 
 
 def twin_of(wanted: Window, windows: Sequence[Window], now_ms: int) -> Window | None:
@@ -64,6 +92,19 @@ def check_expected(
         raise Stale(f"{what} {'is' if paused else 'is not'} paused")
     if expected_notice not in (None, notice):
         raise Stale(f"{what} has {'another' if notice else 'no'} notice")
+
+
+def _house_coins(catalog: Catalog) -> dict[str, int]:
+    rooms = ((table_id, orders.room) for table_id, orders in catalog.tables.items())
+    return {table_id: room.house_coins for table_id, room in rooms if room and room.house_banks}
+
+
+def _check_playable(base: RoomSettings, overrides: Mapping[str, Any]) -> None:
+    room = overridden(base, overrides)
+    # A settings file may do this, since release 0.1.0 let it.
+    if not (room.house_banks or room.queue_limit):
+        words = "house_banks is false and queue_limit is 0, so nobody could bank"
+        raise Conflict(words, reason="invalid")
 
 
 def _versioned(before: Changes, **fields: Any) -> Changes:

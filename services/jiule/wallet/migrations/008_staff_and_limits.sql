@@ -38,6 +38,7 @@ CREATE TABLE jiule_wallet.approvals (
     amount bigint NOT NULL,
     take_all boolean NOT NULL,
     sweep boolean NOT NULL,
+    expected_balance bigint,
     asked_at_ms bigint NOT NULL DEFAULT jiule_wallet.now_ms(),
     state text NOT NULL DEFAULT 'waiting' CHECK (state IN ('waiting', 'approved', 'rejected')),
     decided_by text COLLATE "C",

@@ -88,6 +88,7 @@ class BooksApi(BooksServiceServicer):
             subjects |= {one.player_id: one.subject for one in request.news if one.subject}
             changes = await store.players.add_changes(connection, request.news)
             await store.players.update(connection, request.news)
+            await store.limits.forget(connection, [n.player_id for n in request.news if n.erased])
             for change in changes:
                 if change.player_id in subjects:
                     change.subject = subjects[change.player_id]

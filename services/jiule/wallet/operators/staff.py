@@ -1,7 +1,6 @@
 """Who the operators are: those of the settings file, and the stored ones."""
 
 import secrets
-from copy import deepcopy
 from typing import Final
 
 from jiule.runtime.errors import Conflict, Forbidden, NotFound
@@ -61,12 +60,12 @@ class Staff:
         adder = await self._administrator(connection, token)
         if new.name.startswith(SIGNED_IN_PREFIX):
             raise Conflict(f"only signing in gives a name that begins with {SIGNED_IN_PREFIX}")
-        if (old := await self.named(connection, new.name)) and old.state == "active":
-            raise Conflict(f"{new.name} is an operator already: for a new token, remove them first")
-        now_ms = await store.rounds.now_ms(connection)
-        if new.HasField("expires_at_ms") and new.expires_at_ms <= now_ms:
-            raise Conflict("the token would have expired already")
-        _check_no_mightier(with_allowance(deepcopy(new), self._settings), adder)
+        for old in await self.everyone(connection):
+            if old.name.lower() == new.name.lower() and old.state == "active":
+                raise Conflict(f"{old.name} is an operator: for a new token, remove them first")
+        if (adder.ceiling or adder.daily_ceiling) and new.scope != "read":
+            # Or they could pass it with other tokens.
+            raise Forbidden("an operator who has a ceiling can add only the read scope")
         new.added_by = adder.name
         await store.staff.remove(connection, new.name)
         await store.staff.forget_use(connection, new.name)
@@ -98,13 +97,6 @@ class Staff:
         if (operator := await self.acting(connection, token)).scope != "all":
             raise Forbidden("this credential may not change the staff")
         return operator
-
-
-def _check_no_mightier(new: Operator, adder: Operator) -> None:
-    """Or an operator could pass their own ceiling with one token."""
-    for name in ("ceiling", "daily_ceiling") if new.scope != "read" else ():
-        if (most := getattr(adder, name)) and not 0 < getattr(new, name) <= most:
-            raise Forbidden(f"give them a {name.replace('_', ' ')} of at most your own, {most}")
 
 
 async def _issue(connection: Connection, operator: Operator, sub: str | None = None) -> str:

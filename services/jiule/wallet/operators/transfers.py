@@ -78,18 +78,22 @@ async def make_approved(connection: Connection, approval: pb.Approval, asker: Op
         player_id=approval.player_id,
         amount=None if approval.take_all else approval.amount,
         sweep=approval.sweep,
+        expected_balance=optional_field(approval, "expected_balance"),
     )
+    orders = await store.orders.with_key(connection, request.key)
+    # A wallet of release 0.1.0 knows no approvals, and may have made it in the meantime.
+    if order := _repeated(request, asker, orders):
+        return order.transfer.amount
     account = await _lock_account(connection, request.player_id, asker)
     erased, coins_locked = await store.players.erased_and_locked(connection, request.player_id)
     if erased if request.amount > 0 else coins_locked:
         request.refusal = "the player has since been erased, or had their coins locked"
     amount = await _checked_amount(connection, request, asker, account)
-    key_is_used = bool(await store.orders.with_key(connection, request.key))
-    await _make_new(connection, request, asker, account, amount, key_is_used)
+    await _make_new(connection, request, asker, account, amount, bool(orders))
     return amount
 
 
-async def sweep(connection: Connection, staff: Staff) -> int:
+async def sweep(connection: Connection, staff: Staff, approval_above: int | None = None) -> int:
     """Takes what has come free for some waiting sweeps, within their ceilings. Says how many."""
     able = {}
     for name in await store.orders.sweeping_operators(connection):
@@ -103,7 +107,8 @@ async def sweep(connection: Connection, staff: Staff) -> int:
         operator = able[transfer.operator]
         account = (await store.accounts.lock(connection, [transfer.player_id]))[transfer.player_id]
         left = await _left_today(connection, operator, lock=True)
-        transfer.amount = -min(account.available, operator.ceiling or MAX_COINS, left)
+        alone = await _left_without_approval(connection, transfer, approval_above)
+        transfer.amount = -min(account.available, operator.ceiling or MAX_COINS, left, alone)
         if transfer.amount:
             transfer.created_at_ms = await store.rounds.now_ms(connection)
             part = await store.orders.next_part(connection, transfer)
@@ -111,7 +116,23 @@ async def sweep(connection: Connection, staff: Staff) -> int:
             await _move(connection, Order(transfer, True, key, False), operator, account, part)
         if not account.balance:
             await store.orders.save_sweep(connection, transfer, "done")
+        elif alone + transfer.amount == 0:
+            await store.orders.save_sweep(connection, transfer, "cancelled")
     return len(claimed)
+
+
+async def _left_without_approval(
+    connection: Connection, sweep: pb.Transfer, approval_above: int | None
+) -> int:
+    """Other coins may reach the account while a sweep waits."""
+    if approval_above is None:
+        return MAX_COINS
+    for approval in await store.approvals.with_key(connection, sweep.key):
+        if approval.operator == sweep.operator:
+            return MAX_COINS
+    orders = await store.orders.with_key(connection, sweep.key)
+    own = (one.transfer for one in orders if one.transfer.operator == sweep.operator)
+    return max(0, approval_above + sum(one.amount + one.sweep.amount for one in own))
 
 
 def _response(order: Order, account: Account, *, repeated: bool) -> pb.MakeTransferResponse:

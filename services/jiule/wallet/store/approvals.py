@@ -2,6 +2,7 @@
 
 from jiule.runtime.postgres.database import Connection, fetch_one
 from jiule.runtime.postgres.paging import NEWEST, page_size
+from jiule.runtime.rpc.wire import optional_field
 from jiule.v1 import books_pb2 as pb
 
 
@@ -10,14 +11,16 @@ async def add(
 ) -> pb.Approval:
     row = await fetch_one(
         connection,
-        """INSERT INTO jiule_wallet.approvals (key, operator, player_id, amount, take_all, sweep)
-           VALUES ($1, $2, $3, $4, $5, $6) RETURNING *""",
+        """INSERT INTO jiule_wallet.approvals
+               (key, operator, player_id, amount, take_all, sweep, expected_balance)
+           VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING *""",
         request.key,
         operator,
         request.player_id,
         amount,
         not request.HasField("amount"),
         request.sweep,
+        optional_field(request, "expected_balance"),
     )
     return pb.Approval(**row)
 

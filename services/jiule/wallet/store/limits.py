@@ -52,3 +52,8 @@ async def save(connection: Connection, player_id: str, limits: Limits) -> None:
         player_id,
         *astuple(limits),
     )
+
+
+async def forget(connection: Connection, player_ids: Sequence[str]) -> None:
+    query = "DELETE FROM jiule_wallet.limits WHERE player_id = ANY($1::text[])"
+    await connection.execute(query, player_ids)

@@ -1,7 +1,10 @@
 /** Choosing how much to risk as banker. */
 
 import { useState } from "preact/hooks";
+import { amountIn } from "../../shared/amounts";
 import { exact, t, unrounded } from "../../shared/language";
+import { useLoaded } from "../../shared/useLoaded";
+import { breakText, leeway, loadLimits } from "../state/limits";
 import { own } from "../state/link";
 import { show } from "../state/screen";
 import { shownBalance } from "../state/table";
@@ -9,24 +12,23 @@ import { isStray } from "../state/taps";
 import { Queue } from "../table/Bank";
 import { Panel } from "./Panel";
 
-const ZEROS: Record<string, number> = { k: 3, 万: 4, m: 6, 亿: 8, b: 9 };
-
-/** As the page writes amounts, in digits of any width: 150,000,000, 1.5亿 or 150M. */
-function amountIn(text: string): bigint | undefined {
-  const form = /^(\d+|\d{1,3}(?:[, ]\d{3})+)(?:\.(\d+))? ?([k万m亿b]?)$/;
-  const [, whole, fraction = "", unit] =
-    form.exec(text.normalize("NFKC").trim().toLowerCase()) ?? [];
-  const zeros = ZEROS[unit] ?? 0;
-  if (!whole || fraction.length > zeros) return undefined;
-  return BigInt(whole.replace(/\D/g, "") + fraction.padEnd(zeros, "0"));
-}
-
 export function Banking() {
   /** Undefined for the whole balance, whatever that is when their turn comes. */
   const [typed, setTyped] = useState<string>();
+  useLoaded(() => loadLimits(), []);
   const state = own.table.value;
   if (!state?.room) return null;
-  const [least, most] = [state.room.bankerMinimum, shownBalance.value?.available ?? 0n];
+  const [least, available] = [state.room.bankerMinimum, shownBalance.value?.available ?? 0n];
+  const left = leeway.value;
+  const isLimited = left !== undefined && left < available;
+  const most = isLimited ? left : available;
+  const limitText =
+    breakText() ||
+    (isLimited &&
+      t(
+        `按你设定的每日亏损上限，现在最多可用 ${exact(most)}。`,
+        `Your daily loss limit lets you risk ${exact(most)} now.`,
+      ));
   const amount = typed === undefined ? most : amountIn(typed);
   const range = `${exact(least)} – ${exact(most)}`;
   const isValid = amount !== undefined && amount >= least && amount <= most;
@@ -34,7 +36,7 @@ export function Banking() {
   const apply = (event: Event) => {
     event.preventDefault();
     if (!isValid || !isOnline) return;
-    void own.askOfBank("apply", typed === undefined ? undefined : amount);
+    void own.askOfBank("apply", typed === undefined && !isLimited ? undefined : amount);
     show();
   };
   const slide = (percent: number) => {
@@ -44,6 +46,7 @@ export function Banking() {
   const share = isValid && most > least ? Number((100n * (amount - least)) / (most - least)) : 100;
   return (
     <Panel title={t("申请上庄", "Apply to bank")}>
+      {limitText && <p class="caveat">{limitText}</p>}
       {most < least ? (
         <p class="caveat">
           {t(
@@ -80,8 +83,8 @@ export function Banking() {
           <p class={isValid ? "quiet" : "failure"} role="status">
             {isValid
               ? t(
-                  `你最多输掉${typed === undefined ? "全部金币" : ` ${exact(amount)}`}。赢来的金币会加进去；剩下不足 ${unrounded(least)} 或坐满 ${state.room.bankerRounds} 局时自动下庄。`,
-                  `You can lose at most ${typed === undefined ? "all your coins" : exact(amount)}. Winnings are added to it. You are stood down when it falls below ${unrounded(least)}, or after ${state.room.bankerRounds} rounds.`,
+                  `你最多输掉${typed === undefined && !isLimited ? "全部金币" : ` ${exact(amount)}`}。赢来的金币会加进去；剩下不足 ${unrounded(least)} 或坐满 ${state.room.bankerRounds} 局时自动下庄。`,
+                  `You can lose at most ${typed === undefined && !isLimited ? "all your coins" : exact(amount)}. Winnings are added to it. You are stood down when it falls below ${unrounded(least)}, or after ${state.room.bankerRounds} rounds.`,
                 )
               : t(`请输入 ${range} 之间的整数`, `Enter a whole number in the range ${range}`)}
           </p>

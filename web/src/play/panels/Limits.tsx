@@ -3,6 +3,7 @@
 import { useState } from "preact/hooks";
 import { Problem } from "../../client/http";
 import type { OwnLimits } from "../../gen/jiule/v1/game_pb";
+import { amountIn } from "../../shared/amounts";
 import { exact, lengthOf, moment, signed, t } from "../../shared/language";
 import { useLoaded } from "../../shared/useLoaded";
 import { limits, loadLimits } from "../state/limits";
@@ -11,20 +12,16 @@ import { Failure, Panel } from "./Panel";
 
 const BREAKS = [15, 60, 360, 1440, 7 * 1440, 30 * 1440, 180 * 1440];
 const REMINDERS = [15, 30, 60, 120];
-const UNITS: Record<string, number> = { "": 1, 万: 1e4, 亿: 1e8 };
+const NEEDS_CONFIRMING = 1440;
 
-/** As people write amounts: 1,000 or １０００ or 10万. */
-function amountIn(typed: unknown): number {
-  const plain = `${typed}`.normalize("NFKC").replace(/\s/g, "");
-  const [, digits, unit] =
-    /^(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+(?=[万亿]))?)([万亿]?)$/.exec(plain) ?? [];
-  const amount = digits ? Math.round(Number(digits.replace(/,/g, "")) * UNITS[unit]) : 0;
-  if (amount >= 1 && Number.isSafeInteger(amount)) return amount;
-  throw new Problem(422, "Give a whole number of coins, such as 50,000");
+async function setLossLimit({ amount }: Record<string, unknown>): Promise<void> {
+  const coins = amountIn(`${amount}`);
+  if (!coins) throw new Problem(422, "Give a whole number of coins, such as 50,000");
+  await loadLimits({ lossLimit: `${coins}` });
 }
 
 export function Limits() {
-  const { error } = useLoaded(() => loadLimits(), [], 30_000);
+  const { error } = useLoaded(() => loadLimits(), [], 5000);
   const own = limits.value;
   return (
     <Panel title={t("健康游戏", "My limits")}>
@@ -54,7 +51,7 @@ function LossLimit({ own }: { own: OwnLimits }) {
     <section class="forms">
       <Form
         action={t("设定上限", "Set the limit")}
-        submit={async ({ amount }) => loadLimits({ lossLimit: amountIn(amount) })}
+        submit={setLossLimit}
         invalid="请输入整数金额，例如 50000 或 5万"
       >
         <h3>{t("每日亏损上限", "Daily loss limit")}</h3>
@@ -124,6 +121,15 @@ function Break({ own }: { own: OwnLimits }) {
             ))}
           </select>
         </label>
+        {minutes >= NEEDS_CONFIRMING && (
+          <label class="agree" key={minutes}>
+            <input type="checkbox" required />
+            {t(
+              "我明白：就算改变主意，也要再等 24 小时，客服也无法取消",
+              "I understand that ending it early takes 24 hours, and that support cannot do it",
+            )}
+          </label>
+        )}
       </Form>
       {canShorten && (
         <Form

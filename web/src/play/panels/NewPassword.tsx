@@ -10,6 +10,7 @@ import { Form, Password, Username } from "./Form";
 import { Failure } from "./Panel";
 
 interface Holder {
+  playerId: string;
   name: string;
   username: string;
 }
@@ -36,7 +37,7 @@ export function NewPassword({ secret }: { secret: string }) {
           <h2>{t(`为 ${who} 设置新密码`, `Set a new password for ${who}`)}</h2>
           {!holder.username && <Username />}
           <Password label={t("新密码（至少 8 位）", "New password (8 or more characters)")} isNew />
-          {session.value && (
+          {session.value && session.value.playerId !== holder.playerId && (
             <p class="quiet">
               {t(
                 "这个浏览器上现在登录的账号将退出。如果那是另一个未保存的游客，它的金币将无法找回。",

@@ -1,8 +1,9 @@
 /** The limits that the player has set on their own play, and the reminder of how long they have. */
 
 import { fromJson, type JsonValue } from "@bufbuild/protobuf";
-import { effect, signal } from "@preact/signals";
-import { type OwnLimits, OwnLimitsSchema } from "../../gen/jiule/v1/game_pb";
+import { computed, effect, signal } from "@preact/signals";
+import { type OwnLimits, OwnLimitsSchema, Refusal } from "../../gen/jiule/v1/game_pb";
+import { moment, t } from "../../shared/language";
 import { stored } from "../../shared/stored";
 import { own } from "./link";
 import { asPlayer } from "./session";
@@ -23,6 +24,28 @@ export async function loadLimits(wish?: Wish): Promise<void> {
   const body = await asPlayer<JsonValue>("/v1/me/limits", wish && { method: "PUT", body: wish });
   limits.value = fromJson(OwnLimitsSchema, body, { ignoreUnknownFields: true });
 }
+
+/** How many more coins the player's own limits let them risk, as last heard. */
+export const leeway = computed(() => {
+  const { lossLimit, netToday = 0n } = limits.value ?? {};
+  if (breakText()) return 0n;
+  if (!lossLimit) return undefined;
+  const left = lossLimit + netToday - (own.balance.value?.held ?? 0n);
+  return left > 0n ? left : 0n;
+});
+
+/** Empty unless the player is on a break. */
+export function breakText(): string {
+  const untilMs = limits.value?.breakUntilMs;
+  if (!untilMs || untilMs <= own.now.value) return "";
+  return t(`休息中，到 ${moment(untilMs)} 为止`, `You are on a break until ${moment(untilMs)}`);
+}
+
+// They may have been set on another device.
+own.listeners.push((event) => {
+  const refusal = event.case === "reply" && event.value.refusal;
+  if (refusal === Refusal.ON_BREAK && !breakText()) loadLimits().catch(() => {});
+});
 
 export function dismissReminder(): void {
   sitting.value = { ...sitting.value, toldMinutes: reminder.value };

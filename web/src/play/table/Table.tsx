@@ -30,7 +30,8 @@ export function Table() {
   if (!state) {
     return (
       <main class="gate">
-        {own.status.value !== "offline" && t("正在入座…", "Taking your seat…")}
+        {!["offline", "suspended"].includes(own.status.value) &&
+          t("正在入座…", "Taking your seat…")}
         <button type="button" class="link" onClick={() => goTo("")}>
           {t("返回大厅", "Back to the lobby")}
         </button>

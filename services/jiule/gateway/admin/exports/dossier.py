@@ -75,11 +75,15 @@ class Dossier:
             return await store.actions.page(connection, asked)
 
     async def _entries(self, before: int | None) -> Any:
-        request = wallet_pb2.ListEntriesRequest(player_id=self._player_id, before=before or 0)
+        request = wallet_pb2.ListEntriesRequest(
+            player_id=self._player_id, before=before or 0, for_staff=True
+        )
         return await call(self._peers.wallet.ListEntries, request, _SECONDS)
 
     async def _results(self, before: int | None) -> Any:
-        request = wallet_pb2.ListResultsRequest(player_id=self._player_id, before=before or 0)
+        request = wallet_pb2.ListResultsRequest(
+            player_id=self._player_id, before=before or 0, for_staff=True
+        )
         return await call(self._peers.wallet.ListResults, request, _SECONDS)
 
     async def _bets(self, cursor: str | None) -> Any:

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from copy import deepcopy
+from typing import Final
 
 from jiule.gateway.admin import store
 from jiule.gateway.admin.credentials import Caller
@@ -28,6 +29,8 @@ from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.settings.model import Settings
 from jiule.v1 import operator_pb2 as pb
 
+_SAME_END_MS: Final = 5000
+
 
 class Care:
     """Where an action names a `subject`, its `player_id` has been filled in."""
@@ -45,7 +48,11 @@ class Care:
         async with self._database.transaction() as connection:
             before = await _lock_as_expected(connection, asked)
             after = deepcopy(before)
-            after.suspended, after.suspended_until_ms = True, until_ms
+            after.suspended = True
+            # A second click on "for 7 days" comes a moment later than the first.
+            is_length = asked.until[-1:] in ("s", "m", "h", "d")
+            if not (is_length and 0 <= until_ms - before.suspended_until_ms < _SAME_END_MS):
+                after.suspended_until_ms = until_ms
             if asked.given("lock_coins") is not None:
                 after.coins_locked = asked.lock_coins
             if asked.given("message") is not None:

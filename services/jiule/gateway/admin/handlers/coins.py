@@ -18,6 +18,7 @@ from jiule.gateway.peers import Peers
 from jiule.runtime.errors import Forbidden, NotFound
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.client import call
+from jiule.runtime.settings.model import Settings
 from jiule.v1 import books_pb2, game_pb2, wallet_pb2
 from jiule.v1 import operator_pb2 as pb
 
@@ -25,7 +26,10 @@ from jiule.v1 import operator_pb2 as pb
 class Coins:
     """Where an action names a `subject`, its `player_id` has been filled in."""
 
-    def __init__(self, database: Database, peers: Peers, subjects: Subjects) -> None:
+    def __init__(
+        self, settings: Settings, database: Database, peers: Peers, subjects: Subjects
+    ) -> None:
+        self._needs_approvals = settings.staff.approval_above is not None
         self._database = database
         self._peers = peers
         self._subjects = subjects
@@ -64,7 +68,9 @@ class Coins:
             request.refusal = "the player was erased, and cannot be credited"
         elif asked.amount <= 0 and profile.coins_locked:
             request.refusal = "the player is suspended with their coins locked"
-        if request.sweep or request.refusal or request.HasField("expected_balance"):
+        # A wallet of release 0.1.0 would ignore these, and lacks the method that they go by.
+        guarded = self._needs_approvals or caller.operator.daily_ceiling
+        if guarded or request.sweep or request.refusal or request.HasField("expected_balance"):
             order = books_pb2.OrderTransferRequest(request=request)
             response = (await call(self._peers.books.OrderTransfer, order)).response
         else:

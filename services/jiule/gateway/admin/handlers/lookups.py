@@ -95,13 +95,13 @@ class Lookups:
 
     async def player_results(self, _: Caller, asked: PlayersHistory) -> play_pb2.ResultList:
         await must_exist(self._peers, asked.player_id)
-        request = wallet_pb2.ListResultsRequest(**dict(asked))
+        request = wallet_pb2.ListResultsRequest(**dict(asked), for_staff=True)
         found = await call(self._peers.wallet.ListResults, request)
         return play_pb2.ResultList.FromString(found.SerializeToString())
 
     async def player_entries(self, _: Caller, asked: PlayersHistory) -> play_pb2.EntryList:
         await must_exist(self._peers, asked.player_id)
-        request = wallet_pb2.ListEntriesRequest(**dict(asked))
+        request = wallet_pb2.ListEntriesRequest(**dict(asked), for_staff=True)
         found = await call(self._peers.wallet.ListEntries, request)
         return play_pb2.EntryList(entries=found.entries, next=found.next)
 

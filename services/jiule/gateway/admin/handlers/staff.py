@@ -1,12 +1,17 @@
 """Adds and removes operators, through the wallet, and shows what they have done."""
 
+from contextlib import suppress
 from typing import Final
 
 from jiule.gateway.admin import store
 from jiule.gateway.admin.credentials import Caller
+from jiule.gateway.admin.operations import OPERATIONS
 from jiule.gateway.admin.parameters.base import Parameters, moment_ms
 from jiule.gateway.admin.parameters.staff import ActionSearch, NewOperator, OperatorAction
 from jiule.gateway.peers import Peers
+from jiule.gateway.web.problems import Problem
+from jiule.runtime.clock import now_ms
+from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.client import call
 from jiule.v1 import staff_pb2 as pb
@@ -27,6 +32,8 @@ class Staff:
         return await call(self._peers.staff.ListOperators, pb.ListOperatorsRequest())
 
     async def add_operator(self, caller: Caller, asked: NewOperator) -> pb.AddOperatorResponse:
+        if asked.expires and moment_ms(asked.expires) <= now_ms():
+            raise Problem(422, "expires should be in the future")
         operator = pb.Operator(
             name=asked.name,
             scope=asked.scope,
@@ -41,10 +48,21 @@ class Staff:
         request = pb.RemoveOperatorRequest(operator_token=caller.token, name=asked.name)
         response = await call(self._peers.staff.RemoveOperator, request)
         done = Done(repeated=response.repeated or None)
+        warnings = []
         if ":" in asked.name:
-            done.warning = "they can sign in again until the provider takes them out of the group"
+            warnings.append("they can sign in again until the provider takes them out of the group")
+        with suppress(Unavailable):
+            rest = (await self.operators(caller, asked)).operators
+            if added := [one.name for one in rest if one.added_by == asked.name]:
+                warnings.append(f"they added these operators, who stay: {', '.join(added)}")
+        if warnings:
+            done.warning = "; ".join(warnings)
         return done
 
     async def actions(self, _: Caller, asked: ActionSearch) -> OperatorActionList:
+        if asked.action not in ("", "sign-in", *(one.name for one in OPERATIONS)):
+            raise Problem(
+                422, "action should be the name of a command, such as transfer or suspend"
+            )
         async with self._database.transaction(_SECONDS, snapshot=True) as connection:
             return await store.actions.page(connection, asked)
