@@ -57,7 +57,7 @@ INSERT INTO jiule_wallet.bets (round_id, player_id, bet_id, area, amount, positi
 INSERT INTO jiule_wallet.transfers (key, kind, round_id, created_at_ms)
     SELECT 'old:' || id, 'settlement', id, at_ms FROM old;
 INSERT INTO jiule_wallet.feed SELECT id FROM jiule_wallet.transfers WHERE key LIKE 'old:%';
-INSERT INTO jiule_wallet.entries SELECT transfers.id, player_id, won * {BETS_EACH * 100}
+INSERT INTO jiule_wallet.entries SELECT transfers.id, sat.player_id, won * {BETS_EACH * 100}
     FROM sat JOIN jiule_wallet.transfers ON round_id = sat.id ORDER BY 1, 2;
 """
 

@@ -12,7 +12,7 @@ from jiule.rules.players import external_id
 from jiule.v1 import game_pb2 as pb
 from tests.books.test_platform import EXTERNAL, id_of
 from tests.harness.bookkeeper import Bookkeeper, proofs_of, stop_and_check
-from tests.harness.books import Reader, balances, export
+from tests.harness.books import Reader, balances, export, get
 from tests.harness.command import jiule
 from tests.harness.play import SHUN, coins, fresh, verdict
 from tests.harness.site import GRANT, room
@@ -175,6 +175,11 @@ async def test_old_tokens_passwords_proofs_cursors_and_keys_still_work(new_site,
     assert found.out.endswith("found in 3 rounds\n")
     assert (await jiule(*archive, "--with-proofs", environment=site.environment)).code == 0
     assert await Reader(site).catch_up() == await balances(site)
+    report = await get(site, "reports/activity")
+    assert int(report["coins"][-1]["inCirculation"]) == sum((await balances(site)).values())
+    assert sum(int(one["staked"]) for one in report["play"] if one["who"] == "all") == 2 * 300
+    (found,) = (await get(site, "players", query="明8"))["profiles"]
+    assert found["username"] == LOGIN["username"]
 
 
 async def test_no_user_gets_a_second_account_while_an_old_gateway_runs(new_site, kafka):

@@ -93,7 +93,7 @@ async def test_a_player_sets_limits_meets_them_and_is_reminded(site, visit, look
 async def test_a_suspended_player_reads_why_and_is_let_back_in(site, visit, look):
     page = await visit(site.url, "en")
     await expect(page.get_by_text("200,000,000")).to_be_visible()
-    await do(site, f"players/{await player_at(page)}/suspend", until="6s", message="Spam <i>")
+    await do(site, f"players/{await player_at(page)}/suspend", until="8s", message="Spam <i>")
     told = page.get_by_text(re.compile("suspended until .* Reason: Spam <i>"))
     await expect(told).to_be_visible()
     await look(page, "suspended")

@@ -55,7 +55,7 @@ async def test_a_link_sets_a_password_once_and_ends_the_other_sessions(site):
 async def test_a_suspension_tells_the_player_its_message_and_ends_by_itself(site):
     session = await sign_up(site, "乙", "naughty")
     path = f"players/{session['playerId']}"
-    await do(site, f"{path}/suspend", until="2s", message="请勿刷屏", reason="secret")
+    await do(site, f"{path}/suspend", until="4s", message="请勿刷屏", reason="secret")
     status, problem = await site.ask("GET", "/v1/me", token=session["token"])
     assert (status, problem["message"], "secret" in str(problem)) == (403, "请勿刷屏", False)
     assert problem["untilMs"] == (await get(site, path))["profile"]["suspendedUntilMs"]

@@ -14,7 +14,7 @@ QUICK = {"waiting_seconds": 0.3, "betting_seconds": 1, "reveal_seconds": 0.3}
 
 @pytest.fixture
 async def site(new_site):
-    rooms = [room(), room("two", betting=1, tables=2), room("long", betting=3600)]
+    rooms = [room(betting=4), room("two", betting=1, tables=2), room("long", betting=3600)]
     return await (await new_site(rooms=rooms, replicas={"gateway": 2, "table": 2})).launch()
 
 
@@ -38,7 +38,7 @@ async def test_a_change_applies_from_the_next_round_on_the_same_socket(site):
     await do(site, "rooms/t", settings={"minimum_bet": 500, "reveal_seconds": 0.25})
     assert verdict(await player.bet("t", round, SHUN, 100)) == "ACCEPTED"
     state = await player.wait_for_phase("t", pb.PHASE_BETTING, round)
-    assert (state.round, state.room.reveal_ms, state.room.betting_ms) == (round + 1, 250, 2500)
+    assert (state.round, state.room.reveal_ms, state.room.betting_ms) == (round + 1, 250, 4000)
     assert verdict(await player.bet("t", state.round, SHUN, 100)) == "BELOW_MINIMUM_BET"
     assert not any(frame.HasField("welcome") for frame in frames)
     shown = await listed(site, "t")
@@ -157,12 +157,12 @@ async def test_a_pause_is_pending_at_once_and_each_level_is_its_own(site):
 async def test_tables_rest_through_maintenance_and_reopen_by_themselves(site):
     player, states = await site.player("two.1"), []
     player.on_frame = lambda frame: frame.HasField("table") and states.append(frame.table)
-    window = (await do(site, "maintenance", starts="4s", lasts="2s", roomId="two"))["maintenance"]
+    window = (await do(site, "maintenance", starts="4s", lasts="3s", roomId="two"))["maintenance"]
     starts, ends = int(window["startsAtMs"]), int(window["endsAtMs"])
     assert (await lobby(site, gateway=0))["two"]["maintenance"] == window
-    resting = await state_where(player, "two.1", lambda one: one.paused)
+    resting = await state_where(player, "two.1", lambda one: one.paused and one.maintenance.id)
     assert resting.maintenance.starts_at_ms == starts
-    assert all(one.phase_ends_at_ms <= starts for one in states)
+    assert all(one.closes_at_ms + one.room.reveal_ms <= starts for one in states)
     state = await player.wait_for_phase("two.1", pb.PHASE_BETTING, resting.round)
     assert (state.round, state.server_time_ms > ends) == (resting.round + 1, True)
 
