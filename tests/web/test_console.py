@@ -85,3 +85,18 @@ async def test_archived_rounds_are_carried_forward_and_said_to_be_in_the_files(
     await page.goto(f"{url}#/rounds/t/{round}")
     await expect(page.get_by_text("jiule search-archive")).to_contain_text(f"--round {round}")
     await look(page, "console-archived-round")
+
+
+async def test_a_credit_that_waits_for_approval_is_not_shown_as_made(new_site, visit, look):
+    site = await (await new_site(staff={"approval_above": 100})).launch()
+    player = await site.player()
+    url = f"http://{site.gateway.admin}/"
+    page = await visit(f"{url}#token={OPERATOR_TOKENS['all']}", "en", phone=False)
+    await expect(page.get_by_role("heading", level=1)).to_be_visible()
+    await page.goto(f"{url}#/players/{player.player_id}")
+    await page.get_by_text("Credit or debit").click()
+    await page.get_by_label("Amount").fill("5000")
+    await page.locator("details[open] [name=reason]").fill("goodwill")
+    await page.locator("details[open] button").click()
+    await expect(page.get_by_role("alert")).to_contain_text("No coins have moved yet")
+    await look(page, "console-waiting")

@@ -195,3 +195,25 @@ async def test_the_command_shows_where_each_value_comes_from(site):
     assert "grace_seconds: 2.5  (overrides 30)" in (await admin("rooms")).out
     done = await admin("reset-room", "t", "--key=grace_seconds", "--reason=试", "--json")
     assert json.loads(done.out)["room"]["overrides"] == {}
+
+
+async def test_a_room_outlives_the_death_of_the_replica_that_runs_it(new_site, kafka):
+    site = await (await new_site(kafka=kafka, replicas={"gateway": 2, "table": 2})).launch()
+    await until(lambda: answers(site))
+    await do(site, "rooms/vip", settings={**QUICK, "betting_seconds": 3, "minimum_bet": 7})
+
+    async def in_lobby():
+        return "vip" in await lobby(site)
+
+    await until(in_lobby)
+    player = await site.player("vip", urls=site.urls[1:])
+    round = (await fresh(player, "vip")).round
+    assert verdict(await player.bet("vip", round, SHUN, 7)) == "ACCEPTED"
+    ((address,),) = await site.sql(
+        """SELECT address FROM jiule_table.replicas
+           WHERE id = (SELECT owner_id FROM jiule_table.tables WHERE id = 'vip')"""
+    )
+    await next(one for one in site.replicas["table"] if one.address == address).kill()
+    assert abs((await player.wait_for_result("vip", round)).net) == 7
+    await do(site, "rooms/vip/close")
+    assert (await state_where(player, "vip", lambda one: one.paused)).closed
