@@ -198,7 +198,12 @@ async def test_the_command_offers_the_same(site):
 
 
 @pytest.mark.parametrize(
-    "path", ["tables/nope/rounds", *(f"players/nope/{n}" for n in ("bets", "results", "entries"))]
+    "path",
+    [
+        "tables/nope/rounds",
+        "reports/activity?roomId=nope",
+        *(f"players/nope/{n}" for n in ("bets", "results", "entries")),
+    ],
 )
 async def test_a_mistyped_id_is_not_an_empty_list(site, path):
     status, problem = await site.operate("GET", f"/v1/{path}")

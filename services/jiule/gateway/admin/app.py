@@ -32,7 +32,7 @@ def admin_app(
     directory, log = Directory(lookups, kept_seconds=0), ActionLog(database, service.log)
     handlers = [
         Lookups(lookups, peers, hub, directory),
-        Reports(settings, peers, directory),
+        Reports(settings, peers, directory, hub.rooms),
         Staff(lookups, peers),
         Care(settings, database, peers),
         Coins(settings, database, peers, subjects),

@@ -8,8 +8,10 @@ from jiule.gateway.admin.days import Days
 from jiule.gateway.admin.parameters.books import Activity, Passing, Totals
 from jiule.gateway.identity.directory import Directory
 from jiule.gateway.peers import Peers
+from jiule.gateway.tables.rooms import KnownRooms
 from jiule.gateway.web.problems import Problem
 from jiule.runtime.clock import now_ms
+from jiule.runtime.errors import NotFound
 from jiule.runtime.rpc.client import call
 from jiule.runtime.settings.model import Settings
 from jiule.v1 import books_pb2
@@ -31,7 +33,10 @@ async def daily_totals(peers: Peers, days: Days) -> books_pb2.GetTotalsResponse:
 
 
 class Reports:
-    def __init__(self, settings: Settings, peers: Peers, directory: Directory) -> None:
+    def __init__(
+        self, settings: Settings, peers: Peers, directory: Directory, rooms: KnownRooms
+    ) -> None:
+        self._rooms = rooms
         self._offset_ms = 60_000 * settings.crowd.utc_offset_minutes
         self._peers = peers
         self._directory = directory
@@ -47,7 +52,11 @@ class Reports:
                 422, f"from should be the last day, or up to {_MOST_DAYS - 1} days before"
             )
         request = pb.GetActivityRequest(first_day=first, last_day=last, room_id=asked.room_id)
-        return await call(self._peers.reports.GetActivity, request, _SECONDS)
+        report = await call(self._peers.reports.GetActivity, request, _SECONDS)
+        known = asked.room_id in ("", *(room.id for room in self._rooms.catalog.rooms))
+        if not (known or report.play):
+            raise NotFound("there is no such room, and none with that id played on those days")
+        return report
 
     async def coin_passing(self, _: Caller, asked: Passing) -> pb.FindPassingResponse:
         request = pb.FindPassingRequest(weeks=asked.weeks)
