@@ -156,6 +156,7 @@ async def test_no_odd_request_to_the_operator_api_is_a_server_error(site, socket
         "scope": "read",
         "starts": "9000-01-01T00:00Z",
         "lasts": "1s",
+        "ids": "p_nobody",
     }
     # The tests that follow need their tables to play.
     for operation in (one for one in OPERATIONS if one.name != "pause-all"):

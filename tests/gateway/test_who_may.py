@@ -11,7 +11,16 @@ from jiule.runtime.errors import Forbidden
 from jiule.runtime.postgres.roles import ROLES
 from jiule.runtime.settings.model import SERVICES
 from jiule.runtime.settings.secrets import LINKS, link_secret
-from jiule.v1 import books_pb2, dealer_pb2, reports_pb2, rooms_pb2, staff_pb2, table_pb2, wallet_pb2
+from jiule.v1 import (
+    books_pb2,
+    dealer_pb2,
+    lookups_pb2,
+    reports_pb2,
+    rooms_pb2,
+    staff_pb2,
+    table_pb2,
+    wallet_pb2,
+)
 from tests.harness.play import SHUN, fresh
 from tests.harness.rpc import Caller
 from tests.harness.site import GRANT, OPERATOR_TOKENS
@@ -21,9 +30,11 @@ TABLE_MAY = """SeatBanker OpenRound ReadStakes CloseRound DecideRound SettleRoun
                CommitRound SealRound DealRound"""
 BOTH_MAY = "GetAccount", "PlaceBets", "RefuseBets", "CheckOperator"
 PLATFORM_MAY = "transfer", "find-transfer", "ledger", "balance", "reject", "whoami"
+PLATFORM_MAY += "transfers", "approvals"
 SUPPORT_MAY = """overview players player player-bets player-results player-entries notes add-note
     password-link reset-name suspend reinstate suspend-subject reinstate-subject export-player
-    balance transfer find-transfer reject rounds round round-bets round-results rooms whoami"""
+    balance transfer find-transfer reject rounds round round-bets round-results rooms whoami
+    health table names timeline transfers approvals settlement"""
 PUBLIC = "rooms rooms/t/tables tables tables/t tables/t/rounds tables/t/proofs dealer/keys config"
 OWN = "GET:me GET:me/results GET:me/entries GET:tables/t/rounds/1/bets PUT:me/name PUT:me/password"
 OWN += " GET:me/limits PUT:me/limits"
@@ -77,7 +88,8 @@ async def test_operator_routes(site, tokens, operation):
 
 
 @pytest.mark.parametrize(
-    "module", [wallet_pb2, books_pb2, staff_pb2, reports_pb2, dealer_pb2, table_pb2, rooms_pb2]
+    "module",
+    [wallet_pb2, books_pb2, lookups_pb2, staff_pb2, reports_pb2, dealer_pb2, table_pb2, rooms_pb2],
 )
 async def test_grpc_calls(site, module):
     (service,) = module.DESCRIPTOR.services_by_name.values()

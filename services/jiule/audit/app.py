@@ -3,6 +3,8 @@
 import asyncio
 from typing import Final
 
+import asyncpg
+
 from jiule.audit.auditor import Auditor
 from jiule.runtime.errors import SetupError, Unavailable
 from jiule.runtime.events.bus import Bus
@@ -17,10 +19,10 @@ async def start(service: Service, bus: Bus) -> None:
     database = Database(service.secrets.database_url("audit"), 1, "jiule-audit")
     service.stack.callback(database.close)
     auditor = Auditor(database, service.settings.beacon.chain.to_chain())
-    service.background(_audit_for_ever(service, auditor))
+    service.background(_audit_for_ever(service, database, auditor))
 
 
-async def _audit_for_ever(service: Service, auditor: Auditor) -> None:
+async def _audit_for_ever(service: Service, database: Database, auditor: Auditor) -> None:
     faults = service.gauge("audit_faults", "Faults that the last audit found.")
     finished = service.gauge("audit_finished_timestamp_seconds", "When the last audit finished.")
     outage = Outage(service.log, "postgresql")
@@ -36,4 +38,20 @@ async def _audit_for_ever(service: Service, auditor: Auditor) -> None:
         finished.set_to_current_time()
         for fault in report.faults[:_FAULTS_LOGGED]:
             service.log.error("audit fault", fault=fault)
+        await _tell_the_console(service, database, len(report.faults))
         await asyncio.sleep(service.settings.audit_seconds)
+
+
+async def _tell_the_console(service: Service, database: Database, faults: int) -> None:
+    """The audit goes on if it cannot, as on a standby, or before the wallet has been upgraded."""
+    try:
+        async with database.statements() as connection:
+            await connection.execute(
+                """UPDATE jiule_wallet.last_audit SET faults = $1,
+                       finished_at_ms = jiule_wallet.now_ms(),
+                       next_at_ms = jiule_wallet.now_ms() + $2::bigint""",
+                faults,
+                round(1000 * service.settings.audit_seconds),
+            )
+    except (Unavailable, asyncpg.SyntaxOrAccessError) as error:
+        service.log.warning("the console will not show this audit", why=str(error))

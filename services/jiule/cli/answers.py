@@ -28,7 +28,7 @@ def show(answer: dict[str, Any]) -> None:
     console = Console(width=None if sys.stdout.isatty() else 1000)
     if answer.get("approval", {}).get("state") == "waiting":
         print("No coins have moved yet: another operator must approve this.")
-    rest = {key: value for key, value in answer.items() if key not in _IN_BLOCKS}
+    rest = {key: value for key, value in answer.items() if key not in (*_IN_BLOCKS, "warningCodes")}
     for key, lines_of in _IN_BLOCKS.items():
         blocks = answer.get(key, [])
         for block in blocks if isinstance(blocks, list) else [blocks]:

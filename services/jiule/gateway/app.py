@@ -6,6 +6,7 @@ from aiohttp import web
 
 from jiule.gateway.admin.app import admin_app
 from jiule.gateway.admin.handlers.care import end_suspensions_for_ever
+from jiule.gateway.admin.head_counts import count_for_ever
 from jiule.gateway.admin.store.search import build_index
 from jiule.gateway.crowd.leaderboards import leaderboard_route
 from jiule.gateway.identity import news
@@ -52,6 +53,7 @@ async def start(service: Service, bus: Bus) -> None:
     service.background(news.tell_for_ever(database, peers))
     service.background(testify_for_ever(hub.tables.values(), peers))
     service.background(end_suspensions_for_ever(database))
+    service.background(count_for_ever(database, hub.by_player))
     service.background(build_index(database, service.log))
     # So that a player who comes back at once finds a room that is not in the file.
     with suppress(Unavailable, Forbidden):

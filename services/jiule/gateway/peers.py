@@ -18,6 +18,7 @@ from jiule.runtime.rpc.client import (
 )
 from jiule.v1.books_pb2_grpc import BooksServiceStub
 from jiule.v1.dealer_pb2_grpc import DealerServiceStub
+from jiule.v1.lookups_pb2_grpc import LookupsServiceStub
 from jiule.v1.reports_pb2_grpc import ReportsServiceStub
 from jiule.v1.rooms_pb2_grpc import RoomsServiceStub
 from jiule.v1.staff_pb2_grpc import StaffServiceStub
@@ -44,6 +45,7 @@ class Peers:
         self.wallet, self.books = WalletServiceStub(wallet), BooksServiceStub(wallet)
         self.dealer = DealerServiceStub(channel_to(service, "dealer"))
         self.staff, self.reports = StaffServiceStub(wallet), ReportsServiceStub(wallet)
+        self.lookups = LookupsServiceStub(wallet)
         table = channel_to(service, "table")
         self.tables, self.rooms = TableServiceStub(table), RoomsServiceStub(table)
         self._service = service

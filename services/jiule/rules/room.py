@@ -6,7 +6,7 @@ table and the wallet store it whole with each round.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, TypeAlias
+from typing import Annotated, Final, TypeAlias
 
 from annotated_types import Interval
 
@@ -15,6 +15,9 @@ from jiule.rules.bets import Bet
 from jiule.rules.refusals import Refusal
 
 Coins: TypeAlias = Annotated[int, Interval(ge=1, le=MAX_COINS)]
+
+LOW_HOUSE_MINIMUMS: Final = 2
+"""A house is low if it has less than this many times its room's `banker_minimum`."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

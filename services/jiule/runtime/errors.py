@@ -10,7 +10,10 @@ class Unavailable(Exception):
 
 
 class Explained(Exception):
-    """Its details are for programs. They cross gRPC, and become members of an HTTP problem."""
+    """Its details are for programs. They cross gRPC, and become members of an HTTP problem.
+
+    One that an operator can meet has a `code`, which docs/problems.md lists and the console words.
+    """
 
     def __init__(self, message: str, /, **details: str) -> None:
         super().__init__(message)
@@ -21,7 +24,7 @@ class Conflict(Explained):
     """A call contradicts what is stored. Repeating it will not help by itself."""
 
 
-class Forbidden(Exception):
+class Forbidden(Explained):
     """The caller may not do this."""
 
 

@@ -8,7 +8,7 @@ from jiule.runtime.errors import Conflict, Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.postgres.paging import NEWEST, page_size
 from jiule.runtime.rpc.server import Context
-from jiule.runtime.rpc.wire import optional_field, verdict_to_wire
+from jiule.runtime.rpc.wire import optional_field, verdict_to_wire, warn
 from jiule.table import store
 from jiule.table.leases import Leases
 from jiule.table.restores import Mark, RestoreGuard
@@ -28,6 +28,7 @@ CALLERS: Final = {
         "Testify",
         "WatchRooms",
         "ChangeRooms",
+        "PreviewChange",
     }
 }
 
@@ -96,7 +97,7 @@ class TableApi(TableServiceServicer):
         driver.publish()
         response = pb.ControlResponse(repeated=table == before, state=driver.state)
         if request.HasField("paused") and not request.paused and driver.orders.paused:
-            response.warning = "its room or everything is paused, and that pause stays"
+            warn(response, "still_paused", "its room or everything is paused, and that pause stays")
         return response
 
     async def ListRounds(

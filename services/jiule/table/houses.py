@@ -6,12 +6,12 @@ from contextlib import suppress
 from typing import Final
 
 from jiule.rules.players import house_id
+from jiule.rules.room import LOW_HOUSE_MINIMUMS
 from jiule.runtime.errors import Forbidden, NotFound, Unavailable
 from jiule.runtime.process.service import Service
 from jiule.table.calls import Calls
 from jiule.table.driver import Driver
 
-_LOW_BELOW_MINIMUMS: Final = 2
 _BETWEEN_PASSES_SECONDS: Final = 5
 _BETWEEN_TABLES_SECONDS: Final = 0.05
 
@@ -39,6 +39,6 @@ async def _low_houses(calls: Calls, drivers: list[Driver]) -> dict[tuple[str, st
             with suppress(NotFound):
                 balance = (await calls.account(house_id(table.id))).balance
                 coins = balance.available + balance.held
-                if balance.version and coins < _LOW_BELOW_MINIMUMS * room.banker_minimum:
+                if balance.version and coins < LOW_HOUSE_MINIMUMS * room.banker_minimum:
                     low[room.id, table.id] = coins
     return low

@@ -69,7 +69,7 @@ class Leases:
             return owned.requests
         addresses, served = self._owner_addresses, self._rooms.catalog.tables
         if addresses is not None and table_id not in addresses and table_id not in served:
-            raise NotFound("there is no such table")
+            raise NotFound("there is no such table", code="no_such_table")
         # It may just have been handed to us.
         self._wanted.set()
         raise NotOwner((addresses or {}).get(table_id))

@@ -274,21 +274,25 @@ class ListApprovalsRequest(_message.Message):
     STATE_FIELD_NUMBER: _builtins.int
     BEFORE_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
+    OPERATOR_FIELD_NUMBER: _builtins.int
     state: _builtins.str
     """Empty for any."""
     before: _builtins.int
     """0 for the newest."""
     limit: _builtins.int
+    operator: _builtins.str
+    """Only those that this operator asked for."""
     def __init__(
         self,
         *,
         state: _builtins.str = ...,
         before: _builtins.int = ...,
         limit: _builtins.int = ...,
+        operator: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["before", b"before", "limit", b"limit", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["before", b"before", "limit", b"limit", "operator", b"operator", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

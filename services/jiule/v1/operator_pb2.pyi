@@ -9,6 +9,7 @@ from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from jiule.v1 import books_pb2 as _books_pb2
 from jiule.v1 import game_pb2 as _game_pb2
+from jiule.v1 import lookups_pb2 as _lookups_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -62,6 +63,289 @@ class Overview(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Overview: _TypeAlias = Overview  # noqa: Y015
+
+@_typing.final
+class Health(_message.Message):
+    """What needs attention, and the last hour. It stays small with hundreds of tables."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Table(_message.Message):
+        """One table of an open room."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        TABLE_ID_FIELD_NUMBER: _builtins.int
+        ROOM_ID_FIELD_NUMBER: _builtins.int
+        STATUS_FIELD_NUMBER: _builtins.int
+        ROUND_FIELD_NUMBER: _builtins.int
+        PHASE_FIELD_NUMBER: _builtins.int
+        PLAYER_COUNT_FIELD_NUMBER: _builtins.int
+        STAKED_FIELD_NUMBER: _builtins.int
+        BANKER_FIELD_NUMBER: _builtins.int
+        HOUSE_FIELD_NUMBER: _builtins.int
+        HOUSE_COINS_FIELD_NUMBER: _builtins.int
+        table_id: _builtins.str
+        room_id: _builtins.str
+        status: _builtins.str
+        """"playing", "no_banker", "delayed", "silent" if no replica has answered for it, "pausing",
+        "paused", "maintenance" or "retired".
+        """
+        round: _builtins.int
+        phase: _game_pb2.Phase.ValueType
+        player_count: _builtins.int
+        staked: _builtins.int
+        house: _builtins.str
+        """"low", or "empty" if it has too little to bank."""
+        house_coins: _builtins.int
+        @_builtins.property
+        def banker(self) -> _game_pb2.Player: ...
+        def __init__(
+            self,
+            *,
+            table_id: _builtins.str = ...,
+            room_id: _builtins.str = ...,
+            status: _builtins.str = ...,
+            round: _builtins.int = ...,
+            phase: _game_pb2.Phase.ValueType = ...,
+            player_count: _builtins.int = ...,
+            staked: _builtins.int = ...,
+            banker: _game_pb2.Player | None = ...,
+            house: _builtins.str | None = ...,
+            house_coins: _builtins.int | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_house", b"_house", "_house_coins", b"_house_coins", "banker", b"banker", "house", b"house", "house_coins", b"house_coins"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_house", b"_house", "_house_coins", b"_house_coins", "banker", b"banker", "house", b"house", "house_coins", b"house_coins", "phase", b"phase", "player_count", b"player_count", "room_id", b"room_id", "round", b"round", "staked", b"staked", "status", b"status", "table_id", b"table_id"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        _WhichOneofReturnType__house: _TypeAlias = _typing.Literal["house"]  # noqa: Y015
+        _WhichOneofArgType__house: _TypeAlias = _typing.Literal["_house", b"_house"]  # noqa: Y015
+        _WhichOneofReturnType__house_coins: _TypeAlias = _typing.Literal["house_coins"]  # noqa: Y015
+        _WhichOneofArgType__house_coins: _TypeAlias = _typing.Literal["_house_coins", b"_house_coins"]  # noqa: Y015
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__house) -> _WhichOneofReturnType__house | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__house_coins) -> _WhichOneofReturnType__house_coins | None: ...
+
+    @_typing.final
+    class HeadCount(_message.Message):
+        """Players who are signed in with a socket open. One who is on two gateways counts twice."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        AT_MS_FIELD_NUMBER: _builtins.int
+        PEOPLE_FIELD_NUMBER: _builtins.int
+        BOTS_FIELD_NUMBER: _builtins.int
+        at_ms: _builtins.int
+        people: _builtins.int
+        bots: _builtins.int
+        def __init__(
+            self,
+            *,
+            at_ms: _builtins.int = ...,
+            people: _builtins.int = ...,
+            bots: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["at_ms", b"at_ms", "bots", b"bots", "people", b"people"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    SERVER_TIME_MS_FIELD_NUMBER: _builtins.int
+    TABLES_FIELD_NUMBER: _builtins.int
+    ONLINE_FIELD_NUMBER: _builtins.int
+    HEAD_COUNTS_FIELD_NUMBER: _builtins.int
+    BOOKS_FIELD_NUMBER: _builtins.int
+    server_time_ms: _builtins.int
+    @_builtins.property
+    def tables(self) -> _containers.RepeatedCompositeFieldContainer[Global___Health.Table]: ...
+    @_builtins.property
+    def online(self) -> Global___Health.HeadCount:
+        """Absent while PostgreSQL is away."""
+
+    @_builtins.property
+    def head_counts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Health.HeadCount]:
+        """The most in each minute of the last hour that had any."""
+
+    @_builtins.property
+    def books(self) -> _lookups_pb2.GetHealthResponse:
+        """Absent while the wallet is away. The support scope gets only its audit."""
+
+    def __init__(
+        self,
+        *,
+        server_time_ms: _builtins.int = ...,
+        tables: _abc.Iterable[Global___Health.Table] | None = ...,
+        online: Global___Health.HeadCount | None = ...,
+        head_counts: _abc.Iterable[Global___Health.HeadCount] | None = ...,
+        books: _lookups_pb2.GetHealthResponse | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["books", b"books", "online", b"online"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["books", b"books", "head_counts", b"head_counts", "online", b"online", "server_time_ms", b"server_time_ms", "tables", b"tables"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Health: _TypeAlias = Health  # noqa: Y015
+
+@_typing.final
+class Timeline(_message.Message):
+    """A page of all that has happened to one player, newest first."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Event(_message.Message):
+        """One thing."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        AT_MS_FIELD_NUMBER: _builtins.int
+        ROUND_FIELD_NUMBER: _builtins.int
+        TRANSFER_FIELD_NUMBER: _builtins.int
+        NOTE_FIELD_NUMBER: _builtins.int
+        ACTION_FIELD_NUMBER: _builtins.int
+        at_ms: _builtins.int
+        @_builtins.property
+        def round(self) -> _lookups_pb2.PlayedRound: ...
+        @_builtins.property
+        def transfer(self) -> _books_pb2.ReadLedgerResponse.Line:
+            """Coins that no round moved."""
+
+        @_builtins.property
+        def note(self) -> Global___Note: ...
+        @_builtins.property
+        def action(self) -> Global___OperatorAction:
+            """A suspension, or anything else that staff did to the account."""
+
+        def __init__(
+            self,
+            *,
+            at_ms: _builtins.int = ...,
+            round: _lookups_pb2.PlayedRound | None = ...,
+            transfer: _books_pb2.ReadLedgerResponse.Line | None = ...,
+            note: Global___Note | None = ...,
+            action: Global___OperatorAction | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "note", b"note", "round", b"round", "transfer", b"transfer", "what", b"what"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "at_ms", b"at_ms", "note", b"note", "round", b"round", "transfer", b"transfer", "what", b"what"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        _WhichOneofReturnType_what: _TypeAlias = _typing.Literal["round", "transfer", "note", "action"]  # noqa: Y015
+        _WhichOneofArgType_what: _TypeAlias = _typing.Literal["what", b"what"]  # noqa: Y015
+        def WhichOneof(self, oneof_group: _WhichOneofArgType_what) -> _WhichOneofReturnType_what | None: ...
+
+    EVENTS_FIELD_NUMBER: _builtins.int
+    CURSOR_FIELD_NUMBER: _builtins.int
+    ARCHIVED_UNTIL_MS_FIELD_NUMBER: _builtins.int
+    CARRIED_FORWARD_FIELD_NUMBER: _builtins.int
+    cursor: _builtins.str
+    """Empty on the last page."""
+    archived_until_ms: _builtins.int
+    """Rounds up to this time may have been archived, and are then left out."""
+    carried_forward: _builtins.int
+    """The player's net over those rounds, if there are any."""
+    @_builtins.property
+    def events(self) -> _containers.RepeatedCompositeFieldContainer[Global___Timeline.Event]: ...
+    def __init__(
+        self,
+        *,
+        events: _abc.Iterable[Global___Timeline.Event] | None = ...,
+        cursor: _builtins.str = ...,
+        archived_until_ms: _builtins.int | None = ...,
+        carried_forward: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_archived_until_ms", b"_archived_until_ms", "_carried_forward", b"_carried_forward", "archived_until_ms", b"archived_until_ms", "carried_forward", b"carried_forward"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_archived_until_ms", b"_archived_until_ms", "_carried_forward", b"_carried_forward", "archived_until_ms", b"archived_until_ms", "carried_forward", b"carried_forward", "cursor", b"cursor", "events", b"events"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__archived_until_ms: _TypeAlias = _typing.Literal["archived_until_ms"]  # noqa: Y015
+    _WhichOneofArgType__archived_until_ms: _TypeAlias = _typing.Literal["_archived_until_ms", b"_archived_until_ms"]  # noqa: Y015
+    _WhichOneofReturnType__carried_forward: _TypeAlias = _typing.Literal["carried_forward"]  # noqa: Y015
+    _WhichOneofArgType__carried_forward: _TypeAlias = _typing.Literal["_carried_forward", b"_carried_forward"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__archived_until_ms) -> _WhichOneofReturnType__archived_until_ms | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__carried_forward) -> _WhichOneofReturnType__carried_forward | None: ...
+
+Global___Timeline: _TypeAlias = Timeline  # noqa: Y015
+
+@_typing.final
+class Settlement(_message.Message):
+    """Who won and lost what in a round."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SUMS_FIELD_NUMBER: _builtins.int
+    RESULTS_FIELD_NUMBER: _builtins.int
+    CURSOR_FIELD_NUMBER: _builtins.int
+    cursor: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def sums(self) -> _lookups_pb2.SumRoundResponse:
+        """Of the whole round, whatever was searched for."""
+
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Settled]: ...
+    def __init__(
+        self,
+        *,
+        sums: _lookups_pb2.SumRoundResponse | None = ...,
+        results: _abc.Iterable[_game_pb2.Settled] | None = ...,
+        cursor: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["sums", b"sums"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "results", b"results", "sums", b"sums"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Settlement: _TypeAlias = Settlement  # noqa: Y015
+
+@_typing.final
+class PlayerNames(_message.Message):
+    """Players, with their names."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYERS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def players(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Player]: ...
+    def __init__(
+        self,
+        *,
+        players: _abc.Iterable[_game_pb2.Player] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["players", b"players"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayerNames: _TypeAlias = PlayerNames  # noqa: Y015
+
+@_typing.final
+class ExportProgress(_message.Message):
+    """How far an export has got."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROWS_FIELD_NUMBER: _builtins.int
+    rows: _builtins.int
+    def __init__(
+        self,
+        *,
+        rows: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rows", b"rows"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportProgress: _TypeAlias = ExportProgress  # noqa: Y015
 
 @_typing.final
 class Profile(_message.Message):
@@ -303,8 +587,11 @@ class RoundDetail(_message.Message):
 
     RECORD_FIELD_NUMBER: _builtins.int
     PROOF_FIELD_NUMBER: _builtins.int
+    BEACON_CHAIN_FIELD_NUMBER: _builtins.int
     proof: _builtins.str
     """The JSON of docs/fairness.md."""
+    beacon_chain: _builtins.str
+    """The beacon's chain in the settings, as JSON with the fields of drand's `/info`."""
     @_builtins.property
     def record(self) -> _game_pb2.RoundRecord: ...
     def __init__(
@@ -312,12 +599,15 @@ class RoundDetail(_message.Message):
         *,
         record: _game_pb2.RoundRecord | None = ...,
         proof: _builtins.str = ...,
+        beacon_chain: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["record", b"record"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_beacon_chain", b"_beacon_chain", "beacon_chain", b"beacon_chain", "record", b"record"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["proof", b"proof", "record", b"record"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_beacon_chain", b"_beacon_chain", "beacon_chain", b"beacon_chain", "proof", b"proof", "record", b"record"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__beacon_chain: _TypeAlias = _typing.Literal["beacon_chain"]  # noqa: Y015
+    _WhichOneofArgType__beacon_chain: _TypeAlias = _typing.Literal["_beacon_chain", b"_beacon_chain"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__beacon_chain) -> _WhichOneofReturnType__beacon_chain | None: ...
 
 Global___RoundDetail: _TypeAlias = RoundDetail  # noqa: Y015
 
@@ -335,6 +625,7 @@ class OperatorAction(_message.Message):
     REASON_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
     CREATED_AT_MS_FIELD_NUMBER: _builtins.int
+    PROBLEM_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     operator: _builtins.str
     action: _builtins.str
@@ -347,6 +638,8 @@ class OperatorAction(_message.Message):
     if it is not known.
     """
     created_at_ms: _builtins.int
+    problem: _builtins.str
+    """Of a refusal: the problem's `code` and its values, as JSON. Release 0.1.0 did not store it."""
     def __init__(
         self,
         *,
@@ -358,12 +651,15 @@ class OperatorAction(_message.Message):
         reason: _builtins.str = ...,
         outcome: _builtins.str = ...,
         created_at_ms: _builtins.int = ...,
+        problem: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_problem", b"_problem", "problem", b"problem"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "created_at_ms", b"created_at_ms", "detail", b"detail", "id", b"id", "operator", b"operator", "outcome", b"outcome", "reason", b"reason", "subject", b"subject"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_problem", b"_problem", "action", b"action", "created_at_ms", b"created_at_ms", "detail", b"detail", "id", b"id", "operator", b"operator", "outcome", b"outcome", "problem", b"problem", "reason", b"reason", "subject", b"subject"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__problem: _TypeAlias = _typing.Literal["problem"]  # noqa: Y015
+    _WhichOneofArgType__problem: _TypeAlias = _typing.Literal["_problem", b"_problem"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__problem) -> _WhichOneofReturnType__problem | None: ...
 
 Global___OperatorAction: _TypeAlias = OperatorAction  # noqa: Y015
 
@@ -401,27 +697,35 @@ class Done(_message.Message):
 
     REPEATED_FIELD_NUMBER: _builtins.int
     WARNING_FIELD_NUMBER: _builtins.int
+    WARNING_CODES_FIELD_NUMBER: _builtins.int
     repeated: _builtins.bool
     """It was already so, and nothing changed."""
     warning: _builtins.str
     """Something that the operator may not have expected."""
+    warning_codes: _builtins.str
+    """A code for each part of `warning`, with spaces between."""
     def __init__(
         self,
         *,
         repeated: _builtins.bool | None = ...,
         warning: _builtins.str | None = ...,
+        warning_codes: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_repeated", b"_repeated", "_warning", b"_warning", "repeated", b"repeated", "warning", b"warning"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_repeated", b"_repeated", "_warning", b"_warning", "_warning_codes", b"_warning_codes", "repeated", b"repeated", "warning", b"warning", "warning_codes", b"warning_codes"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_repeated", b"_repeated", "_warning", b"_warning", "repeated", b"repeated", "warning", b"warning"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_repeated", b"_repeated", "_warning", b"_warning", "_warning_codes", b"_warning_codes", "repeated", b"repeated", "warning", b"warning", "warning_codes", b"warning_codes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__repeated: _TypeAlias = _typing.Literal["repeated"]  # noqa: Y015
     _WhichOneofArgType__repeated: _TypeAlias = _typing.Literal["_repeated", b"_repeated"]  # noqa: Y015
     _WhichOneofReturnType__warning: _TypeAlias = _typing.Literal["warning"]  # noqa: Y015
     _WhichOneofArgType__warning: _TypeAlias = _typing.Literal["_warning", b"_warning"]  # noqa: Y015
+    _WhichOneofReturnType__warning_codes: _TypeAlias = _typing.Literal["warning_codes"]  # noqa: Y015
+    _WhichOneofArgType__warning_codes: _TypeAlias = _typing.Literal["_warning_codes", b"_warning_codes"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__repeated) -> _WhichOneofReturnType__repeated | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__warning) -> _WhichOneofReturnType__warning | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__warning_codes) -> _WhichOneofReturnType__warning_codes | None: ...
 
 Global___Done: _TypeAlias = Done  # noqa: Y015

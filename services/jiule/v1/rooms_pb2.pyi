@@ -317,10 +317,13 @@ class ChangeRoomsResponse(_message.Message):
     WARNING_FIELD_NUMBER: _builtins.int
     ROOM_FIELD_NUMBER: _builtins.int
     MAINTENANCE_FIELD_NUMBER: _builtins.int
+    WARNING_CODES_FIELD_NUMBER: _builtins.int
     repeated: _builtins.bool
     """It was already so."""
     warning: _builtins.str
     """Something that the operator may not have expected."""
+    warning_codes: _builtins.str
+    """A code for each part of `warning`, with spaces between."""
     @_builtins.property
     def room(self) -> Global___CatalogRoom:
         """After a change to a room's settings."""
@@ -336,13 +339,63 @@ class ChangeRoomsResponse(_message.Message):
         warning: _builtins.str | None = ...,
         room: Global___CatalogRoom | None = ...,
         maintenance: _game_pb2.Maintenance | None = ...,
+        warning_codes: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_warning", b"_warning", "maintenance", b"maintenance", "room", b"room", "warning", b"warning"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_warning", b"_warning", "_warning_codes", b"_warning_codes", "maintenance", b"maintenance", "room", b"room", "warning", b"warning", "warning_codes", b"warning_codes"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_warning", b"_warning", "maintenance", b"maintenance", "repeated", b"repeated", "room", b"room", "warning", b"warning"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_warning", b"_warning", "_warning_codes", b"_warning_codes", "maintenance", b"maintenance", "repeated", b"repeated", "room", b"room", "warning", b"warning", "warning_codes", b"warning_codes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__warning: _TypeAlias = _typing.Literal["warning"]  # noqa: Y015
     _WhichOneofArgType__warning: _TypeAlias = _typing.Literal["_warning", b"_warning"]  # noqa: Y015
+    _WhichOneofReturnType__warning_codes: _TypeAlias = _typing.Literal["warning_codes"]  # noqa: Y015
+    _WhichOneofArgType__warning_codes: _TypeAlias = _typing.Literal["_warning_codes", b"_warning_codes"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__warning) -> _WhichOneofReturnType__warning | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__warning_codes) -> _WhichOneofReturnType__warning_codes | None: ...
 
 Global___ChangeRoomsResponse: _TypeAlias = ChangeRoomsResponse  # noqa: Y015
+
+@_typing.final
+class PreviewChangeRequest(_message.Message):
+    """The change to try."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def request(self) -> Global___ChangeRoomsRequest: ...
+    def __init__(
+        self,
+        *,
+        request: Global___ChangeRoomsRequest | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["request", b"request"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["request", b"request"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PreviewChangeRequest: _TypeAlias = PreviewChangeRequest  # noqa: Y015
+
+@_typing.final
+class PreviewChangeResponse(_message.Message):
+    """What would come of it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESPONSE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def response(self) -> Global___ChangeRoomsResponse: ...
+    def __init__(
+        self,
+        *,
+        response: Global___ChangeRoomsResponse | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["response", b"response"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["response", b"response"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PreviewChangeResponse: _TypeAlias = PreviewChangeResponse  # noqa: Y015

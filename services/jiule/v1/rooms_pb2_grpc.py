@@ -46,6 +46,11 @@ class RoomsServiceStub:
                 request_serializer=jiule_dot_v1_dot_rooms__pb2.ChangeRoomsRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_rooms__pb2.ChangeRoomsResponse.FromString,
                 _registered_method=True)
+        self.PreviewChange = channel.unary_unary(
+                '/jiule.v1.RoomsService/PreviewChange',
+                request_serializer=jiule_dot_v1_dot_rooms__pb2.PreviewChangeRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_rooms__pb2.PreviewChangeResponse.FromString,
+                _registered_method=True)
 
 
 class RoomsServiceServicer:
@@ -67,6 +72,13 @@ class RoomsServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def PreviewChange(self, request, context):
+        """Answers as `ChangeRooms` would, and stores nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RoomsServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -79,6 +91,11 @@ def add_RoomsServiceServicer_to_server(servicer, server):
                     servicer.ChangeRooms,
                     request_deserializer=jiule_dot_v1_dot_rooms__pb2.ChangeRoomsRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_rooms__pb2.ChangeRoomsResponse.SerializeToString,
+            ),
+            'PreviewChange': grpc.unary_unary_rpc_method_handler(
+                    servicer.PreviewChange,
+                    request_deserializer=jiule_dot_v1_dot_rooms__pb2.PreviewChangeRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_rooms__pb2.PreviewChangeResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -137,6 +154,33 @@ class RoomsService:
             '/jiule.v1.RoomsService/ChangeRooms',
             jiule_dot_v1_dot_rooms__pb2.ChangeRoomsRequest.SerializeToString,
             jiule_dot_v1_dot_rooms__pb2.ChangeRoomsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PreviewChange(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.RoomsService/PreviewChange',
+            jiule_dot_v1_dot_rooms__pb2.PreviewChangeRequest.SerializeToString,
+            jiule_dot_v1_dot_rooms__pb2.PreviewChangeResponse.FromString,
             options,
             channel_credentials,
             insecure,

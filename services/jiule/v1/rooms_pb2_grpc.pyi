@@ -39,6 +39,8 @@ class RoomsServiceStub:
     """Returns the catalog, after waiting a few seconds for one that the caller does not have."""
     ChangeRooms: _grpc.UnaryUnaryMultiCallable[_rooms_pb2.ChangeRoomsRequest, _rooms_pb2.ChangeRoomsResponse]
     """Stores one change, and returns once the replicas play by it. It checks the operator's token."""
+    PreviewChange: _grpc.UnaryUnaryMultiCallable[_rooms_pb2.PreviewChangeRequest, _rooms_pb2.PreviewChangeResponse]
+    """Answers as `ChangeRooms` would, and stores nothing."""
 
 @_typing.type_check_only
 class RoomsServiceAsyncStub(RoomsServiceStub):
@@ -51,6 +53,8 @@ class RoomsServiceAsyncStub(RoomsServiceStub):
     """Returns the catalog, after waiting a few seconds for one that the caller does not have."""
     ChangeRooms: _aio.UnaryUnaryMultiCallable[_rooms_pb2.ChangeRoomsRequest, _rooms_pb2.ChangeRoomsResponse]  # type: ignore[assignment]
     """Stores one change, and returns once the replicas play by it. It checks the operator's token."""
+    PreviewChange: _aio.UnaryUnaryMultiCallable[_rooms_pb2.PreviewChangeRequest, _rooms_pb2.PreviewChangeResponse]  # type: ignore[assignment]
+    """Answers as `ChangeRooms` would, and stores nothing."""
 
 class RoomsServiceServicer(metaclass=_abc_1.ABCMeta):
     """The rooms as they now stand: the settings file, with operators' changes on top. It is served
@@ -72,5 +76,13 @@ class RoomsServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_rooms_pb2.ChangeRoomsResponse, _abc.Awaitable[_rooms_pb2.ChangeRoomsResponse]]:
         """Stores one change, and returns once the replicas play by it. It checks the operator's token."""
+
+    @_abc_1.abstractmethod
+    def PreviewChange(
+        self,
+        request: _rooms_pb2.PreviewChangeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_rooms_pb2.PreviewChangeResponse, _abc.Awaitable[_rooms_pb2.PreviewChangeResponse]]:
+        """Answers as `ChangeRooms` would, and stores nothing."""
 
 def add_RoomsServiceServicer_to_server(servicer: RoomsServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

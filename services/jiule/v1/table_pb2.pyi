@@ -470,10 +470,13 @@ class ControlResponse(_message.Message):
     REPEATED_FIELD_NUMBER: _builtins.int
     WARNING_FIELD_NUMBER: _builtins.int
     STATE_FIELD_NUMBER: _builtins.int
+    WARNING_CODES_FIELD_NUMBER: _builtins.int
     repeated: _builtins.bool
     """It was already so."""
     warning: _builtins.str
     """Why a table that was resumed still rests."""
+    warning_codes: _builtins.str
+    """A code for each part of `warning`, with spaces between."""
     @_builtins.property
     def state(self) -> _game_pb2.TableState: ...
     def __init__(
@@ -482,14 +485,20 @@ class ControlResponse(_message.Message):
         repeated: _builtins.bool = ...,
         warning: _builtins.str | None = ...,
         state: _game_pb2.TableState | None = ...,
+        warning_codes: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_warning", b"_warning", "state", b"state", "warning", b"warning"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_warning", b"_warning", "_warning_codes", b"_warning_codes", "state", b"state", "warning", b"warning", "warning_codes", b"warning_codes"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_warning", b"_warning", "repeated", b"repeated", "state", b"state", "warning", b"warning"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_warning", b"_warning", "_warning_codes", b"_warning_codes", "repeated", b"repeated", "state", b"state", "warning", b"warning", "warning_codes", b"warning_codes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__warning: _TypeAlias = _typing.Literal["warning"]  # noqa: Y015
     _WhichOneofArgType__warning: _TypeAlias = _typing.Literal["_warning", b"_warning"]  # noqa: Y015
+    _WhichOneofReturnType__warning_codes: _TypeAlias = _typing.Literal["warning_codes"]  # noqa: Y015
+    _WhichOneofArgType__warning_codes: _TypeAlias = _typing.Literal["_warning_codes", b"_warning_codes"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__warning) -> _WhichOneofReturnType__warning | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__warning_codes) -> _WhichOneofReturnType__warning_codes | None: ...
 
 Global___ControlResponse: _TypeAlias = ControlResponse  # noqa: Y015
 

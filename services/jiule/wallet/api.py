@@ -42,6 +42,7 @@ CALLERS: Final = {
         "GetLeaderboard", "ReadStatement", "RecordNews", "OrderTransfer", "SetLimits",
         "ListApprovals", "DecideApproval", "CheckOperator", "ListOperators", "AddOperator",
         "RemoveOperator", "BeginSignIn", "FinishSignIn", "GetActivity", "FindPassing",
+        "GetHealth", "ListPlay", "ListTransfers", "SumRound",
     },
 }  # fmt: skip
 

@@ -8,11 +8,13 @@ from jiule.runtime.postgres.migrate import open_database, staff_pool
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.server import serve_rpc
 from jiule.v1.books_pb2_grpc import add_BooksServiceServicer_to_server
+from jiule.v1.lookups_pb2_grpc import add_LookupsServiceServicer_to_server
 from jiule.v1.reports_pb2_grpc import add_ReportsServiceServicer_to_server
 from jiule.v1.staff_pb2_grpc import add_StaffServiceServicer_to_server
 from jiule.v1.wallet_pb2_grpc import add_WalletServiceServicer_to_server
 from jiule.wallet import tree, upkeep
 from jiule.wallet.api import CALLERS, WalletApi
+from jiule.wallet.lookups.api import LookupsApi
 from jiule.wallet.operators.books_api import BooksApi
 from jiule.wallet.operators.staff import Staff
 from jiule.wallet.operators.staff_api import StaffApi
@@ -39,5 +41,6 @@ async def start(service: Service, bus: Bus) -> None:
         staff_api = StaffApi(service, staff_pool(service, size=2), staff)
         add_StaffServiceServicer_to_server(staff_api, server)
         add_ReportsServiceServicer_to_server(ReportsApi(lookups), server)
+        add_LookupsServiceServicer_to_server(LookupsApi(lookups), server)
 
     await serve_rpc(service, register, CALLERS)

@@ -103,5 +103,5 @@ async def move_house(connection: Connection, old_id: str, new_id: str) -> int:
 
 async def lock_players_account(connection: Connection, player_id: str) -> Account:
     if not is_players_id(player_id):
-        raise Conflict("that is not a player's id")
+        raise Conflict("that is not a player's id", code="no_such_player")
     return (await store.accounts.lock(connection, [player_id]))[player_id]

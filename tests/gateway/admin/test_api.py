@@ -128,9 +128,10 @@ async def test_every_answer_fits_the_openapi_document_and_none_shows_unrevealed_
     for operation in OPERATIONS:
         if operation.method == "GET" and operation.response:
             path = operation.path.format(
-                playerId=player.player_id, tableId="t", round=round, key="k"
+                playerId=player.player_id, tableId="t", round=round, key="k", roomId="t"
             )
-            path += "?subject=user-7" * (operation.name == "balance")
+            needs = {"balance": "?subject=user-7", "names": f"?ids={player.player_id}"}
+            path += needs.get(operation.name, "")
             status, body = await site.operate("GET", path, scope="read")
             described = document["paths"][operation.path]["get"]["responses"][str(status)]
             jsonschema.validate(

@@ -11,7 +11,7 @@ from jiule.gateway.admin import store
 from jiule.gateway.admin.parameters.base import Parameters
 from jiule.gateway.rates import Rates
 from jiule.gateway.web.problems import Problem
-from jiule.runtime.errors import Conflict, Forbidden, NotFound, Unavailable
+from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.process.logs import Log
 from jiule.v1.operator_pb2 import OperatorAction
@@ -35,13 +35,13 @@ class ActionLog:
         action = OperatorAction(action=name, subject=_storable(next(iter(in_path.values()), "")))
         try:
             yield action
-        except (Problem, Conflict, Forbidden, NotFound) as error:
-            status = error.status if isinstance(error, Problem) else 0
-            words = error.detail if isinstance(error, Problem) else str(error)
-            if status < 500:
-                action.outcome = _storable(f"refused: {words}")
-            if not action.id and (status == 401 or not is_action):
-                turned_away = status == 401 or isinstance(error, Forbidden)
+        except Exception as error:
+            if (problem := Problem.of(error)) is None or problem.status >= 500:
+                raise
+            action.outcome = _storable(f"refused: {problem.detail}")
+            action.problem = json.dumps(problem.members)
+            if not action.id and (problem.status == 401 or not is_action):
+                turned_away = problem.status in (401, 403)
                 if not turned_away or self._turned_away.take(action.operator):
                     action.outcome = ""
             raise

@@ -5,12 +5,15 @@ from aiohttp import web
 from jiule.gateway.admin.action_log import ActionLog
 from jiule.gateway.admin.credentials import Credentials
 from jiule.gateway.admin.exports.process import Exporter
+from jiule.gateway.admin.exports.progress import Progress
 from jiule.gateway.admin.handlers.care import Care
 from jiule.gateway.admin.handlers.coins import Coins
+from jiule.gateway.admin.handlers.health import Health
 from jiule.gateway.admin.handlers.lookups import Lookups
 from jiule.gateway.admin.handlers.reports import Reports
 from jiule.gateway.admin.handlers.rooms import Rooms
 from jiule.gateway.admin.handlers.staff import Staff
+from jiule.gateway.admin.handlers.timeline import Timelines
 from jiule.gateway.admin.routes import OperatorRoutes
 from jiule.gateway.admin.sign_in import SignInRoutes
 from jiule.gateway.identity.directory import Directory
@@ -31,7 +34,10 @@ def admin_app(
     settings, lookups = service.settings, staff_pool(service)
     directory, log = Directory(lookups, kept_seconds=0), ActionLog(database, service.log)
     handlers = [
-        Lookups(lookups, peers, hub, directory),
+        Health(lookups, peers, hub, directory),
+        Lookups(settings, lookups, peers, hub, directory),
+        Timelines(lookups, peers),
+        Progress(lookups),
         Reports(settings, peers, directory, hub.rooms),
         Staff(lookups, peers),
         Care(settings, database, peers),

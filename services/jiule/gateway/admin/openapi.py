@@ -23,6 +23,7 @@ _PROBLEM: Final = {
         "title": {"type": "string"},
         "status": {"type": "integer"},
         "detail": {"type": "string"},
+        "code": {"type": "string", "description": "It never changes. See docs/problems.md."},
         "reason": {
             "type": "string",
             "enum": ["archived", "restored", "stale", "rejected", "expired", "removed"],

@@ -7,7 +7,16 @@ from google.protobuf.message import Message
 
 from jiule.gateway.admin.parameters import books, players, rooms, staff
 from jiule.gateway.admin.parameters.base import Action, DateRange, Parameters
-from jiule.v1 import books_pb2, operator_pb2, play_pb2, reports_pb2, rooms_pb2, staff_pb2
+from jiule.v1 import (
+    books_pb2,
+    game_pb2,
+    lookups_pb2,
+    operator_pb2,
+    play_pb2,
+    reports_pb2,
+    rooms_pb2,
+    staff_pb2,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +49,19 @@ Changed = rooms_pb2.ChangeRoomsResponse
 OPERATIONS: Final = (
     Operation("overview", "GET", "/v1/overview", "Show every table and the last hour.",
               Parameters, operator_pb2.Overview, "support"),
+    Operation("health", "GET", "/v1/health",
+              "Show what needs attention, who is online, and a line for each table.",
+              Parameters, operator_pb2.Health, "support"),
+    Operation("table", "GET", "/v1/tables/{tableId}", "Show a table as it is now.",
+              rooms.OneTable, game_pb2.TableState, "support"),
 
     Operation("players", "GET", "/v1/players", "Find players.",
               players.PlayerSearch, operator_pb2.ProfileList, "support"),
+    Operation("names", "GET", "/v1/names", "Put names to players' ids.",
+              players.SomePlayers, operator_pb2.PlayerNames, "support"),
+    Operation("timeline", "GET", "/v1/players/{playerId}/timeline",
+              "List a player's rounds, transfers, suspensions and notes together.",
+              players.TimelinePage, operator_pb2.Timeline, "support"),
     Operation("player", "GET", "/v1/players/{playerId}",
               "Show a player's balance, holds, limits, and the rounds that they ran away from.",
               players.OnePlayer, operator_pb2.PlayerDetail, "support"),
@@ -87,10 +106,12 @@ OPERATIONS: Final = (
               players.OneSubject, operator_pb2.SubjectBalance, "transfers support"),
     Operation("transfer", "POST", "/v1/transfers", "Credit or debit coins.",
               books.Transfer, books_pb2.MakeTransferResponse, "transfers support"),
+    Operation("transfers", "GET", "/v1/transfers", "List operators' transfers.",
+              books.TransferList, lookups_pb2.ListTransfersResponse, "transfers support"),
     Operation("find-transfer", "GET", "/v1/transfers/{key}", "Look a transfer up by its key.",
               books.TransferSearch, books_pb2.GetTransferResponse, "transfers support"),
     Operation("approvals", "GET", "/v1/approvals", "List transfers that need a second operator.",
-              books.Approvals, books_pb2.ListApprovalsResponse),
+              books.Approvals, books_pb2.ListApprovalsResponse, "transfers support"),
     Operation("approve", "POST", "/v1/approvals/{id}/approve",
               "Approve another operator's transfer, which is then made.",
               books.Decision, books_pb2.DecideApprovalResponse),
@@ -111,12 +132,18 @@ OPERATIONS: Final = (
     Operation("round-results", "GET", "/v1/tables/{tableId}/rounds/{round}/results",
               "List a round's settlement.",
               rooms.RoundsDetail, books_pb2.ListRoundResultsResponse, "support"),
+    Operation("settlement", "GET", "/v1/tables/{tableId}/rounds/{round}/settlement",
+              "Add up a round's settlement, and search it.",
+              rooms.Settlement, operator_pb2.Settlement, "support"),
 
     Operation("rooms", "GET", "/v1/rooms",
               "List the rooms with their settings, overrides, pauses and maintenance.",
               Parameters, rooms_pb2.Catalog, "support"),
     Operation("set-room", "POST", "/v1/rooms/{roomId}",
               "Change a room from its next round, or open one.", rooms.RoomChange, Changed),
+    Operation("preview-room", "GET", "/v1/rooms/{roomId}/preview",
+              "Show what a change to a room would do, without making it.",
+              rooms.RoomPreview, Changed),
     Operation("reset-room", "POST", "/v1/rooms/{roomId}/reset",
               "Drop a room's overrides, so that the settings file holds again.",
               rooms.RoomReset, Changed),
@@ -162,6 +189,8 @@ OPERATIONS: Final = (
     Operation("coin-passing", "GET", "/v1/reports/coin-passing",
               "List accounts that seem to pass coins to each other, with the evidence.",
               books.Passing, reports_pb2.FindPassingResponse),
+    Operation("progress", "GET", "/v1/exports/progress/{key}", "Say how far an export has got.",
+              books.OneExport, operator_pb2.ExportProgress),
     *(Operation(f"export-{what}{suffix}", "GET", f"/v1/exports/{what}.{extension}",
                 f"Export {words} as {extension.upper()}.", parameters, None)
       for suffix, extension in (("", "csv"), ("-xlsx", "xlsx"))

@@ -13,7 +13,7 @@ from jiule.gateway.admin.action_log import ActionLog
 from jiule.gateway.admin.credentials import Caller, Credentials
 from jiule.gateway.admin.exports.process import Exporter
 from jiule.gateway.admin.operations import OPERATIONS, Operation
-from jiule.gateway.admin.parameters.base import Parameters
+from jiule.gateway.admin.parameters.base import BadParameter, Parameters
 from jiule.gateway.admin.parameters.books import Transfer
 from jiule.gateway.admin.parameters.players import SubjectAction
 from jiule.gateway.identity.subjects import Subjects
@@ -23,6 +23,7 @@ from jiule.runtime.errors import Forbidden
 from jiule.runtime.rpc.wire import to_fields
 from jiule.runtime.settings.model import LimitSettings
 from jiule.v1.operator_pb2 import OperatorAction
+from jiule.v1.rooms_pb2 import Catalog, ChangeRoomsResponse
 
 # Printing this many takes about a millisecond.
 _LARGE_BYTES: Final = 2000
@@ -95,8 +96,8 @@ class OperatorRoutes:
             given = (await Body.of(request, self._limits)).fields
         try:
             return operation.parameters.read({**given, **request.match_info})
-        except ValueError as error:
-            raise Problem(422, str(error)) from None
+        except BadParameter as error:
+            raise Problem(422, str(error), 0, **error.members) from None
 
     async def _with_player_id(self, asked: Parameters) -> Parameters:
         """Gives the player's real id, however the operator named them."""
@@ -116,7 +117,9 @@ class OperatorRoutes:
 
 def _check_scope(operation: Operation, caller: Caller) -> None:
     if caller.operator.scope not in operation.scopes:
-        raise Forbidden(f"the {caller.operator.scope} scope does not allow this")
+        raise Forbidden(
+            f"the {caller.operator.scope} scope does not allow this", code="wrong_scope"
+        )
 
 
 async def _response_of(answer: Message) -> web.Response:
@@ -131,7 +134,8 @@ async def _response_of(answer: Message) -> web.Response:
 def _printed(answer: Message) -> web.Response:
     """protobuf prints a room's whole numbers as fractions, which could not be sent back."""
     fields = to_fields(answer)
-    for room in fields.get("rooms", [fields["room"]] if "room" in fields else []):
+    rooms = fields.get("rooms", [fields["room"]] if "room" in fields else [])
+    for room in rooms if isinstance(answer, Catalog | ChangeRoomsResponse) else ():
         for key in ("settings", "overrides", "replaced"):
             room[key] = {name: _whole(value) for name, value in sorted(room[key].items())}
     return respond(fields)

@@ -1,9 +1,12 @@
 """Serves a built page from memory, and the settings that the players' page is drawn with."""
 
+import asyncio
 import gzip
 import mimetypes
 import re
+import secrets
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Final
@@ -19,13 +22,19 @@ from jiule.runtime.settings.model import Settings
 BUILT: Final = Path(__file__).parent.parent / "page"
 
 _TYPES: Final = {".js": "text/javascript", ".webp": "image/webp"}
+# Ant Design writes its style sheets as it runs. A page that has this mark may do so, with a nonce.
+_NONCE: Final = b"{{nonce}}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _File:
     body: bytes
-    gzipped: bytes
     headers: dict[str, str]
+
+    @cached_property
+    def gzipped(self) -> "asyncio.Task[bytes]":
+        """In a thread, and only when it is wanted, since the console's script is large."""
+        return asyncio.create_task(asyncio.to_thread(gzip.compress, self.body))
 
     @classmethod
     def read(cls, path: Path, cache_control: str) -> "_File":
@@ -37,7 +46,7 @@ class _File:
             "ETag": f'W/"{sha256(body).hexdigest()[:16]}"',
             "Vary": "Accept-Encoding",
         }
-        return cls(body, gzip.compress(body), headers)
+        return cls(body, headers)
 
 
 class Page:
@@ -69,23 +78,31 @@ class Page:
     async def _serve(self, request: web.Request) -> web.Response:
         if (file := self._files.get(request.path)) is None:
             raise Problem(404, "this build has no page; run `make web`")
+        nonce = secrets.token_urlsafe(16) if request.path == "/" and _NONCE in file.body else ""
         headers = {
             **file.headers,
-            "Content-Security-Policy": self._policy(request),
+            "Content-Security-Policy": self._policy(request, nonce),
             "Referrer-Policy": "no-referrer",
         }
+        if nonce:
+            del headers["ETag"]
+            body = file.body.replace(_NONCE, nonce.encode())
+            return web.Response(body=body, headers={**headers, "Cache-Control": "no-store"})
         if request.headers.get("If-None-Match") == headers["ETag"]:
             return web.Response(status=304, headers=headers)
         if "gzip" in request.headers.get("Accept-Encoding", ""):
-            return web.Response(body=file.gzipped, headers={**headers, "Content-Encoding": "gzip"})
+            body = await asyncio.shield(file.gzipped)
+            return web.Response(body=body, headers={**headers, "Content-Encoding": "gzip"})
         return web.Response(body=file.body, headers=headers)
 
-    def _policy(self, request: web.Request) -> str:
+    def _policy(self, request: web.Request, nonce: str) -> str:
         # Safari before 15.4 does not count a WebSocket as 'self'.
         host = request.headers.get("Host", "")
         sockets = f" ws://{host} wss://{host}" if re.fullmatch(r"[A-Za-z0-9.:-]+", host) else ""
+        styles = f" 'nonce-{nonce}'" if nonce else ""
         return (
-            "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+            f"default-src 'none'; script-src 'self'; style-src 'self'{styles}; "
+            "img-src 'self' data:; "
             f"connect-src 'self'{sockets}; base-uri 'none'; form-action 'none'; "
             f"frame-ancestors {self._ancestors}"
         )

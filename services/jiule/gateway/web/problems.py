@@ -14,6 +14,18 @@ from jiule.runtime.errors import Conflict, Explained, Forbidden, NotFound, Unava
 from jiule.runtime.process.logs import Log
 
 _STATUSES: Final = ((BadToken, 401), (Forbidden, 403), (NotFound, 404), (Conflict, 409))
+GENERAL_CODES: Final = {
+    400: "bad_request",
+    401: "bad_token",
+    403: "forbidden",
+    404: "not_found",
+    409: "conflict",
+    413: "too_large",
+    422: "invalid",
+    429: "too_many",
+    500: "internal",
+    503: "unavailable",
+}
 
 
 class Problem(Exception):
@@ -21,7 +33,8 @@ class Problem(Exception):
         self, status: int, detail: str, /, retry_after_seconds: float = 0, **members: str
     ) -> None:
         """Members such as `reason` are for programs, where the status alone does not say enough."""
-        self.members = members
+        general = GENERAL_CODES.get(status, GENERAL_CODES[status // 100 * 100])
+        self.members = {"code": members.get("reason", general), **members}
         self.status = status
         self.detail = detail
         self.retry_after_seconds = retry_after_seconds
@@ -30,6 +43,21 @@ class Problem(Exception):
     def from_response(cls, body: dict[str, Any], headers: Mapping[str, str]) -> "Problem":
         members = {key: body[key] for key in body.keys() - {"type", "title", "status", "detail"}}
         return cls(body["status"], body["detail"], int(headers.get("Retry-After", 0)), **members)
+
+    @classmethod
+    def of(cls, error: Exception) -> "Problem | None":
+        """None for an error that nobody expected."""
+        if isinstance(error, Problem):
+            return error
+        if isinstance(error, web.HTTPException):
+            return cls(error.status, error.text or error.reason)
+        if isinstance(error, Unavailable | ConnectionError):
+            return cls(503, "a part of the server is away; try again", retry_after_seconds=1)
+        if isinstance(error, SessionEnded):
+            return cls(401, str(error), reason=error.reason)
+        members = error.details if isinstance(error, Explained) else {}
+        statuses = (status for kind, status in _STATUSES if isinstance(error, kind))
+        return next((cls(status, str(error), 0, **members) for status in statuses), None)
 
     def to_response(self) -> web.Response:
         title = HTTPStatus(self.status).phrase
@@ -53,26 +81,12 @@ def as_problems(log: Log) -> Middleware:
             # Half a download must not pass for a whole one.
             if request.writer.output_size and request.transport:
                 request.transport.abort()
-            response = _problem_of(error, log).to_response()
+            if (problem := Problem.of(error)) is None:
+                log.error("request failed", exc_info=error)
+                problem = Problem(500, "internal error")
+            response = problem.to_response()
             if isinstance(error, web.HTTPMethodNotAllowed):
                 response.headers["Allow"] = error.headers["Allow"]
             return response
 
     return middleware
-
-
-def _problem_of(error: Exception, log: Log) -> Problem:
-    if isinstance(error, Problem):
-        return error
-    if isinstance(error, web.HTTPException):
-        return Problem(error.status, error.text or error.reason)
-    if isinstance(error, Unavailable | ConnectionError):
-        return Problem(503, "a part of the server is away; try again", retry_after_seconds=1)
-    if isinstance(error, SessionEnded):
-        return Problem(401, str(error), reason=error.reason)
-    for kind, status in _STATUSES:
-        if isinstance(error, kind):
-            members = error.details if isinstance(error, Explained) else {}
-            return Problem(status, str(error), 0, **members)
-    log.error("request failed", exc_info=error)
-    return Problem(500, "internal error")

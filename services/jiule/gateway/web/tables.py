@@ -107,5 +107,5 @@ def proof_in(found: table_pb2.ListProofsResponse, round: int) -> str:
     if 0 < round <= found.archived_through:
         raise Archived
     if not found.proofs:
-        raise NotFound("that round has not been revealed")
+        raise NotFound("that round has not been revealed", code="no_such_round")
     return found.proofs[0]

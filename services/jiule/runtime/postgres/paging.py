@@ -18,4 +18,4 @@ def read_cursor(cursor: str, pattern: str) -> tuple[str, ...]:
     """The groups of a cursor that fits the pattern."""
     if match := re.fullmatch(pattern, cursor):
         return match.groups()
-    raise Conflict("that cursor did not come from this list")
+    raise Conflict("that cursor did not come from this list", code="bad_cursor")

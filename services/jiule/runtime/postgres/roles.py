@@ -37,6 +37,10 @@ def role_statements(passwords: Mapping[str, str]) -> Iterator[str]:
         "DO $$ BEGIN IF to_regclass('jiule_wallet.players') IS NOT NULL THEN"
         " REVOKE ALL ON jiule_wallet.players FROM jiule_audit; END IF; END $$"
     )
+    yield (
+        "DO $$ BEGIN IF to_regclass('jiule_wallet.last_audit') IS NOT NULL THEN"
+        " GRANT UPDATE ON jiule_wallet.last_audit TO jiule_audit; END IF; END $$"
+    )
 
 
 async def create_roles(admin_url: str, passwords: Mapping[str, str]) -> None:

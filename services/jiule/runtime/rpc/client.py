@@ -122,7 +122,7 @@ async def call(
         if error.code() in (grpc.StatusCode.FAILED_PRECONDITION, grpc.StatusCode.INVALID_ARGUMENT):
             raise Conflict(details, **more) from None
         if error.code() == grpc.StatusCode.PERMISSION_DENIED:
-            raise Forbidden(details) from None
+            raise Forbidden(details, **more) from None
         if error.code() == grpc.StatusCode.UNIMPLEMENTED:
             raise NotInThatRelease(f"UNIMPLEMENTED: {details}") from None
         if OWNER_TRAILER in trailers:

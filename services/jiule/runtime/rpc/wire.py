@@ -97,3 +97,9 @@ def to_json(message: Message) -> str:
 def optional_field(message: Message, name: str) -> Any:
     """Its value, or None if it is absent."""
     return getattr(message, name) if message.HasField(name) else None
+
+
+def warn(answer: Any, code: str, words: str) -> None:
+    """Adds to an answer's `warning`, which is for people, and to its `warning_codes`."""
+    answer.warning = "; ".join(filter(None, (answer.warning, words)))
+    answer.warning_codes = f"{answer.warning_codes} {code}".strip()

@@ -7,29 +7,29 @@ from dataclasses import asdict, replace
 from hashlib import sha256
 from typing import TYPE_CHECKING, Final
 
-from jiule.rules.room import usable_chips
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, Stale, Unavailable
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.rpc.operators import holder_of
 from jiule.runtime.rpc.server import Context
-from jiule.runtime.rpc.wire import optional_field
+from jiule.runtime.rpc.wire import optional_field, warn
 from jiule.runtime.settings.model import Settings
 from jiule.table.orders import Window
 from jiule.table.rooms import changing, store
 from jiule.table.rooms.catalog import EVERYTHING, Catalog, Changes
 from jiule.table.rooms.live import LiveRooms
+from jiule.table.rooms.surprises import some_of, surprises
 from jiule.table.rooms.wire import catalog_to_wire, entry_to_wire
 from jiule.v1 import game_pb2
 from jiule.v1 import rooms_pb2 as pb
 from jiule.v1.rooms_pb2_grpc import RoomsServiceServicer
+from jiule.v1.staff_pb2 import Operator
 
 if TYPE_CHECKING:
     from jiule.v1.staff_pb2_grpc import StaffServiceAsyncStub
 
 _WATCH_SECONDS: Final = 2
 _REPLICAS_SECONDS: Final = 1.5
-_MOST_NAMED: Final = 10
 
 
 class RoomsApi(RoomsServiceServicer):
@@ -63,18 +63,39 @@ class RoomsApi(RoomsServiceServicer):
         self, request: pb.ChangeRoomsRequest, context: Context
     ) -> pb.ChangeRoomsResponse:
         # A new table's house is given coins, so a gateway's word is not enough.
-        operator = await holder_of(request.operator_token, self._settings, self._staff)
-        if not (operator and operator.state == "active" and operator.scope == "all"):
-            raise Forbidden("this credential may not change the rooms")
+        operator = await self._operator_of(request, "all")
         async with self._database.transaction() as connection:
             revision = await store.next_revision(connection)
-            before = await self._rooms.read(connection)
-            response = await self._change(connection, before, request)
-            if request.WhichOneof("change") in ("set", "reset"):
-                after = await self._rooms.read(connection)
-                changing.check_funding(before, after, operator, self._settings)
+            response = await self._checked_change(connection, request, operator)
         if warning := await self._until_played_by(revision):
-            response.warning = "; ".join(filter(None, (response.warning, warning)))
+            warn(response, *warning)
+        return response
+
+    async def PreviewChange(
+        self, request: pb.PreviewChangeRequest, context: Context
+    ) -> pb.PreviewChangeResponse:
+        operator = await self._operator_of(request.request, "all", "read")
+        async with self._database.transaction() as connection:
+            await connection.execute("SAVEPOINT preview")
+            await store.next_revision(connection)
+            response = await self._checked_change(connection, request.request, operator)
+            await connection.execute("ROLLBACK TO preview")
+        return pb.PreviewChangeResponse(response=response)
+
+    async def _operator_of(self, request: pb.ChangeRoomsRequest, *scopes: str) -> Operator:
+        operator = await holder_of(request.operator_token, self._settings, self._staff)
+        if not (operator and operator.state == "active" and operator.scope in scopes):
+            raise Forbidden("this credential may not change the rooms", code="wrong_scope")
+        return operator
+
+    async def _checked_change(
+        self, connection: Connection, request: pb.ChangeRoomsRequest, operator: Operator
+    ) -> pb.ChangeRoomsResponse:
+        before = await self._rooms.read(connection)
+        response = await self._change(connection, before, request)
+        if request.WhichOneof("change") in ("set", "reset"):
+            after = await self._rooms.read(connection)
+            changing.check_funding(before, after, operator, self._settings)
         return response
 
     def _note(self, catalog: Catalog) -> None:
@@ -92,7 +113,10 @@ class RoomsApi(RoomsServiceServicer):
                 return await _schedule(connection, catalog, request)
             case "cancel_maintenance_id":
                 if not await store.drop_window(connection, request.cancel_maintenance_id):
-                    raise NotFound("there is no such maintenance: it is over, or was cancelled")
+                    raise NotFound(
+                        "there is no such maintenance: it is over, or was cancelled",
+                        code="no_such_maintenance",
+                    )
                 return pb.ChangeRoomsResponse()
             case _:
                 raise Conflict("no change is named")
@@ -114,13 +138,14 @@ class RoomsApi(RoomsServiceServicer):
         if after != before:
             await store.save(connection, room_id, after)
         changed = await self._rooms.read(connection)
-        return pb.ChangeRoomsResponse(
-            repeated=after == before,
-            warning=None if request.HasField("close") else _surprises(catalog, changed, room_id),
-            room=entry_to_wire(changed, changed.rooms[room_id]),
-        )
+        room = entry_to_wire(changed, changed.rooms[room_id])
+        response = pb.ChangeRoomsResponse(repeated=after == before, room=room)
+        if not request.HasField("close"):
+            for warning in surprises(catalog, changed, room_id):
+                warn(response, *warning)
+        return response
 
-    async def _until_played_by(self, revision: int) -> str | None:
+    async def _until_played_by(self, revision: int) -> tuple[str, str] | None:
         """The change is stored, so nothing here may fail it."""
         with suppress(TimeoutError, Unavailable):
             async with asyncio.timeout(_REPLICAS_SECONDS):
@@ -129,9 +154,12 @@ class RoomsApi(RoomsServiceServicer):
                         behind, released = await store.replicas_behind(connection, revision)
                     if not behind:
                         old = "tables of release 0.1.0 ignore it until they are upgraded"
-                        return old if released else None
+                        return ("old_tables", old) if released else None
                     await asyncio.sleep(0.05)
-        return "it is stored, but a replica of the table service has yet to hear of it"
+        return (
+            "not_heard_yet",
+            "it is stored, but a replica of the table service has yet to hear of it",
+        )
 
 
 def _with_digest(catalog: Catalog) -> pb.WatchRoomsResponse:
@@ -141,26 +169,6 @@ def _with_digest(catalog: Catalog) -> pb.WatchRoomsResponse:
     return pb.WatchRoomsResponse(
         catalog=catalog_to_wire(catalog), digest=digest, revision=catalog.revision
     )
-
-
-def _surprises(before: Catalog, after: Catalog, room_id: str) -> str | None:
-    entry, was = after.rooms[room_id], before.rooms.get(room_id)
-    room, notes = entry.settings.to_room(), []
-    if entry.is_open != bool(was and was.is_open):
-        opened = "the room was closed, and is now open" if was else "this opened a new room"
-        notes.append(opened if entry.is_open else "the room is not in the file, so it has closed")
-    elif gone := sorted(before.tables.keys() - after.tables.keys()):
-        notes.append(
-            f"these tables close after their round, with any pause or notice of their own: "
-            f"{_some_of(gone)}"
-        )
-    if entry.is_open and (entry.changes.paused or after.everything.paused):
-        notes.append("the room is paused")
-    if hidden := sorted(set(room.chips) - set(usable_chips(room))):
-        notes.append(f"the chips {hidden} are outside the room's limits, and are not shown")
-    if was and was.settings.house_coins != entry.settings.house_coins:
-        notes.append("house_coins is only for new tables: credit house:<table> to add coins")
-    return "; ".join(notes) or None
 
 
 async def _control(
@@ -183,7 +191,8 @@ async def _control(
     response = pb.ChangeRoomsResponse(repeated=after == before)
     resumed = request.HasField("paused") and not request.paused
     if resumed and (paused := await _still_paused(connection, catalog, room_id)):
-        response.warning = f"these have a pause of their own, which stays: {_some_of(paused)}"
+        words = f"these have a pause of their own, which stays: {some_of(paused)}"
+        warn(response, "still_paused", words)
     return response
 
 
@@ -211,8 +220,3 @@ async def _schedule(
     return pb.ChangeRoomsResponse(
         repeated=twin is not None, maintenance=game_pb2.Maintenance(**asdict(window))
     )
-
-
-def _some_of(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

@@ -57,8 +57,17 @@ def checked_room(values: Mapping[str, Any]) -> RoomSettings:
         room: RoomSettings = RoomSettings.model_validate(values)
     except ValidationError as error:
         mistakes = (describe(one, RoomSettings, "JSON") for one in error.errors()[:10])
-        raise Conflict("; ".join(mistakes), reason="invalid") from None
+        raise Conflict("; ".join(mistakes), reason="invalid", **_blame(error)) from None
     return room
+
+
+def _blame(error: ValidationError) -> dict[str, str]:
+    """The first key that is wrong. A contradiction's words begin with the one that is at fault."""
+    first = error.errors()[0]
+    if first["loc"]:
+        return {"code": "bad_setting", "key": f"{first['loc'][0]!s:.50}"}
+    named = (word for word in first["msg"].split() if word in RoomSettings.model_fields)
+    return {"code": "settings_contradict", "key": next(named, "")}
 
 
 class Catalog:

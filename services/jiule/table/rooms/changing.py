@@ -16,13 +16,15 @@ _MOST_WINDOWS: Final = 100
 
 def entry_of(catalog: Catalog, room_id: str) -> Entry:
     if room_id not in catalog.rooms:
-        raise NotFound("there is no such room")
+        raise NotFound("there is no such room", code="no_such_room")
     return catalog.rooms[room_id]
 
 
 def with_settings(entry: Entry | None, room_id: str, values: Mapping[str, Any]) -> Changes:
     if values.get("id", room_id) != room_id:
-        raise Conflict("id: a room's id cannot be changed", reason="invalid")
+        raise Conflict(
+            "id: a room's id cannot be changed", code="bad_setting", key="id", reason="invalid"
+        )
     before = entry.changes if entry else Changes()
     overrides = {**before.overrides, **{key: one for key, one in values.items() if key != "id"}}
     _check_playable(entry.base if entry else checked_room({"id": room_id}), overrides)
@@ -50,7 +52,10 @@ def check_no_lookalike(catalog: Catalog, room_id: str) -> None:
     for other in catalog.rooms if room_id not in catalog.rooms else ():
         if other.lower() == room_id.lower():
             raise Conflict(
-                f"id: there is no room {room_id}; did you mean {other}?", reason="invalid"
+                f"id: there is no room {room_id}; did you mean {other}?",
+                code="lookalike_room",
+                room=other,
+                reason="invalid",
             )
 
 
@@ -60,28 +65,41 @@ def check_funding(before: Catalog, after: Catalog, operator: Operator, settings:
     if not (most := max((now[one] for one in now if now[one] > was.get(one, 0)), default=0)):
         return
     if operator.ceiling or operator.daily_ceiling:
-        raise Forbidden("an operator who has a ceiling cannot fund a house, as this change would")
+        raise Forbidden(
+            "an operator who has a ceiling cannot fund a house, as this change would",
+            code="may_not_fund_house",
+        )
     if (approval_above := settings.staff.approval_above) is not None:
         allowed = max(approval_above, *(room.house_coins for room in settings.rooms))
         if most > allowed:
             raise Forbidden(
                 f"house_coins may be {allowed} at most: give the house more by a transfer, "
-                "which a second operator approves"
+                "which a second operator approves",
+                code="house_coins_too_high",
+                most=str(allowed),
             )
 
 
 def twin_of(wanted: Window, windows: Sequence[Window], now_ms: int) -> Window | None:
     """The same window, if it is already scheduled."""
     if wanted.ends_at_ms <= max(now_ms, wanted.starts_at_ms):
-        raise Conflict("that maintenance would be over already", reason="invalid")
+        raise Conflict(
+            "that maintenance would be over already", code="in_the_past", reason="invalid"
+        )
     for one in windows:
         if one == replace(wanted, id=one.id):
             return one
         overlaps = one.starts_at_ms < wanted.ends_at_ms and wanted.starts_at_ms < one.ends_at_ms
         if overlaps and one.room_id == wanted.room_id:
-            raise Conflict(f"it overlaps maintenance {one.id}: cancel that, or begin as it ends")
+            raise Conflict(
+                f"it overlaps maintenance {one.id}: cancel that, or begin as it ends",
+                code="maintenance_overlaps",
+            )
     if len(windows) >= _MOST_WINDOWS:
-        raise Conflict(f"at most {_MOST_WINDOWS} maintenance windows can be scheduled")
+        raise Conflict(
+            f"at most {_MOST_WINDOWS} maintenance windows can be scheduled",
+            code="too_much_maintenance",
+        )
     return None
 
 
@@ -104,7 +122,7 @@ def _check_playable(base: RoomSettings, overrides: Mapping[str, Any]) -> None:
     # A settings file may do this, since release 0.1.0 let it.
     if not (room.house_banks or room.queue_limit):
         words = "house_banks is false and queue_limit is 0, so nobody could bank"
-        raise Conflict(words, reason="invalid")
+        raise Conflict(words, reason="invalid", code="nobody_could_bank")
 
 
 def _versioned(before: Changes, **fields: Any) -> Changes:

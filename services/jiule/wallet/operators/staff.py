@@ -59,13 +59,23 @@ class Staff:
         """Returns the new operator's token."""
         adder = await self._administrator(connection, token)
         if new.name.startswith(SIGNED_IN_PREFIX):
-            raise Conflict(f"only signing in gives a name that begins with {SIGNED_IN_PREFIX}")
+            raise Conflict(
+                f"only signing in gives a name that begins with {SIGNED_IN_PREFIX}",
+                code="invalid_parameter",
+                parameter="name",
+            )
         for old in await self.everyone(connection):
             if old.name.lower() == new.name.lower() and old.state == "active":
-                raise Conflict(f"{old.name} is an operator: for a new token, remove them first")
+                raise Conflict(
+                    f"{old.name} is an operator: for a new token, remove them first",
+                    code="operator_exists",
+                )
         if (adder.ceiling or adder.daily_ceiling) and new.scope != "read":
             # Or they could pass it with other tokens.
-            raise Forbidden("an operator who has a ceiling can add only the read scope")
+            raise Forbidden(
+                "an operator who has a ceiling can add only the read scope",
+                code="may_add_only_readers",
+            )
         new.added_by = adder.name
         await store.staff.remove(connection, new.name)
         await store.staff.forget_use(connection, new.name)
@@ -77,9 +87,12 @@ class Staff:
         stored = await store.staff.newest(connection, name)
         has_token = any(one.state != "removed" for one in stored)
         if name in self._in_file and not has_token:
-            raise Conflict(f"{name} is in the settings file, and can be removed only there")
+            raise Conflict(
+                f"{name} is in the settings file, and can be removed only there",
+                code="operator_in_file",
+            )
         if not stored:
-            raise NotFound("there is no such operator")
+            raise NotFound("there is no such operator", code="no_such_operator")
         await store.staff.remove(connection, name)
         return has_token
 
@@ -95,7 +108,7 @@ class Staff:
     async def _administrator(self, connection: Connection, token: str) -> Operator:
         await store.staff.take_turn(connection)
         if (operator := await self.acting(connection, token)).scope != "all":
-            raise Forbidden("this credential may not change the staff")
+            raise Forbidden("this credential may not change the staff", code="wrong_scope")
         return operator
 
 

@@ -27,9 +27,9 @@ async def make(
     approval_above: int | None,
 ) -> pb.MakeTransferResponse:
     if operator.scope == "read":
-        raise Forbidden("this credential may not move coins")
+        raise Forbidden("this credential may not move coins", code="wrong_scope")
     if operator.scope == "support" and request.amount <= 0:
-        raise Forbidden("the support scope may give coins, but not take any")
+        raise Forbidden("the support scope may give coins, but not take any", code="may_not_debit")
     await store.orders.lock_key(connection, request.key)
     account = await _lock_account(connection, request.player_id, operator)
     orders = await store.orders.with_key(connection, request.key)
@@ -63,7 +63,7 @@ async def find(connection: Connection, request: pb.GetTransferRequest) -> pb.Get
         *(approvals if anyones else ()),
     ]
     if not in_order:
-        raise NotFound("no transfer has that key")
+        raise NotFound("no transfer has that key", code="no_such_transfer")
     if isinstance(found := in_order[0], pb.Transfer):
         return pb.GetTransferResponse(transfer=found)
     if found.state == "rejected":
@@ -156,7 +156,7 @@ def _repeated(
         amount = None if order.took_all else done.amount
         same = _wish_of(request) == (done.player_id, amount, done.HasField("sweep"))
         if done.operator == operator.name and not same:
-            raise Conflict(_OTHER_TRANSFER)
+            raise Conflict(_OTHER_TRANSFER, code="key_reused")
         if same and (order.shared or done.operator == operator.name):
             return order
     return None
@@ -169,7 +169,7 @@ async def _asked_before(
         if one.operator != operator.name:
             continue
         if _wish_of(request) != (one.player_id, None if one.take_all else one.amount, one.sweep):
-            raise Conflict(_OTHER_TRANSFER)
+            raise Conflict(_OTHER_TRANSFER, code="key_reused")
         if one.state == "rejected":
             raise Conflict(f"{one.decided_by} rejected that transfer", reason="rejected")
         return one
@@ -180,21 +180,33 @@ async def _checked_amount(
     connection: Connection, request: pb.MakeTransferRequest, operator: Operator, account: Account
 ) -> int:
     if request.refusal:
-        raise Conflict(request.refusal)
+        raise Conflict(
+            request.refusal, code="player_erased" if request.amount > 0 else "coins_locked"
+        )
     if optional_field(request, "expected_balance") not in (None, account.balance):
         raise Stale(f"the account has {account.balance} coins")
     amount = request.amount if request.HasField("amount") else -account.available
     if operator.ceiling and abs(amount) > operator.ceiling:
-        raise Forbidden(f"{operator.name} moves at most {operator.ceiling} coins at a time")
+        raise Forbidden(
+            f"{operator.name} moves at most {operator.ceiling} coins at a time",
+            code="over_ceiling",
+            most=str(operator.ceiling),
+        )
     if abs(amount) > (left := await _left_today(connection, operator, lock=True)):
         raise Forbidden(
             f"{operator.name} moves at most {operator.daily_ceiling} coins in 24 hours, "
-            f"and has {left} left"
+            f"and has {left} left",
+            code="over_daily_ceiling",
+            left=str(left),
         )
     if -amount > account.available:
-        raise Conflict(f"only {account.available} coins are available; held ones stay")
+        raise Conflict(
+            f"only {account.available} coins are available; held ones stay",
+            code="not_enough_coins",
+            available=str(account.available),
+        )
     if amount > account.headroom:
-        raise Conflict("the balance would pass the largest there can be")
+        raise Conflict("the balance would pass the largest there can be", code="balance_too_large")
     return amount
 
 
@@ -243,7 +255,7 @@ async def _move(
     if not await ledger.mint(
         connection, order.ledger_key, "operator", asked.player_id, account, asked.amount, asked
     ):
-        raise Conflict(_OTHER_TRANSFER)
+        raise Conflict(_OTHER_TRANSFER, code="key_reused")
     await store.orders.add(connection, order, part)
     if operator.daily_ceiling:
         await store.staff.add_moved(connection, operator.name, abs(asked.amount))
@@ -253,9 +265,9 @@ async def _lock_account(connection: Connection, account_id: str, operator: Opera
     """A player's account is opened if need be, but a house's must exist."""
     kind = kind_of(account_id)
     if not account_id.startswith(kind):
-        raise NotFound("there is no such account")
+        raise NotFound("there is no such account", code="no_such_player")
     if kind is PlayerKind.HOUSE:
         if operator.scope != "all":
-            raise Forbidden("this credential may not move the house's coins")
+            raise Forbidden("this credential may not move the house's coins", code="wrong_scope")
         await store.history.account(connection, account_id)
     return (await store.accounts.lock(connection, [account_id]))[account_id]

@@ -37,7 +37,9 @@ async def results(
     if request.with_balances:
         query = "SELECT id, round_id FROM jiule_wallet.transfers WHERE round_id = ANY($1::bigint[])"
         round_ids = {row[0]: row[1] for row in await connection.fetch(query, list(results))}
-        for transfer_id, balance in await _balances(connection, request.player_id, list(round_ids)):
+        for transfer_id, balance in await balances_after(
+            connection, request.player_id, list(round_ids)
+        ):
             results[round_ids[transfer_id]].balance_after = balance
     if len(rows) == limit:
         return wallet_pb2.ListResultsResponse(results=results.values(), next=rows[-1]["round_id"])
@@ -67,7 +69,9 @@ async def entries(
     )
     entries = {row["transfer_id"]: game_pb2.Entry(**row) for row in rows}
     if request.with_balances:
-        for transfer_id, balance in await _balances(connection, request.player_id, list(entries)):
+        for transfer_id, balance in await balances_after(
+            connection, request.player_id, list(entries)
+        ):
             entries[transfer_id].balance_after = balance
     response = wallet_pb2.ListEntriesResponse(entries=entries.values())
     if len(rows) == limit:
@@ -101,7 +105,7 @@ async def _transfer_in(
     return transfer_id
 
 
-async def _balances(
+async def balances_after(
     connection: Connection, player_id: str, transfer_ids: list[int]
 ) -> list[Record]:
     """What the player owned after each of those transfers, counted back from today's balance.

@@ -56,10 +56,12 @@ async def page(
     limit = page_size(request.limit)
     rows = await connection.fetch(
         """SELECT * FROM jiule_wallet.approvals WHERE id < $1 AND ($2 = '' OR state = $2)
+             AND ($4 = '' OR operator = $4)
            ORDER BY id DESC LIMIT $3""",
         request.before or NEWEST,
         request.state,
         limit,
+        request.operator,
     )
     return pb.ListApprovalsResponse(
         approvals=[pb.Approval(**row) for row in rows],

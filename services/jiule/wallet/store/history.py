@@ -63,7 +63,7 @@ async def account(connection: Connection, player_id: str) -> wallet_pb2.GetAccou
         player_id,
     )
     if row is None:
-        raise NotFound("there is no such account")
+        raise NotFound("there is no such account", code="no_such_player")
     balance = balance_of(row, row["frozen"])
     return wallet_pb2.GetAccountResponse(balance=balance, banking_table_id=row["table_id"])
 
@@ -207,7 +207,7 @@ async def detailed_round(connection: Connection, table_id: str, round: int) -> i
     if await is_archived(connection, table_id, round):
         raise Archived
     if (round_id := await round_id_of(connection, table_id, round)) is None:
-        raise NotFound("there is no such round")
+        raise NotFound("there is no such round", code="no_such_round")
     return round_id
 
 

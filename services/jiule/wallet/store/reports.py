@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from asyncpg import Record
+
 from jiule.rules.areas import NO_STAKES
 from jiule.runtime.postgres.database import Connection, fetch_one
 from jiule.runtime.postgres.paging import MAX_PAGE, NEWEST, page_size, read_cursor
@@ -53,6 +55,16 @@ async def standing(connection: Connection, player_id: str) -> pb.GetStandingResp
     return response
 
 
+def judged_of(row: Record) -> pb.ListBetsResponse.Judged:
+    refusal = refusal_named(row["refusal"], row["later_refusal"])
+    return pb.ListBetsResponse.Judged(
+        player_id=row["player_id"],
+        bet=game_pb2.Bet(**{key: row[key] for key in game_pb2.Bet.DESCRIPTOR.fields_by_name}),
+        refusal=REFUSALS[refusal] if refusal else game_pb2.REFUSAL_UNSPECIFIED,
+        judged_at_ms=row["judged_at_ms"],
+    )
+
+
 async def bets(connection: Connection, request: pb.ListBetsRequest) -> pb.ListBetsResponse:
     limit = page_size(request.limit)
     round_id, player_id, bet_id = read_cursor(
@@ -89,14 +101,7 @@ async def bets(connection: Connection, request: pb.ListBetsRequest) -> pb.ListBe
     response = pb.ListBetsResponse()
     if request.player_id and (until_ms := (await horizon(connection)).booked_at_ms):
         response.archived_until_ms = until_ms
-    for row in rows:
-        refusal = refusal_named(row["refusal"], row["later_refusal"])
-        response.bets.add(
-            player_id=row["player_id"],
-            bet=game_pb2.Bet(**{key: row[key] for key in game_pb2.Bet.DESCRIPTOR.fields_by_name}),
-            refusal=REFUSALS[refusal] if refusal else None,
-            judged_at_ms=row["judged_at_ms"],
-        )
+    response.bets.extend(map(judged_of, rows))
     if len(rows) == limit:
         last = rows[-1]
         response.cursor = f"{last['round_id']}~{last['player_id']}~{last['bet_id'].hex()}"
@@ -133,7 +138,7 @@ async def periods(
     if bounds := list(request.bounds_ms):
         start, within = "($3::bigint[])[width_bucket(at_ms, $3)]", "at_ms >= $1 AND at_ms < $2"
         arguments = bounds[0], bounds[-1], bounds
-    sums = ", ".join(f"{_sum(name)} AS {name}" for name in SUMMED)
+    sums = ", ".join(f"{bounded_sum(name)} AS {name}" for name in SUMMED)
     rows = await connection.fetch(
         f"""SELECT room_id, {start} AS starts_at_ms, {sums}
             FROM (SELECT {ROUND_TOTALS} FROM jiule_wallet.rounds WHERE state = 'settled'
@@ -146,8 +151,8 @@ async def periods(
 
 async def coins(connection: Connection) -> list[pb.GetTotalsResponse.Coins]:
     rows = await connection.fetch(
-        f"""SELECT split_part(table_id, '.', 1) AS room_id, {_sum("staked")} AS staked,
-                   {_sum("frozen")} AS frozen, {_sum("house")} AS house_balance
+        f"""SELECT split_part(table_id, '.', 1) AS room_id, {bounded_sum("staked")} AS staked,
+                   {bounded_sum("frozen")} AS frozen, {bounded_sum("house")} AS house_balance
             FROM (SELECT table_id, {_STAKED} - {_RELEASED} AS staked,
                          frozen, 0 AS house
                   FROM jiule_wallet.rounds WHERE settled_at_ms IS NULL
@@ -159,6 +164,6 @@ async def coins(connection: Connection) -> list[pb.GetTotalsResponse.Coins]:
     return [pb.GetTotalsResponse.Coins(**row) for row in rows]
 
 
-def _sum(column: str) -> str:
+def bounded_sum(column: str) -> str:
     """Each term fits 53 bits, but thousands of them need not fit 63."""
     return f"greatest(-{NEWEST}, least({NEWEST}, coalesce(sum({column}), 0)))::bigint"

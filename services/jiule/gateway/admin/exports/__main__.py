@@ -18,6 +18,7 @@ from aiohttp import web
 
 from jiule.gateway.admin.exports import dossier, files, sheets
 from jiule.gateway.admin.exports.contents import Contents
+from jiule.gateway.admin.exports.progress import Progress
 from jiule.gateway.admin.operations import OPERATIONS, Operation
 from jiule.gateway.admin.parameters.players import OnePlayer
 from jiule.gateway.peers import Peers
@@ -47,7 +48,8 @@ async def _export(
         name, write = f"jiule-player_{asked.player_id}", partial(dossier.write, parts)
     else:
         sheet: sheets.Sheet = getattr(Contents(database, peers), what)(asked)
-        sheet = replace(sheet, pages=files.paced(sheet.pages, request))
+        pages = Progress(database).counted(sheet.pages, request.query["progress"])
+        sheet = replace(sheet, pages=files.paced(pages, request))
         name, write = sheet.name, partial(_WRITERS[extension], sheet)
     return await files.send(request, name, extension, write)
 

@@ -44,7 +44,9 @@ async def send(
     except ConnectionError:
         raise
     except OSError as error:
-        raise Problem(507, f"the gateway cannot store the export: {error}") from None
+        raise Problem(
+            507, f"the gateway cannot store the export: {error}", code="no_space"
+        ) from None
     return response
 
 

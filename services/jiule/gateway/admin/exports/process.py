@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import secrets
 import sys
 from contextlib import suppress
@@ -17,6 +18,7 @@ from jiule.runtime.errors import Unavailable
 from jiule.runtime.process.service import Service, cancel
 from jiule.runtime.settings.secrets import link_secret
 
+_PROGRESS: Final = "Jiule-Progress-Key"
 _RELAYED: Final = "Content-Type", "Content-Length", "Content-Disposition"
 
 
@@ -47,7 +49,9 @@ class Exporter:
     async def _relay(
         self, request: web.Request, operation: Operation, asked: Parameters
     ) -> web.StreamResponse:
-        url = f"{await self._started()}/{operation.name}"
+        if not re.fullmatch("[A-Za-z0-9_-]{0,64}", key := request.headers.get(_PROGRESS, "")):
+            raise Problem(422, f"{_PROGRESS} should be up to 64 Latin letters, digits, - or _")
+        url = f"{await self._started()}/{operation.name}?progress={key}"
         fields = asked.model_dump(by_alias=True, exclude_unset=True)
         async with (
             aiohttp.ClientSession(timeout=aiohttp.ClientTimeout()) as http,

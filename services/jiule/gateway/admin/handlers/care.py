@@ -44,7 +44,7 @@ class Care:
         """One who is suspended already keeps the lock and the message, unless they are given."""
         until_ms = moment_ms(asked.until) if asked.until else 0
         if asked.until and until_ms <= now_ms():
-            raise Problem(422, "until should be in the future")
+            raise Problem(422, "until should be in the future", code="in_the_past")
         async with self._database.transaction() as connection:
             before = await _lock_as_expected(connection, asked)
             after = deepcopy(before)
@@ -102,11 +102,14 @@ class Care:
 
     async def password_link(self, _: Caller, asked: PlayerAction) -> pb.PasswordLink:
         if not self._settings.accounts.passwords:
-            raise Conflict("this server has no password accounts")
+            raise Conflict("this server has no password accounts", code="no_passwords")
         async with self._database.transaction() as connection:
             await _lock_unless_erased(connection, asked.player_id)
             if is_external(asked.player_id):
-                raise Conflict("this player signs in at your own site, and has no password here")
+                raise Conflict(
+                    "this player signs in at your own site, and has no password here",
+                    code="own_site_player",
+                )
             secret, expires_at_ms = await password_links.add(connection, asked.player_id)
         # After the `#`, so that it reaches no server's log.
         link = f"{(self._settings.web.public_url or '').rstrip('/')}/#/password/{secret}"
@@ -139,7 +142,7 @@ async def _lock_as_expected(
 
 async def _lock_unless_erased(connection: Connection, player_id: str) -> pb.Profile:
     if (profile := await store.players.lock(connection, player_id)).erased:
-        raise Conflict("the player was erased")
+        raise Conflict("the player was erased", code="player_erased")
     return profile
 
 
@@ -150,6 +153,9 @@ async def _change_suspension(
     if all(getattr(before, name) == getattr(after, name) for name in terms):
         return pb.Done(repeated=True)
     if caller.operator.scope == "support" and (before.coins_locked or after.coins_locked):
-        raise Forbidden("the support scope may not lock coins, or change a suspension that does")
+        raise Forbidden(
+            "the support scope may not lock coins, or change a suspension that does",
+            code="may_not_lock_coins",
+        )
     await store.players.save_suspension(connection, after)
     return pb.Done()

@@ -9,6 +9,7 @@ from jiule.gateway.admin.parameters.books import (
     Decision,
     LedgerPage,
     Transfer,
+    TransferList,
     TransferSearch,
 )
 from jiule.gateway.admin.parameters.players import OneSubject
@@ -19,7 +20,7 @@ from jiule.runtime.errors import Forbidden, NotFound
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.client import call
 from jiule.runtime.settings.model import Settings
-from jiule.v1 import books_pb2, game_pb2, wallet_pb2
+from jiule.v1 import books_pb2, game_pb2, lookups_pb2, wallet_pb2
 from jiule.v1 import operator_pb2 as pb
 
 
@@ -82,12 +83,11 @@ class Coins:
     async def find_transfer(
         self, caller: Caller, asked: TransferSearch
     ) -> books_pb2.GetTransferResponse:
-        own_only = caller.operator.scope in ("transfers", "support")
-        if own_only and asked.operator not in ("", caller.operator.name):
-            raise Forbidden(f"the {caller.operator.scope} scope finds only its own transfers")
+        own_only = _sees_only_own(caller)
+        operator = _own_name(caller, asked.operator) if own_only else asked.operator
         request = books_pb2.GetTransferRequest(
             key=asked.key,
-            operator=asked.operator or caller.operator.name,
+            operator=operator or caller.operator.name,
             or_anyones=not (own_only or asked.operator),
         )
         found = await call(self._peers.books.GetTransfer, request)
@@ -107,10 +107,30 @@ class Coins:
                 line.ClearField("reason")
         return page
 
-    async def approvals(self, _: Caller, asked: Approvals) -> books_pb2.ListApprovalsResponse:
-        state = "" if asked.state == "any" else asked.state
+    async def transfers(
+        self, caller: Caller, asked: TransferList
+    ) -> lookups_pb2.ListTransfersResponse:
+        """Support may see all of one player's, as it does on their timeline."""
+        operator, days = asked.operator, asked.range()
+        if _sees_only_own(caller) and not (caller.operator.scope == "support" and asked.player_id):
+            operator = _own_name(caller, operator)
+        request = lookups_pb2.ListTransfersRequest(
+            from_ms=days.from_ms,
+            to_ms=days.to_ms,
+            operator=operator,
+            **asked.model_dump(include={"player_id", "cursor", "limit"}),
+        )
+        page = await call(self._peers.lookups.ListTransfers, request, 10)
+        async with self._database.transaction(snapshot=True) as connection:
+            await store.actions.annotate(connection, page.lines)
+        return page
+
+    async def approvals(self, caller: Caller, asked: Approvals) -> books_pb2.ListApprovalsResponse:
         request = books_pb2.ListApprovalsRequest(
-            state=state, before=asked.before, limit=asked.limit
+            state="" if asked.state == "any" else asked.state,
+            before=asked.before,
+            limit=asked.limit,
+            operator=caller.operator.name if _sees_only_own(caller) else "",
         )
         page = await call(self._peers.books.ListApprovals, request)
         async with self._database.statements() as connection:
@@ -136,3 +156,14 @@ class Coins:
     async def _balance_of(self, player_id: str) -> game_pb2.Balance:
         request = wallet_pb2.GetAccountRequest(player_id=player_id)
         return (await call(self._peers.wallet.GetAccount, request)).balance
+
+
+def _sees_only_own(caller: Caller) -> bool:
+    return caller.operator.scope in ("transfers", "support")
+
+
+def _own_name(caller: Caller, asked_for: str) -> str:
+    if asked_for not in ("", caller.operator.name):
+        words = f"the {caller.operator.scope} scope finds only its own transfers"
+        raise Forbidden(words, code="wrong_scope")
+    return caller.operator.name

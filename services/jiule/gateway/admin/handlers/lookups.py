@@ -1,31 +1,30 @@
-"""Shows the tables, and looks players and rounds up."""
+"""Looks players and rounds up."""
 
-from contextlib import suppress
 from typing import Final
 
 from jiule.gateway.admin import store
 from jiule.gateway.admin.credentials import Caller
-from jiule.gateway.admin.parameters.base import Parameters
 from jiule.gateway.admin.parameters.players import (
     OnePlayer,
     PlayersBets,
     PlayerSearch,
     PlayersHistory,
+    SomePlayers,
 )
-from jiule.gateway.admin.parameters.rooms import OneRound, RoundsDetail, TablesHistory
+from jiule.gateway.admin.parameters.rooms import OneRound, RoundsDetail, Settlement, TablesHistory
+from jiule.gateway.identity import store as identities
 from jiule.gateway.identity.directory import Directory, players_in
 from jiule.gateway.peers import Peers
 from jiule.gateway.play.hub import Hub
 from jiule.gateway.web.tables import proof_in
-from jiule.runtime.clock import now_ms
-from jiule.runtime.errors import Archived, NotFound, Unavailable
+from jiule.runtime.errors import Archived, NotFound
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.client import call
 from jiule.runtime.rpc.wire import player_to_wire
-from jiule.v1 import books_pb2, game_pb2, play_pb2, table_pb2, wallet_pb2
+from jiule.runtime.settings.model import Settings
+from jiule.v1 import books_pb2, game_pb2, lookups_pb2, play_pb2, table_pb2, wallet_pb2
 from jiule.v1 import operator_pb2 as pb
 
-_MINUTE_MS: Final = 60_000
 _SEARCH_SECONDS: Final = 20
 
 
@@ -36,34 +35,29 @@ async def must_exist(peers: Peers, account_id: str) -> None:
 
 
 class Lookups:
-    def __init__(self, database: Database, peers: Peers, hub: Hub, directory: Directory) -> None:
+    def __init__(
+        self, settings: Settings, database: Database, peers: Peers, hub: Hub, directory: Directory
+    ) -> None:
+        self._beacon_chain = settings.beacon.chain.model_dump_json()
         self._database = database
         self._peers = peers
         self._hub = hub
         self._directory = directory
 
-    async def overview(self, caller: Caller, _: Parameters) -> pb.Overview:
-        states = await self._hub.states()
-        overview = pb.Overview(
-            operator=caller.operator.name,
-            scope=caller.operator.scope,
-            tables=states,
-            silent_table_ids=sorted(self._hub.rooms.table_ids - {one.table_id for one in states}),
-        )
-        await self._directory.name(one for state in overview.tables for one in players_in(state))
-        from_ms = (now_ms() // _MINUTE_MS - 59) * _MINUTE_MS
-        request = books_pb2.GetTotalsRequest(from_ms=from_ms, period_ms=_MINUTE_MS)
-        if caller.operator.scope != "support":
-            with suppress(Unavailable):
-                overview.totals.CopyFrom(await call(self._peers.books.GetTotals, request, 2))
-        overview.server_time_ms = now_ms()
-        return overview
-
     async def players(self, _: Caller, asked: PlayerSearch) -> pb.ProfileList:
+        page = asked.query.strip(), asked.cursor, asked.limit
         async with self._database.transaction(_SEARCH_SECONDS, snapshot=True) as connection:
-            return await store.search.find(
-                connection, asked.query.strip(), asked.cursor, asked.limit
-            )
+            if asked.only == "any":
+                return await store.search.find(connection, *page)
+            return await store.search.find_among(connection, asked.only, *page)
+
+    async def names(self, _: Caller, asked: SomePlayers) -> pb.PlayerNames:
+        names = pb.PlayerNames(players=filter(None, map(player_to_wire, asked.ids.split(","))))
+        async with self._database.transaction(snapshot=True) as connection:
+            found = await identities.profiles(connection, {one.player_id for one in names.players})
+        for player in (one for one in names.players if one.player_id in found):
+            player.name = found[player.player_id].name
+        return names
 
     async def player(self, _: Caller, asked: OnePlayer) -> pb.PlayerDetail:
         player_id = asked.player_id
@@ -110,7 +104,7 @@ class Lookups:
         rounds, through = found.rounds, found.archived_through or None
         # A room that has left the settings keeps its history.
         if not (rounds or through or asked.before or asked.table_id in self._hub.tables):
-            raise NotFound("there is no such table")
+            raise NotFound("there is no such table", code="no_such_table")
         return play_pb2.RoundList(rounds=rounds, archived_through=through)
 
     async def round(self, _: Caller, asked: OneRound) -> pb.RoundDetail:
@@ -120,13 +114,35 @@ class Lookups:
         just_this = table_pb2.ListRoundsRequest(table_id=table_id, before=round + 1, limit=1)
         if not (records := (await self._rounds(just_this)).rounds):
             raise Archived
-        return pb.RoundDetail(record=records[0], proof=proof)
+        return pb.RoundDetail(record=records[0], proof=proof, beacon_chain=self._beacon_chain)
 
     async def round_results(
         self, _: Caller, asked: RoundsDetail
     ) -> books_pb2.ListRoundResultsResponse:
         request = books_pb2.ListRoundResultsRequest(**dict(asked))
         return await call(self._peers.books.ListRoundResults, request)
+
+    async def settlement(self, _: Caller, asked: Settlement) -> pb.Settlement:
+        query, round = asked.query.strip(), asked.model_dump(include={"table_id", "round"})
+        request = lookups_pb2.SumRoundRequest(with_player_ids=bool(query), **round)
+        sums = await call(self._peers.lookups.SumRound, request, _SEARCH_SECONDS)
+        if not query:
+            page = books_pb2.ListRoundResultsRequest(
+                cursor=asked.cursor, limit=asked.limit, **round
+            )
+            listed = await call(self._peers.books.ListRoundResults, page)
+            return pb.Settlement(sums=sums, results=listed.results, cursor=listed.cursor)
+        async with self._database.transaction(_SEARCH_SECONDS, snapshot=True) as connection:
+            found = await store.search.matching(connection, query, list(sums.player_ids))
+        del sums.player_ids[:]
+        ids = sorted(one for one in found if one > asked.cursor)
+        wanted = wallet_pb2.GetResultsRequest(player_ids=ids[: asked.limit], **round)
+        results = (await call(self._peers.wallet.GetResults, wanted)).results
+        return pb.Settlement(
+            sums=sums,
+            results=sorted(results, key=lambda one: one.player_id),
+            cursor=ids[asked.limit - 1] if len(ids) > asked.limit else "",
+        )
 
     async def _rounds(self, request: table_pb2.ListRoundsRequest) -> table_pb2.ListRoundsResponse:
         found = await call(self._peers.tables.ListRounds, request)

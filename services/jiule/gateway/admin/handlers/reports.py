@@ -49,13 +49,18 @@ class Reports:
         first = _number_of(asked.from_) if asked.from_ else last - _USUAL_DAYS + 1
         if not 0 <= last - first < _MOST_DAYS:
             raise Problem(
-                422, f"from should be the last day, or up to {_MOST_DAYS - 1} days before"
+                422,
+                f"from should be the last day, or up to {_MOST_DAYS - 1} days before",
+                code="bad_dates",
             )
         request = pb.GetActivityRequest(first_day=first, last_day=last, room_id=asked.room_id)
         report = await call(self._peers.reports.GetActivity, request, _SECONDS)
         known = asked.room_id in ("", *(room.id for room in self._rooms.catalog.rooms))
         if not (known or report.play):
-            raise NotFound("there is no such room, and none with that id played on those days")
+            raise NotFound(
+                "there is no such room, and none with that id played on those days",
+                code="no_such_room",
+            )
         return report
 
     async def coin_passing(self, _: Caller, asked: Passing) -> pb.FindPassingResponse:

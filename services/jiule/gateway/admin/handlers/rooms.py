@@ -1,7 +1,8 @@
 """Opens, changes, pauses and closes rooms and tables, through the table service."""
 
 import json
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from jiule.gateway.admin.credentials import Caller
@@ -14,6 +15,7 @@ from jiule.gateway.admin.parameters.rooms import (
     Pause,
     RoomAction,
     RoomChange,
+    RoomPreview,
     RoomReset,
 )
 from jiule.gateway.peers import Peers
@@ -41,6 +43,17 @@ class Rooms:
         return await self._change(
             caller, asked, set=Request.Set(settings=json.dumps(asked.settings))
         )
+
+    async def preview_room(self, caller: Caller, asked: RoomPreview) -> pb.ChangeRoomsResponse:
+        change = Request(operator_token=caller.token, room_id=asked.room_id)
+        if asked.given("settings") is not None:
+            change.set.settings = json.dumps(asked.settings)
+        else:
+            change.reset.SetInParent()
+            change.reset.keys.extend(asked.drop.split(",") if asked.drop else [])
+        with _mistakes_as_problems():
+            request = pb.PreviewChangeRequest(request=change)
+            return (await call(self._peers.rooms.PreviewChange, request)).response
 
     async def reset_room(self, caller: Caller, asked: RoomReset) -> pb.ChangeRoomsResponse:
         return await self._change(caller, asked, reset=Request.Reset(keys=asked.keys))
@@ -90,16 +103,24 @@ class Rooms:
             expected_version=asked.given("expected_version"),
             **change,
         )
-        try:
+        with _mistakes_as_problems():
             response = await call(self._peers.rooms.ChangeRooms, request, 8)
-        except Conflict as error:
-            if error.details.get("reason") == "invalid":
-                raise Problem(422, str(error)) from None
-            raise
         with suppress(Unavailable):
             await self._hub.rooms.refresh()
         return response
 
 
+@contextmanager
+def _mistakes_as_problems() -> Iterator[None]:
+    try:
+        yield
+    except Conflict as error:
+        if error.details.get("reason") == "invalid":
+            members = {key: value for key, value in error.details.items() if key != "reason"}
+            raise Problem(422, str(error), 0, **members) from None
+        raise
+
+
 def _done(response: pb.ChangeRoomsResponse | table_pb2.ControlResponse) -> Done:
-    return Done(repeated=response.repeated or None, warning=optional_field(response, "warning"))
+    warnings = {name: optional_field(response, name) for name in ("warning", "warning_codes")}
+    return Done(repeated=response.repeated or None, **warnings)

@@ -14,6 +14,7 @@ from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.wire import warn
 from jiule.v1 import staff_pb2 as pb
 from jiule.v1.operator_pb2 import Done, OperatorActionList
 
@@ -33,7 +34,7 @@ class Staff:
 
     async def add_operator(self, caller: Caller, asked: NewOperator) -> pb.AddOperatorResponse:
         if asked.expires and moment_ms(asked.expires) <= now_ms():
-            raise Problem(422, "expires should be in the future")
+            raise Problem(422, "expires should be in the future", code="in_the_past")
         operator = pb.Operator(
             name=asked.name,
             scope=asked.scope,
@@ -48,21 +49,22 @@ class Staff:
         request = pb.RemoveOperatorRequest(operator_token=caller.token, name=asked.name)
         response = await call(self._peers.staff.RemoveOperator, request)
         done = Done(repeated=response.repeated or None)
-        warnings = []
         if ":" in asked.name:
-            warnings.append("they can sign in again until the provider takes them out of the group")
+            words = "they can sign in again until the provider takes them out of the group"
+            warn(done, "can_sign_in_again", words)
         with suppress(Unavailable):
             rest = (await self.operators(caller, asked)).operators
-            if added := [one.name for one in rest if one.added_by == asked.name]:
-                warnings.append(f"they added these operators, who stay: {', '.join(added)}")
-        if warnings:
-            done.warning = "; ".join(warnings)
+            if added := ", ".join(one.name for one in rest if one.added_by == asked.name):
+                warn(done, "added_operators_stay", f"they added these operators, who stay: {added}")
         return done
 
     async def actions(self, _: Caller, asked: ActionSearch) -> OperatorActionList:
         if asked.action not in ("", "sign-in", *(one.name for one in OPERATIONS)):
             raise Problem(
-                422, "action should be the name of a command, such as transfer or suspend"
+                422,
+                "action should be the name of a command, such as transfer or suspend",
+                code="invalid_parameter",
+                parameter="action",
             )
         async with self._database.transaction(_SECONDS, snapshot=True) as connection:
             return await store.actions.page(connection, asked)

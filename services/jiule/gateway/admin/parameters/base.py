@@ -84,6 +84,13 @@ Note: TypeAlias = Annotated[str, Field(min_length=1, max_length=2000), AfterVali
 Reason: TypeAlias = Annotated[str, Field(min_length=1, max_length=500), AfterValidator(_not_blank)]
 
 
+class BadParameter(ValueError):
+    def __init__(self, words: str, names: list[str]) -> None:
+        """There is no name if the parameters do not go together."""
+        super().__init__(words)
+        self.members = {"code": "invalid_parameter", "parameter": names[0]} if names else {}
+
+
 class Parameters(BaseModel):
     model_config = ConfigDict(
         alias_generator=alias_generators.to_camel, extra="forbid", strict=True, frozen=True
@@ -99,7 +106,7 @@ class Parameters(BaseModel):
 
     @classmethod
     def read(cls, given: dict[str, Any]) -> Self:
-        """Raises ValueError with the first parameter that is wrong, and why."""
+        """Raises BadParameter with the first parameter that is wrong, and why."""
         try:
             return cls.model_validate(given)
         except ValidationError as error:
@@ -107,7 +114,7 @@ class Parameters(BaseModel):
             said = {"missing": "is missing", "extra_forbidden": "is not a parameter here"}
             words = re.sub("^(Value error,|Input|String) ", "", first["msg"])
             name = "".join(f"{part!s:.50} " for part in first["loc"])
-            raise ValueError(name + said.get(first["type"], words)) from None
+            raise BadParameter(name + said.get(first["type"], words), name.split()[:1]) from None
 
     @field_validator("*", mode="before")
     @classmethod

@@ -56,6 +56,15 @@ class TransferSearch(OneTransfer):
     operator: Name = Field("", description="Whose key it is. Yours first, if absent.")
 
 
+class TransferList(CursorPage, DateRange):
+    operator: Name = Field("", description="Only this operator's.")
+    player_id: Name = Field("", description="Only this player's.")
+
+
+class OneExport(Parameters):
+    key: Name = Field(description="What the export was given in `Jiule-Progress-Key`.")
+
+
 class Transfer(Action, OneTransfer):
     player_id: Name = Field("", description="The player's id.")
     subject: Name = Field("", description="Instead of an id: the `sub` of your own player.")

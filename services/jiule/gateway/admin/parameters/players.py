@@ -1,10 +1,11 @@
 """What the operations on players take."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field
 
 from jiule.gateway.admin.parameters.base import (
+    HUGE,
     Action,
     CursorPage,
     Moment,
@@ -14,6 +15,7 @@ from jiule.gateway.admin.parameters.base import (
     Parameters,
     Reason,
     Text,
+    moment_ms,
 )
 
 
@@ -23,6 +25,24 @@ class OnePlayer(Parameters):
 
 class PlayerSearch(CursorPage):
     query: Text = Field("", description="An id, a JWT subject, or part of a name or username.")
+    only: Literal["suspended", "erased", "bots", "any"] = Field(
+        "any", description="Only such players."
+    )
+
+
+class SomePlayers(Parameters):
+    ids: str = Field(max_length=4000, description="Players' ids, with commas between.")
+
+
+class TimelinePage(CursorPage, OnePlayer):
+    since: Moment = Field("", description="A time with its zone, such as 2026-03-01T20:30+08:00.")
+    until: Moment = Field("", description="The first moment that is left out.")
+    table_id: Name = Field("", description="Only rounds at this table.")
+    round: int = Field(0, ge=1, le=HUGE, description="Only rounds with this number.")
+
+    def within(self) -> range:
+        since_ms = moment_ms(self.since) if self.since else 0
+        return range(since_ms, moment_ms(self.until) if self.until else HUGE)
 
 
 class PlayersBets(CursorPage, OnePlayer):

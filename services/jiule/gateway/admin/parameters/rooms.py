@@ -3,9 +3,9 @@
 import json
 import re
 from collections import Counter
-from typing import Any
+from typing import Any, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from jiule.gateway.admin.parameters.base import (
     HUGE,
@@ -34,6 +34,10 @@ class TablesHistory(NumberedPage, OneTable):
 
 class RoundsDetail(CursorPage, OneRound):
     pass
+
+
+class Settlement(RoundsDetail):
+    query: Text = Field("", description="A player's id, or part of a name or username.")
 
 
 class OneRoom(Parameters):
@@ -71,7 +75,7 @@ class RoomAction(Action, OneRoom):
     )
 
 
-class RoomChange(RoomAction):
+class NewSettings(Parameters):
     paragraphs = ("settings",)
 
     settings: dict[str, Any] = Field(
@@ -93,6 +97,23 @@ class RoomChange(RoomAction):
         if not all(map(_is_plain, [*given, *given.values()])):
             raise ValueError("should hold only numbers, flags, lines of text and lists of numbers")
         return {key: _as_fraction(key, value) for key, value in given.items()}
+
+
+class RoomChange(NewSettings, RoomAction):
+    pass
+
+
+class RoomPreview(NewSettings, OneRoom):
+    settings: dict[str, Any] = Field(
+        {}, description="As for set-room. Without it, this shows what reset-room would do."
+    )
+    drop: Text = Field("", description="The overrides to drop, with commas. All, if absent.")
+
+    @model_validator(mode="after")
+    def _says_one_thing(self) -> Self:
+        if {"settings", "drop"} <= self.model_fields_set:
+            raise ValueError("give either settings or drop")
+        return self
 
 
 class RoomReset(RoomAction):

@@ -14,27 +14,29 @@ from jiule.v1 import operator_pb2 as pb
 async def add(connection: Connection, action: pb.OperatorAction) -> int:
     action_id: int = await connection.fetchval(
         """INSERT INTO jiule_gateway.operator_actions (operator, action, subject, detail, reason,
-                                                       outcome)
-           VALUES ($1, $2, $3, $4, $5, nullif($6, '')) RETURNING id""",
+                                                       outcome, problem)
+           VALUES ($1, $2, $3, $4, $5, nullif($6, ''), nullif($7, '')) RETURNING id""",
         action.operator,
         action.action,
         action.subject,
         action.detail,
         action.reason,
         action.outcome,
+        action.problem,
     )
     return action_id
 
 
 async def end(connection: Connection, action: pb.OperatorAction) -> None:
-    query = "UPDATE jiule_gateway.operator_actions SET subject = $2, outcome = $3 WHERE id = $1"
-    await connection.execute(query, action.id, action.subject, action.outcome)
+    query = """UPDATE jiule_gateway.operator_actions
+               SET subject = $2, outcome = $3, problem = nullif($4, '') WHERE id = $1"""
+    await connection.execute(query, action.id, action.subject, action.outcome, action.problem)
 
 
 async def page(connection: Connection, asked: ActionSearch) -> pb.OperatorActionList:
     days = asked.range()
     rows = await connection.fetch(
-        f"""SELECT id, operator, action, subject, detail, reason, outcome, {CREATED_AT_MS}
+        f"""SELECT id, operator, action, subject, detail, reason, outcome, problem, {CREATED_AT_MS}
             FROM jiule_gateway.operator_actions
             WHERE id < $1 AND ($3 = '' OR operator = $3) AND ($4 = '' OR subject = $4)
               AND ($5 = '' OR action = $5) AND ($6 = 'any' OR split_part(outcome, ':', 1) = $6)
@@ -54,6 +56,26 @@ async def page(connection: Connection, asked: ActionSearch) -> pb.OperatorAction
         actions=[pb.OperatorAction(**row) for row in rows],
         next=rows[-1]["id"] if len(rows) == asked.limit else 0,
     )
+
+
+async def on_account(
+    connection: Connection, player_id: str, before: int, limit: int, within: range
+) -> list[pb.OperatorAction]:
+    """What staff have done to a player's account, apart from notes and transfers."""
+    rows = await connection.fetch(
+        f"""SELECT * FROM (
+                SELECT id, operator, action, subject, detail, reason, outcome, {CREATED_AT_MS}
+                FROM jiule_gateway.operator_actions
+                WHERE subject = $1 AND id < $2 AND coalesce(outcome, '') IN ('', 'done')
+                  AND action ~ '^(suspend|reinstate|erase|reset-name|password-link)') AS done
+            WHERE created_at_ms >= $4 AND created_at_ms < $5 ORDER BY id DESC LIMIT $3""",
+        player_id,
+        before or NEWEST,
+        limit,
+        within.start,
+        within.stop,
+    )
+    return [pb.OperatorAction(**row) for row in rows]
 
 
 async def reasons(connection: Connection, keys: Collection[str]) -> dict[tuple[str, str], str]:

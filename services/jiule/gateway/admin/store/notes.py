@@ -20,13 +20,18 @@ async def add(connection: Connection, player_id: str, operator: str, text: str) 
     return bool(added)
 
 
-async def page(connection: Connection, player_id: str, before: int, limit: int) -> pb.NoteList:
+async def page(
+    connection: Connection, player_id: str, before: int, limit: int, within: range = range(NEWEST)
+) -> pb.NoteList:
     rows = await connection.fetch(
-        f"""SELECT id, operator, text, {CREATED_AT_MS} FROM jiule_gateway.notes
-            WHERE player_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3""",
+        f"""SELECT * FROM (SELECT id, operator, text, {CREATED_AT_MS} FROM jiule_gateway.notes
+                           WHERE player_id = $1 AND id < $2) AS notes
+            WHERE created_at_ms >= $4 AND created_at_ms < $5 ORDER BY id DESC LIMIT $3""",
         player_id,
         before or NEWEST,
         limit,
+        within.start,
+        within.stop,
     )
     return pb.NoteList(
         notes=[pb.Note(**row) for row in rows], next=rows[-1]["id"] if len(rows) == limit else 0

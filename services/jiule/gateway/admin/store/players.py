@@ -53,7 +53,7 @@ async def lock(connection: Connection, player_id: str) -> pb.Profile:
     await add_absent(connection, player_id)
     query = f"{PROFILES} WHERE id = $1 FOR NO KEY UPDATE OF players"
     if (row := await connection.fetchrow(query, player_id)) is None:
-        raise NotFound("there is no such player")
+        raise NotFound("there is no such player", code="no_such_player")
     return profile_of(row)
 
 

@@ -26,6 +26,7 @@ _WALKED: Final = 3000
 _MOST_PIECES: Final = 12
 _BUILDING_SECONDS: Final = 6 * 3600
 _PLAIN: Final = "jiule_gateway.plain(name, username)"
+_KINDS: Final = {"suspended": "suspended", "erased": "erased", "bots": "id > 'bot_' AND id < 'bou'"}
 _BEGINS: Final = "name >= $1 AND name < $1 || U&'\\+10FFFF'"
 
 
@@ -55,6 +56,36 @@ async def find(connection: Connection, query: str, cursor: str, limit: int) -> p
     )
 
 
+async def find_among(
+    connection: Connection, only: str, query: str, after_id: str, limit: int
+) -> pb.ProfileList:
+    """By id. Each of these kinds of player has an index, and is a small part of them all."""
+    exact = [row["id"] for row in await _exact(connection, query)]
+    rows = await connection.fetch(
+        f"""{PROFILES} WHERE {_KINDS[only]} AND id > $1
+            AND (id = ANY($2::text[]) OR {_PLAIN} ~ $3) ORDER BY id LIMIT $4""",
+        after_id,
+        exact,
+        _pattern_of(query),
+        limit,
+    )
+    cursor = rows[-1]["id"] if len(rows) == limit else ""
+    return pb.ProfileList(profiles=map(profile_of, rows), cursor=cursor)
+
+
+async def matching(connection: Connection, query: str, ids: list[str]) -> set[str]:
+    """Those of the ids that a search would find."""
+    named = await connection.fetchval(
+        f"""SELECT array(SELECT id FROM jiule_gateway.players
+                         WHERE id = ANY($1::text[]) AND (SELECT {_PLAIN}) ~ $2)""",
+        ids,
+        _pattern_of(query),
+    )
+    return {query, *named, *(row["id"] for row in await _exact(connection, query))}.intersection(
+        ids
+    )
+
+
 async def _exact(connection: Connection, query: str) -> list[Record]:
     linked = await links(connection, [query, external_id(query)])
     return await connection.fetch(
@@ -69,7 +100,7 @@ async def _containing(
 ) -> list[Record]:
     """By id. A common word is met at once by walking the players, and a rare one by the index."""
     letters = list(map(_cases_of, unicodedata.normalize("NFKC", query)))
-    pattern = "".join(f"({'|'.join(map(re.escape, cases))})" for cases in letters)
+    pattern = _pattern_of(query)
     matches = f"""id > $2 AND NOT ({_BEGINS}) AND {_PLAIN} ~ $3"""
     ids: list[str] = await connection.fetchval(
         f"""SELECT array(SELECT id FROM (SELECT * FROM jiule_gateway.players WHERE id > $2
@@ -99,6 +130,11 @@ async def _containing(
             *pieces,
         )
     return await connection.fetch(f"{PROFILES} WHERE id = ANY($1::text[]) ORDER BY id", ids)
+
+
+def _pattern_of(query: str) -> str:
+    letters = map(_cases_of, unicodedata.normalize("NFKC", query))
+    return "".join(f"({'|'.join(map(re.escape, cases))})" for cases in letters)
 
 
 def _cases_of(letter: str) -> list[str]:

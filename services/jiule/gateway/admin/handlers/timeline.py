@@ -1,0 +1,83 @@
+"""Merges all that the wallet and the gateway know of one player into one list."""
+
+import heapq
+from collections.abc import Iterable
+from typing import Final, NamedTuple
+
+from jiule.gateway.admin import store
+from jiule.gateway.admin.credentials import Caller
+from jiule.gateway.admin.parameters.players import TimelinePage
+from jiule.gateway.peers import Peers
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.postgres.paging import read_cursor
+from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.wire import optional_field
+from jiule.v1 import lookups_pb2
+from jiule.v1.operator_pb2 import Timeline
+
+_SECONDS: Final = 10
+_SOURCES: Final = "round", "transfer", "note", "action"
+
+
+class _Found(NamedTuple):
+    id: int
+    event: Timeline.Event
+
+
+class Timelines:
+    def __init__(self, database: Database, peers: Peers) -> None:
+        self._database = database
+        self._peers = peers
+
+    async def timeline(self, _: Caller, asked: TimelinePage) -> Timeline:
+        """The cursor has a place in each source, so no clock can make a page skip anything."""
+        places = read_cursor(asked.cursor or "0~0~0~0", "~".join(["([0-9]{1,18})"] * len(_SOURCES)))
+        before = dict(zip(_SOURCES, map(int, places), strict=True))
+        within, limit = asked.within(), asked.limit
+        request = lookups_pb2.ListPlayRequest(
+            player_id=asked.player_id,
+            from_ms=within.start,
+            to_ms=within.stop,
+            table_id=asked.table_id,
+            round=asked.round,
+            before_round_id=before["round"],
+            before_transfer_id=before["transfer"],
+            limit=limit,
+        )
+        play = await call(self._peers.lookups.ListPlay, request, _SECONDS)
+        notes, actions = [], []
+        async with self._database.transaction(_SECONDS, snapshot=True) as connection:
+            await store.actions.annotate(connection, play.transfers)
+            if not (asked.table_id or asked.round):
+                of_player = connection, asked.player_id
+                notes = [*(await store.notes.page(*of_player, before["note"], limit, within)).notes]
+                actions = await store.actions.on_account(
+                    *of_player, before["action"], limit, within
+                )
+        rounds = zip(play.round_ids, play.rounds, strict=True)
+        found = _merged(
+            (_Found(id, Timeline.Event(at_ms=one.closes_at_ms, round=one)) for id, one in rounds),
+            (
+                _Found(
+                    one.entry.transfer_id,
+                    Timeline.Event(at_ms=one.entry.created_at_ms, transfer=one),
+                )
+                for one in play.transfers
+            ),
+            (_Found(one.id, Timeline.Event(at_ms=one.created_at_ms, note=one)) for one in notes),
+            (
+                _Found(one.id, Timeline.Event(at_ms=one.created_at_ms, action=one))
+                for one in actions
+            ),
+        )[:limit]
+        before |= {str(one.event.WhichOneof("what")): one.id for one in found}
+        return Timeline(
+            events=sorted((one.event for one in found), key=lambda one: -one.at_ms),
+            cursor="~".join(map(str, before.values())) if len(found) == limit else "",
+            archived_until_ms=optional_field(play, "archived_until_ms"),
+            carried_forward=optional_field(play, "carried_forward"),
+        )
+
+
+def _merged(*sources: Iterable[_Found]) -> list[_Found]:
+    return list(heapq.merge(*sources, key=lambda one: -one.event.at_ms))

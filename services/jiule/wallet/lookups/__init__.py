@@ -1,0 +1,1 @@
+"""What the console's screens ask of the wallet. It only reads."""

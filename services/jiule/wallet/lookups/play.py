@@ -1,0 +1,125 @@
+"""The SQL of one player's rounds and transfers, for their timeline."""
+
+from typing import Final
+
+from asyncpg import Record
+
+from jiule.rules.areas import AreaResult
+from jiule.runtime.postgres.database import Connection
+from jiule.runtime.postgres.paging import NEWEST, page_size
+from jiule.runtime.rpc.wire import results_to_wire
+from jiule.v1 import lookups_pb2 as pb
+from jiule.wallet.store import packs
+from jiule.wallet.store.account_pages import balances_after
+from jiule.wallet.store.feed import line_of
+from jiule.wallet.store.history import RESULTS, settled_of
+from jiule.wallet.store.reports import judged_of
+
+_MOST_BETS: Final = 200
+
+
+async def page(connection: Connection, request: pb.ListPlayRequest) -> pb.ListPlayResponse:
+    player_id, limit = request.player_id, page_size(request.limit)
+    rounds = {row["id"]: _round_of(row) for row in await _rounds(connection, request, limit)}
+    await _add_bets_and_results(connection, player_id, rounds)
+    query = "SELECT id, round_id FROM jiule_wallet.transfers WHERE round_id = ANY($1::bigint[])"
+    paid = {row[0]: rounds[row[1]].result for row in await connection.fetch(query, list(rounds))}
+    lines = {}
+    if not (request.table_id or request.round):
+        # Or a player with few transfers would have their whole ledger read for each page.
+        oldest = min(paid, default=0) if len(rounds) == limit else 0
+        rows = await _transfers(connection, request, oldest, limit)
+        lines = {row["transfer_id"]: line_of(row) for row in rows}
+    for transfer_id, balance in await balances_after(connection, player_id, [*paid, *lines]):
+        holder = paid[transfer_id] if transfer_id in paid else lines[transfer_id].entry
+        holder.balance_after = balance
+    return pb.ListPlayResponse(
+        rounds=rounds.values(),
+        round_ids=rounds,
+        transfers=lines.values(),
+        archived_until_ms=(await packs.horizon(connection)).booked_at_ms or None,
+        carried_forward=await packs.checkpoint(connection, player_id),
+    )
+
+
+def _round_of(row: Record) -> pb.PlayedRound:
+    fields = {key: row[key] for key in ("table_id", "round", "closes_at_ms", "banked")}
+    return pb.PlayedRound(results=results_to_wire(map(AreaResult, row["results"] or ())), **fields)
+
+
+async def _rounds(connection: Connection, request: pb.ListPlayRequest, limit: int) -> list[Record]:
+    """A player whose bets all came late has no row in `stakes`."""
+    sources = (
+        f"""(SELECT DISTINCT ON (round_id) found.* FROM jiule_wallet.{source}, LATERAL (
+                 SELECT id, table_id, round, closes_at_ms, results, banker_id = $1 AS banked
+                 FROM jiule_wallet.rounds
+                 WHERE id = round_id AND closes_at_ms >= $3 AND closes_at_ms < $4
+                   AND ($5 = '' OR table_id = $5) AND ($6::bigint = 0 OR round = $6) LIMIT 1
+             ) AS found
+             WHERE player_id = $1 AND round_id < $2 ORDER BY round_id DESC LIMIT $7)"""
+        for source in ("stakes", "late_bets")
+    )
+    return await connection.fetch(
+        f"{' UNION '.join(sources)} ORDER BY id DESC LIMIT $7",
+        request.player_id,
+        request.before_round_id or NEWEST,
+        request.from_ms,
+        request.to_ms,
+        request.table_id,
+        request.round,
+        limit,
+    )
+
+
+async def _add_bets_and_results(
+    connection: Connection, player_id: str, rounds: dict[int, pb.PlayedRound]
+) -> None:
+    query = f"{RESULTS} AND player_id = $1 AND round_id = ANY($2::bigint[])"
+    for row in await connection.fetch(query, player_id, list(rounds)):
+        rounds[row["round_id"]].result.CopyFrom(settled_of(row))
+    # A late copy of a bet that has a verdict says nothing new.
+    for row in await connection.fetch(
+        """SELECT id, table_id, round, $1 AS player_id, own.* FROM jiule_wallet.rounds, LATERAL (
+               SELECT bet_id, area, amount, judged_at_ms, refusal, later_refusal, position
+               FROM jiule_wallet.bets WHERE round_id = rounds.id AND player_id = $1
+               UNION ALL
+               SELECT bet_id, area, amount, judged_at_ms, refusal, NULL, NULL
+               FROM jiule_wallet.late_bets AS late WHERE round_id = rounds.id AND player_id = $1
+                 AND NOT EXISTS (SELECT FROM jiule_wallet.bets WHERE (round_id, player_id, bet_id)
+                                 = (late.round_id, late.player_id, late.bet_id) OFFSET 0)
+               ORDER BY judged_at_ms, position LIMIT $3) AS own
+           WHERE id = ANY($2::bigint[])""",
+        player_id,
+        list(rounds),
+        _MOST_BETS + 1,
+    ):
+        if len((round := rounds[row["id"]]).bets) < _MOST_BETS:
+            round.bets.append(judged_of(row))
+        else:
+            round.more_bets = True
+
+
+async def _transfers(
+    connection: Connection, request: pb.ListPlayRequest, after_id: int, limit: int
+) -> list[Record]:
+    return await connection.fetch(
+        """SELECT page.*, NULL AS table_id, NULL AS round, NULL AS position,
+                  coalesce(orders.operator, released.operator) AS operator,
+                  coalesce(orders.key, released.key) AS operator_key
+           FROM (SELECT entries.*, found.* FROM jiule_wallet.entries, LATERAL (
+                     SELECT key, kind, created_at_ms FROM jiule_wallet.transfers
+                     WHERE id = transfer_id AND round_id IS NULL
+                       AND created_at_ms >= $4 AND created_at_ms < $5 LIMIT 1) AS found
+                 WHERE account_id = $1 AND transfer_id < $2 AND transfer_id > $3
+                 ORDER BY transfer_id DESC LIMIT $6) AS page
+           LEFT JOIN jiule_wallet.orders ON ledger_key = page.key
+           LEFT JOIN jiule_wallet.operator_transfers AS released
+                ON starts_with(page.key, 'operator:') AND released.key = substr(page.key, 10)
+           ORDER BY transfer_id DESC""",
+        request.player_id,
+        request.before_transfer_id or NEWEST,
+        after_id,
+        request.from_ms,
+        request.to_ms,
+        limit,
+    )
