@@ -6,12 +6,19 @@ export default defineConfig(({ mode }) => ({
   root: mode === "test" ? "." : `src/${mode}`,
   base: "./",
   plugins: mode === "verifier" ? [viteSingleFile()] : [],
+  // The console is React and the others are Preact. What is in shared/ is built for both.
+  oxc: { jsx: { importSource: mode === "console" ? "react" : "preact" } },
   build: {
     outDir: `../../../services/jiule/gateway/page/${mode}`,
     emptyOutDir: true,
     target: ["safari15.4", "chrome100", "firefox100"],
+    chunkSizeWarningLimit: mode === "console" ? 2500 : 500,
     modulePreload: { polyfill: false },
-    rolldownOptions: mode === "verifier" ? { input: "src/verifier/verify.html" } : {},
+    rolldownOptions: {
+      input: mode === "verifier" ? "src/verifier/verify.html" : undefined,
+      // React's libraries all begin with "use client", which means nothing in a browser.
+      checks: { moduleLevelDirective: false },
+    },
   },
   // tests/web/test_histories.py starts a stack, and runs the tests that need one.
   test: { include: [process.env.JIULE_STACK ? "test/*.stack.ts" : "test/*.test.ts"] },

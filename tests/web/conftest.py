@@ -8,7 +8,7 @@ DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 # A name other than localhost makes the page an insecure context, as on a LAN.
 FLAGS = ["--host-resolver-rules=MAP table.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=12_000)
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +48,10 @@ async def visit(browser):
 
 @pytest.fixture(scope="session")
 def look():
-    """Saves a screenshot to test-results/, and checks the page with axe."""
+    """Saves a screenshot to test-results/, and checks the page with axe.
+
+    The console is held to even its mildest rules.
+    """
     axe = (ROOT / "web/node_modules/axe-core/axe.min.js").read_text()
 
     async def check(page, name, audit=True):
@@ -59,7 +62,8 @@ def look():
         if audit:
             await page.evaluate(axe)
             found = (await page.evaluate("axe.run({resultTypes: ['violations']})"))["violations"]
-            serious = [one for one in found if one["impact"] in ("serious", "critical")]
-            assert [(one["id"], one["nodes"][0]["html"]) for one in serious] == [], name
+            if not name.startswith("console"):
+                found = [one for one in found if one["impact"] in ("serious", "critical")]
+            assert [(one["id"], one["nodes"][0]["html"]) for one in found] == [], name
 
     return check

@@ -60,13 +60,13 @@ async def sign_in(site, visit, login):
 async def test_staff_get_the_scope_of_their_group_until_they_are_removed(site, visit):
     for login, scope in (("li+care", "support"), ("wu+care+finance", "all")):
         page = await sign_in(site, visit, login)
-        await expect(page.get_by_role("heading", level=1)).to_have_text("All tables are healthy")
+        await expect(page.get_by_role("heading", level=1)).to_have_text("Overview")
         token = await page.evaluate("sessionStorage.token")
         _, who = await look(site, "whoami", token)
         assert (who["name"], who["scope"]) == (f"sso:{login[:2]}@corp.test", scope)
     await do(site, "transfers", token=token, key="k", subject="u", amount=900)
     await do(site, f"operators/{who['name']}/remove")
-    await expect(page.get_by_text("That token was refused")).to_be_visible()
+    await expect(page.get_by_text("That token was removed")).to_be_visible()
 
     # Another person who comes with the same address must not be taken for the first.
     page = await sign_in(site, visit, "li+finance")

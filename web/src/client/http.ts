@@ -25,17 +25,24 @@ export interface RequestOptions {
   token?: string;
   /** How long to wait for the answer to begin. 15 if absent. */
   seconds?: number;
+  headers?: Record<string, string>;
+  /** Stops the request, and the reading of its answer. */
+  signal?: AbortSignal;
 }
 
 /** Returns the response if it is a success, and throws a `Problem` otherwise. */
 export async function send(url: string, options: RequestOptions = {}): Promise<Response> {
   const abort = new AbortController();
   const timer = setTimeout(() => abort.abort(), 1000 * (options.seconds ?? 15));
+  options.signal?.addEventListener("abort", () => abort.abort());
   let response: Response;
   try {
     response = await fetch(url, {
       method: options.method ?? (options.body ? "POST" : "GET"),
-      headers: options.token ? { Authorization: `Bearer ${options.token}` } : {},
+      headers: {
+        ...options.headers,
+        ...(options.token && { Authorization: `Bearer ${options.token}` }),
+      },
       body: options.body ? JSON.stringify(options.body) : undefined,
       signal: abort.signal,
     });

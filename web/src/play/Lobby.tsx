@@ -3,7 +3,6 @@ import type { RoomSummary } from "../gen/jiule/v1/play_pb";
 import { Card } from "../shared/Card";
 import { LanguageSwitch } from "../shared/LanguageSwitch";
 import { t, unrounded } from "../shared/language";
-import { useLoaded } from "../shared/useLoaded";
 import { tableName, tableStatus } from "../shared/words";
 import { Icon, IconButton } from "./Icon";
 import { Name } from "./Name";
@@ -21,6 +20,7 @@ import { own } from "./state/link";
 import { listRooms } from "./state/rooms";
 import { show } from "./state/screen";
 import { embedded } from "./state/session";
+import { useLoaded } from "./useLoaded";
 
 export function Lobby() {
   const isOffline = own.status.value === "offline";

@@ -24,7 +24,7 @@ function spoken(card: string): string {
 export function Card({ card }: { card?: string }) {
   if (!card) {
     return (
-      <svg key="back" class="card back" viewBox="0 0 50 70" aria-hidden="true">
+      <svg key="back" className="card back" viewBox="0 0 50 70" aria-hidden="true">
         <rect width="50" height="70" rx="5" fill="#fdfaf1" />
         <rect x="3" y="3" width="44" height="64" rx="3" fill="#9b1c22" />
         <g fill="none" stroke="#e8c068">
@@ -38,7 +38,7 @@ export function Card({ card }: { card?: string }) {
   }
   const suit = SUITS[card.slice(-1)];
   return (
-    <svg key="face" class="card face" viewBox="0 0 50 70" role="img" aria-label={spoken(card)}>
+    <svg key="face" className="card face" viewBox="0 0 50 70" role="img" aria-label={spoken(card)}>
       <rect width="50" height="70" rx="5" fill="#fdfaf1" />
       <g fill={/[HD]$/.test(card) ? "#c3222b" : "#1a1d24"}>
         <text x="4" y="29">

@@ -17,7 +17,7 @@ export const verdictName = (verdict: Verdict) =>
 function Line({ held, text }: { held?: boolean; text: string }) {
   const [kind, mark] = held ? ["good", "✓"] : held === false ? ["bad", "✗"] : ["unknown", "?"];
   return (
-    <li class={kind}>
+    <li className={kind}>
       <b>{mark}</b>
       {held === false ? t("未通过：", "Failed: ") + text : text}
     </li>
@@ -39,7 +39,7 @@ export function Checks({ finding, chains }: { finding: Finding; chains: Chain[] 
     return <Line key={check} held={held} text={text} />;
   });
   return (
-    <ul class="checks">
+    <ul className="checks">
       {lines}
       {proof && outcomes.seen === undefined && (
         <Line
@@ -76,7 +76,7 @@ export function Digests({ proof }: { proof: Proof }) {
   return (
     <details>
       <summary>{t("详细数据", "The numbers")}</summary>
-      <dl class="digests">
+      <dl className="digests">
         <dt>{t("承诺", "Commitment")}</dt>
         <dd>{proof.commitment}</dd>
         <dt>{t("封存", "Seal")}</dt>

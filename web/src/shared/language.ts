@@ -1,4 +1,4 @@
-import { effect } from "@preact/signals";
+import { effect } from "@preact/signals-core";
 import { stored } from "./stored";
 
 const preferred = navigator.languages.find((tag) => /^(zh|en)/i.test(tag)) ?? "zh";

@@ -1,4 +1,4 @@
-import { effect, type Signal, signal } from "@preact/signals";
+import { effect, type Signal, signal } from "@preact/signals-core";
 
 /**
  * A signal that outlives the page. In `localStorage` it follows other tabs, and in `sessionStorage`

@@ -3,13 +3,13 @@
 import { useState } from "preact/hooks";
 import { amountIn } from "../../shared/amounts";
 import { exact, t, unrounded } from "../../shared/language";
-import { useLoaded } from "../../shared/useLoaded";
 import { breakText, leeway, loadLimits } from "../state/limits";
 import { own } from "../state/link";
 import { show } from "../state/screen";
 import { shownBalance } from "../state/table";
 import { isStray } from "../state/taps";
 import { Queue } from "../table/Bank";
+import { useLoaded } from "../useLoaded";
 import { Panel } from "./Panel";
 
 export function Banking() {

@@ -2,12 +2,12 @@
 
 import type { ComponentChildren } from "preact";
 import { exact, t, when } from "../../shared/language";
-import { useLoaded } from "../../shared/useLoaded";
 import { canTopUp, loadOffer, type Offer, offer, owned } from "../state/coins";
 import { config } from "../state/config";
 import { own } from "../state/link";
 import { say, show } from "../state/screen";
 import { asPlayer } from "../state/session";
+import { useLoaded } from "../useLoaded";
 import { Form } from "./Form";
 import { Failure, Panel } from "./Panel";
 

@@ -2,7 +2,6 @@
 
 import { useState } from "preact/hooks";
 import { coins, exact, signed, t, tone } from "../../shared/language";
-import { useLoaded } from "../../shared/useLoaded";
 import { Avatar } from "../art/Avatar";
 import { Name } from "../Name";
 import { config } from "../state/config";
@@ -11,6 +10,7 @@ import { own } from "../state/link";
 import { show } from "../state/screen";
 import { concealed, shownRounds } from "../state/table";
 import { Queue } from "../table/Bank";
+import { useLoaded } from "../useLoaded";
 import { Ranking, Winners } from "./Leaderboards";
 import { Looks } from "./Looks";
 import { Failure, Panel, Tabs } from "./Panel";

@@ -1,11 +1,11 @@
 import { evidenceOf, type Finding, verdictOf } from "../../fairness/finding";
 import { Checks, Digests, verdictName } from "../../shared/Checks";
 import { t } from "../../shared/language";
-import { useLoaded } from "../../shared/useLoaded";
 import { base, nameOfTable } from "../state/config";
 import { alarms, chains, dismissAlarms, witness } from "../state/fairness";
 import { own } from "../state/link";
 import { show } from "../state/screen";
+import { useLoaded } from "../useLoaded";
 import { Failure, Panel } from "./Panel";
 
 /** With round 0, no round has been dealt yet. */

@@ -3,13 +3,13 @@ import { useState } from "preact/hooks";
 import type { Settled } from "../../gen/jiule/v1/game_pb";
 import { EntryListSchema, ResultListSchema } from "../../gen/jiule/v1/play_pb";
 import { coins, exact, signed, t, tone, when } from "../../shared/language";
-import { type Page, usePages } from "../../shared/useLoaded";
 import { areaName, entryKind } from "../../shared/words";
 import { nameOfTable } from "../state/config";
 import { own } from "../state/link";
 import { show } from "../state/screen";
 import { readOwn } from "../state/session";
 import { revealed } from "../state/table";
+import { type Page, usePages } from "../useLoaded";
 import { Failure, Panel, Tabs } from "./Panel";
 import { Replay } from "./Replay";
 

@@ -2,12 +2,12 @@ import { useRef, useState } from "preact/hooks";
 import { LeaderboardSchema } from "../../gen/jiule/v1/crowd_pb";
 import type { Room, Winner } from "../../gen/jiule/v1/game_pb";
 import { signed, t } from "../../shared/language";
-import { useLoaded } from "../../shared/useLoaded";
 import { tableName } from "../../shared/words";
 import { Avatar } from "../art/Avatar";
 import { Name } from "../Name";
 import { readPublic } from "../state/session";
 import { concealed } from "../state/table";
+import { useLoaded } from "../useLoaded";
 import { Failure, Panel, Tabs } from "./Panel";
 
 const REFRESH_MS = 15_000;

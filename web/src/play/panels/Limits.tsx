@@ -5,8 +5,8 @@ import { Problem } from "../../client/http";
 import type { OwnLimits } from "../../gen/jiule/v1/game_pb";
 import { amountIn } from "../../shared/amounts";
 import { exact, lengthOf, moment, signed, t } from "../../shared/language";
-import { useLoaded } from "../../shared/useLoaded";
 import { limits, loadLimits } from "../state/limits";
+import { useLoaded } from "../useLoaded";
 import { Form } from "./Form";
 import { Failure, Panel } from "./Panel";
 

@@ -3,10 +3,10 @@
 import { useState } from "preact/hooks";
 import { MeSchema } from "../../gen/jiule/v1/play_pb";
 import { t } from "../../shared/language";
-import { useLoaded } from "../../shared/useLoaded";
 import { AVATARS, avatarName, avatarOf, Zodiac } from "../art/Avatar";
 import { own } from "../state/link";
 import { asPlayer, readOwn } from "../state/session";
+import { useLoaded } from "../useLoaded";
 import { Failure, Panel } from "./Panel";
 
 type Change = { avatar?: number; anonymous?: boolean };

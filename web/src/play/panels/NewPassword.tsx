@@ -3,9 +3,9 @@
 import { request } from "../../client/http";
 import { LanguageSwitch } from "../../shared/LanguageSwitch";
 import { t } from "../../shared/language";
-import { useLoaded } from "../../shared/useLoaded";
 import { base } from "../state/config";
 import { begin, session } from "../state/session";
+import { useLoaded } from "../useLoaded";
 import { Form, Password, Username } from "./Form";
 import { Failure } from "./Panel";
 

@@ -7,7 +7,6 @@ import { type RoundRecord, Seat } from "../../gen/jiule/v1/game_pb";
 import { ResultListSchema, RoundListSchema } from "../../gen/jiule/v1/play_pb";
 import { verdictName } from "../../shared/Checks";
 import { t, when } from "../../shared/language";
-import { useLoaded } from "../../shared/useLoaded";
 import { seatName } from "../../shared/words";
 import { Name } from "../Name";
 import { nameOfTable } from "../state/config";
@@ -18,6 +17,7 @@ import { readOwn, readPublic } from "../state/session";
 import { animate, LAST_STAGE, REVEAL_MS } from "../state/table";
 import { Deck, HandAt } from "../table/Deal";
 import { Breakdown } from "../table/Result";
+import { useLoaded } from "../useLoaded";
 import { Fairness } from "./Fairness";
 import { Failure, Panel } from "./Panel";
 

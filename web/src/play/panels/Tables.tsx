@@ -1,11 +1,11 @@
 import type { Room } from "../../gen/jiule/v1/game_pb";
 import { TableSummaryListSchema } from "../../gen/jiule/v1/play_pb";
 import { t } from "../../shared/language";
-import { usePages } from "../../shared/useLoaded";
 import { tableName, tableStatus } from "../../shared/words";
 import { Name } from "../Name";
 import { show } from "../state/screen";
 import { readPublic } from "../state/session";
+import { usePages } from "../useLoaded";
 import { Failure, Panel } from "./Panel";
 
 /** The tables of one room, a page at a time. */

@@ -1,12 +1,21 @@
 /** Keeps the address on the screen that is shown, and the browser's history in working order. */
 
-import { routeNow } from "../../shared/route";
-
 const UNDO_WITHIN_MS = 500;
 
 /** Each entry of the history holds its own number, so that any step can be undone. */
 let position: number = history.state?.position ?? 0;
 let undoing: { done(): void; timer: ReturnType<typeof setTimeout> } | undefined;
+
+/** The parts of the address after "#/". */
+const routeNow = () => location.hash.split("/").slice(1).map(unescaped);
+
+function unescaped(part: string): string {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    return part;
+  }
+}
 
 const hashOf = (tableId: string) => (tableId ? `#/table/${tableId}` : "#/");
 

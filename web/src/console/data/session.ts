@@ -1,0 +1,66 @@
+/** Who is signed in, and what they may do. */
+
+import { effect, signal } from "@preact/signals-core";
+import { QueryClient } from "@tanstack/react-query";
+import { createContext, useContext } from "react";
+import type { Operator } from "../../gen/jiule/v1/staff_pb";
+
+// A request fails at once without a network, so that the screen can say that it is out of date.
+export const queries = new QueryClient({
+  defaultOptions: {
+    queries: { retry: false, networkMode: "always", refetchOnReconnect: true, gcTime: 60_000 },
+    mutations: { networkMode: "always" },
+  },
+});
+
+/** It is kept for this tab only. */
+export const token = signal(sessionStorage.getItem("token") ?? "");
+/** The code of the problem that ended the last session, or kept one from beginning. */
+export const turnedAway = signal("");
+
+/** `jiule up` and the company's sign-in both send the browser here with a word after the "#". */
+function takeFromLink(): void {
+  const [, what, value] = /^#(token|refused)=(\w+)/.exec(location.hash) ?? [];
+  if (!what) return;
+  history.replaceState(null, "", `#${sessionStorage.getItem("wanted") ?? "/"}`);
+  sessionStorage.removeItem("wanted");
+  (what === "token" ? token : turnedAway).value = value;
+}
+
+takeFromLink();
+addEventListener("popstate", takeFromLink);
+
+effect(() => {
+  sessionStorage.setItem("token", token.value);
+  queries.clear();
+});
+
+export function signOut(why = ""): void {
+  turnedAway.value = why;
+  token.value = "";
+}
+
+const SCOPES = {
+  /** Tables, rooms, players and rounds. */
+  look: ["all", "read", "support"],
+  /** Totals, exports, reports, staff and the log. */
+  readBooks: ["all", "read"],
+  care: ["all", "support"],
+  credit: ["all", "support", "transfers"],
+  debit: ["all", "transfers"],
+  administer: ["all"],
+};
+
+export type Power = keyof typeof SCOPES;
+
+export const Me = createContext<Operator | undefined>(undefined);
+
+export function useMe() {
+  const me = useContext(Me) as Operator;
+  return { ...me, may: (power: Power) => SCOPES[power].includes(me.scope) };
+}
+
+/** `crypto.randomUUID` is missing on plain HTTP. */
+export function newKey(): string {
+  return `console-${crypto.getRandomValues(new BigUint64Array(2)).join("-")}`;
+}

@@ -1,0 +1,131 @@
+import { Button } from "antd";
+import {
+  type Approval,
+  DecideApprovalResponseSchema,
+  ListApprovalsResponseSchema,
+} from "../../gen/jiule/v1/books_pb";
+import { t } from "../../shared/language";
+import { post, useRead } from "../data/api";
+import { useFilters } from "../data/filters";
+import { useMe } from "../data/session";
+import { begin } from "../parts/Dialog";
+import { ChoiceFilter, choicesOf } from "../parts/filters";
+import { columnsOf, Grid, Pager } from "../parts/Grid";
+import { Loaded } from "../parts/Loaded";
+import { PlayerLink } from "../parts/links";
+import { Screen, Section } from "../parts/Screen";
+import { Mark, When } from "../parts/values";
+import { moveName } from "./attempts";
+
+const states = (): Record<string, string> => ({
+  waiting: t("待审批", "Waiting"),
+  approved: t("已批准", "Approved"),
+  rejected: t("已驳回", "Rejected"),
+  any: t("全部", "All"),
+});
+
+export function Approvals() {
+  const me = useMe();
+  const [{ state, page }] = useFilters();
+  const reading = useRead(
+    ListApprovalsResponseSchema,
+    "approvals",
+    { state, before: page, limit: 50 },
+    { seconds: 3 },
+  );
+  const { text, prose, net } = columnsOf<Approval>();
+  const title = me.may("readBooks")
+    ? t("需要第二个人批准的转账", "Transfers that need a second operator")
+    : t("我申请的转账", "Those that you asked for");
+  const filter = (
+    <ChoiceFilter
+      name="state"
+      label={t("状态", "State")}
+      usual="waiting"
+      choices={choicesOf(states())}
+    />
+  );
+  return (
+    <Screen title={t("审批", "Approvals")}>
+      <Section title={title} actions={filter}>
+        <Loaded reading={reading}>
+          {({ approvals, next }) => (
+            <>
+              <Grid
+                label={title}
+                rows={approvals}
+                keyOf={(one) => one.id}
+                columns={[
+                  text(t("申请时间", "Asked at"), (one) => <When at={one.askedAtMs} />),
+                  text(t("申请人", "Asked by"), (one) => one.operator),
+                  text(t("玩家", "Player"), (one) => <PlayerLink id={one.playerId} />),
+                  net(t("金额", "Amount"), (one) => one.amount),
+                  prose(t("原因", "Reason"), (one) => <bdi>{one.reason}</bdi>),
+                  text(t("状态", "State"), (one) => <Standing approval={one} />),
+                ]}
+              />
+              <Pager next={next} />
+            </>
+          )}
+        </Loaded>
+      </Section>
+    </Screen>
+  );
+}
+
+function Standing({ approval }: { approval: Approval }) {
+  const me = useMe();
+  const { state, decidedBy, decidedAtMs } = approval;
+  const [isWaiting, isOwn] = [state === "waiting", approval.operator === me.name];
+  const decide = (verb: string, label: string, done: string) => () =>
+    begin({
+      title: label,
+      confirm: label,
+      done,
+      danger: verb === "reject",
+      intro: (
+        <>
+          <PlayerLink id={approval.playerId} />
+          {t("：", ": ")}
+          <b>{moveName(approval.takeAll ? undefined : approval.amount)}</b>
+          {t(`，由 ${approval.operator} 申请`, `, asked for by ${approval.operator}`)}
+        </>
+      ),
+      run: ({ reason }) =>
+        post(DecideApprovalResponseSchema, `approvals/${approval.id}/${verb}`, { reason }),
+    });
+  const [approve, reject] = [
+    t("批准", "Approve"),
+    isOwn ? t("撤回", "Take back") : t("驳回", "Reject"),
+  ];
+  return (
+    <div className="row">
+      <Mark tone={isWaiting ? "warn" : state === "approved" ? "good" : "plain"}>
+        {states()[state]}
+      </Mark>
+      {decidedBy}
+      {!isWaiting && <When at={decidedAtMs} />}
+      {isWaiting && !isOwn && me.may("administer") && (
+        <Button
+          size="small"
+          type="primary"
+          onClick={decide(
+            "approve",
+            approve,
+            t("已批准，金币已转移", "Approved. The coins have moved"),
+          )}
+        >
+          {approve}
+        </Button>
+      )}
+      {isWaiting && (me.may("administer") || (isOwn && me.may("credit"))) && (
+        <Button
+          size="small"
+          onClick={decide("reject", reject, t("已取消，金币没有转移", "Cancelled. No coins moved"))}
+        >
+          {reject}
+        </Button>
+      )}
+    </div>
+  );
+}

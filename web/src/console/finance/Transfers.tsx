@@ -1,0 +1,96 @@
+import { Alert } from "antd";
+import {
+  GetTransferResponseSchema,
+  type ReadLedgerResponse_Line,
+} from "../../gen/jiule/v1/books_pb";
+import { ListTransfersResponseSchema } from "../../gen/jiule/v1/lookups_pb";
+import { t } from "../../shared/language";
+import { path, useRead } from "../data/api";
+import { useFilters } from "../data/filters";
+import { useMe } from "../data/session";
+import { DaysFilter, OperatorFilter, TextFilter, useDays } from "../parts/filters";
+import { columnsOf, Grid, Pager } from "../parts/Grid";
+import { Loaded } from "../parts/Loaded";
+import { PlayerLink } from "../parts/links";
+import { Screen, Section } from "../parts/Screen";
+import { Id, When } from "../parts/values";
+import { dateAndTime } from "../words/time";
+import { fateText, moveName } from "./attempts";
+import { TransferButton } from "./TransferButton";
+
+export function Transfers() {
+  const me = useMe();
+  const [{ operator, page, key = "" }] = useFilters();
+  const days = useDays();
+  const reading = useRead(ListTransfersResponseSchema, "transfers", {
+    ...days,
+    operator,
+    cursor: page,
+    limit: 50,
+  });
+  const { text, prose, net } = columnsOf<ReadLedgerResponse_Line>();
+  const title = me.may("readBooks")
+    ? t("所有人的转账", "Everybody's transfers")
+    : t("我的转账", "Your transfers");
+  return (
+    <Screen title={t("转账", "Transfers")} actions={<TransferButton />}>
+      <div className="row">
+        <DaysFilter usual={t("不限日期", "Any day")} />
+        {me.may("readBooks") && <OperatorFilter />}
+        <TextFilter name="key" label={t("按单号查找", "Find one by its key")} />
+      </div>
+      {key.trim() && <Found name={key.trim()} operator={operator} />}
+      <Section title={title}>
+        <Loaded reading={reading}>
+          {({ lines, cursor }) => (
+            <>
+              <Grid
+                label={title}
+                rows={lines}
+                keyOf={(line) => line.key}
+                columns={[
+                  text(t("时间", "Time"), (line) => (
+                    <When at={line.entry?.createdAtMs} zone={days.timeZone} />
+                  )),
+                  text(t("玩家", "Player"), (line) => <PlayerLink id={line.accountId} />),
+                  net(t("金额", "Amount"), (line) => line.entry?.amount),
+                  text(t("操作员", "Operator"), (line) => line.operator),
+                  prose(t("原因", "Reason"), (line) => <bdi>{line.reason}</bdi>),
+                  text(t("单号", "Key"), (line) => <Id of={line.operatorKey ?? line.key} short />),
+                ]}
+              />
+              <Pager next={cursor} />
+            </>
+          )}
+        </Loaded>
+      </Section>
+    </Screen>
+  );
+}
+
+function Found({ name, operator }: { name: string; operator?: string }) {
+  const reading = useRead(GetTransferResponseSchema, path`transfers/${name}`, { operator });
+  return (
+    <Loaded reading={reading}>
+      {({ transfer, approval }) => {
+        const one = transfer ?? approval;
+        const at = dateAndTime(transfer?.createdAtMs ?? approval?.askedAtMs ?? 0);
+        const fate = fateText(
+          transfer ? "made" : approval?.state === "rejected" ? "rejected" : "waiting",
+        );
+        const what = moveName(one?.amount);
+        return (
+          <Alert
+            showIcon
+            type={transfer ? "success" : "info"}
+            title={t(
+              `${one?.operator} 在 ${at} 提交过${what}：${fate}`,
+              `${one?.operator} sent ${what} at ${at}. ${fate}`,
+            )}
+            description={<PlayerLink id={one?.playerId ?? ""} />}
+          />
+        );
+      }}
+    </Loaded>
+  );
+}

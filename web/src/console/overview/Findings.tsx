@@ -1,0 +1,167 @@
+/** What needs attention, worst first. All is said to be well only when nothing does. */
+
+import { Alert } from "antd";
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+import type { GetHealthResponse_Audit } from "../../gen/jiule/v1/lookups_pb";
+import type { Health, Health_Table } from "../../gen/jiule/v1/operator_pb";
+import type { Catalog } from "../../gen/jiule/v1/rooms_pb";
+import { exact, t } from "../../shared/language";
+import { useCatalog } from "../data/rooms";
+import { PlayerLink, RoomLink, TableLink } from "../parts/links";
+import { dateAndTime } from "../words/time";
+
+type Level = "error" | "warning" | "info";
+type Finding = [level: Level, words: string, links?: ReactNode];
+
+const LEVELS: Level[] = ["error", "warning", "info"];
+const MOST_NAMED = 5;
+
+/** By a table's status, or by how its house stands. */
+const troubles = (count: string, tables: string): Record<string, [Level, string]> => ({
+  silent: ["error", t(`${count} 张牌桌没有响应`, `No answer from ${tables}`)],
+  delayed: ["error", t(`${count} 张牌桌延迟`, `Play is delayed at ${tables}`)],
+  empty: [
+    "error",
+    t(
+      `${count} 张牌桌的系统金币不足，无法坐庄`,
+      `The house has too few coins to bank at ${tables}`,
+    ),
+  ],
+  low: ["warning", t(`${count} 张牌桌的系统金币偏低`, `The house is low on coins at ${tables}`)],
+  paused: ["warning", t(`${count} 张牌桌已暂停`, `Play is paused at ${tables}`)],
+  pausing: [
+    "warning",
+    t(`${count} 张牌桌将在本局后暂停`, `Play will pause after this round at ${tables}`),
+  ],
+  maintenance: ["warning", t(`${count} 张牌桌维护中`, `Maintenance is under way at ${tables}`)],
+  retired: [
+    "warning",
+    t(`${count} 张牌桌已永久关闭，但仍在房间里`, `Play has ended for good at ${tables}`),
+  ],
+});
+
+export const isSo = (table: Health_Table, state: string) =>
+  [table.status, table.house].includes(state);
+
+function ofTables(tables: Health_Table[]): Finding[] {
+  if (!tables.length) return [["warning", t("没有开放的房间", "No room is open")]];
+  return Object.keys(troubles("", "")).flatMap((state) => {
+    const found = tables.filter((one) => isSo(one, state));
+    if (!found.length) return [];
+    const count = exact(found.length);
+    const links = (
+      <>
+        {found.slice(0, MOST_NAMED).map(({ tableId, house }) => (
+          <span key={tableId}>
+            {house === state ? <PlayerLink id={`house:${tableId}`} /> : <TableLink id={tableId} />}
+          </span>
+        ))}
+        {found.length > MOST_NAMED && (
+          <Link to={`/rooms?state=${state}`}>{t("查看全部", "See all")}</Link>
+        )}
+      </>
+    );
+    const [level, words] = troubles(count, `${count} table${found.length > 1 ? "s" : ""}`)[state];
+    return [[level, words, links] satisfies Finding];
+  });
+}
+
+function ofAudit(audit?: GetHealthResponse_Audit): Finding {
+  if (!audit)
+    return [
+      "info",
+      t("账本还没有做过定时审计", "No scheduled audit of the books has finished yet"),
+    ];
+  const [at, faults] = [dateAndTime(audit.finishedAtMs), exact(audit.faults)];
+  if (audit.faults) {
+    return [
+      "error",
+      t(
+        `${at} 的审计发现 ${faults} 处问题，详见审计服务的日志`,
+        `The audit at ${at} found faults: ${faults}. Its log lists them`,
+      ),
+    ];
+  }
+  if (audit.overdue)
+    return [
+      "warning",
+      t(`审计已逾期，上一次是 ${at}`, `The audit is overdue. The last was at ${at}`),
+    ];
+  return [
+    "info",
+    t(`上次审计：${at}，账目无误`, `The last audit, at ${at}, found the books right`),
+  ];
+}
+
+function ofBooks({ books, online }: Health): Finding[] {
+  const findings: Finding[] = [];
+  if (!online)
+    findings.push(["error", t("网关连不上数据库", "The gateway cannot reach the database")]);
+  if (!books) return [...findings, ["error", t("钱包服务没有响应", "The wallet is not answering")]];
+  if (books.waitingApprovals) {
+    const count = exact(books.waitingApprovals);
+    const link = <Link to="/approvals">{t("去审批", "See them")}</Link>;
+    findings.push([
+      "warning",
+      t(`${count} 笔转账等待审批`, `Transfers waiting for approval: ${count}`),
+      link,
+    ]);
+  }
+  return [...findings, ofAudit(books.audit)];
+}
+
+function ofRooms(catalog?: Catalog): Finding[] {
+  const findings = (catalog?.rooms ?? [])
+    .filter((room) => room.problem)
+    .map((room): Finding => ["warning", misfit(), <RoomLink key={room.id} id={room.id} />]);
+  const next = catalog?.maintenance.find((one) => one.startsAtMs > Date.now());
+  if (next) {
+    const at = dateAndTime(next.startsAtMs);
+    findings.push(["info", t(`下一次维护：${at}`, `Maintenance begins at ${at}`)]);
+  }
+  return findings;
+}
+
+export const misfit = () =>
+  t(
+    "房间的改动与配置文件冲突，没有生效",
+    "A room's changes no longer fit the settings file, and are not in force",
+  );
+
+export function Findings({ health }: { health: Health }) {
+  const catalog = useCatalog().data;
+  const aboutTables = ofTables(health.tables);
+  const findings = [...aboutTables, ...ofBooks(health), ...ofRooms(catalog)];
+  const isWell = !aboutTables.length && findings.every(([level]) => level !== "error");
+  const count = exact(health.tables.length);
+  return (
+    <section className="stack findings" aria-label={t("运行状况", "Health")}>
+      {isWell && (
+        <Alert
+          className="all-well"
+          role="status"
+          type="success"
+          showIcon
+          title={t(`全部 ${count} 张牌桌运行正常`, `All tables are running normally (${count})`)}
+        />
+      )}
+      {LEVELS.flatMap((wanted) => findings.filter(([level]) => level === wanted)).map(
+        ([level, words, links], at) => (
+          <Alert
+            key={at}
+            role={level === "error" ? "alert" : "status"}
+            type={level}
+            showIcon
+            title={
+              <div className="row">
+                {words}
+                {links}
+              </div>
+            }
+          />
+        ),
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,111 @@
+import { Alert } from "antd";
+import { Link, useParams } from "react-router";
+import { Phase, type TableState, TableStateSchema } from "../../gen/jiule/v1/game_pb";
+import { t } from "../../shared/language";
+import { phaseName } from "../../shared/words";
+import { path, useRead } from "../data/api";
+import { useNames } from "../data/rooms";
+import { Loaded } from "../parts/Loaded";
+import { Who } from "../parts/links";
+import { Figures, Screen, Section } from "../parts/Screen";
+import { Amount, Id, Net } from "../parts/values";
+import { Areas, Felt } from "../rounds/Deal";
+import { Controls, Notice } from "./Controls";
+import { StatusMark } from "./Tables";
+
+function statusOf(state: TableState): string {
+  if (state.retired) return "retired";
+  if (state.paused)
+    return (state.maintenance?.startsAtMs ?? Infinity) <= state.serverTimeMs
+      ? "maintenance"
+      : "paused";
+  if (state.delayed) return "delayed";
+  if (state.pausePending) return "pausing";
+  return state.banker ? "playing" : "no_banker";
+}
+
+export function LiveTable() {
+  const { roomId = "", tableId = "" } = useParams();
+  const name = useNames().nameOf(tableId);
+  const address = path`tables/${tableId}`;
+  const reading = useRead(TableStateSchema, address, {}, { seconds: 1 });
+  const state = reading.data;
+  const marks = (
+    <>
+      {state && !reading.failure && <StatusMark status={statusOf(state)} />}
+      <Id of={tableId} />
+    </>
+  );
+  const actions = (
+    <>
+      <Link to={path`/rooms/${roomId}`}>{t("房间设置", "Its room")}</Link>
+      <Link to={path`/rounds/${tableId}`}>{t("历史牌局", "Its rounds")}</Link>
+      {state && (
+        <Controls
+          address={address}
+          name={name}
+          paused={!!state.ownPause}
+          notice={state.ownNotice ?? ""}
+        />
+      )}
+    </>
+  );
+  return (
+    <Screen title={t(`${name} 实况`, `${name}, live`)} marks={marks} actions={actions}>
+      <Loaded reading={reading}>{(state) => <Now state={state} />}</Loaded>
+    </Screen>
+  );
+}
+
+function Now({ state }: { state: TableState }) {
+  const deal = state.deal ?? state.earlyDeal;
+  const seconds = Math.max(0, Math.ceil(Number(state.phaseEndsAtMs - state.serverTimeMs) / 1000));
+  const phase = state.phase === Phase.BETTING ? t("下注时间", "Betting") : phaseName(state.phase);
+  const resting = t(
+    "暂停来自房间、全场或维护，须在那里恢复",
+    "It rests because of its room, a pause of all rooms or maintenance. Resume it there",
+  );
+  return (
+    <>
+      {state.paused && !state.ownPause && (
+        <Alert role="status" type="warning" showIcon title={resting} />
+      )}
+      <Notice text={state.notice} />
+      <Figures
+        of={[
+          [
+            t(`第 ${state.round} 局`, `Round ${state.round}`),
+            state.paused
+              ? t("已结束", "Over")
+              : t(`${phase} ${seconds} 秒`, `${phase}, ${seconds} s`),
+          ],
+          [t("人数", "Players"), <Amount key="players" of={state.playerCount} />],
+          [t("注数", "Bets"), <Amount key="bets" of={state.betCount} />],
+          [t("庄家冻结", "The banker's cover"), <Amount key="frozen" of={state.frozen} />],
+          [t("庄家本任输赢", "The banker's result so far"), <Net key="net" of={state.bankerNet} />],
+        ]}
+      />
+      <Section title={t("牌面", "The cards")}>
+        <p>
+          {t("庄家：", "Banker: ")}
+          <Who player={state.banker} />
+        </p>
+        <Felt deal={deal} />
+        <Areas deal={deal} totals={state.totals} />
+      </Section>
+      <Section title={t("上庄队列", "The queue to bank")}>
+        {state.queue.length ? (
+          <ol>
+            {state.queue.map((one) => (
+              <li key={one.playerId}>
+                <Who player={one} />
+              </li>
+            ))}
+          </ol>
+        ) : (
+          <p className="quiet">{t("没有人排队", "Nobody is waiting")}</p>
+        )}
+      </Section>
+    </>
+  );
+}

@@ -1,0 +1,126 @@
+import { Button, DatePicker, Form, Select } from "antd";
+import type { Dayjs } from "dayjs";
+import type { Maintenance as Window } from "../../gen/jiule/v1/game_pb";
+import { DoneSchema } from "../../gen/jiule/v1/operator_pb";
+import { ChangeRoomsResponseSchema } from "../../gen/jiule/v1/rooms_pb";
+import { lengthOf, t } from "../../shared/language";
+import { post } from "../data/api";
+import { useNames } from "../data/rooms";
+import { useMe } from "../data/session";
+import { begin } from "../parts/Dialog";
+import { AmountField, TextField } from "../parts/fields";
+import { columnsOf, Grid } from "../parts/Grid";
+import { RoomLink } from "../parts/links";
+import { Section } from "../parts/Screen";
+import { When } from "../parts/values";
+import { amountOf } from "../words/amounts";
+import { dateAndTime, withZone } from "../words/time";
+
+interface Values {
+  roomId: string;
+  starts?: Dayjs;
+  minutes: string;
+  text?: string;
+}
+
+const MOST_MINUTES = 30n * 1440n;
+
+export function Maintenance({ windows, roomId = "" }: { windows: Window[]; roomId?: string }) {
+  const mayChange = useMe().may("administer");
+  const { roomChoices, nameOf } = useNames();
+  const everyRoom = t("所有房间", "Every room");
+  const schedule = () =>
+    begin<Values>({
+      title: t("安排维护", "Schedule maintenance"),
+      confirm: t("安排", "Schedule it"),
+      done: t("维护已安排", "It is scheduled"),
+      initial: { roomId, minutes: "30" },
+      fields: (
+        <>
+          <AmountField name="minutes" label={t("时长（分钟）", "Minutes")} ceiling={MOST_MINUTES} />
+          <Form.Item name="starts" label={t("开始时间", "It begins at")}>
+            <DatePicker
+              showTime
+              format="YYYY-MM-DD HH:mm"
+              needConfirm={false}
+              placeholder={t("立即", "Now")}
+            />
+          </Form.Item>
+          <Form.Item name="roomId" label={t("房间", "Room")}>
+            <Select options={[{ value: "", label: everyRoom }, ...roomChoices()]} />
+          </Form.Item>
+          <TextField
+            name="text"
+            label={t("告知玩家的话（可不填）", "What players are told, if anything")}
+            most={200}
+            optional
+          />
+        </>
+      ),
+      review: async ({ roomId, starts, minutes }) => {
+        const [where, length] = [
+          roomId ? nameOf(roomId) : everyRoom,
+          lengthOf(Number(amountOf(minutes))),
+        ];
+        const from = starts ? withZone(+starts.startOf("minute")) : t("现在", "now");
+        return (
+          <p>
+            {t(
+              `${where}从${from}起停止开局 ${length}，之后自动恢复。`,
+              `${where} rests for ${length} from ${from}, and then reopens by itself.`,
+            )}
+          </p>
+        );
+      },
+      run: ({ roomId, starts, minutes, text, reason }) =>
+        post(ChangeRoomsResponseSchema, "maintenance", {
+          reason,
+          text,
+          roomId: roomId || undefined,
+          starts: starts?.startOf("minute").format() ?? "now",
+          lasts: `${amountOf(minutes)}m`,
+        }),
+    });
+  const cancel = ({ id, startsAtMs, endsAtMs }: Window) =>
+    begin({
+      title: t("取消或提前结束维护", "Call off this maintenance"),
+      intro: `${dateAndTime(startsAtMs)} – ${dateAndTime(endsAtMs)}`,
+      confirm: t("取消维护", "Call it off"),
+      done: t("维护已取消", "It is called off"),
+      run: ({ reason }) => post(DoneSchema, `maintenance/${id}/cancel`, { reason }),
+    });
+  const { text, prose } = columnsOf<Window>();
+  const title = t("维护", "Maintenance");
+  return (
+    <Section
+      title={title}
+      actions={
+        mayChange && <Button onClick={schedule}>{t("安排维护", "Schedule maintenance")}</Button>
+      }
+    >
+      {windows.length ? (
+        <Grid
+          label={title}
+          rows={windows}
+          keyOf={(one) => one.id}
+          columns={[
+            text(t("开始", "Begins"), (one) => <When at={one.startsAtMs} />),
+            text(t("结束", "Ends"), (one) => <When at={one.endsAtMs} />),
+            text(t("房间", "Room"), (one) =>
+              one.roomId ? <RoomLink id={one.roomId} /> : everyRoom,
+            ),
+            prose(t("告知玩家的话", "Players are told"), (one) => <bdi>{one.text}</bdi>),
+            mayChange &&
+              text(t("操作", "Actions"), (one) => (
+                <Button size="small" onClick={() => cancel(one)}>
+                  {t("取消维护", "Call off")}
+                </Button>
+              )),
+          ]}
+        />
+      ) : (
+        <p className="quiet">{t("没有安排维护", "None is scheduled")}</p>
+      )}
+    </Section>
+  );
+}

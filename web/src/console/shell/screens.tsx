@@ -1,0 +1,72 @@
+/** Every screen: its address, who may see it, and its place in the menu. */
+
+import type { ComponentType } from "react";
+import { t } from "../../shared/language";
+import type { Power } from "../data/session";
+import { Approvals } from "../finance/Approvals";
+import { Exports } from "../finance/Exports";
+import { Totals } from "../finance/Totals";
+import { Transfers } from "../finance/Transfers";
+import { Overview } from "../overview/Overview";
+import { Player } from "../players/Player";
+import { Players } from "../players/Players";
+import { Activity } from "../reports/Activity";
+import { Circulation } from "../reports/Circulation";
+import { Passing } from "../reports/Passing";
+import { LiveTable } from "../rooms/LiveTable";
+import { Room } from "../rooms/Room";
+import { RoomList } from "../rooms/RoomList";
+import { Round } from "../rounds/Round";
+import { Rounds } from "../rounds/Rounds";
+import { Log } from "../staff/Log";
+import { Staff } from "../staff/Staff";
+
+interface Screen {
+  path: string;
+  Body: ComponentType;
+  /** Anybody may see a screen that names none. */
+  needs?: Power;
+  /** Only those with a name are in the menu. */
+  name?: string;
+}
+
+export const screenGroups = (): [name: string, screens: Screen[]][] => [
+  [
+    t("运营", "Play"),
+    [
+      { path: "/", Body: Overview, needs: "look", name: t("总览", "Overview") },
+      { path: "/rooms", Body: RoomList, needs: "look", name: t("房间", "Rooms") },
+      { path: "/rooms/:roomId", Body: Room, needs: "look" },
+      { path: "/rooms/:roomId/:tableId", Body: LiveTable, needs: "look" },
+      { path: "/players", Body: Players, needs: "look", name: t("玩家", "Players") },
+      { path: "/players/:playerId", Body: Player, needs: "look" },
+      { path: "/rounds", Body: Rounds, needs: "look", name: t("牌局", "Rounds") },
+      { path: "/rounds/:tableId", Body: Rounds, needs: "look" },
+      { path: "/rounds/:tableId/:round", Body: Round, needs: "look" },
+    ],
+  ],
+  [
+    t("财务", "Finance"),
+    [
+      { path: "/totals", Body: Totals, needs: "readBooks", name: t("每日汇总", "Totals") },
+      { path: "/transfers", Body: Transfers, name: t("转账", "Transfers") },
+      { path: "/approvals", Body: Approvals, name: t("审批", "Approvals") },
+      { path: "/exports", Body: Exports, needs: "readBooks", name: t("导出", "Exports") },
+    ],
+  ],
+  [
+    t("报表", "Reports"),
+    [
+      { path: "/activity", Body: Activity, needs: "readBooks", name: t("活跃与留存", "Activity") },
+      { path: "/coins", Body: Circulation, needs: "readBooks", name: t("金币流通", "Coins") },
+      { path: "/passing", Body: Passing, needs: "readBooks", name: t("疑似倒币", "Coin passing") },
+    ],
+  ],
+  [
+    t("管理", "Administration"),
+    [
+      { path: "/staff", Body: Staff, needs: "readBooks", name: t("操作员", "Staff") },
+      { path: "/actions", Body: Log, needs: "readBooks", name: t("操作日志", "Log") },
+    ],
+  ],
+];

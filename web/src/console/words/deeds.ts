@@ -1,0 +1,153 @@
+/** The words for each operation in the log. "{}" stands for what it was about. */
+
+import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
+import { exact, t } from "../../shared/language";
+import { settingOf, settingText } from "./settings";
+import { scopeName } from "./states";
+import { dateAndTime } from "./time";
+
+export interface Deed {
+  about: "player" | "room" | "table" | "operator";
+  did: string;
+  toDo: string;
+  /** For choosing it from a list. */
+  label: string;
+}
+
+/** The English begins with both forms of its verb, as in "paused|pause {}". */
+function deed(about: Deed["about"], chinese: string, english: string): Deed {
+  const [, past, plain, rest] = /^(\S+)\|(\S+)(.*)$/.exec(english) as string[];
+  const any = {
+    player: t("玩家", "a player"),
+    room: t("房间", "a room"),
+    table: t("牌桌", "a table"),
+    operator: t("操作员", "an operator"),
+  }[about];
+  const toDo = t(chinese, plain + rest);
+  const label = toDo.replace(t(/ ?\{\} ?/.exec(toDo)?.[0] ?? "{}", "{}"), any);
+  return {
+    about,
+    did: t(chinese, past + rest),
+    toDo,
+    label: label[0].toUpperCase() + label.slice(1),
+  };
+}
+
+export const deeds = (): Record<string, Deed> => ({
+  transfer: deed("player", "给 {} 转账", "made|make a transfer for {}"),
+  approve: deed("player", "批准 {} 的转账", "approved|approve a transfer for {}"),
+  reject: deed("player", "驳回 {} 的转账", "rejected|reject a transfer for {}"),
+  suspend: deed("player", "封禁 {}", "suspended|suspend {}"),
+  reinstate: deed("player", "解封 {}", "reinstated|reinstate {}"),
+  erase: deed("player", "注销 {}", "erased|erase {}"),
+  "suspend-subject": deed(
+    "player",
+    "按平台用户标识封禁 {}",
+    "suspended|suspend {} by their id at your site",
+  ),
+  "reinstate-subject": deed(
+    "player",
+    "按平台用户标识解封 {}",
+    "reinstated|reinstate {} by their id at your site",
+  ),
+  "erase-subject": deed(
+    "player",
+    "按平台用户标识注销 {}",
+    "erased|erase {} by their id at your site",
+  ),
+  "add-note": deed("player", "给 {} 写备注", "wrote|write a note on {}"),
+  "password-link": deed("player", "给 {} 生成重设密码的链接", "made|make a password link for {}"),
+  "reset-name": deed("player", "重置 {} 的昵称", "reset|reset the name of {}"),
+  "set-room": deed("room", "设置 {}", "set|set {}"),
+  "reset-room": deed("room", "把 {} 恢复为配置文件的值", "put|put {} back to the settings file"),
+  "close-room": deed("room", "关闭 {}", "closed|close {}"),
+  pause: deed("table", "暂停 {}", "paused|pause {}"),
+  resume: deed("table", "恢复 {}", "resumed|resume {}"),
+  notice: deed("table", "更改 {} 的公告", "changed|change the notice for {}"),
+  "pause-room": deed("room", "暂停整个 {}", "paused|pause all of {}"),
+  "resume-room": deed("room", "恢复整个 {}", "resumed|resume all of {}"),
+  "notice-room": deed("room", "更改整个 {} 的公告", "changed|change the notice for all of {}"),
+  "pause-all": deed("room", "暂停所有房间", "paused|pause all rooms"),
+  "resume-all": deed("room", "恢复所有房间", "resumed|resume all rooms"),
+  "notice-all": deed("room", "更改全场公告", "changed|change the notice for all rooms"),
+  "schedule-maintenance": deed("room", "为 {} 安排维护", "scheduled|schedule maintenance for {}"),
+  "cancel-maintenance": deed("room", "取消维护", "called|call off maintenance"),
+  "add-operator": deed("operator", "添加 {}", "added|add {}"),
+  "remove-operator": deed("operator", "移除 {}", "removed|remove {}"),
+  "sign-in": deed("operator", "用公司账号登录", "signed|sign in with a company account"),
+  "export-player": deed(
+    "player",
+    "导出 {} 的全部资料",
+    "exported|export all that is held about {}",
+  ),
+  "export-totals": deed("room", "导出每日汇总（CSV）", "exported|export the daily totals as CSV"),
+  "export-players": deed("room", "导出玩家名单（CSV）", "exported|export the players as CSV"),
+  "export-ledger": deed("room", "导出账本（CSV）", "exported|export the ledger as CSV"),
+  "export-totals-xlsx": deed(
+    "room",
+    "导出每日汇总（Excel）",
+    "exported|export the daily totals as Excel",
+  ),
+  "export-players-xlsx": deed(
+    "room",
+    "导出玩家名单（Excel）",
+    "exported|export the players as Excel",
+  ),
+  "export-ledger-xlsx": deed("room", "导出账本（Excel）", "exported|export the ledger as Excel"),
+});
+
+export function deedOf(
+  action: string,
+  { amount, take_all: takesAll }: JsonObject,
+  subject = "",
+): Deed {
+  if (action === "transfer" && takesAll)
+    return deed("player", "扣除 {} 的全部可用金币", "took|take all that was available from {}");
+  if (action === "transfer" && typeof amount === "number") {
+    const size = exact(Math.abs(amount));
+    return amount > 0
+      ? deed("player", `给 {} 加币 ${size}`, `credited|credit {} with ${size}`)
+      : deed("player", `从 {} 扣币 ${size}`, `debited|debit ${size} from {}`);
+  }
+  if (action.startsWith("export-ledger") && subject)
+    return deed("player", "导出 {} 的账本", "exported|export the ledger of {}");
+  // The only looks that are logged are those that were refused.
+  return deeds()[action] ?? deed("room", "查看数据", `read|read "${action}"`);
+}
+
+function lengthOrTime(value: JsonValue): string {
+  const [, count, unit] = /^(\d+)([smhd])$/.exec(`${value}`) ?? [];
+  const units: Record<string, string> = {
+    s: t("秒", "s"),
+    m: t("分钟", "min"),
+    h: t("小时", "h"),
+    d: t("天", "d"),
+  };
+  if (count) return `${count} ${units[unit]}`;
+  return value === "now" ? t("立即", "now") : dateAndTime(Date.parse(`${value}`));
+}
+
+/** What else was asked for. Keys and expectations are for programs, and are left out. */
+export function particulars(detail: JsonObject): string[] {
+  const changes = (all: JsonObject) =>
+    Object.entries(all).map(
+      ([key, value]) => `${settingOf(key).label} → ${settingText(key, value)}`,
+    );
+  const words: Record<string, (value: JsonValue) => string | string[]> = {
+    settings: (value) => changes(value as JsonObject),
+    keys: (value) => (value as string[]).map((key) => settingOf(key).label),
+    text: (value) => (value ? t(`「${value}」`, `“${value}”`) : t("没有文字", "no text")),
+    until: (value) => t("期限 ", "ends: ") + lengthOrTime(value),
+    starts: (value) => t("开始 ", "begins: ") + lengthOrTime(value),
+    lasts: (value) => t("时长 ", "lasts: ") + lengthOrTime(value),
+    expires: (value) => t("有效期 ", "expires: ") + lengthOrTime(value),
+    lock_coins: (value) => (value ? t("锁定金币", "coins locked") : []),
+    sweep: (value) => (value ? t("占用中的随后扣除", "and the held coins when they are free") : []),
+    scope: (value) => t("权限：", "scope: ") + scopeName(`${value}`),
+    ceiling: (value) => t("单笔上限 ", "ceiling: ") + exact(value as number),
+    daily_ceiling: (value) => t("24 小时上限 ", "in 24 hours: ") + exact(value as number),
+    from_: (value) => t(`从 ${value}`, `from ${value}`),
+    to: (value) => t(`到 ${value}`, `to ${value}`),
+  };
+  return Object.entries(words).flatMap(([key, say]) => (key in detail ? say(detail[key]) : []));
+}
