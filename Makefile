@@ -6,7 +6,7 @@ NPM := $(PY) scripts/npm.py
 PAGE := services/jiule/gateway/page/console/index.html
 IMAGE ?= jiule:0.2.0
 
-.PHONY: run web test lint format generate chaos mutants image test-upgrade test-cluster bench
+.PHONY: run web test lint format generate chaos mutants image test-large test-upgrade test-cluster bench
 
 run: $(PAGE) ## Play on this machine. More flags go in ARGS.
 	@exec $(PY) -m jiule up --bots 14 --top-up $(ARGS)
@@ -37,6 +37,9 @@ format: .venv/dev web/node_modules/.installed
 generate: .venv/dev web/node_modules/.installed ## Rebuild the stubs from protos/, and the chart's dashboards and schema.
 	scripts/generate.sh .
 	$(NPM) exec -- buf generate
+
+test-large: .venv/dev $(PAGE) ## Work in the console with a million players and 500 tables.
+	TEST_SECONDS=600 $(PY) -m pytest tests/large $(ARGS)
 
 test-upgrade: .venv/dev web/node_modules/.installed ## Hold this code to the last release.
 	$(PY) -m tests.upgrade.release

@@ -16,7 +16,7 @@ class Console:
         page = await visit(f"{url}#token={token or OPERATOR_TOKENS['all']}", locale, phone)
         await expect(page.locator(".frame")).to_be_visible()
         console = cls(page, url)
-        await console.go(address)
+        await (console.loaded() if address == "/" else console.go(address))
         return console
 
     async def go(self, address):
@@ -70,7 +70,8 @@ async def lose(page, pattern, what):
 
     async def cut(route):
         if route.request.method != "POST":
-            return await route.fallback()
+            await route.fallback()
+            return
         if what == "reply":
             await route.fetch()
         await route.abort()

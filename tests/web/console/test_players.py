@@ -102,7 +102,7 @@ async def test_erasing_needs_the_name_and_the_house_cannot_be_erased_or_suspende
     await console.go("/players/house:t")
     await expect(console.page.locator(".heading")).to_contain_text("The house at Hall 1HOUSE")
     await console.button("More").click()
-    await expect(console.page.get_by_role("menuitem").filter(has_text="Export")).to_have_count(2)
+    await expect(console.main.get_by_role("menuitem").filter(has_text="Export")).to_have_count(2)
     await expect(console.main.get_by_text(re.compile("Erase|Suspend"))).to_have_count(0)
 
 

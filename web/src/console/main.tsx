@@ -1,3 +1,4 @@
+import "./shell/styleNonce";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { App, ConfigProvider } from "antd";
 import english from "antd/locale/en_GB";
@@ -14,13 +15,20 @@ import { Shell } from "./shell/Shell";
 import { SignIn } from "./shell/SignIn";
 import { THEME } from "./shell/theme";
 
-const csp = { nonce: document.querySelector<HTMLElement>("meta[name=style-nonce]")?.nonce };
+/** A menu or a tooltip stays in the landmark that it belongs to, where screen readers find it. */
+const homeOf = (opener?: HTMLElement) =>
+  opener?.closest<HTMLElement>(".ant-modal, main") ?? document.body;
 
 function Console() {
   const locale = useSignal(chinese) ? simplified : english;
   const signedIn = useSignal(token);
   return (
-    <ConfigProvider csp={csp} locale={locale} theme={THEME} button={{ autoInsertSpace: false }}>
+    <ConfigProvider
+      getPopupContainer={homeOf}
+      locale={locale}
+      theme={THEME}
+      button={{ autoInsertSpace: false }}
+    >
       <App>
         <QueryClientProvider client={queries}>
           <HashRouter>{signedIn ? <Shell key={signedIn} /> : <SignIn />}</HashRouter>

@@ -39,8 +39,13 @@ async def count_for_ever(database: Database, player_ids: Collection[str]) -> Non
                 )
 
 
+def _complete_at_ms() -> int:
+    """Of the newest count to which every gateway has added its own."""
+    return (now_ms() - _WRITTEN_WITHIN_MS) // _EVERY_MS * _EVERY_MS
+
+
 async def newest(connection: Connection) -> Health.HeadCount:
-    at_ms = (now_ms() - _WRITTEN_WITHIN_MS) // _EVERY_MS * _EVERY_MS
+    at_ms = _complete_at_ms()
     query = "SELECT * FROM jiule_gateway.head_counts WHERE at_ms = $1"
     return Health.HeadCount(**(await connection.fetchrow(query, at_ms) or {"at_ms": at_ms}))
 
@@ -48,7 +53,8 @@ async def newest(connection: Connection) -> Health.HeadCount:
 async def by_minute(connection: Connection, from_ms: int) -> list[Health.HeadCount]:
     rows = await connection.fetch(
         """SELECT at_ms / 60000 * 60000 AS at_ms, max(people) AS people, max(bots) AS bots
-           FROM jiule_gateway.head_counts WHERE at_ms >= $1 GROUP BY 1 ORDER BY 1""",
+           FROM jiule_gateway.head_counts WHERE at_ms BETWEEN $1 AND $2 GROUP BY 1 ORDER BY 1""",
         from_ms,
+        _complete_at_ms(),
     )
     return [Health.HeadCount(**row) for row in rows]

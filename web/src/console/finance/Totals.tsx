@@ -25,6 +25,11 @@ export function Totals() {
       <div className="row">
         <DaysFilter usual={t("近 30 天", "The last 30 days")} />
         <RoomFilter />
+        {room && (
+          <span className="quiet">
+            {t("导出的文件仍包含所有房间", "An export still holds every room")}
+          </span>
+        )}
       </div>
       <Loaded reading={reading}>
         {({ periods, coins, timeZone }) => (

@@ -60,7 +60,8 @@ interface AmountProps {
 
 /** Its value is the text, for `amountOf`. What that comes to is shown under it. */
 export function AmountField({ name, label, least = 1n, ceiling, empty }: AmountProps) {
-  const amount = amountOf(Form.useWatch(name));
+  const typed: string | undefined = Form.useWatch(name);
+  const amount = amountOf(typed);
   const wrong = (text = "") => {
     if (!text.trim()) return !empty && required().message;
     const [read, most] = [amountOf(text), ceiling ?? MOST_COINS];
@@ -73,7 +74,7 @@ export function AmountField({ name, label, least = 1n, ceiling, empty }: AmountP
     if (read < least) return t(`至少为 ${least}`, `It must be at least ${least}`);
     return read > most && t(`最多为 ${exact(most)}`, `It may be ${exact(most)} at most`);
   };
-  const echo = amount !== undefined && `= ${inFull(amount)}`;
+  const echo = amount !== undefined && inFull(amount) !== typed && `= ${inFull(amount)}`;
   return (
     <Form.Item name={name} label={label} extra={echo} rules={[rule(wrong)]}>
       <Input autoComplete="off" placeholder={empty} />

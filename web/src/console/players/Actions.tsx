@@ -225,12 +225,7 @@ export function Actions({ profile, ...account }: Account & { profile?: Profile }
         </Button>
       )}
       {items.length > 0 && (
-        <Dropdown
-          trigger={["click"]}
-          autoFocus
-          menu={{ items }}
-          getPopupContainer={(button) => button.parentElement as HTMLElement}
-        >
+        <Dropdown trigger={["click"]} autoFocus menu={{ items }}>
           <Button aria-haspopup="menu">{t("更多", "More")}</Button>
         </Dropdown>
       )}

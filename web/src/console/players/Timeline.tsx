@@ -57,8 +57,8 @@ export function Timeline({ id, version }: { id: string; version?: bigint }) {
         <DayFilter name="day" label={t("日期", "Day")} />
         <TextFilter
           name="about"
-          label={t("大约几点，如 晚上9点", "About when, such as 9pm")}
-          width={200}
+          label={t("大约几点，如 晚上9点", "About when, as in 9pm")}
+          width={210}
           invalid={badTime}
         />
         <ChoiceFilter

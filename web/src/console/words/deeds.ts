@@ -115,7 +115,7 @@ export function deedOf(
   return deeds()[action] ?? deed("room", "查看数据", `read|read "${action}"`);
 }
 
-function lengthOrTime(value: JsonValue): string {
+function lengthOrTime(value: JsonValue, later = ""): string {
   const [, count, unit] = /^(\d+)([smhd])$/.exec(`${value}`) ?? [];
   const units: Record<string, string> = {
     s: t("秒", "s"),
@@ -123,7 +123,7 @@ function lengthOrTime(value: JsonValue): string {
     h: t("小时", "h"),
     d: t("天", "d"),
   };
-  if (count) return `${count} ${units[unit]}`;
+  if (count) return `${count} ${units[unit]}${later}`;
   return value === "now" ? t("立即", "now") : dateAndTime(Date.parse(`${value}`));
 }
 
@@ -137,10 +137,10 @@ export function particulars(detail: JsonObject): string[] {
     settings: (value) => changes(value as JsonObject),
     keys: (value) => (value as string[]).map((key) => settingOf(key).label),
     text: (value) => (value ? t(`「${value}」`, `“${value}”`) : t("没有文字", "no text")),
-    until: (value) => t("期限 ", "ends: ") + lengthOrTime(value),
-    starts: (value) => t("开始 ", "begins: ") + lengthOrTime(value),
+    until: (value) => t("解封 ", "ends: ") + lengthOrTime(value, t("后", " later")),
+    starts: (value) => t("开始 ", "begins: ") + lengthOrTime(value, t("后", " later")),
     lasts: (value) => t("时长 ", "lasts: ") + lengthOrTime(value),
-    expires: (value) => t("有效期 ", "expires: ") + lengthOrTime(value),
+    expires: (value) => t("到期 ", "expires: ") + lengthOrTime(value, t("后", " later")),
     lock_coins: (value) => (value ? t("锁定金币", "coins locked") : []),
     sweep: (value) => (value ? t("占用中的随后扣除", "and the held coins when they are free") : []),
     scope: (value) => t("权限：", "scope: ") + scopeName(`${value}`),
