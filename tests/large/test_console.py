@@ -73,7 +73,8 @@ async def test_an_export_of_a_million_shows_its_progress_on_any_screen(site, vis
 
 
 async def test_one_paused_table_of_500_comes_first(site, visit, look):
-    await do(site, "rooms/many", settings={"tables": 499, "name": "百人场2", "betting_seconds": 5})
+    settings = {"tables": 499, "name": "百人场2", "betting_seconds": 5, "reveal_seconds": 2}
+    await do(site, "rooms/many", settings=settings)
     console = await Console.open(visit, site, gateway=1)
     await console.says("All tables are running normally (500)")
     await do(site, "tables/many.437/pause")

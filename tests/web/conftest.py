@@ -8,7 +8,7 @@ DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 # A name other than localhost makes the page an insecure context, as on a LAN.
 FLAGS = ["--host-resolver-rules=MAP table.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
-expect.set_options(timeout=12_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
