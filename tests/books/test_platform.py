@@ -12,7 +12,7 @@ from jiule.rules.players import external_id
 from jiule.runtime.events.bus import Topic
 from jiule.runtime.settings.model import Settings
 from jiule.v1.events_pb2 import LedgerEvent
-from jiule.wallet.operators import transfers
+from jiule.wallet.operators import sweeps
 from jiule.wallet.operators.staff import Staff
 from tests.harness.books import Reader, get
 from tests.harness.till import Till, own_database, stake
@@ -219,7 +219,7 @@ async def test_two_wallets_can_sweep_at_once(till):
     async def sweep(database):
         while (await till.coins(player_id))[0]:
             async with database.transaction() as connection:
-                await transfers.sweep(connection, staff)
+                await sweeps.sweep(connection, staff)
 
     with own_database(site) as database:
         await asyncio.gather(*(sweep(database) for _ in range(3)))

@@ -28,18 +28,20 @@ ANALYZE
 
 @pytest.fixture(scope="module")
 async def site(postgres, kafka):
-    rooms = [room(waiting=1, betting=10, reveal=1, name="百人场1")]
+    rooms = [room(waiting=1, betting=15, reveal=1, name="百人场1")]
     options = {"replicas": {"gateway": 2, "audit": 1}, "rooms": rooms}
     async with Rig(postgres, kafka, released=False).site(BETTORS, **options) as site:
         await site.sql(OTHERS)
-        await run_load(Plan(site.urls, "t", rounds=1, rush=0, browsers=False), site.tokens)
-        largest = "SELECT round, bet_count FROM jiule_wallet.rounds ORDER BY 2 DESC LIMIT 1"
-        site.round, site.bets = (await site.sql(largest))[0]
+        await run_load(
+            Plan(site.urls, "t", rounds=1, bets_each=3, rush=0, browsers=False), site.tokens
+        )
+        largest = "SELECT round, bet_count, banker_net FROM jiule_wallet.rounds ORDER BY 2 DESC"
+        site.round, site.bets, site.net = (await site.sql(largest))[0]
         yield site
 
 
 async def test_one_player_is_found_among_a_million_and_in_a_large_round(site, visit, look):
-    assert site.bets > BETTORS / 2
+    assert site.bets > BETTORS
     console = await Console.open(visit, site, "/players?query=阳小", gateway=1)
     await console.link("欧阳小明").click()
     await expect(console.page.locator("h1")).to_have_text("欧阳小明")
@@ -51,6 +53,9 @@ async def test_one_player_is_found_among_a_million_and_in_a_large_round(site, vi
     await console.link(f"Hall 1, round {site.round}").click()
     await expect(console.page.locator(".mark.good")).to_have_text("checked")
     await expect(console.page.get_by_label("The whole round").locator(".sums")).to_have_text("Sum0")
+    await expect(
+        console.page.get_by_label("The whole round").get_by_role("row", name="The banker")
+    ).to_contain_text(f"{abs(site.net):,}")
     results = console.page.get_by_label("Each player's result").locator(".ant-table-row")
     await expect(results).to_have_count(50)
     await console.button("Next page").click()

@@ -8,7 +8,7 @@ from jiule.runtime.errors import Unavailable
 from jiule.runtime.events.outbox import Outbox
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.process.service import Service
-from jiule.wallet.operators import transfers
+from jiule.wallet.operators import sweeps
 from jiule.wallet.operators.staff import Staff
 from jiule.wallet.reports import tally
 from jiule.wallet.store import feed, reports, rounds, standings
@@ -66,7 +66,7 @@ async def sweep_for_ever(
         swept = 0
         with suppress(Unavailable):
             async with database.transaction() as connection:
-                swept = await transfers.sweep(connection, staff, approval_above)
+                swept = await sweeps.sweep(connection, staff, approval_above)
         if swept:
             outbox.nudge()
         await asyncio.sleep(0.02 if swept else _SWEEP_SECONDS)

@@ -11,12 +11,10 @@ from jiule.runtime.rpc.wire import optional_field
 from jiule.v1 import books_pb2 as pb
 from jiule.v1.staff_pb2 import Operator
 from jiule.wallet import ledger, store
-from jiule.wallet.operators.staff import Staff
 from jiule.wallet.stakes import Account
 from jiule.wallet.store.orders import Order
 from jiule.wallet.wire import balance_to_wire
 
-_SWEEPS_AT_ONCE: Final = 20
 _OTHER_TRANSFER: Final = "that key was used for another transfer"
 
 
@@ -93,48 +91,6 @@ async def make_approved(connection: Connection, approval: pb.Approval, asker: Op
     return amount
 
 
-async def sweep(connection: Connection, staff: Staff, approval_above: int | None = None) -> int:
-    """Takes what has come free for some waiting sweeps, within their ceilings. Says how many."""
-    able = {}
-    for name in await store.orders.sweeping_operators(connection):
-        operator = await staff.named(connection, name)
-        if operator and operator.scope != "read" and await _left_today(connection, operator):
-            able[name] = operator
-    if not able:
-        return 0
-    claimed = await store.orders.claim_sweeps(connection, list(able), _SWEEPS_AT_ONCE)
-    for transfer in sorted(claimed, key=lambda one: one.operator):
-        operator = able[transfer.operator]
-        account = (await store.accounts.lock(connection, [transfer.player_id]))[transfer.player_id]
-        left = await _left_today(connection, operator, lock=True)
-        alone = await _left_without_approval(connection, transfer, approval_above)
-        transfer.amount = -min(account.available, operator.ceiling or MAX_COINS, left, alone)
-        if transfer.amount:
-            transfer.created_at_ms = await store.rounds.now_ms(connection)
-            part = await store.orders.next_part(connection, transfer)
-            key = f"sweep/{transfer.operator}:{part}:{transfer.key}"
-            await _move(connection, Order(transfer, True, key, False), operator, account, part)
-        if not account.balance:
-            await store.orders.save_sweep(connection, transfer, "done")
-        elif alone + transfer.amount == 0:
-            await store.orders.save_sweep(connection, transfer, "cancelled")
-    return len(claimed)
-
-
-async def _left_without_approval(
-    connection: Connection, sweep: pb.Transfer, approval_above: int | None
-) -> int:
-    """Other coins may reach the account while a sweep waits."""
-    if approval_above is None:
-        return MAX_COINS
-    for approval in await store.approvals.with_key(connection, sweep.key):
-        if approval.operator == sweep.operator:
-            return MAX_COINS
-    orders = await store.orders.with_key(connection, sweep.key)
-    own = (one.transfer for one in orders if one.transfer.operator == sweep.operator)
-    return max(0, approval_above + sum(one.amount + one.sweep.amount for one in own))
-
-
 def _response(order: Order, account: Account, *, repeated: bool) -> pb.MakeTransferResponse:
     return pb.MakeTransferResponse(
         transfer=order.transfer,
@@ -192,7 +148,7 @@ async def _checked_amount(
             code="over_ceiling",
             most=str(operator.ceiling),
         )
-    if abs(amount) > (left := await _left_today(connection, operator, lock=True)):
+    if abs(amount) > (left := await left_today(connection, operator, lock=True)):
         raise Forbidden(
             f"{operator.name} moves at most {operator.daily_ceiling} coins in 24 hours, "
             f"and has {left} left",
@@ -210,7 +166,7 @@ async def _checked_amount(
     return amount
 
 
-async def _left_today(connection: Connection, operator: Operator, *, lock: bool = False) -> int:
+async def left_today(connection: Connection, operator: Operator, *, lock: bool = False) -> int:
     if not operator.daily_ceiling:
         return MAX_COINS
     if lock:
@@ -238,7 +194,7 @@ async def _make_new(
     # The first credential to use a key has it in the plain form, as in release 0.1.0.
     prefix = f"operator/{operator.name}" if key_is_used else "operator"
     order = Order(transfer, takes_all, f"{prefix}:{request.key}", False)
-    await _move(connection, order, operator, account, 0)
+    await move(connection, order, operator, account, 0)
     if amount > 0:
         # The player has come back, and these coins are not to be swept out again.
         await store.orders.cancel_sweeps(connection, request.player_id, operator.name)
@@ -248,7 +204,7 @@ async def _make_new(
     return order
 
 
-async def _move(
+async def move(
     connection: Connection, order: Order, operator: Operator, account: Account, part: int
 ) -> None:
     asked = order.transfer

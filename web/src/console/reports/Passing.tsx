@@ -72,11 +72,8 @@ function Group({ number, finding }: { number: number; finding: FindPassingRespon
       "多个新账号几乎只在同一个庄家那里下注",
       "New accounts bet almost only against one banker",
     ),
-    each_others_bank: t(
-      "两个账号互相在对方坐庄时下注",
-      "Two accounts bet against each other's banks",
-    ),
-    opposite_doors: t("两个账号总在同一局押不同的门", "Two accounts keep taking opposite doors"),
+    each_others_bank: t("这些账号轮流坐庄，互相下注", "Accounts bet against each other's banks"),
+    opposite_doors: t("这些账号总在同一局押不同的门", "Accounts keep taking opposite doors"),
   }[kind];
   const title = `${number}. ${what ?? finding.summary}`;
   const { text, figure, amount, net } = columnsOf<FindPassingResponse_Evidence>();

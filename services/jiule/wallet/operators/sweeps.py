@@ -1,0 +1,55 @@
+"""The rest of a withdrawal: the coins that were still held, taken as they come free."""
+
+from typing import Final
+
+from jiule.rules.areas import MAX_COINS
+from jiule.runtime.postgres.database import Connection
+from jiule.v1 import books_pb2 as pb
+from jiule.wallet import store
+from jiule.wallet.operators.staff import Staff
+from jiule.wallet.operators.transfers import left_today, move
+from jiule.wallet.store.orders import Order
+
+_SWEEPS_AT_ONCE: Final = 20
+
+
+async def sweep(connection: Connection, staff: Staff, approval_above: int | None = None) -> int:
+    """Takes what has come free for some waiting sweeps, within their ceilings. Says how many."""
+    able = {}
+    for name in await store.orders.sweeping_operators(connection):
+        operator = await staff.named(connection, name)
+        if operator and operator.scope != "read" and await left_today(connection, operator):
+            able[name] = operator
+    if not able:
+        return 0
+    claimed = await store.orders.claim_sweeps(connection, list(able), _SWEEPS_AT_ONCE)
+    for transfer in sorted(claimed, key=lambda one: one.operator):
+        operator = able[transfer.operator]
+        account = (await store.accounts.lock(connection, [transfer.player_id]))[transfer.player_id]
+        left = await left_today(connection, operator, lock=True)
+        alone = await _left_without_approval(connection, transfer, approval_above)
+        transfer.amount = -min(account.available, operator.ceiling or MAX_COINS, left, alone)
+        if transfer.amount:
+            transfer.created_at_ms = await store.rounds.now_ms(connection)
+            part = await store.orders.next_part(connection, transfer)
+            key = f"sweep/{transfer.operator}:{part}:{transfer.key}"
+            await move(connection, Order(transfer, True, key, False), operator, account, part)
+        if not account.balance:
+            await store.orders.save_sweep(connection, transfer, "done")
+        elif alone + transfer.amount == 0:
+            await store.orders.save_sweep(connection, transfer, "cancelled")
+    return len(claimed)
+
+
+async def _left_without_approval(
+    connection: Connection, sweep: pb.Transfer, approval_above: int | None
+) -> int:
+    """Other coins may reach the account while a sweep waits."""
+    if approval_above is None:
+        return MAX_COINS
+    for approval in await store.approvals.with_key(connection, sweep.key):
+        if approval.operator == sweep.operator:
+            return MAX_COINS
+    orders = await store.orders.with_key(connection, sweep.key)
+    own = (one.transfer for one in orders if one.transfer.operator == sweep.operator)
+    return max(0, approval_above + sum(one.amount + one.sweep.amount for one in own))
