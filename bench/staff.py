@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict
+from datetime import UTC, datetime, timedelta
 from itertools import cycle
 
 import aiohttp
@@ -72,6 +73,11 @@ SCREENS = {
     "A player": (f"players/{SOMEBODY}", {}),
     "A player's timeline": (f"players/{SOMEBODY}/timeline", {"limit": 50}),
     "A house's timeline": ("players/house:t/timeline", {"limit": 50}),
+    "One round of that timeline": ("players/house:t/timeline", {"tableId": "old", "round": 2}),
+    "The last hour of that timeline": (
+        "players/house:t/timeline",
+        {"since": (datetime.now(UTC) - timedelta(hours=1)).isoformat(), "until": "now"},
+    ),
     "A round's settlement": ("tables/old/rounds/5000/settlement", {}),
     "A search of that settlement": ("tables/old/rounds/5000/settlement", {"query": "家"}),
     "The list of transfers": ("transfers", {}),

@@ -12,6 +12,7 @@ from tests.harness.staff import do, look
 from tests.harness.tools import ROOT
 from tests.harness.waiting import until
 
+TOKEN = "JSON.parse(sessionStorage['jiule.token'])"
 GROUPS = [
     {"group": "finance", "scope": "all", "ceiling": 900},
     {"group": "care", "scope": "support"},
@@ -61,7 +62,7 @@ async def test_staff_get_the_scope_of_their_group_until_they_are_removed(site, v
     for login, scope in (("li+care", "support"), ("wu+care+finance", "all")):
         page = await sign_in(site, visit, login)
         await expect(page.get_by_role("heading", level=1)).to_have_text("Overview")
-        token = await page.evaluate("sessionStorage.token")
+        token = await page.evaluate(TOKEN)
         _, who = await look(site, "whoami", token)
         assert (who["name"], who["scope"]) == (f"sso:{login[:2]}@corp.test", scope)
     await do(site, "transfers", token=token, key="k", subject="u", amount=900)
@@ -71,7 +72,7 @@ async def test_staff_get_the_scope_of_their_group_until_they_are_removed(site, v
     # Another person who comes with the same address must not be taken for the first.
     page = await sign_in(site, visit, "li+finance")
     await expect(page.get_by_role("button", name="Sign out")).to_be_visible()
-    _, who = await look(site, "whoami", await page.evaluate("sessionStorage.token"))
+    _, who = await look(site, "whoami", await page.evaluate(TOKEN))
     assert who["name"].startswith("sso:li@corp.test#")
 
 

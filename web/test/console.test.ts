@@ -1,7 +1,7 @@
 import dayjs from "dayjs";
 import { expect, test } from "vitest";
 import { amountOf, roundIn } from "../src/console/words/amounts";
-import { stretchOf } from "../src/console/words/time";
+import { momentIn, stretchOf } from "../src/console/words/time";
 
 test.each([
   ["1,000", 1000],
@@ -46,6 +46,10 @@ test.each([
   ["9点左右", "", "03-01 20:30", "09:00"],
   ["晚上9点半", "", "03-01 21:00", undefined],
   ["早上9点", "", "03-01 08:30", undefined],
+  ["九点左右", "", "03-01 20:30", "09:00"],
+  ["十点半", "", "03-01 22:00", "10:30"],
+  ["昨晚9点多", "2026-02-10", "03-01 20:30", undefined],
+  ["前天二十一点十五分", "", "02-28 20:45", undefined],
   ["9am", "", "03-01 08:30", undefined],
   ["09:00", "", "03-01 08:30", undefined],
   ["２１：１５", "", "03-01 20:45", undefined],
@@ -58,7 +62,7 @@ test.each([
 });
 
 test("a time that is none, and a round as people write it", () => {
-  expect(["25", "9:75", "soon"].map((about) => stretchOf("", about))).toEqual([
+  expect(["25", "9:75", "soon"].map((about) => stretchOf("", about, dayjs()))).toEqual([
     undefined,
     undefined,
     undefined,
@@ -70,4 +74,15 @@ test("a time that is none, and a round as people write it", () => {
     undefined,
     undefined,
   ]);
+});
+
+test.each([
+  ["2026-12-31 3:00", "12-31 03:00"],
+  ["2026/1/2 21:30", "01-02 21:30"],
+  ["2026年12月31日凌晨三点", "12-31 03:00"],
+  ["2026-12-31", undefined],
+  ["2026-02-30 03:00", undefined],
+  ["03:00", undefined],
+])("maintenance at %s begins at %s", (typed, meant) => {
+  expect(momentIn(typed)?.format("MM-DD HH:mm")).toBe(meant);
 });

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14jiule/v1/staff.proto\x12\x08jiule.v1\"\x9a\x02\n\x08Operator\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05scope\x18\x02 \x01(\t\x12\x14\n\x07\x63\x65iling\x18\x03 \x01(\x03H\x00\x88\x01\x01\x12\x1a\n\rdaily_ceiling\x18\x04 \x01(\x03H\x01\x88\x01\x01\x12\x0e\n\x06source\x18\x05 \x01(\t\x12\r\n\x05state\x18\x06 \x01(\t\x12\x1a\n\rexpires_at_ms\x18\x07 \x01(\x03H\x02\x88\x01\x01\x12\x1c\n\x0flast_used_at_ms\x18\x08 \x01(\x03H\x03\x88\x01\x01\x12\x15\n\x08\x61\x64\x64\x65\x64_by\x18\t \x01(\tH\x04\x88\x01\x01\x42\n\n\x08_ceilingB\x10\n\x0e_daily_ceilingB\x10\n\x0e_expires_at_msB\x12\n\x10_last_used_at_msB\x0b\n\t_added_by\"%\n\x14\x43heckOperatorRequest\x12\r\n\x05token\x18\x01 \x01(\t\"=\n\x15\x43heckOperatorResponse\x12$\n\x08operator\x18\x01 \x01(\x0b\x32\x12.jiule.v1.Operator\"\x16\n\x14ListOperatorsRequest\">\n\x15ListOperatorsResponse\x12%\n\toperators\x18\x01 \x03(\x0b\x32\x12.jiule.v1.Operator\"R\n\x12\x41\x64\x64OperatorRequest\x12\x16\n\x0eoperator_token\x18\x01 \x01(\t\x12$\n\x08operator\x18\x02 \x01(\x0b\x32\x12.jiule.v1.Operator\"J\n\x13\x41\x64\x64OperatorResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12$\n\x08operator\x18\x02 \x01(\x0b\x32\x12.jiule.v1.Operator\"=\n\x15RemoveOperatorRequest\x12\x16\n\x0eoperator_token\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"*\n\x16RemoveOperatorResponse\x12\x10\n\x08repeated\x18\x01 \x01(\x08\"\x14\n\x12\x42\x65ginSignInRequest\"W\n\x13\x42\x65ginSignInResponse\x12\x0b\n\x03url\x18\x01 \x01(\t\x12\r\n\x05state\x18\x02 \x01(\t\x12\r\n\x05nonce\x18\x03 \x01(\t\x12\x15\n\rcode_verifier\x18\x04 \x01(\t\"I\n\x13\x46inishSignInRequest\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\r\n\x05nonce\x18\x02 \x01(\t\x12\x15\n\rcode_verifier\x18\x03 \x01(\t\"K\n\x14\x46inishSignInResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12$\n\x08operator\x18\x02 \x01(\x0b\x32\x12.jiule.v1.Operator2\xee\x03\n\x0cStaffService\x12P\n\rCheckOperator\x12\x1e.jiule.v1.CheckOperatorRequest\x1a\x1f.jiule.v1.CheckOperatorResponse\x12P\n\rListOperators\x12\x1e.jiule.v1.ListOperatorsRequest\x1a\x1f.jiule.v1.ListOperatorsResponse\x12J\n\x0b\x41\x64\x64Operator\x12\x1c.jiule.v1.AddOperatorRequest\x1a\x1d.jiule.v1.AddOperatorResponse\x12S\n\x0eRemoveOperator\x12\x1f.jiule.v1.RemoveOperatorRequest\x1a .jiule.v1.RemoveOperatorResponse\x12J\n\x0b\x42\x65ginSignIn\x12\x1c.jiule.v1.BeginSignInRequest\x1a\x1d.jiule.v1.BeginSignInResponse\x12M\n\x0c\x46inishSignIn\x12\x1d.jiule.v1.FinishSignInRequest\x1a\x1e.jiule.v1.FinishSignInResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14jiule/v1/staff.proto\x12\x08jiule.v1\"\xf2\x02\n\x08Operator\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05scope\x18\x02 \x01(\t\x12\x14\n\x07\x63\x65iling\x18\x03 \x01(\x03H\x00\x88\x01\x01\x12\x1a\n\rdaily_ceiling\x18\x04 \x01(\x03H\x01\x88\x01\x01\x12\x0e\n\x06source\x18\x05 \x01(\t\x12\r\n\x05state\x18\x06 \x01(\t\x12\x1a\n\rexpires_at_ms\x18\x07 \x01(\x03H\x02\x88\x01\x01\x12\x1c\n\x0flast_used_at_ms\x18\x08 \x01(\x03H\x03\x88\x01\x01\x12\x15\n\x08\x61\x64\x64\x65\x64_by\x18\t \x01(\tH\x04\x88\x01\x01\x12\x17\n\ndaily_left\x18\n \x01(\x03H\x05\x88\x01\x01\x12\x1b\n\x0e\x61pproval_above\x18\x0b \x01(\x03H\x06\x88\x01\x01\x42\n\n\x08_ceilingB\x10\n\x0e_daily_ceilingB\x10\n\x0e_expires_at_msB\x12\n\x10_last_used_at_msB\x0b\n\t_added_byB\r\n\x0b_daily_leftB\x11\n\x0f_approval_above\">\n\x14\x43heckOperatorRequest\x12\r\n\x05token\x18\x01 \x01(\t\x12\x17\n\x0fwith_daily_left\x18\x02 \x01(\x08\"=\n\x15\x43heckOperatorResponse\x12$\n\x08operator\x18\x01 \x01(\x0b\x32\x12.jiule.v1.Operator\"\x16\n\x14ListOperatorsRequest\">\n\x15ListOperatorsResponse\x12%\n\toperators\x18\x01 \x03(\x0b\x32\x12.jiule.v1.Operator\"R\n\x12\x41\x64\x64OperatorRequest\x12\x16\n\x0eoperator_token\x18\x01 \x01(\t\x12$\n\x08operator\x18\x02 \x01(\x0b\x32\x12.jiule.v1.Operator\"J\n\x13\x41\x64\x64OperatorResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12$\n\x08operator\x18\x02 \x01(\x0b\x32\x12.jiule.v1.Operator\"=\n\x15RemoveOperatorRequest\x12\x16\n\x0eoperator_token\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"*\n\x16RemoveOperatorResponse\x12\x10\n\x08repeated\x18\x01 \x01(\x08\"\x14\n\x12\x42\x65ginSignInRequest\"W\n\x13\x42\x65ginSignInResponse\x12\x0b\n\x03url\x18\x01 \x01(\t\x12\r\n\x05state\x18\x02 \x01(\t\x12\r\n\x05nonce\x18\x03 \x01(\t\x12\x15\n\rcode_verifier\x18\x04 \x01(\t\"I\n\x13\x46inishSignInRequest\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\r\n\x05nonce\x18\x02 \x01(\t\x12\x15\n\rcode_verifier\x18\x03 \x01(\t\"K\n\x14\x46inishSignInResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12$\n\x08operator\x18\x02 \x01(\x0b\x32\x12.jiule.v1.Operator2\xee\x03\n\x0cStaffService\x12P\n\rCheckOperator\x12\x1e.jiule.v1.CheckOperatorRequest\x1a\x1f.jiule.v1.CheckOperatorResponse\x12P\n\rListOperators\x12\x1e.jiule.v1.ListOperatorsRequest\x1a\x1f.jiule.v1.ListOperatorsResponse\x12J\n\x0b\x41\x64\x64Operator\x12\x1c.jiule.v1.AddOperatorRequest\x1a\x1d.jiule.v1.AddOperatorResponse\x12S\n\x0eRemoveOperator\x12\x1f.jiule.v1.RemoveOperatorRequest\x1a .jiule.v1.RemoveOperatorResponse\x12J\n\x0b\x42\x65ginSignIn\x12\x1c.jiule.v1.BeginSignInRequest\x1a\x1d.jiule.v1.BeginSignInResponse\x12M\n\x0c\x46inishSignIn\x12\x1d.jiule.v1.FinishSignInRequest\x1a\x1e.jiule.v1.FinishSignInResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,31 +32,31 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'jiule.v1.staff_pb2', _globa
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_OPERATOR']._serialized_start=35
-  _globals['_OPERATOR']._serialized_end=317
-  _globals['_CHECKOPERATORREQUEST']._serialized_start=319
-  _globals['_CHECKOPERATORREQUEST']._serialized_end=356
-  _globals['_CHECKOPERATORRESPONSE']._serialized_start=358
-  _globals['_CHECKOPERATORRESPONSE']._serialized_end=419
-  _globals['_LISTOPERATORSREQUEST']._serialized_start=421
-  _globals['_LISTOPERATORSREQUEST']._serialized_end=443
-  _globals['_LISTOPERATORSRESPONSE']._serialized_start=445
-  _globals['_LISTOPERATORSRESPONSE']._serialized_end=507
-  _globals['_ADDOPERATORREQUEST']._serialized_start=509
-  _globals['_ADDOPERATORREQUEST']._serialized_end=591
-  _globals['_ADDOPERATORRESPONSE']._serialized_start=593
-  _globals['_ADDOPERATORRESPONSE']._serialized_end=667
-  _globals['_REMOVEOPERATORREQUEST']._serialized_start=669
-  _globals['_REMOVEOPERATORREQUEST']._serialized_end=730
-  _globals['_REMOVEOPERATORRESPONSE']._serialized_start=732
-  _globals['_REMOVEOPERATORRESPONSE']._serialized_end=774
-  _globals['_BEGINSIGNINREQUEST']._serialized_start=776
-  _globals['_BEGINSIGNINREQUEST']._serialized_end=796
-  _globals['_BEGINSIGNINRESPONSE']._serialized_start=798
-  _globals['_BEGINSIGNINRESPONSE']._serialized_end=885
-  _globals['_FINISHSIGNINREQUEST']._serialized_start=887
-  _globals['_FINISHSIGNINREQUEST']._serialized_end=960
-  _globals['_FINISHSIGNINRESPONSE']._serialized_start=962
-  _globals['_FINISHSIGNINRESPONSE']._serialized_end=1037
-  _globals['_STAFFSERVICE']._serialized_start=1040
-  _globals['_STAFFSERVICE']._serialized_end=1534
+  _globals['_OPERATOR']._serialized_end=405
+  _globals['_CHECKOPERATORREQUEST']._serialized_start=407
+  _globals['_CHECKOPERATORREQUEST']._serialized_end=469
+  _globals['_CHECKOPERATORRESPONSE']._serialized_start=471
+  _globals['_CHECKOPERATORRESPONSE']._serialized_end=532
+  _globals['_LISTOPERATORSREQUEST']._serialized_start=534
+  _globals['_LISTOPERATORSREQUEST']._serialized_end=556
+  _globals['_LISTOPERATORSRESPONSE']._serialized_start=558
+  _globals['_LISTOPERATORSRESPONSE']._serialized_end=620
+  _globals['_ADDOPERATORREQUEST']._serialized_start=622
+  _globals['_ADDOPERATORREQUEST']._serialized_end=704
+  _globals['_ADDOPERATORRESPONSE']._serialized_start=706
+  _globals['_ADDOPERATORRESPONSE']._serialized_end=780
+  _globals['_REMOVEOPERATORREQUEST']._serialized_start=782
+  _globals['_REMOVEOPERATORREQUEST']._serialized_end=843
+  _globals['_REMOVEOPERATORRESPONSE']._serialized_start=845
+  _globals['_REMOVEOPERATORRESPONSE']._serialized_end=887
+  _globals['_BEGINSIGNINREQUEST']._serialized_start=889
+  _globals['_BEGINSIGNINREQUEST']._serialized_end=909
+  _globals['_BEGINSIGNINRESPONSE']._serialized_start=911
+  _globals['_BEGINSIGNINRESPONSE']._serialized_end=998
+  _globals['_FINISHSIGNINREQUEST']._serialized_start=1000
+  _globals['_FINISHSIGNINREQUEST']._serialized_end=1073
+  _globals['_FINISHSIGNINRESPONSE']._serialized_start=1075
+  _globals['_FINISHSIGNINRESPONSE']._serialized_end=1150
+  _globals['_STAFFSERVICE']._serialized_start=1153
+  _globals['_STAFFSERVICE']._serialized_end=1647
 # @@protoc_insertion_point(module_scope)

@@ -33,6 +33,8 @@ class Operator(_message.Message):
     EXPIRES_AT_MS_FIELD_NUMBER: _builtins.int
     LAST_USED_AT_MS_FIELD_NUMBER: _builtins.int
     ADDED_BY_FIELD_NUMBER: _builtins.int
+    DAILY_LEFT_FIELD_NUMBER: _builtins.int
+    APPROVAL_ABOVE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     scope: _builtins.str
     """"read", "support", "transfers" or "all"."""
@@ -47,6 +49,9 @@ class Operator(_message.Message):
     last_used_at_ms: _builtins.int
     """To within ten seconds. Absent if never."""
     added_by: _builtins.str
+    daily_left: _builtins.int
+    """Only from `whoami`: what is left of the daily ceiling, and the most that needs no approval."""
+    approval_above: _builtins.int
     def __init__(
         self,
         *,
@@ -59,17 +64,23 @@ class Operator(_message.Message):
         expires_at_ms: _builtins.int | None = ...,
         last_used_at_ms: _builtins.int | None = ...,
         added_by: _builtins.str | None = ...,
+        daily_left: _builtins.int | None = ...,
+        approval_above: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_added_by", b"_added_by", "_ceiling", b"_ceiling", "_daily_ceiling", b"_daily_ceiling", "_expires_at_ms", b"_expires_at_ms", "_last_used_at_ms", b"_last_used_at_ms", "added_by", b"added_by", "ceiling", b"ceiling", "daily_ceiling", b"daily_ceiling", "expires_at_ms", b"expires_at_ms", "last_used_at_ms", b"last_used_at_ms"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_added_by", b"_added_by", "_approval_above", b"_approval_above", "_ceiling", b"_ceiling", "_daily_ceiling", b"_daily_ceiling", "_daily_left", b"_daily_left", "_expires_at_ms", b"_expires_at_ms", "_last_used_at_ms", b"_last_used_at_ms", "added_by", b"added_by", "approval_above", b"approval_above", "ceiling", b"ceiling", "daily_ceiling", b"daily_ceiling", "daily_left", b"daily_left", "expires_at_ms", b"expires_at_ms", "last_used_at_ms", b"last_used_at_ms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_added_by", b"_added_by", "_ceiling", b"_ceiling", "_daily_ceiling", b"_daily_ceiling", "_expires_at_ms", b"_expires_at_ms", "_last_used_at_ms", b"_last_used_at_ms", "added_by", b"added_by", "ceiling", b"ceiling", "daily_ceiling", b"daily_ceiling", "expires_at_ms", b"expires_at_ms", "last_used_at_ms", b"last_used_at_ms", "name", b"name", "scope", b"scope", "source", b"source", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_added_by", b"_added_by", "_approval_above", b"_approval_above", "_ceiling", b"_ceiling", "_daily_ceiling", b"_daily_ceiling", "_daily_left", b"_daily_left", "_expires_at_ms", b"_expires_at_ms", "_last_used_at_ms", b"_last_used_at_ms", "added_by", b"added_by", "approval_above", b"approval_above", "ceiling", b"ceiling", "daily_ceiling", b"daily_ceiling", "daily_left", b"daily_left", "expires_at_ms", b"expires_at_ms", "last_used_at_ms", b"last_used_at_ms", "name", b"name", "scope", b"scope", "source", b"source", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__added_by: _TypeAlias = _typing.Literal["added_by"]  # noqa: Y015
     _WhichOneofArgType__added_by: _TypeAlias = _typing.Literal["_added_by", b"_added_by"]  # noqa: Y015
+    _WhichOneofReturnType__approval_above: _TypeAlias = _typing.Literal["approval_above"]  # noqa: Y015
+    _WhichOneofArgType__approval_above: _TypeAlias = _typing.Literal["_approval_above", b"_approval_above"]  # noqa: Y015
     _WhichOneofReturnType__ceiling: _TypeAlias = _typing.Literal["ceiling"]  # noqa: Y015
     _WhichOneofArgType__ceiling: _TypeAlias = _typing.Literal["_ceiling", b"_ceiling"]  # noqa: Y015
     _WhichOneofReturnType__daily_ceiling: _TypeAlias = _typing.Literal["daily_ceiling"]  # noqa: Y015
     _WhichOneofArgType__daily_ceiling: _TypeAlias = _typing.Literal["_daily_ceiling", b"_daily_ceiling"]  # noqa: Y015
+    _WhichOneofReturnType__daily_left: _TypeAlias = _typing.Literal["daily_left"]  # noqa: Y015
+    _WhichOneofArgType__daily_left: _TypeAlias = _typing.Literal["_daily_left", b"_daily_left"]  # noqa: Y015
     _WhichOneofReturnType__expires_at_ms: _TypeAlias = _typing.Literal["expires_at_ms"]  # noqa: Y015
     _WhichOneofArgType__expires_at_ms: _TypeAlias = _typing.Literal["_expires_at_ms", b"_expires_at_ms"]  # noqa: Y015
     _WhichOneofReturnType__last_used_at_ms: _TypeAlias = _typing.Literal["last_used_at_ms"]  # noqa: Y015
@@ -77,9 +88,13 @@ class Operator(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__added_by) -> _WhichOneofReturnType__added_by | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__approval_above) -> _WhichOneofReturnType__approval_above | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__ceiling) -> _WhichOneofReturnType__ceiling | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__daily_ceiling) -> _WhichOneofReturnType__daily_ceiling | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__daily_left) -> _WhichOneofReturnType__daily_left | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__expires_at_ms) -> _WhichOneofReturnType__expires_at_ms | None: ...
     @_typing.overload
@@ -94,15 +109,18 @@ class CheckOperatorRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TOKEN_FIELD_NUMBER: _builtins.int
+    WITH_DAILY_LEFT_FIELD_NUMBER: _builtins.int
     token: _builtins.str
+    with_daily_left: _builtins.bool
     def __init__(
         self,
         *,
         token: _builtins.str = ...,
+        with_daily_left: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["token", b"token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["token", b"token", "with_daily_left", b"with_daily_left"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 import pytest
 
 from tests.harness.books import get
@@ -50,6 +52,9 @@ async def test_a_timeline_is_filtered_by_round_and_by_time(site, story):
     (only,) = (await get(site, path, tableId="t", round=round))["events"]
     refusals = [one["refusal"] for one in only["round"]["bets"]]
     assert sorted(refusals) == ["REFUSAL_BELOW_MINIMUM_BET", "REFUSAL_UNSPECIFIED"]
+    events = (await get(site, path))["events"]
+    since = datetime.fromtimestamp(int(events[4]["atMs"]) / 1000 + 0.0005, UTC).isoformat()
+    assert (await get(site, path, since=since, until="1h"))["events"] == events[:5]
     assert (await get(site, path, since="1h"))["events"] == []
     assert (await get(site, path, until="2001-01-01T00:00+08:00"))["events"] == []
 
@@ -61,7 +66,7 @@ async def test_a_preview_changes_nothing(site):
     assert [one["id"] for one in (await get(site, "rooms"))["rooms"]] == ["t"]
 
 
-async def test_support_and_platforms_see_neither_the_house_nor_others_transfers(site, story):
+async def test_support_and_platforms_see_neither_the_totals_nor_others_transfers(site, story):
     support, shop = await hire(site, "mei", "support"), OPERATOR_TOKENS["transfers"]
     assert (await get(site, "health"))["books"]["minutes"]
     _, health = await look(site, "health", support)

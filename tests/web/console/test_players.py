@@ -32,6 +32,7 @@ async def test_support_answers_a_complaint_in_three_clicks(enter, site, look):
     await console.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
 
     await console.link("玩家").click()
+    await expect(console.page.get_by_role("searchbox")).to_be_focused()
     await console.page.keyboard.insert_text("<b>王")
     await expect(console.page).to_have_url(re.compile("query="))
     await console.link("<b>王五</b>").click()

@@ -113,6 +113,10 @@ async def test_a_room_is_opened_edited_and_closed_after_a_preview(enter, site, l
 async def test_maintenance_is_scheduled_seen_at_the_table_and_called_off(enter, site):
     console = await enter("/rooms/u", await hire(site, "li", "all"))
     await console.begin("Schedule maintenance", Minutes="90", Reason="upgrade")
+    for typed, why in (("2099-12-31", "both a date and a time"), ("2020/1/1 3:00", "has passed")):
+        await console.fill(It_begins=typed)
+        await console.says(why)
+    await console.fill(It_begins="")
     await console.press("Next")
     await console.says("Hall 2 rests for 1 hour 30 min from now")
     await console.press("Schedule it")

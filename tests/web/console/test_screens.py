@@ -112,6 +112,17 @@ async def test_totals_have_a_sum_in_any_zone_and_their_export_agrees(enter, site
     await console.says("No round was played on those days")
 
 
+async def test_each_kind_of_holders_coins_add_up_on_their_screen(enter):
+    console = await enter()
+    for who in ("people", "house", "all"):
+        await console.go(f"/coins?who={who}")
+        *flows, _ = await console.page.locator(".sums td").all_inner_texts()
+        given, taken, won = (int(one.replace(",", "")) for one in flows[1:])
+        await expect(console.page.locator(".ant-table-row td:last-child").first).to_have_text(
+            f"{given - taken + won:,}"
+        )
+
+
 async def test_the_log_is_in_sentences_and_staff_are_seen_on_either_gateway(enter, site):
     console = await enter("/actions")
     await expect(console.row("补偿")).to_contain_text("all credited 王五 with 70,000")
@@ -156,3 +167,12 @@ async def test_a_player_is_found_and_credited_with_the_keyboard_alone(enter, sit
     await reach("Make the transfer")
     await console.says("Made a credit of 88")
     await expect(console.button("Credit or debit")).to_be_focused()
+    await reach("More")
+    await expect(console.main.get_by_role("menuitem").first).to_be_focused()
+    await keyboard.press("End")
+    await expect(console.main.get_by_role("menuitem", name="Erase")).to_be_focused()
+    await keyboard.press("Enter")
+    await expect(console.dialog.get_by_role("textbox").first).to_be_focused()
+    await expect(console.dialog.locator("[aria-invalid=true]")).to_have_count(0)
+    await keyboard.press("Escape")
+    await expect(console.button("More")).to_be_focused()

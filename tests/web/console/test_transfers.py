@@ -1,3 +1,5 @@
+from datetime import datetime, timedelta
+
 import pytest
 from playwright.async_api import expect
 
@@ -71,14 +73,19 @@ async def test_a_credit_that_never_arrived_is_sent_again_once_from_any_tab(conso
     assert await gained(player) == 300
 
 
-async def test_a_credit_that_was_given_up_and_arrives_late_is_reported(console, site, player):
+async def give_up(console, amount):
+    """Returns the request, which has yet to arrive."""
     await lose(console.page, "**/v1/transfers", "request")
-    await console.credit("400")
+    await console.credit(amount)
     async with console.page.expect_request(lambda one: one.method == "POST") as request:
         await console.press("Make the transfer")
     await console.button("Give it up").click()
     await expect(console.page.locator(".attempt")).to_have_count(0)
-    await do(site, "transfers", **(await request.value).post_data_json)
+    return (await request.value).post_data_json
+
+
+async def test_a_credit_that_was_given_up_and_arrives_late_is_reported(console, site):
+    await do(site, "transfers", **await give_up(console, "400"))
     await console.says("It went through")
 
 
@@ -116,6 +123,8 @@ async def test_a_large_credit_waits_until_a_colleague_approves(console, enter, s
     await colleague.press("Approve")
     await colleague.says("The coins have moved")
     assert await gained(player) == 2_000_000
+    await colleague.go("/actions?action=approve")
+    await colleague.says("li approved a transfer for 王五 (asked for by all, of 2,000,000)")
 
 
 async def test_the_transfers_scope_moves_coins_within_its_ceiling(enter):
@@ -126,5 +135,51 @@ async def test_the_transfers_scope_moves_coins_within_its_ceiling(enter):
     await console.press("Next")
     await console.says("Nobody with that id has visited yet")
     await console.press("Make the transfer")
-    await expect(console.row("deposit")).to_contain_text("+900")
+    await expect(console.row("deposit")).to_contain_text("user-7+900")
     await expect(console.row("goodwill")).to_have_count(0)
+
+
+async def test_what_was_reviewed_is_what_is_paid(console, player):
+    async def type_meanwhile(route):
+        await console.fill(Amount="70000")
+        await route.continue_()
+
+    await console.page.route("**/v1/approvals", type_meanwhile, times=1)
+    await console.credit("7000")
+    await expect(console.dialog.locator(".large")).to_have_text("7,000")
+    await console.press("Make the transfer")
+    await console.says("Made a credit of 7,000")
+    assert await gained(player) == 7000
+
+
+async def test_a_credit_made_during_the_review_is_asked_about_by_any_clock(console, site, player):
+    await console.page.clock.set_system_time(datetime.now() + timedelta(hours=1))
+    await console.credit("500")
+    await expect(console.dialog.locator(".large")).to_be_visible()
+    for key in ("first", "second"):
+        await do(site, "transfers", key=key, playerId=player.player_id, amount=500)
+        await console.press("Make the transfer")
+        await expect(console.dialog.get_by_label(ANOTHER)).not_to_be_checked()
+        await console.dialog.get_by_label(ANOTHER).check()
+    assert await gained(player) == 1000
+
+
+async def test_a_credit_that_is_given_up_and_entered_again_is_paid_once(console, site, player):
+    body = await give_up(console, "600")
+    await console.credit("600")
+    await console.press("Make the transfer")
+    await console.says("Made a credit of 600")
+    assert (await do(site, "transfers", **body))["repeated"]
+    assert await gained(player) == 600
+
+
+async def test_support_sees_what_is_left_of_its_ceiling_and_cannot_fund_a_house(
+    enter, site, player
+):
+    token = await hire(site, "mei", "support")
+    await do(site, "transfers", token=token, key="k", playerId=player.player_id, amount=60_000)
+    console = await enter(f"/players/{player.player_id}", token)
+    await console.begin("Credit", Amount="5万")
+    await console.says("It may be 40,000 at most")
+    await console.go("/players/house:t")
+    await expect(console.button("Credit")).to_have_count(0)

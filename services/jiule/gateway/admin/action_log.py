@@ -76,6 +76,9 @@ def note_answer(action: OperatorAction, answer: Message) -> None:
         action.outcome = "repeated"
     if approval := getattr(answer, "approval", None):
         action.subject = approval.player_id or action.subject
+        if action.action in ("approve", "reject"):
+            decided = {"id": approval.id, "amount": approval.amount, "asked_by": approval.operator}
+            action.detail = json.dumps(decided)
 
 
 def is_waiting(answer: Message) -> bool:

@@ -39,7 +39,7 @@ def admin_app(
         Timelines(lookups, peers),
         Progress(lookups),
         Reports(settings, peers, directory, hub.rooms),
-        Staff(lookups, peers),
+        Staff(lookups, peers, service.settings.staff.approval_above),
         Care(settings, database, peers),
         Coins(settings, database, peers, subjects),
         Rooms(peers, hub),

@@ -45,9 +45,12 @@ def _complete_at_ms() -> int:
 
 
 async def newest(connection: Connection) -> Health.HeadCount:
+    """The larger of the last two, since a busy gateway may be late with its part."""
     at_ms = _complete_at_ms()
-    query = "SELECT * FROM jiule_gateway.head_counts WHERE at_ms = $1"
-    return Health.HeadCount(**(await connection.fetchrow(query, at_ms) or {"at_ms": at_ms}))
+    query = """SELECT * FROM jiule_gateway.head_counts WHERE at_ms IN ($1, $2)
+               ORDER BY people + bots DESC, at_ms DESC"""
+    row = await connection.fetchrow(query, at_ms, at_ms - _EVERY_MS)
+    return Health.HeadCount(**(row or {"at_ms": at_ms}))
 
 
 async def by_minute(connection: Connection, from_ms: int) -> list[Health.HeadCount]:

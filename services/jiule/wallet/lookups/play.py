@@ -5,7 +5,7 @@ from typing import Final
 from asyncpg import Record
 
 from jiule.rules.areas import AreaResult
-from jiule.runtime.postgres.database import Connection
+from jiule.runtime.postgres.database import Connection, fetch_one
 from jiule.runtime.postgres.paging import NEWEST, page_size
 from jiule.runtime.rpc.wire import results_to_wire
 from jiule.v1 import lookups_pb2 as pb
@@ -16,6 +16,7 @@ from jiule.wallet.store.history import RESULTS, settled_of
 from jiule.wallet.store.reports import judged_of
 
 _MOST_BETS: Final = 200
+_NARROW_MS: Final = 26 * 3_600_000
 
 
 async def page(connection: Connection, request: pb.ListPlayRequest) -> pb.ListPlayResponse:
@@ -49,6 +50,7 @@ def _round_of(row: Record) -> pb.PlayedRound:
 
 async def _rounds(connection: Connection, request: pb.ListPlayRequest, limit: int) -> list[Record]:
     """A player whose bets all came late has no row in `stakes`."""
+    first, last = await _ids_of_rounds(connection, request)
     sources = (
         f"""(SELECT DISTINCT ON (round_id) found.* FROM jiule_wallet.{source}, LATERAL (
                  SELECT id, table_id, round, closes_at_ms, results, banker_id = $1 AS banked
@@ -56,19 +58,47 @@ async def _rounds(connection: Connection, request: pb.ListPlayRequest, limit: in
                  WHERE id = round_id AND closes_at_ms >= $3 AND closes_at_ms < $4
                    AND ($5 = '' OR table_id = $5) AND ($6::bigint = 0 OR round = $6) LIMIT 1
              ) AS found
-             WHERE player_id = $1 AND round_id < $2 ORDER BY round_id DESC LIMIT $7)"""
+             WHERE player_id = $1 AND round_id >= $8 AND round_id < $2
+             ORDER BY round_id DESC LIMIT $7)"""
         for source in ("stakes", "late_bets")
     )
     return await connection.fetch(
         f"{' UNION '.join(sources)} ORDER BY id DESC LIMIT $7",
         request.player_id,
-        request.before_round_id or NEWEST,
+        min(request.before_round_id or NEWEST, last + 1),
         request.from_ms,
         request.to_ms,
         request.table_id,
         request.round,
         limit,
+        first,
     )
+
+
+async def _ids_of_rounds(connection: Connection, request: pb.ListPlayRequest) -> tuple[int, int]:
+    if request.table_id and request.round:
+        where = "rounds WHERE table_id = $1 AND round = $2"
+        return await _first_and_last_id(connection, where, request.table_id, request.round)
+    return await _ids_in_time(connection, request, "rounds WHERE closes_at_ms")
+
+
+async def _ids_in_time(
+    connection: Connection, request: pb.ListPlayRequest, source: str
+) -> tuple[int, int]:
+    """Or a narrow filter, which never fills a page, would read all of an account's history."""
+    if request.to_ms - request.from_ms > _NARROW_MS:
+        return 0, NEWEST
+    where = f"{source} BETWEEN $1 AND $2"
+    return await _first_and_last_id(connection, where, request.from_ms, request.to_ms)
+
+
+async def _first_and_last_id(
+    connection: Connection, where: str, *values: object
+) -> tuple[int, int]:
+    # OFFSET keeps PostgreSQL from walking the primary key for min and max.
+    query = f"SELECT min(id), max(id) FROM (SELECT id FROM jiule_wallet.{where} OFFSET 0) AS found"
+    first, last = await fetch_one(connection, query, *values)
+    return first or 0, last or 0
 
 
 async def _add_bets_and_results(
@@ -102,6 +132,8 @@ async def _add_bets_and_results(
 async def _transfers(
     connection: Connection, request: pb.ListPlayRequest, after_id: int, limit: int
 ) -> list[Record]:
+    outside_rounds = "transfers WHERE round_id IS NULL AND created_at_ms"
+    first, last = await _ids_in_time(connection, request, outside_rounds)
     return await connection.fetch(
         """SELECT page.*, NULL AS table_id, NULL AS round, NULL AS position,
                   coalesce(orders.operator, released.operator) AS operator,
@@ -117,8 +149,8 @@ async def _transfers(
                 ON starts_with(page.key, 'operator:') AND released.key = substr(page.key, 10)
            ORDER BY transfer_id DESC""",
         request.player_id,
-        request.before_transfer_id or NEWEST,
-        after_id,
+        min(request.before_transfer_id or NEWEST, last + 1),
+        max(after_id, first - 1),
         request.from_ms,
         request.to_ms,
         limit,

@@ -17,3 +17,7 @@ END $$;
 CREATE INDEX orders_by_time ON jiule_wallet.orders (created_at_ms);
 CREATE INDEX orders_by_operator ON jiule_wallet.orders (operator, created_at_ms);
 CREATE INDEX operator_transfers_by_time ON jiule_wallet.operator_transfers (created_at_ms);
+CREATE INDEX orders_by_player ON jiule_wallet.orders (player_id, created_at_ms);
+CREATE INDEX operator_transfers_by_player ON jiule_wallet.operator_transfers (player_id);
+CREATE INDEX transfers_outside_rounds ON jiule_wallet.transfers (created_at_ms) INCLUDE (id)
+    WHERE round_id IS NULL;

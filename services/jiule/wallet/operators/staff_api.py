@@ -13,6 +13,7 @@ from jiule.v1 import staff_pb2 as pb
 from jiule.v1.staff_pb2_grpc import StaffServiceServicer
 from jiule.wallet import store
 from jiule.wallet.operators.staff import SIGNED_IN_PREFIX, Staff
+from jiule.wallet.operators.transfers import left_today
 
 if TYPE_CHECKING:
     from jiule.wallet.operators.provider import Provider
@@ -40,7 +41,10 @@ class StaffApi(StaffServiceServicer):
                 raise NotFound("that is not an operator's token")
             if operator.state == "active":
                 await store.staff.note_use(connection, operator.name)
-        return pb.CheckOperatorResponse(operator=operator)
+            answer = pb.CheckOperatorResponse(operator=operator)
+            if request.with_daily_left and operator.daily_ceiling:
+                answer.operator.daily_left = await left_today(connection, operator)
+        return answer
 
     async def ListOperators(
         self, request: pb.ListOperatorsRequest, context: Context

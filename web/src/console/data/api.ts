@@ -27,10 +27,17 @@ export function isRefusal(error: unknown): boolean {
   return error instanceof Problem && [403, 404, 409, 422].includes(error.status) && !!codeOf(error);
 }
 
+let aheadMs = 0;
+
+/** To within a second or so, however wrong this machine's clock is. */
+export const serverNowMs = () => Date.now() + aheadMs;
+
 export async function ask(address: string, options: RequestOptions = {}): Promise<Response> {
   const used = token.value;
   try {
-    return await send(`v1/${address}`, { ...options, token: used });
+    const response = await send(`v1/${address}`, { ...options, token: used });
+    aheadMs = Date.parse(response.headers.get("Date") ?? "") - Date.now() || 0;
+    return response;
   } catch (error) {
     if (error instanceof Problem && error.status === 401 && used === token.value) {
       signOut(codeOf(error) || "bad_token");

@@ -1,9 +1,10 @@
 /** Who is signed in, and what they may do. */
 
-import { effect, signal } from "@preact/signals-core";
+import { signal } from "@preact/signals-core";
 import { QueryClient } from "@tanstack/react-query";
 import { createContext, useContext } from "react";
 import type { Operator } from "../../gen/jiule/v1/staff_pb";
+import { stored } from "../../shared/stored";
 
 // A request fails at once without a network, so that the screen can say that it is out of date.
 export const queries = new QueryClient({
@@ -14,7 +15,9 @@ export const queries = new QueryClient({
 });
 
 /** It is kept for this tab only. */
-export const token = signal(sessionStorage.getItem("token") ?? "");
+export const token = stored("token", "", "sessionStorage");
+/** The screen to come back to after the company's sign-in. */
+export const wanted = stored("wanted", "/", "sessionStorage");
 /** The code of the problem that ended the last session, or kept one from beginning. */
 export const turnedAway = signal("");
 
@@ -22,18 +25,15 @@ export const turnedAway = signal("");
 function takeFromLink(): void {
   const [, what, value] = /^#(token|refused)=(\w+)/.exec(location.hash) ?? [];
   if (!what) return;
-  history.replaceState(null, "", `#${sessionStorage.getItem("wanted") ?? "/"}`);
-  sessionStorage.removeItem("wanted");
+  history.replaceState(null, "", `#${wanted.value}`);
+  wanted.value = "/";
   (what === "token" ? token : turnedAway).value = value;
 }
 
 takeFromLink();
 addEventListener("popstate", takeFromLink);
 
-effect(() => {
-  sessionStorage.setItem("token", token.value);
-  queries.clear();
-});
+token.subscribe(() => queries.clear());
 
 export function signOut(why = ""): void {
   turnedAway.value = why;
@@ -62,5 +62,5 @@ export function useMe() {
 
 /** `crypto.randomUUID` is missing on plain HTTP. */
 export function newKey(): string {
-  return `console-${crypto.getRandomValues(new BigUint64Array(2)).join("-")}`;
+  return `c-${[...crypto.getRandomValues(new Uint32Array(3))].map((one) => one.toString(36)).join("")}`;
 }

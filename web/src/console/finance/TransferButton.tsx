@@ -1,19 +1,22 @@
 /** Crediting and debiting: the form, and the review that comes before any coin moves. */
 
 import { Alert, Button, Checkbox, Descriptions, Form, Radio } from "antd";
-import { ListApprovalsResponseSchema } from "../../gen/jiule/v1/books_pb";
-import { ListTransfersResponseSchema } from "../../gen/jiule/v1/lookups_pb";
-import { PlayerDetailSchema, SubjectBalanceSchema } from "../../gen/jiule/v1/operator_pb";
+import {
+  PlayerDetailSchema,
+  type Profile,
+  SubjectBalanceSchema,
+} from "../../gen/jiule/v1/operator_pb";
 import { exact, t } from "../../shared/language";
-import { path, read } from "../data/api";
+import { path, read, serverNowMs } from "../data/api";
+import { isHouse, isPlayer } from "../data/players";
 import { newKey, useMe } from "../data/session";
 import { begin, type Outcome } from "../parts/Dialog";
 import { AmountField, inFull, rule, TextField } from "../parts/fields";
 import { PlayerLink } from "../parts/links";
 import { amountOf } from "../words/amounts";
-import { Mistake, problemText } from "../words/problems";
-import { dateAndTime } from "../words/time";
-import { attempts, fateOf, fateText, forget, moveName, send, type Target } from "./attempts";
+import { failureText, Mistake, problemText } from "../words/problems";
+import { canRemember, fateText, moveName, send, type Target } from "./attempts";
+import { repeatsOf, type Wish } from "./repeats";
 
 type Me = ReturnType<typeof useMe>;
 
@@ -24,26 +27,54 @@ interface Values {
   amount: string;
 }
 
-/** The same amount again within this time is probably a mistake. */
-const RECENT_MS = 600_000;
+interface Props {
+  /** Without one, it asks whose coins to move. */
+  playerId?: string;
+  name?: string;
+  profile?: Profile;
+}
 
-/** Without a `playerId`, it asks whose coins to move. */
-export function TransferButton({ playerId, name }: { playerId?: string; name?: string }) {
+export function TransferButton({ playerId, name, profile }: Props) {
   const me = useMe();
-  if (!me.may("credit")) return null;
-  const label = me.may("debit") ? t("加币或扣币", "Credit or debit") : t("加币", "Credit");
-  const targetIn = ({ by, who }: Values) =>
-    (playerId ? { playerId } : { [by]: who.trim() }) as Target;
-  const open = () =>
+  const mayTouch = !isHouse(playerId ?? "") || me.may("administer");
+  const mayCredit = mayTouch && me.may("credit") && !profile?.erased;
+  const mayDebit = mayTouch && me.may("debit") && !profile?.coinsLocked;
+  if (!mayCredit && !mayDebit) return null;
+  const only = mayCredit ? t("加币", "Credit") : t("扣币", "Debit");
+  const label = mayCredit && mayDebit ? t("加币或扣币", "Credit or debit") : only;
+  const wishIn = (values: Values): Wish => ({
+    operator: me.name,
+    target: (playerId ? { playerId } : { [values.by]: values.who.trim() }) as Target,
+    amount: signedIn(values),
+  });
+  const open = () => {
+    let reviewed: Facts;
     begin<Values>({
       title: name ? `${label}${t("：", ": ")}${name}` : label,
       confirm: t("确认转账", "Make the transfer"),
       done: "",
-      initial: { by: me.may("look") ? "playerId" : "subject", direction: "credit" },
-      fields: <Fields asksWho={!playerId} />,
-      review: (values) => review(me, targetIn(values), signedIn(values)),
-      run: (values) => transfer(me, targetIn(values), signedIn(values), values.reason),
+      initial: {
+        by: me.may("look") ? "playerId" : "subject",
+        direction: mayCredit ? "credit" : "debit",
+      },
+      fields: <Fields asksWho={!playerId} mayCredit={mayCredit} mayDebit={mayDebit} />,
+      review: async (values) => {
+        reviewed = await factsFor(me, wishIn(values));
+        return review(wishIn(values), reviewed);
+      },
+      run: async (values) => {
+        // A colleague, or another tab, may have made it while the review was open.
+        const [wish, known] = [wishIn(values), reviewed.doubts];
+        reviewed = await factsFor(me, wish).catch((error) => {
+          throw new Mistake(failureText(error) + t("。金币没有转移", ". No coins have moved"));
+        });
+        const isNews = [...reviewed.doubts.keys()].some((key) => !known.has(key));
+        return isNews
+          ? { review: review(wish, reviewed) }
+          : transfer(wish, values.reason, reviewed.givenUpKey);
+      },
     });
+  };
   return (
     <Button type="primary" onClick={open}>
       {label}
@@ -56,9 +87,16 @@ function signedIn({ direction, amount }: Values): bigint | undefined {
   return (amountOf(amount) as bigint) * (direction === "debit" ? -1n : 1n);
 }
 
-function Fields({ asksWho }: { asksWho: boolean }) {
+function Fields({
+  asksWho,
+  mayCredit,
+  mayDebit,
+}: Record<"asksWho" | "mayCredit" | "mayDebit", boolean>) {
   const me = useMe();
   const [direction, by] = [Form.useWatch("direction"), Form.useWatch("by")];
+  const [most] = [me.ceiling, me.dailyLeft]
+    .filter((one) => one !== undefined)
+    .sort((a, b) => Number(a - b));
   const kinds = [
     { value: "playerId", label: t("玩家编号", "Player's id") },
     { value: "subject", label: t("你们平台的用户标识", "Their id at your own site") },
@@ -78,11 +116,22 @@ function Fields({ asksWho }: { asksWho: boolean }) {
           <TextField name="who" label={kinds[by === "subject" ? 1 : 0].label} most={200} />
         </>
       )}
-      <Form.Item name="direction" hidden={!me.may("debit")}>
-        <Radio.Group aria-label={t("方向", "Direction")} options={directions} />
+      <Form.Item name="direction" hidden={!mayDebit}>
+        <Radio.Group
+          aria-label={t("方向", "Direction")}
+          options={directions.slice(mayCredit ? 0 : 1)}
+        />
       </Form.Item>
+      {me.dailyLeft !== undefined && (
+        <p className="quiet">
+          {t(
+            `24 小时内你还可以转 ${exact(me.dailyLeft)}`,
+            `You may move ${exact(me.dailyLeft)} more in these 24 hours`,
+          )}
+        </p>
+      )}
       {direction !== "all" && (
-        <AmountField name="amount" label={t("金额", "Amount")} ceiling={me.ceiling} />
+        <AmountField name="amount" label={t("金额", "Amount")} ceiling={most} />
       )}
     </>
   );
@@ -91,62 +140,27 @@ function Fields({ asksWho }: { asksWho: boolean }) {
 /** The transfers scope cannot look a player up by their id. */
 async function accountOf(me: Me, { playerId, subject }: Target) {
   if (playerId === undefined) return read(SubjectBalanceSchema, "balance", { subject });
+  if (!isPlayer(playerId) && !isHouse(playerId)) throw new Mistake(problemText("no_such_player"));
+  if (isHouse(playerId) && !me.may("administer")) throw new Mistake(problemText("wrong_scope"));
   if (!me.may("look")) return { playerId, balance: undefined };
   const { standing } = await read(PlayerDetailSchema, path`players/${playerId}`);
   return { playerId, balance: standing?.balance };
 }
 
-/** Earlier transfers that this one may be a mistaken repeat of. */
-async function doubtsAbout(me: Me, target: Target, playerId: string, amount?: bigint) {
-  const doubts = new Map<string, string>();
-  const note = (key: string, atMs: bigint | number, who: string, what: string, fate: string) => {
-    const at = dateAndTime(atMs);
-    doubts.set(
-      key,
-      t(`${who} 在 ${at} 提交过${what}：${fate}`, `${who} sent ${what} at ${at}. ${fate}`),
-    );
-  };
-  if (playerId) {
-    const [{ lines }, { approvals }] = await Promise.all([
-      read(ListTransfersResponseSchema, "transfers", { playerId, limit: 20 }),
-      read(ListApprovalsResponseSchema, "approvals"),
-    ]);
-    for (const { entry, operator = "", operatorKey = "" } of lines) {
-      if (entry && entry.amount === amount && Date.now() - Number(entry.createdAtMs) < RECENT_MS) {
-        note(
-          operatorKey,
-          entry.createdAtMs,
-          operator,
-          moveName(amount),
-          t("已经成功", "It went through"),
-        );
-      }
-    }
-    for (const one of approvals.filter(
-      (one) => one.playerId === playerId && one.amount === amount,
-    )) {
-      note(one.key, one.askedAtMs, one.operator, moveName(amount), fateText("waiting"));
-    }
-  }
-  for (const open of attempts.value.filter((one) => one.operator === me.name && !one.givenUpAtMs)) {
-    const isTheirs = open.target.playerId
-      ? open.target.playerId === playerId
-      : open.target.subject === target.subject;
-    if (!isTheirs) continue;
-    const fate = await fateOf(open);
-    if (fate === "rejected") forget(open);
-    else note(open.key, open.sentAtMs, me.name, moveName(open.amount), fateText(fate));
-  }
-  return [...doubts];
-}
-
-async function review(me: Me, target: Target, amount?: bigint) {
-  const { playerId, balance } = await accountOf(me, target);
-  const doubts = await doubtsAbout(me, target, playerId, amount);
-  const after = balance && balance.available + (amount ?? -balance.available);
-  if (balance && after !== undefined && after < 0) {
+async function factsFor(me: Me, wish: Wish) {
+  const { playerId, balance } = await accountOf(me, wish.target);
+  if (balance && balance.available + (wish.amount ?? 0n) < 0) {
     throw new Mistake(problemText("not_enough_coins", { available: balance.available }));
   }
+  const size = wish.amount ?? balance?.available ?? 0n;
+  const needsApproval = (size < 0 ? -size : size) > (me.approvalAbove ?? Infinity);
+  return { playerId, balance, needsApproval, ...(await repeatsOf(wish, playerId)) };
+}
+
+type Facts = Awaited<ReturnType<typeof factsFor>>;
+
+function review({ target, amount }: Wish, { playerId, balance, needsApproval, doubts }: Facts) {
+  const after = balance && balance.available + (amount ?? -balance.available);
   const items = [
     {
       label: t("玩家", "Player"),
@@ -181,12 +195,33 @@ async function review(me: Me, target: Target, amount?: bigint) {
           )}
         />
       )}
-      {doubts.map(([key, words]) => (
+      {needsApproval && (
+        <Alert
+          type="info"
+          showIcon
+          title={t(
+            "金额较大，要等另一位操作员批准后才会转账",
+            "It is large, so it will wait for a second operator's approval",
+          )}
+        />
+      )}
+      {!canRemember() && (
+        <Alert
+          type="warning"
+          showIcon
+          title={t(
+            "浏览器禁止了存储。如果没有收到回复，请不要刷新页面",
+            "This browser blocks storage. If no answer comes, do not reload",
+          )}
+        />
+      )}
+      {[...doubts].map(([key, words]) => (
         <Alert key={key} type="warning" showIcon title={words} />
       ))}
-      {doubts.length > 0 && (
+      {doubts.size > 0 && (
         <Form.Item
-          name="sure"
+          key={newKey()}
+          name={newKey()}
           valuePropName="checked"
           preserve={false}
           rules={[rule((sure) => !sure && unticked)]}
@@ -201,19 +236,27 @@ async function review(me: Me, target: Target, amount?: bigint) {
 }
 
 async function transfer(
-  me: Me,
-  target: Target,
-  amount: bigint | undefined,
+  { amount, ...wish }: Wish,
   reason: string,
+  key = newKey(),
 ): Promise<Outcome> {
-  const attempt = { key: newKey(), operator: me.name, target, reason, sentAtMs: Date.now() };
-  const answer = await send({ ...attempt, amount: amount?.toString() });
+  const answer = await send({
+    ...wish,
+    key,
+    reason,
+    amount: amount?.toString(),
+    sentAtMs: serverNowMs(),
+  });
   if (!answer) return { done: false };
   if (!answer.transfer)
     return { done: false, shown: <Alert type="info" showIcon title={fateText("waiting")} /> };
-  // The key is new, so a repeat can only be the browser's own retry of this very request.
   const [what, left] = [moveName(answer.transfer.amount), exact(answer.balance?.available)];
-  const done = t(`已${what}，现有可用金币 ${left}`, `Made ${what}. ${left} is now available`);
+  const done = answer.repeated
+    ? t(
+        `${what} 此前已经成功，没有再转一次`,
+        `That had gone through already, as ${what}. It was not made again`,
+      )
+    : t(`已${what}，现有可用金币 ${left}`, `Made ${what}. ${left} is now available`);
   if (!answer.stillHeld) return { done };
   const held = exact(answer.stillHeld);
   const rest = t(

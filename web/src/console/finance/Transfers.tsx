@@ -14,8 +14,8 @@ import { Loaded } from "../parts/Loaded";
 import { PlayerLink } from "../parts/links";
 import { Screen, Section } from "../parts/Screen";
 import { Id, When } from "../parts/values";
-import { dateAndTime } from "../words/time";
-import { fateText, moveName } from "./attempts";
+import { fateText } from "./attempts";
+import { sentText } from "./repeats";
 import { TransferButton } from "./TransferButton";
 
 export function Transfers() {
@@ -52,11 +52,13 @@ export function Transfers() {
                   text(t("时间", "Time"), (line) => (
                     <When at={line.entry?.createdAtMs} zone={days.timeZone} />
                   )),
-                  text(t("玩家", "Player"), (line) => <PlayerLink id={line.accountId} />),
+                  text(t("玩家", "Player"), (line) => (
+                    <PlayerLink id={line.accountId} otherwise={line.subject} />
+                  )),
                   net(t("金额", "Amount"), (line) => line.entry?.amount),
                   text(t("操作员", "Operator"), (line) => line.operator),
                   prose(t("原因", "Reason"), (line) => <bdi>{line.reason}</bdi>),
-                  text(t("单号", "Key"), (line) => <Id of={line.operatorKey ?? line.key} short />),
+                  text(t("单号", "Key"), (line) => <Id of={line.operatorKey ?? line.key} />),
                 ]}
               />
               <Pager next={cursor} />
@@ -74,19 +76,15 @@ function Found({ name, operator }: { name: string; operator?: string }) {
     <Loaded reading={reading}>
       {({ transfer, approval }) => {
         const one = transfer ?? approval;
-        const at = dateAndTime(transfer?.createdAtMs ?? approval?.askedAtMs ?? 0);
+        const atMs = transfer?.createdAtMs ?? approval?.askedAtMs ?? 0;
         const fate = fateText(
           transfer ? "made" : approval?.state === "rejected" ? "rejected" : "waiting",
         );
-        const what = moveName(one?.amount);
         return (
           <Alert
             showIcon
             type={transfer ? "success" : "info"}
-            title={t(
-              `${one?.operator} 在 ${at} 提交过${what}：${fate}`,
-              `${one?.operator} sent ${what} at ${at}. ${fate}`,
-            )}
+            title={sentText(one?.operator ?? "", atMs, one?.amount, fate)}
             description={<PlayerLink id={one?.playerId ?? ""} />}
           />
         );

@@ -30,6 +30,15 @@ export const attempts = stored<Attempt[]>("attempts", []);
 /** The keys whose answers this tab is still waiting for. */
 export const sending = signal<string[]>([]);
 
+export function canRemember(): boolean {
+  try {
+    localStorage.setItem("jiule.writable", "true");
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 export function forget({ key }: Attempt): void {
   attempts.value = attempts.value.filter((one) => one.key !== key);
 }

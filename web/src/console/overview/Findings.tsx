@@ -7,6 +7,7 @@ import type { GetHealthResponse_Audit } from "../../gen/jiule/v1/lookups_pb";
 import type { Health, Health_Table } from "../../gen/jiule/v1/operator_pb";
 import type { Catalog } from "../../gen/jiule/v1/rooms_pb";
 import { exact, t } from "../../shared/language";
+import { serverNowMs } from "../data/api";
 import { useCatalog } from "../data/rooms";
 import { PlayerLink, RoomLink, TableLink } from "../parts/links";
 import { dateAndTime } from "../words/time";
@@ -115,7 +116,7 @@ function ofRooms(catalog?: Catalog): Finding[] {
   const findings = (catalog?.rooms ?? [])
     .filter((room) => room.problem)
     .map((room): Finding => ["warning", misfit(), <RoomLink key={room.id} id={room.id} />]);
-  const next = catalog?.maintenance.find((one) => one.startsAtMs > Date.now());
+  const next = catalog?.maintenance.find((one) => one.startsAtMs > serverNowMs());
   if (next) {
     const at = dateAndTime(next.startsAtMs);
     findings.push(["info", t(`下一次维护：${at}`, `Maintenance begins at ${at}`)]);

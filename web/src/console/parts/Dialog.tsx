@@ -11,7 +11,7 @@ import { t } from "../../shared/language";
 import { isRefusal } from "../data/api";
 import { queries } from "../data/session";
 import { useSignal } from "../data/useSignal";
-import { failureText, Mistake, warningTexts } from "../words/problems";
+import { failureText, Mistake, problemText, warningTexts } from "../words/problems";
 import { TextField } from "./fields";
 
 export interface Outcome {
@@ -22,6 +22,8 @@ export interface Outcome {
   shown?: ReactNode;
   /** Instead of the task's own words. `false` if something else tells the operator. */
   done?: string | false;
+  /** Nothing was done, because the review no longer holds. This one takes its place. */
+  review?: ReactNode;
 }
 
 export interface Task<Values> {
@@ -31,8 +33,6 @@ export interface Task<Values> {
   danger?: boolean;
   wide?: boolean;
   needsNoReason?: boolean;
-  /** Sending it twice does it twice. */
-  repeats?: boolean;
   intro?: ReactNode;
   fields?: ReactNode;
   initial?: Partial<Values>;
@@ -79,6 +79,8 @@ function Steps({ task }: { task: AnyTask }) {
   const [working, setWorking] = useState(false);
   // State would come too late to stop a second press in the same frame.
   const busy = useRef(false);
+  // What is confirmed is what was reviewed, even if more was typed while that loaded.
+  const sent = useRef<Parameters<AnyTask["run"]>[0]>(undefined);
   const body = useRef<HTMLDivElement>(null);
   const isOpen = () => current.peek()?.task === task;
   const reviewing = !!task.review && !review;
@@ -93,6 +95,8 @@ function Steps({ task }: { task: AnyTask }) {
 
   async function act(values: Parameters<AnyTask["run"]>[0]) {
     const came = await task.run(values);
+    if (came.review && isOpen()) return setReview(came.review);
+    if (came.review) throw new Mistake(problemText("stale"));
     const unchanged = t("已经是这样了，没有改动", "It was already so, and nothing changed");
     const done = came.done ?? (came.repeated ? unchanged : task.done);
     if (isOpen() && (came.shown || came.warningCodes)) return setOutcome({ ...came, done });
@@ -105,20 +109,16 @@ function Steps({ task }: { task: AnyTask }) {
     busy.current = true;
     setWorking(true);
     setFailure("");
+    if (!review) sent.current = values;
     try {
       if (reviewing) setReview(await task.review?.(values));
-      else await act(values).finally(() => void queries.invalidateQueries());
+      else await act(sent.current ?? values).finally(() => void queries.invalidateQueries());
     } catch (error) {
       const isKnown = reviewing || isRefusal(error) || error instanceof Mistake;
-      const doubt = task.repeats
-        ? t(
-            "。不确定是否已执行，重试前请先查看",
-            ". It may or may not have been done, so look before you try again",
-          )
-        : t(
-            "。不确定是否已执行，可以放心重试",
-            ". It may or may not have been done, and trying again is safe",
-          );
+      const doubt = t(
+        "。不确定是否已执行，可以放心重试",
+        ". It may or may not have been done, and trying again is safe",
+      );
       const words = failureText(error) + (isKnown ? "" : doubt);
       if (isOpen()) setFailure(words);
       else message.error(`${task.title}: ${words}`, 15);

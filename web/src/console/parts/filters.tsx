@@ -5,13 +5,14 @@ import dayjs, { type Dayjs } from "dayjs";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { ListOperatorsResponseSchema } from "../../gen/jiule/v1/staff_pb";
 import { t } from "../../shared/language";
-import { useRead } from "../data/api";
+import { serverNowMs, useRead } from "../data/api";
 import { useFilters } from "../data/filters";
 import { useNames } from "../data/rooms";
 import { dateOf, OWN_ZONE } from "../words/time";
 
 const TYPING_MS = 300;
 const DATE = "YYYY-MM-DD";
+const AS_TYPED = [DATE, "YYYY-M-D", "YYYY-MM-D", "YYYY-M-DD", "YYYY/MM/DD", "YYYY/M/D", "YYYYMMDD"];
 
 interface TextProps {
   name: string;
@@ -73,11 +74,13 @@ interface ChoiceProps {
   choices: Choice[];
   /** What it is while the address does not say. */
   usual?: string;
+  /** What holds, if that may differ from what the address says. */
+  value?: string;
   /** The words for choosing none. */
   any?: string;
 }
 
-export function ChoiceFilter({ name, label, choices, usual = "", any }: ChoiceProps) {
+export function ChoiceFilter({ name, label, choices, usual = "", value, any }: ChoiceProps) {
   const [filters, setFilters] = useFilters();
   return (
     <Select
@@ -85,7 +88,7 @@ export function ChoiceFilter({ name, label, choices, usual = "", any }: ChoicePr
       className="choice"
       popupMatchSelectWidth={false}
       showSearch={{ optionFilterProp: ["label", "value"] }}
-      value={filters[name] ?? usual}
+      value={value ?? filters[name] ?? usual}
       options={any ? [{ value: "", label: any }, ...choices] : choices}
       onChange={(value) => setFilters({ [name]: value })}
     />
@@ -100,6 +103,7 @@ export function DayFilter({ name, label }: { name: string; label: string }) {
     <DatePicker
       aria-label={label}
       placeholder={label}
+      format={AS_TYPED}
       value={dayIn(filters[name])}
       onChange={(day) => setFilters({ [name]: day?.format(DATE) })}
     />
@@ -120,7 +124,7 @@ export function useDays() {
 export function DaysFilter({ usual, withZone = true }: { usual: string; withZone?: boolean }) {
   const [, setFilters] = useFilters();
   const { from, to, timeZone } = useDays();
-  const today = dayjs(dateOf(Date.now(), timeZone));
+  const today = dayjs(dateOf(serverNowMs(), timeZone));
   const lastMonth = today.subtract(1, "month");
   const presets: { label: string; value: [Dayjs, Dayjs] }[] = [
     { label: t("今天", "Today"), value: [today, today] },
@@ -138,6 +142,7 @@ export function DaysFilter({ usual, withZone = true }: { usual: string; withZone
         aria-label={t("日期范围", "Dates")}
         placeholder={[t("开始日期", "First day"), t("结束日期", "Last day")]}
         classNames={{ popup: { root: "days-popup" } }}
+        format={AS_TYPED}
         presets={presets}
         value={from || to ? [dayIn(from), dayIn(to)] : null}
         onChange={(days) =>
@@ -148,7 +153,7 @@ export function DaysFilter({ usual, withZone = true }: { usual: string; withZone
         <ChoiceFilter
           name="zone"
           label={t("时区", "Time zone")}
-          usual={OWN_ZONE}
+          value={timeZone}
           choices={ZONES.map((value) => ({ value, label: value }))}
         />
       )}

@@ -23,9 +23,18 @@ export function KindMark({ id }: { id: string }) {
   return id.startsWith("bot_") && <Mark>{t("机器人", "BOT")}</Mark>;
 }
 
-/** Without a `name`, it is looked up. */
-export function PlayerLink({ id, name }: { id: string; name?: string }) {
-  const shown = <bdi>{useAccountName(id, name)}</bdi>;
+/** Without a `name`, it is looked up. `otherwise` is for somebody who has none. */
+export function PlayerLink({
+  id,
+  name,
+  otherwise,
+}: {
+  id: string;
+  name?: string;
+  otherwise?: string;
+}) {
+  const found = useAccountName(id, name);
+  const shown = <bdi>{found === id ? (otherwise ?? id) : found}</bdi>;
   const linked = useMe().may("look") && (isPlayer(id) || isHouse(id));
   if (id === "forfeits") return t("逃跑没收", "Forfeited by running away");
   return (

@@ -17,7 +17,7 @@ export function Net({ of }: { of?: bigint | number }) {
 }
 
 export function When({ at, zone }: { at?: bigint; zone?: string }) {
-  return <span className="amount">{at ? dateAndTime(at, zone) : "–"}</span>;
+  return <span className="when">{at ? dateAndTime(at, zone) : "–"}</span>;
 }
 
 export function Mark({ tone = "plain", children }: { tone?: Tone; children: ReactNode }) {
@@ -25,10 +25,10 @@ export function Mark({ tone = "plain", children }: { tone?: Tone; children: Reac
 }
 
 /** An id or a secret, with a button that copies it. */
-export function Id({ of, short }: { of: string; short?: boolean }) {
+export function Id({ of }: { of: string }) {
   return (
     <Typography.Text className="id" copyable={{ text: of }}>
-      {short && of.length > 20 ? `…${of.slice(-12)}` : of}
+      {of}
     </Typography.Text>
   );
 }

@@ -1,10 +1,16 @@
 /** What staff can do to an account. Each is offered only if it could succeed. */
 
-import { Button, Checkbox, Dropdown, Form, Input, Select } from "antd";
+import { Button, Checkbox, Dropdown, Form, Input, type MenuProps, Select } from "antd";
+import { useRef } from "react";
 import { useNavigate } from "react-router";
-import { DoneSchema, PasswordLinkSchema, type Profile } from "../../gen/jiule/v1/operator_pb";
+import {
+  DoneSchema,
+  PasswordLinkSchema,
+  PlayerDetailSchema,
+  type Profile,
+} from "../../gen/jiule/v1/operator_pb";
 import { lengthOf, t } from "../../shared/language";
-import { path, post, withQuery } from "../data/api";
+import { path, post, read, withQuery } from "../data/api";
 import { isHouse } from "../data/players";
 import { useMe } from "../data/session";
 import { download } from "../finance/Downloads";
@@ -12,6 +18,7 @@ import { TransferButton } from "../finance/TransferButton";
 import { begin } from "../parts/Dialog";
 import { rule, TextField } from "../parts/fields";
 import { Id } from "../parts/values";
+import { Mistake, problemText } from "../words/problems";
 import { dateAndTime, OWN_ZONE } from "../words/time";
 
 interface Account {
@@ -69,12 +76,18 @@ function suspend({ id, name }: Account, mayLock: boolean): void {
   });
 }
 
-function reinstate({ id, name }: Account): void {
+function reinstate({ id, name }: Account, seen: Profile): void {
+  const termsOf = (one?: Profile) =>
+    `${one?.coinsLocked} ${one?.suspendedUntilMs} ${one?.suspensionMessage}`;
   begin({
     title: t(`解封 ${name}`, `Reinstate ${name}`),
     confirm: t("解封", "Reinstate"),
     done: t("已解封", "Reinstated"),
-    run: ({ reason }) => act(id, "reinstate", { reason, expectedSuspended: true }),
+    run: async ({ reason }) => {
+      const { profile } = await read(PlayerDetailSchema, path`players/${id}`);
+      if (termsOf(profile) !== termsOf(seen)) throw new Mistake(problemText("stale"));
+      return act(id, "reinstate", { reason, expectedSuspended: true });
+    },
   });
 }
 
@@ -84,7 +97,6 @@ function addNote({ id, name }: Account): void {
     confirm: t("保存", "Save"),
     done: t("备注已保存", "The note is saved"),
     needsNoReason: true,
-    repeats: true,
     fields: (
       <TextField
         name="text"
@@ -93,7 +105,7 @@ function addNote({ id, name }: Account): void {
         lines
       />
     ),
-    run: ({ text }) => act(id, "notes", { text }),
+    run: async ({ text }) => ({ ...(await act(id, "notes", { text })), repeated: false }),
   });
 }
 
@@ -207,26 +219,33 @@ export function Actions({ profile, ...account }: Account & { profile?: Profile }
     [mayCare, t("重置昵称", "Reset the name"), () => resetName(account)],
     [isLiving && me.may("administer"), t("注销", "Erase"), () => erase(account)],
   ];
-  const items = more.flatMap(([offered, label, onClick]) =>
-    offered ? [{ key: label, label, onClick }] : [],
-  );
+  const items = more.flatMap(([offered, label]) => (offered ? [{ key: label, label }] : []));
+  const opener = useRef<HTMLButtonElement>(null);
+  const onClick: MenuProps["onClick"] = ({ key, domEvent }) => {
+    // Or the same Enter would go on to submit the dialog that it opens.
+    domEvent.preventDefault();
+    opener.current?.focus();
+    more.find(([, label]) => label === key)?.[2]();
+  };
   return (
     <>
-      {(!profile?.erased || me.may("debit")) && <TransferButton playerId={id} name={name} />}
+      <TransferButton playerId={id} name={name} profile={profile} />
       {mayCare && <Button onClick={() => addNote(account)}>{t("写备注", "Add a note")}</Button>}
       {mayCare && !(profile.coinsLocked && !me.may("administer")) && (
         <Button
           danger={!profile.suspended}
           onClick={() =>
-            profile.suspended ? reinstate(account) : suspend(account, me.may("administer"))
+            profile.suspended ? reinstate(account, profile) : suspend(account, me.may("administer"))
           }
         >
           {profile.suspended ? t("解封", "Reinstate") : t("封禁", "Suspend")}
         </Button>
       )}
       {items.length > 0 && (
-        <Dropdown trigger={["click"]} autoFocus menu={{ items }}>
-          <Button aria-haspopup="menu">{t("更多", "More")}</Button>
+        <Dropdown trigger={["click"]} autoFocus menu={{ items, onClick }}>
+          <Button ref={opener} aria-haspopup="menu">
+            {t("更多", "More")}
+          </Button>
         </Dropdown>
       )}
     </>

@@ -1,4 +1,4 @@
-import { Button, Modal, Skeleton } from "antd";
+import { Alert, Button, Modal, Skeleton } from "antd";
 import type { PlayedRound } from "../../gen/jiule/v1/lookups_pb";
 import { t } from "../../shared/language";
 import { useFocusBack } from "../parts/Dialog";
@@ -6,6 +6,7 @@ import { useRoundName } from "../parts/links";
 import { CopyButton } from "../parts/values";
 import { Felt } from "../rounds/Deal";
 import { useRound } from "../rounds/Round";
+import { failureText } from "../words/problems";
 import { explain } from "./explain";
 
 export function Explanation({ played, close }: { played: PlayedRound; close: () => void }) {
@@ -27,6 +28,18 @@ export function Explanation({ played, close }: { played: PlayedRound; close: () 
       onCancel={close}
     >
       <div className="stack">
+        {failure && !data && (
+          <Alert
+            type="warning"
+            showIcon
+            title={
+              t(
+                "读不到牌面，说明里没有各区域的结果。",
+                "The cards could not be read, so each area's result is left out. ",
+              ) + failureText(failure)
+            }
+          />
+        )}
         {data && <Felt deal={data.record?.deal} />}
         {isLoading ? <Skeleton active title={false} /> : <pre className="explanation">{text}</pre>}
         <div className="row buttons">

@@ -1,14 +1,17 @@
 import { Alert, Descriptions } from "antd";
 import type { ReactNode } from "react";
-import { useParams } from "react-router";
+import { Link, useParams } from "react-router";
+import { ListApprovalsResponseSchema } from "../../gen/jiule/v1/books_pb";
 import {
   type PlayerDetail,
   PlayerDetailSchema,
   type Profile,
 } from "../../gen/jiule/v1/operator_pb";
 import { exact, t } from "../../shared/language";
-import { path, useRead } from "../data/api";
+import { path, serverNowMs, useRead } from "../data/api";
 import { isHouse } from "../data/players";
+import { fateText } from "../finance/attempts";
+import { sentText } from "../finance/repeats";
 import { Loaded } from "../parts/Loaded";
 import { KindMark, RoundLink, useAccountName } from "../parts/links";
 import { Figures, Screen, Section } from "../parts/Screen";
@@ -37,6 +40,7 @@ export function Player() {
         {(detail) => (
           <>
             {profile?.suspended && <Suspension profile={profile} />}
+            <Waiting id={playerId} />
             <Standing id={playerId} detail={detail} />
             <Timeline id={playerId} version={detail.standing?.balance?.version} />
           </>
@@ -44,6 +48,22 @@ export function Player() {
       </Loaded>
     </Screen>
   );
+}
+
+function Waiting({ id }: { id: string }) {
+  const waiting = useRead(ListApprovalsResponseSchema, "approvals").data?.approvals ?? [];
+  return waiting
+    .filter((one) => one.playerId === id)
+    .map((one) => (
+      <Alert
+        key={one.id}
+        role="status"
+        type="warning"
+        showIcon
+        title={sentText(one.operator, one.askedAtMs, one.amount, fateText("waiting"))}
+        action={<Link to="/approvals">{t("审批", "Approvals")}</Link>}
+      />
+    ));
 }
 
 function Suspension({ profile: { suspendedUntilMs, suspensionMessage } }: { profile: Profile }) {
@@ -79,7 +99,7 @@ function Standing({ id, detail: { profile, standing } }: { id: string; detail: P
     ],
     [
       t("自设休息至", "On a break until"),
-      (limits?.breakUntilMs ?? 0) > Date.now() && dateAndTime(limits?.breakUntilMs ?? 0),
+      (limits?.breakUntilMs ?? 0) > serverNowMs() && dateAndTime(limits?.breakUntilMs ?? 0),
     ],
     ...holds.map((hold): [string, ReactNode] => [
       hold.frozen ? t("坐庄冻结", "Frozen as banker") : t("下注中", "Staked"),
@@ -103,14 +123,16 @@ function Standing({ id, detail: { profile, standing } }: { id: string; detail: P
           [t("牌局占用", "In play"), <Amount key="held" of={balance?.held} />],
         ]}
       />
-      <Section title={t("资料", "Details")}>
-        <Descriptions
-          className="facts"
-          size="small"
-          column={{ xs: 1, sm: 1, md: 2, lg: 2, xl: 3, xxl: 4 }}
-          items={items}
-        />
-      </Section>
+      {items.length > 0 && (
+        <Section title={t("资料", "Details")}>
+          <Descriptions
+            className="facts"
+            size="small"
+            column={{ xs: 1, sm: 1, md: 2, lg: 2, xl: 3, xxl: 4 }}
+            items={items}
+          />
+        </Section>
+      )}
     </>
   );
 }

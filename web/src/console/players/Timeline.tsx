@@ -1,12 +1,13 @@
 /** All that has happened to one player, newest first. */
 
 import { Alert, Button } from "antd";
+import dayjs from "dayjs";
 import { useEffect, useEffectEvent, useState } from "react";
 import type { PlayedRound } from "../../gen/jiule/v1/lookups_pb";
 import { type Timeline_Event, TimelineSchema } from "../../gen/jiule/v1/operator_pb";
 import { exact, t } from "../../shared/language";
 import { areaName, entryKind } from "../../shared/words";
-import { path, useRead } from "../data/api";
+import { path, serverNowMs, useRead } from "../data/api";
 import { useFilters } from "../data/filters";
 import { useNames } from "../data/rooms";
 import { ChoiceFilter, DayFilter, TextFilter } from "../parts/filters";
@@ -17,7 +18,7 @@ import { Section } from "../parts/Screen";
 import { Mark, When, withSign } from "../parts/values";
 import { Reason, Sentence } from "../staff/Sentence";
 import { roundIn } from "../words/amounts";
-import { dateAndTime, stretchOf, timeOf } from "../words/time";
+import { dateAndTime, stretchOf } from "../words/time";
 import { Explanation } from "./Explanation";
 import { refusalName } from "./explain";
 
@@ -25,7 +26,7 @@ import { refusalName } from "./explain";
 export function Timeline({ id, version }: { id: string; version?: bigint }) {
   const [{ day, about = "", table, round = "", page }, setFilters] = useFilters();
   const { tableChoices } = useNames();
-  const stretch = stretchOf(day, about);
+  const stretch = stretchOf(day, about, dayjs(serverNowMs()));
   const [badTime, badRound] = [!!about.trim() && !stretch, !!round.trim() && !roundIn(round)];
   const asked = {
     since: stretch?.since.format(),
@@ -76,7 +77,7 @@ export function Timeline({ id, version }: { id: string; version?: bigint }) {
       </div>
       {stretch && about.trim() && (
         <div className="row quiet">
-          {`${dateAndTime(+stretch.since).slice(0, 16)} – ${timeOf(+stretch.until).slice(0, 5)}`}
+          {`${dateAndTime(+stretch.since).slice(0, 16)} – ${dateAndTime(+stretch.until).slice(0, 16)}`}
           {stretch.otherwise && (
             <Button size="small" onClick={() => setFilters({ about: stretch.otherwise })}>
               {t(`改看 ${stretch.otherwise}`, `Try ${stretch.otherwise}`)}
@@ -178,7 +179,10 @@ function Happening({ event: { what } }: { event: Timeline_Event }) {
   const { entry, operator, reason } = what.value ?? {};
   return (
     <>
-      <Mark>{entryKind(entry?.kind ?? "")}</Mark> <b>{operator}</b> <bdi>{reason}</bdi>
+      <Mark>
+        {entry?.kind === "operator" ? t("转账", "Transfer") : entryKind(entry?.kind ?? "")}
+      </Mark>{" "}
+      <b>{operator}</b> <bdi>{reason}</bdi>
     </>
   );
 }

@@ -15,7 +15,7 @@ const KINDS = ["people", "bots", "house", "all"];
 export function Circulation() {
   const [{ who = "people" }] = useFilters();
   const reading = useActivity();
-  const { text, amount } = columnsOf<GetActivityResponse_Coins>();
+  const { text, amount, net } = columnsOf<GetActivityResponse_Coins>();
   const [minted, withdrawn, owned] = [
     t("发放", "Given"),
     t("回收", "Taken out"),
@@ -32,6 +32,12 @@ export function Circulation() {
         {(report) => {
           const daysOf = (kind: string) => report.coins.filter((one) => one.who === kind);
           const rows = daysOf(who);
+          const wonOn = (date: string) => {
+            const side = who === "house" ? "all" : who;
+            const { net = 0n, houseNet = 0n } =
+              report.play.find((one) => one.date === date && !one.roomId && one.who === side) ?? {};
+            return (who === "house" ? 0n : net) + (side === "all" ? houseNet : 0n);
+          };
           const labels = rows.map((one) => one.date);
           return (
             <>
@@ -69,6 +75,7 @@ export function Circulation() {
                     text(t("日期", "Day"), (one) => one.date),
                     amount(minted, (one) => one.minted),
                     amount(withdrawn, (one) => one.withdrawn),
+                    net(t("牌局输赢", "Won or lost in play"), (one) => wonOn(one.date)),
                     { ...amount(owned, (one) => one.inCirculation), total: undefined },
                   ]}
                 />

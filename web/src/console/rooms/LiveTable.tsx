@@ -15,10 +15,12 @@ import { StatusMark } from "./Tables";
 
 function statusOf(state: TableState): string {
   if (state.retired) return "retired";
-  if (state.paused)
-    return (state.maintenance?.startsAtMs ?? Infinity) <= state.serverTimeMs
-      ? "maintenance"
-      : "paused";
+  if (state.paused) {
+    // A table rests from the first round that would run into the window.
+    const { waitingMs = 0, bettingMs = 0, revealMs = 0 } = state.room ?? {};
+    const restsFromMs = Number(state.maintenance?.startsAtMs) - waitingMs - bettingMs - revealMs;
+    return restsFromMs <= state.serverTimeMs ? "maintenance" : "paused";
+  }
   if (state.delayed) return "delayed";
   if (state.pausePending) return "pausing";
   return state.banker ? "playing" : "no_banker";
@@ -59,6 +61,7 @@ export function LiveTable() {
 
 function Now({ state }: { state: TableState }) {
   const deal = state.deal ?? state.earlyDeal;
+  const isResting = (state.paused || state.retired) && !deal;
   const seconds = Math.max(0, Math.ceil(Number(state.phaseEndsAtMs - state.serverTimeMs) / 1000));
   const phase = state.phase === Phase.BETTING ? t("下注时间", "Betting") : phaseName(state.phase);
   const resting = t(
@@ -80,8 +83,11 @@ function Now({ state }: { state: TableState }) {
               : t(`${phase} ${seconds} 秒`, `${phase}, ${seconds} s`),
           ],
           [t("人数", "Players"), <Amount key="players" of={state.playerCount} />],
-          [t("注数", "Bets"), <Amount key="bets" of={state.betCount} />],
-          [t("庄家冻结", "The banker's cover"), <Amount key="frozen" of={state.frozen} />],
+          [t("注数", "Bets"), <Amount key="bets" of={isResting ? 0 : state.betCount} />],
+          [
+            t("庄家冻结", "The banker's cover"),
+            <Amount key="frozen" of={isResting ? 0 : state.frozen} />,
+          ],
           [t("庄家本任输赢", "The banker's result so far"), <Net key="net" of={state.bankerNet} />],
         ]}
       />
@@ -91,7 +97,7 @@ function Now({ state }: { state: TableState }) {
           <Who player={state.banker} />
         </p>
         <Felt deal={deal} />
-        <Areas deal={deal} totals={state.totals} />
+        <Areas deal={deal} totals={isResting ? [] : state.totals} />
       </Section>
       <Section title={t("上庄队列", "The queue to bank")}>
         {state.queue.length ? (

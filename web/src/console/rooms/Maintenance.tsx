@@ -1,34 +1,41 @@
-import { Button, DatePicker, Form, Select } from "antd";
-import type { Dayjs } from "dayjs";
+import { Button, Form, Input, Select } from "antd";
 import type { Maintenance as Window } from "../../gen/jiule/v1/game_pb";
 import { DoneSchema } from "../../gen/jiule/v1/operator_pb";
 import { ChangeRoomsResponseSchema } from "../../gen/jiule/v1/rooms_pb";
 import { lengthOf, t } from "../../shared/language";
-import { post } from "../data/api";
+import { post, serverNowMs } from "../data/api";
 import { useNames } from "../data/rooms";
 import { useMe } from "../data/session";
 import { begin } from "../parts/Dialog";
-import { AmountField, TextField } from "../parts/fields";
+import { AmountField, rule, TextField } from "../parts/fields";
 import { columnsOf, Grid } from "../parts/Grid";
 import { RoomLink } from "../parts/links";
 import { Section } from "../parts/Screen";
 import { When } from "../parts/values";
 import { amountOf } from "../words/amounts";
-import { dateAndTime, withZone } from "../words/time";
+import { problemText } from "../words/problems";
+import { dateAndTime, dateOf, momentIn, withZone } from "../words/time";
 
 interface Values {
   roomId: string;
-  starts?: Dayjs;
+  starts?: string;
   minutes: string;
   text?: string;
 }
 
 const MOST_MINUTES = 30n * 1440n;
 
+function wrongStart(text = "") {
+  const at = momentIn(text);
+  if (at) return +at < serverNowMs() && problemText("in_the_past");
+  return !!text.trim() && t("请写出日期和时间", "Write both a date and a time");
+}
+
 export function Maintenance({ windows, roomId = "" }: { windows: Window[]; roomId?: string }) {
   const mayChange = useMe().may("administer");
   const { roomChoices, nameOf } = useNames();
   const everyRoom = t("所有房间", "Every room");
+  const example = `${dateOf(serverNowMs() + 86_400_000)} 03:00`;
   const schedule = () =>
     begin<Values>({
       title: t("安排维护", "Schedule maintenance"),
@@ -38,13 +45,16 @@ export function Maintenance({ windows, roomId = "" }: { windows: Window[]; roomI
       fields: (
         <>
           <AmountField name="minutes" label={t("时长（分钟）", "Minutes")} ceiling={MOST_MINUTES} />
-          <Form.Item name="starts" label={t("开始时间", "It begins at")}>
-            <DatePicker
-              showTime
-              format="YYYY-MM-DD HH:mm"
-              needConfirm={false}
-              placeholder={t("立即", "Now")}
-            />
+          <Form.Item
+            name="starts"
+            label={t("开始时间", "It begins at")}
+            extra={t(
+              `如 ${example}。不填则立即开始`,
+              `Such as ${example}. Leave it empty to begin now`,
+            )}
+            rules={[rule(wrongStart)]}
+          >
+            <Input autoComplete="off" />
           </Form.Item>
           <Form.Item name="roomId" label={t("房间", "Room")}>
             <Select options={[{ value: "", label: everyRoom }, ...roomChoices()]} />
@@ -62,7 +72,8 @@ export function Maintenance({ windows, roomId = "" }: { windows: Window[]; roomI
           roomId ? nameOf(roomId) : everyRoom,
           lengthOf(Number(amountOf(minutes))),
         ];
-        const from = starts ? withZone(+starts.startOf("minute")) : t("现在", "now");
+        const at = momentIn(starts);
+        const from = at ? withZone(+at) : t("现在", "now");
         return (
           <p>
             {t(
@@ -77,7 +88,7 @@ export function Maintenance({ windows, roomId = "" }: { windows: Window[]; roomI
           reason,
           text,
           roomId: roomId || undefined,
-          starts: starts?.startOf("minute").format() ?? "now",
+          starts: momentIn(starts)?.format() ?? "now",
           lasts: `${amountOf(minutes)}m`,
         }),
     });

@@ -83,7 +83,7 @@ function Settings({ room, name }: { room: CatalogRoom; name: string }) {
     const was = settingText(key, replaced[key]);
     const children = (
       <span>
-        <bdi>{settingText(key, room.settings?.[key])}</bdi>
+        <bdi>{settingText(key, key === "name" ? room.name : room.settings?.[key])}</bdi>
         {room.inFile && key in overrides && (
           <Mark tone="warn">{t(`原为 ${was}`, `was ${was}`)}</Mark>
         )}

@@ -15,6 +15,7 @@ import { Loaded } from "../parts/Loaded";
 import { Screen } from "../parts/Screen";
 import { scopeName } from "../words/states";
 import { OWN_ZONE } from "../words/time";
+import { Fence } from "./Fence";
 import { LanguageButton } from "./SignIn";
 import { Staleness } from "./Staleness";
 import { screenGroups } from "./screens";
@@ -96,7 +97,15 @@ function Frame() {
           <Downloads />
           <Routes>
             {screens.map(({ path, Body }) => (
-              <Route key={path} path={path} element={<Body key={pathname} />} />
+              <Route
+                key={path}
+                path={path}
+                element={
+                  <Fence key={pathname}>
+                    <Body />
+                  </Fence>
+                }
+              />
             ))}
             <Route
               path="*"

@@ -3,7 +3,7 @@ import { Alert, Button, Card, Divider, Form, Input } from "antd";
 import { useLocation } from "react-router";
 import { request } from "../../client/http";
 import { chinese, t } from "../../shared/language";
-import { token, turnedAway } from "../data/session";
+import { token, turnedAway, wanted } from "../data/session";
 import { useSignal } from "../data/useSignal";
 import { problemText } from "../words/problems";
 
@@ -44,7 +44,9 @@ export function SignIn() {
               block
               type="primary"
               href={offer.url}
-              onClick={() => sessionStorage.setItem("wanted", pathname + search)}
+              onClick={() => {
+                wanted.value = pathname + search;
+              }}
             >
               {t("用公司账号登录", "Sign in with your company account")}
             </Button>

@@ -1,4 +1,5 @@
 import { Button } from "antd";
+import { Problem } from "../../client/http";
 import { type OperatorAction, OperatorActionListSchema } from "../../gen/jiule/v1/operator_pb";
 import { t } from "../../shared/language";
 import { useRead } from "../data/api";
@@ -10,7 +11,7 @@ import { useAccountName } from "../parts/links";
 import { Screen, Section } from "../parts/Screen";
 import { Mark, When } from "../parts/values";
 import { deeds } from "../words/deeds";
-import { problemText } from "../words/problems";
+import { failureText } from "../words/problems";
 import { Reason, Sentence } from "./Sentence";
 
 const outcomes = (): Record<string, string> => ({
@@ -82,10 +83,10 @@ function Outcome({ action: { outcome, problem } }: { action: OperatorAction }) {
     return <Mark tone={outcome === "done" ? "good" : "plain"}>{outcomes()[outcome]}</Mark>;
   const members = JSON.parse(problem ?? "{}");
   const stale = t("情况已被别人改变", "Somebody had changed it meanwhile");
-  const why =
-    members.code === "stale"
-      ? stale
-      : t(problemText(members.code, members) ?? "", outcome.replace("refused: ", ""));
+  // Release 0.1.0 kept only the English.
+  const english = outcome.replace("refused: ", "");
+  const ours = members.code && failureText(new Problem(409, english, "", members));
+  const why = members.code === "stale" ? stale : (ours ?? english);
   return (
     <>
       <Mark tone="bad">{outcomes().refused}</Mark> {why}

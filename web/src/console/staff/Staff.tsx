@@ -7,7 +7,7 @@ import {
   type Operator,
 } from "../../gen/jiule/v1/staff_pb";
 import { lengthOf, t } from "../../shared/language";
-import { path, post, useRead, withQuery } from "../data/api";
+import { path, post, serverNowMs, useRead, withQuery } from "../data/api";
 import { useMe } from "../data/session";
 import { begin } from "../parts/Dialog";
 import { AmountField, TextField } from "../parts/fields";
@@ -117,7 +117,7 @@ export function Staff() {
   const reading = useRead(ListOperatorsResponseSchema, "operators");
   const isHere = (one: Operator) =>
     one.state === "active" &&
-    (one.name === me.name || Date.now() - Number(one.lastUsedAtMs ?? 0) < SIGNED_IN_MS);
+    (one.name === me.name || serverNowMs() - Number(one.lastUsedAtMs ?? 0) < SIGNED_IN_MS);
   const sources: Record<string, string> = {
     file: t("配置文件", "The settings file"),
     sign_in: t("公司账号", "Company sign-in"),

@@ -60,6 +60,7 @@ export const deeds = (): Record<string, Deed> => ({
   "reset-name": deed("player", "重置 {} 的昵称", "reset|reset the name of {}"),
   "set-room": deed("room", "设置 {}", "set|set {}"),
   "reset-room": deed("room", "把 {} 恢复为配置文件的值", "put|put {} back to the settings file"),
+  "preview-room": deed("room", "预览对 {} 的改动", "previewed|preview a change to {}"),
   "close-room": deed("room", "关闭 {}", "closed|close {}"),
   pause: deed("table", "暂停 {}", "paused|pause {}"),
   resume: deed("table", "恢复 {}", "resumed|resume {}"),
@@ -112,7 +113,7 @@ export function deedOf(
   if (action.startsWith("export-ledger") && subject)
     return deed("player", "导出 {} 的账本", "exported|export the ledger of {}");
   // The only looks that are logged are those that were refused.
-  return deeds()[action] ?? deed("room", "查看数据", `read|read "${action}"`);
+  return deeds()[action] ?? deed("room", "查看数据", "looked|look at something");
 }
 
 function lengthOrTime(value: JsonValue, later = ""): string {
@@ -134,6 +135,11 @@ export function particulars(detail: JsonObject): string[] {
       ([key, value]) => `${settingOf(key).label} → ${settingText(key, value)}`,
     );
   const words: Record<string, (value: JsonValue) => string | string[]> = {
+    asked_by: (value) =>
+      t(
+        `${value} 申请，金额 ${exact(detail.amount as number)}`,
+        `asked for by ${value}, of ${exact(detail.amount as number)}`,
+      ),
     settings: (value) => changes(value as JsonObject),
     keys: (value) => (value as string[]).map((key) => settingOf(key).label),
     text: (value) => (value ? t(`「${value}」`, `“${value}”`) : t("没有文字", "no text")),

@@ -32,6 +32,10 @@ const parameterName = (key: string) =>
     operator: "操作员",
     ceiling: "单笔上限",
     dailyCeiling: "每日上限",
+    outcome: "结果",
+    state: "状态",
+    only: "类别",
+    weeks: "周数",
     cursor: "页码",
     before: "页码",
   })[key] ?? "某个条件";

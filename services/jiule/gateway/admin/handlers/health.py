@@ -116,6 +116,8 @@ def _an_hour_ago_ms() -> int:
 def _describe(table: pb.Health.Table, state: TableState, at_ms: int) -> None:
     table.status, table.round, table.phase = status_of(state, at_ms), state.round, state.phase
     table.player_count, table.staked = state.player_count, sum(state.totals)
+    if state.paused or state.retired:
+        table.staked = 0
     if state.HasField("banker"):
         table.banker.CopyFrom(state.banker)
 

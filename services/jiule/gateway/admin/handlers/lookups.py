@@ -14,6 +14,7 @@ from jiule.gateway.admin.parameters.players import (
 from jiule.gateway.admin.parameters.rooms import OneRound, RoundsDetail, Settlement, TablesHistory
 from jiule.gateway.identity import store as identities
 from jiule.gateway.identity.directory import Directory, players_in
+from jiule.gateway.identity.subjects import subjects_of
 from jiule.gateway.peers import Peers
 from jiule.gateway.play.hub import Hub
 from jiule.gateway.web.tables import proof_in
@@ -71,7 +72,10 @@ class Lookups:
             # Suspended or erased before a first visit.
             standing = books_pb2.GetStandingResponse(balance=game_pb2.Balance())
         # The house has no profile, nor has a player who was credited before a first visit.
-        profile = profile or pb.Profile(player=player_to_wire(player_id))
+        if profile is None:
+            async with self._database.statements() as connection:
+                subject = (await subjects_of(connection, [player_id])).get(player_id)
+            profile = pb.Profile(player=player_to_wire(player_id), subject=subject)
         return pb.PlayerDetail(profile=profile, standing=standing)
 
     async def notes(self, _: Caller, asked: PlayersHistory) -> pb.NoteList:

@@ -22,12 +22,21 @@ _SECONDS: Final = 20
 
 
 class Staff:
-    def __init__(self, database: Database, peers: Peers) -> None:
+    def __init__(self, database: Database, peers: Peers, approval_above: int | None) -> None:
         self._database = database
         self._peers = peers
+        self._approval_above = approval_above
 
     async def whoami(self, caller: Caller, _: Parameters) -> pb.Operator:
-        return caller.operator
+        operator = pb.Operator(approval_above=self._approval_above)
+        operator.MergeFrom(caller.operator)
+        if operator.daily_ceiling:
+            request = pb.CheckOperatorRequest(token=caller.token, with_daily_left=True)
+            with suppress(Unavailable):
+                operator.MergeFrom(
+                    (await call(self._peers.staff.CheckOperator, request, 2)).operator
+                )
+        return operator
 
     async def operators(self, caller: Caller, _: Parameters) -> pb.ListOperatorsResponse:
         return await call(self._peers.staff.ListOperators, pb.ListOperatorsRequest())

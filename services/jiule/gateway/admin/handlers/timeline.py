@@ -56,7 +56,7 @@ class Timelines:
                 )
         rounds = zip(play.round_ids, play.rounds, strict=True)
         found = _merged(
-            (_Found(id, Timeline.Event(at_ms=one.closes_at_ms, round=one)) for id, one in rounds),
+            (_Found(id, Timeline.Event(at_ms=_time_of(one), round=one)) for id, one in rounds),
             (
                 _Found(
                     one.entry.transfer_id,
@@ -77,6 +77,11 @@ class Timelines:
             archived_until_ms=optional_field(play, "archived_until_ms"),
             carried_forward=optional_field(play, "carried_forward"),
         )
+
+
+def _time_of(played: lookups_pb2.PlayedRound) -> int:
+    """When its coins moved, so that the balances follow from each other."""
+    return played.result.settled_at_ms or played.closes_at_ms
 
 
 def _merged(*sources: Iterable[_Found]) -> list[_Found]:

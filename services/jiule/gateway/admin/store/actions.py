@@ -29,8 +29,10 @@ async def add(connection: Connection, action: pb.OperatorAction) -> int:
 
 async def end(connection: Connection, action: pb.OperatorAction) -> None:
     query = """UPDATE jiule_gateway.operator_actions
-               SET subject = $2, outcome = $3, problem = nullif($4, '') WHERE id = $1"""
-    await connection.execute(query, action.id, action.subject, action.outcome, action.problem)
+               SET subject = $2, outcome = $3, problem = nullif($4, ''), detail = $5
+               WHERE id = $1"""
+    ending = action.subject, action.outcome, action.problem, action.detail
+    await connection.execute(query, action.id, *ending)
 
 
 async def page(connection: Connection, asked: ActionSearch) -> pb.OperatorActionList:
