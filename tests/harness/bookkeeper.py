@@ -8,6 +8,7 @@ import time
 from collections import Counter, defaultdict
 
 from jiule.client import WebError
+from jiule.fairness.beacon import QUICKNET
 from jiule.fairness.checks import chain_faults_of, faults_of
 from jiule.fairness.proof import read_proof
 from jiule.rules.areas import judge
@@ -25,14 +26,14 @@ async def patiently(get):
                 await asyncio.sleep(0.2)
 
 
-async def proofs_of(client, table_id):
+async def proofs_of(client, table_id, chain=QUICKNET):
     """Every revealed round, checked, with no gap from round 1."""
     proofs = {}
     last = (await patiently(lambda: client.get(f"/v1/tables/{table_id}/rounds?limit=1")))["rounds"]
     for number in range(1, int(last[0]["round"]) + 1):
         path = f"/v1/tables/{table_id}/rounds/{number}/proof"
         proof = proofs[number] = read_proof(await patiently(lambda path=path: client.get(path)))
-        assert list(faults_of(proof)) == [], path
+        assert list(faults_of(proof, chain)) == [], path
         if before := proofs.get(number - 1):
             terms = before.commitment.terms, before.seal.seal, proof.commitment.terms
             assert list(chain_faults_of(*terms)) == [], path
@@ -136,7 +137,7 @@ class Bookkeeper:
         assert (int(me["available"]), int(me["held"])) == (due, 0), name
 
 
-async def stop_and_check(keepers, tasks, others_bets=0):
+async def stop_and_check(keepers, tasks, others_bets=0, chain=QUICKNET):
     """Returns what was counted."""
     for keeper in keepers:
         keeper.playing = False
@@ -152,7 +153,7 @@ async def stop_and_check(keepers, tasks, others_bets=0):
     counts = Counter()
     for table_id in {keeper.table_id for keeper in keepers}:
         here = [keeper for keeper in keepers if keeper.table_id == table_id]
-        proofs = await proofs_of(here[0].client, table_id)
+        proofs = await proofs_of(here[0].client, table_id, chain)
         for keeper in here:
             await keeper.check(proofs)
         acknowledged = sum(len(bets) for keeper in here for bets in keeper.accepted.values())

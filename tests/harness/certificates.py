@@ -10,18 +10,27 @@ PEM = serialization.Encoding.PEM
 
 def self_signed(folder, name, *hosts):
     """Returns the files of a certificate, which is also its own authority, and of its key."""
+    return signed(None, folder, name, *hosts)
+
+
+def signed(authority, folder, name, *hosts):
+    """As in many private setups, it lacks extensions that Python 3.13 asks for by default."""
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
-    subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
+    issuer = subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
+    signer = key
+    if authority:
+        issuer = x509.load_pem_x509_certificate(authority[0].read_bytes()).subject
+        signer = serialization.load_pem_private_key(authority[1].read_bytes(), None)
     names = [
         x509.IPAddress(ipaddress.ip_address(host)) if host[0].isdigit() else x509.DNSName(host)
-        for host in hosts
+        for host in hosts or [name]
     ]
-    day = datetime.timedelta(days=1)
+    day, serial = datetime.timedelta(days=1), x509.random_serial_number()
     certificate = (
-        x509.CertificateBuilder(subject, subject, key.public_key(), 1, now - day, now + day)
+        x509.CertificateBuilder(issuer, subject, key.public_key(), serial, now - day, now + day)
         .add_extension(x509.SubjectAlternativeName(names), critical=False)
-        .add_extension(x509.BasicConstraints(ca=True, path_length=None), critical=True)
-        .sign(key, hashes.SHA256())
+        .add_extension(x509.BasicConstraints(ca=not authority, path_length=None), critical=True)
+        .sign(signer, hashes.SHA256())
     )
     files = folder / f"{name}.crt", folder / f"{name}.key"
     files[0].write_bytes(certificate.public_bytes(PEM))

@@ -28,16 +28,16 @@ class Beacon:
 
 
 class Relay:
-    def __init__(self, beacon, mood="honest"):
+    def __init__(self, beacon, mood="honest", host="127.0.0.1"):
         self.beacon, self.mood, self.port, self.asked = beacon, mood, free_port(), []
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.host, self.url = host, f"http://{host}:{self.port}"
 
     async def __aenter__(self):
         app = web.Application()
         app.router.add_get(f"/{self.beacon.chain.hash.hex()}/public/{{round}}", self._serve)
         self._runner = web.AppRunner(app, shutdown_timeout=0.1)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", self.port).start()
+        await web.TCPSite(self._runner, self.host, self.port).start()
         return self
 
     async def __aexit__(self, *_):

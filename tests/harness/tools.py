@@ -12,6 +12,7 @@ from jiule.local.programs import POSTGRESQL, cached, installed
 from jiule.runtime.errors import SetupError
 
 ROOT = Path(__file__).resolve().parents[2]
+CRDS = ROOT.parent / "shared" / "crds"
 CONDA = {"helm": "kubernetes-helm", "nginx": "nginx"}
 DEBIAN = {"pgbouncer": "pgbouncer", "prometheus": "prometheus", "promtool": "prometheus"}
 BROWSERS = {"chromium": "chromium", "WebKitWebDriver": "webkit2gtk-driver", "xvfb-run": "xvfb"}

@@ -5,14 +5,14 @@ import pytest
 
 from jiule.local.kafka import Kafka
 from jiule.local.postgres import Postgres
-from jiule.runtime.errors import Unavailable
+from jiule.runtime.errors import SetupError, Unavailable
 from jiule.runtime.events.bus import Event, Topic
 from jiule.runtime.events.kafka import KafkaBus
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.process.service import Addresses, Lifetime, Service
 from jiule.runtime.settings.model import Settings
 from jiule.runtime.settings.secrets import Secrets
-from tests.harness.certificates import self_signed
+from tests.harness.certificates import self_signed, signed
 from tests.harness.crowd import playing
 from tests.harness.rpc import Caller
 from tests.harness.site import room
@@ -43,16 +43,16 @@ async def test_grpc_checks_the_certificate_and_its_name(new_site, tmp_path):
         await Caller(site, "gateway", "dealer").ListKeys()
 
 
-async def test_postgresql_checks_the_certificate_and_its_name(tmp_path):
+async def test_postgresql_checks_the_certificate_and_its_name(tmp_path, monkeypatch):
     server = Postgres(tmp_path / "pg", secrets.token_hex(8))
     await server.start(), await server.stop()
     certificate, key = self_signed(server.folder / "data", "server", "127.0.0.1")
     shutil.chown(key, server.folder.owner())
     stranger, _ = self_signed(tmp_path, "stranger", "127.0.0.1")
 
-    async def is_encrypted(authority, host="127.0.0.1"):
+    async def is_encrypted(authority, host="127.0.0.1", query="sslmode=verify-full"):
         url = server.url().replace("127.0.0.1", host)
-        database = Database(f"{url}?sslmode=verify-full&sslrootcert={authority}")
+        database = Database(f"{url}?{query}&sslrootcert={authority}")
         try:
             async with database.transaction() as connection:
                 return await connection.fetchval(
@@ -64,7 +64,18 @@ async def test_postgresql_checks_the_certificate_and_its_name(tmp_path):
     await server.start(ssl="on")
     try:
         assert await is_encrypted(certificate)
-        for wrong in ((stranger,), (certificate, "localhost")):
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        for hosted in (
+            "connect_timeout=10",
+            "sslmode=require&channel_binding=require",
+            "ssl=true&pgbouncer=true&keepalives_idle=30&gssencmode=disable",
+            "options=-c%20lock_timeout%3D5s&application_name=mine",
+        ):
+            assert await is_encrypted("system", query=hosted)
+        with pytest.raises(SetupError, match="sslrootcert: there is no file"):
+            await is_encrypted(tmp_path / "absent")
+        named = ("system", "localhost", "sslmode=require")
+        for wrong in ((stranger,), (certificate, "localhost"), named):
             with pytest.raises(Unavailable, match="certificate verify failed"):
                 await is_encrypted(*wrong)
     finally:
@@ -73,7 +84,8 @@ async def test_postgresql_checks_the_certificate_and_its_name(tmp_path):
 
 async def test_kafka_checks_the_certificate_and_the_password(tmp_path):
     broker = Kafka(tmp_path / "kafka")
-    certificate, key = self_signed(tmp_path, "broker", "127.0.0.1")
+    authority = self_signed(tmp_path, "authority")
+    certificate, key = signed(authority, tmp_path, "broker", "127.0.0.1")
     stranger, _ = self_signed(tmp_path, "stranger", "127.0.0.1")
     (tmp_path / "both.pem").write_bytes(key.read_bytes() + certificate.read_bytes())
     login = "org.apache.kafka.common.security.plain.PlainLoginModule required"
@@ -95,11 +107,11 @@ async def test_kafka_checks_the_certificate_and_the_password(tmp_path):
             "ssl.keystore.type": "PEM",
             "ssl.keystore.location": str(tmp_path / "both.pem"),
             "ssl.truststore.type": "PEM",
-            "ssl.truststore.location": str(certificate),
+            "ssl.truststore.location": str(authority[0]),
         }
     )
     try:
-        service, heard = service_with(certificate, "right"), []
+        service, heard = service_with(authority[0], "right"), []
         async with service.stack:
             bus = KafkaBus(service)
             bus.subscribe({Topic.TABLES: heard.append})
@@ -112,7 +124,7 @@ async def test_kafka_checks_the_certificate_and_the_password(tmp_path):
                 return heard
 
             assert b"hello" in await until(goes_round, 60)
-        for service in (service_with(stranger, "right"), service_with(certificate, "wrong")):
+        for service in (service_with(stranger, "right"), service_with(authority[0], "wrong")):
             async with service.stack:
                 with pytest.raises(Unavailable):
                     await KafkaBus(service).publish([Event(Topic.TABLES, "t", b"")])

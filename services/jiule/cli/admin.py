@@ -59,13 +59,13 @@ async def _call(
     import aiohttp
 
     from jiule.cli.downloads import download
-    from jiule.client.web import request
+    from jiule.client.web import new_session, request
 
     keys = {name: field.alias or name for name, field in operation.parameters.model_fields.items()}
     fields = {keys[name]: value for name, value in given.items() if value is not None}
     in_path = {key: fields.pop(key) for key in keys.values() if operation.in_path(key)}
     url += operation.path.format(**{key: quote(str(v), safe="") for key, v in in_path.items()})
-    async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(sock_read=3600)) as http:
+    async with new_session(timeout=aiohttp.ClientTimeout(sock_read=3600)) as http:
         if operation.method == "POST":
             return await request(http, "POST", url, fields, token)
         url += f"?{urlencode(fields)}"

@@ -1,10 +1,15 @@
 """`jiule check`, which is also the chart's test."""
 
 import asyncio
-from contextlib import suppress
-from typing import Annotated, Any
+import os
+import secrets
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import TYPE_CHECKING, Annotated, Any, Final
 
 import typer
+from google.protobuf.json_format import ParseDict
 
 from jiule.cli.options import Config, Url, gateway_url, run
 from jiule.fairness.checks import faults_of
@@ -13,6 +18,14 @@ from jiule.rules.areas import judge
 from jiule.runtime.errors import SetupError
 from jiule.runtime.settings.file import load_settings
 from jiule.v1 import game_pb2 as pb
+from jiule.v1.play_pb2 import Session
+
+if TYPE_CHECKING:
+    import aiohttp
+
+    from jiule.client import Client
+
+_ADVICE: Final = "To bet anyway, set JIULE_ADMIN_URL and JIULE_ADMIN_TOKEN."
 
 
 def check(
@@ -20,7 +33,11 @@ def check(
     seconds: Annotated[float, typer.Option(min=1, help="How long to wait.")] = 150,
     config: Config = None,
 ) -> None:
-    """Play one round as a bot, or watch one if guests cannot bet, and verify its proof."""
+    """Play one round as a bot, and verify its proof.
+
+    With JIULE_ADMIN_URL and JIULE_ADMIN_TOKEN, the bot is lent the smallest bet, and must play.
+    Without them it is a guest, and only watches if guests cannot bet.
+    """
     chain = load_settings(config).beacon.chain.to_chain()
     try:
         fields, keys, net = run(asyncio.wait_for(_one_round(gateway_url(url)), seconds))
@@ -38,11 +55,10 @@ def check(
 
 
 async def _one_round(url: str) -> tuple[Any, list[str], int | None]:
-    import aiohttp
+    from jiule.client import Client
+    from jiule.client.web import WebError, new_session, request
 
-    from jiule.client.web import WebError, request
-
-    async with aiohttp.ClientSession() as http:
+    async with new_session() as http:
 
         async def once_there(path: str) -> Any:
             while True:
@@ -55,20 +71,48 @@ async def _one_round(url: str) -> tuple[Any, list[str], int | None]:
             tables = (await once_there("/v1/tables"))["tables"]
             running = [table for table in tables if table["commitment"]]
             await asyncio.sleep(0.2)
-        table_id, round, net = running[0]["tableId"], int(running[0]["round"]) + 1, None
-        with suppress(WebError):
-            round, net = await _bet(url, table_id)
+        table = next((one for one in running if not one["paused"]), running[0])
+        table_id, round, net = table["tableId"], int(table["round"]) + 1, None
+        if os.environ.get("JIULE_ADMIN_URL") and os.environ.get("JIULE_ADMIN_TOKEN"):
+            coins = max(int(table["room"].get(key, 0)) for key in ("minimumBet", "bettorMinimum"))
+            async with _funded_bot(http, url, coins) as bot:
+                round, net = await _bet(bot, table_id)
+        else:
+            try:
+                async with await Client.guest(url, "check", bot=True) as bot:
+                    round, net = await _bet(bot, table_id)
+            except (WebError, SetupError) as error:
+                print(f"No bet was placed: {error}\n{_ADVICE}", file=sys.stderr)
         proof = await once_there(f"/v1/tables/{table_id}/rounds/{round}/proof")
         return proof, (await once_there("/v1/dealer/keys"))["keys"], net
 
 
-async def _bet(url: str, table_id: str) -> tuple[int, int | None]:
+@asynccontextmanager
+async def _funded_bot(
+    http: "aiohttp.ClientSession", url: str, coins: int
+) -> AsyncIterator["Client"]:
+    """Whatever it has at the end is taken back."""
     from jiule.client import Client
+    from jiule.client.web import request
 
-    async with await Client.guest(url, "check", bot=True) as bot:
-        state = await bot.wait_for_phase(
-            table_id, pb.PHASE_BETTING, (await bot.join(table_id)).round
-        )
-        if (await bot.bet(table_id, state.round, pb.AREA_SHUN, state.room.minimum_bet)).refusal:
-            return state.round, None
-        return state.round, (await bot.wait_for_result(table_id, state.round)).net
+    async def operate(path: str, **body: object) -> Any:
+        address = f"{os.environ['JIULE_ADMIN_URL'].rstrip('/')}/v1/{path}"
+        token = os.environ["JIULE_ADMIN_TOKEN"].strip()
+        return await request(http, "POST", address, {"reason": "jiule check", **body}, token)
+
+    session = ParseDict(await operate("bots"), Session(), ignore_unknown_fields=True)
+    key, whose = f"check-{secrets.token_hex(8)}", {"playerId": session.player_id}
+    await operate("transfers", key=f"{key}-in", amount=coins, **whose)
+    try:
+        async with Client(url, session) as bot:
+            yield bot
+    finally:
+        await operate("transfers", key=f"{key}-out", takeAll=True, sweep=True, **whose)
+
+
+async def _bet(bot: "Client", table_id: str) -> tuple[int, int]:
+    state = await bot.wait_for_phase(table_id, pb.PHASE_BETTING, (await bot.join(table_id)).round)
+    reply = await bot.bet(table_id, state.round, pb.AREA_SHUN, state.room.minimum_bet)
+    if reply.refusal:
+        raise SetupError(f"the bet was refused. {reply.message}")
+    return state.round, (await bot.wait_for_result(table_id, state.round)).net

@@ -14,7 +14,7 @@ import aiohttp
 
 from jiule.cli.options import check_writable
 from jiule.cli.proofs import entries_in, table_in
-from jiule.client.web import request
+from jiule.client.web import new_session, request
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import SetupError
 from jiule.runtime.process.service import cancel
@@ -37,7 +37,7 @@ async def follow(source: str, trust: Trust, log: Path | None, rounds: int | None
     check_writable(log)
     logged = deque(_rounds_in(log, table_id), maxlen=ROUNDS_KEPT)
     earlier = [one for one in logged if not (one.recorded_faults or any(faults_in(one, trust)))]
-    async with aiohttp.ClientSession() as http:
+    async with new_session() as http:
         table_url = f"{url}/v1/tables/{table_id}"
         # A wrong address is an error now. From here on, a server that is away is waited for.
         await _compare_clocks(http, table_url)

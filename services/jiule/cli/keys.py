@@ -4,7 +4,6 @@ import base64
 import json
 import os
 import secrets
-import ssl
 import urllib.error
 import urllib.request
 from pathlib import Path
@@ -13,6 +12,8 @@ from typing import Annotated, Final
 import typer
 
 from jiule.runtime.errors import SetupError
+from jiule.runtime.identity import HEADERS
+from jiule.runtime.tls import trusting
 
 _ACCOUNT: Final = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 
@@ -53,11 +54,12 @@ def _create(name: str, values: dict[str, str]) -> bool:
         f"https://{place}/api/v1/namespaces/{(_ACCOUNT / 'namespace').read_text()}/secrets",
         json.dumps({"metadata": {"name": name}, "data": data}).encode(),
         {
+            **HEADERS,
             "Authorization": f"Bearer {(_ACCOUNT / 'token').read_text()}",
             "Content-Type": "application/json",
         },
     )
-    trust = ssl.create_default_context(cafile=_ACCOUNT / "ca.crt")
+    trust = trusting(_ACCOUNT / "ca.crt")
     try:
         urllib.request.urlopen(request, timeout=20, context=trust).close()
     except urllib.error.HTTPError as error:

@@ -54,7 +54,7 @@ async def _sign_up(
 ) -> list[str]:
     import aiohttp
 
-    from jiule.client.web import request, sign_up
+    from jiule.client.web import new_session, request, sign_up
 
     tokens, wanted = list[str](), iter(range(count))
 
@@ -63,7 +63,7 @@ async def _sign_up(
             tokens.append((await sign_up(http, url, None, bot=True))["token"])
             progress(len(tokens), count)
 
-    async with aiohttp.ClientSession() as http:
+    async with new_session() as http:
         state = await request(http, "GET", f"{url}/v1/tables/{table}")
         if state["paused"] or state["retired"]:
             raise SetupError(f"{table} is {'retired' if state['retired'] else 'paused'}")

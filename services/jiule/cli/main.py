@@ -2,7 +2,6 @@
 
 import os
 import sys
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
@@ -11,6 +10,7 @@ from jiule.cli import (
     admin,
     archive,
     check,
+    config,
     database,
     judge,
     keys,
@@ -21,13 +21,14 @@ from jiule.cli import (
     watch,
 )
 from jiule.runtime.errors import NotFound, SetupError, Unavailable
+from jiule.runtime.identity import VERSION
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 
 def _print_version(asked: bool) -> None:
     if asked:
-        print("jiule", version("jiule"))
+        print("jiule", VERSION)
         raise typer.Exit
 
 
@@ -55,6 +56,7 @@ app.command()(database.roles)
 app.command("secrets")(keys.make_secrets)
 app.command()(check.check)
 app.command()(loadtest.loadtest)
+app.add_typer(config.app, name="config")
 app.add_typer(admin.app, name="admin")
 
 

@@ -16,6 +16,7 @@ from jiule.archive.files import files_in
 from jiule.cli.json_files import values_in
 from jiule.fairness.proof import Proof, read_proof
 from jiule.runtime.errors import SetupError
+from jiule.runtime.identity import HEADERS
 from jiule.witness.entries import Entry, read_entry
 
 Read = TypeVar("Read")
@@ -86,7 +87,9 @@ def _fetched(url: str) -> Iterator[tuple[str, object]]:
 def _get(url: str) -> list[object]:
     for tries_left in reversed(range(5)):
         try:
-            with urllib.request.urlopen(url, timeout=20) as answer:
+            with urllib.request.urlopen(
+                urllib.request.Request(url, headers=HEADERS), timeout=20
+            ) as answer:
                 through = answer.headers.get("Jiule-Archived-Through", "")
                 if through.isdecimal() and url.endswith("?from=1"):
                     print(f"rounds 1 to {through} were archived, and are not read", file=sys.stderr)

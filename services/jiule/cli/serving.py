@@ -63,6 +63,8 @@ def up(
             tune_process(many_sockets=True)
             print(f"ready {stack.url}", flush=True)
             print(f"console {stack.admin_url}/#token={stack.operator_token}", flush=True)
+            if stack.brokers:
+                print(f"kafka {','.join(stack.brokers)}", flush=True)
             if stack.table_ids:
                 await run_bots(stack.url, stack.table_ids, bots, folder, structlog.get_logger())
             await asyncio.Event().wait()

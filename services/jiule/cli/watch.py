@@ -39,13 +39,13 @@ def watch(
 
 
 async def _watch(url: str, table_id: str | None, rounds: int | None) -> None:
-    import aiohttp
+
     from google.protobuf.json_format import ParseDict
 
-    from jiule.client.web import WebError, request
+    from jiule.client.web import WebError, new_session, request
 
     console, revealed, shown = Console(), set[int](), None
-    async with aiohttp.ClientSession() as http:
+    async with new_session() as http:
         if not table_id:
             tables = (await request(http, "GET", f"{url}/v1/tables"))["tables"]
             table_id = tables[0]["tableId"] if tables else "hall-1"

@@ -7,11 +7,10 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import Any, Final, Self, TypeVar
 
-import aiohttp
 from google.protobuf.json_format import ParseDict
 
 from jiule.client.link import Link, Refused
-from jiule.client.web import WebError, request, sign_up
+from jiule.client.web import WebError, new_session, request, sign_up
 from jiule.rules.refusals import Refusal
 from jiule.runtime.clock import now_ms
 from jiule.v1 import game_pb2, play_pb2
@@ -54,12 +53,12 @@ class Client:
     ) -> Self:
         """Signs up a new guest. Keep `session` to come back as the same player."""
         url = (urls if isinstance(urls, str) else urls[0]).rstrip("/")
-        async with aiohttp.ClientSession() as http:
+        async with new_session() as http:
             fields = await sign_up(http, url, name, bot=bot)
         return cls(urls, ParseDict(fields, play_pb2.Session(), ignore_unknown_fields=True))
 
     async def __aenter__(self) -> Self:
-        self._http = aiohttp.ClientSession()
+        self._http = new_session()
         self._link = Link(self._http, self._urls, self._first_session, self._heard, self._rejoin)
         self._running = asyncio.create_task(self._link.run_for_ever())
         return self

@@ -7,6 +7,8 @@ from typing import Any
 
 import aiohttp
 
+from jiule.runtime.identity import HEADERS
+
 
 class WebError(OSError):
     """`status` is 0 when the server could not be reached."""
@@ -19,6 +21,11 @@ class WebError(OSError):
     @property
     def passing(self) -> bool:
         return self.status in (0, 429, 502, 503, 504)
+
+
+def new_session(**options: Any) -> aiohttp.ClientSession:
+    """One that gives our own name as its user agent."""
+    return aiohttp.ClientSession(headers=HEADERS, **options)
 
 
 async def request_text(

@@ -9,6 +9,7 @@ from cachetools import LRUCache
 
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import Unavailable
+from jiule.runtime.identity import HEADERS
 from jiule.runtime.process.service import Service, cancel
 
 _FETCH_SECONDS: Final = 2.5
@@ -22,7 +23,7 @@ class Relays:
         self.chain = service.settings.beacon.chain.to_chain()
         self._urls = [relay.rstrip("/") for relay in service.settings.beacon.relays]
         # `trust_env` honours HTTPS_PROXY and NO_PROXY.
-        self._http = aiohttp.ClientSession(trust_env=True)
+        self._http = aiohttp.ClientSession(headers=HEADERS, trust_env=True)
         service.stack.push_async_callback(self._http.close)
         self._signatures: LRUCache[int, bytes] = LRUCache(_KEPT)
         self._fetching: dict[int | None, asyncio.Task[None]] = {}

@@ -60,7 +60,7 @@ async def start(service: Service, bus: Bus) -> None:
         await hub.rooms.refresh(seconds=1)
 
     if service.addresses.admin:
-        admin = admin_app(service, database, peers, hub, accounts.subjects)
+        admin = admin_app(service, database, peers, hub, accounts)
         service.admin_port = await serve_http(service, admin, service.addresses.admin)
 
     admission = Admission(service, metrics)

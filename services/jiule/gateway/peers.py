@@ -13,9 +13,9 @@ from jiule.runtime.rpc.client import (
     NotInThatRelease,
     NotOwner,
     call,
-    channel_to,
     open_channel,
 )
+from jiule.runtime.rpc.replicas import channel_to
 from jiule.v1.books_pb2_grpc import BooksServiceStub
 from jiule.v1.dealer_pb2_grpc import DealerServiceStub
 from jiule.v1.lookups_pb2_grpc import LookupsServiceStub

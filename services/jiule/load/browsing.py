@@ -8,6 +8,7 @@ from typing import Final
 
 import aiohttp
 
+from jiule.client.web import new_session
 from jiule.load.sockets import source_address
 
 _CONNECTIONS_PER_ADDRESS: Final = 8
@@ -69,5 +70,5 @@ class Browsing:
         address = source_address(url, number)
         if address not in self._sessions:
             connector = aiohttp.TCPConnector(limit=_CONNECTIONS_PER_ADDRESS, local_addr=address)
-            self._sessions[address] = aiohttp.ClientSession(connector=connector)
+            self._sessions[address] = new_session(connector=connector)
         return self._sessions[address]

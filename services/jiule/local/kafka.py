@@ -97,15 +97,17 @@ class Kafka:
         self.address = f"127.0.0.1:{self.port}"
         self.child: Child | None = None
 
-    async def start(self, **properties: str) -> None:
-        """Returns when it listens."""
+    async def start(self, *format_flags: str, **properties: str) -> None:
+        """Returns when it listens. The flags are for formatting a new broker's storage."""
         self.folder.mkdir(parents=True, exist_ok=True)
         await stop_leftover(self.folder / "pid", signal.SIGKILL)
         config = self.folder / "server.properties"
         config.write_text(_as_properties({**self._properties(), **properties}))
         if not (self.folder / "data" / "meta.properties").exists():
             cluster_id = base64.urlsafe_b64encode(b"\0" + uuid.uuid4().bytes[1:]).decode()[:22]
-            tool = self._java("kafka.tools.StorageTool", "format", "-t", cluster_id, "-c", config)
+            tool = self._java(
+                "kafka.tools.StorageTool", "format", "-t", cluster_id, "-c", config, *format_flags
+            )
             try:
                 if await tool.wait():
                     raise tool.failure("Kafka's storage tool")

@@ -42,6 +42,7 @@ class Running:
     admin_url: str
     operator_token: str
     ops_urls: dict[str, str] = field(default_factory=dict)
+    brokers: list[str] = field(default_factory=list)
     table_ids: list[str] = field(default_factory=list)
 
 
@@ -71,6 +72,7 @@ async def whole_stack(
             {"name": "local", "token_sha256": hash_of(token), "scope": "all"}
         )
         environment |= await _start_stores(stack, fields, data, options, lifetime)
+        up.brokers = fields["kafka"]["servers"]
         if options.kafka:
             data.write("settings.json", fields)
             processes = [ServiceProcess(name, listen.get(name), admin) for name in SERVICES]
@@ -84,6 +86,7 @@ async def whole_stack(
             up.ops_urls[name] = f"http://127.0.0.1:{service.ops_port}"
         up.table_ids = await _until_tables_run(up)
         addresses_now = {"url": up.url, "admin_url": up.admin_url, "ops_urls": up.ops_urls}
+        addresses_now["kafka"] = up.brokers
         data.write("running.json", data.read("running.json") | addresses_now)
         yield up
 

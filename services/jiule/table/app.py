@@ -8,8 +8,9 @@ from jiule.runtime.clock import now_ms
 from jiule.runtime.events.bus import Bus
 from jiule.runtime.events.outbox import Outbox
 from jiule.runtime.postgres.migrate import open_database
+from jiule.runtime.process.clock_watch import watch_clock_for_ever
 from jiule.runtime.process.service import Service
-from jiule.runtime.rpc.client import channel_to
+from jiule.runtime.rpc.replicas import channel_to
 from jiule.runtime.rpc.server import serve_rpc
 from jiule.runtime.settings.model import split_address
 from jiule.table import houses, store, totals
@@ -23,6 +24,7 @@ from jiule.table.restores import RestoreGuard
 from jiule.table.rooms.api import RoomsApi
 from jiule.table.rooms.live import LiveRooms
 from jiule.table.round import Step, Table
+from jiule.table.timings import Timings
 from jiule.v1.dealer_pb2_grpc import DealerServiceStub
 from jiule.v1.rooms_pb2_grpc import add_RoomsServiceServicer_to_server
 from jiule.v1.staff_pb2_grpc import StaffServiceStub
@@ -38,6 +40,7 @@ async def start(service: Service, bus: Bus) -> None:
     service.background(outbox.drain_for_ever())
     service.background(publisher.send_for_ever())
 
+    service.background(watch_clock_for_ever(service, database))
     guard = RestoreGuard(service, database, bus)
     service.background(guard.ask_kafka_for_ever())
     last_saved: dict[str, tuple[int, int]] = {}
@@ -52,8 +55,13 @@ async def start(service: Service, bus: Bus) -> None:
         if table.round.step is Step.REVEAL:
             outbox.nudge()
 
-    metrics = TableMetrics(service)
-    ports = Ports(calls, save, publisher.publish, metrics.stepped, now_ms, service.log)
+    metrics, timings = TableMetrics(service), Timings(service)
+
+    def stepped(before: Table, after: Table) -> None:
+        metrics.stepped(before, after)
+        timings.stepped(before, after)
+
+    ports = Ports(calls, save, publisher.publish, stepped, now_ms, service.log, timings.timed)
     rooms = LiveRooms(service)
     rooms.listeners.append(metrics.follow)
     leases = Leases(service, database, ports, guard, rooms)

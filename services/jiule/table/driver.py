@@ -5,8 +5,8 @@ has seen can be lost with this process.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Final
 
@@ -24,6 +24,7 @@ from jiule.v1 import game_pb2
 _DELAYED_AFTER_MS: Final = 1000
 # A beacon is due up to 5 s after the close, and takes a moment to reach the relays.
 _BEACON_WAIT_MS: Final = 6000
+_LONGEST_SLEEP_MS: Final = 5000
 _SHOWN_AT_ONCE: Final = Step.WAIT, Step.BET, Step.DEAL, Step.REVEAL, Step.REST
 
 
@@ -43,6 +44,8 @@ class Ports:
     """Is told of each stored change, from one state to the next."""
     now_ms: Callable[[], int]
     log: Log
+    timed: Callable[[Table, str, float, str], None] = lambda *_: None
+    """Is told of each step's name and seconds, and why its last try failed if one did."""
 
 
 class Driver:
@@ -58,6 +61,7 @@ class Driver:
         self._drafts = self._drafts_stored = 0
         """How many drafts there have been, and how many of them the stored state takes in."""
         self._bets_per_second = 0.0
+        self._tries: dict[str, tuple[float, str]] = {}
         self._saving = asyncio.Lock()
         self._changed = asyncio.Event()
         self._published = asyncio.Event()
@@ -94,6 +98,8 @@ class Driver:
         round = self.stored.round
         if round.step is Step.REST:
             return 0
+        if round.is_ahead_of(self.ports.now_ms()):
+            return round.deadline_ms - self.ports.now_ms()
         allowed_ms = _BEACON_WAIT_MS if round.room.beacon and round.step is Step.DEAL else 0
         if round.decided and round.step is Step.SETTLE:
             # The players are watching the cards, and the schedule holds for this long.
@@ -140,17 +146,39 @@ class Driver:
         if isinstance(move, Table):
             self._redraft(move)
         elif isinstance(move, Sleep):
-            wait_ms = None if move.until_ms is None else move.until_ms - self.ports.now_ms()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(None if wait_ms is None else wait_ms / 1000):
-                    await self._changed.wait()
+            await self._sleep(move.until_ms)
         else:
             await self._call(move)
+
+    async def _sleep(self, until_ms: int | None) -> None:
+        round, now_ms = self.draft.round, self.ports.now_ms()
+        if round.step is not Step.REST and round.is_ahead_of(now_ms):
+            # The time of the close is under the dealer's commitment, and cannot be moved.
+            seconds = (round.deadline_ms - now_ms) // 1000
+            raise Unavailable(f"the clock was put back, and the round must wait {seconds} s for it")
+        # In parts, since the clock may be set meanwhile.
+        wait = None if until_ms is None else min(until_ms - now_ms, _LONGEST_SLEEP_MS) / 1000
+        with suppress(TimeoutError):
+            async with asyncio.timeout(wait):
+                await self._changed.wait()
+
+    @contextmanager
+    def _timing(self, step: str, table: Table) -> Iterator[None]:
+        """A step that fails is timed from its first try."""
+        clock = asyncio.get_running_loop().time
+        began, last_failure = self._tries.pop(step, (clock(), ""))
+        try:
+            yield
+        except (Unavailable, Conflict, Forbidden) as error:
+            self._tries[step] = began, str(error)
+            raise
+        self.ports.timed(table, step, clock() - began, last_failure)
 
     async def _call(self, which: Call) -> None:
         bets = self.stored.round.bets
         bet_count = bets.bet_count if bets else self._totals[1]
-        answer = await self.ports.calls.make(which, self.stored, bet_count)
+        with self._timing(which.name.lower(), self.stored):
+            answer = await self.ports.calls.make(which, self.stored, bet_count)
         self._redraft(answer(self.draft, self.ports.now_ms()))
         self._outage.ended()
 
@@ -174,7 +202,8 @@ class Driver:
                 return
             table, drafts = self.draft, self._drafts
             self._saves += 1
-            await self.ports.save(table, self.epoch, self._saves)
+            with self._timing("save", table):
+                await self.ports.save(table, self.epoch, self._saves)
             before, self.stored, self._drafts_stored = self.stored, table, drafts
             self.ports.stepped(before, table)
             if before.round is table.round and table.round.step is not Step.WAIT:

@@ -7,7 +7,7 @@ the same name below. All that a call needs is in the state, so whoever loads it 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
-from typing import Any
+from typing import Any, Final
 
 from jiule.fairness.commitment import ClosedBets, Commitment, Seal
 from jiule.rules.refusals import Refusal
@@ -15,6 +15,8 @@ from jiule.rules.room import Room
 from jiule.table import bank as banking
 from jiule.table.bank import Bank, Reason
 from jiule.table.orders import Orders
+
+_CLOCK_SLACK_MS: Final = 5000
 
 
 class Step(StrEnum):
@@ -69,6 +71,17 @@ class Round:
             return self.opens_at_ms
         return self.ends_at_ms if self.step in (Step.REVEAL, Step.REST) else self.closes_at_ms
 
+    def is_ahead_of(self, now_ms: int) -> bool:
+        """The deadline is further off than it can be, so the clock must have been put back."""
+        longest_ms = {
+            # A table may start up to a round late, to keep out of step with the others.
+            **dict.fromkeys(
+                (Step.COMMIT, Step.WAIT, Step.OPEN), self.room.waiting_ms + self.room.round_ms
+            ),
+            **dict.fromkeys((Step.REVEAL, Step.REST), self.room.reveal_ms),
+        }.get(self.step, self.room.betting_ms)
+        return self.deadline_ms - now_ms > longest_ms + _CLOCK_SLACK_MS
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Table:
@@ -121,7 +134,7 @@ def next_move(table: Table, around: Surroundings) -> Table | Call | Sleep:
             return Sleep(round.closes_at_ms) if now_ms < round.closes_at_ms else Call.CLOSE
         case Step.SETTLE if not round.decided and round.bets and round.bets.bet_count:
             return Call.DECIDE
-        case Step.REVEAL if now_ms < round.ends_at_ms:
+        case Step.REVEAL if now_ms < round.ends_at_ms and not round.is_ahead_of(now_ms):
             return Sleep(round.ends_at_ms)
         case Step.REVEAL | Step.REST if following := _next_round(table, around):
             return following
@@ -215,7 +228,9 @@ def _next_round(table: Table, around: Surroundings) -> Table | None:
     # A deadline follows the last one, not the clock, so the schedule does not drift. After an
     # outage it starts afresh, rather than race through the rounds that were missed.
     starts_at_ms = table.round.ends_at_ms
-    if around.now_ms > starts_at_ms + room.waiting_ms // 2:
+    if around.now_ms > starts_at_ms + room.waiting_ms // 2 or table.round.is_ahead_of(
+        around.now_ms
+    ):
         starts_at_ms = around.now_ms + orders.stagger_ms
     window = orders.next_window(around.now_ms)
     if window and starts_at_ms + room.round_ms > window.starts_at_ms:

@@ -82,7 +82,9 @@ async def forget_replicas(connection: Connection, address: str) -> None:
 async def live_replicas(connection: Connection) -> dict[str, Replica]:
     rows = await connection.fetch(
         """SELECT id, address, table_ids, draining FROM jiule_table.replicas
-           WHERE expires_at > clock_timestamp()"""
+           WHERE expires_at > clock_timestamp()
+             -- Or one that died before the clock was put back would seem to live on.
+             AND expires_at < clock_timestamp() + interval '1 minute'"""
     )
     return {replica_id: Replica(*rest) for replica_id, *rest in rows}
 

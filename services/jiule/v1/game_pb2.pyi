@@ -197,7 +197,7 @@ class _RefusalEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Refusal.Value
     REFUSAL_ON_BREAK: _Refusal.ValueType  # 39
 
 class Refusal(_Refusal, metaclass=_RefusalEnumTypeWrapper):
-    """Why a request was refused. services/jiule/rules/refusals.py explains each."""
+    """Why a request was refused. docs/protocol.md says what a client should do about each."""
 
 REFUSAL_UNSPECIFIED: Refusal.ValueType  # 0
 REFUSAL_BROKEN_FRAME: Refusal.ValueType  # 1

@@ -4,12 +4,11 @@ import asyncio
 from collections.abc import Callable
 from typing import Final, TypeAlias
 
-import aiohttp
 from google.protobuf.json_format import ParseDict, ParseError
 from google.protobuf.message import DecodeError
 
 from jiule.client import Client, Refused
-from jiule.client.web import WebError, request
+from jiule.client.web import WebError, new_session, request
 from jiule.runtime.errors import SetupError
 from jiule.v1 import game_pb2, play_pb2
 
@@ -54,7 +53,7 @@ async def _sit_for_ever(client: Client, table_id: str, see: See) -> None:
 
 
 async def _poll_for_ever(url: str, see: See) -> None:
-    async with aiohttp.ClientSession() as http:
+    async with new_session() as http:
         while True:
             try:
                 fields = await request(http, "GET", url)

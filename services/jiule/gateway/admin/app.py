@@ -6,6 +6,7 @@ from jiule.gateway.admin.action_log import ActionLog
 from jiule.gateway.admin.credentials import Credentials
 from jiule.gateway.admin.exports.process import Exporter
 from jiule.gateway.admin.exports.progress import Progress
+from jiule.gateway.admin.handlers.bots import Bots
 from jiule.gateway.admin.handlers.care import Care
 from jiule.gateway.admin.handlers.coins import Coins
 from jiule.gateway.admin.handlers.health import Health
@@ -16,8 +17,8 @@ from jiule.gateway.admin.handlers.staff import Staff
 from jiule.gateway.admin.handlers.timeline import Timelines
 from jiule.gateway.admin.routes import OperatorRoutes
 from jiule.gateway.admin.sign_in import SignInRoutes
+from jiule.gateway.identity.accounts import Accounts
 from jiule.gateway.identity.directory import Directory
-from jiule.gateway.identity.subjects import Subjects
 from jiule.gateway.peers import Peers
 from jiule.gateway.play.hub import Hub
 from jiule.gateway.web.page import Page
@@ -28,10 +29,11 @@ from jiule.runtime.process.service import Service
 
 
 def admin_app(
-    service: Service, database: Database, peers: Peers, hub: Hub, subjects: Subjects
+    service: Service, database: Database, peers: Peers, hub: Hub, accounts: Accounts
 ) -> web.Application:
     """What only reads has connections and names of its own, and leaves play's alone."""
     settings, lookups = service.settings, staff_pool(service)
+    subjects = accounts.subjects
     directory, log = Directory(lookups, kept_seconds=0), ActionLog(database, service.log)
     handlers = [
         Health(lookups, peers, hub, directory),
@@ -39,10 +41,11 @@ def admin_app(
         Timelines(lookups, peers),
         Progress(lookups),
         Reports(settings, peers, directory, hub.rooms),
-        Staff(lookups, peers, service.settings.staff.approval_above),
+        Staff(lookups, peers, settings.staff.approval_above),
         Care(settings, database, peers),
         Coins(settings, database, peers, subjects),
         Rooms(peers, hub),
+        Bots(accounts),
     ]
     api = OperatorRoutes(
         settings.limits, Credentials(service, peers), log, subjects, handlers, Exporter(service)

@@ -94,6 +94,9 @@ OPERATIONS: Final = (
               "Export all that is held about a player, as JSON.",
               players.OnePlayer, None, "support"),
 
+    Operation("add-bot", "POST", "/v1/bots", "Sign up a bot with no coins, as `jiule check` does.",
+              Action, play_pb2.Session, "transfers"),
+
     Operation("suspend-subject", "POST", "/v1/subjects/suspend",
               "Suspend one of your own players, who need not have visited.",
               players.SubjectsSuspension, Done, "support"),

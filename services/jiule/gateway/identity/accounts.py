@@ -8,6 +8,7 @@ from hashlib import sha256
 from typing import Final
 
 import asyncpg
+from cachetools import TTLCache
 
 from jiule.gateway.identity import password_links, store
 from jiule.gateway.identity.names import clean_name, clean_username, default_name
@@ -26,6 +27,8 @@ from jiule.runtime.rpc.wire import player_to_wire
 from jiule.v1 import game_pb2, play_pb2, wallet_pb2
 
 AVATARS: Final = 12
+
+_CAUSES_A_MINUTE: Final = 20
 
 
 class Suspended(Forbidden, Explained):
@@ -71,7 +74,10 @@ class Accounts:
         self._log = service.log
         self._database = database
         self._peers = peers
-        self._tokens = Tokens(service.secrets.keys("JIULE_TOKEN_KEYS"), self._settings.external)
+        self._tokens = Tokens(
+            service.secrets.keys("JIULE_TOKEN_KEYS"), self._settings.external, self._report
+        )
+        self._reported: TTLCache[str, bool] = TTLCache(_CAUSES_A_MINUTE, 60)
         self.subjects = Subjects(service, database, peers)
         self._passwords = Passwords()
         service.stack.callback(self._passwords.close)
@@ -82,6 +88,12 @@ class Accounts:
             queue_size=20_000,
             rest_seconds=0.02,
         )
+
+    def _report(self, cause: str) -> None:
+        """Each cause once a minute, since anybody can send a bad token."""
+        if cause not in self._reported and len(self._reported) < _CAUSES_A_MINUTE:
+            self._reported[cause] = True
+            self._log.warning("token check failed", cause=cause)
 
     async def identify(self, token: str) -> Identity:
         """Raises BadToken, Suspended or Unavailable."""
@@ -109,7 +121,12 @@ class Accounts:
         return Identity(claims, name, username, row["avatar"], row["alias"])
 
     async def sign_up(
-        self, name: str | None, kind: PlayerKind, login: tuple[str, str] | None = None
+        self,
+        name: str | None,
+        kind: PlayerKind,
+        login: tuple[str, str] | None = None,
+        *,
+        with_grant: bool = True,
     ) -> play_pb2.Session:
         player_id = kind + secrets.token_hex(12)
         name = default_name(player_id) if name is None else clean_name(name, player_id)
@@ -119,7 +136,7 @@ class Accounts:
                 if await store.by_username(connection, login[0]):
                     raise Conflict("that username is taken")
         # The account comes first, so that every player who exists has one.
-        await self._open_account(player_id, with_grant=True)
+        await self._open_account(player_id, with_grant)
         async with self._database.transaction() as connection:
             await store.add_player(connection, player_id, name)
             if login:

@@ -28,7 +28,10 @@ class Sockets:
         address, context = self._admission.address_of(request), self._context
         protocol = self._handshake.can_prepare(request).protocol
         if protocol is None:
-            raise Problem(400, f"open a WebSocket with {frames.PROTO} or {frames.JSON}")
+            words = f"open a WebSocket of version 13, with {frames.PROTO} or {frames.JSON}"
+            refusal = Problem(400, words).to_response()
+            refusal.headers["Sec-WebSocket-Version"] = "13"
+            return refusal
         self._admit(address)
         transport = _take_over(request)
         with suppress(OSError):

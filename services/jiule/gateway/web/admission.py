@@ -2,6 +2,7 @@
 
 import asyncio
 import ipaddress
+import re
 from functools import lru_cache
 from typing import Final
 
@@ -15,6 +16,7 @@ from jiule.runtime.process.service import Service
 
 _OVERLOADED_LAG_SECONDS: Final = 0.2
 _MOST_HOPS: Final = 16
+_WITH_PORT: Final = re.compile(r"\[(.+)\](?::\d+)?|([\d.]+):\d+")
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
@@ -34,8 +36,11 @@ class Admission:
         """The nearest hop that is not a listed proxy. What lies beyond it could be made up."""
         address = _parse(request.remote or "")
         hops = ",".join(request.headers.getall("X-Forwarded-For", ())).split(",")[-_MOST_HOPS:]
-        while hops and address and any(address in proxy for proxy in self._proxies):
-            address = _parse(hops.pop().strip()) or address
+        for hop in reversed([one.strip() for one in hops if one.strip()]):
+            is_proxy = address and any(address in proxy for proxy in self._proxies)
+            if not is_proxy or (before := _parse(hop)) is None:
+                break
+            address = before
         if isinstance(address, ipaddress.IPv6Address):
             # One subscriber has a whole /64.
             return str(ipaddress.ip_network((int(address), 64), strict=False))
@@ -92,6 +97,9 @@ class Admission:
 
 @lru_cache(maxsize=4096)
 def _parse(text: str) -> Address | None:
+    """Load balancers may add a port, as in 203.0.113.7:50123 or [2001:db8::7]:50123."""
+    if found := _WITH_PORT.fullmatch(text):
+        text = found[1] or found[2]
     try:
         address = ipaddress.ip_address(text)
     except ValueError:

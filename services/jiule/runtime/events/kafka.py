@@ -1,7 +1,6 @@
 """The bus on Apache Kafka. It connects when first used, and again after any failure."""
 
 import asyncio
-import ssl
 from collections.abc import Callable, Sequence
 from typing import Any, Final
 
@@ -15,6 +14,7 @@ from jiule.runtime.errors import SetupError, Unavailable
 from jiule.runtime.events.bus import Event, Handlers, Topic
 from jiule.runtime.process.logs import Outage
 from jiule.runtime.process.service import Service
+from jiule.runtime.tls import trusting
 
 _SECONDS: Final = 4
 _TURN_SECONDS: Final = 0.005
@@ -187,7 +187,7 @@ def _security(service: Service) -> dict[str, Any]:
     options: dict[str, Any] = {"security_protocol": "SSL" if settings.tls else "PLAINTEXT"}
     if settings.tls:
         try:
-            options["ssl_context"] = ssl.create_default_context(cafile=settings.authority_file)
+            options["ssl_context"] = trusting(settings.authority_file)
         except OSError as error:
             raise SetupError(f"kafka.authority_file: {error}") from None
     if settings.sasl_mechanism:

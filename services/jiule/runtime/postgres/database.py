@@ -7,21 +7,19 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Final, TypeAlias
-from urllib.parse import urlsplit, urlunsplit
+from typing import TYPE_CHECKING, Any, Final, TypeAlias, cast
 
 import asyncpg
-from asyncpg.connect_utils import SessionAttribute
 from asyncpg.prepared_stmt import PreparedStatement
 
 from jiule.runtime.errors import SetupError, Unavailable
+from jiule.runtime.postgres.urls import read_url
 
 if TYPE_CHECKING:
     _Plain: TypeAlias = asyncpg.Connection[asyncpg.Record]
 else:
     _Plain = asyncpg.Connection
 
-CONNECT_SECONDS: Final = 2.0
 TRANSACTION_SECONDS: Final = 3.0
 _PROBE_SECONDS: Final = 0.5
 _MOST_BROWSERS: Final = 200
@@ -68,7 +66,7 @@ class Database:
     """
 
     def __init__(self, url: str, pool_size: int = 2, application: str = "jiule") -> None:
-        self._urls = urls_by_host(url)
+        self._urls, self._connect_seconds = read_url(url)
         self._application = application
         self._slots = asyncio.Semaphore(pool_size)
         self._idle: list[Connection] = []
@@ -200,11 +198,11 @@ class Database:
         try:
             return await asyncpg.connect(
                 url,
-                timeout=CONNECT_SECONDS,
+                timeout=self._connect_seconds,
                 connection_class=Connection,
                 # Also gives every batch a plan for its real size.
                 statement_cache_size=0,
-                target_session_attrs=SessionAttribute.primary,
+                target_session_attrs=cast("Any", "primary"),
                 server_settings={"application_name": self._application},
             )
         except asyncpg.ClientConfigurationError as error:
@@ -230,20 +228,6 @@ def _begin_sql(connection: Connection, seconds: float, snapshot: bool) -> str:
         " WHERE current_setting('synchronous_commit') = 'off'",
     ]
     return "; ".join(statements)
-
-
-def urls_by_host(url: str) -> list[str]:
-    """Splits `postgresql://user@one,two/db` into a URL for each host."""
-    try:
-        parts = urlsplit(url)
-        credentials, at, hosts = parts.netloc.rpartition("@")
-        split = [parts._replace(netloc=credentials + at + host) for host in hosts.split(",")]
-        if parts.scheme in ("postgres", "postgresql") and all(one.port != 0 for one in split):
-            return [urlunsplit(one) for one in split] if len(split) > 1 else [url]
-    except ValueError:
-        pass
-    # The URL holds a password, so it is not repeated.
-    raise SetupError("the database URL should look like postgresql://user:password@host:5432/name")
 
 
 async def fetch_one(connection: Connection, query: str, *arguments: Any) -> asyncpg.Record:

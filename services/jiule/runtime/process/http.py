@@ -12,6 +12,7 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, ProcessCollector, generate_latest
 
 from jiule.runtime.errors import SetupError
+from jiule.runtime.identity import VERSION
 from jiule.runtime.process.logs import Outage
 from jiule.runtime.process.service import Service
 from jiule.runtime.settings.model import split_address
@@ -104,6 +105,9 @@ async def serve_ops(service: Service) -> None:
         return web.Response(body=generate_latest(service.metrics), headers=headers)
 
     ProcessCollector(registry=service.metrics)
+    service.gauge("build_info", "The version that runs. Always 1.", "version").labels(VERSION).set(
+        1
+    )
     service.background(_measure_loop_lag(service))
     app = web.Application()
     app.add_routes([*health_routes(service), web.get("/metrics", metrics)])

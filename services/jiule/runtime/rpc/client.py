@@ -24,9 +24,10 @@ KEY_HEADER: Final = "jiule-key"
 
 _CHANNEL_OPTIONS: Final = (
     ("grpc.service_config", json.dumps({"loadBalancingConfig": [{"round_robin": {}}]})),
-    ("grpc.dns_min_time_between_resolutions_ms", 1000),
     ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 1000),
+    ("grpc.max_reconnect_backoff_ms", 500),
+    # Despite its name, this is how long one attempt to connect may take. The default is 20 s.
+    ("grpc.min_reconnect_backoff_ms", 2000),
     # Pings find a replica that is paused or cut off, whose socket stays open.
     ("grpc.keepalive_time_ms", 1000),
     ("grpc.keepalive_timeout_ms", 1500),
@@ -72,13 +73,6 @@ def open_channel(service: Service, peer: str, addresses: Sequence[str]) -> grpc.
     return grpc.aio.secure_channel(_target(addresses), trust, options, None, interceptors)
 
 
-def channel_to(service: Service, peer: str) -> grpc.aio.Channel:
-    """A channel to all of a peer's replicas, for as long as the service runs."""
-    channel = open_channel(service, peer, getattr(service.settings.peers, peer))
-    service.stack.push_async_callback(channel.close, None)
-    return channel
-
-
 class _Identify(grpc.aio.UnaryUnaryClientInterceptor):
     def __init__(self, key: bytes) -> None:
         self._metadata = grpc.aio.Metadata((KEY_HEADER, key.hex()))
@@ -87,15 +81,18 @@ class _Identify(grpc.aio.UnaryUnaryClientInterceptor):
         return await continuation(details._replace(metadata=self._metadata), request)
 
 
-def _target(addresses: Sequence[str]) -> str:
+def are_ip_addresses(addresses: Sequence[str]) -> bool:
+    """Of one family, as one channel needs."""
     try:
-        versions = {ipaddress.ip_address(split_address(one)[0]).version for one in addresses}
+        return len({ipaddress.ip_address(split_address(one)[0]).version for one in addresses}) == 1
     except ValueError:
-        versions = set()
-    if len(versions) == 1:
-        return f"ipv{versions.pop()}:{','.join(addresses)}"
-    if len(addresses) > 1:
-        raise SetupError("peers: give one name, or several IP addresses of one family")
+        return False
+
+
+def _target(addresses: Sequence[str]) -> str:
+    if are_ip_addresses(addresses):
+        version = ipaddress.ip_address(split_address(addresses[0])[0]).version
+        return f"ipv{version}:{','.join(addresses)}"
     return f"dns:///{addresses[0]}"
 
 

@@ -36,7 +36,7 @@ def _check_network(network: str) -> str:
 
 Network: TypeAlias = Annotated[str, AfterValidator(_check_network)]
 Url: TypeAlias = Annotated[str, Field(pattern=r"^https?://[^\s]+$")]
-Origin: TypeAlias = Annotated[str, Field(pattern=r"^https?://[a-z0-9.\[\]:-]+$")]
+Origin: TypeAlias = Annotated[str, Field(pattern=r"^[a-z][a-z0-9+.-]*://[a-z0-9._\[\]:-]+$")]
 Colour: TypeAlias = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 Address: TypeAlias = Annotated[str, AfterValidator(_check_address)]
 
@@ -91,8 +91,12 @@ class DatabaseSettings(Section):
     pool_size: int = Field(default=10, ge=2, le=500)
 
 
+class TracingSettings(Section):
+    endpoint: Url | None = None
+
+
 class PeerSettings(Section):
-    """Where to call each service: one name that resolves to its replicas, or their IP addresses."""
+    """Where to call each service: names that resolve to its replicas, or their IP addresses."""
 
     table: list[Address] = Field(default=["127.0.0.1:7101"], min_length=1)
     dealer: list[Address] = Field(default=["127.0.0.1:7102"], min_length=1)
@@ -111,6 +115,7 @@ class ExternalSettings(Section):
     audience: str = Field(min_length=1)
     public_key: str | None = None
     jwks_url: Url | None = None
+    name_claim: str | None = "name"
     starting_grant: bool = False
     private_ids: bool = True
 
@@ -237,6 +242,7 @@ class Settings(Section):
     database: DatabaseSettings = DatabaseSettings()
     kafka: KafkaSettings = KafkaSettings()
     peers: PeerSettings = PeerSettings()
+    tracing: TracingSettings = TracingSettings()
 
     @model_validator(mode="after")
     def _room_ids_differ(self) -> Self:

@@ -15,6 +15,7 @@ from authlib.integrations.base_client.async_openid import AsyncOpenIDMixin
 from authlib.integrations.httpx_client import AsyncOAuth2Client
 
 from jiule.runtime.errors import Conflict
+from jiule.runtime.identity import HEADERS
 from jiule.runtime.settings.model import SignInSettings
 from jiule.v1 import staff_pb2 as pb
 
@@ -45,6 +46,7 @@ class Provider:
                 "scope": " ".join(dict.fromkeys(["openid", *settings.scopes])),
                 "code_challenge_method": "S256",
                 "timeout": _SECONDS,
+                "headers": HEADERS,
             },
         )
 
@@ -59,6 +61,8 @@ class Provider:
             token = await self._client.fetch_access_token(
                 self._return_url, code=request.code, code_verifier=request.code_verifier
             )
+            # Authlib would keep a key for ever, even if another took over its id.
+            await self._client.fetch_jwk_set(force=True)
             if not (claims := await self._client.parse_id_token(token, request.nonce)):
                 raise Conflict("the identity provider sent no ID token")
             # In this flow, a provider may keep all but the standard claims out of the ID token.

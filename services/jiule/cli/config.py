@@ -1,0 +1,53 @@
+"""`jiule config`: checks a settings file, and starts nothing."""
+
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jiule.cli.options import run
+from jiule.runtime.errors import SetupError
+from jiule.runtime.settings.file import load_settings
+from jiule.runtime.settings.risks import risks_in
+
+app = typer.Typer(no_args_is_help=True, help="Check a settings file, without starting anything.")
+
+File = Annotated[Path, typer.Argument(help="The settings file.", metavar="FILE")]
+
+
+@app.command()
+def check(
+    file: File,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 on any warning.")] = False,
+) -> None:
+    """Validate the settings, and warn of choices that are risky in production."""
+    from jiule.gateway.identity.issuer import Issuer
+
+    settings = load_settings(file)
+    if settings.accounts.external:
+        Issuer(settings.accounts.external)
+    risks = list(risks_in(settings))
+    for key, words in risks:
+        print(f"warning: {key}: {words}")
+    print(f"{file} is valid, with {len(risks) or 'no'} warning{'s' * (len(risks) != 1)}")
+    raise typer.Exit(strict and bool(risks))
+
+
+@app.command()
+def check_token(file: File) -> None:
+    """Read one of your own site's JWTs from standard input, and say what a gateway makes of it."""
+    from jiule.gateway.identity.tokens import BadToken, Tokens
+
+    if (external := load_settings(file).accounts.external) is None:
+        raise SetupError(f"{file} has no accounts.external, so no outside token is accepted")
+    token = sys.stdin.read().strip().removeprefix("Bearer ")
+    try:
+        claims = run(Tokens([], external).read(token))
+    except BadToken as error:
+        print(f"refused: {error.cause or error}")
+        raise typer.Exit(1) from None
+    until = datetime.fromtimestamp(min(claims.expires_at_ms // 1000, 2**37), UTC)
+    name = f"the name {claims.name!r}" if claims.name else "no name"
+    print(f"accepted: the sub {claims.subject!r}, with {name}, until {until:%Y-%m-%d %H:%M:%S} UTC")

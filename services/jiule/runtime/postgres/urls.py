@@ -1,0 +1,77 @@
+"""Database URLs as hosted providers hand them out, made fit for asyncpg.
+
+asyncpg knows only some of libpq's parameters, and sends the others to the server, which refuses.
+"""
+
+import logging
+import os
+import ssl
+from pathlib import Path
+from typing import Final, NamedTuple
+from urllib.parse import quote, unquote, urlsplit, urlunsplit
+
+from jiule.runtime.errors import SetupError
+
+CONNECT_SECONDS: Final = 2.0
+
+# Jiule finds dead connections and chooses among hosts itself. The last line is for other drivers.
+_NEEDLESS: Final = {
+    "keepalives", "keepalives_idle", "keepalives_interval", "keepalives_count", "tcp_user_timeout",
+    "load_balance_hosts", "fallback_application_name", "sslcompression", "sslsni",
+    "pgbouncer", "connection_limit", "pool_timeout", "schema", "supa",
+}  # fmt: skip
+# asyncpg cannot do these, which matters only if they are set to "require".
+_UNSUPPORTED: Final = "channel_binding", "gssencmode"
+
+_log = logging.getLogger("jiule")
+
+
+class Target(NamedTuple):
+    urls: list[str]
+    """One for each host."""
+    connect_seconds: float
+
+
+def read_url(url: str) -> Target:
+    base, _, query = url.partition("?")
+    pairs = (one.partition("=") for one in query.split("&") if one)
+    given = {key: value for key, _, value in pairs if key not in _NEEDLESS}
+    for key in _UNSUPPORTED:
+        if given.pop(key, "") == "require":
+            _log.warning(f"the database URL's {key} is not supported: use sslmode=verify-full")
+    if given.get("ssl") in ("true", "require"):
+        given.setdefault("sslmode", "require")
+        del given["ssl"]
+    if given.get("sslrootcert", os.environ.get("PGSSLROOTCERT")) == "system":
+        # As in libpq: anybody can get a certificate from those authorities, so the name must fit.
+        given |= {"sslrootcert": quote(_systems_authorities()), "sslmode": "verify-full"}
+    for key in given.keys() & {"sslrootcert", "sslcert", "sslkey"}:
+        if not Path(path := unquote(given[key])).is_file():
+            raise SetupError(f"the database URL's {key}: there is no file {path}")
+    seconds = given.pop("connect_timeout", "0")
+    if not (seconds.isascii() and seconds.isdigit()):
+        raise SetupError("the database URL's connect_timeout should be a whole number of seconds")
+    query = "&".join(map("=".join, given.items()))
+    return Target(_by_host(f"{base}?{query}" if query else base), int(seconds) or CONNECT_SECONDS)
+
+
+def _systems_authorities() -> str:
+    if file := ssl.get_default_verify_paths().cafile:
+        return file
+    raise SetupError(
+        "sslrootcert=system: this machine has no file of authorities. Set SSL_CERT_FILE"
+    )
+
+
+def _by_host(url: str) -> list[str]:
+    """Splits `postgresql://user@one,two/db` into a URL for each host."""
+    try:
+        parts = urlsplit(url)
+        credentials, at, hosts = parts.netloc.rpartition("@")
+        split = [parts._replace(netloc=credentials + at + host) for host in hosts.split(",")]
+        if parts.scheme in ("postgres", "postgresql") and all(one.port != 0 for one in split):
+            return [urlunsplit(one) for one in split] if len(split) > 1 else [url]
+    except ValueError:
+        pass
+    # The URL holds a password, so it is not repeated.
+    raise SetupError("the database URL should look like postgresql://user:password@host:5432/name")

@@ -1,0 +1,44 @@
+"""Sends each round to an OpenTelemetry collector: one span for it, and one for each step."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+from opentelemetry.sdk.resources import Resource
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import BatchSpanProcessor
+from opentelemetry.trace import set_span_in_context
+
+from jiule.runtime.identity import VERSION
+from jiule.runtime.process.service import Service
+from jiule.table.round import Round
+
+if TYPE_CHECKING:
+    from jiule.table.timings import Took
+
+
+class Traces:
+    """The SDK sends from a thread, and drops spans when the collector is away."""
+
+    def __init__(self, service: Service) -> None:
+        about = {"service.name": "jiule-table", "service.version": VERSION}
+        provider = TracerProvider(resource=Resource.create(about), shutdown_on_exit=False)
+        exporter = OTLPSpanExporter(service.settings.tracing.endpoint, timeout=2)
+        provider.add_span_processor(BatchSpanProcessor(exporter))
+        service.stack.push_async_callback(asyncio.to_thread, provider.shutdown)
+        self._tracer = provider.get_tracer("jiule")
+
+    def send(self, round_id: str, round: Round, steps: Sequence["Took"]) -> None:
+        starts = [one.ended_ns - int(one.seconds * 1e9) for one in steps]
+        about: dict[str, str | int] = {"jiule.round_id": round_id, "jiule.room": round.room.id}
+        about["jiule.bets"] = round.bets.bet_count if round.bets else 0
+        whole = self._tracer.start_span("round", attributes=about, start_time=min(starts))
+        for one, start_ns in zip(steps, starts, strict=True):
+            self._tracer.start_span(
+                one.step,
+                set_span_in_context(whole),
+                attributes={"jiule.waited_for": one.waited_for},
+                start_time=start_ns,
+            ).end(one.ended_ns)
+        whole.end(steps[-1].ended_ns)

@@ -1,0 +1,54 @@
+import re
+
+import pytest
+
+from jiule.v1.game_pb2 import Refusal
+from tests.harness.play import Socket
+from tests.harness.tools import ROOT
+
+APPS = ["capacitor://localhost", "ionic://localhost", "tauri://localhost", "app://my_app"]
+
+
+@pytest.fixture(scope="module")
+async def site(module_site):
+    web = {"trusted_proxies": ["127.0.0.1", "10.0.0.0/24"], "allowed_origins": APPS}
+    return await (await module_site(web=web, limits={"sign_ups_per_minute": 1})).launch()
+
+
+@pytest.mark.parametrize(
+    ("first", "same", "other"),
+    [
+        ("203.0.113.7:50123", "203.0.113.7:50124, 10.0.0.5:80", "203.0.113.8:50123"),
+        ("[2001:db8:1::7]:50123", "[2001:db8:1::9]", "2001:db8:2::7"),
+        ("[::ffff:203.0.113.9]:1", "198.51.100.1, 203.0.113.9,", "203.0.113.10"),
+        # What stands before a hop that cannot be read may have been made up.
+        ("198.51.100.2, unknown", "198.51.100.3, unknown", "198.51.100.3"),
+    ],
+)
+async def test_limits_fall_on_the_forwarded_address_however_it_is_written(site, first, same, other):
+    asked = (
+        site.ask("POST", "/v1/guests", headers={"X-Forwarded-For": one})
+        for one in (first, same, other)
+    )
+    assert [(await one)[0] for one in asked] == [200, 429, 200]
+
+
+@pytest.mark.parametrize("origin", APPS)
+async def test_an_apps_origin_can_be_allowed(site, origin):
+    async with site.http.get(f"{site.url}/v1/tables", headers={"Origin": origin}) as answer:
+        assert (answer.status, answer.headers["Access-Control-Allow-Origin"]) == (200, origin)
+    assert not (await Socket.open(site, origin=origin)).ws.closed
+
+
+async def test_a_handshake_of_an_unknown_version_is_told_ours(site):
+    headers = {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Version": "25"}
+    headers |= {"Sec-WebSocket-Key": "A" * 22 + "==", "Sec-WebSocket-Protocol": "jiule.v1.json"}
+    async with site.http.get(f"{site.url}/v1/play", headers=headers) as answer:
+        assert (answer.status, answer.headers["Sec-WebSocket-Version"]) == (400, "13")
+
+
+def test_the_protocol_says_what_to_do_about_each_refusal():
+    section = (ROOT / "docs/protocol.md").read_text().partition("### Refusals")[2]
+    listed = re.findall(r"`([A-Z_]+)`", " ".join(re.findall(r"^\| (`.*?) \|", section, re.M)))
+    names = [name.removeprefix("REFUSAL_") for name, number in Refusal.items() if number]
+    assert sorted(listed) == sorted(names)
