@@ -4,9 +4,10 @@ PY := .venv/bin/python
 PIP := $(PY) -m pip install --disable-pip-version-check
 NPM := $(PY) scripts/npm.py
 PAGE := services/jiule/gateway/page/console/index.html
-IMAGE ?= jiule:0.2.0
+NEWEST ?= 3.15
+IMAGE ?= jiule:$(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
 
-.PHONY: run web test lint format generate chaos mutants image test-large test-upgrade test-cluster bench
+.PHONY: run web test lint format generate chaos mutants image test-large test-newest test-upgrade test-cluster bench
 
 run: $(PAGE) ## Play on this machine. More flags go in ARGS.
 	@exec $(PY) -m jiule up --bots 14 --top-up $(ARGS)
@@ -27,19 +28,25 @@ lint: .venv/dev web/node_modules/.installed
 	scripts/generate.sh .venv/generated
 	diff -r -x __pycache__ .venv/generated/services/jiule/v1 services/jiule/v1
 	diff -r .venv/generated/helm/jiule/dashboards helm/jiule/dashboards
-	diff .venv/generated/helm/jiule/values.schema.json helm/jiule/values.schema.json
+	for file in $$(cd .venv/generated && find helm deploy -type f); do diff .venv/generated/$$file $$file || exit 1; done
 
 format: .venv/dev web/node_modules/.installed
 	$(PY) -m ruff check --fix-only
 	$(PY) -m ruff format
 	$(NPM) run format
 
-generate: .venv/dev web/node_modules/.installed ## Rebuild the stubs from protos/, and the chart's dashboards and schema.
+generate: .venv/dev web/node_modules/.installed ## Rebuild the stubs from protos/, the chart's dashboards and schema, and the version's copies.
 	scripts/generate.sh .
 	$(NPM) exec -- buf generate
 
 test-large: .venv/dev $(PAGE) ## Work in the console with a million players and 500 tables.
 	TEST_SECONDS=600 $(PY) -m pytest tests/large $(ARGS)
+
+test-newest: .venv/dev $(PAGE) ## Run the TLS tests on the newest Python.
+	"$$($(PY) -m jiule.local.programs python=$(NEWEST))/python" -m venv .venv/newest
+	.venv/newest/bin/pip install --quiet --disable-pip-version-check --require-hashes -r requirements/run.txt -r requirements/dev.txt
+	.venv/newest/bin/pip install --quiet --disable-pip-version-check --no-deps --no-build-isolation -e .
+	.venv/newest/bin/pytest tests/runtime/test_encryption.py $(ARGS)
 
 test-upgrade: .venv/dev web/node_modules/.installed ## Hold this code to the last release.
 	$(PY) -m tests.upgrade.release

@@ -4,9 +4,9 @@ import re
 import sys
 from pathlib import Path
 
-from grafana_foundation_sdk.builders import dashboard, prometheus, timeseries
+from grafana_foundation_sdk.builders import common, dashboard, prometheus, timeseries
 from grafana_foundation_sdk.cog.encoder import JSONEncoder
-from grafana_foundation_sdk.models.common import DataSourceRef
+from grafana_foundation_sdk.models.common import DataSourceRef, LegendDisplayMode, LegendPlacement
 
 SOURCE = DataSourceRef(type_val="prometheus", uid="$source")
 OURS = 'job=~"jiule.*",namespace=~"$namespace",jiule_release=~"$release"'
@@ -16,13 +16,26 @@ def rate(metric: str, by: str = "") -> str:
     return f"sum by ({by}) (rate({metric}[$__rate_interval]))"
 
 
-def p99(metric: str, by: str = "") -> str:
-    return f"histogram_quantile(0.99, {rate(f'{metric}_bucket', f'le, {by}' if by else 'le')})"
+def p99(metric: str, by: str = "", only: str = "") -> str:
+    buckets = f"{metric}_bucket{{{only}}}"
+    return f"histogram_quantile(0.99, {rate(buckets, f'le, {by}' if by else 'le')})"
 
 
 def over_range(metric: str) -> str:
     return f"sum by (room) (increase({metric}[$__range]))"
 
+
+STEPS = {
+    "seat": "the wallet seats a banker",
+    "commit": "the dealer commits to a seed",
+    "open": "the wallet opens the round",
+    "close": "the wallet closes betting",
+    "seal": "the dealer seals the bets",
+    "deal": "the dealer deals, after any beacon",
+    "decide": "the wallet stores the results",
+    "settle": "the wallet pays",
+    "save": "PostgreSQL stores the table",
+}
 
 # A panel is a title, a unit, and its queries by legend.
 DASHBOARDS = {
@@ -36,6 +49,18 @@ DASHBOARDS = {
         ("Phase lateness, p99", "s", {"{{phase}}": p99("jiule_phase_lateness_seconds", "phase")}),
         ("Rounds", "ops", {"{{room}}": rate("jiule_rounds_total", "room")}),
         ("Turned away by a limit", "ops", {"{{limit}}": rate("jiule_limited_total", "limit")}),
+    ],
+    "steps": [
+        (
+            f"{step.title()}: {what}",
+            "s",
+            {
+                "p99": p99("jiule_round_step_seconds", only=f'step="{step}"'),
+                "mean": f"""{rate(f'jiule_round_step_seconds_sum{{step="{step}"}}')}"""
+                f""" / {rate(f'jiule_round_step_seconds_count{{step="{step}"}}')}""",
+            },
+        )
+        for step, what in STEPS.items()
     ],
     "money": [
         ("Faults in the last audit", "short", {"faults": "max(jiule_audit_faults)"}),
@@ -69,6 +94,8 @@ DASHBOARDS = {
             {"{{job}} {{instance}}": rate("process_cpu_seconds_total", "job, instance")},
         ),
         ("Memory", "bytes", {"{{job}} {{instance}}": "process_resident_memory_bytes"}),
+        ("Versions", "short", {"{{job}} {{version}}": "sum by (job, version) (jiule_build_info)"}),
+        ("Clock ahead of PostgreSQL's", "s", {"{{instance}}": "jiule_clock_skew_seconds"}),
         ("Event-loop lag, p99", "s", {"{{job}}": p99("jiule_loop_lag_seconds", "job")}),
         (
             "gRPC calls",
@@ -118,6 +145,9 @@ def build(name: str) -> str:
     board.with_variable(variable("release", "jiule_release"))
     for title, unit, queries in DASHBOARDS[name]:
         panel = timeseries.Panel().title(title).unit(unit).datasource(SOURCE).span(8).height(8)
+        # The SDK's own default hides it.
+        shown = common.VizLegendOptions().show_legend(True).display_mode(LegendDisplayMode.LIST)
+        panel.legend(shown.placement(LegendPlacement.BOTTOM))
         for ref_id, (legend, query) in zip("AB", queries.items(), strict=False):
             target = prometheus.Dataquery().expr(ours_only(query)).legend_format(legend)
             panel.with_target(target.ref_id(ref_id))

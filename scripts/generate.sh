@@ -11,3 +11,10 @@ python -m grpc_tools.protoc -I protos --grpc_python_out="$out" --mypy_grpc_out="
 echo '"""Generated from protos/ by `make generate`."""' > "$out/jiule/v1/__init__.py"
 python scripts/dashboards.py "$1/helm/jiule/dashboards"
 python scripts/values_schema.py > "$1/helm/jiule/values.schema.json"
+# The version is set in pyproject.toml.
+version=$(sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
+for file in helm/jiule/Chart.yaml deploy/compose.yaml deploy/Dockerfile deploy/examples/argo-cd.yaml; do
+    stamped=$(sed -E "s/(^version: |^appVersion: |jiule:|Revision: v|image.version=)[0-9]+(\.[0-9]+){2}/\1$version/" $file)
+    mkdir -p "$(dirname "$1/$file")"
+    printf '%s\n' "$stamped" > "$1/$file"
+done

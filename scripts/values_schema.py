@@ -24,6 +24,8 @@ BY_KEY: dict[str, dict[str, Any]] = {
     "pullPolicy": {"enum": ["Always", "IfNotPresent", "Never"]},
     "type": {"enum": ["ClusterIP", "NodePort", "LoadBalancer"]},
     "logLevel": {"enum": ["debug", "info", "warning", "error"]},
+    "digest": {"type": "string", "pattern": "^(sha256:[0-9a-f]{64})?$"},
+    "minReadySeconds": {"type": "integer", "minimum": 0, "maximum": 500},
     "size": {"type": "string", "pattern": "^[0-9]+[MGT]i$"},
 }
 

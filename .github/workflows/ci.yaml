@@ -32,9 +32,10 @@ jobs:
       - uses: azure/setup-helm@v4
       - run: |
           version="${GITHUB_REF_NAME#v}" home="ghcr.io/${GITHUB_REPOSITORY_OWNER,,}"
+          grep -qx "version = \"$version\"" pyproject.toml
           echo "$TOKEN" | docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin
           make image IMAGE="$home/jiule:$version"
           docker push "$home/jiule:$version"
           sed -i "s|repository: jiule|repository: $home/jiule|" helm/jiule/values.yaml
-          helm package helm/jiule --version "$version" --app-version "$version"
+          helm package helm/jiule
           helm push "jiule-$version.tgz" "oci://$home/charts"

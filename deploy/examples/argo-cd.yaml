@@ -2,7 +2,9 @@
 apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata:
-  name: jiule
+  # Argo CD may track objects by the label app.kubernetes.io/instance, which Strimzi sets to its
+  # cluster's name. With the same name here, pruning would delete Kafka's volumes.
+  name: jiule-game
   namespace: argocd
 spec:
   project: default

@@ -19,7 +19,8 @@ spec:
   bootstrap:
     initdb: {database: jiule, owner: jiule}
   postgresql:
-    synchronous: {method: any, number: 1, dataDurability: required}
+    # Without failoverQuorum, the standby that is promoted may lack acknowledged bets.
+    synchronous: {method: any, number: 1, dataDurability: required, failoverQuorum: true}
     parameters:
       # Above database.pool_size for every replica of every service.
       max_connections: "300"

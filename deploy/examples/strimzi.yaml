@@ -8,7 +8,11 @@ metadata:
 spec:
   replicas: 3
   roles: [controller, broker]
-  storage: {type: persistent-claim, size: 100Gi}
+  storage: {type: persistent-claim, size: 100Gi, deleteClaim: false}
+  template:
+    persistentVolumeClaim:
+      metadata:
+        annotations: {argocd.argoproj.io/sync-options: "Prune=false,Delete=false"}
 ---
 apiVersion: kafka.strimzi.io/v1
 kind: Kafka

@@ -96,3 +96,11 @@ groups:
         annotations:
           summary: A table's house will soon be too poor to bank.
           runbook: docs/runbook.md#jiulehouselow
+      - alert: JiuleClockWrong
+        expr: >-
+          max(abs(jiule_clock_skew_seconds{job=~"jiule.*"})) > 1
+          or sum(increase(jiule_clock_jumps_total{job=~"jiule.*"}[15m])) > 0
+        labels: {severity: page}
+        annotations:
+          summary: A table service's clock has jumped, or disagrees with PostgreSQL's.
+          runbook: docs/runbook.md#jiuleclockwrong

@@ -1,9 +1,17 @@
 # Copy this, and work through the checklist in docs/deploy.md. The names of the Secrets match
-# deploy/examples/.
+# deploy/examples/. Every example.com, and all that is marked "yours", must be replaced.
 
 config:
   # Coins come from your platform, through the operator API.
   starting_coins: 0
+  # So do players. docs/platform.md shows how.
+  accounts:
+    guests: false
+    passwords: false
+    external:
+      issuer: https://id.example.com
+      audience: jiule
+      jwks_url: https://id.example.com/.well-known/jwks.json
   rooms:
     - {id: hall-1, beacon: true}
     - {id: hall-2, beacon: true, banker_minimum: 50000000}
@@ -11,10 +19,11 @@ config:
     servers: ["jiule-kafka-bootstrap:9093"]
     tls: true
     sasl_mechanism: SCRAM-SHA-512
+    replication_factor: 3
   web:
-    # The addresses of your ingress controller's pods, and no others.
-    trusted_proxies: ["10.0.0.0/8"]
-  # Make each with `jiule admin new-token`.
+    # Yours: the addresses of your ingress controller's pods. Nobody has these ones.
+    trusted_proxies: ["192.0.2.0/28"]
+  # Make each with `jiule admin new-token`. Give `helm test` one with the transfers scope.
   operators: []
 
 existingSecret: jiule-keys
@@ -54,10 +63,25 @@ grpcTls:
 
 ingress:
   enabled: true
+  # Yours.
+  className: traefik
   host: play.example.com
   tlsSecret: jiule-public-tls
 
+networkPolicy:
+  # Yours: your ingress controller's namespace.
+  publicFrom:
+    - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: traefik}}
+  # Yours: your platform's pods, and any proxy in front of the console.
+  adminFrom:
+    - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: platform}}
+
+test:
+  tokenSecret: jiule-check
+
 monitoring:
+  # Yours: what your Prometheus selects by. With kube-prometheus-stack, it is that release's name.
+  labels: {release: kube-prometheus-stack}
   serviceMonitor: true
   alerts: true
   dashboards: true

@@ -4,6 +4,8 @@ image:
   repository: jiule
   # Empty for the chart's appVersion.
   tag: ""
+  # Such as sha256:0123…. It is used instead of the tag.
+  digest: ""
   pullPolicy: IfNotPresent
   pullSecrets: []
 
@@ -16,6 +18,10 @@ logLevel: info
 # A Secret with the keys that `jiule secrets` prints. If empty, a hook creates <release>-keys once,
 # and nothing ever changes or deletes it.
 existingSecret: ""
+
+# How long a new table, dealer or wallet runs beside the pod that it replaces. Keep it above the time
+# for which your cluster's DNS caches an answer.
+minReadySeconds: 35
 
 # Sockets, the page and the operator API. One replica uses at most one core.
 gateway:
@@ -68,9 +74,16 @@ signIn:
 
 # Added to the pods of the services above.
 pods:
+  labels: {}
   annotations: {}
   nodeSelector: {}
   tolerations: []
+  affinity: {}
+  priorityClassName: ""
+  # One with no labelSelector spreads each service's own pods.
+  topologySpreadConstraints:
+    - {topologyKey: kubernetes.io/hostname, maxSkew: 1, whenUnsatisfiable: ScheduleAnyway}
+    - {topologyKey: topology.kubernetes.io/zone, maxSkew: 1, whenUnsatisfiable: ScheduleAnyway}
   # Such as HTTPS_PROXY, for the beacon's relays.
   env: []
   # Such as a ConfigMap with the file that `config.brand.logo_file` names.
@@ -120,7 +133,7 @@ ingress:
   className: ""
   host: ""
   tlsSecret: ""
-  # Added to time-outs for ingress-nginx and HAProxy that suit WebSockets.
+  # Added to time-outs for ingress-nginx that suit WebSockets.
   annotations: {}
 
 # The Gateway API's way in.
@@ -131,10 +144,16 @@ httpRoute:
 
 networkPolicy:
   enabled: true
+  # Peers that may reach the players' port. Empty lets anybody do so.
+  publicFrom: []
   # Peers that may reach the operator API. `kubectl port-forward` needs no entry.
   adminFrom: []
   # Peers that may read the metrics. Empty lets every pod in the cluster do so.
   metricsFrom: []
+
+test:
+  # A Secret whose `token` is an operator's. With it, `helm test` can bet where guests cannot.
+  tokenSecret: ""
 
 # A CronJob that runs `jiule archive`.
 archive:

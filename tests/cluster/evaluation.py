@@ -1,82 +1,38 @@
-"""What is done to a release, and what must hold afterwards."""
+"""The default values: installed, changed, broken, rolled back and installed again."""
 
 import asyncio
-import json
-import secrets
-import time
-from contextlib import AsyncExitStack
 
 from jiule.client import Client
 from jiule.local.children import free_port
+from tests.cluster.release import RELEASE, SERVICES, Release
 from tests.harness.bookkeeper import Bookkeeper, patiently, stop_and_check
 from tests.harness.command import run
 from tests.harness.play import coins
 from tests.harness.site import GRANT, room
-from tests.harness.tools import ROOT
 from tests.harness.waiting import until
 
-# With this name, Kubernetes' service links would be JIULE_WALLET_PORT and its like.
-RELEASE = "jiule"
-SERVICES = "gateway", "table", "dealer", "wallet"
 
-
-class Scenario:
+class Evaluation(Release):
     def __init__(self, image, own_node):
-        self.own_node, self.namespace = own_node, f"jiule-test-{secrets.token_hex(3)}"
-        self.started = time.monotonic()
+        super().__init__()
+        self.own_node = own_node
         repository, _, tag = image.rpartition(":")
         small = {"resources": {"requests": {"cpu": "10m"}}}
         self.values = {
             **{name: dict(small) for name in (*SERVICES, "audit", "postgresql", "kafka")},
             "image": {"repository": repository, "tag": tag},
             "config": {"starting_coins": GRANT, "rooms": [room("t", 1, 3, 1, table_limit=10**7)]},
+            # So that play depends on the fallback Services while DNS is out of date.
+            "minReadySeconds": 0,
             "pods": {"env": [{"name": "JIULE_WALLET_PORT", "value": "tcp://127.0.0.1:9000"}]},
         }
         if own_node:
             self.values["postgresql"]["image"] = self.values["kafka"]["image"] = "stores:test"
 
-    async def do(self, program, *arguments, given=b""):
-        done = await run(program, "--namespace", self.namespace, *arguments, given=given)
-        assert done.code == 0, f"{program} {arguments}: {done.out}{done.err}"
-        return done.out
-
-    def say(self, text):
-        print(f"{time.monotonic() - self.started:4.0f} s  {text}", flush=True)
-
-    async def apply(self):
-        chart, given = ROOT / "helm/jiule", json.dumps(self.values).encode()
-        await self.do(
-            "helm", "upgrade", "--install", "--wait", RELEASE, chart, "-f", "-", given=given
-        )
-
-    async def pods(self, component=None):
-        label = f"app.kubernetes.io/component{f'={component}' if component else ''}"
-        listed = json.loads(await self.do("kubectl", "get", "pods", "-l", label, "-o", "json"))
-        return [pod for pod in listed["items"] if "deletionTimestamp" not in pod["metadata"]]
-
-    async def names(self):
-        return {pod["metadata"]["name"] for name in SERVICES for pod in await self.pods(name)}
-
-    async def run(self):
-        await self.do("kubectl", "create", "namespace", self.namespace)
-        level = "pod-security.kubernetes.io/enforce=restricted"
-        await self.do("kubectl", "label", "namespace", self.namespace, level)
-        try:
-            async with AsyncExitStack() as self.stack, asyncio.timeout(780):
-                await self.play_through()
-        except BaseException:
-            print(await self.do("kubectl", "get", "pods,events"))
-            label = "-l", "app.kubernetes.io/name=jiule"
-            print(*await run("kubectl", "-n", self.namespace, "logs", *label, "--prefix"), sep="\n")
-            raise
-        finally:
-            await self.do("kubectl", "delete", "namespace", self.namespace, "--wait=false")
-
     async def play_through(self):
         await self.apply()
         self.say("installed")
         url = await self.url()
-        self.keepers = []
         for number in range(4):
             client = await patiently(lambda: Client.guest(url, bot=True))
             await self.stack.enter_async_context(client)
@@ -93,22 +49,13 @@ class Scenario:
         await self.reinstall()
 
     async def change(self):
-        before = await self.names()
         self.values["config"]["rooms"][0]["minimum_bet"] = 101
         for name in SERVICES:
             self.values[name]["replicas"] = 2
-        await self.apply()
-        await until(lambda: self.none_left_of(before), 120)
+        await self.roll()
         client = self.keepers[0].client
         await client.wait_for(lambda: client.tables["t"].room.minimum_bet == 101)
         await self.bets_flow("upgraded, with every pod rolled, and scaled up")
-        for pod in await self.pods():
-            assert pod["status"]["containerStatuses"][0]["restartCount"] == 0, pod["metadata"][
-                "name"
-            ]
-
-    async def none_left_of(self, names):
-        return not names & await self.names()
 
     async def crash(self):
         for name in (*SERVICES, "audit", "kafka", "postgresql"):
@@ -142,19 +89,6 @@ class Scenario:
             return len(fit) == self.values[name].get("replicas", 1)
 
         await until(ready, 120)
-
-    async def bets_flow(self, after):
-        def accepted():
-            return sum(len(bets) for keeper in self.keepers for bets in keeper.accepted.values())
-
-        before = accepted()
-        await until(lambda: accepted() > before, 90)
-        self.say(f"{after}; bets go on")
-
-    async def audit(self):
-        self.say(
-            await self.do("kubectl", "exec", f"deploy/{RELEASE}-audit", "--", "jiule", "audit")
-        )
 
     async def reinstall(self):
         old = self.keepers[1].client

@@ -1,9 +1,9 @@
 #!/bin/bash
-# Builds our image from the real Dockerfile, and stand-ins for those that cannot be pulled here.
+# Builds our image and the last release's, from their Dockerfiles, and stand-ins for those that cannot be pulled here.
 set -euo pipefail
 . "$(dirname "$0")/overlay.sh"
 build() { buildah --root "$WORK/storage" --storage-driver overlay "$@"; }
-save() { build push --quiet "$1" "docker-archive:$WORK/images/$1.tar:docker.io/library/$1:test"; }
+save() { build push --quiet "$1" "docker-archive:$WORK/images/$1.tar:docker.io/library/${2:-$1:test}"; }
 mkdir -p "$WORK/images" "$WORK/base"
 
 mmdebstrap --quiet --mode=root --variant=essential --include=python3,python3-venv,libstdc++6,ca-certificates \
@@ -18,8 +18,12 @@ build config --env PATH=/usr/sbin:/usr/bin --env SSL_CERT_FILE=$bundle --env PIP
     --env NODE_EXTRA_CA_CERTS=$bundle "$base"
 build commit --quiet "$base" base
 
-build bud --quiet --isolation chroot --build-arg BASE=localhost/base -f deploy/Dockerfile -t jiule .
+ours() { build bud --quiet --isolation chroot --build-arg BASE=localhost/base -f "$2/deploy/Dockerfile" -t "$1" "$2"; }
+ours released "$RELEASED" &
+ours jiule .
+wait $!
 save jiule
+save released jiule:released
 
 # One stand-in for postgres:18 and apache/kafka: their programs, where the chart looks for them.
 build add --quiet "$base" "$POSTGRESQL" "$POSTGRESQL"

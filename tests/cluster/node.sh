@@ -58,7 +58,9 @@ cat > "$WORK/Corefile" <<END
     bind $node
     kubernetes cluster.local {
         kubeconfig $KUBECONFIG node
+        ttl 30
     }
+    cache 30
 }
 END
 
@@ -81,7 +83,7 @@ start kube-proxy --kubeconfig="$KUBECONFIG" --conntrack-max-per-core=0 --oom-sco
 start coredns -conf "$WORK/Corefile"
 await kubectl wait --for=condition=Ready node/node --timeout=1s
 
-for number in 1 2; do
+for number in 1 2 3; do
     mkdir "$WORK/volume-$number"
     kubectl apply -f - <<END
 ---

@@ -16,3 +16,15 @@ def debian():
 
 def search_path():
     return f"{kubernetes()}:{tool('helm').parent}:/usr/sbin:/usr/bin:/sbin:/bin"
+
+
+def traefik():
+    return installed("traefik=3.7") / "traefik"
+
+
+def prometheus():
+    return tool("prometheus")
+
+
+def alertmanager():
+    return unpacked("prometheus-alertmanager") / "usr/bin/prometheus-alertmanager"

@@ -6,6 +6,7 @@ import kubernetes_validate
 import pytest
 import yaml
 
+from jiule.runtime.identity import VERSION
 from jiule.runtime.settings.model import Settings
 from jiule.runtime.settings.secrets import LINKS, link_secret
 from tests.harness.tools import ROOT, tool
@@ -59,6 +60,7 @@ def test_production_has_the_beacon_and_tls_on_and_free_coins_off():
     settings = settings_in(objects)
     assert (settings.starting_coins, settings.kafka.tls, bool(settings.grpc_tls)) == (0, True, True)
     assert all(room.beacon for room in settings.rooms)
+    assert (settings.accounts.guests, settings.accounts.passwords) == (False, False)
     assert not of_kind(objects, "StatefulSet")
 
 
@@ -79,6 +81,8 @@ def test_a_large_number_reaches_the_settings_as_it_is(coins):
         ("config: {rooms: [{id: a, minimum_bet: -1}]}", "minimum_bet"),
         ("postgresql: {evaluation: false}", "postgresql.urlSecret"),
         ("kafka: {evaluation: false}", "config.kafka.servers"),
+        ("image: {digest: latest}", "digest"),
+        ("pods: {labels: {app.kubernetes.io/name: x}}", "pods.labels"),
         ("ingress: {enabled: true}", "ingress.host"),
     ],
 )
@@ -120,6 +124,44 @@ def test_two_releases_fit_in_a_namespace_even_with_long_names():
     )
     assert not one & other
     assert max(len(name) for _, name in one) <= 52
+
+
+def test_any_name_that_helm_accepts_gives_names_that_kubernetes_does():
+    releases = "jiule.prod", "jiule-prod", "9le", "123", "true", "a." * 26 + "a", "x" * 27 + ".y"
+    services = [name for one in releases for name in of_kind(render(release=one), "Service")]
+    assert len(set(services)) == len(services)
+    assert [name for name in services if not re.fullmatch("[a-z][a-z0-9-]{0,62}", name)] == []
+    for one in render(release="123"):
+        kubernetes_validate.validate(one, "1.34", strict=True)
+
+
+def test_the_digest_and_the_pods_values_reach_every_pod():
+    digest, spread = f"sha256:{'0' * 64}", {"topologyKey": "rack", "maxSkew": 2}
+    pods = {"labels": {"team": "games"}, "priorityClassName": "high"}
+    pods |= {"affinity": {"nodeAffinity": {}}, "topologySpreadConstraints": [spread]}
+    objects = render(
+        *PRODUCTION, *EXTRAS, values=json.dumps({"image": {"digest": digest}, "pods": pods})
+    )
+    deployments = [one["spec"]["template"] for one in of_kind(objects, "Deployment").values()]
+    job = of_kind(objects, "CronJob")["one-archive"]["spec"]["jobTemplate"]["spec"]["template"]
+    for pod in (*deployments, job, *of_kind(objects, "Pod").values()):
+        assert pod["metadata"]["labels"]["team"] == "games"
+        assert pod["spec"]["containers"][0]["image"] == f"jiule@{digest}"
+        assert (pod["spec"]["priorityClassName"], pod["spec"]["affinity"]) == (
+            "high",
+            pods["affinity"],
+        )
+    for pod in deployments:
+        (own,) = pod["spec"]["topologySpreadConstraints"]
+        assert own.pop("labelSelector")["matchLabels"].items() <= pod["metadata"]["labels"].items()
+        assert own == spread
+
+
+def test_the_chart_has_the_packages_version():
+    image = of_kind(render(), "Deployment")["one-table"]["spec"]["template"]["spec"]["containers"][
+        0
+    ]["image"]
+    assert image == f"jiule:{VERSION}"
 
 
 def test_every_value_is_in_the_docs():

@@ -5,6 +5,7 @@ import pytest
 import yaml
 
 from jiule.local.children import Child, free_port, until_listening
+from jiule.runtime.identity import VERSION
 from jiule.runtime.settings.model import SERVICES
 from tests.harness.command import run
 from tests.harness.crowd import playing
@@ -41,6 +42,7 @@ CASES = {
         {f'jiule_limited_total{{limit="{limit}"}}': "0+600x90"} for limit in ("overload", "flood")
     ],
     "JiuleAuditStale": [{"jiule_audit_finished_timestamp_seconds": f"0+{n}x90"} for n in (0, 60)],
+    "JiuleClockWrong": gauge("jiule_clock_skew_seconds", -3600, 0),
     "JiuleFeedsBehind": gauge("jiule_outbox_age_seconds", 301, 1),
     "JiuleHouseLow": ({"jiule_low_house_coins": "0+0x90"}, {"jiule_house_balance_coins": "9+0x90"}),
 }
@@ -75,6 +77,7 @@ async def test_each_service_shows_only_its_own_metrics_and_tables_add_none(new_s
     marks = {"gateway": "sockets", "table": "owned_tables", "wallet": "held", "dealer": "beacon"}
     for name, text in texts.items():
         assert {one for one, mark in marks.items() if f"jiule_{mark}" in text} == {name}
+        assert f'jiule_build_info{{version="{VERSION}"}} 1' in text
         assert not re.search(r'"t\.\d+"', text)
         await promtool("check", "metrics", given=text.encode())
 
@@ -115,6 +118,7 @@ async def test_prometheus_has_data_for_every_panel_and_sees_a_stuck_round(
         boards = [json.loads(one.read_text()) for one in ALERTS.parent.glob("dashboards/*.json")]
         queries = [t["expr"] for board in boards for p in board["panels"] for t in p["targets"]]
         assert len(queries) >= 30
+        assert all(p["options"]["legend"]["showLegend"] for b in boards for p in b["panels"])
         for text in queries:
             await until(lambda text=text: query(text))
         assert await stuck_is(False)

@@ -1,9 +1,13 @@
-{{/* Short enough for the longest suffix, and for a StatefulSet's revision label. */}}
+{{/*
+Short enough for the longest suffix, and for a StatefulSet's revision label. Helm allows a dot, or a
+digit first, and a Service's name does not. A name that is changed gets a hash, to keep it apart.
+*/}}
 {{- define "jiule.name" -}}
-{{- if gt (len .Release.Name) 36 -}}
-{{ trunc 28 .Release.Name | trimSuffix "-" }}-{{ sha256sum .Release.Name | trunc 7 }}
+{{- $name := regexReplaceAll "^([0-9])" (replace "." "-" .Release.Name) "r${1}" -}}
+{{- if or (gt (len $name) 36) (ne $name .Release.Name) -}}
+{{ trunc 28 $name | trimSuffix "-" }}-{{ sha256sum .Release.Name | trunc 7 }}
 {{- else -}}
-{{ .Release.Name }}
+{{ $name }}
 {{- end -}}
 {{- end }}
 

@@ -17,6 +17,23 @@ nodeSelector: {{ toJson . }}
 {{- with (first .).Values.pods.tolerations }}
 tolerations: {{ toJson . }}
 {{- end }}
+{{- with (first .).Values.pods.affinity }}
+affinity: {{ toJson . }}
+{{- end }}
+{{- with (first .).Values.pods.priorityClassName }}
+priorityClassName: {{ quote . }}
+{{- end }}
+{{- end }}
+
+{{/* A pod's labels. Takes the root and the component. */}}
+{{- define "jiule.podLabels" -}}
+{{- $ours := include "jiule.selector" . | fromYaml }}
+{{- range $key, $_ := (first .).Values.pods.labels }}
+{{- if hasKey $ours $key }}
+{{- fail (printf "pods.labels cannot set %s, by which the chart finds its pods" $key) }}
+{{- end }}
+{{- end }}
+{{- merge $ours ((first .).Values.pods.labels | default dict) | toYaml }}
 {{- end }}
 
 {{- define "jiule.restricted" -}}
@@ -28,7 +45,7 @@ securityContext:
 
 {{/* A container of our image. */}}
 {{- define "jiule.container" -}}
-image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
+image: "{{ .Values.image.repository }}{{ with .Values.image.digest }}@{{ . }}{{ else }}:{{ .Values.image.tag | default .Chart.AppVersion }}{{ end }}"
 imagePullPolicy: {{ .Values.image.pullPolicy }}
 terminationMessagePolicy: FallbackToLogsOnError
 {{ include "jiule.restricted" . }}

@@ -12,7 +12,7 @@ spec:
       template:
         metadata:
           labels:
-            {{- include "jiule.selector" (list . "archive") | nindent 12 }}
+            {{- include "jiule.podLabels" (list . "archive") | nindent 12 }}
         spec:
           {{- include "jiule.pod" (list . 10001) | nindent 10 }}
           automountServiceAccountToken: false

@@ -11,6 +11,9 @@ spec:
   {{- if not (dig "autoscaling" "enabled" false $values) }}
   replicas: {{ $values.replicas | default 1 }}
   {{- end }}
+  {{- if $it.callers }}
+  minReadySeconds: {{ $.Values.minReadySeconds | default 0 }}
+  {{- end }}
   strategy:
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
   selector:
@@ -19,7 +22,7 @@ spec:
   template:
     metadata:
       labels:
-        {{- include "jiule.selector" $self | nindent 8 }}
+        {{- include "jiule.podLabels" $self | nindent 8 }}
       annotations:
         checksum/settings: {{ include "jiule.settings" $ | sha256sum | quote }}
         {{- with $.Values.pods.annotations }}
@@ -30,13 +33,9 @@ spec:
       automountServiceAccountToken: false
       terminationGracePeriodSeconds: {{ add 20 $drain }}
       topologySpreadConstraints:
-        {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
-        - topologyKey: {{ . }}
-          maxSkew: 1
-          whenUnsatisfiable: ScheduleAnyway
-          labelSelector:
-            matchLabels:
-              {{- include "jiule.selector" $self | nindent 14 }}
+        {{- $own := dict "labelSelector" (dict "matchLabels" (include "jiule.selector" $self | fromYaml)) }}
+        {{- range $.Values.pods.topologySpreadConstraints }}
+        - {{ merge (deepCopy .) (hasKey . "labelSelector" | ternary dict $own) | toJson }}
         {{- end }}
       containers:
         - name: {{ $name }}
@@ -59,6 +58,11 @@ spec:
               valueFrom: {fieldRef: {fieldPath: status.podIP}}
             {{- include "jiule.environment" $ | nindent 12 }}
             {{- include "jiule.databaseUrl" $self | nindent 12 }}
+            {{- range $peer, $theirs := include "jiule.services" $ | fromYaml }}
+            {{- if has $name ($theirs.callers | default list) }}
+            - {name: JIULE_{{ upper $peer }}_FALLBACK, value: "{{ include "jiule.name" $ }}-{{ $peer }}-any:{{ $theirs.port }}"}
+            {{- end }}
+            {{- end }}
             {{- range $it.keys }}
             - name: JIULE_{{ . }}_KEYS
               valueFrom: {secretKeyRef: {name: {{ include "jiule.keys" $ | quote }}, key: JIULE_{{ . }}_KEYS}}

@@ -1,6 +1,6 @@
 {{- with .Values.ingress }}
 {{- if .enabled }}
-{{- $timeouts := dict "nginx.ingress.kubernetes.io/proxy-read-timeout" "120" "nginx.ingress.kubernetes.io/proxy-send-timeout" "120" "haproxy.org/timeout-tunnel" "120s" }}
+{{- $timeouts := dict "nginx.ingress.kubernetes.io/proxy-read-timeout" "120" "nginx.ingress.kubernetes.io/proxy-send-timeout" "120" }}
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:

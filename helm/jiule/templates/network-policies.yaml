@@ -7,6 +7,8 @@
 {{- if .Values.kafka.evaluation }}
 {{- $_ := set $all "kafka" (dict "port" 9092 "callers" (list "gateway" "table" "wallet" "kafka")) }}
 {{- end }}
+{{- $test := list (dict "podSelector" (dict "matchLabels" (include "jiule.selector" (list . "play-a-round") | fromYaml))) }}
+{{- $admins := concat .Values.networkPolicy.adminFrom (empty .Values.test.tokenSecret | ternary list $test) }}
 {{- range $name, $it := $all }}
 ---
 apiVersion: networking.k8s.io/v1
@@ -29,14 +31,17 @@ spec:
               {{- include "jiule.selector" (list $ .) | nindent 14 }}
         {{- end }}
       {{- end }}
+      {{- if and (eq $name "gateway") $.Values.networkPolicy.publicFrom }}
+      from: {{ concat $.Values.networkPolicy.publicFrom $test | toJson }}
+      {{- end }}
     {{- end }}
     {{- if hasKey $services $name }}
     - ports: [{port: 9100}]
       from: {{ $.Values.networkPolicy.metricsFrom | default (list (dict "namespaceSelector" dict)) | toJson }}
     {{- end }}
-    {{- if and (eq $name "gateway") $.Values.networkPolicy.adminFrom }}
+    {{- if and (eq $name "gateway") $admins }}
     - ports: [{port: 8081}]
-      from: {{ toJson $.Values.networkPolicy.adminFrom }}
+      from: {{ toJson $admins }}
     {{- end }}
 {{- end }}
 {{- end }}

@@ -14,4 +14,17 @@ spec:
     {{- if $it.callers }}
     - {name: grpc, port: {{ $it.port }}, targetPort: api}
     {{- end }}
+{{- if $it.callers }}
+---
+# Its address never changes, so callers turn to it while DNS still lists pods that have gone.
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "jiule.metadata" (list $ (printf "%s-any" $name)) | nindent 2 }}
+spec:
+  selector:
+    {{- include "jiule.selector" (list $ $name) | nindent 4 }}
+  ports:
+    - {name: grpc, port: {{ $it.port }}, targetPort: api}
+{{- end }}
 {{- end }}

@@ -23,7 +23,7 @@ spec:
   template:
     metadata:
       labels:
-        {{- include "jiule.selector" . | nindent 8 }}
+        {{- include "jiule.podLabels" . | nindent 8 }}
     spec:
       {{- include "jiule.pod" (list $root (index . 2)) | nindent 6 }}
       automountServiceAccountToken: false

@@ -13,7 +13,7 @@ spec:
   template:
     metadata:
       labels:
-        {{- include "jiule.selector" (list . "make-keys") | nindent 8 }}
+        {{- include "jiule.podLabels" (list . "make-keys") | nindent 8 }}
     spec:
       {{- include "jiule.pod" (list . 10001) | nindent 6 }}
       serviceAccountName: {{ include "jiule.name" . }}-make-keys

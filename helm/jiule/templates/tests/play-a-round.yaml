@@ -2,6 +2,9 @@ apiVersion: v1
 kind: Pod
 metadata:
   {{- include "jiule.metadata" (list . "play-a-round") | nindent 2 }}
+    {{- with .Values.pods.labels }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
   annotations:
     helm.sh/hook: test
     helm.sh/hook-delete-policy: before-hook-creation
@@ -16,6 +19,12 @@ spec:
         - check
         - --url=http://{{ include "jiule.name" . }}-public:{{ .Values.gateway.service.port }}
         - --config=/etc/jiule/settings.yaml
+      {{- with .Values.test.tokenSecret }}
+      env:
+        - {name: JIULE_ADMIN_URL, value: "http://{{ include "jiule.name" $ }}-admin:8081"}
+        - name: JIULE_ADMIN_TOKEN
+          valueFrom: {secretKeyRef: {name: {{ quote . }}, key: token}}
+      {{- end }}
       resources: {{ toJson .Values.dealer.resources }}
       volumeMounts: [{name: files, mountPath: /etc/jiule, readOnly: true}]
   volumes:
