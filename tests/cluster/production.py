@@ -18,6 +18,7 @@ from tests.cluster.release import RELEASE, SERVICES, Release
 from tests.cluster.stalls import Stalls
 from tests.harness.bookkeeper import Bookkeeper, patiently, stop_and_check
 from tests.harness.command import jiule
+from tests.harness.play import fresh
 from tests.harness.relay import Beacon, Relay
 from tests.harness.site import GRANT, room
 from tests.harness.tools import CRDS, ROOT
@@ -37,6 +38,7 @@ class Production(Release):
         self.say("installed the last release with its production values")
         await self.seat_players()
         await self.upgrade()
+        await fresh(self.stalls.client)
         await self.databases.fail_over()
         await self.bets_flow("the database failed over")
         await self.report_stall("the failover")

@@ -23,7 +23,8 @@ def traefik():
 
 
 def prometheus():
-    return tool("prometheus")
+    """Debian's is built without Kubernetes' discovery."""
+    return installed("prometheus") / "prometheus"
 
 
 def alertmanager():
