@@ -13,10 +13,8 @@ spec:
     targetRevision: v0.2.0
     path: helm/jiule
     helm:
-      valueFiles: [values-production.yaml]
-      valuesObject:
-        image: {repository: registry.example.com/jiule}
-        ingress: {host: play.example.com}
+      # Your own copy of values-production.yaml. The original may change with each release.
+      valueFiles: [../../deploy/my-values.yaml]
   destination: {server: "https://kubernetes.default.svc", namespace: jiule}
   syncPolicy:
     automated: {prune: true, selfHeal: true}

@@ -1,17 +1,21 @@
 # Copy this, and work through the checklist in docs/deploy.md. The names of the Secrets match
 # deploy/examples/. Every example.com, and all that is marked "yours", must be replaced.
 
+image:
+  # Yours: where you pushed it.
+  repository: jiule
+
 config:
   # Coins come from your platform, through the operator API.
   starting_coins: 0
-  # So do players. docs/platform.md shows how.
   accounts:
     guests: false
-    passwords: false
-    external:
-      issuer: https://id.example.com
-      audience: jiule
-      jwks_url: https://id.example.com/.well-known/jwks.json
+    # Yours, if players come from your own site. Then turn passwords off too.
+    # external:
+    #   issuer: https://id.example.com
+    #   audience: jiule
+    #   jwks_url: https://id.example.com/.well-known/jwks.json
+    #   name_claim: nickname
   rooms:
     - {id: hall-1, beacon: true}
     - {id: hall-2, beacon: true, banker_minimum: 50000000}
@@ -69,12 +73,16 @@ ingress:
   tlsSecret: jiule-public-tls
 
 networkPolicy:
-  # Yours: your ingress controller's namespace.
-  publicFrom:
-    - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: traefik}}
+  # Yours: your ingress controller, such as
+  #   - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: traefik}}
+  publicFrom: []
   # Yours: your platform's pods, and any proxy in front of the console.
-  adminFrom:
-    - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: platform}}
+  adminFrom: []
+
+archive:
+  # Yours: turn it on once you have a PersistentVolumeClaim for the files.
+  enabled: false
+  claim: jiule-archive
 
 test:
   tokenSecret: jiule-check

@@ -80,10 +80,8 @@ pods:
   tolerations: []
   affinity: {}
   priorityClassName: ""
-  # One with no labelSelector spreads each service's own pods.
-  topologySpreadConstraints:
-    - {topologyKey: kubernetes.io/hostname, maxSkew: 1, whenUnsatisfiable: ScheduleAnyway}
-    - {topologyKey: topology.kubernetes.io/zone, maxSkew: 1, whenUnsatisfiable: ScheduleAnyway}
+  # Empty spreads each service over hosts and zones. One with no labelSelector gets the service's own.
+  topologySpreadConstraints: []
   # Such as HTTPS_PROXY, for the beacon's relays.
   env: []
   # Such as a ConfigMap with the file that `config.brand.logo_file` names.

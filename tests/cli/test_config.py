@@ -55,10 +55,10 @@ async def test_the_smoke_test_bets_with_no_guests_and_leaves_no_coins_behind(new
     site = await (
         await new_site(starting_coins=0, accounts={"guests": False}, rooms=rooms)
     ).launch()
-    done = await jiule("check", "--url", site.url)
-    assert (done.out[:7], "takes no guests" in done.err) == ("watched", True)
     operator = admin_environment(site, OPERATOR_TOKENS["transfers"])
     done = await jiule("check", "--url", site.url, environment=operator)
+    assert (done.out[:7], "takes no guests" in done.err) == ("watched", True)
+    done = await jiule("check", "--fund", "--url", site.url, environment=operator)
     assert (done.code, done.out[:6]) == (0, "played"), done
     bots = await site.sql("SELECT balance FROM jiule_wallet.accounts WHERE id LIKE 'bot%'")
     assert [one["balance"] for one in bots] == [0]

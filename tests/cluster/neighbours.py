@@ -225,6 +225,9 @@ async def start_monitoring(release, monitor, rules):
         flags += f"--config.file={folder}/{name}.json", f"--web.listen-address=127.0.0.1:{port}"
         return start(release, program, *flags, port=port)
 
+    # Debian's build looks for its templates here, which is the throwaway node's own copy of /usr.
+    templates = programs.alertmanager().parents[1] / "share/prometheus"
+    shutil.copytree(templates, "/usr/share/prometheus", dirs_exist_ok=True)
     alone = f"--storage.path={folder}/silences", "--cluster.listen-address="
     await asyncio.gather(
         starting("alertmanager", programs.alertmanager(), alertmanager, *alone),

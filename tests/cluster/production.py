@@ -152,7 +152,8 @@ class Production(Release):
             client = Client(url, Session(token=token, player_id=player_id))
             clients.append(await self.stack.enter_async_context(client))
         self.stalls = Stalls(clients.pop(), "t", self.beacon.chain)
-        self.stack.callback(asyncio.create_task(self.stalls.watch()).cancel)
+        self.watching = asyncio.create_task(self.stalls.watch())
+        self.stack.callback(self.watching.cancel)
         self.keepers = [Bookkeeper(one, "t", n, banks=n == 0) for n, one in enumerate(clients)]
         self.tasks = [asyncio.create_task(keeper.play()) for keeper in self.keepers]
         await until(lambda: all(keeper.results for keeper in self.keepers), 90)
@@ -161,6 +162,7 @@ class Production(Release):
 
     async def report_stall(self, during):
         await asyncio.sleep(3)
+        assert not self.watching.done(), self.watching.exception()
         self.say(f"the longest stall in {during}: {self.stalls.take():.1f} s")
 
     async def upgrade(self):

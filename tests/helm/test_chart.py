@@ -60,7 +60,7 @@ def test_production_has_the_beacon_and_tls_on_and_free_coins_off():
     settings = settings_in(objects)
     assert (settings.starting_coins, settings.kafka.tls, bool(settings.grpc_tls)) == (0, True, True)
     assert all(room.beacon for room in settings.rooms)
-    assert (settings.accounts.guests, settings.accounts.passwords) == (False, False)
+    assert not settings.accounts.guests
     assert not of_kind(objects, "StatefulSet")
 
 

@@ -33,8 +33,14 @@ spec:
               volumeMounts:
                 - {name: files, mountPath: /etc/jiule, readOnly: true}
                 - {name: archive, mountPath: /archive}
+                {{- with .Values.pods.volumeMounts }}
+                {{- toYaml . | nindent 16 }}
+                {{- end }}
           volumes:
             {{- include "jiule.files" (list . "archive") | nindent 12 }}
+            {{- with .Values.pods.volumes }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
             - name: archive
               persistentVolumeClaim: {claimName: {{ required "archive.claim is needed" .Values.archive.claim | quote }}}
 {{- end }}

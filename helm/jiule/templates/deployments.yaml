@@ -12,7 +12,7 @@ spec:
   replicas: {{ $values.replicas | default 1 }}
   {{- end }}
   {{- if $it.callers }}
-  minReadySeconds: {{ $.Values.minReadySeconds | default 0 }}
+  minReadySeconds: {{ hasKey $.Values "minReadySeconds" | ternary $.Values.minReadySeconds 35 }}
   {{- end }}
   strategy:
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
@@ -34,7 +34,14 @@ spec:
       terminationGracePeriodSeconds: {{ add 20 $drain }}
       topologySpreadConstraints:
         {{- $own := dict "labelSelector" (dict "matchLabels" (include "jiule.selector" $self | fromYaml)) }}
-        {{- range $.Values.pods.topologySpreadConstraints }}
+        {{- $spread := $.Values.pods.topologySpreadConstraints }}
+        {{- if not $spread }}
+        {{- $spread = list }}
+        {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
+        {{- $spread = append $spread (dict "topologyKey" . "maxSkew" 1 "whenUnsatisfiable" "ScheduleAnyway") }}
+        {{- end }}
+        {{- end }}
+        {{- range $spread }}
         - {{ merge (deepCopy .) (hasKey . "labelSelector" | ternary dict $own) | toJson }}
         {{- end }}
       containers:
@@ -67,7 +74,7 @@ spec:
             - name: JIULE_{{ . }}_KEYS
               valueFrom: {secretKeyRef: {name: {{ include "jiule.keys" $ | quote }}, key: JIULE_{{ . }}_KEYS}}
             {{- end }}
-            {{- if and (eq $name "wallet") $.Values.signIn.clientSecret }}
+            {{- if and (eq $name "wallet") ($.Values.signIn).clientSecret }}
             - name: JIULE_SIGN_IN_SECRET
               valueFrom: {secretKeyRef: {name: {{ $.Values.signIn.clientSecret | quote }}, key: clientSecret}}
             {{- end }}

@@ -8,7 +8,7 @@
 {{- $_ := set $all "kafka" (dict "port" 9092 "callers" (list "gateway" "table" "wallet" "kafka")) }}
 {{- end }}
 {{- $test := list (dict "podSelector" (dict "matchLabels" (include "jiule.selector" (list . "play-a-round") | fromYaml))) }}
-{{- $admins := concat .Values.networkPolicy.adminFrom (empty .Values.test.tokenSecret | ternary list $test) }}
+{{- $admins := concat .Values.networkPolicy.adminFrom (empty (.Values.test).tokenSecret | ternary list $test) }}
 {{- range $name, $it := $all }}
 ---
 apiVersion: networking.k8s.io/v1

@@ -17,6 +17,7 @@ from jiule.fairness.proof import read_proof
 from jiule.rules.areas import judge
 from jiule.runtime.errors import SetupError
 from jiule.runtime.settings.file import load_settings
+from jiule.runtime.settings.secrets import Secrets
 from jiule.v1 import game_pb2 as pb
 from jiule.v1.play_pb2 import Session
 
@@ -25,22 +26,28 @@ if TYPE_CHECKING:
 
     from jiule.client import Client
 
-_ADVICE: Final = "To bet anyway, set JIULE_ADMIN_URL and JIULE_ADMIN_TOKEN."
+_ADVICE: Final = "To bet anyway, add --fund."
 
 
 def check(
     url: Url = None,
     seconds: Annotated[float, typer.Option(min=1, help="How long to wait.")] = 150,
     config: Config = None,
+    fund: Annotated[
+        bool,
+        typer.Option(
+            "--fund",
+            envvar="JIULE_CHECK_FUND",
+            help="Lend the bot coins for one bet, with JIULE_ADMIN_URL and JIULE_ADMIN_TOKEN.",
+        ),
+    ] = False,
 ) -> None:
-    """Play one round as a bot, and verify its proof.
-
-    With JIULE_ADMIN_URL and JIULE_ADMIN_TOKEN, the bot is lent the smallest bet, and must play.
-    Without them it is a guest, and only watches if guests cannot bet.
-    """
+    """Play one round as a bot, or watch one if it cannot bet, and verify its proof."""
+    given = Secrets(os.environ)
+    admin = (given.get("JIULE_ADMIN_URL"), given.get("JIULE_ADMIN_TOKEN")) if fund else None
     chain = load_settings(config).beacon.chain.to_chain()
     try:
-        fields, keys, net = run(asyncio.wait_for(_one_round(gateway_url(url)), seconds))
+        fields, keys, net = run(asyncio.wait_for(_one_round(gateway_url(url), admin), seconds))
     except TimeoutError:
         raise SetupError(f"no round was finished within {seconds:.0f} s") from None
     proof = read_proof(fields)
@@ -54,7 +61,7 @@ def check(
     raise typer.Exit(bool(faults))
 
 
-async def _one_round(url: str) -> tuple[Any, list[str], int | None]:
+async def _one_round(url: str, admin: tuple[str, str] | None) -> tuple[Any, list[str], int | None]:
     from jiule.client import Client
     from jiule.client.web import WebError, new_session, request
 
@@ -73,9 +80,9 @@ async def _one_round(url: str) -> tuple[Any, list[str], int | None]:
             await asyncio.sleep(0.2)
         table = next((one for one in running if not one["paused"]), running[0])
         table_id, round, net = table["tableId"], int(table["round"]) + 1, None
-        if os.environ.get("JIULE_ADMIN_URL") and os.environ.get("JIULE_ADMIN_TOKEN"):
+        if admin:
             coins = max(int(table["room"].get(key, 0)) for key in ("minimumBet", "bettorMinimum"))
-            async with _funded_bot(http, url, coins) as bot:
+            async with _funded_bot(http, url, coins, *admin) as bot:
                 round, net = await _bet(bot, table_id)
         else:
             try:
@@ -89,15 +96,14 @@ async def _one_round(url: str) -> tuple[Any, list[str], int | None]:
 
 @asynccontextmanager
 async def _funded_bot(
-    http: "aiohttp.ClientSession", url: str, coins: int
+    http: "aiohttp.ClientSession", url: str, coins: int, admin_url: str, token: str
 ) -> AsyncIterator["Client"]:
     """Whatever it has at the end is taken back."""
     from jiule.client import Client
     from jiule.client.web import request
 
     async def operate(path: str, **body: object) -> Any:
-        address = f"{os.environ['JIULE_ADMIN_URL'].rstrip('/')}/v1/{path}"
-        token = os.environ["JIULE_ADMIN_TOKEN"].strip()
+        address = f"{admin_url.rstrip('/')}/v1/{path}"
         return await request(http, "POST", address, {"reason": "jiule check", **body}, token)
 
     session = ParseDict(await operate("bots"), Session(), ignore_unknown_fields=True)

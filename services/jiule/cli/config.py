@@ -3,7 +3,7 @@
 import sys
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Final
 
 import typer
 
@@ -13,6 +13,9 @@ from jiule.runtime.settings.file import load_settings
 from jiule.runtime.settings.risks import risks_in
 
 app = typer.Typer(no_args_is_help=True, help="Check a settings file, without starting anything.")
+
+# It must fit in one HTTP header.
+_LONGEST_TOKEN: Final = 8000
 
 File = Annotated[Path, typer.Argument(help="The settings file.", metavar="FILE")]
 
@@ -40,9 +43,13 @@ def check_token(file: File) -> None:
     """Read one of your own site's JWTs from standard input, and say what a gateway makes of it."""
     from jiule.gateway.identity.tokens import BadToken, Tokens
 
-    if (external := load_settings(file).accounts.external) is None:
+    settings = load_settings(file)
+    if (external := settings.accounts.external) is None:
         raise SetupError(f"{file} has no accounts.external, so no outside token is accepted")
     token = sys.stdin.read().strip().removeprefix("Bearer ")
+    if len(token) > (most := min(_LONGEST_TOKEN, settings.limits.frame_bytes - 100)):
+        print(f"refused: it has {len(token)} characters, and {most} fit. Leave some claims out")
+        raise typer.Exit(1)
     try:
         claims = run(Tokens([], external).read(token))
     except BadToken as error:

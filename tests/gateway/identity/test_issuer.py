@@ -10,7 +10,6 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
 from jiule.local.children import free_port
 from tests.harness.command import jiule
-from tests.harness.waiting import until
 
 RSA = rsa.generate_private_key(65537, 2048)
 KEYS = {
@@ -69,15 +68,12 @@ async def test_ordinary_tokens_are_accepted_and_a_replaced_key_is_picked_up(ask,
     me, now = await ask(), time.time()
     tokens = [provider.token(name) for name in KEYS]
     tokens += [provider.token(nbf=now + 3, iat=now + 3), provider.token(headers={})]
-    tokens.append(provider.token(aud=["account", "table"]))
+    tokens += [provider.token(aud=["account", "table"]), provider.token(sub=7, jti=8)]
     assert [(await me(one))[0] for one in tokens] == [200] * len(tokens)
 
     old, provider.keys["ES256"] = provider.token(), ec.generate_private_key(ec.SECP256R1())
 
-    async def is_accepted():
-        return (await me(provider.token()))[0] == 200
-
-    await until(is_accepted, 20)
+    assert (await me(provider.token()))[0] == 200
     assert (await me(old))[0] == 401
 
 
@@ -105,13 +101,12 @@ async def test_the_log_and_the_command_name_the_cause(ask, provider, logged, tmp
         assert (said.code, cause in said.out) == (1, True), said
     assert (await said_of(provider.token())).out.startswith("accepted: the sub 'u', with no name")
 
+    assert "8000 fit" in (await said_of(provider.token(groups=["a group"] * 999))).out
+
     provider.is_up = False
     assert "502" in (await said_of(provider.token())).err
 
-    async def is_told_to_retry():
-        return (await me(provider.token(headers={"kid": "two"})))[0] == 503
-
-    await until(is_told_to_retry)
+    assert (await me(provider.token(headers={"kid": "two"})))[0] == 503
     assert "cannot be fetched" in causes()[-1]
     assert (await me(provider.token()))[0] == 200
 

@@ -74,6 +74,7 @@ def note_answer(action: OperatorAction, answer: Message) -> None:
     action.outcome = "waiting" if is_waiting(answer) else "done"
     if getattr(answer, "repeated", False):
         action.outcome = "repeated"
+    action.subject = action.subject or getattr(answer, "player_id", "")
     if approval := getattr(answer, "approval", None):
         action.subject = approval.player_id or action.subject
         if action.action in ("approve", "reject"):

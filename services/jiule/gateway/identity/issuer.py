@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from typing import Any, Final
 
 import aiohttp
@@ -19,7 +20,8 @@ _ALGORITHMS: Final = [
 ]
 _CLOCK_SLACK_SECONDS: Final = 60
 _KEPT_SECONDS: Final = 300
-_SOONEST_SECONDS: Final = 2
+_SOONEST_SECONDS: Final = 1
+_PATIENT_SECONDS: Final = 30
 _MAX_BYTES: Final = 256 * 1024
 
 
@@ -28,12 +30,15 @@ class Refused(Exception):
 
 
 class Issuer:
-    def __init__(self, settings: ExternalSettings) -> None:
+    def __init__(
+        self, settings: ExternalSettings, report: Callable[[str], None] = lambda _: None
+    ) -> None:
+        self._report = report
         self._settings = settings
         self._keys: list[tuple[str | None, Any]] = []
         self._fetched_at = self._tried_at = float("-inf")
         self._fetching = asyncio.Lock()
-        self.trouble = ""
+        self._trouble = ""
         """Why the keys could not be fetched last time, if they could not."""
         if settings.public_key:
             try:
@@ -43,19 +48,29 @@ class Issuer:
 
     async def read(self, token: str, header: dict[str, Any]) -> dict[str, Any]:
         """Returns the claims. Raises Refused, Unavailable or jwt.ExpiredSignatureError."""
+        if header.get("alg") == "HS256":
+            raise Refused(
+                "it is HS256, with a key not in JIULE_TOKEN_KEYS. Yours need a public key"
+            )
         if header.get("alg") not in _ALGORITHMS:
             raise Refused(f"its algorithm should be one of {', '.join(_ALGORITHMS)}")
-        if time.monotonic() - self._fetched_at > _KEPT_SECONDS and not self._fetching.locked():
-            await self._fetch()
+        asked_at = time.monotonic()
+        is_stale = asked_at - self._fetched_at > _KEPT_SECONDS
+        if (
+            is_stale
+            and asked_at - self._tried_at > _PATIENT_SECONDS
+            and not self._fetching.locked()
+        ):
+            await self._fetch(asked_at)
         key_id = header.get("kid") if self._settings.jwks_url else None
         if (claims := self._verify(token, key_id)) is None:
             # The issuer may have a new key, under a new id or under the old one.
-            await self._fetch()
+            await self._fetch(asked_at)
             claims = self._verify(token, key_id)
         if claims is not None:
             return claims
-        if self.trouble:
-            raise Unavailable(self.trouble)
+        if self._trouble:
+            raise Unavailable(self._trouble)
         if self._candidates(key_id):
             raise Refused("its signature does not fit the issuer's key")
         raise Refused("the issuer lists no key with its kid")
@@ -68,6 +83,8 @@ class Issuer:
         issuer, audience = self._settings.issuer, self._settings.audience
         # The issuer's clock may be a little ahead of ours.
         options: Any = {"require": ["exp", "sub"], "verify_iat": False, "verify_nbf": False}
+        # Some sites write these as numbers.
+        options |= {"verify_sub": False, "verify_jti": False}
         for key in self._candidates(key_id):
             try:
                 claims = jwt.decode(
@@ -87,24 +104,31 @@ class Issuer:
             return _checked(claims)
         return None
 
-    async def _fetch(self) -> None:
-        """Keys that are already known go on working while the issuer is away."""
+    async def _fetch(self, asked_at: float) -> None:
+        """Returns after a try that ended later than `asked_at`, which many callers may share.
+
+        Keys that are already known go on working while the issuer is away.
+        """
         if (url := self._settings.jwks_url) is None:
             return
         async with self._fetching:
-            if time.monotonic() - self._tried_at < _SOONEST_SECONDS:
+            if self._tried_at >= asked_at:
                 return
+            await asyncio.sleep(max(0, self._tried_at + _SOONEST_SECONDS - time.monotonic()))
             try:
-                self._keys, self.trouble = await _keys_at(url), ""
+                self._keys, self._trouble = await _keys_at(url), ""
                 self._fetched_at = time.monotonic()
             except Unavailable as error:
-                self.trouble = f"the issuer's keys cannot be fetched from {url}: {error}"
+                self._trouble = f"the issuer's keys cannot be fetched from {url}: {error}"
+                self._report(self._trouble)
             self._tried_at = time.monotonic()
 
 
 def _checked(claims: dict[str, Any]) -> dict[str, Any]:
-    if not claims["sub"]:
-        raise Refused("its sub is empty")
+    if type(claims["sub"]) is int:
+        claims["sub"] = str(claims["sub"])
+    if not (claims["sub"] and isinstance(claims["sub"], str)):
+        raise Refused("its sub should be text that is not empty, or a whole number")
     if not isinstance(not_before := claims.get("nbf", 0), int | float):
         raise Refused("its nbf is not a number")
     if not not_before <= time.time() + _CLOCK_SLACK_SECONDS:
@@ -127,5 +151,5 @@ async def _keys_at(url: str) -> list[tuple[str | None, Any]]:
     try:
         keys = jwt.PyJWKSet.from_json(body.decode()).keys
     except (ValueError, TypeError, AttributeError, jwt.PyJWTError):
-        raise Unavailable("the answer is not a JWKS with a key that can be used") from None
+        raise Unavailable("the answer is not a JWKS. Give the provider's jwks_uri") from None
     return [(key.key_id, key.key) for key in keys if key.public_key_use != "enc"]

@@ -45,7 +45,7 @@ class Tokens:
     ) -> None:
         """`report` is told what is wrong with the operator's tokens or their issuer."""
         self._keys = {sha256(key).hexdigest()[:8]: key for key in keys}
-        self._issuer = Issuer(external) if external else None
+        self._issuer = Issuer(external, report) if external else None
         self._name_claim = external.name_claim if external else None
         self._report = report
 
@@ -74,11 +74,7 @@ class Tokens:
         raise BadToken("The token is not valid.", "it is not a well-formed JWT")
 
     async def _external_claims(self, issuer: Issuer, token: str, header: dict[str, Any]) -> Claims:
-        try:
-            claims = await issuer.read(token, header)
-        finally:
-            if issuer.trouble:
-                self._report(issuer.trouble)
+        claims = await issuer.read(token, header)
         name = claims.get(self._name_claim) if self._name_claim else None
         expires_at_ms = min(int(claims["exp"]), 2**40) * 1000
         return Claims(

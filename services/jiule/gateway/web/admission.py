@@ -2,7 +2,7 @@
 
 import asyncio
 import ipaddress
-import re
+from contextlib import suppress
 from functools import lru_cache
 from typing import Final
 
@@ -16,7 +16,6 @@ from jiule.runtime.process.service import Service
 
 _OVERLOADED_LAG_SECONDS: Final = 0.2
 _MOST_HOPS: Final = 16
-_WITH_PORT: Final = re.compile(r"\[(.+)\](?::\d+)?|([\d.]+):\d+")
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
@@ -98,10 +97,9 @@ class Admission:
 @lru_cache(maxsize=4096)
 def _parse(text: str) -> Address | None:
     """Load balancers may add a port, as in 203.0.113.7:50123 or [2001:db8::7]:50123."""
-    if found := _WITH_PORT.fullmatch(text):
-        text = found[1] or found[2]
-    try:
-        address = ipaddress.ip_address(text)
-    except ValueError:
-        return None
-    return getattr(address, "ipv4_mapped", None) or address
+    text = text.strip('"')
+    for form in (text, text.rpartition(":")[0]):
+        with suppress(ValueError):
+            address = ipaddress.ip_address(form.removeprefix("[").removesuffix("]"))
+            return getattr(address, "ipv4_mapped", None) or address
+    return None

@@ -206,7 +206,8 @@ class Database:
                 server_settings={"application_name": self._application},
             )
         except asyncpg.ClientConfigurationError as error:
-            raise SetupError(f"the database URL is wrong: {error}") from None
+            hint = ". For a public authority, add sslrootcert=system" * ("root cert" in str(error))
+            raise SetupError(f"the database URL is wrong: {error}{hint}") from None
 
 
 class DatabaseRefused(Unavailable):

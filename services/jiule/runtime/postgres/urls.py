@@ -23,6 +23,8 @@ _NEEDLESS: Final = {
 # asyncpg cannot do these, which matters only if they are set to "require".
 _UNSUPPORTED: Final = "channel_binding", "gssencmode"
 
+_SSL_MODES: Final = {"true": "require", "1": "require", "false": "disable", "0": "disable"}
+
 _log = logging.getLogger("jiule")
 
 
@@ -35,18 +37,20 @@ class Target(NamedTuple):
 def read_url(url: str) -> Target:
     base, _, query = url.partition("?")
     pairs = (one.partition("=") for one in query.split("&") if one)
-    given = {key: value for key, _, value in pairs if key not in _NEEDLESS}
+    given = {key: value for key, _, value in pairs if value and key not in _NEEDLESS}
     for key in _UNSUPPORTED:
         if given.pop(key, "") == "require":
             _log.warning(f"the database URL's {key} is not supported: use sslmode=verify-full")
-    if given.get("ssl") in ("true", "require"):
-        given.setdefault("sslmode", "require")
-        del given["ssl"]
+    if mode := given.pop("ssl", None):
+        given.setdefault("sslmode", _SSL_MODES.get(mode, mode))
     if given.get("sslrootcert", os.environ.get("PGSSLROOTCERT")) == "system":
         # As in libpq: anybody can get a certificate from those authorities, so the name must fit.
         given |= {"sslrootcert": quote(_systems_authorities()), "sslmode": "verify-full"}
     for key in given.keys() & {"sslrootcert", "sslcert", "sslkey"}:
-        if not Path(path := unquote(given[key])).is_file():
+        if (
+            given.get("sslmode", "prefer") not in ("disable", "allow", "prefer")
+            and not Path(path := unquote(given[key])).is_file()
+        ):
             raise SetupError(f"the database URL's {key}: there is no file {path}")
     seconds = given.pop("connect_timeout", "0")
     if not (seconds.isascii() and seconds.isdigit()):
@@ -74,4 +78,7 @@ def _by_host(url: str) -> list[str]:
     except ValueError:
         pass
     # The URL holds a password, so it is not repeated.
-    raise SetupError("the database URL should look like postgresql://user:password@host:5432/name")
+    raise SetupError(
+        "the database URL should look like postgresql://user:password@host:5432/name, "
+        "with any # ? or / in the password percent-encoded"
+    )

@@ -7,20 +7,26 @@ as it caches, and a second name, whose address never changes, covers that time.
 
 import asyncio
 import socket
+import time
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from itertools import count
 from typing import Any, Final, cast
 
 import grpc
 
-from jiule.runtime.errors import Unavailable
+from jiule.runtime.errors import SetupError, Unavailable
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.client import are_ip_addresses, open_channel
 from jiule.runtime.settings.model import split_address
 
 _LOOK_UP_SECONDS: Final = 1
 _CONNECTING_SECONDS: Final = 1
-_LONGEST_CALL_SECONDS: Final = 120
+
+
+def fallback_name(peer: str) -> str:
+    return f"JIULE_{peer.upper()}_FALLBACK"
 
 
 def channel_to(service: Service, peer: str) -> grpc.aio.Channel:
@@ -30,7 +36,11 @@ def channel_to(service: Service, peer: str) -> grpc.aio.Channel:
         channel = open_channel(service, peer, addresses)
         service.stack.push_async_callback(channel.close, None)
         return channel
-    fallback = service.secrets.find(f"JIULE_{peer.upper()}_FALLBACK")
+    fallback = service.secrets.find(fallback_name(peer))
+    try:
+        split_address(fallback or "none:0")
+    except ValueError as error:
+        raise SetupError(f"{fallback_name(peer)} {error}") from None
     # A stub uses nothing of a channel but `unary_unary`.
     return cast("grpc.aio.Channel", _Named(service, peer, [*addresses, *filter(None, [fallback])]))
 
@@ -46,6 +56,7 @@ class _Named:
         }
         """By name, a channel for its addresses of each family."""
         self._closing: set[grpc.aio.Channel] = set()
+        self._calls: Counter[grpc.aio.Channel] = Counter()
         # So that a missing key or certificate stops the service as it starts.
         unused = open_channel(service, peer, names[:1])
         service.stack.push_async_callback(unused.close, None)
@@ -55,8 +66,14 @@ class _Named:
 
     def unary_unary(self, *method: Any, **options: Any) -> Callable[..., Awaitable[Any]]:
         async def call(request: Any, timeout: float) -> Any:  # noqa: ASYNC109
+            deadline = time.monotonic() + timeout
             channel = await self._choose(min(timeout, _CONNECTING_SECONDS))
-            return await channel.unary_unary(*method, **options)(request, timeout=timeout)
+            self._calls[channel] += 1
+            try:
+                send = channel.unary_unary(*method, **options)
+                return await send(request, timeout=deadline - time.monotonic())
+            finally:
+                self._calls[channel] -= 1
 
         return call
 
@@ -66,7 +83,7 @@ class _Named:
     async def _choose(self, seconds: float) -> grpc.aio.Channel:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                while True:
+                for tries in count(1):
                     channels = self._channels()
                     states = [one.get_state(try_to_connect=True) for one in channels]
                     if grpc.ChannelConnectivity.READY in states:
@@ -74,7 +91,7 @@ class _Named:
                     if set(states) == {grpc.ChannelConnectivity.TRANSIENT_FAILURE}:
                         # The call fails at once, with gRPC's own reason.
                         return channels[0]
-                    await asyncio.sleep(0.005)
+                    await asyncio.sleep(min(0.002 * tries**2, 0.1))
         why = "answers at" if self._channels() else "is listed in DNS under"
         raise Unavailable(f"no replica {why} {' or '.join(self._routes)}")
 
@@ -99,7 +116,9 @@ class _Named:
 
     async def _retire(self, channel: grpc.aio.Channel) -> None:
         """Closing cancels a channel's calls, so they get their time first."""
-        await asyncio.sleep(_LONGEST_CALL_SECONDS)
+        while self._calls[channel]:  # noqa: ASYNC110
+            await asyncio.sleep(_LOOK_UP_SECONDS)
+        del self._calls[channel]
         self._closing.discard(channel)
         await channel.close(None)
 

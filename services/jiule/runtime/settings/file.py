@@ -31,6 +31,10 @@ def load_settings(path: Path | None) -> Settings:
         if isinstance(document, str):
             advice = "it should be a mapping, with a colon and a space after each key"
             raise ValueError(advice + _lookalike_in(text))
+        if isinstance(document, dict) and "config" in document:
+            raise ValueError(
+                "these look like the chart's values. The settings are what is under `config`"
+            )
         settings = Settings.model_validate(document)
     except OSError as error:
         raise SetupError(f"{path}: {error.strerror}") from None

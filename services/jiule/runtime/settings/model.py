@@ -1,6 +1,7 @@
 """The keys of the settings file, with their defaults and bounds (docs/settings.md)."""
 
 import ipaddress
+import re
 from typing import Annotated, Final, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, Field, model_validator
@@ -34,9 +35,17 @@ def _check_network(network: str) -> str:
     return network
 
 
+def _check_origin(origin: str) -> str:
+    if not re.fullmatch(r"[a-z][a-z0-9+.-]*://[a-z0-9._\[\]:-]+", origin):
+        raise ValueError(
+            "should be like https://app.example.com: lower case, with no *, path or last slash"
+        )
+    return origin
+
+
 Network: TypeAlias = Annotated[str, AfterValidator(_check_network)]
 Url: TypeAlias = Annotated[str, Field(pattern=r"^https?://[^\s]+$")]
-Origin: TypeAlias = Annotated[str, Field(pattern=r"^[a-z][a-z0-9+.-]*://[a-z0-9._\[\]:-]+$")]
+Origin: TypeAlias = Annotated[str, AfterValidator(_check_origin)]
 Colour: TypeAlias = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 Address: TypeAlias = Annotated[str, AfterValidator(_check_address)]
 

@@ -5,10 +5,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Final
+from urllib.parse import urlsplit
 
 from jiule.runtime.settings.model import Settings
 
 _WIDEST_PROXY_BITS: Final = {4: 16, 6: 48}
+_PERSONAL_CLAIMS: Final = "email", "phone_number", "sub", "upn", "given_name", "family_name"
 _EXAMPLE_NETWORK: Final = ipaddress.ip_network("192.0.2.0/24")
 
 
@@ -36,6 +38,11 @@ def _of_accounts(settings: Settings) -> Iterator[tuple[str, str]]:
             "accounts.external.name_claim",
             'every table sees the token\'s `name`, which may be a real one. Choose a claim, or ""',
         )
+    if external and external.name_claim in _PERSONAL_CLAIMS:
+        yield (
+            "accounts.external.name_claim",
+            f"every table sees each player's {external.name_claim}",
+        )
     if external and (external.jwks_url or "").startswith("http:"):
         yield (
             "accounts.external.jwks_url",
@@ -59,12 +66,14 @@ def _of_web(settings: Settings) -> Iterator[tuple[str, str]]:
             )
         elif network.network_address in _EXAMPLE_NETWORK:
             yield "web.trusted_proxies", f"{network} is still the example"
-    if not web.public_url:
-        yield "web.public_url", "password links will lack the page's address"
+    if settings.accounts.passwords and not (web.public_url or "").startswith("https:"):
+        yield "web.public_url", "password links need the page's address, with HTTPS"
     for key in ("allowed_origins", "embed_origins"):
         for origin in getattr(web, key):
             if re.fullmatch("http://.*:80|https://.*:443", origin):
                 yield f"web.{key}", f"browsers leave the usual port out, so {origin} never matches"
+            elif re.match(r"http://(?!localhost\b)", origin):
+                yield f"web.{key}", f"without HTTPS, somebody in between could pose as {origin}"
     if (logo := settings.brand.logo_file) and not Path(logo).is_file():
         yield "brand.logo_file", f"there is no {logo} here, and a gateway without it will not start"
 
@@ -92,5 +101,7 @@ def _of_play(settings: Settings) -> Iterator[tuple[str, str]]:
             "kafka.replication_factor",
             "topics may be made with one copy, and lost with its broker",
         )
+    if (endpoint := settings.tracing.endpoint) and not urlsplit(endpoint).path.strip("/"):
+        yield "tracing.endpoint", "it needs the whole OTLP/HTTP address, such as …:4318/v1/traces"
     if not settings.grpc_tls:
         yield "grpc_tls", "keys and operators' tokens pass between the services unencrypted"

@@ -28,7 +28,8 @@ async def replicas_behind(connection: Connection, revision: int) -> tuple[int, i
     """How many have yet to play by that revision, and how many never will."""
     rows = await connection.fetch(
         """SELECT revision IS NULL FROM jiule_table.replicas
-           WHERE expires_at > clock_timestamp() AND (revision >= $1) IS NOT TRUE""",
+           WHERE expires_at BETWEEN clock_timestamp() AND clock_timestamp() + interval '1 minute'
+             AND (revision >= $1) IS NOT TRUE""",
         revision,
     )
     released = sum(row[0] for row in rows)

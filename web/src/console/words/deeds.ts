@@ -55,7 +55,7 @@ export const deeds = (): Record<string, Deed> => ({
     "按平台用户标识注销 {}",
     "erased|erase {} by their id at your site",
   ),
-  "add-bot": deed("player", "注册一个自检机器人", "signed|sign up a bot for a check"),
+  "add-bot": deed("player", "为自检注册 {}", "signed|sign up {} for a check"),
   "add-note": deed("player", "给 {} 写备注", "wrote|write a note on {}"),
   "password-link": deed("player", "给 {} 生成重设密码的链接", "made|make a password link for {}"),
   "reset-name": deed("player", "重置 {} 的昵称", "reset|reset the name of {}"),

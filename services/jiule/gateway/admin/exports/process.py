@@ -16,6 +16,7 @@ from jiule.gateway.admin.parameters.base import Parameters
 from jiule.gateway.web.problems import Problem
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.process.service import Service, cancel
+from jiule.runtime.rpc.replicas import fallback_name
 from jiule.runtime.settings.secrets import link_secret
 
 _PROGRESS: Final = "Jiule-Progress-Key"
@@ -80,8 +81,9 @@ class Exporter:
         )
         assert process.stdin
         assert process.stdout
-        names = [link_secret("gateway", peer) for peer in ("wallet", "dealer", "table")]
-        handed = {name: own.get(name) for name in names}
+        peers = "wallet", "dealer", "table"
+        names = [*(link_secret("gateway", peer) for peer in peers), *map(fallback_name, peers)]
+        handed = {name: own.find(name) or "" for name in names}
         handed["JIULE_DATABASE_URL"] = own.database_url("gateway")
         job = {"settings": self._service.settings.model_dump(), "secrets": handed, "key": self._key}
         process.stdin.write(json.dumps(job).encode() + b"\n")

@@ -12,4 +12,7 @@ class Bots:
         self._accounts = accounts
 
     async def add_bot(self, _: Caller, asked: Action) -> Session:
-        return await self._accounts.sign_up("check", PlayerKind.BOT, with_grant=False)
+        """The session cannot be renewed, so it ends with its token."""
+        session = await self._accounts.sign_up("check", PlayerKind.BOT, with_grant=False)
+        session.ClearField("refresh_token")
+        return session
