@@ -29,7 +29,7 @@ from tests.harness.staff import hire
 TABLE_MAY = """SeatBanker OpenRound ReadStakes CloseRound DecideRound SettleRound
                CommitRound SealRound DealRound"""
 BOTH_MAY = "GetAccount", "PlaceBets", "RefuseBets", "CheckOperator"
-PLATFORM_MAY = "transfer", "find-transfer", "ledger", "balance", "reject", "whoami"
+PLATFORM_MAY = "add-bot", "transfer", "find-transfer", "ledger", "balance", "reject", "whoami"
 PLATFORM_MAY += "transfers", "approvals"
 SUPPORT_MAY = """overview players player player-bets player-results player-entries notes add-note
     password-link reset-name suspend reinstate suspend-subject reinstate-subject export-player

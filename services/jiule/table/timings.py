@@ -1,10 +1,11 @@
 """How long each step of a round took: a histogram, a log line if it was slow, and a trace."""
 
 import time
-from typing import Final, NamedTuple
+from typing import Final
 
 from jiule.runtime.process.service import Service
 from jiule.table.round import Step, Table
+from jiule.table.traces import Took, Traces
 
 _SLOW_SECONDS: Final = 1.0
 _MOST_KEPT: Final = 200
@@ -13,15 +14,6 @@ _WAITS_FOR: Final = {
     **dict.fromkeys(("commit", "seal", "deal"), "the dealer"),
     "save": "PostgreSQL",
 }
-
-
-class Took(NamedTuple):
-    step: str
-    ended_ns: int
-    seconds: float
-    late_seconds: float
-    """Without the time for which a deal must wait, until its beacon is due."""
-    waited_for: str
 
 
 class Timings:
@@ -35,11 +27,7 @@ class Timings:
             self._seconds.labels(step)
         self._rounds: dict[str, tuple[int, list[Took]]] = {}
         """By table, the round's number and its steps so far."""
-        self._traces = None
-        if service.settings.tracing.endpoint:
-            from jiule.table.traces import Traces
-
-            self._traces = Traces(service)
+        self._traces = Traces(service) if service.settings.tracing.endpoint else None
 
     def timed(self, table: Table, step: str, seconds: float, last_failure: str) -> None:
         self._seconds.labels(step).observe(seconds)

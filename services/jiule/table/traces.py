@@ -2,26 +2,34 @@
 
 import asyncio
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
-from opentelemetry.sdk.resources import Resource
-from opentelemetry.sdk.trace import TracerProvider
-from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.trace import set_span_in_context
 
 from jiule.runtime.identity import VERSION
 from jiule.runtime.process.service import Service
 from jiule.table.round import Round
 
-if TYPE_CHECKING:
-    from jiule.table.timings import Took
+
+class Took(NamedTuple):
+    step: str
+    ended_ns: int
+    seconds: float
+    late_seconds: float
+    """Without the time for which a deal must wait, until its beacon is due."""
+    waited_for: str
 
 
 class Traces:
     """The SDK sends from a thread, and drops spans when the collector is away."""
 
     def __init__(self, service: Service) -> None:
+        # These are slow to load, and most installations never need them.
+        from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+        from opentelemetry.sdk.resources import Resource
+        from opentelemetry.sdk.trace import TracerProvider
+        from opentelemetry.sdk.trace.export import BatchSpanProcessor
+
         about = {"service.name": "jiule-table", "service.version": VERSION}
         provider = TracerProvider(resource=Resource.create(about), shutdown_on_exit=False)
         exporter = OTLPSpanExporter(service.settings.tracing.endpoint, timeout=2)
@@ -29,7 +37,7 @@ class Traces:
         service.stack.push_async_callback(asyncio.to_thread, provider.shutdown)
         self._tracer = provider.get_tracer("jiule")
 
-    def send(self, round_id: str, round: Round, steps: Sequence["Took"]) -> None:
+    def send(self, round_id: str, round: Round, steps: Sequence[Took]) -> None:
         starts = [one.ended_ns - int(one.seconds * 1e9) for one in steps]
         about: dict[str, str | int] = {"jiule.round_id": round_id, "jiule.room": round.room.id}
         about["jiule.bets"] = round.bets.bet_count if round.bets else 0

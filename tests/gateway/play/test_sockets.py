@@ -35,7 +35,13 @@ def connection_of(player_id):
 
 @pytest.fixture(scope="module")
 async def site(module_site):
-    return await (await module_site(rooms=[room(), room("quick", 0.05, 0.05, 0.05)])).launch()
+    """Tests here walk the heap, on the gateway's own loop.
+
+    With what earlier tests left on it, that takes so long that the gateway turns newcomers away.
+    """
+    gc.freeze()
+    yield await (await module_site(rooms=[room(), room("quick", 0.05, 0.05, 0.05)])).launch()
+    gc.unfreeze()
 
 
 @pytest.fixture
