@@ -67,9 +67,9 @@ class Release:
         await self.do("kubectl", "create", "namespace", self.namespace)
         level = "pod-security.kubernetes.io/enforce=restricted"
         await self.do("kubectl", "label", "namespace", self.namespace, level)
-        async with AsyncExitStack() as self.stack:
+        async with AsyncExitStack() as at_the_end, AsyncExitStack() as self.stack:
             delete = "kubectl", "delete", "namespace", self.namespace, "--wait=false"
-            self.stack.push_async_callback(self.do, *delete)
+            at_the_end.push_async_callback(self.do, *delete)
             try:
                 async with asyncio.timeout(900):
                     await self.play_through()
