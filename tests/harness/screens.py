@@ -8,6 +8,10 @@ SCREENS = [
 ]  # fmt: skip
 
 MISFITS = """(alsoShown) => {
+  // What is sliding or dropping in is measured where it comes to rest.
+  for (const motion of document.getAnimations()) {
+    if (motion.effect.getComputedTiming().endTime < Infinity) motion.finish();
+  }
   const faults = [];
   const name = (one) => one.getAttribute("class") ?? one.outerHTML.slice(0, 60);
   const isShown = (one) =>

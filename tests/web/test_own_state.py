@@ -147,6 +147,7 @@ async def test_the_second_half_of_a_double_tap_does_nothing_else(new_site, visit
     await button(page, "关闭").dblclick(delay=100)
     bank = await button(page, "我要上庄").bounding_box()
     await button(page, "离开").dblclick(delay=100)
+    await button(page, "留下").hover()  # Which waits until the dialog has stopped moving.
     stay = await button(page, "留下").bounding_box()
     await page.mouse.dblclick(bank["x"] + 20, max(bank["y"], stay["y"]) + 4, delay=100)
     await expect(page.get_by_role("dialog")).to_have_count(0)

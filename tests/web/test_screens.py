@@ -48,6 +48,15 @@ async def test_a_result_on_all_six_areas_fits(new_site, visit, look):
             Object.assign(document.createElement("small"),
                           {className: "sweep", innerText: "Banker takes all"}))"""
     )
+    # The result slides in from below. Whether it still does by now depends on the cards, so it
+    # is made to begin again.
+    await page.evaluate(
+        """async () => {
+          const result = document.querySelector(".result");
+          result.parentNode.append(result);
+          await result.getAnimations()[0].ready;
+        }"""
+    )
     for language in ("中文", "English"):
         assert await misfits(page, "[data-testid=net]", ".why", ".hand .face") == {}
         await page.set_viewport_size({"width": 320, "height": 568})
