@@ -12,6 +12,8 @@ from jiule.gateway.crowd.leaderboards import leaderboard_route
 from jiule.gateway.identity import news
 from jiule.gateway.identity.accounts import Accounts
 from jiule.gateway.identity.directory import Directory
+from jiule.gateway.identity.identities import Identities
+from jiule.gateway.identity.sessions import Sessions
 from jiule.gateway.metrics import GatewayMetrics
 from jiule.gateway.peers import Peers
 from jiule.gateway.play import upkeep
@@ -41,7 +43,9 @@ async def start(service: Service, bus: Bus) -> None:
     page = Page("play", settings.web.embed_origins, settings.brand.logo_file)
     peers, metrics = Peers(service), GatewayMetrics(service)
     database = await open_database(service)
-    accounts, directory = Accounts(service, database, peers), Directory(database)
+    identities, directory = Identities(service, database, peers), Directory(database)
+    sessions = Sessions(settings.accounts, database, identities.tokens)
+    accounts = Accounts(service, database, peers, sessions)
     hub = Hub(service, bus, peers, directory, metrics)
     bus.subscribe(
         {Topic.TABLES: hub.read_table_event, Topic.LEDGER: hub.read_ledger_event},
@@ -49,7 +53,7 @@ async def start(service: Service, bus: Bus) -> None:
     )
     service.background(collect_young_for_ever())
     service.background(upkeep.sweep_for_ever(hub, settings.limits))
-    service.background(upkeep.revoke_for_ever(hub, database, accounts, directory))
+    service.background(upkeep.revoke_for_ever(hub, database, identities, directory))
     service.background(news.tell_for_ever(database, peers))
     service.background(testify_for_ever(hub.tables.values(), peers))
     service.background(end_suspensions_for_ever(database))
@@ -60,11 +64,11 @@ async def start(service: Service, bus: Bus) -> None:
         await hub.rooms.refresh(seconds=1)
 
     if service.addresses.admin:
-        admin = admin_app(service, database, peers, hub, accounts)
+        admin = admin_app(service, database, peers, hub, accounts, identities.subjects)
         service.admin_port = await serve_http(service, admin, service.addresses.admin)
 
     admission = Admission(service, metrics)
-    requests = Requests(service, hub, peers, accounts, metrics)
+    requests = Requests(service, hub, peers, identities, metrics)
     sockets = Sockets(admission, ReaderContext(service, hub, requests, metrics))
     app = web.Application(
         middlewares=[as_problems(service.log), admission.middleware],
@@ -74,10 +78,10 @@ async def start(service: Service, bus: Bus) -> None:
     app.add_routes(
         [
             web.get("/v1/play", sockets.serve),
-            *PlayerRoutes(settings, admission, accounts, peers).routes(),
-            *CoinRoutes(settings, accounts, peers).routes(),
+            *PlayerRoutes(settings, admission, identities, sessions, accounts, peers).routes(),
+            *CoinRoutes(settings, identities, peers).routes(),
             leaderboard_route(settings, peers, directory, hub.rooms),
-            *LimitRoutes(settings, accounts, peers).routes(),
+            *LimitRoutes(settings, identities, peers).routes(),
             *LobbyRoutes(settings, hub).routes(),
             *TableRoutes(settings, hub, peers, directory).routes(),
             config_route(settings, page, hub.rooms),

@@ -19,6 +19,7 @@ from jiule.gateway.admin.routes import OperatorRoutes
 from jiule.gateway.admin.sign_in import SignInRoutes
 from jiule.gateway.identity.accounts import Accounts
 from jiule.gateway.identity.directory import Directory
+from jiule.gateway.identity.subjects import Subjects
 from jiule.gateway.peers import Peers
 from jiule.gateway.play.hub import Hub
 from jiule.gateway.web.page import Page
@@ -29,11 +30,15 @@ from jiule.runtime.process.service import Service
 
 
 def admin_app(
-    service: Service, database: Database, peers: Peers, hub: Hub, accounts: Accounts
+    service: Service,
+    database: Database,
+    peers: Peers,
+    hub: Hub,
+    accounts: Accounts,
+    subjects: Subjects,
 ) -> web.Application:
     """What only reads has connections and names of its own, and leaves play's alone."""
     settings, lookups = service.settings, staff_pool(service)
-    subjects = accounts.subjects
     directory, log = Directory(lookups, kept_seconds=0), ActionLog(database, service.log)
     handlers = [
         Health(lookups, peers, hub, directory),

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from functools import partial
 from itertools import groupby
 from typing import Final
@@ -93,3 +94,9 @@ def _passes_for(name: str, latin_words: str, other_words: str) -> bool:
         if any(re.fullmatch(f"(the)?({latin_words})", one) for one in [*words, "".join(words)]):
             return True
     return False
+
+
+def unless_barred(name: str, barred_names: Collection[str]) -> str:
+    if name.casefold() in map(str.casefold, barred_names):
+        raise ValueError("the operator has barred that name")
+    return name

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from jiule.gateway.crowd.requests import CrowdRequests
-from jiule.gateway.identity.accounts import Accounts, Suspended
+from jiule.gateway.identity.identities import Identities, Suspended
 from jiule.gateway.identity.tokens import BadToken
 from jiule.gateway.metrics import GatewayMetrics
 from jiule.gateway.peers import Peers
@@ -41,13 +41,18 @@ class _Refused(Exception):
 
 class Requests:
     def __init__(
-        self, service: Service, hub: Hub, peers: Peers, accounts: Accounts, metrics: GatewayMetrics
+        self,
+        service: Service,
+        hub: Hub,
+        peers: Peers,
+        identities: Identities,
+        metrics: GatewayMetrics,
     ) -> None:
         self.crowd = CrowdRequests(service, hub)
         self._limits = service.settings.limits
         self._hub = hub
         self._peers = peers
-        self._accounts = accounts
+        self._identities = identities
         self._metrics = metrics
         self._moves = Moves(service, hub.tables, hub.devices, peers, metrics)
         self._arrivals: Batches[tuple[str, int], Arrival, Missed] = Batches(
@@ -124,7 +129,7 @@ class Requests:
 
     async def _hello(self, connection: Connection, token: str) -> None:
         try:
-            who = await self._accounts.identify(token)
+            who = await self._identities.identify(token)
         except BadToken as error:
             raise _Refused(Refusal.BAD_TOKEN, str(error)) from None
         except Suspended as error:

@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import Final
 
 from jiule.gateway.identity import store
-from jiule.gateway.identity.accounts import Accounts, Suspended
 from jiule.gateway.identity.directory import Directory
+from jiule.gateway.identity.identities import Identities, Suspended
 from jiule.gateway.identity.tokens import BadToken
 from jiule.gateway.play.connection import Close, Connection
 from jiule.gateway.play.frames import PING
@@ -62,7 +62,7 @@ def _sweep(connection: Connection, limits: LimitSettings, now: float, wall_ms: i
 
 
 async def revoke_for_ever(
-    hub: Hub, database: Database, accounts: Accounts, directory: Directory
+    hub: Hub, database: Database, identities: Identities, directory: Directory
 ) -> None:
     """Closes the sockets of sessions that were ended, and of players suspended, at any gateway."""
     clock = asyncio.get_running_loop().time
@@ -82,16 +82,16 @@ async def revoke_for_ever(
             for player_id in player_ids:
                 directory.forget(player_id)
                 for one in list(hub.by_player.get(player_id, ())):
-                    await _check(one, accounts)
+                    await _check(one, identities)
             for crowd in hub.crowds.values() if player_ids else ():
                 crowd.look_again()
             read_at, handled = started, set(changes)
 
 
-async def _check(connection: Connection, accounts: Accounts) -> None:
+async def _check(connection: Connection, identities: Identities) -> None:
     try:
         if connection.claims:
-            await accounts.check(connection.claims)
+            await identities.check(connection.claims)
     except Suspended:
         connection.close(Close.SUSPENDED)
     except BadToken:

@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from jiule.gateway.identity.accounts import Accounts, Identity
+from jiule.gateway.identity.identities import Identities, Identity
 from jiule.gateway.peers import Peers
 from jiule.gateway.web.bodies import respond
 from jiule.gateway.web.parameters import bearer_of, flag_of, page_of, table_id_of, whole_number
@@ -15,10 +15,10 @@ from jiule.v1 import play_pb2, wallet_pb2
 
 
 class CoinRoutes:
-    def __init__(self, settings: Settings, accounts: Accounts, peers: Peers) -> None:
+    def __init__(self, settings: Settings, identities: Identities, peers: Peers) -> None:
         self._settings = settings
         self._limits = settings.limits
-        self._accounts = accounts
+        self._identities = identities
         self._wallet = peers.wallet
 
     def routes(self) -> list[web.RouteDef]:
@@ -82,7 +82,7 @@ class CoinRoutes:
         )
 
     async def _who(self, request: web.Request) -> Identity:
-        return await self._accounts.identify(bearer_of(request))
+        return await self._identities.identify(bearer_of(request))
 
     def _offer_for(self, who: Identity) -> TopUpSettings:
         external = self._settings.accounts.external

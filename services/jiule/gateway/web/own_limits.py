@@ -4,7 +4,7 @@ from typing import Final
 
 from aiohttp import web
 
-from jiule.gateway.identity.accounts import Accounts
+from jiule.gateway.identity.identities import Identities
 from jiule.gateway.peers import Peers
 from jiule.gateway.web.bodies import Body, respond
 from jiule.gateway.web.parameters import bearer_of
@@ -22,16 +22,16 @@ _FIELDS: Final = {
 
 
 class LimitRoutes:
-    def __init__(self, settings: Settings, accounts: Accounts, peers: Peers) -> None:
+    def __init__(self, settings: Settings, identities: Identities, peers: Peers) -> None:
         self._limits = settings.limits
-        self._accounts = accounts
+        self._identities = identities
         self._wallet = peers.wallet
 
     def routes(self) -> list[web.RouteDef]:
         return [web.get("/v1/me/limits", self.serve), web.put("/v1/me/limits", self.serve)]
 
     async def serve(self, request: web.Request) -> web.Response:
-        who = await self._accounts.identify(bearer_of(request))
+        who = await self._identities.identify(bearer_of(request))
         asked = wallet_pb2.SetLimitsRequest(player_id=who.player_id)
         if request.method == "PUT":
             fields = (await Body.of(request, self._limits)).fields

@@ -5,8 +5,10 @@ from contextlib import contextmanager
 
 from aiohttp import web
 
-from jiule.gateway.identity.accounts import Accounts, Identity
+from jiule.gateway.identity.accounts import Accounts
+from jiule.gateway.identity.identities import Identities, Identity
 from jiule.gateway.identity.names import clean_username
+from jiule.gateway.identity.sessions import Sessions
 from jiule.gateway.peers import Peers
 from jiule.gateway.rates import Rates
 from jiule.gateway.web.admission import Admission
@@ -30,11 +32,19 @@ def _checked() -> Iterator[None]:
 
 class PlayerRoutes:
     def __init__(
-        self, settings: Settings, admission: Admission, accounts: Accounts, peers: Peers
+        self,
+        settings: Settings,
+        admission: Admission,
+        identities: Identities,
+        sessions: Sessions,
+        accounts: Accounts,
+        peers: Peers,
     ) -> None:
         self._settings = settings
         self._limits = settings.limits
         self._admission = admission
+        self._identities = identities
+        self._sessions = sessions
         self._accounts = accounts
         self._wallet = peers.wallet
         self._sign_ups = Rates.per_minute(self._limits.sign_ups_per_minute)
@@ -86,12 +96,12 @@ class PlayerRoutes:
 
     async def refresh(self, request: web.Request) -> web.Response:
         body = await Body.of(request, self._limits)
-        return self._signed_in(request, await self._accounts.refresh(body.text("refreshToken")))
+        return self._signed_in(request, await self._sessions.refresh(body.text("refreshToken")))
 
     async def resume(self, request: web.Request) -> web.Response:
         if not (refresh_token := request.cookies.get(COOKIE)):
             return web.Response(status=204)
-        return self._signed_in(request, await self._accounts.refresh(refresh_token))
+        return self._signed_in(request, await self._sessions.refresh(refresh_token))
 
     async def check_link(self, request: web.Request) -> web.Response:
         body = await self._link_body(request)
@@ -110,7 +120,7 @@ class PlayerRoutes:
         return self._signed_in(request, session)
 
     async def sign_out(self, request: web.Request) -> web.Response:
-        await self._accounts.sign_out(await self._who(request))
+        await self._sessions.end(await self._who(request))
         return with_cookie(request, web.Response(status=204), "", days=0)
 
     async def me(self, request: web.Request) -> web.Response:
@@ -159,7 +169,7 @@ class PlayerRoutes:
         return with_cookie(request, respond(session), session.refresh_token, days)
 
     async def _who(self, request: web.Request) -> Identity:
-        return await self._accounts.identify(bearer_of(request))
+        return await self._identities.identify(bearer_of(request))
 
     async def _sign_up_body(self, request: web.Request) -> Body:
         self._admission.admit_newcomer()

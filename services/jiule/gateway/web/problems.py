@@ -8,7 +8,7 @@ from typing import Any, Final
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
-from jiule.gateway.identity.accounts import SessionEnded
+from jiule.gateway.identity.sessions import SessionEnded
 from jiule.gateway.identity.tokens import BadToken
 from jiule.runtime.errors import Conflict, Explained, Forbidden, NotFound, Unavailable
 from jiule.runtime.process.logs import Log

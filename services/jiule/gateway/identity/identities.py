@@ -1,0 +1,136 @@
+"""Tells who holds a token, and whether they may play."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Final
+
+import asyncpg
+from cachetools import TTLCache
+
+from jiule.gateway.identity import store
+from jiule.gateway.identity.names import clean_name, default_name, unless_barred
+from jiule.gateway.identity.subjects import Subjects, storable
+from jiule.gateway.identity.tokens import BadToken, Claims, Tokens
+from jiule.gateway.peers import Peers
+from jiule.rules.refusals import Refusal
+from jiule.runtime.errors import Explained, Forbidden, Unavailable
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.process.service import Service
+from jiule.runtime.rpc.batches import Batches
+from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.wire import player_to_wire
+from jiule.v1 import game_pb2, wallet_pb2
+
+_CAUSES_A_MINUTE: Final = 20
+
+
+class Suspended(Forbidden, Explained):
+    def __init__(self, player: asyncpg.Record) -> None:
+        message, until_ms = player["suspension_message"], player["suspended_until_ms"]
+        details = {"reason": "suspended", "message": message, "untilMs": until_ms}
+        words = " ".join(filter(None, (Refusal.SUSPENDED.value, message)))
+        super().__init__(words, **{key: str(one) for key, one in details.items() if one})
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    claims: Claims
+    name: str
+    username: str | None
+    avatar: int | None
+    alias: str | None
+
+    @property
+    def player_id(self) -> str:
+        return self.claims.player_id
+
+    def to_wire(self) -> game_pb2.Player:
+        """As the player sees themselves."""
+        player = game_pb2.Player(name=self.name, avatar=self.avatar)
+        if self.alias:
+            player.anonymous, player.alias = True, self.alias
+        player.MergeFrom(player_to_wire(self.player_id) or game_pb2.Player())
+        return player
+
+    def own_session_id(self) -> str:
+        if self.claims.session_id is None:
+            raise Forbidden("this account belongs to the site that signed you in")
+        return self.claims.session_id
+
+
+class Identities:
+    def __init__(self, service: Service, database: Database, peers: Peers) -> None:
+        self._settings = service.settings.accounts
+        self._log = service.log
+        self._database = database
+        self._peers = peers
+        self.tokens = Tokens(
+            service.secrets.keys("JIULE_TOKEN_KEYS"), self._settings.external, self._report
+        )
+        self._reported: TTLCache[str, bool] = TTLCache(_CAUSES_A_MINUTE, 60)
+        self.subjects = Subjects(service, database, peers)
+        self._lookups: Batches[None, Claims, asyncpg.Record] = Batches(
+            self._look_up,
+            service.lifetime.spawn,
+            batch_size=100,
+            queue_size=20_000,
+            rest_seconds=0.02,
+        )
+
+    def _report(self, cause: str) -> None:
+        """Each cause once a minute, since anybody can send a bad token."""
+        if cause not in self._reported and len(self._reported) < _CAUSES_A_MINUTE:
+            self._reported[cause] = True
+            self._log.warning("token check failed", cause=cause)
+
+    async def identify(self, token: str) -> Identity:
+        """Raises BadToken, Suspended or Unavailable."""
+        claims = await self.tokens.read(token)
+        if claims.subject:
+            player_id = await self.subjects.enter(claims.subject, visiting=True)
+            claims = replace(claims, player_id=player_id)
+        return await self.check(claims)
+
+    async def check(self, claims: Claims) -> Identity:
+        row = await self._lookups.ask(None, claims)
+        if row is None:
+            raise Unavailable("players cannot be looked up")
+        if row["suspended"]:
+            raise Suspended(row)
+        if not row["live"] or row["erased"]:
+            raise BadToken("The session has ended.")
+        name, username = row["name"], row["username"]
+        if claims.session_id is None:
+            stored_name = name if row["visited"] else None
+            name, username = (
+                await self._admit_external(claims, stored_name, row["barred_names"] or ()),
+                None,
+            )
+        return Identity(claims, name, username, row["avatar"], row["alias"])
+
+    async def _admit_external(
+        self, claims: Claims, stored_name: str | None, barred_names: Collection[str]
+    ) -> str:
+        name = default_name(claims.player_id)
+        try:
+            name = unless_barred(clean_name(claims.name or name, claims.player_id), barred_names)
+        except ValueError as error:
+            # The player did not choose it here, so it is no reason to keep them out.
+            if name != stored_name:
+                self._log.warning("name not used", player_id=claims.player_id, cause=str(error))
+        if stored_name is None:
+            external = self._settings.external
+            request = wallet_pb2.OpenAccountRequest(
+                player_id=claims.player_id,
+                with_grant=bool(external and external.starting_grant),
+                subject=storable(claims.subject),
+            )
+            await call(self._peers.wallet.OpenAccount, request)
+        if name != stored_name:
+            async with self._database.transaction() as connection:
+                await store.add_player(connection, claims.player_id, name)
+        return name
+
+    async def _look_up(self, _: None, asked: list[Claims]) -> list[asyncpg.Record]:
+        async with self._database.transaction(snapshot=True) as connection:
+            return await store.standing(connection, [(c.player_id, c.session_id) for c in asked])
