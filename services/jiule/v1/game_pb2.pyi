@@ -860,6 +860,7 @@ class TableState(_message.Message):
     MAINTENANCE_FIELD_NUMBER: _builtins.int
     OWN_PAUSE_FIELD_NUMBER: _builtins.int
     OWN_NOTICE_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     round: _builtins.int
     phase: Global___Phase.ValueType
@@ -899,6 +900,8 @@ class TableState(_message.Message):
     own_pause: _builtins.bool
     """The table's own part in `paused` or `pause_pending`, and in `notice`."""
     own_notice: _builtins.str
+    status: _builtins.str
+    """Only in the operator API's answer for one table. It is the same word as in `Health.Table`."""
     @_builtins.property
     def banker(self) -> Global___Player:
         """Absent when nobody banks."""
@@ -988,10 +991,11 @@ class TableState(_message.Message):
         maintenance: Global___Maintenance | None = ...,
         own_pause: _builtins.bool | None = ...,
         own_notice: _builtins.str | None = ...,
+        status: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_banker_amount", b"_banker_amount", "_closed", b"_closed", "_own_notice", b"_own_notice", "_own_pause", b"_own_pause", "_pause_pending", b"_pause_pending", "banker", b"banker", "banker_amount", b"banker_amount", "closed", b"closed", "commitment_parts", b"commitment_parts", "deal", b"deal", "early_deal", b"early_deal", "maintenance", b"maintenance", "opening", b"opening", "own_notice", b"own_notice", "own_pause", b"own_pause", "pause_pending", b"pause_pending", "room", b"room", "seal", b"seal"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_banker_amount", b"_banker_amount", "_closed", b"_closed", "_own_notice", b"_own_notice", "_own_pause", b"_own_pause", "_pause_pending", b"_pause_pending", "_status", b"_status", "banker", b"banker", "banker_amount", b"banker_amount", "closed", b"closed", "commitment_parts", b"commitment_parts", "deal", b"deal", "early_deal", b"early_deal", "maintenance", b"maintenance", "opening", b"opening", "own_notice", b"own_notice", "own_pause", b"own_pause", "pause_pending", b"pause_pending", "room", b"room", "seal", b"seal", "status", b"status"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_banker_amount", b"_banker_amount", "_closed", b"_closed", "_own_notice", b"_own_notice", "_own_pause", b"_own_pause", "_pause_pending", b"_pause_pending", "banker", b"banker", "banker_amount", b"banker_amount", "banker_leaving", b"banker_leaving", "banker_net", b"banker_net", "banker_rounds_left", b"banker_rounds_left", "bet_count", b"bet_count", "closed", b"closed", "closes_at_ms", b"closes_at_ms", "commitment", b"commitment", "commitment_parts", b"commitment_parts", "deal", b"deal", "delayed", b"delayed", "departures", b"departures", "direct_bets", b"direct_bets", "early_deal", b"early_deal", "epoch", b"epoch", "frozen", b"frozen", "maintenance", b"maintenance", "notice", b"notice", "opening", b"opening", "own_notice", b"own_notice", "own_pause", b"own_pause", "pause_pending", b"pause_pending", "paused", b"paused", "phase", b"phase", "phase_ends_at_ms", b"phase_ends_at_ms", "player_count", b"player_count", "queue", b"queue", "queue_amounts", b"queue_amounts", "retired", b"retired", "room", b"room", "round", b"round", "seal", b"seal", "server_time_ms", b"server_time_ms", "table_id", b"table_id", "totals", b"totals", "version", b"version", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_banker_amount", b"_banker_amount", "_closed", b"_closed", "_own_notice", b"_own_notice", "_own_pause", b"_own_pause", "_pause_pending", b"_pause_pending", "_status", b"_status", "banker", b"banker", "banker_amount", b"banker_amount", "banker_leaving", b"banker_leaving", "banker_net", b"banker_net", "banker_rounds_left", b"banker_rounds_left", "bet_count", b"bet_count", "closed", b"closed", "closes_at_ms", b"closes_at_ms", "commitment", b"commitment", "commitment_parts", b"commitment_parts", "deal", b"deal", "delayed", b"delayed", "departures", b"departures", "direct_bets", b"direct_bets", "early_deal", b"early_deal", "epoch", b"epoch", "frozen", b"frozen", "maintenance", b"maintenance", "notice", b"notice", "opening", b"opening", "own_notice", b"own_notice", "own_pause", b"own_pause", "pause_pending", b"pause_pending", "paused", b"paused", "phase", b"phase", "phase_ends_at_ms", b"phase_ends_at_ms", "player_count", b"player_count", "queue", b"queue", "queue_amounts", b"queue_amounts", "retired", b"retired", "room", b"room", "round", b"round", "seal", b"seal", "server_time_ms", b"server_time_ms", "status", b"status", "table_id", b"table_id", "totals", b"totals", "version", b"version", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__banker_amount: _TypeAlias = _typing.Literal["banker_amount"]  # noqa: Y015
     _WhichOneofArgType__banker_amount: _TypeAlias = _typing.Literal["_banker_amount", b"_banker_amount"]  # noqa: Y015
@@ -1003,6 +1007,8 @@ class TableState(_message.Message):
     _WhichOneofArgType__own_pause: _TypeAlias = _typing.Literal["_own_pause", b"_own_pause"]  # noqa: Y015
     _WhichOneofReturnType__pause_pending: _TypeAlias = _typing.Literal["pause_pending"]  # noqa: Y015
     _WhichOneofArgType__pause_pending: _TypeAlias = _typing.Literal["_pause_pending", b"_pause_pending"]  # noqa: Y015
+    _WhichOneofReturnType__status: _TypeAlias = _typing.Literal["status"]  # noqa: Y015
+    _WhichOneofArgType__status: _TypeAlias = _typing.Literal["_status", b"_status"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__banker_amount) -> _WhichOneofReturnType__banker_amount | None: ...
     @_typing.overload
@@ -1013,6 +1019,8 @@ class TableState(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__own_pause) -> _WhichOneofReturnType__own_pause | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__pause_pending) -> _WhichOneofReturnType__pause_pending | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__status) -> _WhichOneofReturnType__status | None: ...
 
 Global___TableState: _TypeAlias = TableState  # noqa: Y015
 

@@ -13,19 +13,6 @@ import { Areas, Felt } from "../rounds/Deal";
 import { Controls, Notice } from "./Controls";
 import { StatusMark } from "./Tables";
 
-function statusOf(state: TableState): string {
-  if (state.retired) return "retired";
-  if (state.paused) {
-    // A table rests from the first round that would run into the window.
-    const { waitingMs = 0, bettingMs = 0, revealMs = 0 } = state.room ?? {};
-    const restsFromMs = Number(state.maintenance?.startsAtMs) - waitingMs - bettingMs - revealMs;
-    return restsFromMs <= state.serverTimeMs ? "maintenance" : "paused";
-  }
-  if (state.delayed) return "delayed";
-  if (state.pausePending) return "pausing";
-  return state.banker ? "playing" : "no_banker";
-}
-
 export function LiveTable() {
   const { roomId = "", tableId = "" } = useParams();
   const name = useNames().nameOf(tableId);
@@ -34,7 +21,7 @@ export function LiveTable() {
   const state = reading.data;
   const marks = (
     <>
-      {state && !reading.failure && <StatusMark status={statusOf(state)} />}
+      {state?.status && !reading.failure && <StatusMark status={state.status} />}
       <Id of={tableId} />
     </>
   );

@@ -25,7 +25,7 @@ _LATE_MS: Final = 8000
 _SECONDS: Final = 3
 
 
-def status_of(state: TableState, at_ms: int) -> str:
+def _status_of(state: TableState, at_ms: int) -> str:
     if state.retired:
         return "retired"
     if state.paused:
@@ -92,7 +92,8 @@ class Health:
         state.CopyFrom(await table.current())
         await self._directory.name(players_in(state))
         state.server_time_ms = now_ms()
-        state.delayed = status_of(state, state.server_time_ms) == "delayed"
+        state.status = _status_of(state, state.server_time_ms)
+        state.delayed = state.status == "delayed"
         return state
 
     async def _add_books(self, health: pb.Health) -> None:
@@ -114,7 +115,7 @@ def _an_hour_ago_ms() -> int:
 
 
 def _describe(table: pb.Health.Table, state: TableState, at_ms: int) -> None:
-    table.status, table.round, table.phase = status_of(state, at_ms), state.round, state.phase
+    table.status, table.round, table.phase = _status_of(state, at_ms), state.round, state.phase
     table.player_count, table.staked = state.player_count, sum(state.totals)
     if state.paused or state.retired:
         table.staked = 0
