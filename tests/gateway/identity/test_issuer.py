@@ -6,7 +6,7 @@ import time
 import jwt
 import pytest
 from aiohttp import web
-from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
+from cryptography.hazmat.primitives.asymmetric import ec, ed448, ed25519, rsa
 
 from jiule.local.children import free_port
 from tests.harness.command import jiule
@@ -18,6 +18,8 @@ KEYS = {
     "ES256": ec.generate_private_key(ec.SECP256R1()),
     "ES512": ec.generate_private_key(ec.SECP521R1()),
     "EdDSA": ed25519.Ed25519PrivateKey.generate(),
+    "Ed25519": ed25519.Ed25519PrivateKey.generate(),
+    "Ed448": ed448.Ed448PrivateKey.generate(),
 }
 
 
@@ -33,7 +35,7 @@ class Provider:
         if not self.is_up or not request.headers["User-Agent"].startswith("jiule/"):
             return web.Response(status=403 if self.is_up else 502)
         listed = [
-            jwt.get_algorithm_by_name(name).to_jwk(key.public_key(), as_dict=True)
+            jwt.get_algorithm_by_name(name).to_jwk(key.public_key(), as_dict=True) | {"alg": name}
             for name, key in self.keys.items()
         ]
         return web.json_response({"keys": [{**one, "kid": "one"} for one in listed]})

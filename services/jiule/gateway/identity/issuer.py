@@ -1,8 +1,10 @@
 """Checks the JWTs of an operator's own site, and says why one is refused."""
 
 import asyncio
+import json
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Final
 
 import aiohttp
@@ -13,16 +15,23 @@ from jiule.runtime.errors import SetupError, Unavailable
 from jiule.runtime.identity import HEADERS
 from jiule.runtime.settings.model import ExternalSettings
 
+_EDWARDS: Final = "Ed25519", "Ed448"
+"""RFC 9864's names for EdDSA on each curve. PyJWT knows only the old name."""
 _ALGORITHMS: Final = [
     *(f"{kind}{bits}" for kind in ("RS", "PS", "ES") for bits in (256, 384, 512)),
     "ES256K",
     "EdDSA",
+    *_EDWARDS,
 ]
 _CLOCK_SLACK_SECONDS: Final = 60
 _KEPT_SECONDS: Final = 300
 _SOONEST_SECONDS: Final = 1
 _PATIENT_SECONDS: Final = 30
 _MAX_BYTES: Final = 256 * 1024
+
+for _name in _EDWARDS:
+    with suppress(ValueError):  # A later PyJWT may have it.
+        jwt.register_algorithm(_name, jwt.get_algorithm_by_name("EdDSA"))
 
 
 class Refused(Exception):
@@ -149,7 +158,10 @@ async def _keys_at(url: str) -> list[tuple[str | None, Any]]:
     except (aiohttp.ClientError, OSError) as error:
         raise Unavailable(str(error) or "no answer in 3 s") from None
     try:
-        keys = jwt.PyJWKSet.from_json(body.decode()).keys
-    except (ValueError, TypeError, AttributeError, jwt.PyJWTError):
+        listed = json.loads(body)["keys"]
+        keys = jwt.PyJWKSet(
+            [one | {"alg": "EdDSA"} if one.get("kty") == "OKP" else one for one in listed]
+        ).keys
+    except (ValueError, TypeError, KeyError, AttributeError, jwt.PyJWTError):
         raise Unavailable("the answer is not a JWKS. Give the provider's jwks_uri") from None
     return [(key.key_id, key.key) for key in keys if key.public_key_use != "enc"]
