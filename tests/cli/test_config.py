@@ -64,6 +64,17 @@ async def test_the_smoke_test_bets_with_no_guests_and_leaves_no_coins_behind(new
     assert [one["balance"] for one in bots] == [0]
 
 
+async def test_a_smoke_test_that_gets_nowhere_says_what_held_it_up(new_site):
+    site = await (await new_site(rooms=[room()])).launch()
+    for url, cause in (
+        (f"http://127.0.0.1:{free_port()}", "within 2 s: cannot reach"),
+        (f"{site.url}/elsewhere", "within 2 s: /v1/tables answers 404"),
+        ("play.example", "is not a URL"),
+    ):
+        done = await jiule("check", "--url", url, "--seconds=2")
+        assert (done.code, cause in done.err) == (2, True), done
+
+
 @pytest.mark.parametrize("command", [["verify"], ["verify", "--follow"], ["watch", "--url"]])
 async def test_our_tools_send_their_own_name(command):
     agents, app, port = [], web.Application(), free_port()

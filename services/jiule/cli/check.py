@@ -4,8 +4,8 @@ import asyncio
 import os
 import secrets
 import sys
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Annotated, Any, Final
 
 import typer
@@ -46,10 +46,13 @@ def check(
     given = Secrets(os.environ)
     admin = (given.get("JIULE_ADMIN_URL"), given.get("JIULE_ADMIN_TOKEN")) if fund else None
     chain = load_settings(config).beacon.chain.to_chain()
+    waits: list[str] = []
     try:
-        fields, keys, net = run(asyncio.wait_for(_one_round(gateway_url(url), admin), seconds))
+        playing = _one_round(gateway_url(url), admin, waits.append)
+        fields, keys, net = run(asyncio.wait_for(playing, seconds))
     except TimeoutError:
-        raise SetupError(f"no round was finished within {seconds:.0f} s") from None
+        cause = f": {waits[-1]}" if waits else ""
+        raise SetupError(f"no round was finished within {seconds:.0f} s{cause}") from None
     proof = read_proof(fields)
     terms, faults = proof.commitment.terms, list(faults_of(proof, chain))
     if proof.commitment.dealer_key.hex() not in keys:
@@ -61,7 +64,10 @@ def check(
     raise typer.Exit(bool(faults))
 
 
-async def _one_round(url: str, admin: tuple[str, str] | None) -> tuple[Any, list[str], int | None]:
+async def _one_round(
+    url: str, admin: tuple[str, str] | None, waiting: Callable[[str], None]
+) -> tuple[Any, list[str], int | None]:
+    """`waiting` is told what is holding things up. It waits for a server that is still starting."""
     from jiule.client import Client
     from jiule.client.web import WebError, new_session, request
 
@@ -69,17 +75,23 @@ async def _one_round(url: str, admin: tuple[str, str] | None) -> tuple[Any, list
 
         async def once_there(path: str) -> Any:
             while True:
-                with suppress(WebError):
+                try:
                     return await request(http, "GET", url + path)
+                except WebError as error:
+                    if error.status == 400:
+                        raise
+                    waiting(f"{path} answers {error}" if error.status else str(error))
                 await asyncio.sleep(0.5)
 
         running: list[Any] = []
         while not running:
             tables = (await once_there("/v1/tables"))["tables"]
             running = [table for table in tables if table["commitment"]]
+            waiting("no table has opened a round")
             await asyncio.sleep(0.2)
         table = next((one for one in running if not one["paused"]), running[0])
         table_id, round, net = table["tableId"], int(table["round"]) + 1, None
+        waiting(f"{table_id} is paused" if table["paused"] else f"{table_id} did not play on")
         if admin:
             coins = max(int(table["room"].get(key, 0)) for key in ("minimumBet", "bettorMinimum"))
             async with _funded_bot(http, url, coins, *admin) as bot:
