@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager, suppress
 
 import psutil
 import pytest
+from aiokafka import AIOKafkaConsumer
 
 from jiule.client import Client
 from jiule.v1 import game_pb2 as pb
@@ -41,6 +42,12 @@ async def up(folder, *flags):
         await process.wait()
 
 
+async def topics_at_the_printed_broker(process):
+    line = await anext(one async for one in process.stdout if one.startswith(b"kafka "))
+    async with AIOKafkaConsumer(bootstrap_servers=line.split()[1].decode()) as consumer:
+        return await consumer.topics()
+
+
 def alive(processes):
     return [one for one in processes if one.is_running() and one.status() != psutil.STATUS_ZOMBIE]
 
@@ -53,6 +60,8 @@ async def test_a_round_survives_kill_9_and_ctrl_c_leaves_nothing(folder, flags):
         await player.join("t")
         state = await fresh(player)
         await player.bet("t", state.round, SHUN, 100)
+        if "--kafka" in flags:
+            assert "jiule.ledger" in await topics_at_the_printed_broker(first)
         first.kill()
     async with up(folder, *flags) as second, Client(second.url, player.session) as player:
         await until(lambda: not alive(first.family))
@@ -68,6 +77,7 @@ async def test_a_round_survives_kill_9_and_ctrl_c_leaves_nothing(folder, flags):
         assert (await jiule("audit", "--data=数据 1", cwd=folder)).code == 0
     assert (second.returncode, alive(second.family)) == (0, [])
     errors = (await second.stderr.read()).decode()
+    assert "is missing" not in (await first.stderr.read()).decode()
     assert "Traceback" not in errors
     assert "BlockingIOError" not in errors
     assert (await jiule("audit", "--data=数据 1", cwd=folder)).out.startswith("the books are right")

@@ -199,12 +199,15 @@ def _security(service: Service) -> dict[str, Any]:
 
 
 async def _partitions(consumer: AIOKafkaConsumer, names: list[str]) -> list[TopicPartition]:
-    # The consumer's public methods know partitions only of topics that are already assigned.
-    cluster = await consumer._client.fetch_all_metadata()
-    found = {name: cluster.partitions_for_topic(name) for name in names}
-    if not all(found.values()):
-        raise KafkaError("a topic is missing")
-    return [TopicPartition(name, number) for name in names for number in sorted(found[name])]
+    """A broker lists a new topic only a moment after it has agreed to create it."""
+    for _ in range(20):
+        # The consumer's public methods know partitions only of topics that are already assigned.
+        cluster = await consumer._client.fetch_all_metadata()
+        found = {name: sorted(cluster.partitions_for_topic(name) or ()) for name in names}
+        if not (missing := [name for name in names if not found[name]]):
+            return [TopicPartition(name, number) for name in names for number in found[name]]
+        await asyncio.sleep(0.1)
+    raise KafkaError(f"the topic {missing[0]} is missing")
 
 
 async def _stop(client: AIOKafkaConsumer | AIOKafkaProducer) -> None:
