@@ -2,6 +2,7 @@ from aiohttp import web
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from jiule.local.children import free_port
+from jiule.v1 import game_pb2 as pb
 from tests.harness.crowd import playing
 from tests.harness.site import room
 from tests.harness.waiting import until
@@ -42,3 +43,39 @@ async def test_a_slow_round_names_its_step_in_the_log_a_histogram_and_a_trace(ne
     assert {one.name for one in steps} >= {"commit", "open", "close", "seal", "deal", "settle"}
     longest = max(steps, key=lambda one: one.end_time_unix_nano - one.start_time_unix_nano)
     assert longest.name == slow["step"]
+
+
+async def test_a_slow_save_while_the_cards_are_shown_is_logged_at_once(new_site, logged):
+    site = await (await new_site(rooms=[room(reveal=600)])).launch()
+    player = await site.player("t")
+    await player.wait_for_phase("t", pb.PHASE_REVEAL)
+    await site.sql(
+        """CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql
+           AS 'BEGIN PERFORM pg_sleep(1.1); RETURN NEW; END';
+           CREATE TRIGGER dawdle BEFORE UPDATE OF state ON jiule_table.tables
+           FOR EACH ROW EXECUTE FUNCTION dawdle()"""
+    )
+    await player.apply_to_bank("t")
+    slow = [one for one in logged if one["event"] == "round slow"][-1]
+    assert (slow["round_id"], slow["step"], slow["waited_for"]) == ("t/1", "save", "PostgreSQL")
+
+
+async def test_a_collector_that_is_away_is_reported_once(new_site, logged, caplog, monkeypatch):
+    monkeypatch.setenv("OTEL_BSP_SCHEDULE_DELAY", "50")
+    tries, app, port = [], web.Application(), free_port()
+
+    async def refuse(request):
+        tries.append(request)
+        return web.Response(status=404)
+
+    app.router.add_post("/", refuse)
+    await (collector := web.AppRunner(app)).setup()
+    await web.TCPSite(collector, "127.0.0.1", port).start()
+    tracing = {"endpoint": f"http://127.0.0.1:{port}/"}
+    site = await (await new_site(rooms=[room(betting=0.3)], tracing=tracing)).launch()
+    await until(lambda: len(tries) > 2)
+    await site.table.stop()
+    await collector.cleanup()
+    assert sum(one.get("dependency") == "trace collector" for one in logged) == 1
+    assert caplog.text.count("code: 404") == 1
+    caplog.clear()

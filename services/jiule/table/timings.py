@@ -25,8 +25,8 @@ class Timings:
         )
         for step in _WAITS_FOR:
             self._seconds.labels(step)
-        self._rounds: dict[str, tuple[int, list[Took]]] = {}
-        """By table, the round's number and its steps so far."""
+        self._rounds: dict[str, tuple[int, list[Took] | None]] = {}
+        """By table, the round's number and its steps so far, or None once it has been reported."""
         self._traces = Traces(service) if service.settings.tracing.endpoint else None
 
     def timed(self, table: Table, step: str, seconds: float, last_failure: str) -> None:
@@ -42,26 +42,33 @@ class Timings:
             waited_for += f", which last said: {last_failure}"
         if self._rounds.get(table.id, (None,))[0] != round.number:
             self._rounds[table.id] = round.number, []
+        took, steps = (
+            Took(step, time.time_ns(), seconds, late, waited_for),
+            self._rounds[table.id][1],
+        )
+        if steps is None:
+            self._log_if_slow(table, took)
         # A busy queue to bank saves the table many times.
-        if len(steps := self._rounds[table.id][1]) < _MOST_KEPT or step not in ("save", "seat"):
-            steps.append(Took(step, time.time_ns(), seconds, late, waited_for))
+        elif len(steps) < _MOST_KEPT or step not in ("save", "seat") or late > _SLOW_SECONDS:
+            steps.append(took)
 
     def stepped(self, before: Table, after: Table) -> None:
         if after.round.step is not Step.REVEAL or before.round.step is Step.REVEAL:
             return
-        _, steps = self._rounds.pop(after.id, (0, []))
-        round_id = f"{after.id}/{after.round.number}"
-        if (
-            steps
-            and (worst := max(steps, key=lambda one: one.late_seconds)).late_seconds > _SLOW_SECONDS
-        ):
+        _, steps = self._rounds.get(after.id, (0, None))
+        self._rounds[after.id] = after.round.number, None
+        if steps:
+            self._log_if_slow(after, max(steps, key=lambda one: one.late_seconds))
+            if self._traces:
+                self._traces.send(f"{after.id}/{after.round.number}", after.round, steps)
+
+    def _log_if_slow(self, table: Table, took: Took) -> None:
+        if took.late_seconds > _SLOW_SECONDS:
             self._log.warning(
                 "round slow",
-                round_id=round_id,
-                step=worst.step,
-                seconds=round(worst.seconds, 3),
-                waited_for=worst.waited_for,
-                bets=after.round.bets.bet_count if after.round.bets else 0,
+                round_id=f"{table.id}/{table.round.number}",
+                step=took.step,
+                seconds=round(took.seconds, 3),
+                waited_for=took.waited_for,
+                bets=table.round.bets.bet_count if table.round.bets else 0,
             )
-        if steps and self._traces:
-            self._traces.send(round_id, after.round, steps)
