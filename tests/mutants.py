@@ -22,10 +22,10 @@ MUTANTS = {
     ),
     "other tables' stakes in a loss limit": (
         "wallet/stakes.py", "bettor.account.held + bet.amount", "sum(bettor.stakes) + bet.amount",
-        [f"{PYTEST} tests/wallet/test_own_limits.py -k across_tables"],
+        [f"{PYTEST} tests/wallet/limits/test_own_limits.py -k across_tables"],
     ),
     "new orders for a running table": (
-        "table/leases.py", "rooms.listeners.append(self._follow)", "pass",
+        "table/ownership/leases.py", "rooms.listeners.append(self._follow)", "pass",
         [f"{PYTEST} tests/gateway/admin/test_rooms.py -k next_round"],
     ),
     "counting rounds before they are archived": (
@@ -37,11 +37,11 @@ MUTANTS = {
         [f"{PYTEST} tests/gateway/admin/test_care.py -k erasure"],
     ),
     "the feed's packs": (
-        "wallet/feed.py", "*pack[first : first + limit]", "*pack[:0]",
+        "wallet/feeds/feed.py", "*pack[first : first + limit]", "*pack[:0]",
         [f"{PYTEST} tests/books -k every_cursor", f"{PYTEST} tests/books -k random_history"],
     ),
     "a cursor's stamp": (
-        "wallet/feed.py", "cursor.stamp in (None, stamp)", "True",
+        "wallet/feeds/feed.py", "cursor.stamp in (None, stamp)", "True",
         [f"{PYTEST} tests/books -k before_a_restore"],
     ),
     "an export's opening lines": (
@@ -53,7 +53,7 @@ MUTANTS = {
         [f"{PYTEST} tests/books -k cut_short"],
     ),
     "a witness to a restore": (
-        "table/restores.py", "if mark.contradicts(stored):", "if False:",
+        "table/restores/guard.py", "if mark.contradicts(stored):", "if False:",
         [f"{PYTEST} tests/faults -k witness_halts"],
     ),
     "a credential's own keys": (
@@ -195,8 +195,8 @@ MUTANTS = {
         [f"{PYTEST} tests/gateway/tables"],
     ),
     "the expiry of a lease": (
-        "table/leases.py", " and self._clock() < self._expires_at", "",
-        [f"{PYTEST} tests/table/test_leases.py"],
+        "table/ownership/leases.py", " and self._clock() < self._expires_at", "",
+        [f"{PYTEST} tests/table/ownership/test_leases.py"],
     ),
     "a stored field's name": (
         "table/bank.py", "rounds_banked", "banked_rounds",

@@ -13,8 +13,8 @@ from jiule.runtime.errors import SetupError
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.postgres.migrate import migrate
 from jiule.runtime.settings.secrets import Secrets
-from jiule.table import lineage
 from jiule.table import store as table_store
+from jiule.table.restores import lineage
 from jiule.wallet import ledger, retirement
 
 _SECONDS: Final = 30

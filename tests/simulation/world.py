@@ -12,7 +12,7 @@ from jiule.runtime.settings.rooms import RoomSettings
 from jiule.table.calls import Calls
 from jiule.table.driver import Driver, LeaseLost, Ports
 from jiule.table.orders import Orders
-from jiule.table.requests import Requests
+from jiule.table.players.requests import Requests
 from jiule.table.round import Step, new_table
 from jiule.table.store import table_from_json, table_to_json
 from jiule.v1 import game_pb2, table_pb2, wallet_pb2

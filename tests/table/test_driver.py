@@ -8,7 +8,7 @@ from jiule.runtime.process.service import cancel
 from jiule.table.calls import Calls
 from jiule.table.driver import Driver, Ports
 from jiule.table.orders import Orders
-from jiule.table.requests import Requests
+from jiule.table.players.requests import Requests
 from jiule.table.round import Step, new_table
 from jiule.v1 import table_pb2 as pb
 from tests.harness.clock import in_virtual_time, virtual_ms

@@ -13,7 +13,7 @@ import typer
 
 from jiule.archive.files import files_in
 from jiule.archive.search import Found, Query, rounds_in
-from jiule.cli.json_files import values_in
+from jiule.cli.fairness.json_files import values_in
 from jiule.cli.options import Config, Data, database_secrets, run
 from jiule.cli.progress import progress_bar
 from jiule.runtime.errors import SetupError

@@ -6,20 +6,9 @@ from typing import Annotated
 
 import typer
 
-from jiule.cli import (
-    admin,
-    archive,
-    check,
-    config,
-    database,
-    judge,
-    keys,
-    loadtest,
-    rng_report,
-    serving,
-    verify,
-    watch,
-)
+from jiule.cli import archive, check, config, database, keys, loadtest, serving, watch
+from jiule.cli.fairness import judge, rng_report, verify
+from jiule.cli.operator import admin
 from jiule.runtime.errors import NotFound, SetupError, Unavailable
 from jiule.runtime.identity import VERSION
 

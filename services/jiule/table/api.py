@@ -10,8 +10,8 @@ from jiule.runtime.postgres.paging import NEWEST, page_size
 from jiule.runtime.rpc.server import Context
 from jiule.runtime.rpc.wire import optional_field, verdict_to_wire, warn
 from jiule.table import store
-from jiule.table.leases import Leases
-from jiule.table.restores import Mark, RestoreGuard
+from jiule.table.ownership.leases import Leases
+from jiule.table.restores.guard import Mark, RestoreGuard
 from jiule.table.rooms.changing import check_expected
 from jiule.v1 import table_pb2 as pb
 from jiule.v1.table_pb2_grpc import TableServiceServicer

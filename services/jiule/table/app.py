@@ -13,18 +13,19 @@ from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.replicas import channel_to
 from jiule.runtime.rpc.server import serve_rpc
 from jiule.runtime.settings.model import split_address
-from jiule.table import houses, store, totals
+from jiule.table import store, totals
 from jiule.table.api import CALLERS, TableApi
 from jiule.table.calls import Calls
 from jiule.table.driver import Ports
-from jiule.table.leases import Leases
-from jiule.table.metrics import TableMetrics
+from jiule.table.monitoring import houses
+from jiule.table.monitoring.metrics import TableMetrics
+from jiule.table.monitoring.timings import Timings
+from jiule.table.ownership.leases import Leases
 from jiule.table.publisher import Publisher
-from jiule.table.restores import RestoreGuard
+from jiule.table.restores.guard import RestoreGuard
 from jiule.table.rooms.api import RoomsApi
 from jiule.table.rooms.live import LiveRooms
 from jiule.table.round import Step, Table
-from jiule.table.timings import Timings
 from jiule.v1.dealer_pb2_grpc import DealerServiceStub
 from jiule.v1.rooms_pb2_grpc import add_RoomsServiceServicer_to_server
 from jiule.v1.staff_pb2_grpc import StaffServiceStub

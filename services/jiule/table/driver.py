@@ -14,9 +14,9 @@ from jiule.rules.areas import NO_STAKES, ByArea
 from jiule.runtime.errors import Conflict, Forbidden, Unavailable
 from jiule.runtime.process.logs import Log, Outage
 from jiule.table.calls import Calls
-from jiule.table.crowd import CrowdSamples
 from jiule.table.orders import Orders
-from jiule.table.presence import Presence
+from jiule.table.players.crowd import CrowdSamples
+from jiule.table.players.presence import Presence
 from jiule.table.public import add_orders, seconds_between_totals, seconds_until_totals, state_of
 from jiule.table.round import Call, Sleep, Step, Surroundings, Table, next_move
 from jiule.v1 import game_pb2

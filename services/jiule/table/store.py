@@ -15,9 +15,9 @@ from jiule.runtime.postgres.database import Connection
 from jiule.runtime.postgres.paging import MAX_PAGE
 from jiule.table import round as rounds
 from jiule.table.driver import LeaseLost
+from jiule.table.ownership.spread import Lease, Replica
 from jiule.table.public import record_of, results_of
 from jiule.table.round import Step, Table
-from jiule.table.spread import Lease, Replica
 from jiule.v1 import events_pb2, game_pb2
 
 SCHEMA: Final = "jiule_table"

@@ -20,8 +20,9 @@ from jiule.runtime.rpc.wire import (
 )
 from jiule.v1 import wallet_pb2 as pb
 from jiule.v1.wallet_pb2_grpc import WalletServiceServicer
-from jiule.wallet import betting, ledger, limit_changes, rounds, store
-from jiule.wallet.bet_proofs import BetProofs
+from jiule.wallet import betting, ledger, rounds, store
+from jiule.wallet.limits import limit_changes
+from jiule.wallet.merkle.bet_proofs import BetProofs
 from jiule.wallet.payment import Payments
 from jiule.wallet.stakes import LATER, JudgedBatch
 from jiule.wallet.store import history

@@ -12,9 +12,10 @@ from jiule.v1.lookups_pb2_grpc import add_LookupsServiceServicer_to_server
 from jiule.v1.reports_pb2_grpc import add_ReportsServiceServicer_to_server
 from jiule.v1.staff_pb2_grpc import add_StaffServiceServicer_to_server
 from jiule.v1.wallet_pb2_grpc import add_WalletServiceServicer_to_server
-from jiule.wallet import tree, upkeep
+from jiule.wallet import upkeep
 from jiule.wallet.api import CALLERS, WalletApi
 from jiule.wallet.lookups.api import LookupsApi
+from jiule.wallet.merkle import tree
 from jiule.wallet.operators.books_api import BooksApi
 from jiule.wallet.operators.staff import Staff
 from jiule.wallet.operators.staff_api import StaffApi

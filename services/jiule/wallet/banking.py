@@ -7,7 +7,7 @@ from typing import NamedTuple
 from jiule.rules.areas import MAX_COINS
 from jiule.rules.players import house_id
 from jiule.rules.room import Room
-from jiule.wallet.own_limits import NO_LIMITS, Leeway
+from jiule.wallet.limits.own_limits import NO_LIMITS, Leeway
 from jiule.wallet.stakes import Account
 
 

@@ -9,7 +9,8 @@ from jiule.runtime.postgres.database import Connection
 from jiule.runtime.settings.model import TopUpSettings
 from jiule.v1.books_pb2 import Transfer
 from jiule.v1.game_pb2 import Entry
-from jiule.wallet import events, store
+from jiule.wallet import store
+from jiule.wallet.feeds import events
 from jiule.wallet.stakes import Account
 
 MINT: Final = "mint"

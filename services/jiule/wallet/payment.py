@@ -15,7 +15,9 @@ from jiule.runtime.errors import Conflict
 from jiule.runtime.events.outbox import add_events
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.v1.events_pb2 import RoundSettled
-from jiule.wallet import bet_proofs, events, ledger, rounds, store
+from jiule.wallet import ledger, rounds, store
+from jiule.wallet.feeds import events
+from jiule.wallet.merkle import bet_proofs
 from jiule.wallet.settlement import best_of, forfeited_by, settle
 from jiule.wallet.stakes import Participant
 from jiule.wallet.store.payments import Chunk

@@ -11,11 +11,11 @@ from jiule.rules.room import Room
 from jiule.runtime.errors import Conflict
 from jiule.runtime.postgres.database import Connection
 from jiule.wallet import banking, ledger, store
-from jiule.wallet.own_limits import NO_LIMITS
+from jiule.wallet.limits.own_limits import NO_LIMITS
+from jiule.wallet.merkle.tree import top_of_tree
 from jiule.wallet.settlement import banker_net_of
 from jiule.wallet.stakes import BettingRound, RoundState
 from jiule.wallet.store.rounds import StoredRound
-from jiule.wallet.tree import top_of_tree
 
 
 async def seat_banker(

@@ -9,7 +9,7 @@ from jiule.rules.refusals import Refusal
 from jiule.rules.room import explain
 from jiule.runtime.rpc.wire import REFUSALS
 from jiule.v1 import game_pb2 as pb
-from jiule.wallet.own_limits import Limits
+from jiule.wallet.limits.own_limits import Limits
 from jiule.wallet.stakes import LATER, Account, JudgedBatch
 
 

@@ -9,7 +9,8 @@ from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.server import Context
 from jiule.v1 import books_pb2 as pb
 from jiule.v1.books_pb2_grpc import BooksServiceServicer
-from jiule.wallet import events, feed, store
+from jiule.wallet import store
+from jiule.wallet.feeds import events, feed
 from jiule.wallet.operators import approvals, transfers
 from jiule.wallet.operators.staff import Staff
 from jiule.wallet.store import reports

@@ -7,7 +7,7 @@ import asyncpg
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Connection
 from jiule.wallet.banking import Bank, Candidate
-from jiule.wallet.own_limits import NO_LIMITS
+from jiule.wallet.limits.own_limits import NO_LIMITS
 from jiule.wallet.store.limits import leeways
 
 

@@ -6,7 +6,7 @@ from dataclasses import astuple
 from typing import Final
 
 from jiule.runtime.postgres.database import Connection, fetch_one
-from jiule.wallet.own_limits import Leeway, Limits
+from jiule.wallet.limits.own_limits import Leeway, Limits
 
 # Sixteen tables' rounds of one day, with room to spare.
 _MOST_ENTRIES_IN_A_DAY: Final = 50_000

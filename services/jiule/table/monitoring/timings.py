@@ -4,8 +4,8 @@ import time
 from typing import Final
 
 from jiule.runtime.process.service import Service
+from jiule.table.monitoring.traces import Took, Traces
 from jiule.table.round import Step, Table
-from jiule.table.traces import Took, Traces
 
 _SLOW_SECONDS: Final = 1.0
 _MOST_KEPT: Final = 200

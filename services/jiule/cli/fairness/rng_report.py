@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Final
 
 import typer
 
+from jiule.cli.fairness.proofs import proofs_in
 from jiule.cli.options import check_writable
 from jiule.cli.progress import progress_bar
-from jiule.cli.proofs import proofs_in
 from jiule.fairness.proof import Proof
 from jiule.fairness.shuffle import generator_for, shuffle
 from jiule.rules.cards import ACE_POINTS, DECK

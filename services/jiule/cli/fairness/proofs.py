@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from jiule.archive.files import files_in
-from jiule.cli.json_files import values_in
+from jiule.cli.fairness.json_files import values_in
 from jiule.fairness.proof import Proof, read_proof
 from jiule.runtime.errors import SetupError
 from jiule.runtime.identity import HEADERS

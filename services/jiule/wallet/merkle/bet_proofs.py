@@ -10,8 +10,8 @@ from jiule.fairness.merkle import Tree, leaf_of, path_of, tree_of
 from jiule.runtime.postgres.database import Connection
 from jiule.v1 import game_pb2, wallet_pb2
 from jiule.wallet import store
+from jiule.wallet.merkle.tree import top_of_tree, tree_of_block
 from jiule.wallet.store.rounds import StoredRound
-from jiule.wallet.tree import top_of_tree, tree_of_block
 
 _TOPS_KEPT: Final = 256
 _BLOCKS_KEPT: Final = 256

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+from jiule.cli.fairness.proofs import entries_in, sources_in
 from jiule.cli.options import Config, run
 from jiule.cli.progress import progress_bar
-from jiule.cli.proofs import entries_in, sources_in
 from jiule.runtime.errors import SetupError
 from jiule.runtime.settings.file import load_settings
 from jiule.witness.entries import Trust
@@ -48,7 +48,7 @@ def verify(
     keys = {bytes.fromhex(one) for one in key or ()}
     trust = Trust(load_settings(config).beacon.chain.to_chain(), keys)
     if follow:
-        from jiule.cli import follow as following
+        from jiule.cli.fairness import follow as following
 
         if len(sources) > 1 or allow_gaps:
             raise SetupError("--follow takes one table's URL, and allows no gaps")

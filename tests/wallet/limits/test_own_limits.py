@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from jiule.wallet.own_limits import DAY_MS, Limits, with_break, with_loss_limit
+from jiule.wallet.limits.own_limits import DAY_MS, Limits, with_break, with_loss_limit
 from tests.harness.play import verdict
 from tests.harness.till import Till, stake
 

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from jiule.runtime.postgres.database import Connection
 from jiule.v1 import game_pb2, wallet_pb2
-from jiule.wallet import ledger, own_limits, store
-from jiule.wallet.own_limits import DAY_MS, Limits
+from jiule.wallet import ledger, store
+from jiule.wallet.limits import own_limits
+from jiule.wallet.limits.own_limits import DAY_MS, Limits
 from jiule.wallet.wire import limits_to_wire
 
 

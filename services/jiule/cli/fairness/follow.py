@@ -12,8 +12,8 @@ from typing import Any, Final, TextIO
 
 import aiohttp
 
+from jiule.cli.fairness.proofs import entries_in, table_in
 from jiule.cli.options import check_writable
-from jiule.cli.proofs import entries_in, table_in
 from jiule.client.web import new_session, request
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import SetupError

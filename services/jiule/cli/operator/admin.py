@@ -13,7 +13,7 @@ from urllib.parse import quote, urlencode
 import typer
 from pydantic.fields import FieldInfo
 
-from jiule.cli.answers import show
+from jiule.cli.operator.answers import show
 from jiule.cli.options import DEFAULT_DATA, run
 from jiule.gateway.admin.operations import OPERATIONS, Operation
 from jiule.runtime.errors import SetupError
@@ -58,7 +58,7 @@ async def _call(
 ) -> Any:
     import aiohttp
 
-    from jiule.cli.downloads import download
+    from jiule.cli.operator.downloads import download
     from jiule.client.web import new_session, request
 
     keys = {name: field.alias or name for name, field in operation.parameters.model_fields.items()}

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from jiule.cli.json_files import values_in
+from jiule.cli.fairness.json_files import values_in
 from jiule.fairness.proof import parse_ace_points
 from jiule.rules.areas import AREAS, judge
 from jiule.rules.deal import parse_hands

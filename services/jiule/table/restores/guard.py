@@ -17,7 +17,8 @@ from jiule.runtime.errors import Unavailable
 from jiule.runtime.events.bus import Bus, Topic
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.process.service import Service
-from jiule.table import lineage, store
+from jiule.table import store
+from jiule.table.restores import lineage
 from jiule.table.round import Step, Table
 from jiule.v1 import events_pb2, game_pb2
 

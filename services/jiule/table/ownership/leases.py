@@ -16,12 +16,12 @@ from jiule.runtime.rpc.client import NotOwner
 from jiule.table import store
 from jiule.table.driver import Driver, Ports
 from jiule.table.orders import Orders
-from jiule.table.requests import Requests
-from jiule.table.restores import Mark, RestoreGuard
+from jiule.table.ownership.spread import moves_for, plan_for
+from jiule.table.players.requests import Requests
+from jiule.table.restores.guard import Mark, RestoreGuard
 from jiule.table.rooms.catalog import Catalog
 from jiule.table.rooms.live import LiveRooms
 from jiule.table.round import new_table
-from jiule.table.spread import moves_for, plan_for
 
 LEASE_SECONDS: Final = 3.0
 _POLL_SECONDS: Final = 0.25

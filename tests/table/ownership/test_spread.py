@@ -3,7 +3,7 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jiule.table.spread import spread
+from jiule.table.ownership.spread import spread
 
 
 @given(

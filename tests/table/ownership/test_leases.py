@@ -14,8 +14,8 @@ from jiule.runtime.settings.model import Settings
 from jiule.runtime.settings.secrets import Secrets
 from jiule.table import store
 from jiule.table.driver import Ports
-from jiule.table.leases import Leases
-from jiule.table.restores import RestoreGuard
+from jiule.table.ownership.leases import Leases
+from jiule.table.restores.guard import RestoreGuard
 from jiule.table.rooms.live import LiveRooms
 from jiule.table.round import Step
 from tests.harness.waiting import until

@@ -1,0 +1,1 @@
+"""The commands that check deals, and how they read proofs."""

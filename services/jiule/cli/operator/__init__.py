@@ -1,0 +1,1 @@
+"""`jiule admin`, and how it shows and saves what it gets."""

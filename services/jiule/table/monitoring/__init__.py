@@ -1,0 +1,1 @@
+"""What the table service measures, logs and traces."""

@@ -1,0 +1,1 @@
+"""Notices that the database has been restored, and halts the tables."""

@@ -1,0 +1,1 @@
+"""The limits that players set on their own play."""
