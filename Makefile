@@ -6,8 +6,10 @@ NPM := $(PY) scripts/npm.py
 PAGE := services/jiule/gateway/page/console/index.html
 NEWEST ?= 3.15
 IMAGE ?= jiule:$(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
+# The table's own browser tests stay in `make test`, so that it plays real rounds on the page.
+BROWSER_TESTS := $(filter-out %/test_table.py,$(wildcard tests/web/test_*.py)) tests/web/console
 
-.PHONY: run web test lint format generate chaos mutants image test-large test-newest test-upgrade test-cluster bench
+.PHONY: run web test lint format generate chaos mutants image test-browsers test-large test-newest test-upgrade test-cluster bench
 
 run: $(PAGE) ## Play on this machine. More flags go in ARGS.
 	@exec $(PY) -m jiule up --bots 14 --top-up $(ARGS)
@@ -17,7 +19,7 @@ web: $(PAGE) ## Build the pages.
 test: lint $(PAGE) ## Every check but the long ones below.
 	$(NPM) test
 	$(PY) -m tests.harness.tools
-	$(PY) -m pytest -n 2 $(ARGS)
+	$(PY) -m pytest -n 2 $(BROWSER_TESTS:%=--ignore=%) $(ARGS)
 
 lint: .venv/dev web/node_modules/.installed
 	$(PY) -m ruff check
@@ -38,6 +40,10 @@ format: .venv/dev web/node_modules/.installed
 generate: .venv/dev web/node_modules/.installed ## Rebuild the stubs from protos/, the chart's dashboards and schema, and the version's copies.
 	scripts/generate.sh .
 	$(NPM) exec -- buf generate
+
+test-browsers: .venv/dev $(PAGE) ## The rest of the players' page, the verifier and the console, in browsers.
+	$(PY) -m tests.harness.tools
+	$(PY) -m pytest -n 2 $(or $(ARGS),$(BROWSER_TESTS))
 
 test-large: .venv/dev $(PAGE) ## Work in the console with a million players and 500 tables.
 	TEST_SECONDS=600 $(PY) -m pytest tests/large $(ARGS)
