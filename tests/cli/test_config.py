@@ -65,10 +65,11 @@ async def test_the_smoke_test_bets_with_no_guests_and_leaves_no_coins_behind(new
 
 
 async def test_a_smoke_test_that_gets_nowhere_says_what_held_it_up(new_site):
-    site = await (await new_site(rooms=[room()])).launch()
+    site = await (await new_site(rooms=[room(betting=600)], accounts={"guests": False})).launch()
     for url, cause in (
+        (site.url, "within 2 s: t had not finished round 2"),
         (f"http://127.0.0.1:{free_port()}", "within 2 s: cannot reach"),
-        (f"{site.url}/elsewhere", "within 2 s: /v1/tables answers 404"),
+        (f"{site.url}/elsewhere", "within 2 s: /v1/tables was refused: 404"),
         ("play.example", "is not a URL"),
     ):
         done = await jiule("check", "--url", url, "--seconds=2")

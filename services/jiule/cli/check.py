@@ -73,14 +73,15 @@ async def _one_round(
 
     async with new_session() as http:
 
-        async def once_there(path: str) -> Any:
+        async def once_there(path: str, *, is_due: bool = True) -> Any:
             while True:
                 try:
                     return await request(http, "GET", url + path)
                 except WebError as error:
                     if error.status == 400:
                         raise
-                    waiting(f"{path} answers {error}" if error.status else str(error))
+                    if is_due or error.passing:
+                        waiting(f"{path} was refused: {error}" if error.status else str(error))
                 await asyncio.sleep(0.5)
 
         running: list[Any] = []
@@ -91,7 +92,11 @@ async def _one_round(
             await asyncio.sleep(0.2)
         table = next((one for one in running if not one["paused"]), running[0])
         table_id, round, net = table["tableId"], int(table["round"]) + 1, None
-        waiting(f"{table_id} is paused" if table["paused"] else f"{table_id} did not play on")
+        waiting(
+            f"{table_id} is paused"
+            if table["paused"]
+            else f"{table_id} had not finished round {round}"
+        )
         if admin:
             coins = max(int(table["room"].get(key, 0)) for key in ("minimumBet", "bettorMinimum"))
             async with _funded_bot(http, url, coins, *admin) as bot:
@@ -102,7 +107,7 @@ async def _one_round(
                     round, net = await _bet(bot, table_id)
             except (WebError, SetupError) as error:
                 print(f"No bet was placed: {error}\n{_ADVICE}", file=sys.stderr)
-        proof = await once_there(f"/v1/tables/{table_id}/rounds/{round}/proof")
+        proof = await once_there(f"/v1/tables/{table_id}/rounds/{round}/proof", is_due=False)
         return proof, (await once_there("/v1/dealer/keys"))["keys"], net
 
 

@@ -38,7 +38,8 @@ class Provider:
             jwt.get_algorithm_by_name(name).to_jwk(key.public_key(), as_dict=True) | {"alg": name}
             for name, key in self.keys.items()
         ]
-        return web.json_response({"keys": [{**one, "kid": "one"} for one in listed]})
+        unusable = [None, {"kty": "AKP", "alg": "ML-DSA-44"}]
+        return web.json_response({"keys": [*unusable, *({**one, "kid": "one"} for one in listed)]})
 
     def token(self, algorithm="ES256", headers=None, **more):
         claims = {"iss": "https://id.test", "aud": "table", "sub": "u", "exp": time.time() + 600}

@@ -1,3 +1,4 @@
+import pytest
 from aiohttp import web
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
@@ -45,10 +46,14 @@ async def test_a_slow_round_names_its_step_in_the_log_a_histogram_and_a_trace(ne
     assert longest.name == slow["step"]
 
 
-async def test_a_slow_save_while_the_cards_are_shown_is_logged_at_once(new_site, logged):
+@pytest.mark.parametrize("new_owner", [False, True])
+async def test_a_slow_save_in_the_reveal_is_logged_at_once(new_site, logged, new_owner):
     site = await (await new_site(rooms=[room(reveal=600)])).launch()
     player = await site.player("t")
     await player.wait_for_phase("t", pb.PHASE_REVEAL)
+    if new_owner:
+        await site.table.stop()
+        await site.table.launch()
     await site.sql(
         """CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql
            AS 'BEGIN PERFORM pg_sleep(1.1); RETURN NEW; END';

@@ -158,7 +158,7 @@ async def _keys_at(url: str) -> list[tuple[str | None, Any]]:
     except (aiohttp.ClientError, OSError) as error:
         raise Unavailable(str(error) or "no answer in 3 s") from None
     try:
-        listed = json.loads(body)["keys"]
+        listed = [one for one in json.loads(body)["keys"] if isinstance(one, dict)]
         keys = jwt.PyJWKSet(
             [one | {"alg": "EdDSA"} if one.get("kty") == "OKP" else one for one in listed]
         ).keys

@@ -26,7 +26,7 @@ class Timings:
         for step in _WAITS_FOR:
             self._seconds.labels(step)
         self._rounds: dict[str, tuple[int, list[Took] | None]] = {}
-        """By table, the round's number and its steps so far, or None once it has been reported."""
+        """By table, the round's number and its steps so far, or None once it is in its reveal."""
         self._traces = Traces(service) if service.settings.tracing.endpoint else None
 
     def timed(self, table: Table, step: str, seconds: float, last_failure: str) -> None:
@@ -41,12 +41,9 @@ class Timings:
         if last_failure:
             waited_for += f", which last said: {last_failure}"
         if self._rounds.get(table.id, (None,))[0] != round.number:
-            self._rounds[table.id] = round.number, []
-        took, steps = (
-            Took(step, time.time_ns(), seconds, late, waited_for),
-            self._rounds[table.id][1],
-        )
-        if steps is None:
+            self._rounds[table.id] = round.number, None if round.step is Step.REVEAL else []
+        took = Took(step, time.time_ns(), seconds, late, waited_for)
+        if (steps := self._rounds[table.id][1]) is None:
             self._log_if_slow(table, took)
         # A busy queue to bank saves the table many times.
         elif len(steps) < _MOST_KEPT or step not in ("save", "seat") or late > _SLOW_SECONDS:
