@@ -6,8 +6,10 @@ NPM := $(PY) scripts/npm.py
 PAGE := services/jiule/gateway/page/console/index.html
 NEWEST ?= 3.15
 IMAGE ?= jiule:$(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
-# The table's own browser tests stay in `make test`, so that it plays real rounds on the page.
-BROWSER_TESTS := $(filter-out %/test_table.py,$(wildcard tests/web/test_*.py)) tests/web/console
+# `make test` keeps two of the page's files, so that it plays real rounds on the page and its model.
+# Paths in ARGS take the place of either target's own.
+BROWSER_TESTS := $(if $(findstring tests/,$(ARGS)),,tests/web/console \
+	$(filter-out %/test_table.py %/test_histories.py,$(wildcard tests/web/test_*.py)))
 
 .PHONY: run web test lint format generate chaos mutants image test-browsers test-large test-newest test-upgrade test-cluster bench
 
@@ -43,7 +45,7 @@ generate: .venv/dev web/node_modules/.installed ## Rebuild the stubs from protos
 
 test-browsers: .venv/dev $(PAGE) ## The rest of the players' page, the verifier and the console, in browsers.
 	$(PY) -m tests.harness.tools
-	$(PY) -m pytest -n 2 $(or $(ARGS),$(BROWSER_TESTS))
+	$(PY) -m pytest -n 2 $(BROWSER_TESTS) $(ARGS)
 
 test-large: .venv/dev $(PAGE) ## Work in the console with a million players and 500 tables.
 	TEST_SECONDS=600 $(PY) -m pytest tests/large $(ARGS)
