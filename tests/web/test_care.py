@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
+from tests.harness.page import bet, betting_opens
 from tests.harness.site import room
 from tests.harness.staff import do
 
@@ -45,6 +46,20 @@ async def test_the_lobby_and_the_table_follow_rooms_notices_and_maintenance(site
     await expect(page.get_by_test_id("phase")).to_have_text("下注时间")
     await do(site, "rooms/vip/close")
     await expect(page.get_by_text("请回大厅另选一桌")).to_be_visible()
+
+
+async def test_a_paused_table_shows_no_stakes_of_its_last_round(site, visit, look):
+    await do(site, "rooms/t", settings={"betting_seconds": 6})
+    page = await visit(f"{site.url}/#/table/t", "en")
+    await betting_opens(page)
+    await do(site, "tables/t/pause")
+    await bet(page, "shun", "100")
+    for _ in range(2):
+        await expect(page.get_by_test_id("phase")).to_have_text("Paused", timeout=30_000)
+        await expect(page.locator(".area .total")).to_have_text(["Total 0"] * 6)
+        await expect(page.locator(".mine, .staked, .piece")).to_have_count(0)
+        await look(page, "table-paused")
+        await page.reload()
 
 
 async def test_a_player_sets_limits_meets_them_and_is_reminded(site, visit, look):

@@ -14,6 +14,7 @@ from jiule.v1 import game_pb2 as pb
 from tests.harness.command import jiule
 from tests.harness.play import SHUN, Socket, coins, fresh, json_bet, verdict
 from tests.harness.site import GRANT, OPERATOR_TOKENS, room
+from tests.harness.waiting import until
 
 
 @pytest.fixture(scope="module")
@@ -89,6 +90,18 @@ async def test_erasing_a_player_leaves_no_name_anywhere_and_the_books_whole(site
         assert not await site.sql(f"SELECT FROM {table} AS one WHERE one::text ~ '独一无二'")
     _, detail = await site.operate("GET", f"/v1/players/{player.player_id}")
     assert detail["standing"]["balance"]["available"] == str(GRANT)
+
+
+async def test_a_table_whose_maintenance_has_begun_is_said_to_be_pausing(site):
+    async def says(status):
+        return (await site.operate("GET", "/v1/tables/long"))[1]["status"] == status
+
+    await until(lambda: says("playing"))
+    asked = {"roomId": "long", "starts": "now", "lasts": "2h"}
+    _, scheduled = await site.operate("POST", "/v1/maintenance", asked)
+    await until(lambda: says("pausing"))
+    await site.operate("POST", f"/v1/maintenance/{scheduled['maintenance']['id']}/cancel")
+    await until(lambda: says("playing"))
 
 
 async def test_a_table_pauses_after_its_round_and_resumes_with_the_next(site):

@@ -110,7 +110,7 @@ async def test_a_room_is_opened_edited_and_closed_after_a_preview(enter, site, l
     await expect(console.row("too cheap")).to_contain_text("all set Hall 1 (Smallest bet → 500; ")
 
 
-async def test_maintenance_is_scheduled_seen_at_the_table_and_called_off(enter, site):
+async def test_maintenance_is_scheduled_seen_at_the_table_and_called_off(enter, site, look):
     console = await enter("/rooms/u", await hire(site, "li", "all"))
     await console.begin("Schedule maintenance", Minutes="90", Reason="upgrade")
     for typed, why in (("2099-12-31", "both a date and a time"), ("2020/1/1 3:00", "has passed")):
@@ -122,6 +122,8 @@ async def test_maintenance_is_scheduled_seen_at_the_table_and_called_off(enter, 
     await console.press("Schedule it")
     await console.link("Hall 2").click()
     await expect(console.page.locator(".heading .mark")).to_have_text("In maintenance")
+    await console.says("It rests for maintenance, and plays on at")
+    await look(console.page, "console-table-in-maintenance")
     await console.page.go_back()
     await console.begin("Call off", Reason="done")
     await console.press("Call it off")

@@ -57,7 +57,8 @@ class NewestState:
         old = self.state
         if _order(state) <= _order(old):
             return False
-        if state.round == old.round and state.bet_count < old.bet_count and not state.retired:
+        is_resting = state.paused or state.retired
+        if state.round == old.round and state.bet_count < old.bet_count and not is_resting:
             # A new owner that could not reach the wallet knows fewer bets than we do.
             state.bet_count, state.totals[:] = old.bet_count, old.totals
         self.state = state

@@ -10,6 +10,7 @@ import { Who } from "../parts/links";
 import { Figures, Screen, Section } from "../parts/Screen";
 import { Amount, Id, Net } from "../parts/values";
 import { Areas, Felt } from "../rounds/Deal";
+import { dateAndTime } from "../words/time";
 import { Controls, Notice } from "./Controls";
 import { StatusMark } from "./Tables";
 
@@ -46,20 +47,22 @@ export function LiveTable() {
   );
 }
 
+function WhyItRests({ state: { status, maintenance } }: { state: TableState }) {
+  const until = status === "maintenance" && maintenance && dateAndTime(maintenance.endsAtMs);
+  const why = until
+    ? t(`维护中，${until} 自动恢复`, `It rests for maintenance, and plays on at ${until}`)
+    : t("所在房间或全场已暂停", "Its room is paused, or all rooms are");
+  const link = <Link to="/rooms">{t("前往房间列表", "Go to the rooms")}</Link>;
+  return <Alert role="status" type="warning" showIcon title={why} action={link} />;
+}
+
 function Now({ state }: { state: TableState }) {
   const deal = state.deal ?? state.earlyDeal;
-  const isResting = (state.paused || state.retired) && !deal;
   const seconds = Math.max(0, Math.ceil(Number(state.phaseEndsAtMs - state.serverTimeMs) / 1000));
   const phase = state.phase === Phase.BETTING ? t("下注时间", "Betting") : phaseName(state.phase);
-  const resting = t(
-    "暂停来自房间、全场或维护，须在那里恢复",
-    "It rests because of its room, a pause of all rooms or maintenance. Resume it there",
-  );
   return (
     <>
-      {state.paused && !state.ownPause && (
-        <Alert role="status" type="warning" showIcon title={resting} />
-      )}
+      {state.paused && !state.ownPause && <WhyItRests state={state} />}
       <Notice text={state.notice} />
       <Figures
         of={[
@@ -70,11 +73,8 @@ function Now({ state }: { state: TableState }) {
               : t(`${phase} ${seconds} 秒`, `${phase}, ${seconds} s`),
           ],
           [t("人数", "Players"), <Amount key="players" of={state.playerCount} />],
-          [t("注数", "Bets"), <Amount key="bets" of={isResting ? 0 : state.betCount} />],
-          [
-            t("庄家冻结", "The banker's cover"),
-            <Amount key="frozen" of={isResting ? 0 : state.frozen} />,
-          ],
+          [t("注数", "Bets"), <Amount key="bets" of={state.betCount} />],
+          [t("庄家冻结", "The banker's cover"), <Amount key="frozen" of={state.frozen} />],
           [t("庄家本任输赢", "The banker's result so far"), <Net key="net" of={state.bankerNet} />],
         ]}
       />
@@ -84,7 +84,7 @@ function Now({ state }: { state: TableState }) {
           <Who player={state.banker} />
         </p>
         <Felt deal={deal} />
-        <Areas deal={deal} totals={isResting ? [] : state.totals} />
+        <Areas deal={deal} totals={state.totals} />
       </Section>
       <Section title={t("上庄队列", "The queue to bank")}>
         {state.queue.length ? (

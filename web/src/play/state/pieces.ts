@@ -46,11 +46,12 @@ effect(() => {
   const [state, part, isOver] = [own.table.value, own.part.value, revealed.value];
   untracked(() =>
     batch(() => {
-      const key = `${part.tableId}/${part.round}/${state?.retired}`;
+      const isResting = Boolean(state?.paused || state?.retired);
+      const key = `${part.tableId}/${part.round}/${isResting}`;
       if (key !== roundKey) {
         startAfresh(key);
         // Whoever arrives after the result finds the areas cleared.
-        isPaid = isOver || Boolean(state?.retired);
+        isPaid = isOver || isResting;
       }
       if (state && !isPaid) {
         const before = piles.pieces;

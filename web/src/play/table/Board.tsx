@@ -32,7 +32,7 @@ function Spot({ index, state }: { index: number; state: TableState }) {
   const doors = doorsOf(index);
   const room = state.phase === Phase.REVEAL ? undefined : own.betting.roomOn(area);
   const isFull = room !== undefined && room < chip.value;
-  const isStaked = stakesOf(own.part.value, "placed")[index] > 0n;
+  const isStaked = !state.paused && stakesOf(own.part.value, "placed")[index] > 0n;
   return (
     <button
       type="button"
@@ -59,7 +59,7 @@ function Spot({ index, state }: { index: number; state: TableState }) {
             <span>{resultName(result).slice(1)}</span>
           </span>
         ) : null}
-        <OwnStakes index={index} />
+        {!state.paused && <OwnStakes index={index} />}
       </span>
       <small class="foot">
         {result && state.deal ? (

@@ -28,15 +28,14 @@ _SECONDS: Final = 3
 def _status_of(state: TableState, at_ms: int) -> str:
     if state.retired:
         return "retired"
+    # A table rests from the first round that would run into the window.
+    round_ms = state.room.waiting_ms + state.room.betting_ms + state.room.reveal_ms
+    is_due = state.maintenance.starts_at_ms - round_ms <= at_ms < state.maintenance.ends_at_ms
     if state.paused:
-        window = state.maintenance
-        # A table rests from the first round that would run into the window.
-        round_ms = state.room.waiting_ms + state.room.betting_ms + state.room.reveal_ms
-        is_due = window.starts_at_ms - round_ms <= at_ms < window.ends_at_ms
         return "maintenance" if is_due else "paused"
     if state.delayed or at_ms > state.phase_ends_at_ms + _LATE_MS:
         return "delayed"
-    if state.pause_pending:
+    if state.pause_pending or is_due:
         return "pausing"
     return "playing" if state.HasField("banker") else "no_banker"
 
@@ -117,8 +116,6 @@ def _an_hour_ago_ms() -> int:
 def _describe(table: pb.Health.Table, state: TableState, at_ms: int) -> None:
     table.status, table.round, table.phase = _status_of(state, at_ms), state.round, state.phase
     table.player_count, table.staked = state.player_count, sum(state.totals)
-    if state.paused or state.retired:
-        table.staked = 0
     if state.HasField("banker"):
         table.banker.CopyFrom(state.banker)
 
