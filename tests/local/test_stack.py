@@ -34,6 +34,7 @@ async def up(folder, *flags):
         line = (await process.stdout.readline()).decode()
         assert line.startswith("ready http://127.0.0.1:"), await process.stderr.read()
         process.url = line.split()[1]
+        process.console = (await process.stdout.readline()).decode()
         process.family = psutil.Process(process.pid).children(recursive=True)
         yield process
     finally:
@@ -65,6 +66,8 @@ async def test_a_round_survives_kill_9_and_ctrl_c_leaves_nothing(folder, flags):
         first.kill()
     async with up(folder, *flags) as second, Client(second.url, player.session) as player:
         await until(lambda: not alive(first.family))
+        # With Kafka, the old gateway may have outlived the kill for long enough to hold the port.
+        assert second.console == first.console or "--kafka" in flags
         await player.join("t")
         result = await player.wait_for_result("t", state.round)
         assert await coins(player) == (GRANT + result.net, 0)

@@ -33,7 +33,8 @@ def up(
     ] = False,
     host: Annotated[str, typer.Option(help="0.0.0.0 lets phones on the LAN in.")] = "127.0.0.1",
     admin_port: Annotated[
-        int, typer.Option(min=0, max=65535, help="The console's port, on loopback.")
+        int,
+        typer.Option(min=0, max=65535, help="The console's port, on loopback. 0 keeps the last."),
     ] = 0,
     log_level: Level = LogLevel.WARNING,
     top_up: Annotated[

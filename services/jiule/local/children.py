@@ -34,10 +34,11 @@ except OSError as error:
 _reserved: list[socket.socket] = []
 
 
-def free_port() -> int:
+def free_port(preferred: int = 0) -> int:
     """One below the range of outgoing connections. Its UDP twin keeps other stacks off it."""
     while True:
-        address = "127.0.0.1", random.randrange(15_000, 32_000)
+        address = "127.0.0.1", preferred or random.randrange(15_000, 32_000)
+        preferred = 0
         token = socket.socket(type=socket.SOCK_DGRAM)
         try:
             token.bind(address)

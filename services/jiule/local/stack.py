@@ -59,7 +59,7 @@ async def whole_stack(
         ports["gateway"] = _checked(options.host, options.port)
         listen: dict[str, str] = {name: f"127.0.0.1:{port}" for name, port in ports.items()}
         listen["gateway"] = f"{host}:{ports['gateway']}"
-        admin = f"127.0.0.1:{_checked('127.0.0.1', options.admin_port)}"
+        admin = f"127.0.0.1:{_console_port(options.admin_port, data)}"
         shown = {"0.0.0.0": "127.0.0.1", "[::]": "[::1]"}.get(host, host)
         token = data.secrets()["operator"]
         up = Running(f"http://{shown}:{ports['gateway']}", f"http://{admin}", token)
@@ -99,6 +99,15 @@ def _checked(host: str, port: int) -> int:
     except OSError as error:
         raise cannot_listen(f"{host}:{port}", error) from None
     return port or free_port()
+
+
+def _console_port(asked: int, data: DataFolder) -> int:
+    """Unless one is asked for, the same as last time, so that an open console finds it again."""
+    if asked:
+        return _checked("127.0.0.1", asked)
+    port = free_port(data.read("console.json").get("port", 0))
+    data.write("console.json", {"port": port})
+    return port
 
 
 async def _start_stores(
