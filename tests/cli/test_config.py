@@ -68,12 +68,22 @@ async def test_a_smoke_test_that_gets_nowhere_says_what_held_it_up(new_site):
     site = await (await new_site(rooms=[room(betting=600)], accounts={"guests": False})).launch()
     for url, cause in (
         (site.url, "within 2 s: t had not finished round 2"),
-        (f"http://127.0.0.1:{free_port()}", "within 2 s: cannot reach"),
-        (f"{site.url}/elsewhere", "within 2 s: /v1/tables was refused: 404"),
-        ("play.example", "is not a URL"),
+        (f"http://127.0.0.1:{free_port()}", "Still trying: cannot reach"),
+        (f"{site.url}/elsewhere", "/elsewhere/v1/tables: 404"),
+        (f"{site.url}/#/table/t", "within 2 s: t had not finished round 2"),
+        ("play.example", "jiule: play.example is not a URL"),
     ):
         done = await jiule("check", "--url", url, "--seconds=2")
         assert (done.code, cause in done.err) == (2, True), done
+
+
+async def test_the_smoke_test_says_when_every_table_is_paused(new_site):
+    site = await (await new_site(rooms=[room(betting=0.5)])).launch()
+    player = await site.player("t")
+    await site.operate("POST", "/v1/tables/t/pause")
+    await player.wait_for(lambda: player.tables["t"].paused)
+    done = await jiule("check", "--url", site.url, "--seconds=2")
+    assert done.err.endswith("within 2 s: every table is paused\n")
 
 
 @pytest.mark.parametrize("command", [["verify"], ["verify", "--follow"], ["watch", "--url"]])

@@ -71,6 +71,14 @@ async def _one_round(
     from jiule.client import Client
     from jiule.client.web import WebError, new_session, request
 
+    told: set[str] = set()
+
+    def trouble(cause: str) -> None:
+        waiting(cause)
+        if cause not in told:
+            told.add(cause)
+            print(f"Still trying: {cause}", file=sys.stderr)
+
     async with new_session() as http:
 
         async def once_there(path: str, *, is_due: bool = True) -> Any:
@@ -81,22 +89,21 @@ async def _one_round(
                     if error.status == 400:
                         raise
                     if is_due or error.passing:
-                        waiting(f"{path} was refused: {error}" if error.status else str(error))
+                        trouble(str(error) if url in str(error) else f"{url}{path}: {error}")
                 await asyncio.sleep(0.5)
 
         running: list[Any] = []
         while not running:
             tables = (await once_there("/v1/tables"))["tables"]
             running = [table for table in tables if table["commitment"]]
-            waiting("no table has opened a round")
+            if tables and all(table["paused"] for table in tables):
+                trouble("every table is paused")
+            else:
+                waiting("no table has opened a round")
             await asyncio.sleep(0.2)
-        table = next((one for one in running if not one["paused"]), running[0])
+        table = next((one for one in running if not one.get("pausePending")), running[0])
         table_id, round, net = table["tableId"], int(table["round"]) + 1, None
-        waiting(
-            f"{table_id} is paused"
-            if table["paused"]
-            else f"{table_id} had not finished round {round}"
-        )
+        waiting(f"{table_id} had not finished round {round}")
         if admin:
             coins = max(int(table["room"].get(key, 0)) for key in ("minimumBet", "bettorMinimum"))
             async with _funded_bot(http, url, coins, *admin) as bot:

@@ -39,7 +39,8 @@ Data: TypeAlias = Annotated[
     ),
 ]
 Url: TypeAlias = Annotated[
-    str | None, typer.Option(help="The gateway. Without it, that of the `jiule up` in ./data.")
+    str | None,
+    typer.Option(help="The gateway. Without it, the one that runs on ./data, or else port 8080."),
 ]
 Level: TypeAlias = Annotated[LogLevel, typer.Option(help="The least that is logged.")]
 
@@ -48,7 +49,11 @@ def gateway_url(given: str | None) -> str:
     from jiule.local.data_folder import DataFolder
 
     running = DataFolder(DEFAULT_DATA).read("running.json") if not given else {}
-    return (given or running.get("url") or "http://127.0.0.1:8080").rstrip("/")
+    url: str = given or running.get("url") or "http://127.0.0.1:8080"
+    if not url.lower().startswith(("http://", "https://")):
+        raise SetupError(f"{url} is not a URL such as http://127.0.0.1:8080")
+    # An address copied from a browser goes on to name a screen of the page.
+    return url.partition("#")[0].rstrip("/")
 
 
 def check_writable(out: Path) -> None:

@@ -66,6 +66,7 @@ def test_a_file_saved_on_windows_works(tmp_path, encoding):
         ("brand: {chips: [10,050]}", "line 1: write numbers without commas"),
         ("rooms: [{id: a, bettor_minimum: 1,000,000}]", "line 1: write numbers without commas"),
         ("rooms: [{id: a, chips: [1000], area_limit: 500}]", "none of the chips is between"),
+        ("brand: {felt_colour: #112233}", "put #112233 in quotes"),
         ("starting_coins：5", "a space after each key (line 1 has a fullwidth colon)"),
         ("rooms: []\n---\nrooms: []", "line 2: expected a single document"),
         ("rooms: [{id: a, chips: [1, 50]}]", "rooms[0]: none of the chips is between minimum_bet"),

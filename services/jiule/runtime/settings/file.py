@@ -30,7 +30,7 @@ def load_settings(path: Path | None) -> Settings:
             return Settings()
         if isinstance(document, str):
             advice = "it should be a mapping, with a colon and a space after each key"
-            raise ValueError(advice + _lookalike_in(text))
+            raise ValueError(advice + _likely_cause_in(text))
         if isinstance(document, dict) and "config" in document:
             raise ValueError(
                 "these look like the chart's values. The settings are what is under `config`"
@@ -46,7 +46,7 @@ def load_settings(path: Path | None) -> Settings:
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         problem = ", ".join(filter(None, (error.context, error.problem)))
-        raise SetupError(f"{path}: {line}{problem}{_lookalike_in(text)}") from None
+        raise SetupError(f"{path}: {line}{problem}{_likely_cause_in(text)}") from None
     except (ValueError, yaml.YAMLError) as error:
         raise SetupError(f"{path}: {str(error).splitlines()[0]}") from None
     except RecursionError:
@@ -57,8 +57,10 @@ def load_settings(path: Path | None) -> Settings:
     return settings
 
 
-def _lookalike_in(text: str) -> str:
-    """Pasted text and Chinese keyboards bring characters that only look like YAML's own."""
+def _likely_cause_in(text: str) -> str:
+    if found := re.search(r": +(#[0-9a-fA-F]{3,8}) *[,}]", text):
+        return f" (put {found[1]} in quotes, since # starts a comment)"
+    # Pasted text and Chinese keyboards bring characters that only look like YAML's own.
     if not (found := re.search("[\u00a0\u3000：，]", text)):
         return ""
     line = text.count("\n", 0, found.start()) + 1
