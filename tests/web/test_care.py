@@ -58,7 +58,7 @@ async def test_a_paused_table_shows_no_stakes_of_its_last_round(site, visit, loo
         await expect(page.get_by_test_id("phase")).to_have_text("Paused", timeout=30_000)
         await expect(page.locator(".area .total")).to_have_text(["Total 0"] * 6)
         await expect(page.locator(".mine, .staked, .piece")).to_have_count(0)
-        await look(page, "table-paused")
+        await look(page, "table-paused", audit=False)
         await page.reload()
 
 

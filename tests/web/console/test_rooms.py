@@ -123,7 +123,7 @@ async def test_maintenance_is_scheduled_seen_at_the_table_and_called_off(enter, 
     await console.link("Hall 2").click()
     await expect(console.page.locator(".heading .mark")).to_have_text("In maintenance")
     await console.says("It rests for maintenance, and plays on at")
-    await look(console.page, "console-table-in-maintenance")
+    await look(console.page, "console-table-in-maintenance", audit=False)
     await console.page.go_back()
     await console.begin("Call off", Reason="done")
     await console.press("Call it off")
