@@ -59,11 +59,16 @@ class Rig:
 
 
 async def _sign_up(site, count):
-    """Writes the rows that signing up would, since that is not what is measured."""
+    """Writes the rows that signing up would, since that is not what is measured.
+
+    No trigger runs for the players, or their sign-ups would be announced during the measurement.
+    """
     await site.sql(
         f"""CREATE TEMP TABLE new AS
                 SELECT 'p_' || lpad(to_hex(n), 24, '0') AS id FROM generate_series(1, {count}) AS n;
+            SET session_replication_role = replica;
             INSERT INTO jiule_gateway.players (id, name) SELECT id, '玩家' FROM new;
+            RESET session_replication_role;
             INSERT INTO jiule_gateway.sessions SELECT id, id, '', now() + '1 day' FROM new;
             INSERT INTO jiule_wallet.accounts SELECT id, {GRANT}, 0, 1 FROM new;
             WITH grant_ AS (INSERT INTO jiule_wallet.transfers (key, kind, created_at_ms)
