@@ -4,7 +4,7 @@ import asyncio
 import os
 import secrets
 import sys
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Annotated, Any, Final
 
@@ -48,7 +48,7 @@ def check(
     chain = load_settings(config).beacon.chain.to_chain()
     waits: list[str] = []
     try:
-        playing = _one_round(gateway_url(url), admin, waits.append)
+        playing = _one_round(gateway_url(url), admin, waits)
         fields, keys, net = run(asyncio.wait_for(playing, seconds))
     except TimeoutError:
         cause = f": {waits[-1]}" if waits else ""
@@ -65,19 +65,16 @@ def check(
 
 
 async def _one_round(
-    url: str, admin: tuple[str, str] | None, waiting: Callable[[str], None]
+    url: str, admin: tuple[str, str] | None, waits: list[str]
 ) -> tuple[Any, list[str], int | None]:
-    """`waiting` is told what is holding things up. It waits for a server that is still starting."""
+    """It waits for a server that is still starting, and adds what holds it up to `waits`."""
     from jiule.client import Client
     from jiule.client.web import WebError, new_session, request
 
-    told: set[str] = set()
-
     def trouble(cause: str) -> None:
-        waiting(cause)
-        if cause not in told:
-            told.add(cause)
+        if cause not in waits:
             print(f"Still trying: {cause}", file=sys.stderr)
+        waits.append(cause)
 
     async with new_session() as http:
 
@@ -99,11 +96,11 @@ async def _one_round(
             if tables and all(table["paused"] for table in tables):
                 trouble("every table is paused")
             else:
-                waiting("no table has opened a round")
+                waits.append("no table has opened a round")
             await asyncio.sleep(0.2)
         table = next((one for one in running if not one.get("pausePending")), running[0])
         table_id, round, net = table["tableId"], int(table["round"]) + 1, None
-        waiting(f"{table_id} had not finished round {round}")
+        waits.append(f"{table_id} had not finished round {round}")
         if admin:
             coins = max(int(table["room"].get(key, 0)) for key in ("minimumBet", "bettorMinimum"))
             async with _funded_bot(http, url, coins, *admin) as bot:
