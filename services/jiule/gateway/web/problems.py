@@ -10,9 +10,11 @@ from aiohttp.typedefs import Handler, Middleware
 
 from jiule.gateway.identity.sessions import SessionEnded
 from jiule.gateway.identity.tokens import BadToken
+from jiule.gateway.rates import Rates
 from jiule.runtime.errors import Conflict, Explained, Forbidden, NotFound, Unavailable
 from jiule.runtime.process.logs import Log
 
+_CAUSES_PER_MINUTE: Final = 12
 _STATUSES: Final = ((BadToken, 401), (Forbidden, 403), (NotFound, 404), (Conflict, 409))
 GENERAL_CODES: Final = {
     400: "bad_request",
@@ -73,6 +75,8 @@ class Problem(Exception):
 
 
 def as_problems(log: Log) -> Middleware:
+    causes_logged = Rates.per_minute(_CAUSES_PER_MINUTE)
+
     @web.middleware
     async def middleware(request: web.Request, handler: Handler) -> web.StreamResponse:
         try:
@@ -84,6 +88,9 @@ def as_problems(log: Log) -> Middleware:
             if (problem := Problem.of(error)) is None:
                 log.error("request failed", exc_info=error)
                 problem = Problem(500, "internal error")
+            elif isinstance(error, Unavailable) and not causes_logged.take(""):
+                route = request.match_info.route.resource
+                log.warning("request unanswered", route=route and route.canonical, cause=str(error))
             response = problem.to_response()
             if isinstance(error, web.HTTPMethodNotAllowed):
                 response.headers["Allow"] = error.headers["Allow"]
