@@ -227,6 +227,18 @@ MUTANTS = {
         "witness/entries.py", "yield from entry.witnessed.faults_of(proof)", "pass",
         [f"{PYTEST} tests/witness -k first_fault"],
     ),
+    "turns for the rounds' saves": (
+        "table/driver.py", "self._store(self.ports.turn)", "self._store()",
+        [f"{PYTEST} tests/faults/test_overload.py -k shed"],
+    ),
+    "a lease that skips the queue": (
+        "table/ownership/leases.py", ", urgent=True", "",
+        [f"{PYTEST} tests/faults/test_overload.py -k lease"],
+    ),
+    "leaving a queue in time": (
+        "runtime/postgres/database.py", "min(patience, self._queue_seconds)", "math.inf",
+        [f"{PYTEST} tests/runtime/postgres -k queue"],
+    ),
 }  # fmt: skip
 
 

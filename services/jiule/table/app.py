@@ -62,7 +62,9 @@ async def start(service: Service, bus: Bus) -> None:
         metrics.stepped(before, after)
         timings.stepped(before, after)
 
-    ports = Ports(calls, save, publisher.publish, stepped, now_ms, service.log, timings.timed)
+    ports = Ports(
+        calls, save, publisher.publish, stepped, now_ms, service.log, timings.timed, database.turn
+    )
     rooms = LiveRooms(service)
     rooms.listeners.append(metrics.follow)
     leases = Leases(service, database, ports, guard, rooms)

@@ -6,9 +6,9 @@ has seen can be lost with this process.
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from typing import Final
+from typing import Final, TypeAlias
 
 from jiule.rules.areas import NO_STAKES, ByArea
 from jiule.runtime.errors import Conflict, Forbidden, Unavailable
@@ -26,6 +26,8 @@ _DELAYED_AFTER_MS: Final = 1000
 _BEACON_WAIT_MS: Final = 6000
 _LONGEST_SLEEP_MS: Final = 5000
 _SHOWN_AT_ONCE: Final = Step.WAIT, Step.BET, Step.DEAL, Step.REVEAL, Step.REST
+
+Turn: TypeAlias = Callable[[], AbstractAsyncContextManager[None]]
 
 
 class LeaseLost(Unavailable):
@@ -46,6 +48,8 @@ class Ports:
     log: Log
     timed: Callable[[Table, str, float, str], None] = lambda *_: None
     """Is told of each step's name and seconds, and why its last try failed if one did."""
+    turn: Turn = nullcontext
+    """The round's own saves wait for one. A person's change does not, and so goes ahead of them."""
 
 
 class Driver:
@@ -140,7 +144,8 @@ class Driver:
 
     async def _step(self) -> None:
         self._changed.clear()
-        await self._store()
+        if self._drafts_stored < self._drafts:
+            await self._store(self.ports.turn)
         # From the draft, unless it is a call: those are made only on what is stored.
         move = next_move(self.draft, self.surroundings())
         if isinstance(move, Table):
@@ -163,10 +168,10 @@ class Driver:
                 await self._changed.wait()
 
     @contextmanager
-    def _timing(self, step: str, table: Table) -> Iterator[None]:
+    def _timing(self, step: str, table: Table, asked_at: float | None = None) -> Iterator[None]:
         """A step that fails is timed from its first try."""
         clock = asyncio.get_running_loop().time
-        began, last_failure = self._tries.pop(step, (clock(), ""))
+        began, last_failure = self._tries.pop(step, (asked_at or clock(), ""))
         try:
             yield
         except (Unavailable, Conflict, Forbidden) as error:
@@ -190,19 +195,19 @@ class Driver:
     def _redraft(self, table: Table) -> None:
         self.draft, self._drafts = table, self._drafts + 1
 
-    async def _store(self) -> None:
+    async def _store(self, turn: Turn = nullcontext) -> None:
         """Returns once the draft as it is now has been stored.
 
         Changes that are made during one save share the next, so nobody waits for more than two,
         however many players keep changing the queue.
         """
-        wanted = self._drafts
-        async with self._saving:
+        wanted, asked_at = self._drafts, asyncio.get_running_loop().time()
+        async with turn(), self._saving:
             if self._drafts_stored >= wanted:
                 return
             table, drafts = self.draft, self._drafts
             self._saves += 1
-            with self._timing("save", table):
+            with self._timing("save", table, asked_at):
                 await self.ports.save(table, self.epoch, self._saves)
             before, self.stored, self._drafts_stored = self.stored, table, drafts
             self.ports.stepped(before, table)

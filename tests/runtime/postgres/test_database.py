@@ -49,6 +49,20 @@ async def test_readers_of_history_cannot_take_the_whole_pool(postgres):
         assert sum(isinstance(one, Unavailable) for one in await readers) == 10
 
 
+@pytest.mark.parametrize(("seconds", "options"), [(2, {}), (600, {"queue_seconds": 0.1})])
+async def test_a_queue_is_left_before_the_time_is_up_and_is_skipped_if_urgent(
+    postgres, seconds, options
+):
+    with closing(Database(postgres.url(), 1, **options)) as database:
+        async with database.transaction(60):
+            with pytest.raises(Unavailable, match="every connection is busy"):
+                async with database.transaction(seconds):
+                    pass
+            async with database.transaction(urgent=True) as connection:
+                assert await connection.fetchval("SELECT 1")
+        assert database.busy == 0
+
+
 async def backends(database, count):
     """Has that many transactions open at once, and returns their server processes."""
     everyone = asyncio.Barrier(count)

@@ -4,8 +4,9 @@ Nothing here keeps state in a session, so PgBouncer's transaction mode works.
 """
 
 import asyncio
+import math
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Final, TypeAlias, cast
 
@@ -23,6 +24,8 @@ else:
 TRANSACTION_SECONDS: Final = 3.0
 _PROBE_SECONDS: Final = 0.5
 _MOST_BROWSERS: Final = 200
+_WORKING_SECONDS: Final = 1.0
+_SPARE_CONNECTIONS: Final = 2
 
 # The server is away, is no longer the primary, or has ended our transaction for us.
 _SERVER_ERRORS: Final = (
@@ -65,7 +68,15 @@ class Database:
     a primary that has gone silent never does.
     """
 
-    def __init__(self, url: str, pool_size: int = 2, application: str = "jiule") -> None:
+    def __init__(
+        self,
+        url: str,
+        pool_size: int = 2,
+        application: str = "jiule",
+        queue_seconds: float = math.inf,
+    ) -> None:
+        """`queue_seconds` is the longest wait for a connection, even by a long transaction."""
+        self._queue_seconds = queue_seconds
         self._urls, self._connect_seconds = read_url(url)
         self._application = application
         self._slots = asyncio.Semaphore(pool_size)
@@ -74,18 +85,21 @@ class Database:
         """Those that were idle when a transaction failed, and have not been used since."""
         self._browsing = asyncio.Semaphore(max(1, pool_size // 4))
         self._browsers = 0
+        self._turns = asyncio.Semaphore(max(1, pool_size - _SPARE_CONNECTIONS))
         self.busy = 0
         """Transactions that are running or waiting for a connection."""
 
     def transaction(
-        self, seconds: float = TRANSACTION_SECONDS, *, snapshot: bool = False
+        self, seconds: float = TRANSACTION_SECONDS, *, snapshot: bool = False, urgent: bool = False
     ) -> AbstractAsyncContextManager[Connection]:
         """Commits on the way out, or raises Unavailable within `seconds`.
 
         An error of the caller's own, such as from a file, rolls back and is raised as it is.
         With `snapshot`, the transaction is read-only and all its queries see one moment.
+        With `urgent`, it skips the queue and may take one connection more than the pool has, so
+        only one task of a process may ask for that.
         """
-        return self._use(seconds, lambda connection: _begin_sql(connection, seconds, snapshot))
+        return self._use(seconds, lambda one: _begin_sql(one, seconds, snapshot), urgent=urgent)
 
     def statements(
         self, seconds: float = TRANSACTION_SECONDS
@@ -94,13 +108,40 @@ class Database:
         return self._use(seconds, None)
 
     @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        """Transactions that come in floods wait here first, and leave connections for the rest."""
+        self.busy += 1
+        try:
+            await _queue_at(self._turns, TRANSACTION_SECONDS)
+        finally:
+            self.busy -= 1
+        try:
+            yield
+        finally:
+            self._turns.release()
+
+    @asynccontextmanager
+    async def _slot(self, seconds: float) -> AsyncIterator[None]:
+        """Leaves the queue while there would still be time to work.
+
+        A transaction that is begun too late loses its connection. In a long queue every one would
+        be, and the server would spend itself on making new ones.
+        """
+        patience = max(seconds / 2, seconds - _WORKING_SECONDS)
+        await _queue_at(self._slots, min(patience, self._queue_seconds))
+        try:
+            yield
+        finally:
+            self._slots.release()
+
+    @asynccontextmanager
     async def _use(
-        self, seconds: float, begin: Callable[[Connection], str] | None
+        self, seconds: float, begin: Callable[[Connection], str] | None, *, urgent: bool = False
     ) -> AsyncIterator[Connection]:
         self.busy += 1
         callers_error = None
         try:
-            async with asyncio.timeout(seconds), self._slots:
+            async with asyncio.timeout(seconds), nullcontext() if urgent else self._slot(seconds):
                 connection = await self._take(begin)
                 try:
                     try:
@@ -212,6 +253,14 @@ class Database:
 
 class DatabaseRefused(Unavailable):
     """The server answered, and turned down the user, the password or the database's name."""
+
+
+async def _queue_at(places: asyncio.Semaphore, seconds: float) -> None:
+    try:
+        async with asyncio.timeout(seconds):
+            await places.acquire()
+    except TimeoutError:
+        raise Unavailable("PostgreSQL: every connection is busy") from None
 
 
 def _begin_sql(connection: Connection, seconds: float, snapshot: bool) -> str:

@@ -1,6 +1,7 @@
 """Opens a service's database and brings its schema up to date."""
 
 import asyncio
+import math
 from importlib.metadata import version
 from importlib.resources import files
 from importlib.resources.abc import Traversable
@@ -17,9 +18,12 @@ from jiule.runtime.process.service import Service
 MIGRATION_SECONDS: Final = 600
 
 
-async def open_database(service: Service) -> Database:
-    """Waits for PostgreSQL for as long as it takes, so that things may start in any order."""
-    database = _pool(service, service.settings.database.pool_size)
+async def open_database(service: Service, queue_seconds: float = 2) -> Database:
+    """Waits for PostgreSQL for as long as it takes, so that things may start in any order.
+
+    `queue_seconds` must leave a call time to work before its caller gives up.
+    """
+    database = _pool(service, service.settings.database.pool_size, queue_seconds)
     busy = service.gauge("database_pool_use_ratio", "Open and waiting transactions, by pool size.")
     busy.set_function(lambda: database.busy / service.settings.database.pool_size)
     outage = Outage(service.log, "postgresql")
@@ -44,9 +48,9 @@ def staff_pool(service: Service, size: int = 5) -> Database:
     return _pool(service, size)
 
 
-def _pool(service: Service, size: int) -> Database:
+def _pool(service: Service, size: int, queue_seconds: float = math.inf) -> Database:
     url = service.secrets.database_url(service.name)
-    database = Database(url, size, f"jiule-{service.name} {version('jiule')}")
+    database = Database(url, size, f"jiule-{service.name} {version('jiule')}", queue_seconds)
     service.stack.callback(database.close)
     return database
 

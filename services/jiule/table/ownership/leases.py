@@ -98,13 +98,13 @@ class Leases:
         """Gives every table away in mid-round. Without PostgreSQL, the lease just runs out."""
         with suppress(Unavailable):
             await self._poll(draining=True)
-            async with self._database.transaction(1) as connection:
+            async with self._database.transaction(1, urgent=True) as connection:
                 await store.forget_replicas(connection, self._address)
         await self._stop(list(self._owned))
 
     async def _poll(self, *, draining: bool) -> None:
         started = self._clock()
-        async with self._database.transaction(LEASE_SECONDS / 2) as connection:
+        async with self._database.transaction(LEASE_SECONDS / 2, urgent=True) as connection:
             await self._rooms.refresh(connection)
             served, revision = self._rooms.catalog.tables, self._rooms.catalog.revision
             await store.renew(
@@ -131,7 +131,7 @@ class Leases:
         moves = moves_for(self._id, self._owned, plan, leases, replicas)
         if moves and (may_start or draining):
             await self._stop([table_id for table_id in moves if table_id in self._owned])
-            async with self._database.transaction(LEASE_SECONDS / 2) as connection:
+            async with self._database.transaction(LEASE_SECONDS / 2, urgent=True) as connection:
                 rows = await store.assign(connection, moves)
             for row in rows:
                 owners[row["id"]] = row["owner_id"]
