@@ -78,12 +78,14 @@ async def test_an_export_of_a_million_shows_its_progress_on_any_screen(site, vis
 
 
 async def test_one_paused_table_of_500_comes_first(site, visit, look):
-    settings = {"tables": 499, "name": "百人场2", "betting_seconds": 5, "reveal_seconds": 2}
-    await do(site, "rooms/many", settings=settings)
+    """With the default clock. Much faster rounds would take more than two cores, and run late."""
+    await do(site, "rooms/many", settings={"tables": 499, "name": "百人场2"})
     console = await Console.open(visit, site, gateway=1)
     await console.says("All tables are running normally (500)")
     await do(site, "tables/many.437/pause")
-    await console.says("Play is paused at 1 table")
+    await expect(console.page.get_by_text("Play is paused at 1 table")).to_be_visible(
+        timeout=90_000
+    )
     await expect(console.page.locator(".ant-table-row").first).to_contain_text("Hall 2 · 437Paused")
     await look(console.page, "console-large-overview")
     await console.page.get_by_role("searchbox").fill("2 · 499")
