@@ -107,8 +107,8 @@ def _command(operation: Operation) -> Callable[..., None]:
         answer = run(_call(operation, given, out, *_target(data)))
         if answer is not None and as_json:
             print(json.dumps(answer, ensure_ascii=False))
-        elif answer is not None:
-            show(answer)
+        elif operation.response:
+            show(answer, operation.response)
 
     parameters = [
         *(_parameter(operation, *one) for one in operation.parameters.model_fields.items()),

@@ -3,15 +3,18 @@
 import json
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, Final
 
+from google.protobuf.message import Message
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from jiule.rules.areas import AREAS
+from jiule.v1.operator_pb2 import Health
 
 _HIDDEN: Final = re.compile(
     r"(room|seal|opening|commitmentParts|deal|balance)\.|commitment$|bet\.betId|epoch|version"
@@ -21,15 +24,24 @@ _PLAY_COLUMNS: Final = (
     *("date", "roomId", "who", "active", "new", "nextDayRetention", "sevenDayRetention"),
     *("rounds", "staked", "net", "houseNet"),
 )
+_LENGTHS_OF_TIME: Final = "waitingMs", "bettingMs", "revealMs", "graceMs"
 _ENUM: Final = re.compile(r"^(PLAYER_KIND|AREA_RESULT|AREA|PHASE|SEAT|REFUSAL)_(UNSPECIFIED)?")
 
 
-def show(answer: dict[str, Any]) -> None:
+def show(answer: dict[str, Any], kind: type[Message]) -> None:
     console = Console(width=None if sys.stdout.isatty() else 1000)
     if answer.get("approval", {}).get("state") == "waiting":
         print("No coins have moved yet: another operator must approve this.")
-    rest = {key: value for key, value in answer.items() if key not in (*_IN_BLOCKS, "warningCodes")}
-    for key, lines_of in _IN_BLOCKS.items():
+    if kind is Health:
+        print(*_health_lines(answer), "", sep="\n")
+        answer = {"tables": sorted(answer["tables"], key=_is_well)}
+    in_blocks = {
+        field.json_name: _IN_BLOCKS[field.message_type.name]
+        for field in kind.DESCRIPTOR.fields
+        if field.message_type and field.message_type.name in _IN_BLOCKS
+    }
+    rest = {key: value for key, value in answer.items() if key not in (*in_blocks, "warningCodes")}
+    for key, lines_of in in_blocks.items():
         blocks = answer.get(key, [])
         for block in blocks if isinstance(blocks, list) else [blocks]:
             console.print(Text("\n".join(lines_of(block)) + "\n"), soft_wrap=True)
@@ -81,7 +93,35 @@ def _finding_lines(finding: dict[str, Any]) -> Iterator[str]:
         )
 
 
-_IN_BLOCKS: Final = {"room": _room_lines, "rooms": _room_lines, "findings": _finding_lines}
+_IN_BLOCKS: Final = {"CatalogRoom": _room_lines, "Finding": _finding_lines}
+"""By the type of message, since one key can hold different things in different answers."""
+
+
+def _health_lines(health: dict[str, Any]) -> Iterator[str]:
+    statuses = Counter(table["status"].replace("_", " ") for table in health["tables"])
+    counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
+    yield f"Tables: {counts or 'none'}"
+    if short := sum("house" in table for table in health["tables"]):
+        yield f"Houses that are low or empty: {short}"
+    if online := health.get("online"):
+        yield f"Online: people {online['people']}, bots {online['bots']}"
+    else:
+        yield "PostgreSQL did not say who is online."
+    if not (books := health.get("books")):
+        yield "The wallet did not answer."
+        return
+    if audit := books.get("audit"):
+        faults = f"FAULTS FOUND: {audit['faults']}" if int(audit["faults"]) else "no faults"
+        at = _words("atMs", audit["finishedAtMs"])
+        yield f"Last audit: {at}, {faults}" + ". The next one is overdue." * audit["overdue"]
+    else:
+        yield "No audit has finished yet."
+    if waiting := int(books["waitingApprovals"]):
+        yield f"Transfers that wait for approval: {waiting}"
+
+
+def _is_well(table: dict[str, Any]) -> bool:
+    return table["status"] == "playing" and "house" not in table
 
 
 def _heading(name: str) -> str:
@@ -102,6 +142,8 @@ def _words(key: str, value: Any) -> str:
     if isinstance(value, list):
         return " ".join(map(str, value))
     if name.endswith("Ms") and int(value or 0):
+        if name in _LENGTHS_OF_TIME:
+            return f"{int(value) / 1000:g} s"
         return datetime.fromtimestamp(int(value) // 1000).astimezone().isoformat(" ")
     if name in ("kind", "area", "phase", "seat", "refusal"):
         return _ENUM.sub("", str(value)).lower()
