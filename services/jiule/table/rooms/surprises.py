@@ -14,11 +14,11 @@ def surprises(before: Catalog, after: Catalog, room_id: str) -> Iterator[tuple[s
     entry, was = after.rooms[room_id], before.rooms.get(room_id)
     room, was_open = entry.settings.to_room(), bool(was and was.is_open)
     if was_open and not entry.is_open:
-        yield "room_closed", "the room is not in the file, so it has closed"
+        yield "room_closed", "the room is not in the file, so it closes"
     elif entry.is_open and not was:
-        yield "room_opened", "this opened a new room"
+        yield "room_opened", "this opens a new room"
     elif entry.is_open and not was_open:
-        yield "room_reopened", "the room was closed, and is now open"
+        yield "room_reopened", "the room was closed, and this opens it again"
     elif gone := sorted(before.tables.keys() - after.tables.keys()):
         words = "these tables close after their round, with any pause or notice of their own"
         yield "tables_close", f"{words}: {some_of(gone)}"
