@@ -228,7 +228,7 @@ MUTANTS = {
         [f"{PYTEST} tests/witness -k first_fault"],
     ),
     "turns for the rounds' saves": (
-        "table/driver.py", "self._store(self.ports.turn)", "self._store()",
+        "table/driver.py", "self._store(self._turn)", "self._store()",
         [f"{PYTEST} tests/faults/test_overload.py -k shed"],
     ),
     "a lease that skips the queue": (

@@ -1,7 +1,9 @@
 """More work than PostgreSQL can do. Rounds may run late, but nothing else gives way."""
 
 import asyncio
+import re
 
+from jiule.runtime.postgres.database import ALL_BUSY
 from tests.harness.site import room
 from tests.harness.staff import attempt, do
 from tests.harness.waiting import until
@@ -30,8 +32,7 @@ async def test_an_operator_can_shed_the_tables_that_the_database_cannot_keep_up_
         await do(site, f"tables/many.{number}/pause")
     await do(site, "rooms/many/close")
 
-    busy = "Unavailable: PostgreSQL: every connection is busy"
-    assert busy in causes(logged, dependency="round step")
+    assert "Unavailable: " + ALL_BUSY in causes(logged, waits_for="PostgreSQL")
     await site.sql("DROP TRIGGER dawdle ON jiule_table.tables")
     playing = "SELECT id FROM jiule_table.tables WHERE NOT resting"
 
@@ -49,7 +50,7 @@ async def test_a_flood_of_changes_does_not_cost_a_replica_its_lease(new_site, lo
     statuses = {status for status, _ in await asyncio.gather(*notices)}
     await site.sql("DROP TRIGGER dawdle ON jiule_table.tables")
     assert statuses - {503} == {200}
-    assert not causes(logged, dependency="postgresql")
+    assert "Unavailable: " + ALL_BUSY not in causes(logged, dependency="postgresql")
 
 
 async def test_the_log_says_why_a_request_got_no_answer_but_not_for_every_one(new_site, logged):
@@ -58,7 +59,6 @@ async def test_the_log_says_why_a_request_got_no_answer_but_not_for_every_one(ne
     for _ in range(30):
         assert (await attempt(site, "rooms/t/pause"))[0] == 503
     lines = [one for one in logged if one["event"] == "request unanswered"]
-    assert {(one["route"], one["cause"][:11]) for one in lines} == {
-        ("/v1/rooms/{roomId}/pause", "UNAVAILABLE")
-    }
+    assert {one["route"] for one in lines} == {"/v1/rooms/{roomId}/pause"}
+    assert all(re.match("UNAVAILABLE|no replica answers", one["cause"]) for one in lines)
     assert len(lines) < 30

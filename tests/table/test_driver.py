@@ -1,9 +1,11 @@
 import asyncio
 import random
+from contextlib import asynccontextmanager
 
 import pytest
 
 from jiule.rules.room import Room
+from jiule.runtime.postgres.database import Database
 from jiule.runtime.process.service import cancel
 from jiule.table.calls import Calls
 from jiule.table.driver import Driver, Ports
@@ -65,3 +67,50 @@ async def test_players_who_keep_applying_and_leaving_cannot_put_betting_off(play
         await cancel(*tasks)
     # A seating that is under way, one to vacate the bank, and the opening, with their saves.
     assert (done, len(late_ms) >= 18, max(late_ms) <= 15 * TRIP_MS) == (set(), True, True), late_ms
+
+
+@in_virtual_time
+async def test_every_table_gets_its_share_of_a_database_that_cannot_keep_up():
+    room = Room(id="t", name="t", banker_minimum=1, waiting_ms=100, betting_ms=100, reveal_ms=100)
+    turn, saved, seconds = Database("postgresql://nowhere/", 4).turn, [], []
+    calls = Calls(OneTripAway(Dealer(random.Random(1))), None)
+
+    async def save(table, *_):
+        await asyncio.sleep(0.2)
+        saved.append(table.id)
+
+    def timed(_, step, took, __):
+        seconds.extend([took] * (step == "save"))
+
+    ports = Ports(calls, save, lambda _: None, lambda *_: None, virtual_ms, QUIET, timed, turn)
+    drivers = [Driver(new_table(f"t{n}", room), 1, Orders(room), ports) for n in range(100)]
+    tasks = [asyncio.create_task(one.run()) for one in drivers]
+    await asyncio.sleep(10.1)
+    await cancel(*tasks)
+    assert sorted(saved) == sorted(one.stored.id for one in drivers)
+    assert max(seconds) == pytest.approx(10)
+
+
+@in_virtual_time
+async def test_a_table_is_shown_as_delayed_while_it_waits_its_turn_and_no_longer():
+    room = Room(id="t", name="t", banker_minimum=1, waiting_ms=500, betting_ms=60_000)
+    rows, free = Memory({"house:t": 100}, virtual_ms), asyncio.Event()
+
+    @asynccontextmanager
+    async def turn():
+        if driver.draft.round.step is Step.BET:
+            await free.wait()
+        yield
+
+    calls = Calls(OneTripAway(Dealer(random.Random(1))), OneTripAway(Wallet(rows, QUIET)))
+    save, ignore = lambda *_: asyncio.sleep(0), lambda *_: None
+    ports = Ports(calls, save, ignore, ignore, virtual_ms, QUIET, turn=turn)
+    driver = Driver(new_table("t", room), 1, Orders(room), ports)
+    with in_place_of_sql():
+        task = asyncio.create_task(driver.run())
+        await asyncio.sleep(3)
+        assert driver.state.delayed
+        free.set()
+        await asyncio.sleep(0.1)
+        assert (driver.stored.round.step, driver.state.delayed) == (Step.BET, False)
+        await cancel(task)

@@ -25,6 +25,13 @@ if TYPE_CHECKING:
 Answer: TypeAlias = Callable[[Table, int], Table]
 """Applies a call's answer to the state as it is by then, at the given time."""
 
+WAITS_FOR: Final = {
+    **dict.fromkeys(("seat", "open", "close", "decide", "settle"), "the wallet"),
+    **dict.fromkeys(("commit", "seal", "deal"), "the dealer"),
+    "save": "PostgreSQL",
+}
+"""By the name of a round's step."""
+
 # Each call to settle may reach another wallet replica, and they share the round's chunks.
 _BETS_PER_PAYER: Final = 10_000
 _MOST_PAYERS: Final = 8

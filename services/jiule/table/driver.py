@@ -5,15 +5,22 @@ has seen can be lost with this process.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import (
+    AbstractAsyncContextManager,
+    asynccontextmanager,
+    contextmanager,
+    nullcontext,
+    suppress,
+)
 from dataclasses import dataclass
 from typing import Final, TypeAlias
 
 from jiule.rules.areas import NO_STAKES, ByArea
 from jiule.runtime.errors import Conflict, Forbidden, Unavailable
+from jiule.runtime.postgres.database import ALL_BUSY
 from jiule.runtime.process.logs import Log, Outage
-from jiule.table.calls import Calls
+from jiule.table.calls import WAITS_FOR, Calls
 from jiule.table.orders import Orders
 from jiule.table.players.crowd import CrowdSamples
 from jiule.table.players.presence import Presence
@@ -66,6 +73,7 @@ class Driver:
         """How many drafts there have been, and how many of them the stored state takes in."""
         self._bets_per_second = 0.0
         self._tries: dict[str, tuple[float, str]] = {}
+        self._waits_for = ""
         self._saving = asyncio.Lock()
         self._changed = asyncio.Event()
         self._published = asyncio.Event()
@@ -86,10 +94,7 @@ class Driver:
                 except LeaseLost:
                     return
                 except (Unavailable, Conflict, Forbidden) as error:
-                    if self.overdue_ms() > _DELAYED_AFTER_MS:
-                        self._outage.failed(error)
-                        if not self.state.delayed:
-                            self.publish()
+                    self._report_if_late(error)
                     await asyncio.sleep(min(0.02 * 2**failures, 0.3))
                     failures = min(failures + 1, 10)
                 else:
@@ -145,15 +150,43 @@ class Driver:
     async def _step(self) -> None:
         self._changed.clear()
         if self._drafts_stored < self._drafts:
-            await self._store(self.ports.turn)
+            self._waits_for = WAITS_FOR["save"]
+            await self._store(self._turn)
         # From the draft, unless it is a call: those are made only on what is stored.
         move = next_move(self.draft, self.surroundings())
         if isinstance(move, Table):
             self._redraft(move)
         elif isinstance(move, Sleep):
+            self._waits_for = "the clock"
             await self._sleep(move.until_ms)
         else:
+            self._waits_for = WAITS_FOR[move.name.lower()]
             await self._call(move)
+
+    def _report_if_late(self, cause: Exception) -> None:
+        if self.overdue_ms() > _DELAYED_AFTER_MS:
+            self._outage.failed(cause, waits_for=self._waits_for)
+            if not self.state.delayed:
+                self.publish()
+
+    @asynccontextmanager
+    async def _turn(self) -> AsyncIterator[None]:
+        """Waiting for one never fails, so a late round is reported meanwhile."""
+        later = asyncio.get_running_loop().call_later
+        timer: asyncio.TimerHandle
+
+        def report() -> None:
+            nonlocal timer
+            self._report_if_late(Unavailable(ALL_BUSY))
+            timer = later(_DELAYED_AFTER_MS / 1000, report)
+
+        timer = later(_DELAYED_AFTER_MS / 1000, report)
+        try:
+            async with self.ports.turn():
+                timer.cancel()
+                yield
+        finally:
+            timer.cancel()
 
     async def _sleep(self, until_ms: int | None) -> None:
         round, now_ms = self.draft.round, self.ports.now_ms()
@@ -161,6 +194,9 @@ class Driver:
             # The time of the close is under the dealer's commitment, and cannot be moved.
             seconds = (round.deadline_ms - now_ms) // 1000
             raise Unavailable(f"the clock was put back, and the round must wait {seconds} s for it")
+        if self._outage.ongoing:
+            self._outage.ended()
+            self.publish()
         # In parts, since the clock may be set meanwhile.
         wait = None if until_ms is None else min(until_ms - now_ms, _LONGEST_SLEEP_MS) / 1000
         with suppress(TimeoutError):
@@ -171,7 +207,7 @@ class Driver:
     def _timing(self, step: str, table: Table, asked_at: float | None = None) -> Iterator[None]:
         """A step that fails is timed from its first try."""
         clock = asyncio.get_running_loop().time
-        began, last_failure = self._tries.pop(step, (asked_at or clock(), ""))
+        began, last_failure = self._tries.pop(step, (clock() if asked_at is None else asked_at, ""))
         try:
             yield
         except (Unavailable, Conflict, Forbidden) as error:

@@ -22,6 +22,7 @@ else:
     _Plain = asyncpg.Connection
 
 TRANSACTION_SECONDS: Final = 3.0
+ALL_BUSY: Final = "PostgreSQL: every connection is busy"
 _PROBE_SECONDS: Final = 0.5
 _MOST_BROWSERS: Final = 200
 _WORKING_SECONDS: Final = 1.0
@@ -109,10 +110,13 @@ class Database:
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
-        """Transactions that come in floods wait here first, and leave connections for the rest."""
+        """Transactions that come in floods wait here first, and leave connections for the rest.
+
+        There is no time limit, since one that lost its place might never be served.
+        """
         self.busy += 1
         try:
-            await _queue_at(self._turns, TRANSACTION_SECONDS)
+            await self._turns.acquire()
         finally:
             self.busy -= 1
         try:
@@ -128,7 +132,11 @@ class Database:
         be, and the server would spend itself on making new ones.
         """
         patience = max(seconds / 2, seconds - _WORKING_SECONDS)
-        await _queue_at(self._slots, min(patience, self._queue_seconds))
+        try:
+            async with asyncio.timeout(min(patience, self._queue_seconds)):
+                await self._slots.acquire()
+        except TimeoutError:
+            raise Unavailable(ALL_BUSY) from None
         try:
             yield
         finally:
@@ -253,14 +261,6 @@ class Database:
 
 class DatabaseRefused(Unavailable):
     """The server answered, and turned down the user, the password or the database's name."""
-
-
-async def _queue_at(places: asyncio.Semaphore, seconds: float) -> None:
-    try:
-        async with asyncio.timeout(seconds):
-            await places.acquire()
-    except TimeoutError:
-        raise Unavailable("PostgreSQL: every connection is busy") from None
 
 
 def _begin_sql(connection: Connection, seconds: float, snapshot: bool) -> str:

@@ -65,9 +65,9 @@ class Outage:
         self._log = log.bind(dependency=what)
         self.ongoing = False
 
-    def failed(self, error: BaseException) -> None:
+    def failed(self, error: BaseException, **more: str) -> None:
         if not self.ongoing:
-            self._log.warning("dependency away", cause=f"{type(error).__name__}: {error}")
+            self._log.warning("dependency away", cause=f"{type(error).__name__}: {error}", **more)
         self.ongoing = True
 
     def ended(self) -> None:

@@ -4,16 +4,12 @@ import time
 from typing import Final
 
 from jiule.runtime.process.service import Service
+from jiule.table.calls import WAITS_FOR
 from jiule.table.monitoring.traces import Took, Traces
 from jiule.table.round import Step, Table
 
 _SLOW_SECONDS: Final = 1.0
 _MOST_KEPT: Final = 200
-_WAITS_FOR: Final = {
-    **dict.fromkeys(("seat", "open", "close", "decide", "settle"), "the wallet"),
-    **dict.fromkeys(("commit", "seal", "deal"), "the dealer"),
-    "save": "PostgreSQL",
-}
 
 
 class Timings:
@@ -23,7 +19,7 @@ class Timings:
         self._seconds = service.histogram(
             "round_step_seconds", "Time that a step of a round took, with its retries.", "step"
         )
-        for step in _WAITS_FOR:
+        for step in WAITS_FOR:
             self._seconds.labels(step)
         self._rounds: dict[str, tuple[int, list[Took] | None]] = {}
         """By table, the round's number and its steps so far, or None once it is in its reveal."""
@@ -31,7 +27,7 @@ class Timings:
 
     def timed(self, table: Table, step: str, seconds: float, last_failure: str) -> None:
         self._seconds.labels(step).observe(seconds)
-        round, late, waited_for = table.round, seconds, _WAITS_FOR[step]
+        round, late, waited_for = table.round, seconds, WAITS_FOR[step]
         if step == "deal" and round.commitment and round.commitment.terms.beacon_round:
             due_ms = self._chain.due_at_ms(round.commitment.terms.beacon_round)
             late, waited_for = (
