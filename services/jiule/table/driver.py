@@ -79,6 +79,8 @@ class Driver:
         self._published = asyncio.Event()
         self._publish_soon: asyncio.TimerHandle | None = None
         self._outage = Outage(ports.log.bind(table_id=table.id), "round step")
+        self._backlog = Outage(ports.log.bind(table_id=table.id), "round step")
+        """Waiting for turns. It lasts until the table has caught up, over any number of steps."""
         self._totals: tuple[int, int, ByArea] = (0, 0, NO_STAKES)
         """A round's number, bet count and totals, as the wallet last gave them."""
 
@@ -94,7 +96,7 @@ class Driver:
                 except LeaseLost:
                     return
                 except (Unavailable, Conflict, Forbidden) as error:
-                    self._report_if_late(error)
+                    self._report_if_late(self._outage, error)
                     await asyncio.sleep(min(0.02 * 2**failures, 0.3))
                     failures = min(failures + 1, 10)
                 else:
@@ -163,9 +165,9 @@ class Driver:
             self._waits_for = WAITS_FOR[move.name.lower()]
             await self._call(move)
 
-    def _report_if_late(self, cause: Exception) -> None:
+    def _report_if_late(self, outage: Outage, cause: Exception) -> None:
         if self.overdue_ms() > _DELAYED_AFTER_MS:
-            self._outage.failed(cause, waits_for=self._waits_for)
+            outage.failed(cause, waits_for=self._waits_for)
             if not self.state.delayed:
                 self.publish()
 
@@ -177,7 +179,7 @@ class Driver:
 
         def report() -> None:
             nonlocal timer
-            self._report_if_late(Unavailable(ALL_BUSY))
+            self._report_if_late(self._backlog, Unavailable(ALL_BUSY))
             timer = later(_DELAYED_AFTER_MS / 1000, report)
 
         timer = later(_DELAYED_AFTER_MS / 1000, report)
@@ -194,8 +196,9 @@ class Driver:
             # The time of the close is under the dealer's commitment, and cannot be moved.
             seconds = (round.deadline_ms - now_ms) // 1000
             raise Unavailable(f"the clock was put back, and the round must wait {seconds} s for it")
-        if self._outage.ongoing:
+        if self._outage.ongoing or self._backlog.ongoing:
             self._outage.ended()
+            self._backlog.ended()
             self.publish()
         # In parts, since the clock may be set meanwhile.
         wait = None if until_ms is None else min(until_ms - now_ms, _LONGEST_SLEEP_MS) / 1000
@@ -268,7 +271,7 @@ class Driver:
         state.epoch, state.version = self.epoch, self.state.version + 1
         state.server_time_ms = self.ports.now_ms()
         state.player_count = self.presence.player_count(state.server_time_ms)
-        state.delayed = self._outage.ongoing
+        state.delayed = self._outage.ongoing or self._backlog.ongoing
         if self.stored.round.step is Step.BET and self._totals[0] == state.round:
             _, state.bet_count, state.totals[:] = self._totals
         elapsed_ms = max(1, state.server_time_ms - self.state.server_time_ms)
