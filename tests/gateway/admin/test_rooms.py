@@ -68,7 +68,7 @@ async def test_a_room_is_opened_outlives_a_restart_and_closes_after_its_round(si
     assert (await state_where(player, "vip", lambda one: one.paused)).closed
     assert verdict(await player.bet("vip", round + 1, SHUN, 100)) != "ACCEPTED"
     assert (await do(site, "rooms/vip/close"))["repeated"]
-    assert "now open" in (await do(site, "rooms/vip", settings={}))["warning"]
+    assert "opens it again" in (await do(site, "rooms/vip", settings={}))["warning"]
     assert (await player.wait_for_phase("vip", pb.PHASE_BETTING, round)).round == round + 1
 
 
