@@ -11,7 +11,7 @@ IMAGE ?= jiule:$(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
 BROWSER_TESTS := $(if $(findstring tests/,$(ARGS)),,tests/web/console \
 	$(filter-out %/test_table.py %/test_histories.py,$(wildcard tests/web/test_*.py)))
 
-.PHONY: run web test lint format generate chaos mutants image test-browsers test-large test-newest test-upgrade test-cluster bench
+.PHONY: run web test lint format generate chaos mutants image test-browsers test-large test-newest test-upgrade test-cluster test-long bench
 
 run: $(PAGE) ## Play on this machine. More flags go in ARGS.
 	@exec $(PY) -m jiule up --bots 14 --top-up $(ARGS)
@@ -71,6 +71,9 @@ image: ## Build the one image of all the services.
 
 test-cluster: .venv/dev ## Install, upgrade and break the chart on a real Kubernetes node.
 	$(PY) -m tests.cluster $(ARGS)
+
+test-long: test-large ## What would take `.ci/run` past an hour.
+	$(MAKE) test-cluster ARGS=production
 
 bench: .venv/dev ## Measure, beside the peers. ARGS can name rows.
 	$(PY) -m bench $(ARGS)

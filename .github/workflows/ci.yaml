@@ -8,6 +8,9 @@ jobs:
   test:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix: {command: [bash .ci/run, make test-long]}
     # Debian, as root, since the tests unpack its packages and make a Kubernetes node.
     container:
       image: python:3.11-bookworm
@@ -18,7 +21,7 @@ jobs:
       - uses: actions/checkout@v4
         with: {fetch-depth: 0}
       - run: git config --global --add safe.directory "$PWD"
-      - run: bash .ci/run
+      - run: ${{ matrix.command }}
 
   publish:
     if: startsWith(github.ref, 'refs/tags/v')

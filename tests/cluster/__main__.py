@@ -32,13 +32,10 @@ def on_a_throwaway_node(parts):
     self_signed(work, "api", "10.244.0.1", "10.96.0.1", "127.0.0.1")
     authority, _ = self_signed(work, "ca")
     # The node has no route out, so all is fetched first.
-    programs.traefik(), programs.prometheus(), programs.alertmanager()
-    folders = {
-        "RELEASED": release_folder(),
-        "WORK": work,
-        "DEBIAN": programs.debian(),
-        "KAFKA_JARS": kafka_jars(),
-    }
+    folders = {"WORK": work, "DEBIAN": programs.debian(), "KAFKA_JARS": kafka_jars()}
+    if "production" in parts:
+        programs.traefik(), programs.prometheus(), programs.alertmanager()
+        folders["RELEASED"] = release_folder()
     folders |= {"POSTGRESQL": installed(*POSTGRESQL).parent, "JAVA": installed(*JAVA).parent}
     environment = {**os.environ, **folders, "PATH": programs.search_path()}
     unshare = ["unshare", "--mount", "--pid", "--fork", "--mount-proc", "--kill-child"]
