@@ -107,12 +107,18 @@ async def test_a_locked_account_delays_only_its_owner(till):
     slow, quick = await till.players(2)
     await till.open()
     moves = stake(slow, 1), stake(quick, 2), pb.Move(player_id=slow, exit={})
+
+    async def quick_has_staked_6():
+        return await till.coins(quick) == (94, 6)
+
     async with locked(till.site, slow):
         assert await till.play_direct(*moves) == ["RETRY", "ACCEPTED", "RETRY"]
-        patient = asyncio.create_task(till.play(*moves))
+        patient = asyncio.create_task(till.play(*moves, stake(quick, 4)))
+        # Until its first pass is stored, that batch rightly holds the quick player's account.
+        await until(quick_has_staked_6)
         assert await till.play_direct(stake(quick, 3)) == ["ACCEPTED"]
-    assert await patient == ["ACCEPTED", "ACCEPTED", "WOULD_RUN_AWAY"]
-    assert [await till.coins(one) for one in (slow, quick)] == [(99, 1), (95, 5)]
+    assert await patient == ["ACCEPTED", "ACCEPTED", "WOULD_RUN_AWAY", "ACCEPTED"]
+    assert [await till.coins(one) for one in (slow, quick)] == [(99, 1), (91, 9)]
 
 
 async def test_nobody_is_refused_for_cover_that_a_busy_player_did_not_take(till):
