@@ -12,7 +12,7 @@ RUN /opt/jiule/bin/pip install --no-cache-dir --no-deps --no-build-isolation /so
 FROM ${BASE}
 COPY --from=build /opt/jiule /opt/jiule
 ENV PATH=/opt/jiule/bin:$PATH HOME=/nonexistent
-LABEL org.opencontainers.image.version=0.2.0
+LABEL org.opencontainers.image.version=0.3.0
 USER 10001:10001
 EXPOSE 8080
 ENTRYPOINT ["jiule"]

@@ -1,11 +1,11 @@
 # One host. In this folder:
-#   docker build -f Dockerfile -t jiule:0.2.0 ..
-#   docker run --rm jiule:0.2.0 secrets --postgres postgresql:5432 > .env
+#   docker build -f Dockerfile -t jiule:0.3.0 ..
+#   docker run --rm jiule:0.3.0 secrets --postgres postgresql:5432 > .env
 #   docker compose up -d
 name: jiule
 
 x-service: &service
-  image: jiule:0.2.0
+  image: jiule:0.3.0
   restart: unless-stopped
   read_only: true
   stop_grace_period: 30s
@@ -56,7 +56,7 @@ services:
       JIULE_AUDIT_DATABASE_URL:
 
   roles:
-    image: jiule:0.2.0
+    image: jiule:0.3.0
     command: roles
     depends_on:
       postgresql: {condition: service_healthy}

@@ -10,7 +10,7 @@ spec:
   project: default
   source:
     repoURL: https://git.example.com/you/jiule.git
-    targetRevision: v0.2.0
+    targetRevision: v0.3.0
     path: helm/jiule
     helm:
       # Your own copy of values-production.yaml. The original may change with each release.
