@@ -10,7 +10,7 @@ config:
   starting_coins: 0
   accounts:
     guests: false
-    # Yours, if players come from your own site. Then turn passwords off too.
+    # Yours, if players come from your own site.
     # external:
     #   issuer: https://id.example.com
     #   audience: jiule

@@ -9,8 +9,8 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: []
 
-# The settings file of docs/settings.md. The chart fills in `peers`, `grpc_tls`, and the address of
-# its own Kafka. A change rolls the pods, and takes effect at each table's next round.
+# The settings file of docs/settings.md. The chart fills in `peers`, `grpc_tls`, and the addresses of
+# its own Kafka and Ingress. A change rolls the pods, and takes effect at each table's next round.
 config: {}
 
 logLevel: info

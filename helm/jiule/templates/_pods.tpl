@@ -117,5 +117,8 @@ terminationMessagePolicy: FallbackToLogsOnError
 {{- if .Values.grpcTls.enabled }}
 {{- $_ := set $ours "grpc_tls" (dict "authority_file" "/etc/jiule/grpc.crt" "certificate_file" "/etc/jiule/tls.crt" "key_file" "/etc/jiule/tls.key") }}
 {{- end }}
+{{- if and .Values.ingress.enabled .Values.ingress.tlsSecret (not (dig "web" "public_url" nil .Values.config)) }}
+{{- $_ := set $ours "web" (dict "public_url" (printf "https://%s" .Values.ingress.host)) }}
+{{- end }}
 {{- mergeOverwrite (deepCopy .Values.config) $ours | toYaml }}
 {{- end }}

@@ -2,6 +2,7 @@
 
 import sys
 from datetime import UTC, datetime
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Final
 
@@ -20,10 +21,21 @@ _LONGEST_TOKEN: Final = 8000
 File = Annotated[Path, typer.Argument(help="The settings file.", metavar="FILE")]
 
 
+class Command(StrEnum):
+    UP = "up"
+    SERVE = "serve"
+
+
 @app.command()
 def check(
     file: File,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 on any warning.")] = False,
+    command: Annotated[
+        Command | None,
+        typer.Option(
+            "--for", help="What will run it. Without this, serve if it has peers or Kafka servers."
+        ),
+    ] = None,
 ) -> None:
     """Validate the settings, and warn of choices that are risky in production."""
     from jiule.gateway.identity.issuer import Issuer
@@ -31,10 +43,13 @@ def check(
     settings = load_settings(file)
     if settings.accounts.external:
         Issuer(settings.accounts.external)
-    risks = list(risks_in(settings))
+    names_neighbours = settings.kafka.servers or "peers" in settings.model_fields_set
+    command = command or (Command.SERVE if names_neighbours else Command.UP)
+    risks = list(risks_in(settings, apart=command is Command.SERVE))
     for key, words in risks:
         print(f"warning: {key}: {words}")
-    print(f"{file} is valid, with {len(risks) or 'no'} warning{'s' * (len(risks) != 1)}")
+    warnings = f"{len(risks) or 'no'} warning{'s' * (len(risks) != 1)}"
+    print(f"{file} is valid, with {warnings} for `jiule {command}`")
     raise typer.Exit(strict and bool(risks))
 
 

@@ -5,6 +5,7 @@ Nothing here keeps state in a session, so PgBouncer's transaction mode works.
 
 import asyncio
 import math
+import ssl
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
 from functools import cached_property
@@ -254,6 +255,9 @@ class Database:
                 target_session_attrs=cast("Any", "primary"),
                 server_settings={"application_name": self._application},
             )
+        except ssl.SSLCertVerificationError as error:
+            advice = "If its authority is a private one, name that in the URL's sslrootcert"
+            raise ConnectionError(f"{error}. {advice}") from None
         except asyncpg.ClientConfigurationError as error:
             hint = ". For a public authority, add sslrootcert=system" * ("root cert" in str(error))
             raise SetupError(f"the database URL is wrong: {error}{hint}") from None

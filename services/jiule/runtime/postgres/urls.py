@@ -3,7 +3,6 @@
 asyncpg knows only some of libpq's parameters, and sends the others to the server, which refuses.
 """
 
-import logging
 import os
 import ssl
 from pathlib import Path
@@ -20,12 +19,7 @@ _NEEDLESS: Final = {
     "load_balance_hosts", "fallback_application_name", "sslcompression", "sslsni",
     "pgbouncer", "connection_limit", "pool_timeout", "schema", "supa",
 }  # fmt: skip
-# asyncpg cannot do these, which matters only if they are set to "require".
-_UNSUPPORTED: Final = "channel_binding", "gssencmode"
-
 _SSL_MODES: Final = {"true": "require", "1": "require", "false": "disable", "0": "disable"}
-
-_log = logging.getLogger("jiule")
 
 
 class Target(NamedTuple):
@@ -38,14 +32,9 @@ def read_url(url: str) -> Target:
     base, _, query = url.partition("?")
     pairs = (one.partition("=") for one in query.split("&") if one)
     given = {key: value for key, _, value in pairs if value and key not in _NEEDLESS}
-    for key in _UNSUPPORTED:
-        if given.pop(key, "") == "require":
-            _log.warning(f"the database URL's {key} is not supported: use sslmode=verify-full")
     if mode := given.pop("ssl", None):
         given.setdefault("sslmode", _SSL_MODES.get(mode, mode))
-    if given.get("sslrootcert", os.environ.get("PGSSLROOTCERT")) == "system":
-        # As in libpq: anybody can get a certificate from those authorities, so the name must fit.
-        given |= {"sslrootcert": quote(_systems_authorities()), "sslmode": "verify-full"}
+    _protect_as_asked(given)
     for key in given.keys() & {"sslrootcert", "sslcert", "sslkey"}:
         if (
             given.get("sslmode", "prefer") not in ("disable", "allow", "prefer")
@@ -59,11 +48,36 @@ def read_url(url: str) -> Target:
     return Target(_by_host(f"{base}?{query}" if query else base), int(seconds) or CONNECT_SECONDS)
 
 
+def _protect_as_asked(given: dict[str, str]) -> None:
+    """Where asyncpg would give less protection than libpq, this gives more, or refuses."""
+
+    def asked(key: str, variable: str) -> str:
+        return unquote(given.get(key, "")) or os.environ.get(variable, "")
+
+    mode, authority = asked("sslmode", "PGSSLMODE"), asked("sslrootcert", "PGSSLROOTCERT")
+    if asked("gssencmode", "PGGSSENCMODE").lower() not in ("", "disable", "prefer"):
+        raise SetupError("the database URL's gssencmode is not supported: use sslmode=verify-full")
+    # asyncpg cannot bind the channel. Checking the certificate and its name keeps out the same
+    # attacker, one who stands between us and the server.
+    if asked("channel_binding", "PGCHANNELBINDING").lower() not in ("", "disable", "prefer"):
+        if mode == "disable":
+            raise SetupError("the database URL's channel_binding needs TLS, but sslmode is disable")
+        given["sslmode"], authority = "verify-full", authority or "system"
+    elif authority and mode in ("", "allow", "prefer"):
+        given["sslmode"] = "verify-ca"
+    if authority == "system":
+        # As in libpq: anybody can get a certificate from those authorities, so the name must fit.
+        given |= {"sslrootcert": quote(_systems_authorities()), "sslmode": "verify-full"}
+    for key in ("gssencmode", "channel_binding"):
+        given.pop(key, None)
+
+
 def _systems_authorities() -> str:
     if file := ssl.get_default_verify_paths().cafile:
         return file
     raise SetupError(
-        "sslrootcert=system: this machine has no file of authorities. Set SSL_CERT_FILE"
+        "this machine has no file of authorities by which to check the database's certificate. "
+        "Set SSL_CERT_FILE, or give the URL an sslrootcert"
     )
 
 

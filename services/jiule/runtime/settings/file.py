@@ -41,7 +41,9 @@ def load_settings(path: Path | None) -> Settings:
     except UnicodeError:
         raise SetupError(f"{path}: it is not UTF-8 or UTF-16 text; save it as UTF-8") from None
     except ValidationError as error:
-        mistakes = (f"{path}: {describe(one, Settings)}" for one in error.errors())
+        # A default that depends on a wrong key is no mistake of its own.
+        found = (one for one in error.errors() if one["type"] != "default_factory_not_called")
+        mistakes = (f"{path}: {describe(one, Settings)}" for one in found)
         raise SetupError("\n".join(mistakes)) from None
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""

@@ -3,6 +3,7 @@
 import ipaddress
 import re
 from typing import Annotated, Final, Literal, Self, TypeAlias
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -15,6 +16,7 @@ from jiule.runtime.settings.section import Chips, Seconds, Section
 ServiceName: TypeAlias = Literal["table", "dealer", "wallet", "gateway"]
 SERVICES: Final[tuple[ServiceName, ...]] = ("wallet", "dealer", "table", "gateway")
 Scope: TypeAlias = Literal["read", "support", "transfers", "all"]
+STARTING_COINS: Final = 200_000_000
 OPERATOR_NAME: Final = r"^[A-Za-z0-9][A-Za-z0-9@._-]{0,63}$"
 
 
@@ -40,7 +42,17 @@ def _check_origin(origin: str) -> str:
         raise ValueError(
             "should be like https://app.example.com: lower case, with no *, path or last slash"
         )
-    return origin
+    return origin_of(origin)
+
+
+def origin_of(url: str) -> str:
+    """As a browser writes it, which is without the usual port."""
+    scheme, host, *_ = urlsplit(url)
+    return f"{scheme}://{host.lower()}".removesuffix({"http": ":80", "https": ":443"}.get(scheme, ""))
+
+
+def _traces_path(endpoint: str) -> str:
+    return endpoint if urlsplit(endpoint).path.strip("/") else f"{endpoint.rstrip('/')}/v1/traces"
 
 
 Network: TypeAlias = Annotated[str, AfterValidator(_check_network)]
@@ -56,8 +68,8 @@ class KafkaSettings(Section):
     partitions: int = Field(default=6, ge=1, le=1000)
     replication_factor: int | None = Field(default=None, ge=1, le=15)
     backlog_hours: int = Field(default=48, ge=1, le=8760)
-    tls: bool = False
     authority_file: str | None = None
+    tls: bool = Field(default_factory=lambda given: given["authority_file"] is not None)
     sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] | None = None
 
 
@@ -101,7 +113,7 @@ class DatabaseSettings(Section):
 
 
 class TracingSettings(Section):
-    endpoint: Url | None = None
+    endpoint: Annotated[Url, AfterValidator(_traces_path)] | None = None
 
 
 class PeerSettings(Section):
@@ -124,7 +136,7 @@ class ExternalSettings(Section):
     audience: str = Field(min_length=1)
     public_key: str | None = None
     jwks_url: Url | None = None
-    name_claim: str | None = "name"
+    name_claim: str | None = None
     starting_grant: bool = False
     private_ids: bool = True
 
@@ -136,11 +148,18 @@ class ExternalSettings(Section):
 
 
 class AccountSettings(Section):
-    guests: bool = True
-    passwords: bool = True
+    """With an issuer, nobody signs up here unless the file says that they may."""
+
+    external: ExternalSettings | None = None
+    guests: bool = Field(default_factory=lambda given: given["external"] is None)
+    passwords: bool = Field(default_factory=lambda given: given["external"] is None)
     token_seconds: int = Field(default=900, ge=2, le=86_400)
     session_days: int = Field(default=365, ge=1, le=3650)
-    external: ExternalSettings | None = None
+
+    @property
+    def keeps_passwords(self) -> bool:
+        """Whether existing accounts may use one. Only `passwords: false` in the file ends that."""
+        return self.passwords or "passwords" not in self.model_fields_set
 
 
 class BrandSettings(Section):
@@ -232,13 +251,17 @@ class StaffSettings(Section):
 
 
 class Settings(Section):
-    starting_coins: int = Field(default=200_000_000, ge=0, le=MAX_COINS)
+    accounts: AccountSettings = AccountSettings()
+    starting_coins: int = Field(
+        default_factory=lambda given: 0 if given["accounts"].external else STARTING_COINS,
+        ge=0,
+        le=MAX_COINS,
+    )
     daily_top_up: TopUpSettings | None = None
     rooms: list[RoomSettings] = Field(
         default=[RoomSettings(id="hall-1"), RoomSettings(id="hall-2", banker_minimum=50_000_000)],
         min_length=1,
     )
-    accounts: AccountSettings = AccountSettings()
     brand: BrandSettings = BrandSettings()
     crowd: CrowdSettings = CrowdSettings()
     web: WebSettings = WebSettings()

@@ -85,7 +85,8 @@ class Exporter:
         names = [*(link_secret("gateway", peer) for peer in peers), *map(fallback_name, peers)]
         handed = {name: own.find(name) or "" for name in names}
         handed["JIULE_DATABASE_URL"] = own.database_url("gateway")
-        job = {"settings": self._service.settings.model_dump(), "secrets": handed, "key": self._key}
+        settings = self._service.settings.model_dump(exclude_unset=True)
+        job = {"settings": settings, "secrets": handed, "key": self._key}
         process.stdin.write(json.dumps(job).encode() + b"\n")
         if not (port := (await process.stdout.readline()).strip()).isdigit():
             raise Unavailable("the exporting process did not start")
