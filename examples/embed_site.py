@@ -32,6 +32,8 @@ PAGE = """<!doctype html>
 
 def settings_for(site_url: str) -> dict[str, object]:
     external = {"issuer": ISSUER, "audience": AUDIENCE, "jwks_url": f"{site_url}/jwks.json"}
+    # The whole table sees this claim, so it must not be a person's real name.
+    external["name_claim"] = "nickname"
     return {"accounts": {"external": external}, "web": {"embed_origins": [site_url]}}
 
 
@@ -42,7 +44,7 @@ def make_site(jiule_url: str, token_seconds: int = 300) -> web.Application:
         return web.Response(text=PAGE.replace("JIULE", jiule_url), content_type="text/html")
 
     async def token(_: web.Request) -> web.Response:
-        claims = {"iss": ISSUER, "aud": AUDIENCE, "sub": "user-42", "name": "李雷"}
+        claims = {"iss": ISSUER, "aud": AUDIENCE, "sub": "user-42", "nickname": "小雷"}
         expiry = {"exp": int(time.time()) + token_seconds}
         return web.Response(text=jwt.encode(claims | expiry, key, "ES256", {"kid": "1"}))
 

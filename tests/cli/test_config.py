@@ -18,6 +18,7 @@ SAFE = {
     "kafka": {"servers": ["k:9093"], "tls": True, "replication_factor": 3},
     "grpc_tls": {"authority_file": "a", "certificate_file": "c", "key_file": "k"},
 }
+ONLY_APART = "web.trusted_proxies", "web.public_url", "operators"
 ISSUER = {"issuer": "https://id.test", "audience": "a", "jwks_url": "http://id.test"}
 
 
@@ -29,9 +30,10 @@ ISSUER = {"issuer": "https://id.test", "audience": "a", "jwks_url": "http://id.t
         ({"web": {"trusted_proxies": ["10.0.0.0/8"]}}, ["web.trusted_proxies", "web.public_url"]),
         ({"rooms": [{"id": "a"}], "grpc_tls": None}, ["rooms", "grpc_tls"]),
         ({"kafka": {"servers": ["k:1"]}}, ["kafka.tls", "kafka.replication_factor"]),
+        ({"accounts": {"external": ISSUER}}, ["accounts.external.jwks_url"]),
         (
-            {"accounts": {"guests": False, "passwords": False, "external": ISSUER}},
-            ["accounts.external.name_claim", "accounts.external.jwks_url"],
+            {"accounts": {"external": ISSUER | {"name_claim": "email"}}, "starting_coins": 5},
+            ["starting_coins", "accounts.external.name_claim", "accounts.external.jwks_url"],
         ),
     ],
 )
@@ -39,6 +41,23 @@ async def test_each_risk_is_named_by_its_key(tmp_path, changes, keys):
     (file := tmp_path / "s.yaml").write_text(json.dumps(SAFE | changes))
     done = await jiule("config", "check", file, "--strict")
     assert (re.findall(r"^warning: (\S+):", done.out, re.M), done.code) == (keys, bool(keys))
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "keys"),
+    [
+        ("", [], []),
+        ("", ["--for=serve"], [*ONLY_APART, "kafka.servers", "grpc_tls"]),
+        ("peers: {}", [], [*ONLY_APART, "kafka.servers", "grpc_tls"]),
+        ("kafka: {servers: ['k:1'], replication_factor: 3}", ["--for=up"], ["kafka.tls"]),
+    ],
+)
+async def test_jiule_up_gets_no_warning_about_what_it_sees_to_itself(tmp_path, text, flags, keys):
+    (file := tmp_path / "s.yaml").write_text(
+        f"starting_coins: 0\nrooms: [{{id: a, beacon: on}}]\n{text}"
+    )
+    done = await jiule("config", "check", file, *flags)
+    assert re.findall(r"^warning: (\S+):", done.out, re.M) == keys
 
 
 async def test_a_warning_passes_and_a_mistake_does_not(tmp_path):

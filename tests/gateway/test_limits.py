@@ -167,7 +167,7 @@ async def test_origins(site):
 
 async def test_a_forwarded_address_is_not_believed_from_a_stranger(new_site):
     site = await (await new_site(limits={"sign_ups_per_minute": 2})).launch()
-    forged = [{"X-Forwarded-For": f"10.0.0.{number}"} for number in range(3)]
+    forged = [{"X-Forwarded-For": f"10.0.0.{number}, 203.0.113.7"} for number in range(3)]
     statuses = [(await site.ask("POST", "/v1/guests", headers=one))[0] for one in forged]
     assert statuses == [200, 200, 429]
 

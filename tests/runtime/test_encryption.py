@@ -9,6 +9,7 @@ from jiule.runtime.errors import SetupError, Unavailable
 from jiule.runtime.events.bus import Event, Topic
 from jiule.runtime.events.kafka import KafkaBus
 from jiule.runtime.postgres.database import Database
+from jiule.runtime.postgres.urls import read_url
 from jiule.runtime.process.service import Addresses, Lifetime, Service
 from jiule.runtime.settings.model import Settings
 from jiule.runtime.settings.secrets import Secrets
@@ -75,11 +76,27 @@ async def test_postgresql_checks_the_certificate_and_its_name(tmp_path, monkeypa
         with pytest.raises(SetupError, match="sslrootcert: there is no file"):
             await is_encrypted(tmp_path / "absent")
         named = ("system", "localhost", "sslmode=require")
-        for wrong in ((stranger,), (certificate, "localhost"), named):
+        bound = "sslmode=require&channel_binding=require"
+        assert await is_encrypted("", query=bound)
+        monkeypatch.setenv("SSL_CERT_FILE", str(stranger))
+        unnamed = [("", "127.0.0.1", bound), (certificate, "localhost", bound)]
+        unasked = [(stranger, "127.0.0.1", one) for one in ("", "sslmode=prefer")]
+        for wrong in ((stranger,), (certificate, "localhost"), named, *unnamed, *unasked):
             with pytest.raises(Unavailable, match="certificate verify failed"):
                 await is_encrypted(*wrong)
     finally:
         await server.stop()
+
+
+@pytest.mark.parametrize("query", ["gssencmode=require", "sslmode=disable&channel_binding=require"])
+def test_a_protection_that_cannot_be_given_is_refused(query):
+    with pytest.raises(SetupError, match=query.rpartition("&")[2].partition("=")[0]):
+        Database(f"postgresql://u:p@127.0.0.1/d?{query}")
+
+
+def test_a_protection_may_be_asked_for_in_the_environment(monkeypatch):
+    monkeypatch.setenv("PGCHANNELBINDING", "require")
+    assert "sslmode=verify-full" in read_url("postgresql://u:p@127.0.0.1/d").urls[0]
 
 
 async def test_kafka_checks_the_certificate_and_the_password(tmp_path):
@@ -91,7 +108,7 @@ async def test_kafka_checks_the_certificate_and_the_password(tmp_path):
     login = "org.apache.kafka.common.security.plain.PlainLoginModule required"
 
     def service_with(authority, password):
-        kafka = {"servers": [broker.address], "tls": True, "sasl_mechanism": "PLAIN"}
+        kafka = {"servers": [broker.address], "sasl_mechanism": "PLAIN"}
         settings = Settings.model_validate({"kafka": {**kafka, "authority_file": str(authority)}})
         given = Secrets({"JIULE_KAFKA_USERNAME": "jiule", "JIULE_KAFKA_PASSWORD": password})
         return Service("wallet", settings, given, Addresses("", ""), Lifetime())

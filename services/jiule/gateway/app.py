@@ -9,7 +9,7 @@ from jiule.gateway.admin.handlers.care import end_suspensions_for_ever
 from jiule.gateway.admin.head_counts import count_for_ever
 from jiule.gateway.admin.store.search import build_index
 from jiule.gateway.crowd.leaderboards import leaderboard_route
-from jiule.gateway.identity import news
+from jiule.gateway.identity import claimed_names, installation, news
 from jiule.gateway.identity.accounts import Accounts
 from jiule.gateway.identity.directory import Directory
 from jiule.gateway.identity.identities import Identities
@@ -23,6 +23,8 @@ from jiule.gateway.play.requests import Requests
 from jiule.gateway.play.sockets import Sockets
 from jiule.gateway.tables.testimony import testify_for_ever
 from jiule.gateway.web.admission import Admission
+from jiule.gateway.web.cookies import Cookies
+from jiule.gateway.web.guesses import Guesses
 from jiule.gateway.web.lobby import LobbyRoutes
 from jiule.gateway.web.own_coins import CoinRoutes
 from jiule.gateway.web.own_limits import LimitRoutes
@@ -32,7 +34,7 @@ from jiule.gateway.web.problems import as_problems
 from jiule.gateway.web.tables import TableRoutes
 from jiule.runtime.errors import Forbidden, Unavailable
 from jiule.runtime.events.bus import Bus, Topic
-from jiule.runtime.postgres.migrate import open_database
+from jiule.runtime.postgres.migrate import at_start, open_database
 from jiule.runtime.process.garbage import collect_young_for_ever
 from jiule.runtime.process.http import health_routes, serve_http
 from jiule.runtime.process.service import Service
@@ -40,10 +42,12 @@ from jiule.runtime.process.service import Service
 
 async def start(service: Service, bus: Bus) -> None:
     settings = service.settings
-    page = Page("play", settings.web.embed_origins, settings.brand.logo_file)
     peers, metrics = Peers(service), GatewayMetrics(service)
     database = await open_database(service)
-    identities, directory = Identities(service, database, peers), Directory(database)
+    here = await at_start(service, database, installation.read)
+    page = Page("play", here.id, settings.web.embed_origins, settings.brand.logo_file)
+    identities = Identities(service, database, peers)
+    directory = Directory(database, settings.accounts)
     sessions = Sessions(settings.accounts, database, identities.tokens)
     accounts = Accounts(service, database, peers, sessions)
     hub = Hub(service, bus, peers, directory, metrics)
@@ -59,17 +63,24 @@ async def start(service: Service, bus: Bus) -> None:
     service.background(end_suspensions_for_ever(database))
     service.background(count_for_ever(database, hub.by_player))
     service.background(build_index(database, service.log))
+    if (external := settings.accounts.external) and not external.name_claim:
+        service.background(claimed_names.replace_all(database, service.log))
     # So that a player who comes back at once finds a room that is not in the file.
     with suppress(Unavailable, Forbidden):
         await hub.rooms.refresh(seconds=1)
 
     if service.addresses.admin:
-        admin = admin_app(service, database, peers, hub, accounts, identities.subjects)
+        admin = admin_app(service, database, peers, hub, accounts, identities.subjects, here.id)
         service.admin_port = await serve_http(service, admin, service.addresses.admin)
 
     admission = Admission(service, metrics)
     requests = Requests(service, hub, peers, identities, metrics)
     sockets = Sockets(admission, ReaderContext(service, hub, requests, metrics))
+    guesses = Guesses(settings.limits, admission, database)
+    cookies = Cookies(here.id, settings.accounts.session_days)
+    players = PlayerRoutes(
+        settings, admission, identities, sessions, accounts, peers, guesses, cookies
+    )
     app = web.Application(
         middlewares=[as_problems(service.log), admission.middleware],
         client_max_size=settings.limits.body_bytes,
@@ -78,13 +89,13 @@ async def start(service: Service, bus: Bus) -> None:
     app.add_routes(
         [
             web.get("/v1/play", sockets.serve),
-            *PlayerRoutes(settings, admission, identities, sessions, accounts, peers).routes(),
+            *players.routes(),
             *CoinRoutes(settings, identities, peers).routes(),
             leaderboard_route(settings, peers, directory, hub.rooms),
             *LimitRoutes(settings, identities, peers).routes(),
             *LobbyRoutes(settings, hub).routes(),
             *TableRoutes(settings, hub, peers, directory).routes(),
-            config_route(settings, page, hub.rooms),
+            config_route(settings, here, page, hub.rooms),
             *page.routes(),
             *health_routes(service),
         ]

@@ -1,5 +1,6 @@
 """What the gateway measures."""
 
+from jiule.gateway.rates import Rates
 from jiule.rules.refusals import Refusal
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.wire import REFUSALS
@@ -16,9 +17,16 @@ class GatewayMetrics:
         self.acknowledge = service.histogram(
             "bet_acknowledge_seconds", "From reading a batch's oldest bet to having its verdict."
         )
-        self.limited = service.counter("limited", "Work turned away by a limit.", "limit")
-        self.limited.labels("overload")
+        self._limited = service.counter("limited", "Work turned away by a limit.", "limit")
+        self._limited.labels("overload")
+        self._log, self._logged = service.log, Rates.per_minute(1)
         bets = service.counter("bets", "Answers to bets.", "outcome", "reason")
         self.accepted = bets.labels("accepted", "")
         self.retried = bets.labels("retry", "")
         self.refused = {REFUSALS[one]: bets.labels("refused", one.name.lower()) for one in Refusal}
+
+    def note_limit(self, limit: str, **facts: str) -> None:
+        """Counts one who was turned away. Each limit is logged once a minute at most."""
+        self._limited.labels(limit).inc()
+        if not self._logged.take(limit):
+            self._log.warning("limit reached", limit=limit, **facts)

@@ -104,7 +104,6 @@ class MakeTransferRequest(_message.Message):
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     AMOUNT_FIELD_NUMBER: _builtins.int
     SWEEP_FIELD_NUMBER: _builtins.int
-    REFUSAL_FIELD_NUMBER: _builtins.int
     SUBJECT_FIELD_NUMBER: _builtins.int
     EXPECTED_BALANCE_FIELD_NUMBER: _builtins.int
     operator_token: _builtins.str
@@ -114,8 +113,6 @@ class MakeTransferRequest(_message.Message):
     """Absent to take out all that is available."""
     sweep: _builtins.bool
     """With no amount: also take the held coins when they are free."""
-    refusal: _builtins.str
-    """If it is not empty, only a repeat succeeds, and any other request fails with these words."""
     subject: _builtins.str
     """The player's `sub`, for the feeds."""
     expected_balance: _builtins.int
@@ -128,13 +125,12 @@ class MakeTransferRequest(_message.Message):
         player_id: _builtins.str = ...,
         amount: _builtins.int | None = ...,
         sweep: _builtins.bool = ...,
-        refusal: _builtins.str = ...,
         subject: _builtins.str = ...,
         expected_balance: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_expected_balance", b"_expected_balance", "amount", b"amount", "expected_balance", b"expected_balance"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_expected_balance", b"_expected_balance", "amount", b"amount", "expected_balance", b"expected_balance", "key", b"key", "operator_token", b"operator_token", "player_id", b"player_id", "refusal", b"refusal", "subject", b"subject", "sweep", b"sweep"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_expected_balance", b"_expected_balance", "amount", b"amount", "expected_balance", b"expected_balance", "key", b"key", "operator_token", b"operator_token", "player_id", b"player_id", "subject", b"subject", "sweep", b"sweep"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__amount: _TypeAlias = _typing.Literal["amount"]  # noqa: Y015
     _WhichOneofArgType__amount: _TypeAlias = _typing.Literal["_amount", b"_amount"]  # noqa: Y015

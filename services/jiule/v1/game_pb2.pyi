@@ -308,16 +308,18 @@ class Player(_message.Message):
     ANONYMOUS_FIELD_NUMBER: _builtins.int
     ALIAS_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
+    """Empty if they have an `alias`, except in what only they are sent."""
     name: _builtins.str
     """Filled in by the gateway, so events carry no names. Untrusted text: show it as text."""
     kind: Global___PlayerKind.ValueType
     avatar: _builtins.int
     """One of the page's own, from 0 to 11. Absent if the player has chosen none."""
     anonymous: _builtins.bool
-    """They have chosen to be shown with no name or avatar. Only a banker or an applicant keeps an id."""
+    """They have chosen to be shown with no name or avatar."""
     alias: _builtins.str
-    """Stands in for an anonymous player's id, so that they can find themselves. It is random, and is
-    new each time that they become anonymous.
+    """Stands in for an id that others may not see, so that the player can find themselves. That is
+    an id that was made from a `sub`, or an anonymous player's. Theirs is new each time that they
+    become anonymous.
     """
     def __init__(
         self,
@@ -798,19 +800,25 @@ class Departure(_message.Message):
 
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    ALIAS_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     reason: Global___DepartureReason.ValueType
+    alias: _builtins.str
+    """In place of the id, as in `Player`."""
     def __init__(
         self,
         *,
         player_id: _builtins.str = ...,
         reason: Global___DepartureReason.ValueType = ...,
+        alias: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_alias", b"_alias", "alias", b"alias"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id", "reason", b"reason"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_alias", b"_alias", "alias", b"alias", "player_id", b"player_id", "reason", b"reason"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__alias: _TypeAlias = _typing.Literal["alias"]  # noqa: Y015
+    _WhichOneofArgType__alias: _TypeAlias = _typing.Literal["_alias", b"_alias"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__alias) -> _WhichOneofReturnType__alias | None: ...
 
 Global___Departure: _TypeAlias = Departure  # noqa: Y015
 

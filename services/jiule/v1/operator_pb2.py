@@ -27,7 +27,7 @@ from jiule.v1 import game_pb2 as jiule_dot_v1_dot_game__pb2
 from jiule.v1 import lookups_pb2 as jiule_dot_v1_dot_lookups__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17jiule/v1/operator.proto\x12\x08jiule.v1\x1a\x14jiule/v1/books.proto\x1a\x13jiule/v1/game.proto\x1a\x16jiule/v1/lookups.proto\"\xb0\x01\n\x08Overview\x12\x10\n\x08operator\x18\x01 \x01(\t\x12\r\n\x05scope\x18\x02 \x01(\t\x12\x16\n\x0eserver_time_ms\x18\x03 \x01(\x03\x12$\n\x06tables\x18\x04 \x03(\x0b\x32\x14.jiule.v1.TableState\x12\x18\n\x10silent_table_ids\x18\x05 \x03(\t\x12+\n\x06totals\x18\x06 \x01(\x0b\x32\x1b.jiule.v1.GetTotalsResponse\"\x87\x04\n\x06Health\x12\x16\n\x0eserver_time_ms\x18\x01 \x01(\x03\x12&\n\x06tables\x18\x02 \x03(\x0b\x32\x16.jiule.v1.Health.Table\x12*\n\x06online\x18\x03 \x01(\x0b\x32\x1a.jiule.v1.Health.HeadCount\x12/\n\x0bhead_counts\x18\x04 \x03(\x0b\x32\x1a.jiule.v1.Health.HeadCount\x12*\n\x05\x62ooks\x18\x05 \x01(\x0b\x32\x1b.jiule.v1.GetHealthResponse\x1a\xf9\x01\n\x05Table\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x0f\n\x07room_id\x18\x02 \x01(\t\x12\x0e\n\x06status\x18\x03 \x01(\t\x12\r\n\x05round\x18\x04 \x01(\x03\x12\x1e\n\x05phase\x18\x05 \x01(\x0e\x32\x0f.jiule.v1.Phase\x12\x14\n\x0cplayer_count\x18\x06 \x01(\x05\x12\x0e\n\x06staked\x18\x07 \x01(\x03\x12 \n\x06\x62\x61nker\x18\x08 \x01(\x0b\x32\x10.jiule.v1.Player\x12\x12\n\x05house\x18\t \x01(\tH\x00\x88\x01\x01\x12\x18\n\x0bhouse_coins\x18\n \x01(\x03H\x01\x88\x01\x01\x42\x08\n\x06_houseB\x0e\n\x0c_house_coins\x1a\x38\n\tHeadCount\x12\r\n\x05\x61t_ms\x18\x01 \x01(\x03\x12\x0e\n\x06people\x18\x02 \x01(\x05\x12\x0c\n\x04\x62ots\x18\x03 \x01(\x05\"\xf8\x02\n\x08Timeline\x12(\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x18.jiule.v1.Timeline.Event\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12\x1e\n\x11\x61rchived_until_ms\x18\x03 \x01(\x03H\x00\x88\x01\x01\x12\x1c\n\x0f\x63\x61rried_forward\x18\x04 \x01(\x03H\x01\x88\x01\x01\x1a\xc9\x01\n\x05\x45vent\x12\r\n\x05\x61t_ms\x18\x01 \x01(\x03\x12&\n\x05round\x18\x02 \x01(\x0b\x32\x15.jiule.v1.PlayedRoundH\x00\x12\x35\n\x08transfer\x18\x03 \x01(\x0b\x32!.jiule.v1.ReadLedgerResponse.LineH\x00\x12\x1e\n\x04note\x18\x04 \x01(\x0b\x32\x0e.jiule.v1.NoteH\x00\x12*\n\x06\x61\x63tion\x18\x05 \x01(\x0b\x32\x18.jiule.v1.OperatorActionH\x00\x42\x06\n\x04whatB\x14\n\x12_archived_until_msB\x12\n\x10_carried_forward\"j\n\nSettlement\x12(\n\x04sums\x18\x01 \x01(\x0b\x32\x1a.jiule.v1.SumRoundResponse\x12\"\n\x07results\x18\x02 \x03(\x0b\x32\x11.jiule.v1.Settled\x12\x0e\n\x06\x63ursor\x18\x03 \x01(\t\"0\n\x0bPlayerNames\x12!\n\x07players\x18\x01 \x03(\x0b\x32\x10.jiule.v1.Player\"\x1e\n\x0e\x45xportProgress\x12\x0c\n\x04rows\x18\x01 \x01(\x03\"\xb5\x02\n\x07Profile\x12 \n\x06player\x18\x01 \x01(\x0b\x32\x10.jiule.v1.Player\x12\x10\n\x08username\x18\x02 \x01(\t\x12\x11\n\tsuspended\x18\x03 \x01(\x08\x12\x0e\n\x06\x65rased\x18\x04 \x01(\x08\x12\x15\n\rcreated_at_ms\x18\x05 \x01(\x03\x12\x14\n\x07subject\x18\x06 \x01(\tH\x00\x88\x01\x01\x12\x19\n\x0c\x63oins_locked\x18\x07 \x01(\x08H\x01\x88\x01\x01\x12\x1f\n\x12suspended_until_ms\x18\x08 \x01(\x03H\x02\x88\x01\x01\x12\x1f\n\x12suspension_message\x18\t \x01(\tH\x03\x88\x01\x01\x42\n\n\x08_subjectB\x0f\n\r_coins_lockedB\x15\n\x13_suspended_until_msB\x15\n\x13_suspension_message\"I\n\x04Note\x12\n\n\x02id\x18\x01 \x01(\x03\x12\x10\n\x08operator\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x15\n\rcreated_at_ms\x18\x04 \x01(\x03\"7\n\x08NoteList\x12\x1d\n\x05notes\x18\x01 \x03(\x0b\x32\x0e.jiule.v1.Note\x12\x0c\n\x04next\x18\x02 \x01(\x03\"3\n\x0cPasswordLink\x12\x0c\n\x04link\x18\x01 \x01(\t\x12\x15\n\rexpires_at_ms\x18\x02 \x01(\x03\"\x80\x01\n\x0eSubjectBalance\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\"\n\x07\x62\x61lance\x18\x02 \x01(\x0b\x32\x11.jiule.v1.Balance\x12\x11\n\tsuspended\x18\x03 \x01(\x08\x12\x14\n\x0c\x63oins_locked\x18\x04 \x01(\x08\x12\x0e\n\x06\x65rased\x18\x05 \x01(\x08\"B\n\x0bProfileList\x12#\n\x08profiles\x18\x01 \x03(\x0b\x32\x11.jiule.v1.Profile\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\"c\n\x0cPlayerDetail\x12\"\n\x07profile\x18\x01 \x01(\x0b\x32\x11.jiule.v1.Profile\x12/\n\x08standing\x18\x02 \x01(\x0b\x32\x1d.jiule.v1.GetStandingResponse\"o\n\x0bRoundDetail\x12%\n\x06record\x18\x01 \x01(\x0b\x32\x15.jiule.v1.RoundRecord\x12\r\n\x05proof\x18\x02 \x01(\t\x12\x19\n\x0c\x62\x65\x61\x63on_chain\x18\x03 \x01(\tH\x00\x88\x01\x01\x42\x0f\n\r_beacon_chain\"\xb9\x01\n\x0eOperatorAction\x12\n\n\x02id\x18\x01 \x01(\x03\x12\x10\n\x08operator\x18\x02 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x03 \x01(\t\x12\x0f\n\x07subject\x18\x04 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x05 \x01(\t\x12\x0e\n\x06reason\x18\x06 \x01(\t\x12\x0f\n\x07outcome\x18\x07 \x01(\t\x12\x15\n\rcreated_at_ms\x18\x08 \x01(\x03\x12\x14\n\x07problem\x18\t \x01(\tH\x00\x88\x01\x01\x42\n\n\x08_problem\"M\n\x12OperatorActionList\x12)\n\x07\x61\x63tions\x18\x01 \x03(\x0b\x32\x18.jiule.v1.OperatorAction\x12\x0c\n\x04next\x18\x02 \x01(\x03\"z\n\x04\x44one\x12\x15\n\x08repeated\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12\x14\n\x07warning\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x1a\n\rwarning_codes\x18\x03 \x01(\tH\x02\x88\x01\x01\x42\x0b\n\t_repeatedB\n\n\x08_warningB\x10\n\x0e_warning_codesb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17jiule/v1/operator.proto\x12\x08jiule.v1\x1a\x14jiule/v1/books.proto\x1a\x13jiule/v1/game.proto\x1a\x16jiule/v1/lookups.proto\"\xca\x01\n\x08Overview\x12\x10\n\x08operator\x18\x01 \x01(\t\x12\r\n\x05scope\x18\x02 \x01(\t\x12\x16\n\x0eserver_time_ms\x18\x03 \x01(\x03\x12$\n\x06tables\x18\x04 \x03(\x0b\x32\x14.jiule.v1.TableState\x12\x18\n\x10silent_table_ids\x18\x05 \x03(\t\x12+\n\x06totals\x18\x06 \x01(\x0b\x32\x1b.jiule.v1.GetTotalsResponse\x12\x18\n\x10tokens_to_rotate\x18\x07 \x03(\t\"\xa1\x04\n\x06Health\x12\x16\n\x0eserver_time_ms\x18\x01 \x01(\x03\x12&\n\x06tables\x18\x02 \x03(\x0b\x32\x16.jiule.v1.Health.Table\x12*\n\x06online\x18\x03 \x01(\x0b\x32\x1a.jiule.v1.Health.HeadCount\x12/\n\x0bhead_counts\x18\x04 \x03(\x0b\x32\x1a.jiule.v1.Health.HeadCount\x12*\n\x05\x62ooks\x18\x05 \x01(\x0b\x32\x1b.jiule.v1.GetHealthResponse\x12\x18\n\x10tokens_to_rotate\x18\x06 \x03(\t\x1a\xf9\x01\n\x05Table\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x0f\n\x07room_id\x18\x02 \x01(\t\x12\x0e\n\x06status\x18\x03 \x01(\t\x12\r\n\x05round\x18\x04 \x01(\x03\x12\x1e\n\x05phase\x18\x05 \x01(\x0e\x32\x0f.jiule.v1.Phase\x12\x14\n\x0cplayer_count\x18\x06 \x01(\x05\x12\x0e\n\x06staked\x18\x07 \x01(\x03\x12 \n\x06\x62\x61nker\x18\x08 \x01(\x0b\x32\x10.jiule.v1.Player\x12\x12\n\x05house\x18\t \x01(\tH\x00\x88\x01\x01\x12\x18\n\x0bhouse_coins\x18\n \x01(\x03H\x01\x88\x01\x01\x42\x08\n\x06_houseB\x0e\n\x0c_house_coins\x1a\x38\n\tHeadCount\x12\r\n\x05\x61t_ms\x18\x01 \x01(\x03\x12\x0e\n\x06people\x18\x02 \x01(\x05\x12\x0c\n\x04\x62ots\x18\x03 \x01(\x05\"\xf8\x02\n\x08Timeline\x12(\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x18.jiule.v1.Timeline.Event\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12\x1e\n\x11\x61rchived_until_ms\x18\x03 \x01(\x03H\x00\x88\x01\x01\x12\x1c\n\x0f\x63\x61rried_forward\x18\x04 \x01(\x03H\x01\x88\x01\x01\x1a\xc9\x01\n\x05\x45vent\x12\r\n\x05\x61t_ms\x18\x01 \x01(\x03\x12&\n\x05round\x18\x02 \x01(\x0b\x32\x15.jiule.v1.PlayedRoundH\x00\x12\x35\n\x08transfer\x18\x03 \x01(\x0b\x32!.jiule.v1.ReadLedgerResponse.LineH\x00\x12\x1e\n\x04note\x18\x04 \x01(\x0b\x32\x0e.jiule.v1.NoteH\x00\x12*\n\x06\x61\x63tion\x18\x05 \x01(\x0b\x32\x18.jiule.v1.OperatorActionH\x00\x42\x06\n\x04whatB\x14\n\x12_archived_until_msB\x12\n\x10_carried_forward\"j\n\nSettlement\x12(\n\x04sums\x18\x01 \x01(\x0b\x32\x1a.jiule.v1.SumRoundResponse\x12\"\n\x07results\x18\x02 \x03(\x0b\x32\x11.jiule.v1.Settled\x12\x0e\n\x06\x63ursor\x18\x03 \x01(\t\"0\n\x0bPlayerNames\x12!\n\x07players\x18\x01 \x03(\x0b\x32\x10.jiule.v1.Player\"\x1e\n\x0e\x45xportProgress\x12\x0c\n\x04rows\x18\x01 \x01(\x03\"\xb5\x02\n\x07Profile\x12 \n\x06player\x18\x01 \x01(\x0b\x32\x10.jiule.v1.Player\x12\x10\n\x08username\x18\x02 \x01(\t\x12\x11\n\tsuspended\x18\x03 \x01(\x08\x12\x0e\n\x06\x65rased\x18\x04 \x01(\x08\x12\x15\n\rcreated_at_ms\x18\x05 \x01(\x03\x12\x14\n\x07subject\x18\x06 \x01(\tH\x00\x88\x01\x01\x12\x19\n\x0c\x63oins_locked\x18\x07 \x01(\x08H\x01\x88\x01\x01\x12\x1f\n\x12suspended_until_ms\x18\x08 \x01(\x03H\x02\x88\x01\x01\x12\x1f\n\x12suspension_message\x18\t \x01(\tH\x03\x88\x01\x01\x42\n\n\x08_subjectB\x0f\n\r_coins_lockedB\x15\n\x13_suspended_until_msB\x15\n\x13_suspension_message\"I\n\x04Note\x12\n\n\x02id\x18\x01 \x01(\x03\x12\x10\n\x08operator\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x15\n\rcreated_at_ms\x18\x04 \x01(\x03\"7\n\x08NoteList\x12\x1d\n\x05notes\x18\x01 \x03(\x0b\x32\x0e.jiule.v1.Note\x12\x0c\n\x04next\x18\x02 \x01(\x03\"3\n\x0cPasswordLink\x12\x0c\n\x04link\x18\x01 \x01(\t\x12\x15\n\rexpires_at_ms\x18\x02 \x01(\x03\"\x80\x01\n\x0eSubjectBalance\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\"\n\x07\x62\x61lance\x18\x02 \x01(\x0b\x32\x11.jiule.v1.Balance\x12\x11\n\tsuspended\x18\x03 \x01(\x08\x12\x14\n\x0c\x63oins_locked\x18\x04 \x01(\x08\x12\x0e\n\x06\x65rased\x18\x05 \x01(\x08\"B\n\x0bProfileList\x12#\n\x08profiles\x18\x01 \x03(\x0b\x32\x11.jiule.v1.Profile\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\"c\n\x0cPlayerDetail\x12\"\n\x07profile\x18\x01 \x01(\x0b\x32\x11.jiule.v1.Profile\x12/\n\x08standing\x18\x02 \x01(\x0b\x32\x1d.jiule.v1.GetStandingResponse\"o\n\x0bRoundDetail\x12%\n\x06record\x18\x01 \x01(\x0b\x32\x15.jiule.v1.RoundRecord\x12\r\n\x05proof\x18\x02 \x01(\t\x12\x19\n\x0c\x62\x65\x61\x63on_chain\x18\x03 \x01(\tH\x00\x88\x01\x01\x42\x0f\n\r_beacon_chain\"\xb9\x01\n\x0eOperatorAction\x12\n\n\x02id\x18\x01 \x01(\x03\x12\x10\n\x08operator\x18\x02 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x03 \x01(\t\x12\x0f\n\x07subject\x18\x04 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x05 \x01(\t\x12\x0e\n\x06reason\x18\x06 \x01(\t\x12\x0f\n\x07outcome\x18\x07 \x01(\t\x12\x15\n\rcreated_at_ms\x18\x08 \x01(\x03\x12\x14\n\x07problem\x18\t \x01(\tH\x00\x88\x01\x01\x42\n\n\x08_problem\"M\n\x12OperatorActionList\x12)\n\x07\x61\x63tions\x18\x01 \x03(\x0b\x32\x18.jiule.v1.OperatorAction\x12\x0c\n\x04next\x18\x02 \x01(\x03\"z\n\x04\x44one\x12\x15\n\x08repeated\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12\x14\n\x07warning\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x1a\n\rwarning_codes\x18\x03 \x01(\tH\x02\x88\x01\x01\x42\x0b\n\t_repeatedB\n\n\x08_warningB\x10\n\x0e_warning_codesb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,43 +35,43 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'jiule.v1.operator_pb2', _gl
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_OVERVIEW']._serialized_start=105
-  _globals['_OVERVIEW']._serialized_end=281
-  _globals['_HEALTH']._serialized_start=284
-  _globals['_HEALTH']._serialized_end=803
-  _globals['_HEALTH_TABLE']._serialized_start=496
-  _globals['_HEALTH_TABLE']._serialized_end=745
-  _globals['_HEALTH_HEADCOUNT']._serialized_start=747
-  _globals['_HEALTH_HEADCOUNT']._serialized_end=803
-  _globals['_TIMELINE']._serialized_start=806
-  _globals['_TIMELINE']._serialized_end=1182
-  _globals['_TIMELINE_EVENT']._serialized_start=939
-  _globals['_TIMELINE_EVENT']._serialized_end=1140
-  _globals['_SETTLEMENT']._serialized_start=1184
-  _globals['_SETTLEMENT']._serialized_end=1290
-  _globals['_PLAYERNAMES']._serialized_start=1292
-  _globals['_PLAYERNAMES']._serialized_end=1340
-  _globals['_EXPORTPROGRESS']._serialized_start=1342
-  _globals['_EXPORTPROGRESS']._serialized_end=1372
-  _globals['_PROFILE']._serialized_start=1375
-  _globals['_PROFILE']._serialized_end=1684
-  _globals['_NOTE']._serialized_start=1686
-  _globals['_NOTE']._serialized_end=1759
-  _globals['_NOTELIST']._serialized_start=1761
-  _globals['_NOTELIST']._serialized_end=1816
-  _globals['_PASSWORDLINK']._serialized_start=1818
-  _globals['_PASSWORDLINK']._serialized_end=1869
-  _globals['_SUBJECTBALANCE']._serialized_start=1872
-  _globals['_SUBJECTBALANCE']._serialized_end=2000
-  _globals['_PROFILELIST']._serialized_start=2002
-  _globals['_PROFILELIST']._serialized_end=2068
-  _globals['_PLAYERDETAIL']._serialized_start=2070
-  _globals['_PLAYERDETAIL']._serialized_end=2169
-  _globals['_ROUNDDETAIL']._serialized_start=2171
-  _globals['_ROUNDDETAIL']._serialized_end=2282
-  _globals['_OPERATORACTION']._serialized_start=2285
-  _globals['_OPERATORACTION']._serialized_end=2470
-  _globals['_OPERATORACTIONLIST']._serialized_start=2472
-  _globals['_OPERATORACTIONLIST']._serialized_end=2549
-  _globals['_DONE']._serialized_start=2551
-  _globals['_DONE']._serialized_end=2673
+  _globals['_OVERVIEW']._serialized_end=307
+  _globals['_HEALTH']._serialized_start=310
+  _globals['_HEALTH']._serialized_end=855
+  _globals['_HEALTH_TABLE']._serialized_start=548
+  _globals['_HEALTH_TABLE']._serialized_end=797
+  _globals['_HEALTH_HEADCOUNT']._serialized_start=799
+  _globals['_HEALTH_HEADCOUNT']._serialized_end=855
+  _globals['_TIMELINE']._serialized_start=858
+  _globals['_TIMELINE']._serialized_end=1234
+  _globals['_TIMELINE_EVENT']._serialized_start=991
+  _globals['_TIMELINE_EVENT']._serialized_end=1192
+  _globals['_SETTLEMENT']._serialized_start=1236
+  _globals['_SETTLEMENT']._serialized_end=1342
+  _globals['_PLAYERNAMES']._serialized_start=1344
+  _globals['_PLAYERNAMES']._serialized_end=1392
+  _globals['_EXPORTPROGRESS']._serialized_start=1394
+  _globals['_EXPORTPROGRESS']._serialized_end=1424
+  _globals['_PROFILE']._serialized_start=1427
+  _globals['_PROFILE']._serialized_end=1736
+  _globals['_NOTE']._serialized_start=1738
+  _globals['_NOTE']._serialized_end=1811
+  _globals['_NOTELIST']._serialized_start=1813
+  _globals['_NOTELIST']._serialized_end=1868
+  _globals['_PASSWORDLINK']._serialized_start=1870
+  _globals['_PASSWORDLINK']._serialized_end=1921
+  _globals['_SUBJECTBALANCE']._serialized_start=1924
+  _globals['_SUBJECTBALANCE']._serialized_end=2052
+  _globals['_PROFILELIST']._serialized_start=2054
+  _globals['_PROFILELIST']._serialized_end=2120
+  _globals['_PLAYERDETAIL']._serialized_start=2122
+  _globals['_PLAYERDETAIL']._serialized_end=2221
+  _globals['_ROUNDDETAIL']._serialized_start=2223
+  _globals['_ROUNDDETAIL']._serialized_end=2334
+  _globals['_OPERATORACTION']._serialized_start=2337
+  _globals['_OPERATORACTION']._serialized_end=2522
+  _globals['_OPERATORACTIONLIST']._serialized_start=2524
+  _globals['_OPERATORACTIONLIST']._serialized_end=2601
+  _globals['_DONE']._serialized_start=2603
+  _globals['_DONE']._serialized_end=2725
 # @@protoc_insertion_point(module_scope)

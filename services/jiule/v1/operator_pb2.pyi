@@ -33,6 +33,7 @@ class Overview(_message.Message):
     TABLES_FIELD_NUMBER: _builtins.int
     SILENT_TABLE_IDS_FIELD_NUMBER: _builtins.int
     TOTALS_FIELD_NUMBER: _builtins.int
+    TOKENS_TO_ROTATE_FIELD_NUMBER: _builtins.int
     operator: _builtins.str
     scope: _builtins.str
     server_time_ms: _builtins.int
@@ -46,6 +47,10 @@ class Overview(_message.Message):
     def totals(self) -> _books_pb2.GetTotalsResponse:
         """The last hour, by the minute. Absent while the wallet is away."""
 
+    @_builtins.property
+    def tokens_to_rotate(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As in `Health`."""
+
     def __init__(
         self,
         *,
@@ -55,10 +60,11 @@ class Overview(_message.Message):
         tables: _abc.Iterable[_game_pb2.TableState] | None = ...,
         silent_table_ids: _abc.Iterable[_builtins.str] | None = ...,
         totals: _books_pb2.GetTotalsResponse | None = ...,
+        tokens_to_rotate: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["totals", b"totals"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["operator", b"operator", "scope", b"scope", "server_time_ms", b"server_time_ms", "silent_table_ids", b"silent_table_ids", "tables", b"tables", "totals", b"totals"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["operator", b"operator", "scope", b"scope", "server_time_ms", b"server_time_ms", "silent_table_ids", b"silent_table_ids", "tables", b"tables", "tokens_to_rotate", b"tokens_to_rotate", "totals", b"totals"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -158,6 +164,7 @@ class Health(_message.Message):
     ONLINE_FIELD_NUMBER: _builtins.int
     HEAD_COUNTS_FIELD_NUMBER: _builtins.int
     BOOKS_FIELD_NUMBER: _builtins.int
+    TOKENS_TO_ROTATE_FIELD_NUMBER: _builtins.int
     server_time_ms: _builtins.int
     @_builtins.property
     def tables(self) -> _containers.RepeatedCompositeFieldContainer[Global___Health.Table]: ...
@@ -173,6 +180,10 @@ class Health(_message.Message):
     def books(self) -> _lookups_pb2.GetHealthResponse:
         """Absent while the wallet is away. The support scope gets only its audit."""
 
+    @_builtins.property
+    def tokens_to_rotate(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The operators whose token a leaver could hold, or was stopped by a restore. Not for support."""
+
     def __init__(
         self,
         *,
@@ -181,10 +192,11 @@ class Health(_message.Message):
         online: Global___Health.HeadCount | None = ...,
         head_counts: _abc.Iterable[Global___Health.HeadCount] | None = ...,
         books: _lookups_pb2.GetHealthResponse | None = ...,
+        tokens_to_rotate: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["books", b"books", "online", b"online"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["books", b"books", "head_counts", b"head_counts", "online", b"online", "server_time_ms", b"server_time_ms", "tables", b"tables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["books", b"books", "head_counts", b"head_counts", "online", b"online", "server_time_ms", b"server_time_ms", "tables", b"tables", "tokens_to_rotate", b"tokens_to_rotate"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

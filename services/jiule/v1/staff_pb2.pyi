@@ -35,6 +35,9 @@ class Operator(_message.Message):
     ADDED_BY_FIELD_NUMBER: _builtins.int
     DAILY_LEFT_FIELD_NUMBER: _builtins.int
     APPROVAL_ABOVE_FIELD_NUMBER: _builtins.int
+    SEEN_BY_FIELD_NUMBER: _builtins.int
+    EXPOSED_TO_FIELD_NUMBER: _builtins.int
+    REPLACED_AT_MS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     scope: _builtins.str
     """"read", "support", "transfers" or "all"."""
@@ -44,7 +47,7 @@ class Operator(_message.Message):
     source: _builtins.str
     """"file", "api" or "sign_in"."""
     state: _builtins.str
-    """"active", "expired" or "removed"."""
+    """"active", "expired", "removed", "replaced" by a newer token, or "restored" from a backup."""
     expires_at_ms: _builtins.int
     last_used_at_ms: _builtins.int
     """To within ten seconds. Absent if never."""
@@ -52,6 +55,16 @@ class Operator(_message.Message):
     daily_left: _builtins.int
     """Only from `whoami`: what is left of the daily ceiling, and the most that needs no approval."""
     approval_above: _builtins.int
+    replaced_at_ms: _builtins.int
+    """When the token stops, because a newer one has taken its place."""
+    @_builtins.property
+    def seen_by(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Who made the token, directly or through others, and so could hold it."""
+
+    @_builtins.property
+    def exposed_to(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only in the list: those of them who have left. The token should be rotated."""
+
     def __init__(
         self,
         *,
@@ -66,10 +79,13 @@ class Operator(_message.Message):
         added_by: _builtins.str | None = ...,
         daily_left: _builtins.int | None = ...,
         approval_above: _builtins.int | None = ...,
+        seen_by: _abc.Iterable[_builtins.str] | None = ...,
+        exposed_to: _abc.Iterable[_builtins.str] | None = ...,
+        replaced_at_ms: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_added_by", b"_added_by", "_approval_above", b"_approval_above", "_ceiling", b"_ceiling", "_daily_ceiling", b"_daily_ceiling", "_daily_left", b"_daily_left", "_expires_at_ms", b"_expires_at_ms", "_last_used_at_ms", b"_last_used_at_ms", "added_by", b"added_by", "approval_above", b"approval_above", "ceiling", b"ceiling", "daily_ceiling", b"daily_ceiling", "daily_left", b"daily_left", "expires_at_ms", b"expires_at_ms", "last_used_at_ms", b"last_used_at_ms"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_added_by", b"_added_by", "_approval_above", b"_approval_above", "_ceiling", b"_ceiling", "_daily_ceiling", b"_daily_ceiling", "_daily_left", b"_daily_left", "_expires_at_ms", b"_expires_at_ms", "_last_used_at_ms", b"_last_used_at_ms", "_replaced_at_ms", b"_replaced_at_ms", "added_by", b"added_by", "approval_above", b"approval_above", "ceiling", b"ceiling", "daily_ceiling", b"daily_ceiling", "daily_left", b"daily_left", "expires_at_ms", b"expires_at_ms", "last_used_at_ms", b"last_used_at_ms", "replaced_at_ms", b"replaced_at_ms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_added_by", b"_added_by", "_approval_above", b"_approval_above", "_ceiling", b"_ceiling", "_daily_ceiling", b"_daily_ceiling", "_daily_left", b"_daily_left", "_expires_at_ms", b"_expires_at_ms", "_last_used_at_ms", b"_last_used_at_ms", "added_by", b"added_by", "approval_above", b"approval_above", "ceiling", b"ceiling", "daily_ceiling", b"daily_ceiling", "daily_left", b"daily_left", "expires_at_ms", b"expires_at_ms", "last_used_at_ms", b"last_used_at_ms", "name", b"name", "scope", b"scope", "source", b"source", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_added_by", b"_added_by", "_approval_above", b"_approval_above", "_ceiling", b"_ceiling", "_daily_ceiling", b"_daily_ceiling", "_daily_left", b"_daily_left", "_expires_at_ms", b"_expires_at_ms", "_last_used_at_ms", b"_last_used_at_ms", "_replaced_at_ms", b"_replaced_at_ms", "added_by", b"added_by", "approval_above", b"approval_above", "ceiling", b"ceiling", "daily_ceiling", b"daily_ceiling", "daily_left", b"daily_left", "expires_at_ms", b"expires_at_ms", "exposed_to", b"exposed_to", "last_used_at_ms", b"last_used_at_ms", "name", b"name", "replaced_at_ms", b"replaced_at_ms", "scope", b"scope", "seen_by", b"seen_by", "source", b"source", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__added_by: _TypeAlias = _typing.Literal["added_by"]  # noqa: Y015
     _WhichOneofArgType__added_by: _TypeAlias = _typing.Literal["_added_by", b"_added_by"]  # noqa: Y015
@@ -85,6 +101,8 @@ class Operator(_message.Message):
     _WhichOneofArgType__expires_at_ms: _TypeAlias = _typing.Literal["_expires_at_ms", b"_expires_at_ms"]  # noqa: Y015
     _WhichOneofReturnType__last_used_at_ms: _TypeAlias = _typing.Literal["last_used_at_ms"]  # noqa: Y015
     _WhichOneofArgType__last_used_at_ms: _TypeAlias = _typing.Literal["_last_used_at_ms", b"_last_used_at_ms"]  # noqa: Y015
+    _WhichOneofReturnType__replaced_at_ms: _TypeAlias = _typing.Literal["replaced_at_ms"]  # noqa: Y015
+    _WhichOneofArgType__replaced_at_ms: _TypeAlias = _typing.Literal["_replaced_at_ms", b"_replaced_at_ms"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__added_by) -> _WhichOneofReturnType__added_by | None: ...
     @_typing.overload
@@ -99,6 +117,8 @@ class Operator(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__expires_at_ms) -> _WhichOneofReturnType__expires_at_ms | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__last_used_at_ms) -> _WhichOneofReturnType__last_used_at_ms | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__replaced_at_ms) -> _WhichOneofReturnType__replaced_at_ms | None: ...
 
 Global___Operator: _TypeAlias = Operator  # noqa: Y015
 
@@ -147,6 +167,54 @@ class CheckOperatorResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CheckOperatorResponse: _TypeAlias = CheckOperatorResponse  # noqa: Y015
+
+@_typing.final
+class FindOperatorRequest(_message.Message):
+    """The name, and when it was used."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    AT_MS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    at_ms: _builtins.int
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        at_ms: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["at_ms", b"at_ms", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindOperatorRequest: _TypeAlias = FindOperatorRequest  # noqa: Y015
+
+@_typing.final
+class FindOperatorResponse(_message.Message):
+    """That operator, as they are now."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OPERATOR_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def operator(self) -> Global___Operator:
+        """Absent if they have been removed."""
+
+    def __init__(
+        self,
+        *,
+        operator: Global___Operator | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["operator", b"operator"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["operator", b"operator"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindOperatorResponse: _TypeAlias = FindOperatorResponse  # noqa: Y015
 
 @_typing.final
 class ListOperatorsRequest(_message.Message):
@@ -238,6 +306,66 @@ class AddOperatorResponse(_message.Message):
 Global___AddOperatorResponse: _TypeAlias = AddOperatorResponse  # noqa: Y015
 
 @_typing.final
+class RotateTokenRequest(_message.Message):
+    """Who replaces whose token."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OPERATOR_TOKEN_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    OVERLAP_MS_FIELD_NUMBER: _builtins.int
+    EXPIRES_AT_MS_FIELD_NUMBER: _builtins.int
+    operator_token: _builtins.str
+    name: _builtins.str
+    overlap_ms: _builtins.int
+    """How long the old tokens go on working."""
+    expires_at_ms: _builtins.int
+    """0 keeps the old token's."""
+    def __init__(
+        self,
+        *,
+        operator_token: _builtins.str = ...,
+        name: _builtins.str = ...,
+        overlap_ms: _builtins.int = ...,
+        expires_at_ms: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expires_at_ms", b"expires_at_ms", "name", b"name", "operator_token", b"operator_token", "overlap_ms", b"overlap_ms"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RotateTokenRequest: _TypeAlias = RotateTokenRequest  # noqa: Y015
+
+@_typing.final
+class RotateTokenResponse(_message.Message):
+    """The token is shown only here."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_FIELD_NUMBER: _builtins.int
+    OPERATOR_FIELD_NUMBER: _builtins.int
+    OLD_TOKEN_ENDS_AT_MS_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    old_token_ends_at_ms: _builtins.int
+    @_builtins.property
+    def operator(self) -> Global___Operator: ...
+    def __init__(
+        self,
+        *,
+        token: _builtins.str = ...,
+        operator: Global___Operator | None = ...,
+        old_token_ends_at_ms: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["operator", b"operator"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["old_token_ends_at_ms", b"old_token_ends_at_ms", "operator", b"operator", "token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RotateTokenResponse: _TypeAlias = RotateTokenResponse  # noqa: Y015
+
+@_typing.final
 class RemoveOperatorRequest(_message.Message):
     """Who removes whom."""
 
@@ -245,17 +373,23 @@ class RemoveOperatorRequest(_message.Message):
 
     OPERATOR_TOKEN_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
+    KEEP_FIELD_NUMBER: _builtins.int
     operator_token: _builtins.str
     name: _builtins.str
+    @_builtins.property
+    def keep(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Operators with the `all` scope who stay, although the leaver made their tokens."""
+
     def __init__(
         self,
         *,
         operator_token: _builtins.str = ...,
         name: _builtins.str = ...,
+        keep: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "operator_token", b"operator_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["keep", b"keep", "name", b"name", "operator_token", b"operator_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -268,18 +402,48 @@ class RemoveOperatorResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     REPEATED_FIELD_NUMBER: _builtins.int
+    WARNING_FIELD_NUMBER: _builtins.int
+    WARNING_CODES_FIELD_NUMBER: _builtins.int
+    ALSO_REMOVED_FIELD_NUMBER: _builtins.int
+    TO_ROTATE_FIELD_NUMBER: _builtins.int
     repeated: _builtins.bool
     """They had been already."""
+    warning: _builtins.str
+    """As in `Done`."""
+    warning_codes: _builtins.str
+    @_builtins.property
+    def also_removed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The same person's other names, and the `all` operators whose tokens they made."""
+
+    @_builtins.property
+    def to_rotate(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those who stay, with a token that the leaver could hold."""
+
     def __init__(
         self,
         *,
-        repeated: _builtins.bool = ...,
+        repeated: _builtins.bool | None = ...,
+        warning: _builtins.str | None = ...,
+        warning_codes: _builtins.str | None = ...,
+        also_removed: _abc.Iterable[_builtins.str] | None = ...,
+        to_rotate: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_repeated", b"_repeated", "_warning", b"_warning", "_warning_codes", b"_warning_codes", "repeated", b"repeated", "warning", b"warning", "warning_codes", b"warning_codes"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["repeated", b"repeated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_repeated", b"_repeated", "_warning", b"_warning", "_warning_codes", b"_warning_codes", "also_removed", b"also_removed", "repeated", b"repeated", "to_rotate", b"to_rotate", "warning", b"warning", "warning_codes", b"warning_codes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__repeated: _TypeAlias = _typing.Literal["repeated"]  # noqa: Y015
+    _WhichOneofArgType__repeated: _TypeAlias = _typing.Literal["_repeated", b"_repeated"]  # noqa: Y015
+    _WhichOneofReturnType__warning: _TypeAlias = _typing.Literal["warning"]  # noqa: Y015
+    _WhichOneofArgType__warning: _TypeAlias = _typing.Literal["_warning", b"_warning"]  # noqa: Y015
+    _WhichOneofReturnType__warning_codes: _TypeAlias = _typing.Literal["warning_codes"]  # noqa: Y015
+    _WhichOneofArgType__warning_codes: _TypeAlias = _typing.Literal["_warning_codes", b"_warning_codes"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__repeated) -> _WhichOneofReturnType__repeated | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__warning) -> _WhichOneofReturnType__warning | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__warning_codes) -> _WhichOneofReturnType__warning_codes | None: ...
 
 Global___RemoveOperatorResponse: _TypeAlias = RemoveOperatorResponse  # noqa: Y015
 

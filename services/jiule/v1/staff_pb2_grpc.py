@@ -41,6 +41,11 @@ class StaffServiceStub:
                 request_serializer=jiule_dot_v1_dot_staff__pb2.CheckOperatorRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_staff__pb2.CheckOperatorResponse.FromString,
                 _registered_method=True)
+        self.FindOperator = channel.unary_unary(
+                '/jiule.v1.StaffService/FindOperator',
+                request_serializer=jiule_dot_v1_dot_staff__pb2.FindOperatorRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_staff__pb2.FindOperatorResponse.FromString,
+                _registered_method=True)
         self.ListOperators = channel.unary_unary(
                 '/jiule.v1.StaffService/ListOperators',
                 request_serializer=jiule_dot_v1_dot_staff__pb2.ListOperatorsRequest.SerializeToString,
@@ -50,6 +55,11 @@ class StaffServiceStub:
                 '/jiule.v1.StaffService/AddOperator',
                 request_serializer=jiule_dot_v1_dot_staff__pb2.AddOperatorRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_staff__pb2.AddOperatorResponse.FromString,
+                _registered_method=True)
+        self.RotateToken = channel.unary_unary(
+                '/jiule.v1.StaffService/RotateToken',
+                request_serializer=jiule_dot_v1_dot_staff__pb2.RotateTokenRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_staff__pb2.RotateTokenResponse.FromString,
                 _registered_method=True)
         self.RemoveOperator = channel.unary_unary(
                 '/jiule.v1.StaffService/RemoveOperator',
@@ -80,6 +90,13 @@ class StaffServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def FindOperator(self, request, context):
+        """Says what has become of whoever had a name at some time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListOperators(self, request, context):
         """Lists those of the settings, and the stored ones that have not been removed.
         """
@@ -94,8 +111,15 @@ class StaffServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RotateToken(self, request, context):
+        """Gives an operator a new token, and ends their others.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def RemoveOperator(self, request, context):
-        """Ends all of a stored operator's tokens.
+        """Ends all of a stored operator's tokens, and the `all` tokens that they made.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -123,6 +147,11 @@ def add_StaffServiceServicer_to_server(servicer, server):
                     request_deserializer=jiule_dot_v1_dot_staff__pb2.CheckOperatorRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_staff__pb2.CheckOperatorResponse.SerializeToString,
             ),
+            'FindOperator': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindOperator,
+                    request_deserializer=jiule_dot_v1_dot_staff__pb2.FindOperatorRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_staff__pb2.FindOperatorResponse.SerializeToString,
+            ),
             'ListOperators': grpc.unary_unary_rpc_method_handler(
                     servicer.ListOperators,
                     request_deserializer=jiule_dot_v1_dot_staff__pb2.ListOperatorsRequest.FromString,
@@ -132,6 +161,11 @@ def add_StaffServiceServicer_to_server(servicer, server):
                     servicer.AddOperator,
                     request_deserializer=jiule_dot_v1_dot_staff__pb2.AddOperatorRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_staff__pb2.AddOperatorResponse.SerializeToString,
+            ),
+            'RotateToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.RotateToken,
+                    request_deserializer=jiule_dot_v1_dot_staff__pb2.RotateTokenRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_staff__pb2.RotateTokenResponse.SerializeToString,
             ),
             'RemoveOperator': grpc.unary_unary_rpc_method_handler(
                     servicer.RemoveOperator,
@@ -189,6 +223,33 @@ class StaffService:
             _registered_method=True)
 
     @staticmethod
+    def FindOperator(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.StaffService/FindOperator',
+            jiule_dot_v1_dot_staff__pb2.FindOperatorRequest.SerializeToString,
+            jiule_dot_v1_dot_staff__pb2.FindOperatorResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def ListOperators(request,
             target,
             options=(),
@@ -232,6 +293,33 @@ class StaffService:
             '/jiule.v1.StaffService/AddOperator',
             jiule_dot_v1_dot_staff__pb2.AddOperatorRequest.SerializeToString,
             jiule_dot_v1_dot_staff__pb2.AddOperatorResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RotateToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.StaffService/RotateToken',
+            jiule_dot_v1_dot_staff__pb2.RotateTokenRequest.SerializeToString,
+            jiule_dot_v1_dot_staff__pb2.RotateTokenResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -37,12 +37,16 @@ class StaffServiceStub:
     def __new__(cls, channel: _aio.Channel) -> StaffServiceAsyncStub: ...
     CheckOperator: _grpc.UnaryUnaryMultiCallable[_staff_pb2.CheckOperatorRequest, _staff_pb2.CheckOperatorResponse]
     """Says whose a token is or was, and notes its use. Fails with NOT_FOUND for a stranger's."""
+    FindOperator: _grpc.UnaryUnaryMultiCallable[_staff_pb2.FindOperatorRequest, _staff_pb2.FindOperatorResponse]
+    """Says what has become of whoever had a name at some time."""
     ListOperators: _grpc.UnaryUnaryMultiCallable[_staff_pb2.ListOperatorsRequest, _staff_pb2.ListOperatorsResponse]
     """Lists those of the settings, and the stored ones that have not been removed."""
     AddOperator: _grpc.UnaryUnaryMultiCallable[_staff_pb2.AddOperatorRequest, _staff_pb2.AddOperatorResponse]
     """Stores an operator, and makes their token."""
+    RotateToken: _grpc.UnaryUnaryMultiCallable[_staff_pb2.RotateTokenRequest, _staff_pb2.RotateTokenResponse]
+    """Gives an operator a new token, and ends their others."""
     RemoveOperator: _grpc.UnaryUnaryMultiCallable[_staff_pb2.RemoveOperatorRequest, _staff_pb2.RemoveOperatorResponse]
-    """Ends all of a stored operator's tokens."""
+    """Ends all of a stored operator's tokens, and the `all` tokens that they made."""
     BeginSignIn: _grpc.UnaryUnaryMultiCallable[_staff_pb2.BeginSignInRequest, _staff_pb2.BeginSignInResponse]
     """Says where to send a browser, to sign in with the OpenID Connect provider."""
     FinishSignIn: _grpc.UnaryUnaryMultiCallable[_staff_pb2.FinishSignInRequest, _staff_pb2.FinishSignInResponse]
@@ -57,12 +61,16 @@ class StaffServiceAsyncStub(StaffServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     CheckOperator: _aio.UnaryUnaryMultiCallable[_staff_pb2.CheckOperatorRequest, _staff_pb2.CheckOperatorResponse]  # type: ignore[assignment]
     """Says whose a token is or was, and notes its use. Fails with NOT_FOUND for a stranger's."""
+    FindOperator: _aio.UnaryUnaryMultiCallable[_staff_pb2.FindOperatorRequest, _staff_pb2.FindOperatorResponse]  # type: ignore[assignment]
+    """Says what has become of whoever had a name at some time."""
     ListOperators: _aio.UnaryUnaryMultiCallable[_staff_pb2.ListOperatorsRequest, _staff_pb2.ListOperatorsResponse]  # type: ignore[assignment]
     """Lists those of the settings, and the stored ones that have not been removed."""
     AddOperator: _aio.UnaryUnaryMultiCallable[_staff_pb2.AddOperatorRequest, _staff_pb2.AddOperatorResponse]  # type: ignore[assignment]
     """Stores an operator, and makes their token."""
+    RotateToken: _aio.UnaryUnaryMultiCallable[_staff_pb2.RotateTokenRequest, _staff_pb2.RotateTokenResponse]  # type: ignore[assignment]
+    """Gives an operator a new token, and ends their others."""
     RemoveOperator: _aio.UnaryUnaryMultiCallable[_staff_pb2.RemoveOperatorRequest, _staff_pb2.RemoveOperatorResponse]  # type: ignore[assignment]
-    """Ends all of a stored operator's tokens."""
+    """Ends all of a stored operator's tokens, and the `all` tokens that they made."""
     BeginSignIn: _aio.UnaryUnaryMultiCallable[_staff_pb2.BeginSignInRequest, _staff_pb2.BeginSignInResponse]  # type: ignore[assignment]
     """Says where to send a browser, to sign in with the OpenID Connect provider."""
     FinishSignIn: _aio.UnaryUnaryMultiCallable[_staff_pb2.FinishSignInRequest, _staff_pb2.FinishSignInResponse]  # type: ignore[assignment]
@@ -82,6 +90,14 @@ class StaffServiceServicer(metaclass=_abc_1.ABCMeta):
         """Says whose a token is or was, and notes its use. Fails with NOT_FOUND for a stranger's."""
 
     @_abc_1.abstractmethod
+    def FindOperator(
+        self,
+        request: _staff_pb2.FindOperatorRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_staff_pb2.FindOperatorResponse, _abc.Awaitable[_staff_pb2.FindOperatorResponse]]:
+        """Says what has become of whoever had a name at some time."""
+
+    @_abc_1.abstractmethod
     def ListOperators(
         self,
         request: _staff_pb2.ListOperatorsRequest,
@@ -98,12 +114,20 @@ class StaffServiceServicer(metaclass=_abc_1.ABCMeta):
         """Stores an operator, and makes their token."""
 
     @_abc_1.abstractmethod
+    def RotateToken(
+        self,
+        request: _staff_pb2.RotateTokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_staff_pb2.RotateTokenResponse, _abc.Awaitable[_staff_pb2.RotateTokenResponse]]:
+        """Gives an operator a new token, and ends their others."""
+
+    @_abc_1.abstractmethod
     def RemoveOperator(
         self,
         request: _staff_pb2.RemoveOperatorRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_staff_pb2.RemoveOperatorResponse, _abc.Awaitable[_staff_pb2.RemoveOperatorResponse]]:
-        """Ends all of a stored operator's tokens."""
+        """Ends all of a stored operator's tokens, and the `all` tokens that they made."""
 
     @_abc_1.abstractmethod
     def BeginSignIn(

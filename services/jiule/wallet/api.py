@@ -43,7 +43,7 @@ CALLERS: Final = {
         "GetLeaderboard", "ReadStatement", "RecordNews", "OrderTransfer", "SetLimits",
         "ListApprovals", "DecideApproval", "CheckOperator", "ListOperators", "AddOperator",
         "RemoveOperator", "BeginSignIn", "FinishSignIn", "GetActivity", "FindPassing",
-        "GetHealth", "ListPlay", "ListTransfers", "SumRound",
+        "GetHealth", "ListPlay", "ListTransfers", "SumRound", "RotateToken", "FindOperator",
     },
 }  # fmt: skip
 

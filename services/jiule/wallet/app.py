@@ -26,6 +26,7 @@ async def start(service: Service, bus: Bus) -> None:
     database = await open_database(service)
     outbox, lookups = Outbox(service, database, bus), staff_pool(service)
     staff, approval_above = Staff(service.settings), service.settings.staff.approval_above
+    await upkeep.follow_settings(service, database, staff)
     service.background(outbox.drain_for_ever())
     service.background(upkeep.keep_for_ever(service, database))
     service.background(upkeep.sweep_for_ever(database, outbox, staff, approval_above))

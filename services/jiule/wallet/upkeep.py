@@ -2,13 +2,15 @@
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 from typing import Final
 
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.events.outbox import Outbox
 from jiule.runtime.postgres.database import Database
+from jiule.runtime.postgres.migrate import at_start
 from jiule.runtime.process.service import Service
-from jiule.wallet.operators import sweeps
+from jiule.wallet.operators import hiring, sweeps
 from jiule.wallet.operators.staff import Staff
 from jiule.wallet.reports import tally
 from jiule.wallet.store import feed, reports, rounds, standings
@@ -16,6 +18,13 @@ from jiule.wallet.store import feed, reports, rounds, standings
 _COUNTING_SECONDS: Final = 60
 _SWEEP_SECONDS: Final = 0.5
 _TALLY_SECONDS: Final = 3
+
+
+async def follow_settings(service: Service, database: Database, staff: Staff) -> None:
+    """Once, before the wallet serves anybody."""
+    if stopped := await at_start(service, database, partial(hiring.follow_file, staff=staff)):
+        cause = "whoever made their tokens is no longer an `all` operator in the settings file"
+        service.log.warning("operators removed", names=sorted(stopped), cause=cause)
 
 
 async def keep_for_ever(service: Service, database: Database) -> None:

@@ -4,18 +4,24 @@ from datetime import UTC, datetime
 import pytest
 
 from jiule.runtime.errors import Forbidden
+from jiule.runtime.settings.operators import hash_of
 from tests.harness.books import get
 from tests.harness.rpc import Caller
-from tests.harness.site import GRANT, OPERATOR_TOKENS
+from tests.harness.site import GRANT, OPERATOR_TOKENS, OPERATORS
 from tests.harness.staff import attempt, do, hire, look
 from tests.harness.till import Till, stake
 from tests.harness.waiting import until
+
+SECOND = "the token of a second administrator"
 
 
 @pytest.fixture
 async def site(new_site):
     staff = {"approval_above": 5000, "support_daily_ceiling": 300}
-    site = await new_site(staff=staff, replicas={"gateway": 2, "wallet": 2})
+    second = {"name": "second", "scope": "all", "token_sha256": hash_of(SECOND)}
+    site = await new_site(
+        operators=[*OPERATORS, second], staff=staff, replicas={"gateway": 2, "wallet": 2}
+    )
     site.till = await Till.beside(await site.launch("wallet", "dealer", "gateway"))
     site.mei = (await site.ask("POST", "/v1/guests", {}))[1]["playerId"]
     return site
@@ -82,13 +88,12 @@ async def test_nobody_hires_their_way_past_their_own_ceiling(site):
     assert (await attempt(site, "operators/puppet", token, scope="all"))[0] == 403
     assert (await attempt(site, "operators/wu", token, scope="support"))[0] == 403
     assert (await attempt(site, "operators/wu", token, scope="read"))[0] == 200
-    assert "who stay: wu" in (await do(site, "operators/li/remove"))["warning"]
+    assert "rotate them: wu" in (await do(site, "operators/li/remove"))["warning"]
 
 
 async def test_of_two_large_credits_that_expect_one_balance_only_one_is_made(site):
-    second = await hire(site, "li", "all")
     asked = [(await move(site, key, 9000, expectedBalance=GRANT))[1]["approval"] for key in "ab"]
-    tries = [(await attempt(site, f"approvals/{one['id']}/approve", second))[0] for one in asked]
+    tries = [(await attempt(site, f"approvals/{one['id']}/approve", SECOND))[0] for one in asked]
     assert (tries, await gained(site)) == ([200, 409], 9000)
 
 
@@ -114,7 +119,6 @@ async def test_support_gives_a_little_and_takes_nothing(site):
 
 
 async def test_a_large_transfer_waits_for_somebody_else_and_is_made_once(site):
-    second = await hire(site, "li", "all")
     assert (await move(site, "small", 5000))[0] == 200
     for repeated in (False, True):
         status, answer = await move(site, "big", 5001, reason="补偿")
@@ -129,7 +133,7 @@ async def test_a_large_transfer_waits_for_somebody_else_and_is_made_once(site):
                 operator_token=OPERATOR_TOKENS[scope], id=int(waiting["id"]), approve=True
             )
     path = f"approvals/{waiting['id']}"
-    both = (do(site, f"{path}/approve", token=second, gateway=one) for one in (0, 1))
+    both = (do(site, f"{path}/approve", token=SECOND, gateway=one) for one in (0, 1))
     assert sorted(one["repeated"] for one in await asyncio.gather(*both)) == [False, True]
     assert ((await move(site, "big", 5001))[0], await gained(site)) == (200, 10_001)
     assert (await attempt(site, f"{path}/reject"))[0] == 409

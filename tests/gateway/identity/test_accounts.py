@@ -29,8 +29,11 @@ def external(key=KEY, algorithm="ES256", kid="one", **changes):
 
 @pytest.fixture(scope="module")
 async def site(module_site):
-    accounts = {"external": {**ISSUER, "public_key": PUBLIC_PEM.decode()}}
-    return await (await module_site(accounts=accounts, replicas={"gateway": 2})).launch()
+    issuer = {**ISSUER, "public_key": PUBLIC_PEM.decode(), "name_claim": "name"}
+    accounts = {"external": issuer, "guests": True, "passwords": True}
+    return await (
+        await module_site(starting_coins=GRANT, accounts=accounts, replicas={"gateway": 2})
+    ).launch()
 
 
 async def me(site, token):
@@ -119,7 +122,7 @@ async def test_keys_from_a_jwks_and_guests_and_passwords_turned_off(new_site):
     await (runner := web.AppRunner(app)).setup()
     await web.TCPSite(runner, "127.0.0.1", port).start()
     issuer = {**ISSUER, "jwks_url": f"http://127.0.0.1:{port}/", "starting_grant": True}
-    site = await new_site(accounts={"external": issuer, "guests": False, "passwords": False})
+    site = await new_site(starting_coins=GRANT, accounts={"external": issuer, "passwords": False})
     site.stack.push_async_callback(runner.cleanup)
     await site.launch()
     firsts = await asyncio.gather(*(me(site, external()) for _ in range(5)))

@@ -32,7 +32,7 @@ class Gateway(list):
     def __len__(self):
         return len(self.table.results.listeners)
 
-    def show(self, state):
+    def show(self, state, _):
         self.append(state)
 
     async def send_for_ever(self):
@@ -48,7 +48,7 @@ class Gateway(list):
     async def results(self, *_):
         return []
 
-    async def name_players(self, state):
+    async def disguise(self, state, _):
         state.banker.name = "甲"
 
     async def feed(self, *states):

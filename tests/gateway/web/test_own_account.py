@@ -16,8 +16,13 @@ async def site(module_site):
     return await (await module_site(rooms=[room(betting=1)], daily_top_up=top_up)).launch()
 
 
-async def resume(site, refresh_token):
-    headers = {"Cookie": f"jiule_session={refresh_token}"}
+async def cookie_name(site):
+    ((installation,),) = await site.sql("SELECT id FROM jiule_gateway.installation")
+    return f"jiule_session_{installation}"
+
+
+async def resume(site, refresh_token, name=None):
+    headers = {"Cookie": f"{name or await cookie_name(site)}={refresh_token}"}
     return await site.ask("POST", "/v1/sessions/resume", headers=headers)
 
 
@@ -25,13 +30,28 @@ async def resume(site, refresh_token):
 async def test_a_guest_gets_a_cookie_that_brings_the_session_back_and_nothing_else(site, scheme):
     origin = {"Origin": f"{scheme}://{site.gateway.address}"}
     async with site.http.post(f"{site.url}/v1/guests", headers=origin) as answer:
-        session, cookie = await answer.json(), answer.cookies["jiule_session"]
+        session, cookie = await answer.json(), answer.cookies[await cookie_name(site)]
     flags = [cookie[one] for one in ("httponly", "samesite", "max-age")]
     assert (flags, bool(cookie["secure"])) == ([True, "Strict", "31536000"], scheme == "https")
     assert (await resume(site, cookie.value))[1]["playerId"] == session["playerId"]
     assert (await site.ask("POST", "/v1/sessions/resume"))[0] == 204
-    headers = {"Cookie": f"jiule_session={cookie.value}"}
+    headers = {"Cookie": f"{cookie.key}={cookie.value}"}
     assert (await site.ask("GET", "/v1/me", headers=headers))[0] == 401
+
+
+async def test_a_cookie_with_no_installations_name_counts_only_where_it_was_made(site):
+    _, guest = await site.ask("POST", "/v1/guests", {})
+    ours, foreign = guest["refreshToken"], f"{'1' * 24}.{'2' * 64}"
+    assert (await resume(site, ours, "jiule_session"))[1]["playerId"] == guest["playerId"]
+    assert (await resume(site, foreign, "jiule_session"))[0] == 204
+    assert (await resume(site, ours, "jiule_session_another"))[0] == 204
+
+
+async def test_the_oldest_cookies_of_other_installations_make_room(site):
+    headers = {"Cookie": "; ".join(f"jiule_session_{number}=x" for number in range(22))}
+    async with site.http.post(f"{site.url}/v1/guests", headers=headers) as answer:
+        dropped = [name for name, one in answer.cookies.items() if one["max-age"] == "0"]
+    assert dropped == ["jiule_session_0", "jiule_session_1"]
 
 
 async def test_a_session_that_has_ended_says_why_to_its_holder_alone(site):

@@ -24,6 +24,7 @@ _PLAY_COLUMNS: Final = (
     *("date", "roomId", "who", "active", "new", "nextDayRetention", "sevenDayRetention"),
     *("rounds", "staked", "net", "houseNet"),
 )
+_ONLY_IF_ANY: Final = "seenBy", "exposedTo", "alsoRemoved", "toRotate", "tokensToRotate"
 _LENGTHS_OF_TIME: Final = "waitingMs", "bettingMs", "revealMs", "graceMs"
 _ENUM: Final = re.compile(r"^(PLAYER_KIND|AREA_RESULT|AREA|PHASE|SEAT|REFUSAL)_(UNSPECIFIED)?")
 
@@ -46,6 +47,8 @@ def show(answer: dict[str, Any], kind: type[Message]) -> None:
         for block in blocks if isinstance(blocks, list) else [blocks]:
             console.print(Text("\n".join(lines_of(block)) + "\n"), soft_wrap=True)
     for key, value in _flat(rest).items():
+        if value == [] and key.endswith(_ONLY_IF_ANY):
+            continue
         if isinstance(value, list) and value and isinstance(value[0], dict):
             rows = [_flat(row) for row in value]
             names = [
@@ -62,7 +65,7 @@ def show(answer: dict[str, Any], kind: type[Message]) -> None:
             console.print(table)
         else:
             console.print(Text(f"{key.removesuffix('Ms')}: {_words(key, value)}"), soft_wrap=True)
-    if not answer:
+    if not any(one != [] for one in answer.values()) and answer.keys() <= set(_ONLY_IF_ANY):
         print("done")
 
 
@@ -107,6 +110,8 @@ def _health_lines(health: dict[str, Any]) -> Iterator[str]:
         yield f"Online: people {online['people']}, bots {online['bots']}"
     else:
         yield "PostgreSQL did not say who is online."
+    if names := ", ".join(health["tokensToRotate"]):
+        yield f"Tokens to rotate, since a leaver saw them or a restore stopped them: {names}"
     if not (books := health.get("books")):
         yield "The wallet did not answer."
         return

@@ -36,31 +36,34 @@ def admin_app(
     hub: Hub,
     accounts: Accounts,
     subjects: Subjects,
+    installation_id: str,
 ) -> web.Application:
     """What only reads has connections and names of its own, and leaves play's alone."""
     settings, lookups = service.settings, staff_pool(service)
-    directory, log = Directory(lookups, kept_seconds=0), ActionLog(database, service.log)
+    directory = Directory(lookups, settings.accounts, kept_seconds=0)
+    log = ActionLog(database, service.log)
     handlers = [
         Health(lookups, peers, hub, directory),
         Lookups(settings, lookups, peers, hub, directory),
         Timelines(lookups, peers),
         Progress(lookups),
         Reports(settings, peers, directory, hub.rooms),
-        Staff(lookups, peers, settings.staff.approval_above),
+        Staff(settings, lookups, peers),
         Care(settings, database, peers),
         Coins(settings, database, peers, subjects),
         Rooms(peers, hub),
         Bots(accounts),
     ]
-    api = OperatorRoutes(
-        settings.limits, Credentials(service, peers), log, subjects, handlers, Exporter(service)
-    )
+    credentials = Credentials(settings, database, peers)
+    exporter = Exporter(service, credentials)
+    api = OperatorRoutes(settings.limits, credentials, log, subjects, handlers, exporter)
     app = web.Application(
         middlewares=[as_problems(service.log)], client_max_size=settings.limits.body_bytes
     )
     app.on_response_prepare.append(_add_headers)
     # The console's files hold no data, and its first screen asks for a token.
-    sign_in, console = SignInRoutes(settings.staff.sign_in, peers, log), Page("console", [])
+    console = Page("console", installation_id, [])
+    sign_in = SignInRoutes(settings.staff.sign_in, peers, log)
     app.add_routes([*api.routes(), *sign_in.routes(), *console.routes()])
     return app
 

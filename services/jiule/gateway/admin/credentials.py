@@ -1,21 +1,30 @@
 """Finds which operator a request comes from."""
 
-import asyncio
 from contextlib import suppress
 from typing import Final, NamedTuple
 
 from aiohttp import web
 
+from jiule.gateway.admin import store
 from jiule.gateway.peers import Peers
 from jiule.gateway.web.parameters import bearer_of
 from jiule.gateway.web.problems import Problem
-from jiule.runtime.errors import Forbidden, NotFound, Unavailable
-from jiule.runtime.process.service import Service
-from jiule.runtime.rpc.client import call
+from jiule.runtime.errors import Unavailable
+from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.operators import holder_of
-from jiule.v1.staff_pb2 import CheckOperatorRequest, Operator
+from jiule.runtime.settings.model import Settings
+from jiule.runtime.settings.operators import hash_of
+from jiule.v1.staff_pb2 import Operator
 
-_NOTED_EVERY_SECONDS: Final = 5
+_ENDINGS: Final = {
+    "expired": ("expired", "has expired"),
+    "removed": ("removed", "was removed"),
+    "replaced": ("replaced", "was replaced by a newer one"),
+    "restored": (
+        "token_restored",
+        "came back with a backup, and must be rotated",
+    ),
+}
 
 
 class Caller(NamedTuple):
@@ -23,30 +32,31 @@ class Caller(NamedTuple):
     token: str
 
     def must_be_active(self) -> None:
-        if (state := self.operator.state) != "active":
-            words = "has expired" if state == "expired" else "was removed"
-            raise Problem(401, f"that token {words}", reason=state)
+        if self.operator.state != "active":
+            reason, words = _ENDINGS[self.operator.state]
+            raise Problem(401, f"that token {words}", reason=reason)
 
 
 class Credentials:
-    def __init__(self, service: Service, peers: Peers) -> None:
-        self._service = service
+    def __init__(self, settings: Settings, database: Database, peers: Peers) -> None:
+        self._settings = settings
+        self._database = database
         self._peers = peers
-        self._noted_at: dict[str, float] = {}
 
     async def caller_of(self, request: web.Request) -> Caller:
         """They may no longer be an operator."""
         token = bearer_of(request)
-        if (operator := await holder_of(token, self._service.settings, self._peers.staff)) is None:
+        operator = await holder_of(token, self._settings, self._peers.staff, self._was_replaced)
+        if operator is None:
             raise Problem(401, "that is not an operator's token")
-        now = asyncio.get_running_loop().time()
-        noted_at = self._noted_at.get(operator.name, -_NOTED_EVERY_SECONDS)
-        if operator.source == "file" and now - noted_at > _NOTED_EVERY_SECONDS:
-            self._noted_at[operator.name] = now
-            self._service.lifetime.spawn(self._note_use(token))
         return Caller(operator, token)
 
-    async def _note_use(self, token: str) -> None:
-        """Those of the settings file do not wait for the wallet, and work while it is away."""
-        with suppress(Unavailable, Forbidden, NotFound):
-            await call(self._peers.staff.CheckOperator, CheckOperatorRequest(token=token))
+    async def must_be_active(self, request: web.Request) -> None:
+        (await self.caller_of(request)).must_be_active()
+
+    async def _was_replaced(self, token: str) -> bool:
+        """With PostgreSQL away too, a token can only look at what this gateway remembers."""
+        with suppress(Unavailable):
+            async with self._database.statements(1) as connection:
+                return await store.replaced_tokens.has_ended(connection, hash_of(token))
+        return False

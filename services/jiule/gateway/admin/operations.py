@@ -179,8 +179,12 @@ OPERATIONS: Final = (
     Operation("add-operator", "POST", "/v1/operators/{name}",
               "Add an operator. Their token is shown only this once.",
               staff.NewOperator, staff_pb2.AddOperatorResponse),
+    Operation("rotate-token", "POST", "/v1/operators/{name}/rotate-token",
+              "Give an operator a new token. They keep their name, keys and sweeps.",
+              staff.Rotation, staff_pb2.RotateTokenResponse),
     Operation("remove-operator", "POST", "/v1/operators/{name}/remove",
-              "Take an operator's access away.", staff.OperatorAction, Done),
+              "Take an operator's access away, with the `all` tokens that they made.",
+              staff.Removal, staff_pb2.RemoveOperatorResponse),
     Operation("actions", "GET", "/v1/actions", "List what operators have done or tried, and why.",
               staff.ActionSearch, operator_pb2.OperatorActionList),
 

@@ -111,7 +111,7 @@ class OperatorRoutes:
         return asked
 
     async def _describe(self, request: web.Request) -> web.Response:
-        (await self._credentials.caller_of(request)).must_be_active()
+        await self._credentials.must_be_active(request)
         return await asyncio.to_thread(lambda: respond(openapi.document()))
 
 

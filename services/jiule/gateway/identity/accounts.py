@@ -1,11 +1,11 @@
 """Signing up and in, and what players change about their own accounts."""
 
 import secrets
-from typing import Final
 
 import asyncpg
 
 from jiule.gateway.identity import password_links, store
+from jiule.gateway.identity.directory import AVATARS
 from jiule.gateway.identity.identities import Identity, Suspended
 from jiule.gateway.identity.names import clean_name, clean_username, default_name, unless_barred
 from jiule.gateway.identity.passwords import Passwords
@@ -18,8 +18,6 @@ from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.client import call
 from jiule.v1 import game_pb2, play_pb2, wallet_pb2
-
-AVATARS: Final = 12
 
 
 class Accounts:
@@ -106,8 +104,7 @@ class Accounts:
             )
 
     async def holder_of_link(self, secret: str) -> play_pb2.Me:
-        async with self._database.statements() as connection:
-            row = await password_links.player_of(connection, secret)
+        row = await password_links.player_of(self._database, self._peers, secret)
         if row["used"]:
             raise password_links.LinkEnded
         return play_pb2.Me(
@@ -119,8 +116,7 @@ class Accounts:
 
         A request whose reply was lost can be sent again, since it has the password.
         """
-        async with self._database.statements() as connection:
-            row = await password_links.player_of(connection, secret)
+        row = await password_links.player_of(self._database, self._peers, secret)
         if row["used"] and not await self._passwords.matches(row["password_hash"], password):
             raise password_links.LinkEnded
         if row["suspended"]:

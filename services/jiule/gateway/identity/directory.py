@@ -2,63 +2,70 @@
 
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Final
 
 from cachetools import LRUCache
 
 from jiule.gateway.identity import store
+from jiule.gateway.identity.names import default_name
 from jiule.gateway.identity.store import Profile
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Database
+from jiule.runtime.settings.model import AccountSettings
 from jiule.v1 import game_pb2
+
+AVATARS: Final = 12
 
 _KEPT_SECONDS: Final = 300
 _MOST_NAMES: Final = 50_000
 _LOOKUP_SECONDS: Final = 1.0
-_NOT_LOOKED_UP: Final = Profile("", None, alias=""), 0.0
+_NOT_LOOKED_UP: Final = Profile("", alias=""), 0.0
 
 
 class Directory:
-    """A table does not wait for PostgreSQL. Without it, some players are shown with no name."""
+    """A table does not wait for PostgreSQL. Without it, some players are shown as anonymous."""
 
-    def __init__(self, database: Database, kept_seconds: float = _KEPT_SECONDS) -> None:
+    def __init__(
+        self, database: Database, settings: AccountSettings, kept_seconds: float = _KEPT_SECONDS
+    ) -> None:
         self._database = database
+        self._name_claim = settings.external and settings.external.name_claim
         self._kept_seconds = kept_seconds
         self._profiles: LRUCache[str, tuple[Profile, float]] = LRUCache(_MOST_NAMES)
         """With when to look each up again. An old name is still shown while PostgreSQL is away."""
         self._away_until = 0.0
+        self._lookups: dict[object, set[str]] = {}
+        """For each that is under way, who was forgotten since it began."""
 
     def forget(self, player_id: str) -> None:
         self._profiles.pop(player_id, None)
+        for forgotten in self._lookups.values():
+            forgotten.add(player_id)
 
     async def name(self, players: Iterable[game_pb2.Player]) -> None:
-        """For staff, from whom nobody is anonymous."""
+        """For staff, from whom nothing is hidden."""
         for player, profile in await self._with_profiles(players):
             player.name = profile.name
-            player.ClearField("anonymous")
 
-    async def disguise(
-        self, players: Iterable[game_pb2.Player], bankers: Iterable[game_pb2.Player] = ()
-    ) -> None:
-        """For other players. The anonymous lose their ids too, except bankers and applicants.
-
-        Those keep theirs because a client finds its own place at the bank by its id.
-        """
-        bankers = list(bankers)
-        keep_ids = {id(one) for one in bankers}
-        for player, profile in await self._with_profiles([*players, *bankers]):
+    async def disguise(self, players: Iterable[game_pb2.Player]) -> None:
+        """For other players. One who has an alias loses their id."""
+        for player, profile in await self._with_profiles(players):
             if profile.alias is None:
                 player.name = profile.name
-                if profile.avatar is not None:
-                    player.avatar = profile.avatar
+                if profile.name_claim not in (None, self._name_claim):
+                    player.name = default_name(profile.stand_in or player.player_id)
+                add_looks(player, profile)
             elif player.kind != game_pb2.PLAYER_KIND_HOUSE:
                 player.anonymous, player.alias = True, profile.alias
-                if id(player) not in keep_ids:
-                    player.player_id = ""
+            if player.HasField("alias"):
+                player.player_id = ""
 
     async def disguise_state(self, state: game_pb2.TableState) -> None:
-        await self.disguise([one.player for one in state.winners], [state.banker, *state.queue])
+        departed = [game_pb2.Player(player_id=one.player_id) for one in state.departures]
+        await self.disguise([*players_in(state), *departed])
+        for departure, player in zip(state.departures, departed, strict=True):
+            if player.HasField("alias"):
+                departure.player_id, departure.alias = "", player.alias
 
     async def _with_profiles(
         self, players: Iterable[game_pb2.Player]
@@ -67,18 +74,29 @@ class Directory:
         now = time.monotonic()
         wanted = {p.player_id for p in players if known.get(p.player_id, _NOT_LOOKED_UP)[1] < now}
         if wanted and now > self._away_until:
-            found = None
-            with suppress(Unavailable):
-                async with self._database.transaction(_LOOKUP_SECONDS, snapshot=True) as connection:
-                    found = await store.profiles(connection, wanted)
-            if found is None:
-                self._away_until = time.monotonic() + 2 * _LOOKUP_SECONDS
-            else:
-                nameless = Profile("", None, alias=None)
-                known.update(
-                    (one, (found.get(one, nameless), now + self._kept_seconds)) for one in wanted
-                )
+            await self._look_up(wanted, now + self._kept_seconds)
         return [(one, known.get(one.player_id, _NOT_LOOKED_UP)[0]) for one in players]
+
+    async def _look_up(self, player_ids: set[str], kept_until: float) -> None:
+        forgotten = self._lookups[key := object()] = set()
+        try:
+            async with self._database.transaction(_LOOKUP_SECONDS, snapshot=True) as connection:
+                found = await store.profiles(connection, player_ids)
+        except Unavailable:
+            self._away_until = time.monotonic() + 2 * _LOOKUP_SECONDS
+        else:
+            for player_id, profile in found.items():
+                self._profiles[player_id] = profile, 0 if player_id in forgotten else kept_until
+        finally:
+            del self._lookups[key]
+
+
+def add_looks(player: game_pb2.Player, profile: Profile) -> None:
+    """Where a page would pick an avatar by the id, a stand-in picks it instead."""
+    if profile.stand_in:
+        player.alias, player.avatar = profile.stand_in, int(profile.stand_in[:8], 16) % AVATARS
+    if profile.avatar is not None:
+        player.avatar = profile.avatar
 
 
 def players_in(message: game_pb2.TableState | game_pb2.RoundRecord) -> list[game_pb2.Player]:

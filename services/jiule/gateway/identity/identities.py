@@ -1,6 +1,5 @@
 """Tells who holds a token, and whether they may play."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Final
 
@@ -8,6 +7,7 @@ import asyncpg
 from cachetools import TTLCache
 
 from jiule.gateway.identity import store
+from jiule.gateway.identity.directory import add_looks
 from jiule.gateway.identity.names import clean_name, default_name, unless_barred
 from jiule.gateway.identity.subjects import Subjects, storable
 from jiule.gateway.identity.tokens import BadToken, Claims, Tokens
@@ -35,10 +35,8 @@ class Suspended(Forbidden, Explained):
 @dataclass(frozen=True, slots=True)
 class Identity:
     claims: Claims
-    name: str
     username: str | None
-    avatar: int | None
-    alias: str | None
+    profile: store.Profile
 
     @property
     def player_id(self) -> str:
@@ -46,9 +44,10 @@ class Identity:
 
     def to_wire(self) -> game_pb2.Player:
         """As the player sees themselves."""
-        player = game_pb2.Player(name=self.name, avatar=self.avatar)
-        if self.alias:
-            player.anonymous, player.alias = True, self.alias
+        player = game_pb2.Player(name=self.profile.name)
+        add_looks(player, self.profile)
+        if self.profile.alias:
+            player.anonymous, player.alias = True, self.profile.alias
         player.MergeFrom(player_to_wire(self.player_id) or game_pb2.Player())
         return player
 
@@ -99,19 +98,17 @@ class Identities:
             raise Suspended(row)
         if not row["live"] or row["erased"]:
             raise BadToken("The session has ended.")
-        name, username = row["name"], row["username"]
-        if claims.session_id is None:
-            stored_name = name if row["visited"] else None
-            name, username = (
-                await self._admit_external(claims, stored_name, row["barred_names"] or ()),
-                None,
-            )
-        return Identity(claims, name, username, row["avatar"], row["alias"])
+        name = row["name"] if claims.session_id else await self._admit_external(claims, row)
+        profile = store.Profile(name, row["avatar"], row["alias"], row["stand_in"])
+        return Identity(claims, row["username"], profile)
 
-    async def _admit_external(
-        self, claims: Claims, stored_name: str | None, barred_names: Collection[str]
-    ) -> str:
-        name = default_name(claims.player_id)
+    async def _admit_external(self, claims: Claims, row: asyncpg.Record) -> str:
+        """Returns their name."""
+        external = self._settings.external
+        assert external is not None
+        stored_name = row["name"] if row["visited"] else None
+        barred_names = row["barred_names"] or ()
+        name, name_claim = default_name(row["stand_in"] or claims.player_id), external.name_claim
         try:
             name = unless_barred(clean_name(claims.name or name, claims.player_id), barred_names)
         except ValueError as error:
@@ -119,16 +116,18 @@ class Identities:
             if name != stored_name:
                 self._log.warning("name not used", player_id=claims.player_id, cause=str(error))
         if stored_name is None:
-            external = self._settings.external
             request = wallet_pb2.OpenAccountRequest(
                 player_id=claims.player_id,
-                with_grant=bool(external and external.starting_grant),
+                with_grant=external.starting_grant,
                 subject=storable(claims.subject),
             )
             await call(self._peers.wallet.OpenAccount, request)
-        if name != stored_name:
+        has_other_claim = stored_name is not None and row["name_claim"] != name_claim
+        if name != stored_name or has_other_claim:
             async with self._database.transaction() as connection:
-                await store.add_player(connection, claims.player_id, name)
+                await store.add_player(connection, claims.player_id, name, name_claim)
+                if has_other_claim:
+                    await store.note_change(connection, claims.player_id)
         return name
 
     async def _look_up(self, _: None, asked: list[Claims]) -> list[asyncpg.Record]:

@@ -6,7 +6,7 @@ from typing import Final
 
 from jiule.gateway.peers import Peers
 from jiule.runtime.errors import Forbidden, Unavailable
-from jiule.runtime.postgres.database import Database
+from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.rpc.client import call
 from jiule.v1 import books_pb2
 
@@ -31,6 +31,19 @@ async def tell(database: Database, peers: Peers) -> int:
             news = [books_pb2.RecordNewsRequest.News(**row) for row in rows]
             await call(peers.books.RecordNews, books_pb2.RecordNewsRequest(news=news), _SECONDS)
     return len(rows)
+
+
+async def tell_all(database: Database, peers: Peers) -> None:
+    """All that was there when it was called. Raises Unavailable if the wallet is away."""
+    while await tell(database, peers) == _AT_ONCE:
+        pass
+
+
+async def is_untold(connection: Connection, player_id: str) -> bool:
+    """Whether the wallet has yet to hear of something by which it judges the player's transfers."""
+    query = """SELECT true FROM jiule_gateway.news JOIN jiule_gateway.players ON players.id = $1
+               WHERE player_id = $1 AND (erased OR kind NOT IN ('', 'sign_up')) LIMIT 1"""
+    return bool(await connection.fetchval(query, player_id))
 
 
 async def tell_for_ever(database: Database, peers: Peers) -> None:

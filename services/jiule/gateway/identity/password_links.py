@@ -6,9 +6,12 @@ from typing import Final
 
 from asyncpg import Record
 
+from jiule.gateway.peers import Peers
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import NotFound
-from jiule.runtime.postgres.database import Connection
+from jiule.runtime.postgres.database import Connection, Database
+from jiule.runtime.rpc.client import call
+from jiule.v1.staff_pb2 import FindOperatorRequest
 
 _LASTS_MS: Final = 86_400_000
 
@@ -18,32 +21,46 @@ class LinkEnded(NotFound):
         super().__init__("that link has been used, has expired or was replaced: ask for another")
 
 
-async def add(connection: Connection, player_id: str) -> tuple[str, int]:
+async def add(connection: Connection, player_id: str, maker: str) -> tuple[str, int]:
     """Replaces the player's last. Returns its secret, and when it expires."""
     secret, expires_at_ms = secrets.token_hex(24), now_ms() + _LASTS_MS
     await connection.execute(
-        """INSERT INTO jiule_gateway.password_links VALUES ($1, $2, $3)
+        """INSERT INTO jiule_gateway.password_links
+           VALUES ($1, $2, $3, false, $4, ceil(extract(epoch FROM now()) * 1000))
            ON CONFLICT (player_id) DO UPDATE
-           SET secret_sha256 = $2, expires_at_ms = $3, used = false""",
+           SET secret_sha256 = $2, expires_at_ms = $3, used = false, made_by = $4,
+               made_at_ms = excluded.made_at_ms""",
         player_id,
         _digest(secret),
         expires_at_ms,
+        maker,
     )
     return secret, expires_at_ms
 
 
-async def player_of(connection: Connection, secret: str) -> Record:
-    """The player's row, with whether the link is `used`."""
-    row = await connection.fetchrow(
-        """SELECT players.*, used FROM jiule_gateway.password_links
-           JOIN jiule_gateway.players ON id = player_id
-           WHERE secret_sha256 = $1 AND expires_at_ms > $2""",
-        _digest(secret),
-        now_ms(),
-    )
+async def player_of(database: Database, peers: Peers, secret: str) -> Record:
+    """The player's row, with whether the link is `used`. A link ends with its maker's access."""
+    async with database.statements() as connection:
+        row = await connection.fetchrow(
+            """SELECT players.*, used, made_by, made_at_ms FROM jiule_gateway.password_links
+               JOIN jiule_gateway.players ON id = player_id
+               WHERE secret_sha256 = $1 AND expires_at_ms > $2""",
+            _digest(secret),
+            now_ms(),
+        )
     if row is None:
         raise LinkEnded
+    asked = FindOperatorRequest(name=row["made_by"], at_ms=row["made_at_ms"])
+    maker = (await call(peers.staff.FindOperator, asked)).operator
+    # A session at the company's provider ends every evening, and its holder has not left.
+    is_there = maker.state == "active" or maker.source == "sign_in"
+    if not (is_there and maker.scope in ("support", "all")):
+        raise LinkEnded
     return row
+
+
+async def drop_all(connection: Connection) -> None:
+    await connection.execute("DELETE FROM jiule_gateway.password_links")
 
 
 async def use(connection: Connection, player_id: str, secret: str) -> None:

@@ -6,14 +6,19 @@ from typing import NamedTuple
 
 from asyncpg import Record
 
+from jiule.rules.players import EXTERNAL_PREFIX
 from jiule.runtime.postgres.database import Connection
 
 
 class Profile(NamedTuple):
     name: str
-    avatar: int | None
-    alias: str | None
+    avatar: int | None = None
+    alias: str | None = None
     """Only an anonymous player has one."""
+    stand_in: str | None = None
+    """Only a player whose id was made from their `sub` has one."""
+    name_claim: str | None = None
+    """The claim that the name was taken from, if it was."""
 
 
 class Ending(StrEnum):
@@ -26,14 +31,17 @@ class Ending(StrEnum):
     """Also for a token that this server never gave out, or that release 0.1.0 ended."""
 
 
-async def add_player(connection: Connection, player_id: str, name: str) -> None:
+async def add_player(
+    connection: Connection, player_id: str, name: str, name_claim: str | None = None
+) -> None:
     """For an operator's player, the name in each new token replaces the last."""
     await connection.execute(
-        """INSERT INTO jiule_gateway.players (id, name) VALUES ($1, $2)
-           ON CONFLICT (id) DO UPDATE SET name = excluded.name, visited = true
+        """INSERT INTO jiule_gateway.players (id, name, name_claim) VALUES ($1, $2, $3)
+           ON CONFLICT (id) DO UPDATE SET name = $2, name_claim = $3, visited = true
            WHERE NOT players.erased""",
         player_id,
         name,
+        name_claim,
     )
 
 
@@ -41,7 +49,8 @@ async def standing(connection: Connection, asked: Sequence[tuple[str, str | None
     """For each player and session: the player's row, if any, and whether the session is live."""
     return await connection.fetch(
         """SELECT name, avatar, alias, username, suspended, erased, visited,
-                  suspended_until_ms, suspension_message, barred_names,
+                  suspended_until_ms, suspension_message, barred_names, name_claim,
+                  jiule_gateway.stand_in_for(asked.id) AS stand_in,
                   session_id IS NULL OR sessions.id IS NOT NULL AS live
            FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS asked (id, session_id, number)
            LEFT JOIN jiule_gateway.players USING (id)
@@ -53,11 +62,44 @@ async def standing(connection: Connection, asked: Sequence[tuple[str, str | None
 
 
 async def profiles(connection: Connection, player_ids: Collection[str]) -> dict[str, Profile]:
+    """One who has no row has no name."""
     rows = await connection.fetch(
-        "SELECT id, name, avatar, alias FROM jiule_gateway.players WHERE id = ANY($1::text[])",
+        """SELECT id, coalesce(name, ''), avatar, alias, jiule_gateway.stand_in_for(id),
+                  CASE WHEN starts_with(id, $2) AND name <> '' THEN name_claim END
+           FROM unnest($1::text[]) AS asked (id) LEFT JOIN jiule_gateway.players USING (id)""",
         list(player_ids),
+        EXTERNAL_PREFIX,
     )
     return {player_id: Profile(*rest) for player_id, *rest in rows}
+
+
+async def stand_in_for(connection: Connection, player_id: str) -> str | None:
+    return (await profiles(connection, [player_id]))[player_id].stand_in
+
+
+async def named_by_a_claim(connection: Connection, after: str, limit: int) -> dict[str, str]:
+    """In the order of their ids. Each has what its default name is made from."""
+    rows = await connection.fetch(
+        """SELECT id, coalesce(jiule_gateway.stand_in_for(id), id) AS source
+           FROM jiule_gateway.players
+           WHERE id > greatest($1, $2 COLLATE "C") AND starts_with(id, $2)
+             AND name <> '' AND name_claim IS NOT NULL
+           ORDER BY id LIMIT $3""",
+        after,
+        EXTERNAL_PREFIX,
+        limit,
+    )
+    return {row["id"]: row["source"] for row in rows}
+
+
+async def replace_names(connection: Connection, names: dict[str, str]) -> None:
+    await connection.execute(
+        """UPDATE jiule_gateway.players SET name = new.name, name_claim = NULL
+           FROM unnest((SELECT $1::text[]), (SELECT $2::text[])) AS new (id, name)
+           WHERE players.id = new.id AND NOT erased""",
+        list(names),
+        list(names.values()),
+    )
 
 
 async def set_looks(

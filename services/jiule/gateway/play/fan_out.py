@@ -5,6 +5,7 @@ next state. It gets a pass of its own only as often as the table's size allows.
 """
 
 import asyncio
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Final
@@ -55,6 +56,7 @@ class FanOut:
     def __init__(self, metrics: GatewayMetrics) -> None:
         self._metrics = metrics
         self._newest: _Frames | None = None
+        self._own_views: Mapping[str, game_pb2.TableState] = {}
         self._crowd: _Frames | None = None
         self._crowd_due: asyncio.TimerHandle | None = None
         self._slices: list[_Slice] = []
@@ -77,7 +79,8 @@ class FanOut:
             self._members[connection] = own = self._slice_with_room(connection.as_json, with_crowd)
             own.connections.append(connection)
         # With the time as it is now, since a client sets its countdown by it.
-        frame = play_pb2.ServerFrame(table=self._newest.frame.table)
+        state = self._own_views.get(connection.player_id, self._newest.frame.table)
+        frame = play_pb2.ServerFrame(table=state)
         frame.table.server_time_ms = now_ms()
         return frame
 
@@ -88,7 +91,11 @@ class FanOut:
             if not own.connections:
                 self._slices.remove(own)
 
-    def show(self, state: game_pb2.TableState) -> None:
+    def show(
+        self, state: game_pb2.TableState, own_views: Mapping[str, game_pb2.TableState] | None = None
+    ) -> None:
+        """The few players who are in `own_views` are sent theirs instead."""
+        self._own_views = own_views or {}
         if self._newest is None or _step_of(state) != _step_of(self._newest.frame.table):
             self._urgent.set()
         self._newest = _Frames(play_pb2.ServerFrame(table=state))
@@ -141,18 +148,28 @@ class FanOut:
 
     def _send(self, to: _Slice) -> None:
         assert self._newest is not None
-        state, is_new = self._newest[to.as_json], to.sent is not self._newest
+        is_new = to.sent is not self._newest
         crowd = self._crowd[to.as_json] if to.with_crowd and self._crowd is not None else b""
         crowd_is_new = bool(crowd) and to.crowd_sent is not self._crowd
         if is_new:
-            to.behind = offer_to_all(
-                to.connections, state + crowd * (crowd_is_new or bool(to.behind))
-            )
+            after = crowd * (crowd_is_new or bool(to.behind))
+            to.behind = self._offer_state(to.connections, to.as_json, after)
         else:
-            to.behind = offer_to_all(to.behind, state + crowd)
+            to.behind = self._offer_state(to.behind, to.as_json, crowd)
             if crowd_is_new:
                 to.behind = list({*to.behind, *offer_to_all(to.connections, crowd)})
         to.sent, to.crowd_sent = self._newest, self._crowd
+
+    def _offer_state(self, to: list[Connection], as_json: bool, after: bytes) -> list[Connection]:
+        """Returns those that were too busy."""
+        assert self._newest is not None
+        busy = []
+        if views := self._own_views:
+            for one in (one for one in to if one.player_id in views):
+                frame = play_pb2.ServerFrame(table=views[one.player_id])
+                busy += offer_to_all([one], write_frame(frame, as_json=as_json) + after)
+            to = [one for one in to if one.player_id not in views]
+        return busy + offer_to_all(to, self._newest[as_json] + after)
 
     def _slice_with_room(self, as_json: bool, with_crowd: bool) -> _Slice:
         assert self._newest is not None
@@ -176,4 +193,5 @@ def _step_of(state: game_pb2.TableState) -> tuple[object, ...]:
     ahead = state.pause_pending, state.closed, state.maintenance.id
     # A seal must beat its beacon. Without one the cards are moments behind, and must not wait.
     shown = state.room.beacon and state.HasField("seal"), state.HasField("opening")
-    return state.round, state.phase, shown, state.banker.player_id, trouble, ahead
+    banker = state.banker.player_id, state.banker.alias
+    return state.round, state.phase, shown, banker, trouble, ahead

@@ -53,17 +53,22 @@ class Hub:
         metrics.sockets.set_function(lambda: len(self.connections))
         metrics.players.set_function(lambda: len(self.by_player))
 
-    async def states(self, table_ids: Iterable[str] | None = None) -> list[game_pb2.TableState]:
-        """Of those tables, or of all that are open, leaving out any that have not started."""
+    async def states(self) -> list[game_pb2.TableState]:
+        """For staff. Of all the open tables, leaving out any that have not started."""
+        return [table.state for table in await self._refreshed(self.rooms.table_ids) if table.state]
 
-        async def state_of(table: LiveTable) -> game_pb2.TableState | None:
+    async def shown(self, table_ids: Iterable[str] | None = None) -> list[game_pb2.TableState]:
+        """The same for players, or of only those tables."""
+        tables = await self._refreshed(self.rooms.table_ids if table_ids is None else table_ids)
+        return [table.shown for table in tables if table.state]
+
+    async def _refreshed(self, table_ids: Iterable[str]) -> list[LiveTable]:
+        async def refreshed(table: LiveTable) -> LiveTable:
             with suppress(Unavailable):
-                return await table.current(seconds=1.5)
-            return None
+                await table.current(seconds=1.5)
+            return table
 
-        table_ids = self.rooms.table_ids if table_ids is None else table_ids
-        tables = [self.tables[table_id] for table_id in table_ids]
-        return list(filter(None, await asyncio.gather(*map(state_of, tables))))
+        return await asyncio.gather(*(refreshed(self.tables[one]) for one in table_ids))
 
     def add(self, connection: Connection) -> None:
         self.connections.add(connection)

@@ -80,7 +80,8 @@ class Moves:
             self._add_old(key, connection, request_id, bet)
             return None
         answer = partial(self._answer, key, connection, request_id)
-        self._open.add(key, (bet, time.monotonic()), answer)
+        if not self._open.add(key, (bet, time.monotonic()), answer):
+            self._metrics.note_limit("queued_bets", table_id=table.table_id)
         return self._open.turn_to_add(key)
 
     def refuse(

@@ -132,11 +132,12 @@ class Reader(asyncio.Protocol):
             self._stranger_frames += 1
             flooding = self._stranger_frames > _STRANGER_FRAMES
         if flooding or connection.sent_away:
-            context.metrics.limited.labels("flood").inc(flooding)
+            if flooding:
+                context.metrics.note_limit("flood", player_id=player_id)
             self._send_away(Close.FLOODING)
         elif request := self._request_in(frame):
             if wait:
-                context.metrics.limited.labels("messages_per_second").inc()
+                context.metrics.note_limit("messages_per_second", player_id=player_id)
                 connection.ask_to_retry(request.id, "Too many messages.", int(wait * 1000) + 500)
             elif request.HasField("bet"):
                 return context.requests.bet(connection, request.id, request.bet)

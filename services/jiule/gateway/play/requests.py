@@ -137,7 +137,7 @@ class Requests:
         if not connection.player_id:
             others = self._hub.by_player.get(who.player_id, ())
             if len(others) >= self._limits.connections_per_player:
-                self._metrics.limited.labels("connections_per_player").inc()
+                self._metrics.note_limit("connections_per_player", player_id=who.player_id)
                 raise _Refused(Refusal.TOO_MANY_CONNECTIONS)
             self._hub.sign_in(connection, who.player_id)
         elif connection.player_id != who.player_id:

@@ -32,7 +32,7 @@ class Sockets:
             refusal = Problem(400, words).to_response()
             refusal.headers["Sec-WebSocket-Version"] = "13"
             return refusal
-        self._admit(address)
+        self._admit(request, address)
         transport = _take_over(request)
         with suppress(OSError):
             transport.get_extra_info("socket").setsockopt(
@@ -56,18 +56,14 @@ class Sockets:
         # aiohttp wants an answer, though it no longer has anywhere to write it.
         return web.Response(status=101)
 
-    def _admit(self, address: str) -> None:
-        hub, limits, limited = (
-            self._context.hub,
-            self._context.limits,
-            self._context.metrics.limited,
-        )
+    def _admit(self, request: web.Request, address: str) -> None:
+        hub, limits = self._context.hub, self._context.limits
         self._admission.admit_newcomer()
         if len(hub.connections) >= limits.connections:
-            limited.labels("connections").inc()
+            self._context.metrics.note_limit("connections")
             raise Problem(503, "this server is full", retry_after_seconds=5)
         if hub.by_address[address] >= limits.connections_per_address:
-            limited.labels("connections_per_address").inc()
+            self._admission.note_limit(request, "connections_per_address")
             raise Problem(429, "too many connections from this address", retry_after_seconds=5)
 
 

@@ -85,6 +85,8 @@ async def revoke_for_ever(
                     await _check(one, identities)
             for crowd in hub.crowds.values() if player_ids else ():
                 crowd.look_again()
+            for table in hub.tables.values() if player_ids else ():
+                table.look_again_at(player_ids)
             read_at, handled = started, set(changes)
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, Final, Protocol, TypeAlias
 
 from jiule.gateway.play.fan_out import FanOut
+from jiule.gateway.tables import views
 from jiule.gateway.tables.attendance import Attendance
 from jiule.gateway.tables.newest_state import NewestState
 from jiule.gateway.tables.results import Results
@@ -29,7 +30,8 @@ class Sources(Protocol):
         self, table_id: str, round: int, player_ids: list[str]
     ) -> Sequence[game_pb2.Settled]: ...
 
-    async def name_players(self, state: game_pb2.TableState) -> None: ...
+    async def disguise(self, state: game_pb2.TableState, afresh: set[str]) -> None:
+        """`afresh` are the players of whom nothing that is remembered may be used."""
 
 
 class LiveTable:
@@ -38,14 +40,16 @@ class LiveTable:
         self.fan_out = fan_out
         self.results = Results(partial(sources.results, table_id))
         self.state: game_pb2.TableState | None = None
-        """As players see it, with names."""
+        """The newest that was shown. It has everybody's id, so no player may be sent it."""
+        self.shown = game_pb2.TableState()
+        """The same as anybody may see it: with names, and without the ids that are hidden."""
         self._sources = sources
         self._newest = NewestState()
         self._attendance = Attendance(
             table_id, sources.attend, self._newest, self.results.listeners, fan_out
         )
         self._arrived = asyncio.Event()
-        self._shown = asyncio.Event()
+        self._announced = asyncio.Event()
 
     def work(self, on_change: OnChange) -> list[Coroutine[Any, Any, None]]:
         """What must run in the background for as long as the table is live."""
@@ -66,7 +70,12 @@ class LiveTable:
         with suppress(TimeoutError):
             async with asyncio.timeout(1):
                 while self.state is not self._newest.state:
-                    await self._shown.wait()
+                    await self._announced.wait()
+
+    def look_again_at(self, player_ids: set[str]) -> None:
+        """Their names or looks have changed. A table that rests would go on showing the old."""
+        if self.state and any(one.player_id in player_ids for one in views.places_in(self.state)):
+            self._arrived.set()
 
     def wake(self) -> None:
         """Says that somebody has come."""
@@ -78,7 +87,7 @@ class LiveTable:
             self._attendance.wake()
             with suppress(TimeoutError):
                 async with asyncio.timeout(seconds if self.state is None else 0.3):
-                    await self._shown.wait()
+                    await self._announced.wait()
         if self.state is None:
             raise Unavailable("the table has not started")
         return self.state
@@ -91,7 +100,7 @@ class LiveTable:
                 while (state := self.state) and state.round == round:
                     if state.phase != game_pb2.PHASE_BETTING or now_ms() < state.closes_at_ms:
                         return
-                    await self._shown.wait()
+                    await self._announced.wait()
 
     def _heard(self, is_news: bool) -> None:
         if is_news:
@@ -104,13 +113,15 @@ class LiveTable:
             await self._arrived.wait()
             self._arrived.clear()
             before, state = self.state, self._newest.state
-            await self._sources.name_players(state)
-            self.state = state
-            self.fan_out.show(state)
+            (shown := game_pb2.TableState()).CopyFrom(state)
+            # One may have become anonymous a moment ago, through another gateway, in order to bank.
+            await self._sources.disguise(shown, views.newly_at_the_bank(before, state))
+            self.state, self.shown = state, shown
+            self.fan_out.show(shown, views.own_views(state, shown))
             self.results.note_state(state)
             self._announce()
             on_change(before, state)
 
     def _announce(self) -> None:
-        self._shown.set()
-        self._shown = asyncio.Event()
+        self._announced.set()
+        self._announced = asyncio.Event()

@@ -38,5 +38,7 @@ class PeerSources:
         )
         return (await call(self._peers.wallet.GetResults, request)).results
 
-    async def name_players(self, state: game_pb2.TableState) -> None:
+    async def disguise(self, state: game_pb2.TableState, afresh: set[str]) -> None:
+        for player_id in afresh:
+            self._directory.forget(player_id)
         await self._directory.disguise_state(state)

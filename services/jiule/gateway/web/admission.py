@@ -1,9 +1,6 @@
 """Who is asking, from where, and whether there is room for them."""
 
 import asyncio
-import ipaddress
-from contextlib import suppress
-from functools import lru_cache
 from typing import Final
 
 from aiohttp import web
@@ -12,12 +9,11 @@ from aiohttp.typedefs import Handler
 from jiule.gateway.metrics import GatewayMetrics
 from jiule.gateway.rates import Rates
 from jiule.gateway.web.problems import Problem
+from jiule.gateway.web.proxies import Proxies
 from jiule.runtime.process.service import Service
+from jiule.runtime.settings.model import origin_of
 
 _OVERLOADED_LAG_SECONDS: Final = 0.2
-_MOST_HOPS: Final = 16
-
-Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
 
 class Admission:
@@ -25,45 +21,40 @@ class Admission:
         self._service = service
         self._metrics = metrics
         self._settings = service.settings.web
-        self._proxies = [ipaddress.ip_network(one) for one in self._settings.trusted_proxies]
+        self._proxies = Proxies(self._settings.trusted_proxies, service.addresses.listen)
+        self._own_origin = self._settings.public_url and origin_of(self._settings.public_url)
         per_second = service.settings.limits.requests_per_second
         self._requests = Rates(per_second, 10 * per_second)
         self._lag_seconds = 0.0
         service.background(self._feel_load_for_ever())
 
     def address_of(self, request: web.Request) -> str:
-        """The nearest hop that is not a listed proxy. What lies beyond it could be made up."""
-        address = _parse(request.remote or "")
-        hops = ",".join(request.headers.getall("X-Forwarded-For", ())).split(",")[-_MOST_HOPS:]
-        for hop in reversed([one.strip() for one in hops if one.strip()]):
-            is_proxy = address and any(address in proxy for proxy in self._proxies)
-            if not is_proxy or (before := _parse(hop)) is None:
-                break
-            address = before
-        if isinstance(address, ipaddress.IPv6Address):
-            # One subscriber has a whole /64.
-            return str(ipaddress.ip_network((int(address), 64), strict=False))
-        return str(address)
+        return self._proxies.address_of(request)
 
-    def take(self, rates: Rates, key: str, limit: str) -> None:
-        if wait := rates.take(key):
-            self._metrics.limited.labels(limit).inc()
+    def take(self, request: web.Request, rates: Rates, limit: str, key: str = "") -> None:
+        """The limit falls on the key, or without one on the request's address."""
+        if wait := rates.take(key or self.address_of(request)):
+            self.note_limit(request, limit)
             raise Problem(429, f"too many requests (the limit is {limit})", wait)
+
+    def note_limit(self, request: web.Request, limit: str) -> None:
+        facts = {"address": self.address_of(request), "advice": self._proxies.advice_for(request)}
+        self._metrics.note_limit(limit, **{key: one for key, one in facts.items() if one})
 
     def admit_newcomer(self) -> None:
         """Those who are already seated come first."""
         if not self._service.ready or self._lag_seconds > _OVERLOADED_LAG_SECONDS:
-            self._metrics.limited.labels("overload").inc()
+            self._metrics.note_limit("overload")
             raise Problem(503, "this server is busy; try again", retry_after_seconds=2)
 
     @web.middleware
     async def middleware(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         if not request.path.startswith("/v1/"):
             return await handler(request)
-        self.take(self._requests, self.address_of(request), "requests_per_second")
-        origin = request.headers.get("Origin")
-        own = origin is None or origin.partition("://")[2] == request.headers.get("Host")
-        if not own and origin not in self._settings.allowed_origins:
+        self.take(request, self._requests, "requests_per_second")
+        if (origin := request.headers.get("Origin")) and not self._is_allowed(origin, request):
+            advice = "if it is the page's own address, set web.public_url to it"
+            self._metrics.note_limit("allowed_origins", origin=origin[:200], advice=advice)
             raise Problem(403, "this origin is not in web.allowed_origins")
         if request.method == "OPTIONS":
             return web.Response(
@@ -85,6 +76,10 @@ class Admission:
                 "Retry-After, Jiule-Archived-Through"
             )
 
+    def _is_allowed(self, origin: str, request: web.Request) -> bool:
+        is_own = origin.partition("://")[2] in self._proxies.hosts_of(request)
+        return is_own or origin == self._own_origin or origin in self._settings.allowed_origins
+
     async def _feel_load_for_ever(self) -> None:
         """A moving average, so that one pause turns nobody away."""
         clock = asyncio.get_running_loop().time
@@ -92,14 +87,3 @@ class Admission:
             due = clock() + 0.05
             await asyncio.sleep(0.05)
             self._lag_seconds += (min(clock() - due, 0.5) - self._lag_seconds) / 4
-
-
-@lru_cache(maxsize=4096)
-def _parse(text: str) -> Address | None:
-    """Load balancers may add a port, as in 203.0.113.7:50123 or [2001:db8::7]:50123."""
-    text = text.strip('"')
-    for form in (text, text.rpartition(":")[0]):
-        with suppress(ValueError):
-            address = ipaddress.ip_address(form.removeprefix("[").removesuffix("]"))
-            return getattr(address, "ipv4_mapped", None) or address
-    return None

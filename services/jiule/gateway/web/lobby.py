@@ -51,7 +51,7 @@ class LobbyRoutes:
         table_ids = room.table_ids
         first = whole_number("skip", request.query.get("skip", "0"))
         end = first + page_of(request, self._limits)["limit"]
-        states = await self._hub.states(table_ids[first:end])
+        states = await self._hub.shown(table_ids[first:end])
         tables = [_summary_of(state) for state in states if not state.retired]
         page = play_pb2.TableSummaryList(tables=tables, next=end * (end < len(table_ids)))
         return Answer(to_json(page)).to(request)
@@ -60,7 +60,7 @@ class LobbyRoutes:
         return (await self._tables.get(self._hub.rooms.revision, self._list_tables)).to(request)
 
     async def _list_rooms(self) -> Answer:
-        summaries, known = rooms_in(await self._hub.states()), self._hub.rooms
+        summaries, known = rooms_in(await self._hub.shown()), self._hub.rooms
         for summary in summaries:
             if room := known.open.get(summary.room.id):
                 _add_news(summary, room.notice, known.next_maintenance(room.id))
@@ -71,7 +71,7 @@ class LobbyRoutes:
         return Answer(to_json(rest).replace('"rooms":[]', f'"rooms":{rooms}', 1))
 
     async def _list_tables(self) -> Answer:
-        states = play_pb2.TableList(tables=await self._hub.states()).tables
+        states = play_pb2.TableList(tables=await self._hub.shown()).tables
         for state in states:
             state.server_time_ms = now_ms()
         return Answer(f'{{"tables":{await _printed(states)}}}')

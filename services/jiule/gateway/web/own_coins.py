@@ -7,6 +7,7 @@ from jiule.gateway.peers import Peers
 from jiule.gateway.web.bodies import respond
 from jiule.gateway.web.parameters import bearer_of, flag_of, page_of, table_id_of, whole_number
 from jiule.gateway.web.problems import Problem
+from jiule.rules.players import PlayerKind, kind_of
 from jiule.runtime.errors import Archived
 from jiule.runtime.rpc.client import call
 from jiule.runtime.rpc.wire import to_fields
@@ -85,8 +86,12 @@ class CoinRoutes:
         return await self._identities.identify(bearer_of(request))
 
     def _offer_for(self, who: Identity) -> TopUpSettings:
-        external = self._settings.accounts.external
-        free_coins = who.claims.session_id or (external and external.starting_grant)
+        accounts, free_coins = self._settings.accounts, True
+        if accounts.external and not who.claims.session_id:
+            free_coins = accounts.external.starting_grant
+        elif kind_of(who.player_id) is PlayerKind.BOT:
+            # With no guests, a bot is an operator's, who must not get past their ceiling by it.
+            free_coins = accounts.guests
         if self._settings.daily_top_up is None or not free_coins:
             raise Problem(403, "this server gives you no top-ups")
         return self._settings.daily_top_up

@@ -13,6 +13,7 @@ from typing import Any, Final
 
 from aiohttp import web
 
+from jiule.gateway.identity.installation import Installation
 from jiule.gateway.tables.rooms import KnownRooms
 from jiule.gateway.web.bodies import respond
 from jiule.gateway.web.problems import Problem
@@ -24,6 +25,7 @@ BUILT: Final = Path(__file__).parent.parent / "page"
 _TYPES: Final = {".js": "text/javascript", ".webp": "image/webp"}
 # Ant Design writes its style sheets as it runs. A page that has this mark may do so, with a nonce.
 _NONCE: Final = b"{{nonce}}"
+_INSTALLATION: Final = b"{{installation}}"
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,10 @@ class _File:
         return asyncio.create_task(asyncio.to_thread(gzip.compress, self.body))
 
     @classmethod
-    def read(cls, path: Path, cache_control: str) -> "_File":
+    def read(cls, path: Path, cache_control: str, installation_id: str = "") -> "_File":
         body = path.read_bytes()
+        if installation_id:
+            body = body.replace(_INSTALLATION, installation_id.encode())
         kind = _TYPES.get(path.suffix.lower()) or mimetypes.guess_type(path)[0] or "text/plain"
         headers = {
             "Content-Type": kind + ("; charset=utf-8" if kind.startswith("text/") else ""),
@@ -50,14 +54,20 @@ class _File:
 
 
 class Page:
-    def __init__(self, name: str, frame_ancestors: list[str], logo_file: str | None = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        installation_id: str,
+        frame_ancestors: list[str],
+        logo_file: str | None = None,
+    ) -> None:
         self._ancestors = " ".join(frame_ancestors) or "'none'"
         self._files: dict[str, _File] = {}
         # Assets have their content's hash in their names, so only the page itself is checked again.
         for path in (BUILT / name).glob("assets/*"):
             self._files[f"/assets/{path.name}"] = _File.read(path, "max-age=31536000, immutable")
         if (index := BUILT / name / "index.html").exists():
-            self._files["/"] = _File.read(index, "no-cache")
+            self._files["/"] = _File.read(index, "no-cache", installation_id)
         if name == "play" and (verifier := BUILT / "verifier" / "verify.html").exists():
             file = self._files["/verify.html"] = _File.read(verifier, "no-cache")
             # It is for use from disk, where this server can no longer change it.
@@ -108,7 +118,10 @@ class Page:
         )
 
 
-def config_route(settings: Settings, page: Page, rooms: KnownRooms) -> web.RouteDef:
+def config_route(
+    settings: Settings, installation: Installation, page: Page, rooms: KnownRooms
+) -> web.RouteDef:
+    accounts = settings.accounts
     brand, top_up, chain = settings.brand, settings.daily_top_up, settings.beacon.chain
     config: dict[str, Any] = {
         "pageVersion": page.version,
@@ -124,8 +137,10 @@ def config_route(settings: Settings, page: Page, rooms: KnownRooms) -> web.Route
         "playerList": settings.crowd.player_list,
         "leaderboards": settings.crowd.leaderboards,
         "phrases": settings.crowd.phrases,
-        "guests": settings.accounts.guests,
-        "passwords": settings.accounts.passwords,
+        "guests": accounts.guests,
+        "passwords": accounts.passwords,
+        "signIn": accounts.keeps_passwords
+        and (accounts.passwords or accounts.guests or installation.has_own_accounts),
         "embedOrigins": settings.web.embed_origins,
         "topUpBelow": top_up.below if top_up else None,
         "beaconChain": chain.model_dump(),

@@ -8,14 +8,16 @@ from aiohttp import web
 from jiule.gateway.identity.accounts import Accounts
 from jiule.gateway.identity.identities import Identities, Identity
 from jiule.gateway.identity.names import clean_username
-from jiule.gateway.identity.sessions import Sessions
+from jiule.gateway.identity.sessions import SessionEnded, Sessions
+from jiule.gateway.identity.store import Ending
 from jiule.gateway.peers import Peers
 from jiule.gateway.rates import Rates
 from jiule.gateway.web.admission import Admission
 from jiule.gateway.web.bodies import Body, respond
+from jiule.gateway.web.cookies import UNNAMED_SESSION, Cookies, browser_of
+from jiule.gateway.web.guesses import Guesses
 from jiule.gateway.web.parameters import bearer_of
 from jiule.gateway.web.problems import Problem
-from jiule.gateway.web.session_cookie import COOKIE, with_cookie
 from jiule.rules.players import PlayerKind
 from jiule.runtime.rpc.client import call
 from jiule.runtime.settings.model import Settings
@@ -39,6 +41,8 @@ class PlayerRoutes:
         sessions: Sessions,
         accounts: Accounts,
         peers: Peers,
+        guesses: Guesses,
+        cookies: Cookies,
     ) -> None:
         self._settings = settings
         self._limits = settings.limits
@@ -48,8 +52,8 @@ class PlayerRoutes:
         self._accounts = accounts
         self._wallet = peers.wallet
         self._sign_ups = Rates.per_minute(self._limits.sign_ups_per_minute)
-        self._sign_ins = Rates.per_minute(self._limits.sign_ins_per_minute)
-        self._guesses = Rates.per_minute(self._limits.sign_ins_per_name_per_minute)
+        self._guesses = guesses
+        self._cookies = cookies
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -73,15 +77,18 @@ class PlayerRoutes:
         body = await self._sign_up_body(request)
         kind = PlayerKind.BOT if body.flag("bot") else PlayerKind.PERSON
         with _checked():
-            return self._signed_in(request, await self._accounts.sign_up(_name_in(body), kind))
+            session = await self._accounts.sign_up(_name_in(body), kind)
+        return self._with_cookies(request, session, browser_of(request))
 
     async def add_account(self, request: web.Request) -> web.Response:
         self._need_passwords()
+        if not self._settings.accounts.passwords:
+            raise Problem(403, "this server takes no new accounts")
         body = await self._sign_up_body(request)
         login = body.text("username"), body.text("password")
         with _checked():
             session = await self._accounts.sign_up(_name_in(body), PlayerKind.PERSON, login)
-        return self._signed_in(request, session)
+        return await self._signed_in(request, session)
 
     async def sign_in(self, request: web.Request) -> web.Response:
         self._need_passwords()
@@ -89,19 +96,28 @@ class PlayerRoutes:
         body = await Body.of(request, self._limits)
         with _checked():
             username = clean_username(body.text("username"))
-        self._count_guess(request, username)
-        return self._signed_in(
+        await self._guesses.count_sign_in(request, username)
+        return await self._signed_in(
             request, await self._accounts.sign_in(username, body.text("password"))
         )
 
     async def refresh(self, request: web.Request) -> web.Response:
         body = await Body.of(request, self._limits)
-        return self._signed_in(request, await self._sessions.refresh(body.text("refreshToken")))
+        return await self._signed_in(
+            request, await self._sessions.refresh(body.text("refreshToken"))
+        )
 
     async def resume(self, request: web.Request) -> web.Response:
-        if not (refresh_token := request.cookies.get(COOKIE)):
-            return web.Response(status=204)
-        return self._signed_in(request, await self._sessions.refresh(refresh_token))
+        is_ours = self._cookies.session in request.cookies
+        if refresh_token := request.cookies.get(
+            self._cookies.session if is_ours else UNNAMED_SESSION
+        ):
+            try:
+                return await self._signed_in(request, await self._sessions.refresh(refresh_token))
+            except SessionEnded as ended:
+                if is_ours or ended.reason is not Ending.EXPIRED:
+                    raise
+        return web.Response(status=204)
 
     async def check_link(self, request: web.Request) -> web.Response:
         body = await self._link_body(request)
@@ -117,11 +133,12 @@ class PlayerRoutes:
             session = await self._accounts.sign_in_by_link(
                 body.text("secret"), body.text("username", ""), body.text("password")
             )
-        return self._signed_in(request, session)
+        return await self._signed_in(request, session)
 
     async def sign_out(self, request: web.Request) -> web.Response:
         await self._sessions.end(await self._who(request))
-        return with_cookie(request, web.Response(status=204), "", days=0)
+        self._cookies.drop_session(request, response := web.Response(status=204))
+        return response
 
     async def me(self, request: web.Request) -> web.Response:
         who = await self._who(request)
@@ -157,41 +174,40 @@ class PlayerRoutes:
     async def set_password(self, request: web.Request) -> web.Response:
         self._need_passwords()
         who, body = await self._who(request), await Body.of(request, self._limits)
-        self._count_guess(request, who.username or who.player_id)
+        self._guesses.count(request, f"session:{who.own_session_id()}")
         with _checked():
             await self._accounts.set_password(
                 who, body.text("username", ""), body.text("password"), body.text("current", "")
             )
+        await self._guesses.note_owner(request, who.player_id, browser_of(request))
         return web.Response(status=204)
 
-    def _signed_in(self, request: web.Request, session: play_pb2.Session) -> web.Response:
-        days = self._settings.accounts.session_days
-        return with_cookie(request, respond(session), session.refresh_token, days)
+    async def _signed_in(self, request: web.Request, session: play_pb2.Session) -> web.Response:
+        await self._guesses.note_owner(request, session.player_id, browser := browser_of(request))
+        return self._with_cookies(request, session, browser)
+
+    def _with_cookies(
+        self, request: web.Request, session: play_pb2.Session, browser: str
+    ) -> web.Response:
+        self._cookies.keep(request, response := respond(session), session.refresh_token, browser)
+        return response
 
     async def _who(self, request: web.Request) -> Identity:
         return await self._identities.identify(bearer_of(request))
 
     async def _sign_up_body(self, request: web.Request) -> Body:
         self._admission.admit_newcomer()
-        self._admission.take(
-            self._sign_ups, self._admission.address_of(request), "sign_ups_per_minute"
-        )
+        self._admission.take(request, self._sign_ups, "sign_ups_per_minute")
         return await Body.of(request, self._limits)
 
     async def _link_body(self, request: web.Request) -> Body:
         self._need_passwords()
         body = await Body.of(request, self._limits)
-        self._count_guess(request, f"link:{body.text('secret'):.64}")
+        self._guesses.count(request, f"link:{body.text('secret'):.64}")
         return body
 
-    def _count_guess(self, request: web.Request, name: str) -> None:
-        self._admission.take(
-            self._sign_ins, self._admission.address_of(request), "sign_ins_per_minute"
-        )
-        self._admission.take(self._guesses, name, "sign_ins_per_name_per_minute")
-
     def _need_passwords(self) -> None:
-        if not self._settings.accounts.passwords:
+        if not self._settings.accounts.keeps_passwords:
             raise Problem(403, "this server has no password accounts")
 
 

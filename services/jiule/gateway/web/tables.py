@@ -47,8 +47,8 @@ class TableRoutes:
     async def table(self, request: web.Request) -> web.Response:
         if (table := self._hub.tables.get(table_id_of(request))) is None:
             raise Problem(404, "there is no such table")
-        state = game_pb2.TableState()
-        state.CopyFrom(await table.current())
+        await table.current()
+        (state := game_pb2.TableState()).CopyFrom(table.shown)
         state.server_time_ms = now_ms()
         return respond(state)
 

@@ -2,18 +2,21 @@
 
 import asyncio
 import math
+from collections.abc import Awaitable, Callable
 from importlib.metadata import version
 from importlib.resources import files
 from importlib.resources.abc import Traversable
-from typing import Final
+from typing import Final, TypeVar
 
 import asyncpg
 
 from jiule.runtime import eras
 from jiule.runtime.errors import SetupError, Unavailable
-from jiule.runtime.postgres.database import Database, DatabaseRefused
+from jiule.runtime.postgres.database import Connection, Database, DatabaseRefused
 from jiule.runtime.process.logs import Outage
 from jiule.runtime.process.service import Service
+
+Result = TypeVar("Result")
 
 MIGRATION_SECONDS: Final = 600
 
@@ -26,21 +29,43 @@ async def open_database(service: Service, queue_seconds: float = 2) -> Database:
     database = _pool(service, service.settings.database.pool_size, queue_seconds)
     busy = service.gauge("database_pool_use_ratio", "Open and waiting transactions, by pool size.")
     busy.set_function(lambda: database.busy / service.settings.database.pool_size)
+
+    async def prepare() -> None:
+        try:
+            await migrate(database, service.name)
+        except (DatabaseRefused, asyncpg.InsufficientPrivilegeError) as error:
+            raise SetupError(str(error)) from None
+        if service.name in ("table", "gateway"):
+            async with database.statements() as connection:
+                service.era = await eras.read(connection, service.name)
+
+    await _patiently(service, prepare)
+    return database
+
+
+async def at_start(
+    service: Service, database: Database, work: Callable[[Connection], Awaitable[Result]]
+) -> Result:
+    """A transaction that a service cannot start without. It is tried for as long as it takes."""
+
+    async def once() -> Result:
+        async with database.transaction() as connection:
+            return await work(connection)
+
+    return await _patiently(service, once)
+
+
+async def _patiently(service: Service, work: Callable[[], Awaitable[Result]]) -> Result:
     outage = Outage(service.log, "postgresql")
     while True:
         try:
-            await migrate(database, service.name)
-            if service.name in ("table", "gateway"):
-                async with database.statements() as connection:
-                    service.era = await eras.read(connection, service.name)
-        except (DatabaseRefused, asyncpg.InsufficientPrivilegeError) as error:
-            raise SetupError(str(error)) from None
+            result = await work()
         except Unavailable as error:
             outage.failed(error)
             await asyncio.sleep(0.5)
         else:
             outage.ended()
-            return database
+            return result
 
 
 def staff_pool(service: Service, size: int = 5) -> Database:

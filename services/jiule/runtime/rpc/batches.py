@@ -82,11 +82,13 @@ class Batches(Generic[Key, Item, Answer]):
                 del self._held[key]
             await asyncio.sleep(0)
 
-    def add(self, key: Key, item: Item, answered: Callable[[Answer | None], None]) -> None:
-        if len(queue := self._queue_of(key)) < self._queue_size:
+    def add(self, key: Key, item: Item, answered: Callable[[Answer | None], None]) -> bool:
+        """Says whether there was room."""
+        if has_room := len(queue := self._queue_of(key)) < self._queue_size:
             queue.append((item, answered))
         else:
             answered(None)
+        return has_room
 
     async def ask(self, key: Key, item: Item) -> Answer | None:
         answer: asyncio.Future[Answer | None] = asyncio.get_running_loop().create_future()

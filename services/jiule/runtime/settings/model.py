@@ -48,7 +48,8 @@ def _check_origin(origin: str) -> str:
 def origin_of(url: str) -> str:
     """As a browser writes it, which is without the usual port."""
     scheme, host, *_ = urlsplit(url)
-    return f"{scheme}://{host.lower()}".removesuffix({"http": ":80", "https": ":443"}.get(scheme, ""))
+    usual_port = {"http": ":80", "https": ":443"}.get(scheme, "")
+    return f"{scheme}://{host.lower()}".removesuffix(usual_port)
 
 
 def _traces_path(endpoint: str) -> str:
@@ -136,7 +137,7 @@ class ExternalSettings(Section):
     audience: str = Field(min_length=1)
     public_key: str | None = None
     jwks_url: Url | None = None
-    name_claim: str | None = None
+    name_claim: Annotated[str | None, AfterValidator(lambda claim: claim or None)] = None
     starting_grant: bool = False
     private_ids: bool = True
 

@@ -4,26 +4,17 @@ import hmac
 from hashlib import sha256
 from typing import Final
 
-from jiule.runtime.settings.model import Powers, Settings
+from jiule.runtime.settings.model import Settings
 from jiule.v1.staff_pb2 import Operator
 
 STORED_PREFIX: Final = "jiule_"
 """Begins each token that the wallet makes, so that it need not be asked about any other."""
+LOCAL: Final = "local"
+"""The operator that `jiule up` adds for the owner of its data folder."""
 
 
 def hash_of(token: str) -> str:
     return sha256(token.encode()).hexdigest()
-
-
-def operator_of(name: str, powers: Powers, source: str) -> Operator:
-    return Operator(
-        name=name,
-        scope=powers.scope,
-        ceiling=powers.ceiling,
-        daily_ceiling=powers.daily_ceiling,
-        source=source,
-        state="active",
-    )
 
 
 def with_allowance(operator: Operator, settings: Settings) -> Operator:
@@ -33,15 +24,11 @@ def with_allowance(operator: Operator, settings: Settings) -> Operator:
     return operator
 
 
-def operators_in(settings: Settings) -> list[Operator]:
-    in_file = (operator_of(one.name, one, "file") for one in settings.operators)
-    return [with_allowance(one, settings) for one in in_file]
-
-
 def operator_with(settings: Settings, token: str) -> Operator | None:
     """Among those of the settings file."""
     shown = hash_of(token)
     for one in settings.operators if token else ():
         if hmac.compare_digest(one.token_sha256, shown):
-            return with_allowance(operator_of(one.name, one, "file"), settings)
+            fields = one.model_dump(exclude={"token_sha256"})
+            return with_allowance(Operator(source="file", state="active", **fields), settings)
     return None

@@ -1,19 +1,27 @@
 """A second operator's decision on a transfer that was too large for one."""
 
+from contextlib import suppress
+
 from jiule.runtime.errors import Conflict, Forbidden, NotFound
 from jiule.runtime.postgres.database import Connection
 from jiule.v1 import books_pb2 as pb
+from jiule.v1.staff_pb2 import Operator
 from jiule.wallet import store
 from jiule.wallet.operators import transfers
 from jiule.wallet.operators.staff import Staff
+from jiule.wallet.store.tokens import Token
 
 
 async def decide(
     connection: Connection, request: pb.DecideApprovalRequest, staff: Staff
 ) -> pb.DecideApprovalResponse:
-    decider = await staff.acting(connection, request.operator_token)
+    await staff.acting(connection, request.operator_token)
     approval = await _lock(connection, request.id)
-    is_own = approval.operator == decider.name
+    account = None
+    if request.approve and approval.state == "waiting":
+        account = await transfers.lock_account(connection, approval.player_id)
+    decider = await staff.active_token(connection, request.operator_token)
+    is_own = decider.name in await store.tokens.names_of(connection, [approval.operator])
     if request.approve and is_own:
         raise Forbidden("nobody approves their own transfer", code="own_approval")
     if decider.scope != "all" and not is_own:
@@ -23,13 +31,10 @@ async def decide(
         return pb.DecideApprovalResponse(approval=approval, repeated=True)
     if approval.state != "waiting":
         raise Conflict(f"{approval.decided_by} has {approval.state} it already", reason="stale")
-    if request.approve:
-        asker = await staff.named(connection, approval.operator)
-        if asker is None or asker.scope == "read":
-            raise Conflict(
-                f"{approval.operator} may no longer move coins, so reject it", code="asker_gone"
-            )
-        amount = await transfers.make_approved(connection, approval, asker)
+    if account:
+        await _check_apart(connection, approval, decider, staff)
+        asker = await _asker_of(connection, approval, staff)
+        amount = await transfers.make_approved(connection, approval, asker, account)
         if decider.ceiling and abs(amount) > decider.ceiling:
             raise Forbidden(
                 f"{decider.name} approves at most {decider.ceiling} coins at a time",
@@ -38,6 +43,28 @@ async def decide(
             )
     decided = await store.approvals.decide(connection, approval.id, state, decider.name)
     return pb.DecideApprovalResponse(approval=decided)
+
+
+async def _check_apart(
+    connection: Connection, approval: pb.Approval, decider: Token, staff: Staff
+) -> None:
+    asked = approval.operator, approval.asked_at_ms
+    if name := await staff.one_who_could_be_both(connection, *asked, decider):
+        raise Forbidden(
+            f"{name} could hold both {approval.operator}'s token and {decider.name}'s, "
+            "so another operator must approve it",
+            code="same_hands",
+            operator=name,
+        )
+
+
+async def _asker_of(connection: Connection, approval: pb.Approval, staff: Staff) -> Operator:
+    if asker := await staff.named(connection, approval.operator, approval.asked_at_ms):
+        with suppress(Forbidden):
+            transfers.check_scope(asker, approval.player_id, approval.amount)
+            return asker
+    words = f"{approval.operator} may no longer make this transfer, so reject it"
+    raise Conflict(words, code="asker_gone")
 
 
 async def _lock(connection: Connection, approval_id: int) -> pb.Approval:

@@ -33,8 +33,7 @@ class BooksApi(BooksServiceServicer):
         self, request: pb.MakeTransferRequest, context: Context
     ) -> pb.MakeTransferResponse:
         async with self._database.transaction() as connection:
-            operator = await self._staff.acting(connection, request.operator_token)
-            response = await transfers.make(connection, request, operator, self._approval_above)
+            response = await transfers.make(connection, request, self._staff, self._approval_above)
         self._outbox.nudge()
         return response
 
@@ -83,6 +82,8 @@ class BooksApi(BooksServiceServicer):
         self, request: pb.RecordNewsRequest, context: Context
     ) -> pb.RecordNewsResponse:
         async with self._database.transaction() as connection:
+            if any(one.coins_locked or one.erased for one in request.news):
+                await store.tokens.lock_to_change(connection)
             ids = {one.player_id for one in request.news}
             # Read first, so that an erasure's own event can say whose it was.
             subjects = await store.players.subjects(connection, ids)

@@ -26,6 +26,8 @@ class Person(NamedTuple):
     sub: str
     """With the issuer, since another provider may use the same one for somebody else."""
     name: str
+    known_as: list[str]
+    """What shows that two `sub`s are one person, as with a password and a Google account."""
     groups: list[Any]
 
 
@@ -67,15 +69,21 @@ class Provider:
                 raise Conflict("the identity provider sent no ID token")
             # In this flow, a provider may keep all but the standard claims out of the ID token.
             has_userinfo = "userinfo_endpoint" in self._client.server_metadata
-            if has_userinfo and not claims.keys() >= set(wanted):
+            if has_userinfo and not claims.keys() >= {*wanted, "email"}:
                 more = await self._client.userinfo(token={**token, "userinfo": claims})
                 claims = type(claims)({**more, **claims})
         groups, name = (claims.get(claim) for claim in wanted)
+        name, email = _printable(name or claims["sub"]), _printable(claims.get("email") or "")
         return Person(
             sub=f"{claims['iss']} {claims['sub']}",
-            name="".join(filter(str.isprintable, str(name or claims["sub"])))[:100],
+            name=name,
+            known_as=sorted({one.strip().lower() for one in (name, email)} - {""}),
             groups=groups if isinstance(groups, list) else [groups],
         )
+
+
+def _printable(claim: object) -> str:
+    return "".join(filter(str.isprintable, str(claim)))[:100]
 
 
 @contextmanager

@@ -1,118 +1,123 @@
-"""Who the operators are: those of the settings file, and the stored ones."""
+"""Who the operators are, and who else could hold their tokens."""
 
-import secrets
-from typing import Final
+from dataclasses import replace
 
-from jiule.runtime.errors import Conflict, Forbidden, NotFound
+from jiule.runtime.errors import Forbidden
 from jiule.runtime.postgres.database import Connection
-from jiule.runtime.settings.model import Settings
-from jiule.runtime.settings.operators import (
-    STORED_PREFIX,
-    hash_of,
-    operator_with,
-    operators_in,
-    with_allowance,
-)
+from jiule.runtime.settings.model import OperatorSettings, Settings
+from jiule.runtime.settings.operators import hash_of, with_allowance
 from jiule.v1.staff_pb2 import Operator
 from jiule.wallet import store
+from jiule.wallet.store.tokens import Token
 
-SIGNED_IN_PREFIX: Final = "sso:"
-"""Begins the name of one who signs in with the company's provider. No other name has a colon."""
+
+def may_debit(operator: Operator) -> bool:
+    return operator.scope in ("transfers", "all")
+
+
+def listed_token(operator: OperatorSettings) -> Token:
+    return Token(source="file", listed=True, **operator.model_dump())
 
 
 class Staff:
+    """For an operator of the settings file, the file has the last word on their powers."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._in_file = {one.name: one for one in operators_in(settings)}
+        self.listed = {one.token_sha256: listed_token(one) for one in settings.operators}
+        self.in_file = {one.name: one for one in self.listed.values()}
 
-    async def holder_of(self, connection: Connection, token: str) -> Operator | None:
-        """They may have been removed."""
-        operator = operator_with(self._settings, token)
-        operator = operator or await store.staff.with_hash(connection, hash_of(token))
-        return operator and with_allowance(operator, self._settings)
+    async def token_of(self, connection: Connection, token: str) -> Token | None:
+        """It may have ended."""
+        stored = await store.tokens.with_hash(connection, digest := hash_of(token))
+        if listed := token and self.listed.get(digest):
+            if stored is None or stored.replaced_at_ms is None:
+                return listed
+            state = "active" if stored.state == "active" else "replaced"
+            return replace(listed, state=state, replaced_at_ms=stored.replaced_at_ms)
+        if stored is None or stored.listed:
+            return None
+        if stored.source == "file" and stored.name not in self.in_file:
+            return replace(stored, state="removed")
+        return self._with_files_powers(stored)
+
+    async def active_token(self, connection: Connection, token: str) -> Token:
+        found = await self.token_of(connection, token)
+        if found is None or found.state != "active":
+            raise Forbidden("that is not an operator's token")
+        return found
 
     async def acting(self, connection: Connection, token: str) -> Operator:
-        operator = await self.holder_of(connection, token)
-        if operator is None or operator.state != "active":
-            raise Forbidden("that is not an operator's token")
-        return operator
+        return self.to_wire(await self.active_token(connection, token))
 
-    async def named(self, connection: Connection, name: str) -> Operator | None:
-        """For finishing what they began, which outlives their token but not their removal."""
-        if name in self._in_file:
-            return self._in_file[name]
-        stored = await store.staff.newest(connection, name)
-        kept = (with_allowance(one, self._settings) for one in stored if one.state != "removed")
-        return next(kept, None)
+    async def named(self, connection: Connection, name: str, at_ms: int) -> Operator | None:
+        """Whoever had the name then, as they are now, unless they have been removed.
+
+        It is for finishing what they began, which outlives their token.
+        """
+        newest = next(iter(await store.tokens.kept(connection, name)), self.in_file.get(name))
+        if newest is None or newest.since_ms > at_ms:
+            return None
+        return self.to_wire(self._with_files_powers(newest))
+
+    async def current(self, connection: Connection) -> dict[str, Token]:
+        """The newest token of everybody who has not been removed, by name."""
+        found: dict[str, Token] = {}
+        for one in await store.tokens.kept(connection):
+            is_stale = one.listed and one.token_sha256 not in self.listed
+            if not is_stale and (one.source != "file" or one.name in self.in_file):
+                found.setdefault(one.name, self._with_files_powers(one))
+        return self.in_file | found
 
     async def everyone(self, connection: Connection) -> list[Operator]:
-        stored = (one for one in await store.staff.newest(connection) if one.state != "removed")
-        everyone = operators_in(self._settings)
-        everyone += (with_allowance(one, self._settings) for one in stored)
-        uses = await store.staff.last_uses(connection)
-        for one in everyone:
-            if one.name in uses:
-                one.last_used_at_ms = uses[one.name]
-        return sorted(everyone, key=lambda one: one.name)
+        current, uses = await self.current(connection), await store.staff.last_uses(connection)
+        everyone = []
+        for name, token in sorted(current.items()):
+            everyone.append(operator := self.to_wire(token))
+            if token.state == "active":
+                operator.exposed_to.extend(leavers_who_saw(token, current))
+            if name in uses:
+                operator.last_used_at_ms = uses[name]
+        return everyone
 
-    async def add(self, connection: Connection, token: str, new: Operator) -> str:
-        """Returns the new operator's token."""
-        adder = await self._administrator(connection, token)
-        if new.name.startswith(SIGNED_IN_PREFIX):
-            raise Conflict(
-                f"only signing in gives a name that begins with {SIGNED_IN_PREFIX}",
-                code="invalid_parameter",
-                parameter="name",
-            )
-        for old in await self.everyone(connection):
-            if old.name.lower() == new.name.lower() and old.state == "active":
-                raise Conflict(
-                    f"{old.name} is an operator: for a new token, remove them first",
-                    code="operator_exists",
-                )
-        if (adder.ceiling or adder.daily_ceiling) and new.scope != "read":
-            # Or they could pass it with other tokens.
-            raise Forbidden(
-                "an operator who has a ceiling can add only the read scope",
-                code="may_add_only_readers",
-            )
-        new.added_by = adder.name
-        await store.staff.remove(connection, new.name)
-        await store.staff.forget_use(connection, new.name)
-        return await _issue(connection, new)
+    async def one_who_could_be_both(
+        self, connection: Connection, asker: str, asked_at_ms: int, approver: Token
+    ) -> str | None:
+        """Somebody who could have asked, and could also hold the approver's token.
 
-    async def remove(self, connection: Connection, token: str, name: str) -> bool:
-        """Says whether they had a token left."""
-        await self._administrator(connection, token)
-        stored = await store.staff.newest(connection, name)
-        has_token = any(one.state != "removed" for one in stored)
-        if name in self._in_file and not has_token:
-            raise Conflict(
-                f"{name} is in the settings file, and can be removed only there",
-                code="operator_in_file",
-            )
-        if not stored:
-            raise NotFound("there is no such operator", code="no_such_operator")
-        await store.staff.remove(connection, name)
-        return has_token
+        An operator of the file counts only if they asked. Every other token comes from one of
+        them, so nobody could approve anything otherwise.
+        """
+        makers = {
+            name
+            for one in await store.tokens.kept(connection, asker)
+            if one.replaced_at_ms is None or one.replaced_at_ms > asked_at_ms
+            for name in one.seen_by
+        }
+        if approver.added_by in await store.tokens.names_of(connection, [asker]):
+            return approver.added_by
+        askers = await store.tokens.names_of(connection, {asker} | makers - self.in_file.keys())
+        return min(askers & {approver.name, *approver.seen_by}, default=None)
 
-    async def admit(self, connection: Connection, sub: str, new: Operator) -> str:
-        """Returns a session's token. A person keeps the name that they first signed in with."""
-        await store.staff.take_turn(connection)
-        if known := await store.staff.name_of(connection, sub):
-            new.name = known
-        elif await store.staff.newest(connection, new.name):
-            new.name += f"#{hash_of(sub)[:8]}"
-        return await _issue(connection, new, sub)
+    def to_wire(self, token: Token) -> Operator:
+        names = ["name", "scope", "ceiling", "daily_ceiling", "source", "state", "added_by"]
+        names += "expires_at_ms", "replaced_at_ms", "seen_by"
+        operator = Operator(**{name: getattr(token, name) for name in names})
+        return with_allowance(operator, self._settings)
 
-    async def _administrator(self, connection: Connection, token: str) -> Operator:
-        await store.staff.take_turn(connection)
-        if (operator := await self.acting(connection, token)).scope != "all":
-            raise Forbidden("this credential may not change the staff", code="wrong_scope")
-        return operator
+    def _with_files_powers(self, token: Token) -> Token:
+        if token.source != "file" or (own := self.in_file.get(token.name)) is None:
+            return token
+        return replace(token, scope=own.scope, ceiling=own.ceiling, daily_ceiling=own.daily_ceiling)
 
 
-async def _issue(connection: Connection, operator: Operator, sub: str | None = None) -> str:
-    token = STORED_PREFIX + secrets.token_hex(32)
-    await store.staff.add(connection, hash_of(token), operator, sub)
-    return token
+def leavers_who_saw(token: Token, current: dict[str, Token]) -> list[str]:
+    """Those who could hold it, and may no longer run the staff."""
+
+    def is_still_there(name: str) -> bool:
+        maker = current.get(name)
+        if maker is None or maker.scope != "all" or maker.since_ms > token.added_at_ms:
+            return False
+        return maker.state != "expired" or maker.source == "sign_in"
+
+    return sorted(name for name in token.seen_by if not is_still_there(name))

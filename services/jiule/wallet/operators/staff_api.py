@@ -8,12 +8,13 @@ from jiule.runtime.postgres.database import Database
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.server import Context
 from jiule.runtime.settings.model import SignInSettings
-from jiule.runtime.settings.operators import operator_of
 from jiule.v1 import staff_pb2 as pb
 from jiule.v1.staff_pb2_grpc import StaffServiceServicer
 from jiule.wallet import store
-from jiule.wallet.operators.staff import SIGNED_IN_PREFIX, Staff
+from jiule.wallet.operators import hiring
+from jiule.wallet.operators.staff import Staff
 from jiule.wallet.operators.transfers import left_today
+from jiule.wallet.store.tokens import Token
 
 if TYPE_CHECKING:
     from jiule.wallet.operators.provider import Provider
@@ -37,14 +38,22 @@ class StaffApi(StaffServiceServicer):
         self, request: pb.CheckOperatorRequest, context: Context
     ) -> pb.CheckOperatorResponse:
         async with self._database.statements() as connection:
-            if (operator := await self._staff.holder_of(connection, request.token)) is None:
+            if (token := await self._staff.token_of(connection, request.token)) is None:
                 raise NotFound("that is not an operator's token")
+            operator = self._staff.to_wire(token)
             if operator.state == "active":
                 await store.staff.note_use(connection, operator.name)
             answer = pb.CheckOperatorResponse(operator=operator)
             if request.with_daily_left and operator.daily_ceiling:
                 answer.operator.daily_left = await left_today(connection, operator)
         return answer
+
+    async def FindOperator(
+        self, request: pb.FindOperatorRequest, context: Context
+    ) -> pb.FindOperatorResponse:
+        async with self._database.statements() as connection:
+            operator = await self._staff.named(connection, request.name, request.at_ms)
+        return pb.FindOperatorResponse(operator=operator)
 
     async def ListOperators(
         self, request: pb.ListOperatorsRequest, context: Context
@@ -56,16 +65,23 @@ class StaffApi(StaffServiceServicer):
         self, request: pb.AddOperatorRequest, context: Context
     ) -> pb.AddOperatorResponse:
         async with self._database.transaction() as connection:
-            token = await self._staff.add(connection, request.operator_token, request.operator)
+            token = await hiring.add(connection, self._staff, request)
             added = await self._staff.acting(connection, token)
         return pb.AddOperatorResponse(token=token, operator=added)
+
+    async def RotateToken(
+        self, request: pb.RotateTokenRequest, context: Context
+    ) -> pb.RotateTokenResponse:
+        async with self._database.transaction() as connection:
+            token, ends_at_ms = await hiring.rotate(connection, self._staff, request)
+            holder = await self._staff.acting(connection, token)
+        return pb.RotateTokenResponse(token=token, operator=holder, old_token_ends_at_ms=ends_at_ms)
 
     async def RemoveOperator(
         self, request: pb.RemoveOperatorRequest, context: Context
     ) -> pb.RemoveOperatorResponse:
         async with self._database.transaction() as connection:
-            removed = await self._staff.remove(connection, request.operator_token, request.name)
-        return pb.RemoveOperatorResponse(repeated=not removed)
+            return await hiring.remove(connection, self._staff, request)
 
     async def BeginSignIn(
         self, request: pb.BeginSignInRequest, context: Context
@@ -77,14 +93,23 @@ class StaffApi(StaffServiceServicer):
     ) -> pb.FinishSignInResponse:
         settings, provider = self._offered()
         person = await provider.finish(request)
-        name = SIGNED_IN_PREFIX + person.name
+        name = hiring.SIGNED_IN_PREFIX + person.name
         group = next((one for one in settings.groups if one.group in person.groups), None)
-        if group is None:
-            return pb.FinishSignInResponse(operator=pb.Operator(name=name))
-        operator = operator_of(name, group, "sign_in")
-        operator.expires_at_ms = now_ms() + round(settings.session_hours * _HOUR_MS)
         async with self._database.transaction() as connection:
-            token = await self._staff.admit(connection, person.sub, operator)
+            if group is None:
+                await hiring.turn_away(connection, person.sub)
+                return pb.FinishSignInResponse(operator=pb.Operator(name=name))
+            session = Token(
+                "",
+                name,
+                "sign_in",
+                expires_at_ms=now_ms() + round(settings.session_hours * _HOUR_MS),
+                sub=person.sub,
+                known_as=person.known_as,
+                **group.model_dump(exclude={"group"}),
+            )
+            token = await hiring.admit(connection, session)
+            operator = await self._staff.acting(connection, token)
         return pb.FinishSignInResponse(token=token, operator=operator)
 
     def _offered(self) -> "tuple[SignInSettings, Provider]":

@@ -6,7 +6,7 @@ from jiule.rules.areas import MAX_COINS
 from jiule.runtime.postgres.database import Connection
 from jiule.v1 import books_pb2 as pb
 from jiule.wallet import store
-from jiule.wallet.operators.staff import Staff
+from jiule.wallet.operators.staff import Staff, may_debit
 from jiule.wallet.operators.transfers import left_today, move
 from jiule.wallet.store.orders import Order
 
@@ -15,16 +15,20 @@ _SWEEPS_AT_ONCE: Final = 20
 
 async def sweep(connection: Connection, staff: Staff, approval_above: int | None = None) -> int:
     """Takes what has come free for some waiting sweeps, within their ceilings. Says how many."""
-    able = {}
-    for name in await store.orders.sweeping_operators(connection):
-        operator = await staff.named(connection, name)
-        if operator and operator.scope != "read" and await left_today(connection, operator):
-            able[name] = operator
-    if not able:
+    if not (names := await store.orders.sweeping_operators(connection)):
         return 0
-    claimed = await store.orders.claim_sweeps(connection, list(able), _SWEEPS_AT_ONCE)
+    await store.tokens.lock_to_judge(connection)
+    now_ms, due = await store.rounds.now_ms(connection), []
+    for name in names:
+        operator = await staff.named(connection, name, now_ms)
+        if not (operator and may_debit(operator)) or await left_today(connection, operator):
+            due.append(name)
+    claimed = await store.orders.claim_sweeps(connection, due, _SWEEPS_AT_ONCE)
     for transfer in sorted(claimed, key=lambda one: one.operator):
-        operator = able[transfer.operator]
+        operator = await staff.named(connection, transfer.operator, transfer.created_at_ms)
+        if not (operator and may_debit(operator)):
+            await store.orders.save_sweep(connection, transfer, "cancelled")
+            continue
         account = (await store.accounts.lock(connection, [transfer.player_id]))[transfer.player_id]
         left = await left_today(connection, operator, lock=True)
         alone = await _left_without_approval(connection, transfer, approval_above)

@@ -11,6 +11,7 @@ from jiule.runtime.rpc.wire import optional_field
 from jiule.v1 import books_pb2 as pb
 from jiule.v1.staff_pb2 import Operator
 from jiule.wallet import ledger, store
+from jiule.wallet.operators.staff import Staff, may_debit
 from jiule.wallet.stakes import Account
 from jiule.wallet.store.orders import Order
 from jiule.wallet.wire import balance_to_wire
@@ -21,15 +22,15 @@ _OTHER_TRANSFER: Final = "that key was used for another transfer"
 async def make(
     connection: Connection,
     request: pb.MakeTransferRequest,
-    operator: Operator,
+    staff: Staff,
     approval_above: int | None,
 ) -> pb.MakeTransferResponse:
-    if operator.scope == "read":
-        raise Forbidden("this credential may not move coins", code="wrong_scope")
-    if operator.scope == "support" and request.amount <= 0:
-        raise Forbidden("the support scope may give coins, but not take any", code="may_not_debit")
+    operator = await staff.acting(connection, request.operator_token)
+    check_scope(operator, request.player_id, request.amount)
     await store.orders.lock_key(connection, request.key)
-    account = await _lock_account(connection, request.player_id, operator)
+    account = await lock_account(connection, request.player_id)
+    # They may have been removed while this waited.
+    operator = await staff.acting(connection, request.operator_token)
     orders = await store.orders.with_key(connection, request.key)
     if order := _repeated(request, operator, orders):
         # Written so that the commit waits for a synchronous standby.
@@ -69,7 +70,9 @@ async def find(connection: Connection, request: pb.GetTransferRequest) -> pb.Get
     return pb.GetTransferResponse(approval=found)
 
 
-async def make_approved(connection: Connection, approval: pb.Approval, asker: Operator) -> int:
+async def make_approved(
+    connection: Connection, approval: pb.Approval, asker: Operator, account: Account
+) -> int:
     """Under its key's lock. All is checked again, as time has passed. Returns the amount."""
     request = pb.MakeTransferRequest(
         key=approval.key,
@@ -82,13 +85,19 @@ async def make_approved(connection: Connection, approval: pb.Approval, asker: Op
     # A wallet of release 0.1.0 knows no approvals, and may have made it in the meantime.
     if order := _repeated(request, asker, orders):
         return order.transfer.amount
-    account = await _lock_account(connection, request.player_id, asker)
-    erased, coins_locked = await store.players.erased_and_locked(connection, request.player_id)
-    if erased if request.amount > 0 else coins_locked:
-        request.refusal = "the player has since been erased, or had their coins locked"
     amount = await _checked_amount(connection, request, asker, account)
     await _make_new(connection, request, asker, account, amount, bool(orders))
     return amount
+
+
+def check_scope(operator: Operator, account_id: str, amount: int) -> None:
+    """An amount of 0 stands for taking all."""
+    if operator.scope == "read":
+        raise Forbidden("this credential may not move coins", code="wrong_scope")
+    if amount <= 0 and not may_debit(operator):
+        raise Forbidden("the support scope may give coins, but not take any", code="may_not_debit")
+    if kind_of(account_id) is PlayerKind.HOUSE and operator.scope != "all":
+        raise Forbidden("this credential may not move the house's coins", code="wrong_scope")
 
 
 def _response(order: Order, account: Account, *, repeated: bool) -> pb.MakeTransferResponse:
@@ -135,10 +144,11 @@ async def _asked_before(
 async def _checked_amount(
     connection: Connection, request: pb.MakeTransferRequest, operator: Operator, account: Account
 ) -> int:
-    if request.refusal:
-        raise Conflict(
-            request.refusal, code="player_erased" if request.amount > 0 else "coins_locked"
-        )
+    erased, coins_locked = await store.players.erased_and_locked(connection, request.player_id)
+    if request.amount > 0 and erased:
+        raise Conflict("the player was erased, and cannot be credited", code="player_erased")
+    if request.amount <= 0 and coins_locked:
+        raise Conflict("the player is suspended with their coins locked", code="coins_locked")
     if optional_field(request, "expected_balance") not in (None, account.balance):
         raise Stale(f"the account has {account.balance} coins")
     amount = request.amount if request.HasField("amount") else -account.available
@@ -197,7 +207,9 @@ async def _make_new(
     await move(connection, order, operator, account, 0)
     if amount > 0:
         # The player has come back, and these coins are not to be swept out again.
-        await store.orders.cancel_sweeps(connection, request.player_id, operator.name)
+        # A platform's credit is a deposit, whichever of its credentials made the withdrawal.
+        whose = None if operator.scope == "transfers" else operator.name
+        await store.orders.cancel_sweeps(connection, request.player_id, whose)
     if takes_all and request.sweep:
         transfer.sweep.state = "waiting" if account.held else "done"
         await store.orders.save_sweep(connection, transfer, transfer.sweep.state)
@@ -217,13 +229,16 @@ async def move(
         await store.staff.add_moved(connection, operator.name, abs(asked.amount))
 
 
-async def _lock_account(connection: Connection, account_id: str, operator: Operator) -> Account:
-    """A player's account is opened if need be, but a house's must exist."""
+async def lock_account(connection: Connection, account_id: str) -> Account:
+    """From then on, no operator is removed and no coins are locked until this transaction ends.
+
+    A player's account is opened if need be, but a house's must exist.
+    """
     kind = kind_of(account_id)
     if not account_id.startswith(kind):
         raise NotFound("there is no such account", code="no_such_player")
     if kind is PlayerKind.HOUSE:
-        if operator.scope != "all":
-            raise Forbidden("this credential may not move the house's coins", code="wrong_scope")
         await store.history.account(connection, account_id)
-    return (await store.accounts.lock(connection, [account_id]))[account_id]
+    account = (await store.accounts.lock(connection, [account_id]))[account_id]
+    await store.tokens.lock_to_judge(connection)
+    return account

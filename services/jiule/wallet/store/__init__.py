@@ -21,6 +21,7 @@ from jiule.wallet.store import (
     staff,
     standings,
     statements,
+    tokens,
     transfers,
 )
 
@@ -43,6 +44,7 @@ __all__ = [
     "staff",
     "standings",
     "statements",
+    "tokens",
     "transfers",
 ]
 

@@ -76,10 +76,11 @@ async def save_sweep(connection: Connection, transfer: pb.Transfer, state: str) 
     )
 
 
-async def cancel_sweeps(connection: Connection, player_id: str, operator: str) -> None:
+async def cancel_sweeps(connection: Connection, player_id: str, operator: str | None) -> None:
+    """That operator's, or everybody's."""
     await connection.execute(
         """UPDATE jiule_wallet.sweeps SET state = 'cancelled'
-           WHERE state = 'waiting' AND player_id = $1 AND operator = $2""",
+           WHERE state = 'waiting' AND player_id = $1 AND operator = coalesce($2, operator)""",
         player_id,
         operator,
     )
@@ -100,7 +101,9 @@ async def claim_sweeps(
 ) -> list[pb.Transfer]:
     """Those with something to do. Locks their accounts, and passes over any that is busy."""
     rows = await connection.fetch(
-        """SELECT key, operator, player_id
+        """SELECT key, operator, player_id,
+                  (SELECT created_at_ms FROM jiule_wallet.orders
+                   WHERE (key, operator, part) = (sweeps.key, sweeps.operator, 0))
            FROM jiule_wallet.sweeps JOIN jiule_wallet.accounts ON id = player_id
            WHERE state = 'waiting' AND (held = 0 OR balance > held) AND operator = ANY($1::text[])
              AND NOT EXISTS (SELECT FROM jiule_wallet.players WHERE id = player_id AND coins_locked)

@@ -1,71 +1,12 @@
-"""The SQL of stored operators, and of what operators have moved in the last day."""
+"""The SQL of when operators were last seen, and of what they have moved in the last day."""
 
 from typing import Final
 
 from jiule.runtime.postgres.database import Connection
-from jiule.runtime.rpc.wire import optional_field
-from jiule.v1.staff_pb2 import Operator
 
 NOTED_WITHIN_MS: Final = 5000
 
 _MINUTES_IN_A_DAY: Final = 1440
-_COLUMNS: Final = """name, scope, ceiling, daily_ceiling, expires_at_ms, added_by,
-    CASE WHEN sub IS NULL THEN 'api' ELSE 'sign_in' END AS source,
-    CASE WHEN removed THEN 'removed' WHEN expires_at_ms <= jiule_wallet.now_ms() THEN 'expired'
-         ELSE 'active' END AS state"""
-
-
-async def take_turn(connection: Connection) -> None:
-    """So that two who remove each other at once do not both succeed, nor two add one name."""
-    await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended('staff', 8))")
-
-
-async def with_hash(connection: Connection, token_sha256: str) -> Operator | None:
-    query = f"SELECT {_COLUMNS} FROM jiule_wallet.operator_tokens WHERE token_sha256 = $1"
-    row = await connection.fetchrow(query, token_sha256)
-    return None if row is None else Operator(**row)
-
-
-async def newest(connection: Connection, name: str | None = None) -> list[Operator]:
-    """The newest token of each name, or of that one."""
-    rows = await connection.fetch(
-        f"""SELECT DISTINCT ON (name) {_COLUMNS} FROM jiule_wallet.operator_tokens
-            WHERE $1::text IS NULL OR name = $1 ORDER BY name, removed, added_at_ms DESC""",
-        name,
-    )
-    return [Operator(**row) for row in rows]
-
-
-async def name_of(connection: Connection, sub: str) -> str | None:
-    query = "SELECT name FROM jiule_wallet.operator_tokens WHERE sub = $1 LIMIT 1"
-    name: str | None = await connection.fetchval(query, sub)
-    return name
-
-
-async def add(
-    connection: Connection, token_sha256: str, operator: Operator, sub: str | None = None
-) -> None:
-    """Also forgets the same person's sessions that have expired."""
-    await connection.execute(
-        """WITH old AS (DELETE FROM jiule_wallet.operator_tokens
-                        WHERE sub = $3 AND expires_at_ms < jiule_wallet.now_ms())
-           INSERT INTO jiule_wallet.operator_tokens
-               (token_sha256, name, sub, scope, ceiling, daily_ceiling, added_by, expires_at_ms)
-           VALUES ($1, $2, $3, $4, $5, $6, $7, $8)""",
-        token_sha256,
-        operator.name,
-        sub,
-        operator.scope,
-        *(
-            optional_field(operator, name)
-            for name in ("ceiling", "daily_ceiling", "added_by", "expires_at_ms")
-        ),
-    )
-
-
-async def remove(connection: Connection, name: str) -> None:
-    query = "UPDATE jiule_wallet.operator_tokens SET removed = true WHERE name = $1"
-    await connection.execute(query, name)
 
 
 async def note_use(connection: Connection, name: str) -> None:
@@ -90,13 +31,19 @@ async def last_uses(connection: Connection) -> dict[str, int]:
 
 async def lock_moved(connection: Connection, operator: str) -> None:
     """It is taken after any account, and in the order of the names."""
-    await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 9))", operator)
+    await connection.execute(
+        """SELECT pg_advisory_xact_lock(hashtextextended(min(name), 9))
+           FROM jiule_wallet.names_of($1) AS name""",
+        operator,
+    )
 
 
 async def moved_in_a_day(connection: Connection, operator: str) -> int:
+    """Under any of that person's names."""
     coins = await connection.fetchval(
         """SELECT sum(coins) FROM jiule_wallet.moved
-           WHERE operator = $1 AND minute >= (SELECT jiule_wallet.now_ms() / 60000 - $2)""",
+           WHERE operator = ANY (array(SELECT jiule_wallet.names_of($1)))
+             AND minute >= (SELECT jiule_wallet.now_ms() / 60000 - $2)""",
         operator,
         _MINUTES_IN_A_DAY,
     )

@@ -11,6 +11,7 @@ from typing import Final
 import aiohttp
 from aiohttp import web
 
+from jiule.gateway.admin.credentials import Credentials
 from jiule.gateway.admin.operations import Operation
 from jiule.gateway.admin.parameters.base import Parameters
 from jiule.gateway.web.problems import Problem
@@ -24,8 +25,9 @@ _RELAYED: Final = "Content-Type", "Content-Length", "Content-Disposition"
 
 
 class Exporter:
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Service, credentials: Credentials) -> None:
         self._service = service
+        self._credentials = credentials
         self._key = secrets.token_hex(32)
         self._starting = asyncio.Lock()
         self._process: asyncio.subprocess.Process | None = None
@@ -60,6 +62,8 @@ class Exporter:
         ):
             if not made.ok:
                 raise Problem.from_response(await made.json(), made.headers)
+            # Making it may have taken minutes.
+            await self._credentials.must_be_active(request)
             response = web.StreamResponse(headers={name: made.headers[name] for name in _RELAYED})
             await response.prepare(request)
             async for part in made.content.iter_any():

@@ -20,6 +20,7 @@ from jiule.gateway.admin.parameters.players import (
 )
 from jiule.gateway.identity import news, password_links
 from jiule.gateway.identity.names import default_name
+from jiule.gateway.identity.store import stand_in_for
 from jiule.gateway.peers import Peers
 from jiule.gateway.web.problems import Problem
 from jiule.rules.players import is_external
@@ -58,9 +59,9 @@ class Care:
             if asked.given("message") is not None:
                 after.suspension_message = asked.message
             done = await _change_suspension(connection, caller, before, after)
-        # A sweep is held up only once the wallet knows. Until then, the operator must ask again.
-        while asked.lock_coins and await news.tell(self._database, self._peers):
-            pass
+        # The coins are locked only once the wallet knows. Until then, the operator must ask again.
+        if asked.lock_coins:
+            await news.tell_all(self._database, self._peers)
         return await self._announced(done)
 
     async def reinstate(
@@ -93,15 +94,16 @@ class Care:
     async def reset_name(self, _: Caller, asked: NameReset) -> pb.Done:
         async with self._database.transaction() as connection:
             name = (await _lock_unless_erased(connection, asked.player_id)).player.name
-            if name in ("", plain := default_name(asked.player_id)):
+            plain = default_name(await stand_in_for(connection, asked.player_id) or asked.player_id)
+            if name in ("", plain):
                 return pb.Done(repeated=True)
             if asked.given("expected_name") not in (None, name):
                 raise Stale("the player has another name now")
             await store.players.reset_name(connection, asked.player_id, plain)
         return pb.Done()
 
-    async def password_link(self, _: Caller, asked: PlayerAction) -> pb.PasswordLink:
-        if not self._settings.accounts.passwords:
+    async def password_link(self, caller: Caller, asked: PlayerAction) -> pb.PasswordLink:
+        if not self._settings.accounts.keeps_passwords:
             raise Conflict("this server has no password accounts", code="no_passwords")
         async with self._database.transaction() as connection:
             await _lock_unless_erased(connection, asked.player_id)
@@ -110,7 +112,8 @@ class Care:
                     "this player signs in at your own site, and has no password here",
                     code="own_site_player",
                 )
-            secret, expires_at_ms = await password_links.add(connection, asked.player_id)
+            maker = caller.operator.name
+            secret, expires_at_ms = await password_links.add(connection, asked.player_id, maker)
         # After the `#`, so that it reaches no server's log.
         link = f"{(self._settings.web.public_url or '').rstrip('/')}/#/password/{secret}"
         return pb.PasswordLink(link=link, expires_at_ms=expires_at_ms)

@@ -54,8 +54,10 @@ class Coins:
         if not asked.subject:
             await self._balance_of(asked.player_id)
         async with self._database.transaction(snapshot=True) as connection:
-            profile = await store.players.profile(connection, asked.player_id) or pb.Profile()
+            is_untold = await news.is_untold(connection, asked.player_id)
             subject = (await subjects_of(connection, [asked.player_id])).get(asked.player_id)
+        if is_untold:
+            await news.tell_all(self._database, self._peers)
         request = books_pb2.MakeTransferRequest(
             operator_token=caller.token,
             key=asked.key,
@@ -65,13 +67,9 @@ class Coins:
             subject=subject or "",
             expected_balance=asked.given("expected_balance"),
         )
-        if asked.amount > 0 and profile.erased:
-            request.refusal = "the player was erased, and cannot be credited"
-        elif asked.amount <= 0 and profile.coins_locked:
-            request.refusal = "the player is suspended with their coins locked"
         # A wallet of release 0.1.0 would ignore these, and lacks the method that they go by.
         guarded = self._needs_approvals or caller.operator.daily_ceiling
-        if guarded or request.sweep or request.refusal or request.HasField("expected_balance"):
+        if guarded or request.sweep or request.HasField("expected_balance"):
             order = books_pb2.OrderTransferRequest(request=request)
             response = (await call(self._peers.books.OrderTransfer, order)).response
         else:
@@ -142,8 +140,7 @@ class Coins:
 
     async def approve(self, caller: Caller, asked: Decision) -> books_pb2.DecideApprovalResponse:
         # So that the wallet knows of an erasure, or of locked coins.
-        while await news.tell(self._database, self._peers):
-            pass
+        await news.tell_all(self._database, self._peers)
         request = books_pb2.DecideApprovalRequest(
             operator_token=caller.token, id=asked.id, approve=True
         )

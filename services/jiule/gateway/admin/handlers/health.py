@@ -19,6 +19,7 @@ from jiule.runtime.rpc.client import call
 from jiule.v1 import books_pb2, lookups_pb2, rooms_pb2
 from jiule.v1 import operator_pb2 as pb
 from jiule.v1.game_pb2 import TableState
+from jiule.v1.staff_pb2 import ListOperatorsRequest, Operator
 
 _MINUTE_MS: Final = 60_000
 _LATE_MS: Final = 8000
@@ -60,6 +61,7 @@ class Health:
         if caller.operator.scope != "support":
             with suppress(Unavailable):
                 overview.totals.CopyFrom(await call(self._peers.books.GetTotals, request, 2))
+        await self._add_tokens(overview, caller)
         overview.server_time_ms = now_ms()
         return overview
 
@@ -67,7 +69,10 @@ class Health:
         """It answers whatever else is away."""
         health = pb.Health()
         states, *_rest = await asyncio.gather(
-            self._hub.states(), self._add_books(health), self._add_head_counts(health)
+            self._hub.states(),
+            self._add_books(health),
+            self._add_head_counts(health),
+            self._add_tokens(health, caller),
         )
         health.server_time_ms = now_ms()
         houses = {one.table_id: one.coins for one in health.books.houses}
@@ -100,6 +105,12 @@ class Health:
         with suppress(Unavailable):
             health.books.CopyFrom(await call(self._peers.lookups.GetHealth, request, _SECONDS))
 
+    async def _add_tokens(self, to: pb.Health | pb.Overview, caller: Caller) -> None:
+        if caller.operator.scope != "support":
+            with suppress(Unavailable):
+                listed = await call(self._peers.staff.ListOperators, ListOperatorsRequest(), 2)
+                to.tokens_to_rotate.extend(one.name for one in listed.operators if _is_due(one))
+
     async def _add_head_counts(self, health: pb.Health) -> None:
         with suppress(Unavailable):
             async with self._database.transaction(_SECONDS, snapshot=True) as connection:
@@ -107,6 +118,11 @@ class Health:
                     await head_counts.by_minute(connection, _an_hour_ago_ms())
                 )
                 health.online.CopyFrom(await head_counts.newest(connection))
+
+
+def _is_due(operator: Operator) -> bool:
+    is_stopped = operator.state in ("restored", "replaced") and operator.source != "sign_in"
+    return is_stopped or bool(operator.exposed_to)
 
 
 def _an_hour_ago_ms() -> int:

@@ -1,4 +1,4 @@
-"""Adds and removes operators, through the wallet, and shows what they have done."""
+"""Changes operators and their tokens, through the wallet, and shows what they have done."""
 
 from contextlib import suppress
 from typing import Final
@@ -7,7 +7,13 @@ from jiule.gateway.admin import store
 from jiule.gateway.admin.credentials import Caller
 from jiule.gateway.admin.operations import OPERATIONS
 from jiule.gateway.admin.parameters.base import Parameters, moment_ms
-from jiule.gateway.admin.parameters.staff import ActionSearch, NewOperator, OperatorAction
+from jiule.gateway.admin.parameters.staff import (
+    ActionSearch,
+    NewOperator,
+    Removal,
+    Rotation,
+    overlap_ms,
+)
 from jiule.gateway.peers import Peers
 from jiule.gateway.web.problems import Problem
 from jiule.runtime.clock import now_ms
@@ -15,57 +21,71 @@ from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.client import call
 from jiule.runtime.rpc.wire import warn
+from jiule.runtime.settings.model import Settings
 from jiule.v1 import staff_pb2 as pb
-from jiule.v1.operator_pb2 import Done, OperatorActionList
+from jiule.v1.operator_pb2 import OperatorActionList
 
 _SECONDS: Final = 20
 
 
 class Staff:
-    def __init__(self, database: Database, peers: Peers, approval_above: int | None) -> None:
+    def __init__(self, settings: Settings, database: Database, peers: Peers) -> None:
+        self._settings = settings
         self._database = database
         self._peers = peers
-        self._approval_above = approval_above
 
     async def whoami(self, caller: Caller, _: Parameters) -> pb.Operator:
-        operator = pb.Operator(approval_above=self._approval_above)
+        operator = pb.Operator(approval_above=self._settings.staff.approval_above)
         operator.MergeFrom(caller.operator)
         if operator.daily_ceiling:
             request = pb.CheckOperatorRequest(token=caller.token, with_daily_left=True)
             with suppress(Unavailable):
-                operator.MergeFrom(
-                    (await call(self._peers.staff.CheckOperator, request, 2)).operator
-                )
+                checked = await call(self._peers.staff.CheckOperator, request, 2)
+                operator.daily_left = checked.operator.daily_left
         return operator
 
     async def operators(self, caller: Caller, _: Parameters) -> pb.ListOperatorsResponse:
         return await call(self._peers.staff.ListOperators, pb.ListOperatorsRequest())
 
     async def add_operator(self, caller: Caller, asked: NewOperator) -> pb.AddOperatorResponse:
-        if asked.expires and moment_ms(asked.expires) <= now_ms():
-            raise Problem(422, "expires should be in the future", code="in_the_past")
         operator = pb.Operator(
             name=asked.name,
             scope=asked.scope,
             ceiling=asked.ceiling or None,
             daily_ceiling=asked.daily_ceiling or None,
-            expires_at_ms=moment_ms(asked.expires) if asked.expires else None,
+            expires_at_ms=_expiry_ms(asked.expires),
         )
         request = pb.AddOperatorRequest(operator_token=caller.token, operator=operator)
         return await call(self._peers.staff.AddOperator, request)
 
-    async def remove_operator(self, caller: Caller, asked: OperatorAction) -> Done:
-        request = pb.RemoveOperatorRequest(operator_token=caller.token, name=asked.name)
-        response = await call(self._peers.staff.RemoveOperator, request)
-        done = Done(repeated=response.repeated or None)
+    async def rotate_token(self, caller: Caller, asked: Rotation) -> pb.RotateTokenResponse:
+        request = pb.RotateTokenRequest(
+            operator_token=caller.token,
+            name=asked.name,
+            overlap_ms=overlap_ms(asked.overlap),
+            expires_at_ms=_expiry_ms(asked.expires) or 0,
+        )
+        answer = await call(self._peers.staff.RotateToken, request)
+        if listed := [
+            one.token_sha256 for one in self._settings.operators if one.name == asked.name
+        ]:
+            # The new token is shown only here, so nothing may keep this answer back.
+            with suppress(Unavailable):
+                async with self._database.transaction() as connection:
+                    await store.replaced_tokens.add(connection, listed, answer.old_token_ends_at_ms)
+        return answer
+
+    async def remove_operator(self, caller: Caller, asked: Removal) -> pb.RemoveOperatorResponse:
+        request = pb.RemoveOperatorRequest(
+            operator_token=caller.token, name=asked.name, keep=asked.keep
+        )
+        answer = await call(self._peers.staff.RemoveOperator, request)
         if ":" in asked.name:
             words = "they can sign in again until the provider takes them out of the group"
-            warn(done, "can_sign_in_again", words)
-        with suppress(Unavailable):
-            rest = (await self.operators(caller, asked)).operators
-            if added := ", ".join(one.name for one in rest if one.added_by == asked.name):
-                warn(done, "added_operators_stay", f"they added these operators, who stay: {added}")
-        return done
+            warn(answer, "can_sign_in_again", words)
+        if names := ", ".join(answer.to_rotate):
+            warn(answer, "added_operators_stay", f"they saw these tokens, so rotate them: {names}")
+        return answer
 
     async def actions(self, _: Caller, asked: ActionSearch) -> OperatorActionList:
         if asked.action not in ("", "sign-in", *(one.name for one in OPERATIONS)):
@@ -77,3 +97,9 @@ class Staff:
             )
         async with self._database.transaction(_SECONDS, snapshot=True) as connection:
             return await store.actions.page(connection, asked)
+
+
+def _expiry_ms(expires: str) -> int | None:
+    if expires and moment_ms(expires) <= now_ms():
+        raise Problem(422, "expires should be in the future", code="in_the_past")
+    return moment_ms(expires) if expires else None

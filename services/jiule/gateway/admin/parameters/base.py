@@ -66,7 +66,7 @@ def moment_ms(text: str) -> int:
     )
 
 
-def _read_by(read: Callable[[str], int]) -> AfterValidator:
+def read_by(read: Callable[[str], int]) -> AfterValidator:
     def check(text: str) -> str:
         read(text)
         return text
@@ -74,8 +74,8 @@ def _read_by(read: Callable[[str], int]) -> AfterValidator:
     return AfterValidator(check)
 
 
-Moment: TypeAlias = Annotated[str, _read_by(moment_ms)]
-Length: TypeAlias = Annotated[str, _read_by(length_ms)]
+Moment: TypeAlias = Annotated[str, read_by(moment_ms)]
+Length: TypeAlias = Annotated[str, read_by(length_ms)]
 Date: TypeAlias = Annotated[str, AfterValidator(_a_date)]
 Zone: TypeAlias = Annotated[str, AfterValidator(_a_zone)]
 Text: TypeAlias = Annotated[str, Field(min_length=0, max_length=200)]

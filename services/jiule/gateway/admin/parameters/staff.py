@@ -1,7 +1,7 @@
 """What the operations on staff and their log take."""
 
 import re
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -11,6 +11,8 @@ from jiule.gateway.admin.parameters.base import (
     Moment,
     Name,
     NumberedPage,
+    length_ms,
+    read_by,
 )
 from jiule.rules.areas import MAX_COINS
 from jiule.runtime.settings.model import OPERATOR_NAME, Scope
@@ -38,6 +40,23 @@ class NewOperator(OperatorAction):
         if self.scope == "transfers" and not self.ceiling:
             raise ValueError("the transfers scope needs a ceiling")
         return self
+
+
+def overlap_ms(text: str) -> int:
+    return 0 if re.fullmatch("0[smhd]?", text) else length_ms(text)
+
+
+class Rotation(OperatorAction):
+    overlap: Annotated[str, read_by(overlap_ms)] = Field(
+        "0s", description="How long the old token goes on working, such as 1h. None if absent."
+    )
+    expires: Moment = Field("", description="When the new token ends. As the old one if absent.")
+
+
+class Removal(OperatorAction):
+    keep: list[Name] = Field(
+        [], max_length=100, description="An `all` operator whom they added, and who is to stay."
+    )
 
 
 class ActionSearch(NumberedPage, DateRange):

@@ -5,6 +5,7 @@ from typing import Any, Final
 
 from asyncpg import Record
 
+from jiule.gateway.identity import known_places
 from jiule.gateway.identity import store as identities
 from jiule.runtime.errors import NotFound
 from jiule.runtime.postgres.database import Connection
@@ -105,6 +106,7 @@ async def erase(connection: Connection, player_id: str) -> None:
            WHERE id = $1""",
         player_id,
     )
+    await known_places.forget(connection, player_id)
     await identities.end_other_sessions(connection, player_id, None, identities.Ending.ERASED)
 
 

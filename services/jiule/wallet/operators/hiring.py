@@ -1,0 +1,198 @@
+"""Gives operators tokens, replaces them, and takes them away."""
+
+import secrets
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Final
+
+from jiule.runtime.errors import Conflict, Forbidden, NotFound
+from jiule.runtime.postgres.database import Connection
+from jiule.runtime.rpc.wire import optional_field
+from jiule.runtime.settings.operators import LOCAL, STORED_PREFIX, hash_of
+from jiule.v1 import staff_pb2 as pb
+from jiule.wallet import store
+from jiule.wallet.operators.staff import Staff, leavers_who_saw
+from jiule.wallet.store.tokens import Token
+
+SIGNED_IN_PREFIX: Final = "sso:"
+"""Begins the name of one who signs in with the company's provider. No other name has a colon."""
+
+
+async def add(connection: Connection, staff: Staff, request: pb.AddOperatorRequest) -> str:
+    """Returns the new operator's token."""
+    adder, asked = await _administrator(connection, staff, request.operator_token), request.operator
+    if asked.name.startswith(SIGNED_IN_PREFIX):
+        raise Conflict(
+            f"only signing in gives a name that begins with {SIGNED_IN_PREFIX}",
+            code="invalid_parameter",
+            parameter="name",
+        )
+    current = await staff.current(connection)
+    for old in current.values():
+        if old.name.lower() == asked.name.lower() and old.state != "expired":
+            words = f"{old.name} is an operator: for a new token, use rotate-token"
+            raise Conflict(words, code="operator_exists")
+    limits = "ceiling", "daily_ceiling", "expires_at_ms"
+    new = Token("", asked.name, "api", asked.scope, *(optional_field(asked, one) for one in limits))
+    _check_ceiling(adder, new)
+    await store.tokens.remove(connection, await store.tokens.kept(connection, new.name))
+    await store.staff.forget_use(connection, new.name)
+    return await issue(connection, _made_by(adder, replace(new, added_by=adder.name), current))
+
+
+async def rotate(
+    connection: Connection, staff: Staff, request: pb.RotateTokenRequest
+) -> tuple[str, int]:
+    """Returns the new token, and when the old ones stop."""
+    maker = await _administrator(connection, staff, request.operator_token)
+    current = await staff.current(connection)
+    if (old := current.get(request.name)) is None:
+        raise NotFound("there is no such operator", code="no_such_operator")
+    if old.source == "sign_in":
+        words = f"{old.name} signs in with the company's provider, and has no token to replace"
+        raise Conflict(words, code="has_no_token")
+    if old.source == "file" and old.scope == "all" and maker.source != "file":
+        words = f"{old.name} is in the settings file, and only one who is can replace their token"
+        raise Forbidden(words, code="operator_in_file")
+    if old.name != maker.name:
+        _check_ceiling(maker, old)
+    now_ms = await store.rounds.now_ms(connection)
+    new = replace(old, listed=False, expires_at_ms=request.expires_at_ms or old.expires_at_ms)
+    if new.expires_at_ms is not None and new.expires_at_ms <= now_ms:
+        words = f"{old.name}'s token has expired, so say when the new one expires"
+        raise Conflict(words, code="in_the_past")
+    ends_at_ms = now_ms + request.overlap_ms
+    await store.tokens.replace(
+        connection, await store.tokens.kept(connection, old.name), ends_at_ms
+    )
+    return await issue(connection, _made_by(maker, new, current)), ends_at_ms
+
+
+async def remove(
+    connection: Connection, staff: Staff, request: pb.RemoveOperatorRequest
+) -> pb.RemoveOperatorResponse:
+    await _administrator(connection, staff, request.operator_token)
+    names = await store.tokens.names_of(connection, [request.name])
+    kept = await store.tokens.kept(connection)
+    own = [one for one in kept if one.name in names and one.source != "file"]
+    if request.name in staff.in_file and all(one.name != request.name for one in own):
+        words = f"{request.name} is in the settings file, and can be removed only there"
+        raise Conflict(words, code="operator_in_file")
+    if not await store.tokens.was_used(connection, request.name):
+        raise NotFound("there is no such operator", code="no_such_operator")
+    if strangers := set(request.keep) - {one.name for one in kept}:
+        raise NotFound(f"there is no operator {min(strangers)} to keep", code="no_such_operator")
+    await store.tokens.remove(connection, own)
+    stopped = await _stop_what_they_made(connection, names - staff.in_file.keys(), request.keep)
+    stopped |= {one.name for one in own}
+    everyone = await staff.everyone(connection)
+    return pb.RemoveOperatorResponse(
+        repeated=not stopped or None,
+        also_removed=sorted(stopped - {request.name}),
+        to_rotate=[one.name for one in everyone if names & set(one.exposed_to)],
+    )
+
+
+async def admit(connection: Connection, session: Token) -> str:
+    """Returns the session's token. A `sub` keeps the name that it first signed in with."""
+    sub = session.sub
+    assert sub is not None
+    await store.tokens.lock_to_change(connection)
+    if last := await store.tokens.newest_session(connection, sub):
+        known_as = sorted({*session.known_as, *last.known_as})
+        session = replace(session, name=last.name, known_as=known_as)
+    elif await store.tokens.was_used(connection, session.name):
+        # It may be somebody else who claims that address, so the log tells them apart.
+        session = replace(session, name=f"{session.name}#{hash_of(sub)[:8]}")
+    earlier = await store.tokens.kept(connection, session.name)
+    outdated = [one for one in earlier if _powers_of(one) != _powers_of(session)]
+    await store.tokens.replace(connection, outdated, 0)
+    if earlier and earlier[0].scope == "all" != session.scope:
+        await _stop_what_they_made(connection, {session.name})
+    return await issue(connection, session)
+
+
+async def turn_away(connection: Connection, sub: str) -> None:
+    """The provider no longer has them in any group, which removes them here too."""
+    await store.tokens.lock_to_change(connection)
+    if (last := await store.tokens.newest_session(connection, sub)) and last.state != "removed":
+        await store.tokens.remove(connection, await store.tokens.kept(connection, last.name))
+        await _stop_what_they_made(connection, {last.name})
+
+
+async def follow_file(connection: Connection, staff: Staff) -> set[str]:
+    """Removes whoever has left the settings file. Says which other operators stopped with them."""
+    await store.tokens.lock_to_change(connection)
+    known = [one for one in await store.tokens.kept(connection) if one.source == "file"]
+    # `local` stands for the owner of a data folder, who has not left when the data moves.
+    gone = [one for one in known if one.name not in staff.in_file and one.name != LOCAL]
+    await store.tokens.remove(connection, gone)
+    leavers = {one.name for one in gone}
+    for name, listed in staff.in_file.items():
+        own = [one for one in known if one.name == name]
+        if listed.scope != "all" and any(one.scope == "all" for one in own):
+            leavers.add(name)
+        if listed.token_sha256 not in (one.token_sha256 for one in own):
+            # A new hash in the file is the way back for one who has lost a rotated token.
+            await store.tokens.replace(connection, [one for one in own if not one.listed], 0)
+        for one in own:
+            await store.tokens.save(connection, replace(one, scope=listed.scope))
+    for listed in staff.listed.values():
+        await _save(connection, listed)
+    return await _stop_what_they_made(connection, leavers)
+
+
+async def issue(connection: Connection, new: Token) -> str:
+    token = STORED_PREFIX + secrets.token_hex(32)
+    await _save(connection, replace(new, token_sha256=hash_of(token)))
+    return token
+
+
+async def _save(connection: Connection, token: Token) -> None:
+    known_as = token.known_as or [token.name.lower()] * ("@" in token.name)
+    since_ms = await store.tokens.since_ms(connection, token.name)
+    await store.tokens.save(connection, replace(token, known_as=known_as, since_ms=since_ms))
+
+
+async def _administrator(connection: Connection, staff: Staff, token: str) -> Token:
+    # So that two who remove each other at once do not both succeed, nor two add one name.
+    await store.tokens.lock_to_change(connection)
+    if (found := await staff.active_token(connection, token)).scope != "all":
+        raise Forbidden("this credential may not change the staff", code="wrong_scope")
+    return found
+
+
+def _check_ceiling(maker: Token, new: Token) -> None:
+    if (maker.ceiling or maker.daily_ceiling) and new.scope != "read":
+        # Or they could pass it with other tokens.
+        words = "an operator who has a ceiling can make tokens only for the read scope"
+        raise Forbidden(words, code="may_add_only_readers")
+
+
+def _made_by(maker: Token, new: Token, current: dict[str, Token]) -> Token:
+    """An administrator cannot outlast their own token by making another."""
+    seen_by = {maker.name, *maker.seen_by} - {new.name, *leavers_who_saw(maker, current)}
+    ends = [new.expires_at_ms]
+    if new.scope == "all" and maker.source != "sign_in":
+        ends.append(maker.expires_at_ms)
+    return replace(
+        new, seen_by=sorted(seen_by), expires_at_ms=min(filter(None, ends), default=None)
+    )
+
+
+async def _stop_what_they_made(
+    connection: Connection, leavers: set[str], keep: Collection[str] = ()
+) -> set[str]:
+    """The `all` tokens, with which they could come back. Says who then has none left."""
+    kept = await store.tokens.kept(connection)
+    made = [one for one in kept if one.scope == "all" and leavers & set(one.seen_by)]
+    made = [one for one in made if one.name not in keep]
+    stay = {one.name for one in kept if one not in made and one.replaced_at_ms is None}
+    stopped = {one.name for one in made} - stay
+    earlier = [one for one in kept if one.name in stopped and not one.listed]
+    await store.tokens.remove(connection, [*made, *earlier])
+    return stopped
+
+
+def _powers_of(token: Token) -> tuple[str, int | None, int | None]:
+    return token.scope, token.ceiling, token.daily_ceiling
