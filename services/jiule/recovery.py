@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Final
 
 from jiule.dealer import store as dealer_store
+from jiule.gateway.identity import password_links
 from jiule.rules.players import house_id
 from jiule.runtime import eras
 from jiule.runtime.errors import SetupError
@@ -16,6 +17,7 @@ from jiule.runtime.settings.secrets import Secrets
 from jiule.table import store as table_store
 from jiule.table.restores import lineage
 from jiule.wallet import ledger, retirement
+from jiule.wallet.store import tokens
 
 _SECONDS: Final = 30
 
@@ -38,10 +40,19 @@ class Schemas:
             await table_store.retire_table(connection, table_id)
         return returned
 
-    async def recover(self, secrets: Secrets) -> list[str]:
-        """Begins a new era, and says what became of each table."""
+    async def doubt(self, secrets: Secrets) -> None:
+        """For a copy: nothing plays, and no stored token works, until somebody decides."""
+        async with self.table.transaction(_SECONDS) as connection:
+            await lineage.set_copied(connection, True)
         with closing(Database(secrets.database_url("gateway"))) as gateway:
             await migrate(gateway, "gateway")
+            await self._stop_access(gateway, for_good=False)
+
+    async def recover(self, secrets: Secrets) -> list[str]:
+        """Begins a new era, and says what became of each table, and of the staff."""
+        with closing(Database(secrets.database_url("gateway"))) as gateway:
+            await migrate(gateway, "gateway")
+            names = await self._stop_access(gateway, for_good=True)
             async with self.table.transaction(_SECONDS) as connection:
                 era = await eras.read(connection, "table")
                 await lineage.halt(connection, "jiule recover has begun, and has not finished", era)
@@ -66,7 +77,8 @@ class Schemas:
         async with self.table.transaction(_SECONDS) as connection:
             await eras.begin(connection, "table", era)
             await lineage.start_afresh(connection)
-        return list(report.values())
+        staff = f"give those who still work here a new token with rotate-token: {', '.join(names)}"
+        return [*report.values(), *[f"stored tokens have stopped, so {staff}"] * bool(names)]
 
     async def trust_as_it_is(self) -> None:
         async with self.table.transaction(_SECONDS) as connection:
@@ -75,6 +87,16 @@ class Schemas:
                     f"rounds were lost, so run jiule recover without the flag: {cause}"
                 )
             await lineage.adopt_database(connection)
+            await lineage.set_copied(connection, False)
+        async with self.wallet.transaction(_SECONDS) as connection:
+            await tokens.release_restored(connection)
+
+    async def _stop_access(self, gateway: Database, *, for_good: bool) -> list[str]:
+        """Any token or link may have been ended in the time that was lost."""
+        async with gateway.transaction(_SECONDS) as connection:
+            await password_links.drop_all(connection)
+        async with self.wallet.transaction(_SECONDS) as connection:
+            return await tokens.hold_restored(connection, for_good=for_good)
 
 
 @asynccontextmanager

@@ -14,7 +14,7 @@ import typer
 from jiule.archive.files import files_in
 from jiule.archive.search import Found, Query, rounds_in
 from jiule.cli.fairness.json_files import values_in
-from jiule.cli.options import Config, Data, database_secrets, run
+from jiule.cli.options import Data, FolderConfig, beacon_chain, database_secrets, run
 from jiule.cli.progress import progress_bar
 from jiule.runtime.errors import SetupError
 
@@ -26,16 +26,15 @@ def archive(
         bool, typer.Option("--with-proofs", help="Take the rounds and their proofs as well.")
     ] = False,
     data: Data = None,
-    config: Config = None,
+    config: FolderConfig = None,
 ) -> None:
     """Audit old rounds, write their bets and entries to files, and drop them from the database."""
     from jiule.archive.archiver import Archiver
     from jiule.runtime.clock import now_ms
     from jiule.runtime.postgres.database import Database
     from jiule.runtime.postgres.migrate import migrate
-    from jiule.runtime.settings.file import load_settings
 
-    chain = load_settings(config).beacon.chain.to_chain()
+    chain = beacon_chain(data, config)
     before_ms = max(0, now_ms() - int(min(older_than_days, 1e6) * 86_400_000))
     try:
         to.mkdir(parents=True, exist_ok=True)

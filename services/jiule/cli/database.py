@@ -6,18 +6,24 @@ from typing import Annotated
 
 import typer
 
-from jiule.cli.options import Config, Data, database_secrets, run
+from jiule.cli.options import (
+    Data,
+    FolderConfig,
+    beacon_chain,
+    database_secrets,
+    folder_with_database,
+    run,
+)
 from jiule.cli.progress import progress_bar
 from jiule.runtime.errors import SetupError
 
 
-def audit(data: Data = None, config: Config = None) -> None:
+def audit(data: Data = None, config: FolderConfig = None) -> None:
     """Recompute every balance, hold and settlement. Exits 0 if the books are right, 1 if not."""
     from jiule.audit.auditor import Auditor, Report
     from jiule.runtime.postgres.database import Database
-    from jiule.runtime.settings.file import load_settings
 
-    chain = load_settings(config).beacon.chain.to_chain()
+    chain = beacon_chain(data, config)
 
     async def work() -> Report:
         async with database_secrets(data) as secrets:
@@ -56,10 +62,13 @@ def recover(
     data: Data = None,
 ) -> None:
     """After restoring a backup: give every room new tables, with the same names and house coins."""
+    from jiule.local import copies
     from jiule.recovery import schemas_of
 
     async def work() -> None:
         async with database_secrets(data) as secrets, schemas_of(secrets) as schemas:
+            if folder := folder_with_database(data):
+                await copies.notice(folder, secrets)
             if nothing_lost:
                 await schemas.trust_as_it_is()
                 print("the tables will play on, unless a gateway or Kafka knows of a later round")

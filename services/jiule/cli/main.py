@@ -32,6 +32,7 @@ def _jiule(
 
 app.command()(serving.up)
 app.command()(serving.serve)
+app.command()(admin.console)
 app.command()(watch.watch)
 app.command()(verify.verify)
 app.command("judge")(judge.judge_deals)

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, Final, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Final, TypeAlias, TypeVar
 
 import typer
 import uvloop
@@ -15,6 +15,10 @@ import uvloop
 from jiule.runtime.errors import SetupError
 from jiule.runtime.process.garbage import tune_collector
 from jiule.runtime.settings.secrets import Secrets
+
+if TYPE_CHECKING:
+    from jiule.fairness.beacon import Chain
+    from jiule.local.data_folder import DataFolder
 
 Result = TypeVar("Result")
 
@@ -30,6 +34,14 @@ class LogLevel(StrEnum):
 
 Config: TypeAlias = Annotated[
     Path | None, typer.Option(help="The settings file.", envvar="JIULE_CONFIG", metavar="FILE")
+]
+FolderConfig: TypeAlias = Annotated[
+    Path | None,
+    typer.Option(
+        help="The settings file. Without it, those that the data folder last ran with.",
+        envvar="JIULE_CONFIG",
+        metavar="FILE",
+    ),
 ]
 Data: TypeAlias = Annotated[
     Path | None,
@@ -48,7 +60,7 @@ Level: TypeAlias = Annotated[LogLevel, typer.Option(help="The least that is logg
 def gateway_url(given: str | None) -> str:
     from jiule.local.data_folder import DataFolder
 
-    running = DataFolder(DEFAULT_DATA).read("running.json") if not given else {}
+    running = DataFolder(DEFAULT_DATA).running() if not given else {}
     url: str = given or running.get("url") or "http://127.0.0.1:8080"
     if not url.lower().startswith(("http://", "https://")):
         raise SetupError(f"{url} is not a URL such as http://127.0.0.1:8080")
@@ -78,14 +90,32 @@ def tune_process(*, many_sockets: bool) -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
 
 
-@asynccontextmanager
-async def database_secrets(data: Path | None) -> AsyncIterator[Secrets]:
-    """The database URLs of a data folder, running or not, or those in the environment."""
+def folder_with_database(data: Path | None) -> "DataFolder | None":
+    """None if the environment's database is meant."""
     from jiule.local.data_folder import DataFolder
     from jiule.runtime.postgres.roles import has_database_url
 
     if has_database_url(os.environ) and (data is None or not (data / "postgresql").exists()):
-        yield Secrets(os.environ)
-    else:
-        async with DataFolder(data or DEFAULT_DATA).database() as urls:
+        return None
+    return DataFolder(data or DEFAULT_DATA)
+
+
+@asynccontextmanager
+async def database_secrets(data: Path | None) -> AsyncIterator[Secrets]:
+    """The database URLs of a data folder, running or not, or those in the environment."""
+    if folder := folder_with_database(data):
+        async with folder.database() as urls:
             yield Secrets(urls)
+    else:
+        yield Secrets(os.environ)
+
+
+def beacon_chain(data: Path | None, config: Path | None) -> "Chain":
+    """By the settings file, or else by what the data folder last ran with."""
+    from jiule.local import last_run
+    from jiule.local.data_folder import DataFolder
+    from jiule.runtime.settings.file import load_settings
+
+    if folder := DataFolder(data) if data else folder_with_database(None):
+        return last_run.settings_for(folder, config).settings.beacon.chain.to_chain()
+    return load_settings(config).beacon.chain.to_chain()

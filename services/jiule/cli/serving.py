@@ -2,13 +2,16 @@
 
 import asyncio
 import os
+import shlex
+import shutil
+import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Final
 
 import typer
 
-from jiule.cli.options import DEFAULT_DATA, Config, Level, LogLevel, run, tune_process
+from jiule.cli.options import DEFAULT_DATA, Config, FolderConfig, Level, LogLevel, run, tune_process
 from jiule.runtime.errors import SetupError
 
 _PORTS: Final = {"gateway": 8080, "table": 7101, "dealer": 7102, "wallet": 7103, "audit": 0}
@@ -26,7 +29,7 @@ class Name(StrEnum):
 def up(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8080,
     data: Annotated[Path, typer.Option(help="Where all is kept.", metavar="DIR")] = DEFAULT_DATA,
-    config: Config = None,
+    config: FolderConfig = None,
     bots: Annotated[int, typer.Option(min=0, max=5000, help="How many bots play.")] = 0,
     kafka: Annotated[
         bool, typer.Option("--kafka", help="Run four processes and Apache Kafka.")
@@ -44,26 +47,31 @@ def up(
     """Run everything on this machine."""
     import structlog
 
+    from jiule.local import last_run
     from jiule.local.bots import run_bots
     from jiule.local.data_folder import DataFolder
     from jiule.local.stack import Options, whole_stack
     from jiule.runtime.process.logs import configure_logs
     from jiule.runtime.process.service import Lifetime
-    from jiule.runtime.settings.file import load_settings
     from jiule.runtime.settings.model import TopUpSettings
+    from jiule.runtime.settings.risks import risks_in
 
     configure_logs(log_level)
-    settings, folder = load_settings(config), DataFolder(data)
+    choice = last_run.settings_for(folder := DataFolder(data), config)
+    settings = choice.settings
     if top_up and settings.daily_top_up is None:
         offer = TopUpSettings(coins=1_000_000, below=10_000)
         settings = settings.model_copy(update={"daily_top_up": offer})
     options = Options(host, port, admin_port, kafka, log_level)
 
     async def work(lifetime: Lifetime) -> None:
-        async with whole_stack(settings, folder, options, lifetime) as stack:
+        async with whole_stack(settings, choice, folder, options, lifetime) as stack:
             tune_process(many_sockets=True)
+            warnings = (f"warning: {key}: {why}" for key, why in risks_in(settings, apart=False))
+            for line in filter(None, (choice.remark, *warnings)):
+                print(line, file=sys.stderr, flush=True)
             print(f"ready {stack.url}", flush=True)
-            print(f"console {stack.admin_url}/#token={stack.operator_token}", flush=True)
+            print(f"console {stack.admin_url} (to sign in, run: {_console(data)})", flush=True)
             if stack.brokers:
                 print(f"kafka {','.join(stack.brokers)}", flush=True)
             if stack.table_ids:
@@ -76,6 +84,15 @@ def up(
         await lifetime.run(work(lifetime))
 
     run(main())
+
+
+def _console(data: Path) -> str:
+    """The command as it can be typed here, where `make run` leaves `jiule` off the path."""
+    own = Path(sys.executable).with_name("jiule")
+    program = (
+        os.path.relpath(own) if own.exists() and shutil.which("jiule") != str(own) else "jiule"
+    )
+    return shlex.join([program, "console", *["--data", str(data)] * (data != DEFAULT_DATA)])
 
 
 def serve(

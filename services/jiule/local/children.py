@@ -83,7 +83,7 @@ class Child:
         if pid_file:
             with suppress(psutil.Error):
                 started = psutil.Process(self.process.pid).create_time()
-                pid_file.write_text(f"{self.process.pid} {started}")
+                pid_file.write_text(f"{self.process.pid} {started} {_place_of(pid_file)}")
 
     @property
     def running(self) -> bool:
@@ -111,12 +111,20 @@ class Child:
         return SetupError("\n  ".join([f"{what} stopped. The end of {self._log}:", *lines]))
 
 
+def _place_of(pid_file: Path) -> str:
+    folder = pid_file.parent.stat()
+    return f"{folder.st_dev}:{folder.st_ino}"
+
+
 async def stop_leftover(pid_file: Path, stop_signal: int) -> None:
-    """Ends a child of a run that was killed. Its start time shows that it is the same one."""
+    """Ends a child of a run that was killed. Its start time shows that it is the same one.
+
+    In a copy of the folder, the file names a child of the original, which may be running.
+    """
     with suppress(OSError, ValueError, psutil.Error):
-        pid, started = pid_file.read_text().split()  # noqa: ASYNC240
+        pid, started, place = pid_file.read_text().split()  # noqa: ASYNC240
         process = psutil.Process(int(pid))
-        if abs(process.create_time() - float(started)) < 2:
+        if place == _place_of(pid_file) and abs(process.create_time() - float(started)) < 2:
             process.send_signal(stop_signal)
             for tick in range(400):
                 if not process.is_running() or process.status() == psutil.STATUS_ZOMBIE:

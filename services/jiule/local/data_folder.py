@@ -6,7 +6,7 @@ import json
 import os
 import secrets
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from jiule.runtime.settings.secrets import KEY_NAMES
 class DataFolder:
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
+        self.postgres_files = self.path / "postgresql" / "data"
         self._lock: int | None = None
 
     def lock(self) -> bool:
@@ -42,6 +43,15 @@ class DataFolder:
             (self.path / "running.json").unlink(missing_ok=True)
             os.close(self._lock)
             self._lock = None
+
+    def running(self) -> dict[str, Any]:
+        """Where its servers listen. A copy has the same file, but nobody holds its lock."""
+        with suppress(FileNotFoundError, NotADirectoryError), (self.path / "lock").open() as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return self.read("running.json")
+        return {}
 
     def read(self, name: str) -> dict[str, Any]:
         path = self.path / name
@@ -69,13 +79,17 @@ class DataFolder:
     def secrets(self) -> dict[str, str]:
         """Makes any that are missing."""
         kept = self.read("secrets.json")
-        if not kept and (self.path / "postgresql" / "data").exists():
+        if not kept and self.postgres_files.exists():
             raise SetupError(f"{self.path} has a database, but its secrets.json is gone")
         names = (*KEY_NAMES, *ROLES, "postgres", "operator")
         whole = {name: secrets.token_hex(32) for name in names} | kept
         if whole != kept:
             self.write("secrets.json", whole)
         return whole
+
+    def replace_token(self, token: str | None = None) -> None:
+        """That of the operator `local`."""
+        self.write("secrets.json", self.secrets() | {"operator": token or secrets.token_hex(32)})
 
     def keys(self) -> dict[str, str]:
         """Those that the environment does not already give."""
@@ -103,7 +117,7 @@ class DataFolder:
 
     async def _database_urls(self, stack: AsyncExitStack) -> dict[str, str]:
         while not self.lock():
-            if port := self.read("running.json").get("postgres_port"):
+            if port := self.running().get("postgres_port"):
                 return Postgres(self.path, "", port).role_urls(DATABASE, self.secrets())
             await asyncio.sleep(0.1)
         stack.callback(self.unlock)

@@ -4,7 +4,7 @@ import asyncio
 import os
 import socket
 from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,17 +13,19 @@ import structlog
 
 from jiule.bootstrap import running
 from jiule.client.web import WebError, request
+from jiule.local import copies, last_run
 from jiule.local.children import Child, free_port
 from jiule.local.data_folder import DataFolder
 from jiule.local.kafka import Kafka
+from jiule.local.owner import working_token
 from jiule.local.service_process import ServiceProcess
 from jiule.runtime.errors import SetupError
 from jiule.runtime.events.bus import MemoryBus
 from jiule.runtime.postgres.roles import has_database_url
 from jiule.runtime.process.http import cannot_listen
 from jiule.runtime.process.service import Addresses, Lifetime, Service, cancel
-from jiule.runtime.settings.model import SERVICES, Settings
-from jiule.runtime.settings.operators import hash_of
+from jiule.runtime.settings.model import SERVICES, PeerSettings, Settings
+from jiule.runtime.settings.operators import LOCAL, hash_of
 from jiule.runtime.settings.secrets import Secrets
 
 
@@ -40,7 +42,6 @@ class Options:
 class Running:
     url: str
     admin_url: str
-    operator_token: str
     ops_urls: dict[str, str] = field(default_factory=dict)
     brokers: list[str] = field(default_factory=list)
     table_ids: list[str] = field(default_factory=list)
@@ -48,8 +49,14 @@ class Running:
 
 @asynccontextmanager
 async def whole_stack(
-    settings: Settings, data: DataFolder, options: Options, lifetime: Lifetime
+    settings: Settings,
+    choice: last_run.Choice,
+    data: DataFolder,
+    options: Options,
+    lifetime: Lifetime,
 ) -> AsyncIterator[Running]:
+    """`settings` are those of `choice`, with what flags add for this run alone."""
+    last_run.check_database(data)
     if not data.lock():
         raise SetupError(f"the data folder {data.path} is in use by another jiule")
     async with AsyncExitStack() as stack:
@@ -61,17 +68,18 @@ async def whole_stack(
         listen["gateway"] = f"{host}:{ports['gateway']}"
         admin = f"127.0.0.1:{_console_port(options.admin_port, data)}"
         shown = {"0.0.0.0": "127.0.0.1", "[::]": "[::1]"}.get(host, host)
-        token = data.secrets()["operator"]
-        up = Running(f"http://{shown}:{ports['gateway']}", f"http://{admin}", token)
+        up = Running(f"http://{shown}:{ports['gateway']}", f"http://{admin}")
 
         environment = {**os.environ, **data.keys()}
-        fields = settings.model_dump()
-        fields["peers"] = {name: [listen[name]] for name in fields["peers"]}
-        fields["web"]["public_url"] = settings.web.public_url or up.url
-        fields["operators"].append(
-            {"name": "local", "token_sha256": hash_of(token), "scope": "all"}
-        )
+        fields = settings.model_dump(exclude_unset=True)
+        fields["peers"] = {name: [listen[name]] for name in PeerSettings.model_fields}
+        fields["kafka"] = settings.kafka.model_dump()
+        fields.setdefault("web", {})["public_url"] = settings.web.public_url or up.url
         environment |= await _start_stores(stack, fields, data, options, lifetime)
+        secrets = Secrets(environment)
+        await _check_data(stack, data, choice, secrets)
+        owner = {"name": LOCAL, "token_sha256": hash_of(data.secrets()["operator"]), "scope": "all"}
+        fields.setdefault("operators", []).append(owner)
         up.brokers = fields["kafka"]["servers"]
         if options.kafka:
             data.write("settings.json", fields)
@@ -81,14 +89,30 @@ async def whole_stack(
         settings, bus = Settings.model_validate(fields), MemoryBus()
         for name in ("audit",) if options.kafka else (*SERVICES, "audit"):
             addresses = Addresses(listen.get(name, ""), "127.0.0.1:0", admin=admin)
-            service = Service(name, settings, Secrets(environment), addresses, lifetime)
+            service = Service(name, settings, secrets, addresses, lifetime)
             await stack.enter_async_context(running(service, bus))
             up.ops_urls[name] = f"http://127.0.0.1:{service.ops_port}"
-        up.table_ids = await _until_tables_run(up)
+        last_run.remember(data, choice)
+        token = await working_token(data, up.admin_url, lambda: nullcontext(secrets))
+        up.table_ids = await _until_tables_run(up, token)
         addresses_now = {"url": up.url, "admin_url": up.admin_url, "ops_urls": up.ops_urls}
         addresses_now["kafka"] = up.brokers
         data.write("running.json", data.read("running.json") | addresses_now)
         yield up
+
+
+async def _check_data(
+    stack: AsyncExitStack, data: DataFolder, choice: last_run.Choice, secrets: Secrets
+) -> None:
+    """Before any service can act on it."""
+    if choice.source is None:
+        await last_run.check_defaults_fit(data, secrets)
+    if not last_run.is_known(data):
+        # Earlier releases printed it at every start, so it may be in any log.
+        data.replace_token()
+    if not has_database_url(os.environ):
+        await copies.notice(data, secrets)
+        stack.callback(copies.mark_afresh, data)
 
 
 def _checked(host: str, port: int) -> int:
@@ -176,14 +200,14 @@ async def _start_apart(
         stack.push_async_callback(cancel, lifetime.spawn(keep(process)))
 
 
-async def _until_tables_run(up: Running) -> list[str]:
+async def _until_tables_run(up: Running, token: str) -> list[str]:
     """Not for ever: a table that waits for its beacon is no reason to hold the others back."""
     tables: list[dict[str, Any]] = []
     with suppress(TimeoutError):
         async with asyncio.timeout(10), aiohttp.ClientSession() as http:
             while True:
                 with suppress(WebError):
-                    asked = f"{up.admin_url}/v1/rooms", None, up.operator_token
+                    asked = f"{up.admin_url}/v1/rooms", None, token
                     rooms = (await request(http, "GET", *asked))["rooms"]
                     count = sum(len(room["tableIds"]) for room in rooms if not room["closed"])
                     tables = (await request(http, "GET", f"{up.url}/v1/tables"))["tables"]

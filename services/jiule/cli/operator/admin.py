@@ -7,17 +7,19 @@ import secrets
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, get_origin
+from typing import Annotated, Any, Final, get_origin
 from urllib.parse import quote, urlencode
 
 import typer
 from pydantic.fields import FieldInfo
 
 from jiule.cli.operator.answers import show
-from jiule.cli.options import DEFAULT_DATA, run
+from jiule.cli.options import DEFAULT_DATA, database_secrets, run
 from jiule.gateway.admin.operations import OPERATIONS, Operation
 from jiule.runtime.errors import SetupError
 from jiule.runtime.settings.secrets import Secrets
+
+_FOLDER: Final = typer.Option(help="The folder of `jiule up`.", metavar="DIR")
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -42,25 +44,33 @@ def openapi() -> None:
     print(json.dumps(document(), indent=1))
 
 
-def _target(data: Path | None) -> tuple[str, str]:
+def console(data: Annotated[Path | None, _FOLDER] = None) -> None:
+    """Print a link that opens the console, and signs you in. Keep it to yourself."""
+    url, token = run(_target(data))
+    print(f"{url}/#token={token}")
+
+
+async def _target(data: Path | None) -> tuple[str, str]:
     from jiule.local.data_folder import DataFolder
+    from jiule.local.owner import working_token
 
     if data is None and (url := os.environ.get("JIULE_ADMIN_URL")):
         return url.rstrip("/"), Secrets(os.environ).get("JIULE_ADMIN_TOKEN")
     folder = DataFolder(data or DEFAULT_DATA)
-    if url := folder.read("running.json").get("admin_url"):
-        return url, folder.secrets()["operator"]
+    if url := folder.running().get("admin_url"):
+        return url, await working_token(folder, url, lambda: database_secrets(folder.path))
     raise SetupError(f"no `jiule up` is running in {folder.path}, and JIULE_ADMIN_URL is not set")
 
 
 async def _call(
-    operation: Operation, given: dict[str, Any], out: Path | None, url: str, token: str
+    operation: Operation, given: dict[str, Any], out: Path | None, data: Path | None
 ) -> Any:
     import aiohttp
 
     from jiule.cli.operator.downloads import download
     from jiule.client.web import new_session, request
 
+    url, token = await _target(data)
     keys = {name: field.alias or name for name, field in operation.parameters.model_fields.items()}
     fields = {keys[name]: value for name, value in given.items() if value is not None}
     in_path = {key: fields.pop(key) for key in keys.values() if operation.in_path(key)}
@@ -104,7 +114,7 @@ def _command(operation: Operation) -> Callable[..., None]:
     def command(as_json: bool, data: Path | None, out: Path | None = None, **given: Any) -> None:
         if out is None and operation.path.endswith(".xlsx") and sys.stdout.isatty():
             out = Path()
-        answer = run(_call(operation, given, out, *_target(data)))
+        answer = run(_call(operation, given, out, data))
         if answer is not None and as_json:
             print(json.dumps(answer, ensure_ascii=False))
         elif operation.response:
@@ -113,7 +123,7 @@ def _command(operation: Operation) -> Callable[..., None]:
     parameters = [
         *(_parameter(operation, *one) for one in operation.parameters.model_fields.items()),
         _keyword("as_json", bool, typer.Option("--json", help="Print the API's answer."), False),
-        _keyword("data", Path | None, typer.Option(help="The folder of `jiule up`."), None),
+        _keyword("data", Path | None, _FOLDER, None),
     ]
     if operation.response is None:
         words = "The file to write, or a folder for it. Standard output if absent."

@@ -15,6 +15,8 @@ _THIS_DATABASE: Final = """concat_ws('/',
 class Lineage(NamedTuple):
     era: int
     halted: str | None
+    copied: bool
+    """Its files were copied, and so perhaps those of the Kafka that would vouch for it."""
     moved: bool
     """This is not the database on which the tables last played."""
     known: bool
@@ -27,7 +29,8 @@ async def read(connection: Connection) -> Lineage:
     return Lineage._make(
         await fetch_one(
             connection,
-            f"""SELECT era, halted, (database <> {_THIS_DATABASE}) IS TRUE, database IS NOT NULL,
+            f"""SELECT era, halted, copied, (database <> {_THIS_DATABASE}) IS TRUE,
+                       database IS NOT NULL,
                        EXISTS (SELECT FROM jiule_table.tables WHERE state IS NOT NULL
                                AND (state::jsonb ->> 'retired')::boolean IS NOT TRUE)
                 FROM jiule_table.installation""",
@@ -39,6 +42,10 @@ async def adopt_database(connection: Connection) -> None:
     await connection.execute(f"UPDATE jiule_table.installation SET database = {_THIS_DATABASE}")
 
 
+async def set_copied(connection: Connection, copied: bool) -> None:
+    await connection.execute("UPDATE jiule_table.installation SET copied = $1", copied)
+
+
 async def halt(connection: Connection, cause: str, era: int) -> None:
     """Unless another era has begun since."""
     query = "UPDATE jiule_table.installation SET halted = $1 WHERE halted IS NULL AND era = $2"
@@ -48,7 +55,8 @@ async def halt(connection: Connection, cause: str, era: int) -> None:
 async def start_afresh(connection: Connection) -> None:
     """The tables of a new era have no past to contradict."""
     await connection.execute(
-        f"UPDATE jiule_table.installation SET halted = NULL, database = {_THIS_DATABASE}"
+        f"""UPDATE jiule_table.installation
+            SET halted = NULL, copied = false, database = {_THIS_DATABASE}"""
     )
 
 

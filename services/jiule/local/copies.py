@@ -1,0 +1,54 @@
+"""Tells a data folder's database from a copy of it.
+
+A copy keeps a file's name, but cannot keep the time at which it was created. So one empty file is
+named for its own. Renaming the folder, or giving it to another user, changes neither.
+"""
+
+import ctypes
+import os
+import struct
+from pathlib import Path
+from typing import Final
+
+from jiule.local.data_folder import DataFolder
+from jiule.recovery import schemas_of
+from jiule.runtime.settings.secrets import Secrets
+
+_PREFIX: Final = "jiule-born-"
+# From statx(2). Python's own stat has no time of creation on Linux.
+_AT_FDCWD: Final = -100
+_STATX_BTIME: Final = 0x800
+_STATX: Final = struct.Struct("=I76xqI164x")
+
+
+def is_copy(folder: DataFolder) -> bool:
+    return any(mark.name != _name_for(mark) for mark in folder.postgres_files.glob(f"{_PREFIX}*"))
+
+
+async def notice(folder: DataFolder, secrets: Secrets) -> None:
+    """If the database is a copy, notes that in it. From then on, it is an original."""
+    if is_copy(folder):
+        async with schemas_of(secrets) as schemas:
+            await schemas.doubt(secrets)
+        folder.replace_token()
+    mark_afresh(folder)
+
+
+def mark_afresh(folder: DataFolder) -> None:
+    """So that an earlier copy is known even if it is laid over this folder, file by file."""
+    old = list(folder.postgres_files.glob(f"{_PREFIX}*"))
+    (new := folder.postgres_files / "jiule-unborn").unlink(missing_ok=True)
+    new.touch()
+    new = new.replace(new.with_name(_name_for(new)))
+    for mark in set(old) - {new}:
+        mark.unlink()
+
+
+def _name_for(path: Path) -> str:
+    """On a file system that keeps no such time, the file's number serves."""
+    answer = ctypes.create_string_buffer(_STATX.size)
+    ctypes.CDLL(None).statx(_AT_FDCWD, os.fsencode(path), 0, _STATX_BTIME, answer)
+    known, seconds, nanoseconds = _STATX.unpack(answer.raw)
+    return _PREFIX + (
+        f"{seconds}.{nanoseconds}" if known & _STATX_BTIME else str(path.stat().st_ino)
+    )

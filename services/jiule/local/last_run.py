@@ -1,0 +1,105 @@
+"""A data folder remembers how it last ran, so that a forgotten flag changes nothing."""
+
+import os
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any, Final, NamedTuple
+
+import asyncpg
+
+from jiule.local.data_folder import DataFolder
+from jiule.rules.players import EXTERNAL_PREFIX
+from jiule.runtime.errors import SetupError
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.postgres.roles import has_database_url
+from jiule.runtime.settings.file import load_settings
+from jiule.runtime.settings.model import STARTING_COINS, Settings
+from jiule.runtime.settings.secrets import Secrets
+
+_RUN: Final = "last-run.json"
+_SETTINGS: Final = "last-settings.json"
+
+
+class Choice(NamedTuple):
+    settings: Settings
+    source: dict[str, Any] | None
+    """The file that they came from, and when it was changed. None if nobody has said."""
+    remark: str = ""
+
+
+def settings_for(folder: DataFolder, config: Path | None) -> Choice:
+    if config:
+        return Choice(load_settings(config), _source_of(config.absolute()))
+    if not (last := folder.read(_RUN)):
+        return Choice(Settings(), None)
+    if not (source := last["source"]):
+        return Choice(Settings(), {})
+    remark = (
+        f"using the settings that {folder.path} last ran with, which came from {source['file']}"
+    )
+    with suppress(OSError):
+        if _source_of(Path(source["file"])) != source:
+            remark += ". That file has changed since: to use it, give --config"
+    return Choice(load_settings(folder.path / _SETTINGS), source, remark)
+
+
+def is_known(folder: DataFolder) -> bool:
+    return bool(folder.read(_RUN))
+
+
+def remember(folder: DataFolder, choice: Choice) -> None:
+    folder.write(_SETTINGS, _with_whole_paths(choice.settings.model_dump(exclude_unset=True)))
+    run = {"source": choice.source or {}, "has_database_url": has_database_url(os.environ)}
+    folder.write(_RUN, run)
+
+
+def check_database(folder: DataFolder) -> None:
+    """Or the players would meet an empty database, or one that was left behind."""
+    if folder.read(_RUN).get("has_database_url") and not has_database_url(os.environ):
+        raise SetupError(
+            f"{folder.path} last ran on the database in JIULE_DATABASE_URL, which is not set. "
+            "Set it again, or give another --data"
+        )
+
+
+async def check_defaults_fit(folder: DataFolder, secrets: Secrets) -> None:
+    """Where no settings are given or remembered, the players show whether there were any."""
+    with (
+        closing(Database(secrets.database_url("gateway"))) as gateway,
+        closing(Database(secrets.database_url("wallet"))) as wallet,
+        suppress(asyncpg.UndefinedTableError),
+    ):
+        async with gateway.transaction(60, snapshot=True) as connection:
+            has_players, has_issuer, newest_guest = await connection.fetch_in_one_trip(
+                """SELECT count(*) > 0, bool_or(starts_with(id, $1)),
+                          (SELECT id FROM jiule_gateway.players WHERE username IS NULL
+                           ORDER BY created_at DESC LIMIT 1)
+                   FROM jiule_gateway.players""",
+                EXTERNAL_PREFIX,
+            )
+        async with wallet.statements() as connection:
+            grant = await connection.fetchval(
+                """SELECT amount FROM jiule_wallet.transfers
+                   JOIN jiule_wallet.entries ON transfer_id = transfers.id
+                   WHERE key = 'grant:' || $1 AND account_id = $1""",
+                newest_guest,
+            )
+        if has_players and (has_issuer or grant != STARTING_COINS):
+            raise SetupError(
+                f"{folder.path} has no record of its settings, and its players did not come by the "
+                "defaults. Give --config FILE once, and it is remembered"
+            )
+
+
+def _source_of(config: Path) -> dict[str, Any]:
+    return {"file": str(config), "changed_ns": config.stat().st_mtime_ns}
+
+
+def _with_whole_paths(fields: dict[str, Any]) -> dict[str, Any]:
+    """The next start may be in another folder."""
+    for key, value in fields.items():
+        if isinstance(value, dict):
+            _with_whole_paths(value)
+        elif value and key.endswith("_file"):
+            fields[key] = str(Path(value).absolute())
+    return fields

@@ -1,0 +1,215 @@
+"""What the folder of `jiule up` remembers, and what becomes of a copy of it."""
+
+import asyncio
+import json
+import os
+import shutil
+import signal
+import sys
+from contextlib import asynccontextmanager, suppress
+
+import aiohttp
+import pytest
+
+from jiule.client import Client
+from jiule.local import copies
+from jiule.local.data_folder import DataFolder
+from tests.harness.command import jiule, run
+from tests.harness.play import coins, fresh
+from tests.harness.site import GRANT
+from tests.harness.waiting import until
+
+ROOMS = "rooms: [{id: t, waiting_seconds: 0.2, betting_seconds: 1, reveal_seconds: 0.2}]\n"
+
+
+class Up:
+    def __init__(self, folder):
+        self.folder, self.log = folder, folder / "log"
+
+    def said(self):
+        return self.log.read_text()
+
+    async def jiule(self, *arguments, data="data"):
+        return await jiule(*arguments, f"--data={data}", cwd=self.folder)
+
+    async def admin(self, *arguments):
+        done = await self.jiule("admin", *arguments, "--reason=r", "--json")
+        assert done.code == 0, done
+        return json.loads(done.out)
+
+    async def ask(self, path, body=None, token=""):
+        """With a token, of the operator API."""
+        url, method = (
+            (self.admin_url if token else self.url) + path,
+            "GET" if body is None else "POST",
+        )
+        headers = {"Authorization": f"Bearer {token}"}
+        async with aiohttp.request(method, url, json=body, headers=headers) as answer:
+            return answer.status, await answer.json(content_type=None)
+
+    async def console_token(self):
+        link = (await self.jiule("console")).out.strip()
+        return link.removeprefix(f"{self.admin_url}/#token=")
+
+
+@asynccontextmanager
+async def up(folder, *flags, cwd=None):
+    """As under a service manager, with all that it prints in one log."""
+    running = Up(folder)
+    command = "-m", "jiule", "up", "--port=0", f"--data={folder / 'data'}", *flags
+    with running.log.open("w") as log:
+        process = await asyncio.create_subprocess_exec(
+            sys.executable, *command, cwd=cwd or folder, stdout=log, stderr=log
+        )
+    try:
+        await until(lambda: "\nconsole " in running.said() or process.returncode is not None, 120)
+        assert process.returncode is None, running.said()
+        words = running.said().split()
+        running.url, running.admin_url = (
+            words[words.index(one) + 1] for one in ("ready", "console")
+        )
+        yield running
+    finally:
+        with suppress(ProcessLookupError):
+            process.send_signal(signal.SIGINT)
+        await process.wait()
+
+
+async def test_a_start_with_no_config_keeps_the_last_settings_and_says_so(tmp_path):
+    (tmp_path / "logo.svg").write_text("<svg/>")
+    settings = tmp_path / "s.yaml"
+    settings.write_text(ROOMS + "accounts: {guests: false}\nbrand: {logo_file: logo.svg}")
+    async with up(tmp_path, "--config=s.yaml") as first:
+        warnings = [
+            one.split()[1] for one in first.said().splitlines() if one.startswith("warning")
+        ]
+        assert warnings == ["accounts.passwords:", "rooms:"]
+    settings.write_text("accounts: {external: {issuer: i, audience: a, public_key: wrong}}")
+    assert (await first.jiule("up", "--port=0", "--config=s.yaml")).code == 2
+    async with up(tmp_path, cwd=tmp_path.parent) as second:
+        assert (await second.ask("/v1/guests", {}))[0] == 403
+        assert f"last ran with, which came from {settings}. That file has changed" in second.said()
+        await second.ask("/v1/accounts", {"username": "mei", "password": "long enough"})
+
+    # As release 0.2.0 left it, with a token that it had printed.
+    printed = DataFolder(tmp_path / "data").secrets()["operator"]
+    (tmp_path / "data/last-run.json").unlink()
+    assert "Give --config FILE once" in (await second.jiule("up", "--port=0")).err
+    settings.write_text(ROOMS)
+    async with up(tmp_path, "--config=s.yaml") as third:
+        assert (await third.ask("/v1/whoami", token=printed))[0] == 401
+
+
+async def test_a_folder_that_ran_on_another_database_does_not_start_an_empty_one(
+    tmp_path, postgres, monkeypatch
+):
+    await postgres.prepare(name := f"up_{os.getpid()}", {})
+    monkeypatch.setenv("JIULE_DATABASE_URL", postgres.url(name))
+    async with up(tmp_path) as running:
+        pass
+    monkeypatch.delenv("JIULE_DATABASE_URL")
+    refused = await running.jiule("up", "--port=0")
+    assert (refused.code, "JIULE_DATABASE_URL, which is not set" in refused.err) == (2, True)
+
+
+async def test_the_log_has_no_secret_and_the_consoles_token_can_be_replaced(tmp_path):
+    async with up(tmp_path) as running:
+        old = await running.console_token()
+        assert (await running.ask("/v1/whoami", token=old))[1]["name"] == "local"
+        await running.admin("rotate-token", "local")
+        new = await running.console_token()
+        assert [(await running.ask("/v1/whoami", token=one))[0] for one in (old, new)] == [401, 200]
+        # As from the console, which cannot write to the folder.
+        await running.ask("/v1/operators/local/rotate-token", {"reason": "r"}, new)
+    made = [*DataFolder(tmp_path / "data").secrets().values(), old]
+    assert [one for one in made if one in running.said()] == []
+    async with up(tmp_path) as running:
+        tokens = old, new, await running.console_token()
+        assert [(await running.ask("/v1/whoami", token=one))[0] for one in tokens] == [
+            401,
+            401,
+            200,
+        ]
+
+
+async def test_no_command_on_a_copy_reaches_the_running_original(tmp_path):
+    (tmp_path / "s.yaml").write_text(ROOMS)
+    async with up(tmp_path, "--config=s.yaml") as running, await Client.guest(running.url) as mei:
+        await mei.join("t")
+        await run("cp", "-a", "data", "copy", cwd=tmp_path)
+        credit = "admin", "transfer", "--key=k", f"--player-id={mei.player_id}", "--amount=5"
+        for command in ((*credit, "--reason=r"), ("console",)):
+            assert "no `jiule up` is running" in (await running.jiule(*command, data="copy")).err
+        assert (await running.jiule("audit", data="copy")).out.startswith("the books are right")
+        round = mei.tables["t"].round
+        await mei.wait_for(lambda: mei.tables["t"].round > round)
+        assert await coins(mei) == (GRANT, 0)
+
+
+async def is_halted(running):
+    await until(lambda: "this data folder is a copy" in running.said())
+    return (await running.ask("/v1/tables"))[1]["tables"] == []
+
+
+@pytest.mark.parametrize("flags", [[], ["--kafka"]], ids=["embedded", "kafka"])
+async def test_a_copy_that_is_put_back_deals_nothing_and_lets_no_leaver_in(tmp_path, flags):
+    (tmp_path / "s.yaml").write_text(ROOMS)
+    async with up(tmp_path, "--config=s.yaml", *flags) as running:
+        leaver = (await running.admin("add-operator", "li", "--scope=all"))["token"]
+        guest = (await running.ask("/v1/guests", {}))[1]["playerId"]
+        link = (await running.admin("password-link", guest))["link"]
+        tokens = leaver, await running.console_token()
+    await run("cp", "-a", "data", "copy", cwd=tmp_path)
+    shutil.rmtree(tmp_path / "data")
+    (tmp_path / "copy").rename(tmp_path / "data")
+
+    async def access(running):
+        answers = [await running.ask("/v1/whoami", token=one) for one in tokens]
+        answers += [await running.ask("/v1/password-links/check", {"secret": link[-48:]})]
+        return [answer["code"] for _, answer in answers]
+
+    async with up(tmp_path, *flags) as running:
+        assert await is_halted(running)
+        assert await access(running) == ["token_restored", "bad_token", "not_found"]
+    assert "rotate-token: li" in (await running.jiule("recover")).out
+    assert (await running.jiule("recover", "--nothing-lost")).code == 0
+    async with up(tmp_path, *flags) as running:
+        (table,) = (await running.ask("/v1/tables"))[1]["tables"]
+        assert table["tableId"].startswith("t.r")
+        assert await access(running) == ["replaced", "bad_token", "not_found"]
+        assert "rotate" in (await running.jiule("admin", "health")).out
+        token = (await running.admin("rotate-token", "li"))["token"]
+        assert (await running.ask("/v1/health", token=token))[1]["tokensToRotate"] == []
+
+
+async def test_a_folder_that_only_moved_to_another_machine_plays_on_when_told_so(tmp_path):
+    (tmp_path / "s.yaml").write_text(ROOMS)
+    async with up(tmp_path, "--config=s.yaml") as running:
+        token = (await running.admin("add-operator", "li", "--scope=read"))["token"]
+    (there := tmp_path / "there").mkdir()
+    await run("cp", "-r", "data", there, cwd=tmp_path)
+    assert (await Up(there).jiule("recover", "--nothing-lost")).code == 0
+    async with up(there) as running, await Client.guest(running.url) as player:
+        await player.join("t"), await fresh(player)
+        assert (await running.ask("/v1/whoami", token=token))[0] == 200
+        assert "halted" not in running.said()
+
+
+@pytest.mark.parametrize(
+    ("script", "is_copy"),
+    [
+        ("cp -a copy/. data/", True),
+        ("rm -r data && cp -a copy data", True),
+        ("tar cf a.tar data && rm -r data && tar xf a.tar", True),
+        ("rm -r data/postgresql && cp -r copy/postgresql data/", True),
+        ("mv data elsewhere && mv elsewhere data", False),
+        ("chmod -R go-rwx data && chown -R $(id -u) data && touch data/postgresql/data/*", False),
+    ],
+)
+async def test_a_copy_is_known_however_it_came_and_an_original_stays_one(tmp_path, script, is_copy):
+    (folder := DataFolder(tmp_path / "data")).postgres_files.mkdir(parents=True)
+    copies.mark_afresh(folder)
+    await run("cp", "-a", "data", "copy", cwd=tmp_path)
+    copies.mark_afresh(folder)
+    assert (await run("sh", "-c", script, cwd=tmp_path)).code == 0
+    assert copies.is_copy(folder) == is_copy
