@@ -57,12 +57,18 @@ async def apply_to_bank(page):
     await page.locator("dialog [type=submit]").press("Enter")
 
 
+def stored_here(name, where="localStorage"):
+    """An expression for what the page keeps for its own installation."""
+    here = "document.querySelector('meta[name=installation]').content + location.pathname"
+    return f"JSON.parse({where}['jiule.{name}@' + {here}] ?? 'null')"
+
+
 async def session_of(page):
-    return await page.evaluate("JSON.parse(localStorage['jiule.session'])")
+    return await (await page.wait_for_function(stored_here("session"))).json_value()
 
 
 def signed_in_as(session):
-    """For `before`: the same player on another device."""
+    """For `before`: the same player on another device, as release 0.2.0 stored them."""
     script = f"localStorage['jiule.session'] ??= {json.dumps(json.dumps(session))}"
     return lambda page: page.add_init_script(script)
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from tests.harness.page import bet, betting_opens
+from tests.harness.page import bet, betting_opens, session_of
 from tests.harness.site import room
 from tests.harness.staff import do
 
@@ -18,8 +18,7 @@ async def site(new_site):
 
 
 async def player_at(page):
-    await page.wait_for_function("localStorage['jiule.session']")
-    return await page.evaluate("JSON.parse(localStorage['jiule.session']).playerId")
+    return (await session_of(page))["playerId"]
 
 
 async def test_the_lobby_and_the_table_follow_rooms_notices_and_maintenance(site, visit, look):

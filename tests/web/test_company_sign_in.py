@@ -8,12 +8,15 @@ from playwright.async_api import expect
 
 from jiule.local.children import free_port
 from tests.harness.books import get
-from tests.harness.staff import do, look
+from tests.harness.page import stored_here
+from tests.harness.staff import attempt, do, hire, look
 from tests.harness.tools import ROOT
 from tests.harness.waiting import until
 
-TOKEN = "JSON.parse(sessionStorage['jiule.token'])"
+TOKEN = stored_here("token", "sessionStorage")
 GROUPS = [
+    {"group": "owners", "scope": "all"},
+    {"group": "clerks", "scope": "all", "daily_ceiling": 150},
     {"group": "finance", "scope": "all", "ceiling": 900},
     {"group": "care", "scope": "support"},
 ]
@@ -24,9 +27,8 @@ async def site(module_site):
     site, port = await module_site(), free_port()
     site.console, issuer = f"http://{site.gateway.admin}", f"http://127.0.0.1:{port}"
     sign_in = {"issuer": issuer, "client_id": "jiule", "console_url": site.console}
-    site.settings["staff"] = {
-        "sign_in": sign_in | {"groups": GROUPS, "scopes": ["email", "groups"]}
-    }
+    sign_in |= {"groups": GROUPS, "scopes": ["email", "groups"]}
+    site.settings["staff"] = {"sign_in": sign_in, "approval_above": 1000}
     site.wallet.environment["JIULE_SIGN_IN_SECRET"] = "the client's secret"
     script = "exec", "--", "node", "test/identity-provider.mjs", str(port), site.console
     provider = await asyncio.create_subprocess_exec(
@@ -86,3 +88,30 @@ async def test_nobody_gets_in_with_no_group_or_with_a_code_of_their_own(site, vi
     for cookie, why in (("", "late"), ("jiule_sign_in_s=a.b", "provider")):
         async with site.http.get(url, headers={"Cookie": cookie}, allow_redirects=False) as answer:
             assert answer.headers["Location"].endswith(f"#refused={why}")
+
+
+async def token_of(site, visit, login):
+    page = await sign_in(site, visit, login)
+    return await (await page.wait_for_function(TOKEN)).json_value()
+
+
+async def test_a_person_with_two_subs_is_one_person(site, visit):
+    logins = "mei+owners", "Mei+owners+google", "lan+owners"
+    first, second, colleague = [await token_of(site, visit, one) for one in logins]
+    friend = await hire(site, "friend", "all", token=second)
+    _, asked = await attempt(site, "transfers", first, key="big", subject="u", amount=5000)
+    path = f"approvals/{asked['approval']['id']}/approve"
+    refusals = [(await attempt(site, path, one))[1]["code"] for one in (second, friend)]
+    assert refusals == ["own_approval", "same_hands"]
+    await do(site, path, token=colleague)
+    await do(site, "operators/sso:mei@corp.test/remove")
+    statuses = [(await look(site, "whoami", one))[0] for one in (first, second, friend, colleague)]
+    assert statuses == [401, 401, 401, 200]
+
+
+async def test_two_subs_share_one_daily_ceiling(site, visit):
+    tokens = [await token_of(site, visit, one) for one in ("gao+clerks", "gao+clerks+google")]
+    tries = [
+        await attempt(site, "transfers", one, key="d", subject="u", amount=100) for one in tokens
+    ]
+    assert [answer.get("code") for _, answer in tries] == [None, "over_daily_ceiling"]

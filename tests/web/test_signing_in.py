@@ -1,4 +1,4 @@
-"""Signing in when a reply is lost, and inside another site's page."""
+"""Signing in as a guest who has coins, when a reply is lost, and inside another site's page."""
 
 import json
 
@@ -10,8 +10,9 @@ from playwright.async_api import expect
 from examples.embed_site import AUDIENCE, ISSUER, settings_for
 from jiule.local.children import free_port
 from tests.harness.meddler import Meddler
-from tests.harness.page import button, table_site, told
+from tests.harness.page import button, session_of, table_site, told
 from tests.harness.site import GRANT, room
+from tests.harness.staff import do
 
 HOST = """<iframe src="JIULE/#/table/hall-1" title="Game" width="330" height="600"></iframe><script>
 const send = () => token && frames[0].postMessage({ type: "jiule:token", token }, "*");
@@ -28,7 +29,7 @@ async def embedding(new_site):
     )
 
     def token(subject, signer=key):
-        claims = {"iss": ISSUER, "aud": AUDIENCE, "sub": subject, "name": subject, "exp": 2**32}
+        claims = {"iss": ISSUER, "aud": AUDIENCE, "sub": subject, "nickname": subject, "exp": 2**32}
         return jwt.encode(claims, signer, "ES256", {"kid": "1"})
 
     async def page(request):
@@ -106,3 +107,123 @@ async def test_a_form_whose_reply_was_lost_can_be_sent_again(new_site, visit):
     await twice("/accounts", "Create account", username="another", password="long enough")
     await open_account()
     await expect(page.get_by_role("dialog")).to_contain_text("Saved as another")
+
+
+async def fill_login(page, username="meimei", password="long enough"):
+    await page.locator("[name=username]").fill(username)
+    await page.locator("[name=password]").fill(password)
+
+
+async def guest_with_winnings(site, visit, locale="en"):
+    page = await visit(site.url, locale)
+    player_id = (await session_of(page))["playerId"]
+    await do(site, "transfers", key=player_id, playerId=player_id, amount=600_000)
+    await expect(page.get_by_test_id("balance")).to_have_text("200,600,000")
+    return page, player_id
+
+
+async def test_a_guest_who_creates_an_account_becomes_it(new_site, visit):
+    site = await table_site(new_site)
+    page, player_id = await guest_with_winnings(site, visit)
+    await button(page, "Sign in").click()
+    await button(page, "I am new here").click()
+    await fill_login(page)
+    await button(page, "Create account").dblclick()
+    await expect(told(page)).to_have_text("Saved")
+    await expect(button(page, "Sign in")).to_have_count(0)
+    login = {"username": "meimei", "password": "long enough"}
+    assert (await site.ask("POST", "/v1/sessions", login))[1]["playerId"] == player_id
+
+
+async def test_signing_in_to_another_account_asks_first_and_names_the_coins(new_site, visit, look):
+    site = await table_site(new_site)
+    login = {"username": "other", "password": "long enough"}
+    _, other = await site.ask("POST", "/v1/accounts", login)
+    page, player_id = await guest_with_winnings(site, visit, "zh-CN")
+    dialog = page.get_by_role("dialog")
+    await button(page, "登录").click()
+    await fill_login(page, "other")
+    await button(dialog, "登录").dblclick()
+    await expect(dialog.get_by_role("alert")).to_contain_text("有 200,600,000 金币")
+    await look(page, "leaving-a-guest")
+    await button(dialog, "先保存这个游客").click(position={"x": 8, "y": 8})
+    await expect(dialog).to_contain_text("金币和记录都会保留")
+    await look(page, "saving-a-guest")
+    assert (await session_of(page))["playerId"] == player_id
+    await button(dialog, "已有账号？登录").click()
+    await fill_login(page, "other")
+    await page.locator("[name=password]").press("Enter")
+    async with page.expect_navigation():
+        await button(dialog, "放弃 200,600,000 金币并登录").click(position={"x": 8, "y": 8})
+    assert (await session_of(page))["playerId"] == other["playerId"]
+
+
+async def test_a_password_link_for_somebody_else_asks_a_guest_first(new_site, visit, look):
+    site = await table_site(new_site)
+    _, other = await site.ask("POST", "/v1/guests", {})
+    link = (await do(site, f"players/{other['playerId']}/password-link"))["link"]
+    page, player_id = await guest_with_winnings(site, visit)
+    await page.goto(site.url + link)
+    await fill_login(page)
+    await page.locator("[name=password]").press("Enter")
+    await expect(page.get_by_role("alert")).to_contain_text("with 200,600,000 coins")
+    await look(page, "link-over-a-guest")
+    await button(page, "Stay as this guest").click()
+    await button(page, "Back to the lobby").click()
+    await expect(page.get_by_test_id("balance")).to_have_text("200,600,000")
+    assert (await session_of(page))["playerId"] == player_id
+
+
+async def one_host_for(sites):
+    """Serves each under its own first part of the path. `sites` may be changed."""
+
+    async def relay(request):
+        site = sites[request.match_info["name"]]
+        url, headers = f"{site.url}/{request.match_info['rest']}", request.headers
+        if "Upgrade" in headers:
+            return web.Response(status=502)
+        asked = {"headers": headers, "data": await request.read() or None, "auto_decompress": False}
+        async with site.http.request(request.method, url, **asked) as answer:
+            return web.Response(
+                status=answer.status, headers=answer.headers, body=await answer.read()
+            )
+
+    (app := web.Application()).router.add_route("*", "/{name}/{rest:.*}", relay)
+    await (runner := web.AppRunner(app, shutdown_timeout=0.1)).setup()
+    await web.TCPSite(runner, "127.0.0.1", port := free_port()).start()
+    sites["a"].stack.push_async_callback(runner.cleanup)
+    return f"http://127.0.0.1:{port}"
+
+
+async def test_installations_at_one_host_each_keep_their_guest(new_site, visit):
+    a, b = [await table_site(new_site) for _ in "ab"]
+    host, page = await one_host_for(sites := {"a": a, "b": b}), await visit("about:blank")
+
+    async def guest_at(url):
+        await page.goto(url)
+        return (await session_of(page))["playerId"]
+
+    # The guest of /a/ came before sessions were kept apart.
+    _, old = await a.ask("POST", "/v1/guests", {})
+    await page.goto(f"{host}/a/v1/config")
+    await page.evaluate("old => { localStorage['jiule.session'] = JSON.stringify(old) }", old)
+    at_b = await guest_at(f"{host}/b/")
+    assert await guest_at(f"{host}/a/") == old["playerId"] != at_b
+    assert await guest_at(f"{host}/b/") == at_b
+
+    # Cookies alone bring both back, and are also shared by a host's ports.
+    await page.evaluate("localStorage.clear()")
+    urls = f"{host}/a/", f"{host}/b/", a.url, b.url
+    assert [await guest_at(one) for one in urls] == [old["playerId"], at_b] * 2
+
+    # The operator starts the wrong data for a while, under a page that is open.
+    await page.goto(f"{host}/a/")
+    await page.evaluate(
+        """() => { for (const key of Object.keys(localStorage)) {
+            if (/session@.*a.$/.test(key)) localStorage[key] = "null";
+            localStorage[key.replace("session", "ending")] = '"expired"' } }"""
+    )
+    sites["a"] = b
+    assert await guest_at(f"{host}/a/") == at_b
+    sites["a"] = a
+    assert await guest_at(f"{host}/a/") == old["playerId"]

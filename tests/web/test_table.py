@@ -14,6 +14,7 @@ from tests.harness.page import (
     bet,
     betting_opens,
     button,
+    session_of,
     shows_its_balance,
     table_site,
     wallet_of,
@@ -311,7 +312,7 @@ async def test_a_room_shows_its_own_chips_and_the_coins_that_a_bettor_needs(new_
     assert hint["y"] + hint["height"] <= chips["y"]
     await look(page, "table-bettor-minimum", audit=False)
 
-    player_id = await page.evaluate("JSON.parse(localStorage['jiule.session']).playerId")
+    player_id = (await session_of(page))["playerId"]
     await site.operate("POST", "/v1/transfers", {"key": "k", "playerId": player_id, "amount": 1})
     await expect(page.locator(".chips .grey")).to_have_count(0)
     await bet(page, "shun", "200")

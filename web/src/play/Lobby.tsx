@@ -35,7 +35,7 @@ export function Lobby() {
     <div class="lobby">
       <header class="bar">
         <Purse />
-        {config.value?.passwords && !embedded() && own.username.value === "" && (
+        {config.value?.signIn && !embedded() && own.username.value === "" && (
           <button type="button" class="plain" onClick={() => show(<SignInPanel />)}>
             {t("登录", "Sign in")}
           </button>

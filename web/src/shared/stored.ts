@@ -35,3 +35,12 @@ export function stored<Value>(
   });
   return value;
 }
+
+/** The gateway fills the mark in. The path tells an installation from a copy of it. */
+const here = () =>
+  document.querySelector<HTMLMetaElement>("meta[name=installation]")?.content +
+  new URL(".", location.href).pathname;
+
+/** The same, for what belongs to this installation. Others at the host share the storage. */
+export const storedHere: typeof stored = (name, fallback, where) =>
+  stored(`${name}@${here()}`, fallback, where);

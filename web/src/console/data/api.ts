@@ -4,7 +4,7 @@ import { type DescMessage, fromJson, type JsonValue, type MessageShape } from "@
 import { useQuery } from "@tanstack/react-query";
 import { useRef } from "react";
 import { Problem, type RequestOptions, send } from "../../client/http";
-import { signOut, token } from "./session";
+import { bearer, noteRefused } from "./session";
 
 export type Query = Record<string, string | number | bigint | undefined>;
 
@@ -33,14 +33,14 @@ let aheadMs = 0;
 export const serverNowMs = () => Date.now() + aheadMs;
 
 export async function ask(address: string, options: RequestOptions = {}): Promise<Response> {
-  const used = token.value;
+  const used = bearer();
   try {
     const response = await send(`v1/${address}`, { ...options, token: used });
     aheadMs = Date.parse(response.headers.get("Date") ?? "") - Date.now() || 0;
     return response;
   } catch (error) {
-    if (error instanceof Problem && error.status === 401 && used === token.value) {
-      signOut(codeOf(error) || "bad_token");
+    if (error instanceof Problem && error.status === 401) {
+      noteRefused(used, codeOf(error) || "bad_token");
     }
     throw error;
   }

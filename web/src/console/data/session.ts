@@ -4,7 +4,7 @@ import { signal } from "@preact/signals-core";
 import { QueryClient } from "@tanstack/react-query";
 import { createContext, useContext } from "react";
 import type { Operator } from "../../gen/jiule/v1/staff_pb";
-import { stored } from "../../shared/stored";
+import { stored, storedHere } from "../../shared/stored";
 
 // A request fails at once without a network, so that the screen can say that it is out of date.
 export const queries = new QueryClient({
@@ -15,13 +15,13 @@ export const queries = new QueryClient({
 });
 
 /** It is kept for this tab only. */
-export const token = stored("token", "", "sessionStorage");
+export const token = storedHere("token", "", "sessionStorage");
 /** The screen to come back to after the company's sign-in. */
 export const wanted = stored("wanted", "/", "sessionStorage");
 /** The code of the problem that ended the last session, or kept one from beginning. */
 export const turnedAway = signal("");
 
-/** `jiule up` and the company's sign-in both send the browser here with a word after the "#". */
+/** `jiule console` and the company's sign-in both send the browser here with a word after the "#". */
 function takeFromLink(): void {
   const [, what, value] = /^#(token|refused)=(\w+)/.exec(location.hash) ?? [];
   if (!what) return;
@@ -35,7 +35,30 @@ addEventListener("popstate", takeFromLink);
 
 token.subscribe(() => queries.clear());
 
+/** After operators rotate their own token. Changing `token` would close the dialog that shows it. */
+const successor = storedHere("successor", { of: "", is: "" }, "sessionStorage");
+let rotating: Promise<unknown> = Promise.resolve();
+
+export const bearer = () =>
+  (successor.value.of === token.value && successor.value.is) || token.value;
+
+export function followRotation<Answer extends { token: string }>(rotate: () => Promise<Answer>) {
+  const of = token.value;
+  const rotated = rotate().then((answer) => {
+    successor.value = { of, is: answer.token };
+    return answer;
+  });
+  rotating = rotated.catch(() => {});
+  return rotated;
+}
+
+/** A rotation may end the old token a moment before its answer brings the new one. */
+export function noteRefused(used: string, why: string): void {
+  void rotating.then(() => used === bearer() && signOut(why));
+}
+
 export function signOut(why = ""): void {
+  successor.value = { of: "", is: "" };
   turnedAway.value = why;
   token.value = "";
 }

@@ -6,7 +6,7 @@
 import { signal } from "@preact/signals-core";
 import { GetTransferResponseSchema, MakeTransferResponseSchema } from "../../gen/jiule/v1/books_pb";
 import { exact, t } from "../../shared/language";
-import { stored } from "../../shared/stored";
+import { stored, storedHere } from "../../shared/stored";
 import { codeOf, isRefusal, path, post, read } from "../data/api";
 
 /** A player's id, or the `sub` of one of the operator's own players. */
@@ -26,7 +26,10 @@ export interface Attempt {
 
 export type Fate = "made" | "waiting" | "rejected" | "absent";
 
-export const attempts = stored<Attempt[]>("attempts", []);
+/** Browsers still hold these from release 0.2.0. */
+const unnamed = stored<Attempt[]>("attempts", []);
+
+export const attempts = storedHere("attempts", unnamed.peek());
 /** The keys whose answers this tab is still waiting for. */
 export const sending = signal<string[]>([]);
 

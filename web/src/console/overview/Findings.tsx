@@ -112,6 +112,17 @@ function ofBooks({ books, online }: Health): Finding[] {
   return [...findings, ofAudit(books.audit)];
 }
 
+function ofTokens({ tokensToRotate }: Health): Finding[] {
+  if (!tokensToRotate.length) return [];
+  const names = tokensToRotate.join(t("、", ", "));
+  const words = t(
+    `这些令牌需要更换，因为已离开的操作员见过，或因恢复备份而停用：${names}`,
+    `These tokens need rotating, since a leaver saw them or a restore stopped them: ${names}`,
+  );
+  const link = <Link to="/staff">{t("去更换", "Rotate them")}</Link>;
+  return [["warning", words, link]];
+}
+
 function ofRooms(catalog?: Catalog): Finding[] {
   const findings = (catalog?.rooms ?? [])
     .filter((room) => room.problem)
@@ -133,7 +144,7 @@ export const misfit = () =>
 export function Findings({ health }: { health: Health }) {
   const catalog = useCatalog().data;
   const aboutTables = ofTables(health.tables);
-  const findings = [...aboutTables, ...ofBooks(health), ...ofRooms(catalog)];
+  const findings = [...aboutTables, ...ofBooks(health), ...ofTokens(health), ...ofRooms(catalog)];
   const isWell = !aboutTables.length && findings.every(([level]) => level !== "error");
   const count = exact(health.tables.length);
   return (

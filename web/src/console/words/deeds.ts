@@ -75,6 +75,7 @@ export const deeds = (): Record<string, Deed> => ({
   "schedule-maintenance": deed("room", "为 {} 安排维护", "scheduled|schedule maintenance for {}"),
   "cancel-maintenance": deed("room", "取消维护", "called|call off maintenance"),
   "add-operator": deed("operator", "添加 {}", "added|add {}"),
+  "rotate-token": deed("operator", "更换 {} 的令牌", "rotated|rotate the token of {}"),
   "remove-operator": deed("operator", "移除 {}", "removed|remove {}"),
   "sign-in": deed("operator", "用公司账号登录", "signed|sign in with a company account"),
   "export-player": deed(
@@ -148,6 +149,8 @@ export function particulars(detail: JsonObject): string[] {
     starts: (value) => t("开始 ", "begins: ") + lengthOrTime(value, t("后", " later")),
     lasts: (value) => t("时长 ", "lasts: ") + lengthOrTime(value),
     expires: (value) => t("到期 ", "expires: ") + lengthOrTime(value, t("后", " later")),
+    overlap: (value) => t("旧令牌保留 ", "overlap: ") + lengthOrTime(value === "0" ? "0s" : value),
+    keep: (value) => (value as string[]).map((name) => t(`保留 ${name}`, `keeping ${name}`)),
     lock_coins: (value) => (value ? t("锁定金币", "coins locked") : []),
     sweep: (value) => (value ? t("占用中的随后扣除", "and the held coins when they are free") : []),
     scope: (value) => t("权限：", "scope: ") + scopeName(`${value}`),

@@ -61,6 +61,14 @@ const problems = (the: Values): Record<string, string> => ({
   bad_token: t("令牌无效", "That token was refused"),
   expired: t("登录已过期，请重新登录", "That token has expired. Sign in again"),
   removed: t("这个令牌已被撤销", "That token was removed"),
+  replaced: t(
+    "这个令牌已被更换，请用新令牌登录",
+    "That token was replaced. Sign in with the new one",
+  ),
+  token_restored: t(
+    "数据库从备份恢复后，这个令牌已停用，请找管理员更换",
+    "That token stopped when the database was restored. Ask an administrator to rotate it",
+  ),
   groups: t("你所在的组没有权限", "None of your groups has access"),
   late: t("登录已超时，请重试", "That took too long. Try again"),
   provider: t(
@@ -138,18 +146,26 @@ const problems = (the: Values): Record<string, string> => ({
   key_reused: t("这个单号已用于另一笔转账", "That key was used for another transfer"),
   rejected: t("这笔转账已被驳回，金币没有转移", "That transfer was rejected, and no coins moved"),
   own_approval: t("不能批准自己的转账", "Nobody approves their own transfer"),
+  same_hands: t(
+    `${the.operator} 可能同时持有申请人和你的令牌，请由其他操作员批准`,
+    `${the.operator} could hold both the asker's token and yours, so another operator must approve it`,
+  ),
   asker_gone: t("申请人已无权转账，请驳回", "Whoever asked may no longer move coins, so reject it"),
   operator_exists: t(
-    "已有同名操作员。要更换令牌，请先移除",
-    "An operator has that name. For a new token, remove them first",
+    "已有同名操作员。要换令牌，请用“更换令牌”",
+    "An operator has that name. For a new token, use Rotate",
+  ),
+  has_no_token: t(
+    "对方用公司账号登录，没有可更换的令牌",
+    "They sign in with a company account, and have no token to replace",
   ),
   operator_in_file: t(
-    "这个操作员写在配置文件里，只能在那里移除",
-    "That operator is in the settings file, and can be removed only there",
+    "这个操作员写在配置文件里：只能在那里移除，管理员令牌也只能由配置文件里的操作员更换",
+    "That operator is in the settings file. They can be removed only there, and an administrator's token there can be replaced only by another who is there",
   ),
   may_add_only_readers: t(
-    "有转账上限的操作员只能添加只读操作员",
-    "An operator who has a ceiling can add only operators who read",
+    "有转账上限的操作员只能为只读操作员生成令牌",
+    "An operator who has a ceiling can make tokens only for operators who read",
   ),
   bad_setting: t(
     `「${settingOf(the.key).label}」的值不对。${settingOf(the.key).hint}`,
@@ -236,7 +252,10 @@ const warnings = (): Record<string, string> => ({
     "在身份提供方把对方移出用户组之前，对方仍可再次登录",
     "They can sign in again until the identity provider takes them out of the group",
   ),
-  added_operators_stay: t("对方添加过的操作员仍然有效", "The operators whom they added stay"),
+  added_operators_stay: t(
+    "对方见过的一些令牌仍然有效。更换之前，概览页会一直提醒",
+    "Some tokens that they saw still work. The overview lists them until they are rotated",
+  ),
 });
 
 export const warningTexts = (codes = "") =>

@@ -9,28 +9,18 @@ import { asPlayer, end, readOwn } from "../state/session";
 import { useLoaded } from "../useLoaded";
 import { Form, Password, Username } from "./Form";
 import { Failure, Panel } from "./Panel";
-import { guestWarning, SignIn } from "./SignIn";
+import { SignIn, setPassword } from "./SignIn";
 
 async function rename(body: Record<string, unknown>): Promise<void> {
   await asPlayer("/v1/me/name", { method: "PUT", body });
   own.player.value = (await readOwn(MeSchema, "/v1/me")).player;
-  done();
-}
-
-async function setPassword(body: Record<string, unknown>): Promise<void> {
-  await asPlayer("/v1/me/password", { method: "PUT", body });
-  if (body.username) own.username.value = String(body.username);
-  done();
+  show();
+  say(t("已保存", "Saved"));
 }
 
 async function signOut(): Promise<void> {
   await asPlayer("/v1/sessions/current", { method: "DELETE" });
   end("signed_out");
-}
-
-function done(): void {
-  show();
-  say(t("已保存", "Saved"));
 }
 
 export function Account() {
@@ -42,7 +32,7 @@ export function Account() {
       if (error instanceof Problem && error.status === 403) setTries(tries + 1);
       throw error;
     });
-  const passwords = config.value?.passwords;
+  const passwords = config.value?.signIn;
   return (
     <Panel title={t("账号", "Account")}>
       <Failure error={error} />
@@ -76,7 +66,6 @@ export function Account() {
               </Form>
               <details>
                 <summary>{t("登录其他账号", "Sign in to another account")}</summary>
-                <p>{guestWarning()}</p>
                 <SignIn />
               </details>
             </>

@@ -4,9 +4,10 @@ import { request } from "../../client/http";
 import { LanguageSwitch } from "../../shared/LanguageSwitch";
 import { t } from "../../shared/language";
 import { base } from "../state/config";
-import { begin, session } from "../state/session";
+import { begin } from "../state/session";
 import { useLoaded } from "../useLoaded";
-import { Form, Password, Username } from "./Form";
+import { Password, Username } from "./Form";
+import { LeavingForm } from "./LeavingForm";
 import { Failure } from "./Panel";
 
 interface Holder {
@@ -33,19 +34,16 @@ export function NewPassword({ secret }: { secret: string }) {
     <div class="forms limits">
       <Failure error={error} byStatus={ended} />
       {holder && (
-        <Form action={t("保存并登录", "Save and sign in")} submit={submit} ownWords={ended}>
+        <LeavingForm
+          playerId={holder.playerId}
+          action={t("保存并登录", "Save and sign in")}
+          submit={submit}
+          ownWords={ended}
+        >
           <h2>{t(`为 ${who} 设置新密码`, `Set a new password for ${who}`)}</h2>
           {!holder.username && <Username />}
           <Password label={t("新密码（至少 8 位）", "New password (8 or more characters)")} isNew />
-          {session.value && session.value.playerId !== holder.playerId && (
-            <p class="quiet">
-              {t(
-                "这个浏览器上现在登录的账号将退出。如果那是另一个未保存的游客，它的金币将无法找回。",
-                "Whoever is signed in on this browser is signed out. If that is another guest with no password, their coins are then out of reach.",
-              )}
-            </p>
-          )}
-        </Form>
+        </LeavingForm>
       )}
       <button type="button" class="link" onClick={toLobby}>
         {t("返回大厅", "Back to the lobby")}

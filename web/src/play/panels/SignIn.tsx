@@ -3,9 +3,12 @@ import { Problem } from "../../client/http";
 import { LanguageSwitch } from "../../shared/LanguageSwitch";
 import { t } from "../../shared/language";
 import { config } from "../state/config";
-import { begin, ending, session } from "../state/session";
+import { own } from "../state/link";
+import { say, show } from "../state/screen";
+import { asPlayer, begin, ending, session } from "../state/session";
 import { suspensionText } from "../state/suspension";
 import { Form, Password, Username } from "./Form";
+import { LeavingForm } from "./LeavingForm";
 import { Panel } from "./Panel";
 
 /** The name may have been taken by this very player, in a try whose reply was lost. */
@@ -18,54 +21,78 @@ async function createAccount(fields: Record<string, unknown>): Promise<void> {
   }
 }
 
-export function SignIn() {
+/** For a guest, it makes them an account, with their coins and history. */
+export async function setPassword(body: Record<string, unknown>): Promise<void> {
+  await asPlayer("/v1/me/password", { method: "PUT", body });
+  if (body.username) own.username.value = String(body.username);
+  show();
+  say(t("已保存", "Saved"));
+}
+
+function WithPassword() {
   const [joining, setJoining] = useState(false);
-  const { guests, passwords, supportUrl } = config.value ?? {};
+  const { passwords, supportUrl } = config.value ?? {};
+  const isGuest = Boolean(session.value);
+  const fields = (
+    <>
+      <Username />
+      <Password label={t("密码", "Password")} isNew={joining} />
+    </>
+  );
+  return (
+    <>
+      {joining ? (
+        <Form action={t("注册", "Create account")} submit={isGuest ? setPassword : createAccount}>
+          {isGuest && (
+            <p>{t("你现在的金币和记录都会保留。", "Your coins and history stay with you.")}</p>
+          )}
+          {fields}
+        </Form>
+      ) : (
+        <LeavingForm
+          action={t("登录", "Sign in")}
+          submit={(login) => begin("/v1/sessions", login)}
+          onKeep={() => setJoining(true)}
+        >
+          {fields}
+        </LeavingForm>
+      )}
+      {!joining && supportUrl && (
+        <a class="link" href={supportUrl} target="_blank" rel="noopener noreferrer">
+          {t("忘记密码？请联系客服", "Forgot your password? Ask support")}
+        </a>
+      )}
+      {(passwords || isGuest) && (
+        <button type="button" class="link" onClick={() => setJoining(!joining)}>
+          {joining
+            ? t("已有账号？登录", "I have an account")
+            : t("没有账号？注册", "I am new here")}
+        </button>
+      )}
+    </>
+  );
+}
+
+export function SignIn() {
+  const { guests, passwords, signIn } = config.value ?? {};
   return (
     <div class="forms">
-      {passwords && (
-        <>
-          <Form
-            action={joining ? t("注册", "Create account") : t("登录", "Sign in")}
-            submit={(fields) => (joining ? createAccount(fields) : begin("/v1/sessions", fields))}
-          >
-            <Username />
-            <Password label={t("密码", "Password")} isNew={joining} />
-          </Form>
-          {!joining && supportUrl && (
-            <a class="link" href={supportUrl} target="_blank" rel="noopener noreferrer">
-              {t("忘记密码？请联系客服", "Forgot your password? Ask support")}
-            </a>
-          )}
-          <button type="button" class="link" onClick={() => setJoining(!joining)}>
-            {joining
-              ? t("已有账号？登录", "I have an account")
-              : t("没有账号？注册", "I am new here")}
-          </button>
-        </>
+      {!session.value && !guests && !passwords && (
+        <p>{t("请从运营方的网站进入。", "Enter through the operator's site.")}</p>
       )}
+      {signIn && <WithPassword />}
       {!session.value && guests && (
         <Form action={t("游客试玩", "Play as a guest")} submit={() => begin("/v1/guests", {})} />
-      )}
-      {!guests && !passwords && (
-        <p>{t("请从运营方的网站进入。", "Enter through the operator's site.")}</p>
       )}
       {!session.value && <LanguageSwitch />}
     </div>
   );
 }
 
-export const guestWarning = () =>
-  t(
-    "登录其他账号后，这个游客的金币将无法找回。想保留的话，请先在“菜单 → 账号”里保存。",
-    "Once you sign in, this guest's coins are out of reach. To keep them, first save the account under Menu, Account.",
-  );
-
 export function SignInPanel() {
   return (
     <Panel title={t("登录", "Sign in")}>
       <SignIn />
-      <p class="quiet">{guestWarning()}</p>
     </Panel>
   );
 }

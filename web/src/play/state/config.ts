@@ -22,7 +22,10 @@ export interface Config {
   leaderboards?: boolean;
   phrases?: boolean;
   guests: boolean;
+  /** Whether anybody may create an account. */
   passwords: boolean;
+  /** Whether those who already play here may have a password, and sign in with it. */
+  signIn: boolean;
   embedOrigins: string[];
   topUpBelow: number | null;
   beaconChain: Chain;

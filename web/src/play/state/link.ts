@@ -78,7 +78,9 @@ export async function start(): Promise<void> {
   if (passwordLink) return;
   if (embedded()) startAgainIfChanged(() => hostsUser.value);
   else {
-    if (session.value === undefined) await untilItWorks(resume);
+    // A session is also called expired by another database that has stood in for a while.
+    const mayReturn = session.value === null && ending.value === "expired";
+    if (session.value === undefined || mayReturn) await untilItWorks(resume);
     if (!session.value && ending.value === "suspended") {
       void waitOutSuspension().then(() => {
         ending.value = "";

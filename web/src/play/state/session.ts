@@ -3,7 +3,7 @@
 import { type DescMessage, fromJson, type JsonValue } from "@bufbuild/protobuf";
 import { signal } from "@preact/signals";
 import { Problem, type RequestOptions, request } from "../../client/http";
-import { stored } from "../../shared/stored";
+import { stored, storedHere } from "../../shared/stored";
 import { base, config } from "./config";
 
 interface Session {
@@ -13,10 +13,13 @@ interface Session {
 }
 
 /** Null after signing out, and undefined on a first visit. */
-export const session = stored<Session | null | undefined>("session", undefined);
+export const session = storedHere<Session | null | undefined>("session", undefined);
+
+/** Browsers still hold one from release 0.2.0. It may belong to any installation at the host. */
+const unnamed = stored<Session | null>("session", null);
 
 /** Why the last session ended, as the server put it. */
-export const ending = stored("ending", "");
+export const ending = storedHere("ending", "");
 
 export const embedded = () => parent !== window && Boolean(config.value?.embedOrigins.length);
 
@@ -90,15 +93,29 @@ export function end(reason: string): void {
 /** The browser may have emptied its storage, and yet kept the server's cookie. */
 export async function resume(): Promise<void> {
   try {
-    const kept = await request<Session | undefined>(`${base}/v1/sessions/resume`, { body: {} });
+    const kept =
+      (await adoptUnnamed()) ??
+      (await request<Session | undefined>(`${base}/v1/sessions/resume`, { body: {} }));
     if (kept) session.value = kept;
   } catch (error) {
     if (!(error instanceof Problem) || error.passing) throw error;
-    // During an upgrade, a gateway of release 0.1.0 may answer. A new guest would replace the cookie.
-    if (error.status === 404) throw new Problem(503, error.message);
     if (error.status === 401) end(error.reason);
     else if (error.status === 403) end("suspended");
   }
+}
+
+async function adoptUnnamed(): Promise<Session | undefined> {
+  const body = unnamed.value && { refreshToken: unnamed.value.refreshToken };
+  if (!body) return undefined;
+  try {
+    session.value = await request<Session>(`${base}/v1/sessions/refresh`, { body });
+  } catch (error) {
+    // That is also the answer for another installation's, which must be left for it to find.
+    if (error instanceof Problem && error.reason === "expired") return undefined;
+    throw error;
+  }
+  unnamed.value = null;
+  return session.value;
 }
 
 export async function asPlayer<Body>(path: string, options: RequestOptions = {}): Promise<Body> {

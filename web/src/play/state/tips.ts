@@ -16,7 +16,7 @@ export const guideStep = stored("guide", 0);
 
 const roundsToReminder = stored("roundsToReminder", ROUNDS_BEFORE_REMINDER);
 const isDue = computed(
-  () => roundsToReminder.value <= 0 && Boolean(config.value?.passwords) && !embedded(),
+  () => roundsToReminder.value <= 0 && Boolean(config.value?.signIn) && !embedded(),
 );
 
 export const remindsGuest = computed(() => isDue.value && own.username.value === "");

@@ -52,7 +52,7 @@ export function Queue({ state }: { state: TableState }) {
   return (
     <ol class="ranks queue">
       {state.queue.map((player, at) => (
-        <li key={player.playerId}>
+        <li key={player.playerId || at}>
           <Avatar player={player} />
           <Name player={player} />
           <b>
