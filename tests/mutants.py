@@ -14,7 +14,44 @@ BATCHES = "wallet/migrations/005_batches_and_chunks.sql"
 MUTANTS = {
     "a second person for an approval": (
         "wallet/operators/approvals.py", "if request.approve and is_own:", "if False:",
-        [f"{PYTEST} tests/gateway/admin/test_staff.py -k somebody_else"],
+        [f"{PYTEST} tests/web/test_company_sign_in.py -k one_person"],
+    ),
+    "a second pair of hands": (
+        "wallet/operators/approvals.py",
+        "await _check_apart(connection, approval, decider, staff)", "pass",
+        [f"{PYTEST} tests/gateway/admin/test_tokens.py -k second_token"],
+    ),
+    "stopping what a leaver made": (
+        "wallet/operators/hiring.py", "[*made, *earlier]", "[]",
+        [f"{PYTEST} tests/gateway/admin/test_tokens.py -k leaver_takes"],
+    ),
+    "telling a name's holders apart": (
+        "wallet/operators/staff.py", " or newest.since_ms > at_ms", "",
+        [f"{PYTEST} tests/gateway/admin/test_tokens.py -k password_link"],
+    ),
+    "the lock on judged transfers": (
+        "wallet/operators/transfers.py", "await store.tokens.lock_to_judge(connection)", "pass",
+        [f"{PYTEST} tests/gateway/admin/test_tokens.py -k already_judged"],
+    ),
+    "the wallet's look at locked coins": (
+        "wallet/operators/transfers.py", "<= 0 and coins_locked", "<= 0 and False",
+        [f"{PYTEST} tests/gateway/admin/test_tokens.py -k in_flight"],
+    ),
+    "hiding a departure's id": (
+        "gateway/identity/directory.py", "[*players_in(state), *departed]", "players_in(state)",
+        [f"{PYTEST} tests/gateway/identity/test_own_site.py -k hidden_id"],
+    ),
+    "a known place's own guesses": (
+        "gateway/web/guesses.py", "{place or ''}", "",
+        [f"{PYTEST} tests/gateway/web/test_guesses.py -k stranger"],
+    ),
+    "noticing a copy": (
+        "local/copies.py", "if is_copy(folder):", "if False:",
+        [f"{PYTEST} tests/local/test_data_folder.py -k put_back"],
+    ),
+    "a pid file's place": (
+        "local/children.py", "place == _place_of(pid_file) and ", "",
+        [f"{PYTEST} tests/local/test_data_folder.py -k running_original"],
     ),
     "counting towards a daily ceiling": (
         "wallet/operators/transfers.py", "    if operator.daily_ceiling:", "    if False:",

@@ -15,6 +15,7 @@ from jiule.v1.events_pb2 import LedgerEvent
 from jiule.wallet.operators import sweeps
 from jiule.wallet.operators.staff import Staff
 from tests.harness.books import Reader, get
+from tests.harness.site import GRANT
 from tests.harness.till import Till, own_database, stake
 from tests.harness.waiting import until
 
@@ -28,7 +29,8 @@ SUB = "13800138000"
 
 @pytest.fixture
 async def till(new_site):
-    site = await new_site(accounts={"external": EXTERNAL}, replicas={"gateway": 2})
+    accounts = {"external": EXTERNAL | {"name_claim": "name"}}
+    site = await new_site(starting_coins=GRANT, accounts=accounts, replicas={"gateway": 2})
     return await Till.beside(await site.launch("wallet", "dealer", "gateway"))
 
 
