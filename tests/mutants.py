@@ -22,7 +22,7 @@ MUTANTS = {
         [f"{PYTEST} tests/gateway/admin/test_tokens.py -k second_token"],
     ),
     "stopping what a leaver made": (
-        "wallet/operators/hiring.py", "[*made, *earlier]", "[]",
+        "wallet/operators/hiring.py", "remove(connection, ended)", "remove(connection, own)",
         [f"{PYTEST} tests/gateway/admin/test_tokens.py -k leaver_takes"],
     ),
     "telling a name's holders apart": (
@@ -102,7 +102,7 @@ MUTANTS = {
         [f"{PYTEST} tests/web/test_banking.py -k chooses_what"],
     ),
     "hiding an anonymous player's id": (
-        "gateway/identity/directory.py", "if id(player) not in keep_ids:", "if False:",
+        "gateway/identity/directory.py", 'if player.HasField("alias"):', "if False:",
         [f"{PYTEST} tests/gateway/crowd -k anonymous"],
     ),
     "counting a round once in the leaderboards": (

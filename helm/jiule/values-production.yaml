@@ -24,9 +24,9 @@ config:
     tls: true
     sasl_mechanism: SCRAM-SHA-512
     replication_factor: 3
-  web:
-    # Yours: the addresses of your ingress controller's pods. Nobody has these ones.
-    trusted_proxies: ["192.0.2.0/28"]
+  # Yours: the addresses of your ingress controller's pods. Without them, every private one is believed.
+  # web:
+  #   trusted_proxies: ["192.0.2.0/28"]
   # Make each with `jiule admin new-token`. Give `helm test` one with the transfers scope.
   operators: []
 

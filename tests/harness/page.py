@@ -1,11 +1,13 @@
 """Short words for driving the players' page."""
 
 import json
+from contextlib import suppress
 
-from playwright.async_api import expect
+from playwright.async_api import Error, expect
 
 from jiule.client import Client
 from tests.harness.site import room
+from tests.harness.waiting import until
 
 PLACES = ["shun", "tian", "dao", "bridge", "shun-corner", "dao-corner"]
 
@@ -57,14 +59,19 @@ async def apply_to_bank(page):
     await page.locator("dialog [type=submit]").press("Enter")
 
 
-def stored_here(name, where="localStorage"):
-    """An expression for what the page keeps for its own installation."""
-    here = "document.querySelector('meta[name=installation]').content + location.pathname"
-    return f"JSON.parse({where}['jiule.{name}@' + {here}] ?? 'null')"
+def stored_here(page, name, where="localStorage"):
+    """Waits for what the page keeps for its own installation, through any reload."""
+    here = "document.querySelector('meta[name=installation]')?.content + location.pathname"
+
+    async def read():
+        with suppress(Error):
+            return await page.evaluate(f"JSON.parse({where}['jiule.{name}@' + {here}] ?? 'null')")
+
+    return until(read)
 
 
-async def session_of(page):
-    return await (await page.wait_for_function(stored_here("session"))).json_value()
+def session_of(page):
+    return stored_here(page, "session")
 
 
 def signed_in_as(session):

@@ -105,11 +105,14 @@ async def test_a_folder_that_ran_on_another_database_does_not_start_an_empty_one
 ):
     await postgres.prepare(name := f"up_{os.getpid()}", {})
     monkeypatch.setenv("JIULE_DATABASE_URL", postgres.url(name))
+    monkeypatch.setenv("JIULE_DEALER_KEYS", "ab" * 32)
     async with up(tmp_path) as running:
         pass
-    monkeypatch.delenv("JIULE_DATABASE_URL")
-    refused = await running.jiule("up", "--port=0")
-    assert (refused.code, "JIULE_DATABASE_URL, which is not set" in refused.err) == (2, True)
+    for name, command in (("JIULE_DEALER_KEYS", "up"), ("JIULE_DATABASE_URL", "audit")):
+        monkeypatch.delenv(name)
+        refused = await running.jiule(command)
+        assert (refused.code, f"{name}, which is not set" in refused.err) == (2, True)
+    assert "JIULE_DATABASE_URL, which is not set" in (await running.jiule("up")).err
 
 
 async def test_the_log_has_no_secret_and_the_consoles_token_can_be_replaced(tmp_path):
@@ -188,6 +191,8 @@ async def test_a_folder_that_only_moved_to_another_machine_plays_on_when_told_so
         token = (await running.admin("add-operator", "li", "--scope=read"))["token"]
     (there := tmp_path / "there").mkdir()
     await run("cp", "-r", "data", there, cwd=tmp_path)
+    (tmp_path / "s.yaml").write_text(f"# An operator has left.\n{ROOMS}")
+    assert "is a copy, with older settings" in (await Up(there).jiule("up", "--port=0")).err
     assert (await Up(there).jiule("recover", "--nothing-lost")).code == 0
     async with up(there) as running, await Client.guest(running.url) as player:
         await player.join("t"), await fresh(player)

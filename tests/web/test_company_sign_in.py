@@ -13,7 +13,6 @@ from tests.harness.staff import attempt, do, hire, look
 from tests.harness.tools import ROOT
 from tests.harness.waiting import until
 
-TOKEN = stored_here("token", "sessionStorage")
 GROUPS = [
     {"group": "owners", "scope": "all"},
     {"group": "clerks", "scope": "all", "daily_ceiling": 150},
@@ -49,6 +48,10 @@ async def site(module_site):
         await provider.wait()
 
 
+def token_in(page):
+    return stored_here(page, "token", "sessionStorage")
+
+
 async def sign_in(site, visit, login):
     page = await visit(site.console, "en", phone=False)
     await page.get_by_role("link", name="company account").click()
@@ -64,7 +67,7 @@ async def test_staff_get_the_scope_of_their_group_until_they_are_removed(site, v
     for login, scope in (("li+care", "support"), ("wu+care+finance", "all")):
         page = await sign_in(site, visit, login)
         await expect(page.get_by_role("heading", level=1)).to_have_text("Overview")
-        token = await page.evaluate(TOKEN)
+        token = await token_in(page)
         _, who = await look(site, "whoami", token)
         assert (who["name"], who["scope"]) == (f"sso:{login[:2]}@corp.test", scope)
     await do(site, "transfers", token=token, key="k", subject="u", amount=900)
@@ -74,7 +77,7 @@ async def test_staff_get_the_scope_of_their_group_until_they_are_removed(site, v
     # Another person who comes with the same address must not be taken for the first.
     page = await sign_in(site, visit, "li+finance")
     await expect(page.get_by_role("button", name="Sign out")).to_be_visible()
-    _, who = await look(site, "whoami", await page.evaluate(TOKEN))
+    _, who = await look(site, "whoami", await token_in(page))
     assert who["name"].startswith("sso:li@corp.test#")
 
 
@@ -91,8 +94,7 @@ async def test_nobody_gets_in_with_no_group_or_with_a_code_of_their_own(site, vi
 
 
 async def token_of(site, visit, login):
-    page = await sign_in(site, visit, login)
-    return await (await page.wait_for_function(TOKEN)).json_value()
+    return await token_in(await sign_in(site, visit, login))
 
 
 async def test_a_person_with_two_subs_is_one_person(site, visit):

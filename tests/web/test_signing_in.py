@@ -163,6 +163,8 @@ async def test_a_password_link_for_somebody_else_asks_a_guest_first(new_site, vi
     _, other = await site.ask("POST", "/v1/guests", {})
     link = (await do(site, f"players/{other['playerId']}/password-link"))["link"]
     page, player_id = await guest_with_winnings(site, visit)
+    # As Safari leaves it after a week, with only the cookie.
+    await page.evaluate("localStorage.clear()")
     await page.goto(site.url + link)
     await fill_login(page)
     await page.locator("[name=password]").press("Enter")
@@ -218,12 +220,10 @@ async def test_installations_at_one_host_each_keep_their_guest(new_site, visit):
 
     # The operator starts the wrong data for a while, under a page that is open.
     await page.goto(f"{host}/a/")
-    await page.evaluate(
-        """() => { for (const key of Object.keys(localStorage)) {
-            if (/session@.*a.$/.test(key)) localStorage[key] = "null";
-            localStorage[key.replace("session", "ending")] = '"expired"' } }"""
-    )
+    await button(page, "菜单").click()
     sites["a"] = b
-    assert await guest_at(f"{host}/a/") == at_b
+    async with page.expect_navigation():
+        await button(page, "账号").click()
+    assert (await session_of(page))["playerId"] == at_b
     sites["a"] = a
     assert await guest_at(f"{host}/a/") == old["playerId"]

@@ -100,7 +100,7 @@ terminationMessagePolicy: FallbackToLogsOnError
 
 {{- define "jiule.settings" -}}
 {{- $name := include "jiule.name" . }}
-{{- $ours := dict "peers" dict "kafka" dict }}
+{{- $ours := dict "peers" dict "kafka" dict "web" dict }}
 {{- range $service, $it := include "jiule.services" . | fromYaml }}
 {{- if $it.callers }}
 {{- $_ := set $ours.peers $service (list (printf "%s-%s:%d" $name $service (int $it.port))) }}
@@ -118,7 +118,12 @@ terminationMessagePolicy: FallbackToLogsOnError
 {{- $_ := set $ours "grpc_tls" (dict "authority_file" "/etc/jiule/grpc.crt" "certificate_file" "/etc/jiule/tls.crt" "key_file" "/etc/jiule/tls.key") }}
 {{- end }}
 {{- if and .Values.ingress.enabled .Values.ingress.tlsSecret (not (dig "web" "public_url" nil .Values.config)) }}
-{{- $_ := set $ours "web" (dict "public_url" (printf "https://%s" .Values.ingress.host)) }}
+{{- $_ := set $ours.web "public_url" (printf "https://%s" .Values.ingress.host) }}
+{{- end }}
+{{- /* Only the cluster's own addresses can reach such a Service, and the players come by its proxy. */}}
+{{- $byProxy := and (or .Values.ingress.enabled .Values.httpRoute.enabled) (eq .Values.gateway.service.type "ClusterIP") }}
+{{- if and $byProxy (not (dig "web" "trusted_proxies" nil .Values.config)) }}
+{{- $_ := set $ours.web "trusted_proxies" (list "10.0.0.0/8" "172.16.0.0/12" "192.168.0.0/16" "100.64.0.0/10" "fc00::/7") }}
 {{- end }}
 {{- mergeOverwrite (deepCopy .Values.config) $ours | toYaml }}
 {{- end }}

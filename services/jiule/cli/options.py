@@ -92,12 +92,17 @@ def tune_process(*, many_sockets: bool) -> None:
 
 def folder_with_database(data: Path | None) -> "DataFolder | None":
     """None if the environment's database is meant."""
+    from jiule.local import last_run
     from jiule.local.data_folder import DataFolder
     from jiule.runtime.postgres.roles import has_database_url
 
+    folder = DataFolder(data or DEFAULT_DATA)
     if has_database_url(os.environ) and (data is None or not (data / "postgresql").exists()):
         return None
-    return DataFolder(data or DEFAULT_DATA)
+    if last_run.DATABASE_URL in last_run.needs(folder):
+        last_run.check_environment(folder, [last_run.DATABASE_URL])
+        return None
+    return folder
 
 
 @asynccontextmanager

@@ -68,7 +68,7 @@ def up(
         async with whole_stack(settings, choice, folder, options, lifetime) as stack:
             tune_process(many_sockets=True)
             warnings = (f"warning: {key}: {why}" for key, why in risks_in(settings, apart=False))
-            for line in filter(None, (choice.remark, *warnings)):
+            for line in filter(None, (stack.remark, *warnings)):
                 print(line, file=sys.stderr, flush=True)
             print(f"ready {stack.url}", flush=True)
             print(f"console {stack.admin_url} (to sign in, run: {_console(data)})", flush=True)

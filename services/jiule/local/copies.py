@@ -45,9 +45,10 @@ def mark_afresh(folder: DataFolder) -> None:
 
 
 def _name_for(path: Path) -> str:
-    """On a file system that keeps no such time, the file's number serves."""
+    """Where no such time is kept, the file's number serves."""
     answer = ctypes.create_string_buffer(_STATX.size)
-    ctypes.CDLL(None).statx(_AT_FDCWD, os.fsencode(path), 0, _STATX_BTIME, answer)
+    if statx := getattr(ctypes.CDLL(None), "statx", None):
+        statx(_AT_FDCWD, os.fsencode(path), 0, _STATX_BTIME, answer)
     known, seconds, nanoseconds = _STATX.unpack(answer.raw)
     return _PREFIX + (
         f"{seconds}.{nanoseconds}" if known & _STATX_BTIME else str(path.stat().st_ino)

@@ -69,6 +69,9 @@ class DataFolder:
         """Whole or not at all, and for our eyes only."""
         partial = self.path / f"{name}.partial"
         partial.touch(0o600)
+        if os.geteuid() == 0:
+            # A command that is run with sudo must not lock the folder's owner out.
+            os.chown(partial, (owner := self.path.stat()).st_uid, owner.st_gid)
         with partial.open("w", encoding="utf-8") as file:
             # Unescaped, since YAML would read an escaped emoji as two broken halves.
             json.dump(fields, file, indent=1, ensure_ascii=False)

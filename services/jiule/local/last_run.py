@@ -7,6 +7,7 @@ from typing import Any, Final, NamedTuple
 
 import asyncpg
 
+from jiule.local import copies
 from jiule.local.data_folder import DataFolder
 from jiule.rules.players import EXTERNAL_PREFIX
 from jiule.runtime.errors import SetupError
@@ -15,6 +16,8 @@ from jiule.runtime.postgres.roles import has_database_url
 from jiule.runtime.settings.file import load_settings
 from jiule.runtime.settings.model import STARTING_COINS, Settings
 from jiule.runtime.settings.secrets import Secrets
+
+DATABASE_URL: Final = "JIULE_DATABASE_URL"
 
 _RUN: Final = "last-run.json"
 _SETTINGS: Final = "last-settings.json"
@@ -39,6 +42,9 @@ def settings_for(folder: DataFolder, config: Path | None) -> Choice:
     )
     with suppress(OSError):
         if _source_of(Path(source["file"])) != source:
+            if copies.is_copy(folder):
+                # Its settings may list an operator who has left.
+                raise SetupError(f"{folder.path} is a copy, with older settings. Give --config")
             remark += ". That file has changed since: to use it, give --config"
     return Choice(load_settings(folder.path / _SETTINGS), source, remark)
 
@@ -49,21 +55,33 @@ def is_known(folder: DataFolder) -> bool:
 
 def remember(folder: DataFolder, choice: Choice) -> None:
     folder.write(_SETTINGS, _with_whole_paths(choice.settings.model_dump(exclude_unset=True)))
-    run = {"source": choice.source or {}, "has_database_url": has_database_url(os.environ)}
-    folder.write(_RUN, run)
+    folder.write(_RUN, {"source": choice.source or {}, "needs": _given()})
 
 
-def check_database(folder: DataFolder) -> None:
-    """Or the players would meet an empty database, or one that was left behind."""
-    if folder.read(_RUN).get("has_database_url") and not has_database_url(os.environ):
+def _given() -> list[str]:
+    """What the environment gives that the folder's own could not stand in for."""
+    has_keys = Secrets(os.environ).find("JIULE_DEALER_KEYS")
+    return [DATABASE_URL] * has_database_url(os.environ) + ["JIULE_DEALER_KEYS"] * bool(has_keys)
+
+
+def needs(folder: DataFolder) -> list[str]:
+    return list(folder.read(_RUN).get("needs", ()))
+
+
+def check_environment(folder: DataFolder, names: list[str]) -> None:
+    """Or the players would meet an empty database, or a round that cannot be dealt."""
+    if missing := [name for name in names if name not in _given()]:
         raise SetupError(
-            f"{folder.path} last ran on the database in JIULE_DATABASE_URL, which is not set. "
-            "Set it again, or give another --data"
+            f"{folder.path} last ran with {missing[0]}, which is not set. Set it again"
         )
 
 
-async def check_defaults_fit(folder: DataFolder, secrets: Secrets) -> None:
-    """Where no settings are given or remembered, the players show whether there were any."""
+async def check_defaults_fit(folder: DataFolder, secrets: Secrets) -> str:
+    """Where no settings are given or remembered, the players show whether there were any.
+
+    Returns what to tell the operator.
+    """
+    has_players = False
     with (
         closing(Database(secrets.database_url("gateway"))) as gateway,
         closing(Database(secrets.database_url("wallet"))) as wallet,
@@ -89,6 +107,7 @@ async def check_defaults_fit(folder: DataFolder, secrets: Secrets) -> None:
                 f"{folder.path} has no record of its settings, and its players did not come by the "
                 "defaults. Give --config FILE once, and it is remembered"
             )
+    return f"{folder.path} has no record of its settings, so the defaults are in use" * has_players
 
 
 def _source_of(config: Path) -> dict[str, Any]:

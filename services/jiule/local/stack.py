@@ -42,6 +42,8 @@ class Options:
 class Running:
     url: str
     admin_url: str
+    remark: str = ""
+    """On where the settings came from."""
     ops_urls: dict[str, str] = field(default_factory=dict)
     brokers: list[str] = field(default_factory=list)
     table_ids: list[str] = field(default_factory=list)
@@ -56,7 +58,7 @@ async def whole_stack(
     lifetime: Lifetime,
 ) -> AsyncIterator[Running]:
     """`settings` are those of `choice`, with what flags add for this run alone."""
-    last_run.check_database(data)
+    last_run.check_environment(data, last_run.needs(data))
     if not data.lock():
         raise SetupError(f"the data folder {data.path} is in use by another jiule")
     async with AsyncExitStack() as stack:
@@ -77,7 +79,10 @@ async def whole_stack(
         fields.setdefault("web", {})["public_url"] = settings.web.public_url or up.url
         environment |= await _start_stores(stack, fields, data, options, lifetime)
         secrets = Secrets(environment)
-        await _check_data(stack, data, choice, secrets)
+        up.remark = choice.remark
+        if choice.source is None:
+            up.remark = await last_run.check_defaults_fit(data, secrets)
+        await _check_data(stack, data, secrets)
         owner = {"name": LOCAL, "token_sha256": hash_of(data.secrets()["operator"]), "scope": "all"}
         fields.setdefault("operators", []).append(owner)
         up.brokers = fields["kafka"]["servers"]
@@ -101,12 +106,8 @@ async def whole_stack(
         yield up
 
 
-async def _check_data(
-    stack: AsyncExitStack, data: DataFolder, choice: last_run.Choice, secrets: Secrets
-) -> None:
+async def _check_data(stack: AsyncExitStack, data: DataFolder, secrets: Secrets) -> None:
     """Before any service can act on it."""
-    if choice.source is None:
-        await last_run.check_defaults_fit(data, secrets)
     if not last_run.is_known(data):
         # Earlier releases printed it at every start, so it may be in any log.
         data.replace_token()

@@ -346,8 +346,13 @@ class RotateTokenResponse(_message.Message):
     TOKEN_FIELD_NUMBER: _builtins.int
     OPERATOR_FIELD_NUMBER: _builtins.int
     OLD_TOKEN_ENDS_AT_MS_FIELD_NUMBER: _builtins.int
+    WARNING_FIELD_NUMBER: _builtins.int
+    WARNING_CODES_FIELD_NUMBER: _builtins.int
     token: _builtins.str
     old_token_ends_at_ms: _builtins.int
+    warning: _builtins.str
+    """As in `Done`."""
+    warning_codes: _builtins.str
     @_builtins.property
     def operator(self) -> Global___Operator: ...
     def __init__(
@@ -356,12 +361,21 @@ class RotateTokenResponse(_message.Message):
         token: _builtins.str = ...,
         operator: Global___Operator | None = ...,
         old_token_ends_at_ms: _builtins.int = ...,
+        warning: _builtins.str | None = ...,
+        warning_codes: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["operator", b"operator"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_warning", b"_warning", "_warning_codes", b"_warning_codes", "operator", b"operator", "warning", b"warning", "warning_codes", b"warning_codes"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["old_token_ends_at_ms", b"old_token_ends_at_ms", "operator", b"operator", "token", b"token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_warning", b"_warning", "_warning_codes", b"_warning_codes", "old_token_ends_at_ms", b"old_token_ends_at_ms", "operator", b"operator", "token", b"token", "warning", b"warning", "warning_codes", b"warning_codes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__warning: _TypeAlias = _typing.Literal["warning"]  # noqa: Y015
+    _WhichOneofArgType__warning: _TypeAlias = _typing.Literal["_warning", b"_warning"]  # noqa: Y015
+    _WhichOneofReturnType__warning_codes: _TypeAlias = _typing.Literal["warning_codes"]  # noqa: Y015
+    _WhichOneofArgType__warning_codes: _TypeAlias = _typing.Literal["_warning_codes", b"_warning_codes"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__warning) -> _WhichOneofReturnType__warning | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__warning_codes) -> _WhichOneofReturnType__warning_codes | None: ...
 
 Global___RotateTokenResponse: _TypeAlias = RotateTokenResponse  # noqa: Y015
 

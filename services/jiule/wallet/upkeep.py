@@ -24,7 +24,7 @@ async def follow_settings(service: Service, database: Database, staff: Staff) ->
     """Once, before the wallet serves anybody."""
     if stopped := await at_start(service, database, partial(hiring.follow_file, staff=staff)):
         cause = "whoever made their tokens is no longer an `all` operator in the settings file"
-        service.log.warning("operators removed", names=sorted(stopped), cause=cause)
+        service.log.warning("operators stopped", names=sorted(stopped), cause=cause)
 
 
 async def keep_for_ever(service: Service, database: Database) -> None:

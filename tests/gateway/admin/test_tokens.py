@@ -138,8 +138,18 @@ async def test_a_leaver_takes_the_administrators_they_made_and_the_rest_show_unt
     await hire(site, "li", "all")
     assert await due(site) == (await get(site, "overview"))["tokensToRotate"] == ["kept", "shop"]
     assert "kept, shop" in (await jiule("admin", "health", environment=admin_environment(site))).out
-    await rotated(site, "shop", overlap="1h"), await rotated(site, "kept", token=kept)
+    await rotated(site, "shop", overlap="1h"), await rotated(site, "kept")
     assert await due(site) == []
+
+
+async def test_a_leaver_cannot_wash_a_kept_token_and_a_long_overlap_does_not_hide_one(site):
+    li = await hire(site, "li", "all")
+    kept = await added_by(site, li, "kept")
+    await added_by(site, li, "shop", "read"), await rotated(site, "shop", overlap="300d")
+    await do(site, "operators/li/remove", token=li, keep=["kept"])
+    kept = await rotated(site, "kept", token=kept)
+    assert await due(site) == ["kept", "shop"]
+    assert (await do(site, "operators/li/remove"))["alsoRemoved"] == ["kept"]
 
 
 @pytest.mark.parametrize("change", [{}, {"scope": "support"}], ids=["removed", "reduced"])
@@ -147,6 +157,23 @@ async def test_an_administrator_who_leaves_the_file_is_a_leaver_too(site, change
     friend, reader = await added_by(site, MEI, "friend"), await added_by(site, MEI, "eye", "read")
     await change_file(site, **change)
     assert (await states(site, friend, reader), await due(site)) == (["removed", "active"], ["eye"])
+    # It was the wrong file.
+    await change_file(site, scope="all")
+    assert (await states(site, friend, reader), await due(site)) == (["active"] * 2, [])
+
+
+@pytest.mark.parametrize("then", ["is removed", "has a namesake"])
+async def test_leaving_the_file_becomes_final(site, then):
+    friend, kept = [await added_by(site, MEI, name) for name in ("friend", "kept")]
+    await change_file(site)
+    if then == "is removed":
+        await do(site, "operators/mei/remove", keep=["kept"])
+    else:
+        await change_file(site, token_sha256=hash_of("another"))
+    ends = ["removed", "active" if then == "is removed" else "removed"]
+    assert await states(site, friend, kept) == ends
+    await change_file(site, scope="all")
+    assert await states(site, friend, kept) == ends
 
 
 @pytest.mark.parametrize("ending", ["removed", "removed and added", "expired", "left the file"])

@@ -134,6 +134,20 @@ async def test_no_other_player_is_sent_a_hidden_id(new_site, who):
     assert own["playerId"] in [one["banker"]["playerId"] for one in rounds]
 
 
+async def test_rounds_that_were_played_anonymously_stay_so(new_site):
+    site, token = await site_with(new_site), token_of(PHONE)
+    await site.ask("PUT", "/v1/me/looks", {"anonymous": True}, token)
+    await banks_a_round(site, token)
+    own = (await me(site, token))["player"]
+    await site.ask("PUT", "/v1/me/looks", {"anonymous": False}, token)
+
+    async def rounds_once_heard():
+        rounds = json.dumps((await site.ask("GET", "/v1/tables/t/rounds?before=99"))[1])
+        return own["alias"] not in rounds and rounds
+
+    assert own["playerId"] not in await until(rounds_once_heard)
+
+
 async def test_a_default_name_gives_away_no_digits_of_an_id_that_was_made_from_a_sub(new_site):
     site, derived = await site_with(new_site), external_id(PHONE)
     await site.sql("INSERT INTO jiule_wallet.accounts (id) VALUES ($1)", derived)

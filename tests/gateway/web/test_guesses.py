@@ -47,6 +47,14 @@ async def test_guessing_is_bounded_at_a_known_place_and_ones_own_browser_opens_n
     assert (tries[9], 429 in tries) == (401, True)
 
 
+async def test_an_app_that_keeps_no_cookies_does_not_wear_its_places_away(site):
+    _, _, session = await post(site, "/v1/accounts", "app", RIGHT, HOME)
+    for _ in range(25):
+        await site.ask("POST", "/v1/sessions/refresh", session, headers={"X-Forwarded-For": CAFE})
+    await guess_until_stopped(site, "app", [ATTACKER] * 30)
+    assert (await post(site, "/v1/sessions", "app", RIGHT, HOME))[0] == 200
+
+
 async def test_only_the_newest_places_are_kept_and_erasure_takes_them(site):
     _, browser, session = await post(site, "/v1/accounts", "nomad", RIGHT, HOME)
     for number in range(30):

@@ -17,7 +17,7 @@ import { THEME } from "./shell/theme";
 
 /** A menu or a tooltip stays in the landmark that it belongs to, where screen readers find it. */
 const homeOf = (opener?: HTMLElement) =>
-  opener?.closest<HTMLElement>(".ant-modal, main") ?? document.body;
+  opener?.closest<HTMLElement>(".ant-modal-container, main") ?? document.body;
 
 function Console() {
   const locale = useSignal(chinese) ? simplified : english;

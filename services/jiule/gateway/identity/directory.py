@@ -1,7 +1,7 @@
 """Puts names and avatars to player ids. Other services and their events carry ids alone."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Final
 
 from cachetools import LRUCache
@@ -50,15 +50,14 @@ class Directory:
     async def disguise(self, players: Iterable[game_pb2.Player]) -> None:
         """For other players. One who has an alias loses their id."""
         for player, profile in await self._with_profiles(players):
-            if profile.alias is None:
-                player.name = profile.name
-                if profile.name_claim not in (None, self._name_claim):
-                    player.name = default_name(profile.stand_in or player.player_id)
-                add_looks(player, profile)
-            elif player.kind != game_pb2.PLAYER_KIND_HOUSE:
-                player.anonymous, player.alias = True, profile.alias
-            if player.HasField("alias"):
-                player.player_id = ""
+            self._disguise(player, profile)
+
+    async def disguise_rounds(self, rounds: Sequence[game_pb2.RoundRecord]) -> None:
+        named = [(one, round) for round in rounds for one in players_in(round) if one.player_id]
+        profiles = await self._with_profiles(one for one, _ in named)
+        for (player, profile), (_, round) in zip(profiles, named, strict=True):
+            is_hidden = round.closes_at_ms < (profile.hidden_until_ms or 0)
+            self._disguise(player, Profile("", alias="") if is_hidden else profile)
 
     async def disguise_state(self, state: game_pb2.TableState) -> None:
         departed = [game_pb2.Player(player_id=one.player_id) for one in state.departures]
@@ -66,6 +65,17 @@ class Directory:
         for departure, player in zip(state.departures, departed, strict=True):
             if player.HasField("alias"):
                 departure.player_id, departure.alias = "", player.alias
+
+    def _disguise(self, player: game_pb2.Player, profile: Profile) -> None:
+        if profile.alias is None:
+            player.name = profile.name
+            if profile.name_claim not in (None, self._name_claim):
+                player.name = default_name(profile.stand_in or player.player_id)
+            add_looks(player, profile)
+        elif player.kind != game_pb2.PLAYER_KIND_HOUSE:
+            player.anonymous, player.alias = True, profile.alias
+        if player.HasField("alias"):
+            player.player_id = ""
 
     async def _with_profiles(
         self, players: Iterable[game_pb2.Player]

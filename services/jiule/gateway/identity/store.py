@@ -7,6 +7,7 @@ from typing import NamedTuple
 from asyncpg import Record
 
 from jiule.rules.players import EXTERNAL_PREFIX
+from jiule.runtime.clock import now_ms
 from jiule.runtime.postgres.database import Connection
 
 
@@ -19,6 +20,7 @@ class Profile(NamedTuple):
     """Only a player whose id was made from their `sub` has one."""
     name_claim: str | None = None
     """The claim that the name was taken from, if it was."""
+    hidden_until_ms: int | None = None
 
 
 class Ending(StrEnum):
@@ -65,7 +67,7 @@ async def profiles(connection: Connection, player_ids: Collection[str]) -> dict[
     """One who has no row has no name."""
     rows = await connection.fetch(
         """SELECT id, coalesce(name, ''), avatar, alias, jiule_gateway.stand_in_for(id),
-                  CASE WHEN starts_with(id, $2) AND name <> '' THEN name_claim END
+                  CASE WHEN starts_with(id, $2) AND name <> '' THEN name_claim END, hidden_until_ms
            FROM unnest($1::text[]) AS asked (id) LEFT JOIN jiule_gateway.players USING (id)""",
         list(player_ids),
         EXTERNAL_PREFIX,
@@ -110,11 +112,13 @@ async def set_looks(
         """UPDATE jiule_gateway.players
            SET avatar = coalesce($2, avatar),
                alias = CASE WHEN $3 THEN coalesce(alias, gen_random_uuid()::text)
-                            WHEN $3 IS NULL THEN alias END
+                            WHEN $3 IS NULL THEN alias END,
+               hidden_until_ms = CASE WHEN $3 = (alias IS NULL) THEN $4 ELSE hidden_until_ms END
            WHERE id = $1""",
         player_id,
         avatar,
         anonymous,
+        now_ms(),
     )
     await note_change(connection, player_id)
 

@@ -4,6 +4,10 @@
 ALTER TABLE jiule_gateway.players ADD name_claim text DEFAULT 'name';
 ALTER TABLE jiule_gateway.players ALTER name_claim DROP DEFAULT;
 
+-- When they last became anonymous, or stopped. Rounds before then show neither their name nor their
+-- alias, since either could be matched with what was seen at the time.
+ALTER TABLE jiule_gateway.players ADD hidden_until_ms bigint;
+
 -- Release 0.1.0 made a player's id from their `sub`, so guesses at the `sub` can be tested against
 -- it. Other players are shown this in its place. It is null for an id that is random.
 CREATE FUNCTION jiule_gateway.stand_in_for(player text) RETURNS text LANGUAGE sql STABLE

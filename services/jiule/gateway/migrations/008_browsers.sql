@@ -1,5 +1,8 @@
--- One browser may use several installations at the same host. It keeps their sessions apart by this.
-ALTER TABLE jiule_gateway.installation ADD id text NOT NULL DEFAULT left(gen_random_uuid()::text, 8);
+-- One browser may use several installations at the same host. It keeps their sessions apart by this,
+-- which is made from the salt so that an older backup gets the same.
+ALTER TABLE jiule_gateway.installation ADD id text;
+UPDATE jiule_gateway.installation SET id = left(encode(jiule_gateway.digest_of('id'), 'hex'), 8);
+ALTER TABLE jiule_gateway.installation ALTER id SET NOT NULL;
 
 -- The last addresses and browsers from which a player who has a password was signed in. Each has
 -- guesses of its own, so that a stranger cannot use up the owner's.

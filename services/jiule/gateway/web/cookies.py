@@ -42,9 +42,13 @@ class Cookies:
 
 
 def browser_of(request: web.Request) -> str:
-    """A new mark for one that has none."""
+    """Its mark, or nothing."""
     mark = request.cookies.get(_BROWSER, "")
-    return mark if re.fullmatch("[0-9a-f]{32}", mark) else secrets.token_hex(16)
+    return mark if re.fullmatch("[0-9a-f]{32}", mark) else ""
+
+
+def new_browser() -> str:
+    return secrets.token_hex(16)
 
 
 def _set(request: web.Request, response: web.Response, name: str, value: str, days: int) -> None:

@@ -28,13 +28,16 @@ class Guesses:
 
     async def count_sign_in(self, request: web.Request, username: str) -> None:
         self._admission.take(request, self._by_address, "sign_ins_per_minute")
-        places = [browser_of(request), self._admission.address_of(request)]
+        places = self._places_of(request, browser_of(request))
         async with self._database.statements() as connection:
             place = await known_places.first_known(connection, username, places)
         target = f"{username} {place or ''}"
         self._admission.take(request, self._by_target, "sign_ins_per_name_per_minute", target)
 
     async def note_owner(self, request: web.Request, player_id: str, browser: str) -> None:
-        places = [browser, self._admission.address_of(request)]
+        places = self._places_of(request, browser)
         async with self._database.statements() as connection:
             await known_places.add(connection, player_id, places)
+
+    def _places_of(self, request: web.Request, browser: str) -> list[str]:
+        return list(filter(None, (browser, self._admission.address_of(request))))

@@ -14,7 +14,7 @@ from jiule.gateway.peers import Peers
 from jiule.gateway.rates import Rates
 from jiule.gateway.web.admission import Admission
 from jiule.gateway.web.bodies import Body, respond
-from jiule.gateway.web.cookies import UNNAMED_SESSION, Cookies, browser_of
+from jiule.gateway.web.cookies import UNNAMED_SESSION, Cookies, browser_of, new_browser
 from jiule.gateway.web.guesses import Guesses
 from jiule.gateway.web.parameters import bearer_of
 from jiule.gateway.web.problems import Problem
@@ -78,7 +78,7 @@ class PlayerRoutes:
         kind = PlayerKind.BOT if body.flag("bot") else PlayerKind.PERSON
         with _checked():
             session = await self._accounts.sign_up(_name_in(body), kind)
-        return self._with_cookies(request, session, browser_of(request))
+        return self._with_cookies(request, session)
 
     async def add_account(self, request: web.Request) -> web.Response:
         self._need_passwords()
@@ -103,9 +103,7 @@ class PlayerRoutes:
 
     async def refresh(self, request: web.Request) -> web.Response:
         body = await Body.of(request, self._limits)
-        return await self._signed_in(
-            request, await self._sessions.refresh(body.text("refreshToken"))
-        )
+        return await self._renewed(request, body.text("refreshToken"))
 
     async def resume(self, request: web.Request) -> web.Response:
         is_ours = self._cookies.session in request.cookies
@@ -113,7 +111,7 @@ class PlayerRoutes:
             self._cookies.session if is_ours else UNNAMED_SESSION
         ):
             try:
-                return await self._signed_in(request, await self._sessions.refresh(refresh_token))
+                return await self._renewed(request, refresh_token)
             except SessionEnded as ended:
                 if is_ours or ended.reason is not Ending.EXPIRED:
                     raise
@@ -183,12 +181,20 @@ class PlayerRoutes:
         return web.Response(status=204)
 
     async def _signed_in(self, request: web.Request, session: play_pb2.Session) -> web.Response:
-        await self._guesses.note_owner(request, session.player_id, browser := browser_of(request))
+        browser = browser_of(request) or new_browser()
+        await self._guesses.note_owner(request, session.player_id, browser)
         return self._with_cookies(request, session, browser)
 
+    async def _renewed(self, request: web.Request, refresh_token: str) -> web.Response:
+        session = await self._sessions.refresh(refresh_token)
+        # A client that keeps no cookies would fill the places with marks that it never sends.
+        await self._guesses.note_owner(request, session.player_id, browser_of(request))
+        return self._with_cookies(request, session)
+
     def _with_cookies(
-        self, request: web.Request, session: play_pb2.Session, browser: str
+        self, request: web.Request, session: play_pb2.Session, browser: str = ""
     ) -> web.Response:
+        browser = browser or browser_of(request) or new_browser()
         self._cookies.keep(request, response := respond(session), session.refresh_token, browser)
         return response
 

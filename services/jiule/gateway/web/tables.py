@@ -6,7 +6,7 @@ from typing import Final
 from aiohttp import web
 from cachetools import LRUCache, TTLCache
 
-from jiule.gateway.identity.directory import Directory, players_in
+from jiule.gateway.identity.directory import Directory
 from jiule.gateway.peers import Peers
 from jiule.gateway.play.hub import Hub
 from jiule.gateway.web.bodies import respond
@@ -91,7 +91,7 @@ class TableRoutes:
         rounds, through = found.rounds, found.archived_through or None
         if not (rounds or through or asked.table_id in self._hub.tables):
             raise Problem(404, "there is no such table")
-        await self._directory.disguise(player for one in rounds for player in players_in(one))
+        await self._directory.disguise_rounds(rounds)
         return Answer(to_json(play_pb2.RoundList(rounds=rounds, archived_through=through)))
 
     async def _find_proof(self, table_id: str, round: int) -> Answer:

@@ -13,6 +13,8 @@ ALTER TABLE jiule_wallet.operator_tokens
     ADD known_as text[] NOT NULL DEFAULT '{}',
     -- When it stops, because a newer token has taken its place.
     ADD replaced_at_ms bigint,
+    -- Its operator, or its maker, has left the settings file. It works again if they are put back.
+    ADD parted boolean NOT NULL DEFAULT false,
     -- It came back with a backup, so its holder may have been removed since.
     ADD restored boolean NOT NULL DEFAULT false;
 

@@ -1,17 +1,16 @@
 """Gives operators tokens, replaces them, and takes them away."""
 
 import secrets
-from collections.abc import Collection
 from dataclasses import replace
 from typing import Final
 
 from jiule.runtime.errors import Conflict, Forbidden, NotFound
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.rpc.wire import optional_field
-from jiule.runtime.settings.operators import LOCAL, STORED_PREFIX, hash_of
+from jiule.runtime.settings.operators import STORED_PREFIX, hash_of
 from jiule.v1 import staff_pb2 as pb
 from jiule.wallet import store
-from jiule.wallet.operators.staff import Staff, leavers_who_saw
+from jiule.wallet.operators.staff import Staff
 from jiule.wallet.store.tokens import Token
 
 SIGNED_IN_PREFIX: Final = "sso:"
@@ -27,17 +26,17 @@ async def add(connection: Connection, staff: Staff, request: pb.AddOperatorReque
             code="invalid_parameter",
             parameter="name",
         )
-    current = await staff.current(connection)
-    for old in current.values():
+    for old in (await staff.current(connection)).values():
         if old.name.lower() == asked.name.lower() and old.state != "expired":
             words = f"{old.name} is an operator: for a new token, use rotate-token"
             raise Conflict(words, code="operator_exists")
     limits = "ceiling", "daily_ceiling", "expires_at_ms"
     new = Token("", asked.name, "api", asked.scope, *(optional_field(asked, one) for one in limits))
     _check_ceiling(adder, new)
-    await store.tokens.remove(connection, await store.tokens.kept(connection, new.name))
+    ended = await store.tokens.kept(connection, new.name, with_parted=True)
+    await store.tokens.remove(connection, ended)
     await store.staff.forget_use(connection, new.name)
-    return await issue(connection, _made_by(adder, replace(new, added_by=adder.name), current))
+    return await issue(connection, _made_by(adder, replace(new, added_by=adder.name)))
 
 
 async def rotate(
@@ -45,8 +44,7 @@ async def rotate(
 ) -> tuple[str, int]:
     """Returns the new token, and when the old ones stop."""
     maker = await _administrator(connection, staff, request.operator_token)
-    current = await staff.current(connection)
-    if (old := current.get(request.name)) is None:
+    if (old := (await staff.current(connection)).get(request.name)) is None:
         raise NotFound("there is no such operator", code="no_such_operator")
     if old.source == "sign_in":
         words = f"{old.name} signs in with the company's provider, and has no token to replace"
@@ -65,7 +63,7 @@ async def rotate(
     await store.tokens.replace(
         connection, await store.tokens.kept(connection, old.name), ends_at_ms
     )
-    return await issue(connection, _made_by(maker, new, current)), ends_at_ms
+    return await issue(connection, _made_by(maker, new)), ends_at_ms
 
 
 async def remove(
@@ -73,8 +71,8 @@ async def remove(
 ) -> pb.RemoveOperatorResponse:
     await _administrator(connection, staff, request.operator_token)
     names = await store.tokens.names_of(connection, [request.name])
-    kept = await store.tokens.kept(connection)
-    own = [one for one in kept if one.name in names and one.source != "file"]
+    kept = await store.tokens.kept(connection, with_parted=True)
+    own = [one for one in kept if one.name in names and not staff.is_of_the_file(one)]
     if request.name in staff.in_file and all(one.name != request.name for one in own):
         words = f"{request.name} is in the settings file, and can be removed only there"
         raise Conflict(words, code="operator_in_file")
@@ -82,13 +80,15 @@ async def remove(
         raise NotFound("there is no such operator", code="no_such_operator")
     if strangers := set(request.keep) - {one.name for one in kept}:
         raise NotFound(f"there is no operator {min(strangers)} to keep", code="no_such_operator")
-    await store.tokens.remove(connection, own)
-    stopped = await _stop_what_they_made(connection, names - staff.in_file.keys(), request.keep)
-    stopped |= {one.name for one in own}
+    made = _made_by_any(names - staff.in_file.keys(), kept)
+    ended = own + [one for one in made if one.name not in request.keep]
+    await store.tokens.remove(connection, ended)
+    await store.tokens.set_parted(connection, made, False)
+    stopped = {one.name for one in ended}
     everyone = await staff.everyone(connection)
     return pb.RemoveOperatorResponse(
         repeated=not stopped or None,
-        also_removed=sorted(stopped - {request.name}),
+        also_removed=sorted(stopped - {request.name, *(one.name for one in everyone)}),
         to_rotate=[one.name for one in everyone if names & set(one.exposed_to)],
     )
 
@@ -107,39 +107,41 @@ async def admit(connection: Connection, session: Token) -> str:
     earlier = await store.tokens.kept(connection, session.name)
     outdated = [one for one in earlier if _powers_of(one) != _powers_of(session)]
     await store.tokens.replace(connection, outdated, 0)
-    if earlier and earlier[0].scope == "all" != session.scope:
-        await _stop_what_they_made(connection, {session.name})
     return await issue(connection, session)
 
 
 async def turn_away(connection: Connection, sub: str) -> None:
-    """The provider no longer has them in any group, which removes them here too."""
+    """The provider has them in no group. It may be wrong, so the tokens that they made stay."""
     await store.tokens.lock_to_change(connection)
-    if (last := await store.tokens.newest_session(connection, sub)) and last.state != "removed":
+    if last := await store.tokens.newest_session(connection, sub):
         await store.tokens.remove(connection, await store.tokens.kept(connection, last.name))
-        await _stop_what_they_made(connection, {last.name})
 
 
 async def follow_file(connection: Connection, staff: Staff) -> set[str]:
-    """Removes whoever has left the settings file. Says which other operators stopped with them."""
+    """Stops whoever has left the settings file. Says which other operators stop with them.
+
+    The file may be the wrong one, so all of it is undone if they come back with the same token.
+    """
     await store.tokens.lock_to_change(connection)
-    known = [one for one in await store.tokens.kept(connection) if one.source == "file"]
-    # `local` stands for the owner of a data folder, who has not left when the data moves.
-    gone = [one for one in known if one.name not in staff.in_file and one.name != LOCAL]
-    await store.tokens.remove(connection, gone)
-    leavers = {one.name for one in gone}
+    known = await store.tokens.kept(connection, with_parted=True)
     for name, listed in staff.in_file.items():
-        own = [one for one in known if one.name == name]
-        if listed.scope != "all" and any(one.scope == "all" for one in own):
-            leavers.add(name)
-        if listed.token_sha256 not in (one.token_sha256 for one in own):
+        own = [one for one in known if one.name == name and one.source == "file"]
+        if not own or listed.token_sha256 in (one.token_sha256 for one in own):
+            continue
+        if all(one.state == "removed" for one in own):
+            await store.tokens.remove(connection, own + _made_by_any({name}, known))
+        else:
             # A new hash in the file is the way back for one who has lost a rotated token.
             await store.tokens.replace(connection, [one for one in own if not one.listed], 0)
-        for one in own:
-            await store.tokens.save(connection, replace(one, scope=listed.scope))
+    await store.tokens.set_parted(connection, known, False)
     for listed in staff.listed.values():
         await _save(connection, listed)
-    return await _stop_what_they_made(connection, leavers)
+    known = await store.tokens.kept(connection)
+    gone = [one for one in known if one.source == "file" and not staff.is_of_the_file(one)]
+    reduced = {name for name, one in staff.in_file.items() if one.scope != "all"}
+    made = _made_by_any({one.name for one in gone} | reduced, known)
+    await store.tokens.set_parted(connection, gone + made, True)
+    return {one.name for one in made if one.state == "active"}
 
 
 async def issue(connection: Connection, new: Token) -> str:
@@ -169,9 +171,9 @@ def _check_ceiling(maker: Token, new: Token) -> None:
         raise Forbidden(words, code="may_add_only_readers")
 
 
-def _made_by(maker: Token, new: Token, current: dict[str, Token]) -> Token:
-    """An administrator cannot outlast their own token by making another."""
-    seen_by = {maker.name, *maker.seen_by} - {new.name, *leavers_who_saw(maker, current)}
+def _made_by(maker: Token, new: Token) -> Token:
+    """Whoever could hold the maker's token could hold this one. An `all` one ends with it."""
+    seen_by = {maker.name, *maker.seen_by} - {new.name}
     ends = [new.expires_at_ms]
     if new.scope == "all" and maker.source != "sign_in":
         ends.append(maker.expires_at_ms)
@@ -180,18 +182,11 @@ def _made_by(maker: Token, new: Token, current: dict[str, Token]) -> Token:
     )
 
 
-async def _stop_what_they_made(
-    connection: Connection, leavers: set[str], keep: Collection[str] = ()
-) -> set[str]:
-    """The `all` tokens, with which they could come back. Says who then has none left."""
-    kept = await store.tokens.kept(connection)
-    made = [one for one in kept if one.scope == "all" and leavers & set(one.seen_by)]
-    made = [one for one in made if one.name not in keep]
-    stay = {one.name for one in kept if one not in made and one.replaced_at_ms is None}
-    stopped = {one.name for one in made} - stay
-    earlier = [one for one in kept if one.name in stopped and not one.listed]
-    await store.tokens.remove(connection, [*made, *earlier])
-    return stopped
+def _made_by_any(leavers: set[str], tokens: list[Token]) -> list[Token]:
+    """The `all` tokens with which they could come back, and the older ones that those replaced."""
+    made = [one for one in tokens if one.scope == "all" and leavers & set(one.seen_by)]
+    lose_all = {one.name for one in made if one.replaced_at_ms is None}
+    return [one for one in tokens if one in made or (one.name in lose_all and not one.listed)]
 
 
 def _powers_of(token: Token) -> tuple[str, int | None, int | None]:

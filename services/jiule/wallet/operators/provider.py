@@ -77,7 +77,7 @@ class Provider:
         return Person(
             sub=f"{claims['iss']} {claims['sub']}",
             name=name,
-            known_as=sorted({one.strip().lower() for one in (name, email)} - {""}),
+            known_as=[(email or name).strip().lower()],
             groups=groups if isinstance(groups, list) else [groups],
         )
 

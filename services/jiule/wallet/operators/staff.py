@@ -1,14 +1,23 @@
 """Who the operators are, and who else could hold their tokens."""
 
 from dataclasses import replace
+from typing import Final
 
+from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import Forbidden
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.settings.model import OperatorSettings, Settings
-from jiule.runtime.settings.operators import hash_of, with_allowance
+from jiule.runtime.settings.operators import LOCAL, hash_of, with_allowance
 from jiule.v1.staff_pb2 import Operator
 from jiule.wallet import store
 from jiule.wallet.store.tokens import Token
+
+_SHOWN: Final = (
+    *("name", "scope", "ceiling", "daily_ceiling", "source", "state", "added_by", "seen_by"),
+    *("expires_at_ms", "replaced_at_ms"),
+)
+# A token that was rotated with a longer overlap than this is still somebody's to rotate.
+_BRIEF_OVERLAP_MS: Final = 86_400_000
 
 
 def may_debit(operator: Operator) -> bool:
@@ -26,6 +35,10 @@ class Staff:
         self._settings = settings
         self.listed = {one.token_sha256: listed_token(one) for one in settings.operators}
         self.in_file = {one.name: one for one in self.listed.values()}
+
+    def is_of_the_file(self, token: Token) -> bool:
+        """`local` stands for the owner of a data folder, who has not left when the data moves."""
+        return token.source == "file" and (token.name in self.in_file or token.name == LOCAL)
 
     async def token_of(self, connection: Connection, token: str) -> Token | None:
         """It may have ended."""
@@ -71,11 +84,15 @@ class Staff:
 
     async def everyone(self, connection: Connection) -> list[Operator]:
         current, uses = await self.current(connection), await store.staff.last_uses(connection)
+        exposed: dict[str, set[str]] = {name: set() for name in current}
+        for one in await store.tokens.kept(connection):
+            ends_soon = one.replaced_at_ms and one.replaced_at_ms < now_ms() + _BRIEF_OVERLAP_MS
+            if one.state == "active" and one.name in current and not ends_soon:
+                exposed[one.name].update(_leavers_who_saw(one, current))
         everyone = []
         for name, token in sorted(current.items()):
             everyone.append(operator := self.to_wire(token))
-            if token.state == "active":
-                operator.exposed_to.extend(leavers_who_saw(token, current))
+            operator.exposed_to.extend(sorted(exposed[name]))
             if name in uses:
                 operator.last_used_at_ms = uses[name]
         return everyone
@@ -96,13 +113,11 @@ class Staff:
         }
         if approver.added_by in await store.tokens.names_of(connection, [asker]):
             return approver.added_by
-        askers = await store.tokens.names_of(connection, {asker} | makers - self.in_file.keys())
+        askers = await store.tokens.names_of(connection, {asker} | makers - {LOCAL, *self.in_file})
         return min(askers & {approver.name, *approver.seen_by}, default=None)
 
     def to_wire(self, token: Token) -> Operator:
-        names = ["name", "scope", "ceiling", "daily_ceiling", "source", "state", "added_by"]
-        names += "expires_at_ms", "replaced_at_ms", "seen_by"
-        operator = Operator(**{name: getattr(token, name) for name in names})
+        operator = Operator(**{name: getattr(token, name) for name in _SHOWN})
         return with_allowance(operator, self._settings)
 
     def _with_files_powers(self, token: Token) -> Token:
@@ -111,7 +126,7 @@ class Staff:
         return replace(token, scope=own.scope, ceiling=own.ceiling, daily_ceiling=own.daily_ceiling)
 
 
-def leavers_who_saw(token: Token, current: dict[str, Token]) -> list[str]:
+def _leavers_who_saw(token: Token, current: dict[str, Token]) -> list[str]:
     """Those who could hold it, and may no longer run the staff."""
 
     def is_still_there(name: str) -> bool:
@@ -120,4 +135,4 @@ def leavers_who_saw(token: Token, current: dict[str, Token]) -> list[str]:
             return False
         return maker.state != "expired" or maker.source == "sign_in"
 
-    return sorted(name for name in token.seen_by if not is_still_there(name))
+    return [name for name in token.seen_by if name != LOCAL and not is_still_there(name)]

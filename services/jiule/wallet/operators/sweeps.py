@@ -24,7 +24,8 @@ async def sweep(connection: Connection, staff: Staff, approval_above: int | None
         if not (operator and may_debit(operator)) or await left_today(connection, operator):
             due.append(name)
     claimed = await store.orders.claim_sweeps(connection, due, _SWEEPS_AT_ONCE)
-    for transfer in sorted(claimed, key=lambda one: one.operator):
+    first_names = {name: min(await store.tokens.names_of(connection, [name])) for name in due}
+    for transfer in sorted(claimed, key=lambda one: first_names[one.operator]):
         operator = await staff.named(connection, transfer.operator, transfer.created_at_ms)
         if not (operator and may_debit(operator)):
             await store.orders.save_sweep(connection, transfer, "cancelled")

@@ -30,9 +30,9 @@ async def last_uses(connection: Connection) -> dict[str, int]:
 
 
 async def lock_moved(connection: Connection, operator: str) -> None:
-    """It is taken after any account, and in the order of the names."""
+    """It is taken after any account, and in the order of each person's least name."""
     await connection.execute(
-        """SELECT pg_advisory_xact_lock(hashtextextended(min(name), 9))
+        """SELECT pg_advisory_xact_lock(hashtextextended(min(name COLLATE "C"), 9))
            FROM jiule_wallet.names_of($1) AS name""",
         operator,
     )

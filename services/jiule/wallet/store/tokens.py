@@ -26,15 +26,15 @@ class Token:
     since_ms: int = 0
     seen_by: list[str] = field(default_factory=list)
     known_as: list[str] = field(default_factory=list)
-    # The database gives the rest.
     added_at_ms: int = 0
     replaced_at_ms: int | None = None
     state: str = "active"
 
 
-_WRITTEN: Final = [one.name for one in fields(Token)][:-3]
+_GIVEN: Final = "added_at_ms", "replaced_at_ms", "state"
+_WRITTEN: Final = [one.name for one in fields(Token) if one.name not in _GIVEN]
 _READ: Final = f"""SELECT {", ".join(_WRITTEN)}, added_at_ms, replaced_at_ms,
-    CASE WHEN removed THEN 'removed' WHEN restored THEN 'restored'
+    CASE WHEN removed OR parted THEN 'removed' WHEN restored THEN 'restored'
          WHEN replaced_at_ms <= jiule_wallet.now_ms() THEN 'replaced'
          WHEN expires_at_ms <= jiule_wallet.now_ms() THEN 'expired' ELSE 'active' END AS state
     FROM jiule_wallet.operator_tokens"""
@@ -58,12 +58,15 @@ async def with_hash(connection: Connection, token_sha256: str) -> Token | None:
     return None if row is None else Token(**row)
 
 
-async def kept(connection: Connection, name: str | None = None) -> list[Token]:
+async def kept(
+    connection: Connection, name: str | None = None, *, with_parted: bool = False
+) -> list[Token]:
     """Those of everybody who has not been removed, or of one. The newest come first."""
     rows = await connection.fetch(
-        f"""{_READ} WHERE NOT removed AND ($1::text IS NULL OR name = $1)
+        f"""{_READ} WHERE NOT removed AND ($2 OR NOT parted) AND ($1::text IS NULL OR name = $1)
             ORDER BY replaced_at_ms IS NOT NULL, added_at_ms DESC""",
         name,
+        with_parted,
     )
     return [Token(**row) for row in rows]
 
@@ -106,8 +109,7 @@ async def save(connection: Connection, token: Token) -> None:
             INSERT INTO jiule_wallet.operator_tokens ({columns})
             VALUES ({", ".join(places.values())}) ON CONFLICT (token_sha256)
             DO UPDATE SET ({columns}, removed, restored)
-                        = ({", ".join(places.values())}, false,
-                           operator_tokens.restored AND NOT excluded.listed)""",
+                        = ({", ".join(places.values())}, false, false)""",
         *(values[name] for name in _WRITTEN),
     )
 
@@ -116,6 +118,14 @@ async def remove(connection: Connection, tokens: Collection[Token]) -> None:
     await connection.execute(
         "UPDATE jiule_wallet.operator_tokens SET removed = true WHERE token_sha256 = ANY($1)",
         [one.token_sha256 for one in tokens],
+    )
+
+
+async def set_parted(connection: Connection, tokens: Collection[Token], parted: bool) -> None:
+    await connection.execute(
+        "UPDATE jiule_wallet.operator_tokens SET parted = $2 WHERE token_sha256 = ANY($1)",
+        [one.token_sha256 for one in tokens],
+        parted,
     )
 
 

@@ -133,7 +133,7 @@ function makePasswordLink({ id, name }: Account): void {
     confirm: t("生成", "Make the link"),
     done: t("链接已生成，只显示这一次", "The link is made, and is shown only now"),
     run: async ({ reason }) => {
-      const { link, expiresAtMs } = await post(
+      const { link, expiresAtMs, warningCodes } = await post(
         PasswordLinkSchema,
         path`players/${id}/password-link`,
         { reason },
@@ -142,18 +142,10 @@ function makePasswordLink({ id, name }: Account): void {
       const shown = (
         <>
           <Id of={link} />
-          {!link.startsWith("http") && (
-            <p>
-              {t(
-                "请在它前面加上玩家页面的网址。",
-                "Put the address of the players' page before it.",
-              )}
-            </p>
-          )}
           <p>{t(`只能用一次，${until} 前有效。`, `It works once, until ${until}.`)}</p>
         </>
       );
-      return { shown };
+      return { shown, warningCodes };
     },
   });
 }

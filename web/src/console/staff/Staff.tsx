@@ -55,7 +55,9 @@ export function Staff() {
                   <>
                     <Link to={withQuery("/actions", { operator: one.name })}>{one.name}</Link>
                     {isHere(one) && <Mark tone="good">{t("在线", "Signed in")}</Mark>}
-                    <Trouble of={one} />
+                    <div>
+                      <Trouble of={one} />
+                    </div>
                   </>
                 )),
                 text(t("权限", "Scope"), (one) => scopeName(one.scope)),

@@ -132,8 +132,8 @@ export function rotate({ name, state, expiresAtMs }: Operator, isSelf: boolean):
       const body = { reason, overlap, expires: expires || undefined };
       const send = () =>
         post(RotateTokenResponseSchema, path`operators/${name}/rotate-token`, body);
-      const { token } = await (isSelf ? followRotation(send) : send());
-      return { shown: <Id of={token} /> };
+      const { token, warningCodes } = await (isSelf ? followRotation(send) : send());
+      return { shown: <Id of={token} />, warningCodes };
     },
   });
 }

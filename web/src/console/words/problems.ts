@@ -252,6 +252,14 @@ const warnings = (): Record<string, string> => ({
     "在身份提供方把对方移出用户组之前，对方仍可再次登录",
     "They can sign in again until the identity provider takes them out of the group",
   ),
+  old_token_in_file: t(
+    "旧令牌停用后，请把配置文件里的 token_sha256 改成新令牌的哈希，以免恢复备份时旧令牌复活",
+    "Once the old token has stopped, put the new one's SHA-256 in the settings file, so that no restore brings the old one back",
+  ),
+  link_is_local: t(
+    "配置里没有玩家能访问的 web.public_url。请把“#”之前的部分换成游戏页面的网址",
+    "The settings have no web.public_url that players can reach. Put the game's address before the #",
+  ),
   added_operators_stay: t(
     "对方见过的一些令牌仍然有效。更换之前，概览页会一直提醒",
     "Some tokens that they saw still work. The overview lists them until they are rotated",

@@ -5,6 +5,7 @@ import { useState } from "preact/hooks";
 import { Problem } from "../../client/http";
 import { type Me, MeSchema } from "../../gen/jiule/v1/play_pb";
 import { exact, t } from "../../shared/language";
+import { sessionFound } from "../state/link";
 import { readOwn, session } from "../state/session";
 import { isStray } from "../state/taps";
 import { Form } from "./Form";
@@ -23,6 +24,7 @@ interface Props extends ComponentProps<typeof Form> {
 
 /** It asks the server, since another tab may have saved the guest, or won. */
 async function guestLeftFor(playerId?: string): Promise<Me | undefined> {
+  await sessionFound;
   if (!session.value || session.value.playerId === playerId) return undefined;
   try {
     const me = await readOwn(MeSchema, "/v1/me");

@@ -72,15 +72,22 @@ function startAgainIfChanged(who: () => string | undefined, first?: string): voi
   });
 }
 
-export async function start(): Promise<void> {
+async function findSession(): Promise<void> {
   await untilItWorks(loadConfig);
+  // A session is also called expired by another database that has stood in for a while.
+  const mayReturn = session.value === null && ending.value === "expired";
+  if (!embedded() && (session.value === undefined || mayReturn)) await untilItWorks(resume);
+}
+
+/** Once it has ended, `session` is whoever was playing on this browser. */
+export const sessionFound = findSession();
+
+export async function start(): Promise<void> {
+  await sessionFound;
   // No guest is made for somebody who has come to get their own account back.
   if (passwordLink) return;
   if (embedded()) startAgainIfChanged(() => hostsUser.value);
   else {
-    // A session is also called expired by another database that has stood in for a while.
-    const mayReturn = session.value === null && ending.value === "expired";
-    if (session.value === undefined || mayReturn) await untilItWorks(resume);
     if (!session.value && ending.value === "suspended") {
       void waitOutSuspension().then(() => {
         ending.value = "";

@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 from copy import deepcopy
 from typing import Final
+from urllib.parse import urlsplit
 
 from jiule.gateway.admin import store
 from jiule.gateway.admin.credentials import Caller
@@ -27,6 +28,7 @@ from jiule.rules.players import is_external
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import Conflict, Forbidden, Stale, Unavailable
 from jiule.runtime.postgres.database import Connection, Database
+from jiule.runtime.rpc.wire import warn
 from jiule.runtime.settings.model import Settings
 from jiule.v1 import operator_pb2 as pb
 
@@ -115,8 +117,14 @@ class Care:
             maker = caller.operator.name
             secret, expires_at_ms = await password_links.add(connection, asked.player_id, maker)
         # After the `#`, so that it reaches no server's log.
-        link = f"{(self._settings.web.public_url or '').rstrip('/')}/#/password/{secret}"
-        return pb.PasswordLink(link=link, expires_at_ms=expires_at_ms)
+        page = (self._settings.web.public_url or "").rstrip("/")
+        answer = pb.PasswordLink(link=f"{page}/#/password/{secret}", expires_at_ms=expires_at_ms)
+        if urlsplit(page).hostname in (None, "localhost", "127.0.0.1", "::1"):
+            words = (
+                "players cannot open this from elsewhere: set web.public_url to the page's address"
+            )
+            warn(answer, "link_is_local", words)
+        return answer
 
     async def _announced(self, done: pb.Done) -> pb.Done:
         """If the wallet is away, it is told when it is back."""

@@ -22,6 +22,7 @@ from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.client import call
 from jiule.runtime.rpc.wire import warn
 from jiule.runtime.settings.model import Settings
+from jiule.runtime.settings.operators import LOCAL, hash_of
 from jiule.v1 import staff_pb2 as pb
 from jiule.v1.operator_pb2 import OperatorActionList
 
@@ -73,6 +74,9 @@ class Staff:
             with suppress(Unavailable):
                 async with self._database.transaction() as connection:
                     await store.replaced_tokens.add(connection, listed, answer.old_token_ends_at_ms)
+        if listed and asked.name != LOCAL:
+            words = "so that no restore brings the old token back, set their token_sha256 to"
+            warn(answer, "old_token_in_file", f"after the overlap, {words} {hash_of(answer.token)}")
         return answer
 
     async def remove_operator(self, caller: Caller, asked: Removal) -> pb.RemoveOperatorResponse:
