@@ -88,10 +88,9 @@ def up(
 
 def _console(data: Path) -> str:
     """The command as it can be typed here, where `make run` leaves `jiule` off the path."""
-    own = Path(sys.executable).with_name("jiule")
-    program = (
-        os.path.relpath(own) if own.exists() and shutil.which("jiule") != str(own) else "jiule"
-    )
+    own, program = Path(sys.executable).with_name("jiule"), "jiule"
+    if own.exists() and shutil.which("jiule") != str(own):
+        program = str(own).removeprefix(f"{Path.cwd()}/")
     return shlex.join([program, "console", *["--data", str(data)] * (data != DEFAULT_DATA)])
 
 

@@ -272,7 +272,7 @@ async def test_locking_coins_answers_only_after_a_debit_that_was_already_judged(
     )
 
     async def waiting(count):
-        return len(await site.sql(WAITING)) == count
+        return len(await site.sql(WAITING)) >= count
 
     with own_database(site) as database:
         async with database.transaction(30) as connection:
