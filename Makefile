@@ -56,7 +56,8 @@ test-newest: .venv/dev $(PAGE) ## Run the TLS tests on the newest Python.
 	.venv/newest/bin/pip install --quiet --disable-pip-version-check --no-deps --no-build-isolation -e .
 	.venv/newest/bin/pytest tests/runtime/test_encryption.py $(ARGS)
 
-test-upgrade: .venv/dev web/node_modules/.installed ## Hold this code to the last release.
+test-upgrade: .venv/dev $(PAGE) ## Open every release's data, and run the examples in the last one's docs.
+	$(PY) -m tests.harness.tools
 	$(PY) -m tests.upgrade.release
 	$(PY) -m pytest -n 2 tests/upgrade $(ARGS)
 

@@ -1,1 +1,1 @@
-"""Holds today's code to the last release. Run it with `make test-upgrade`."""
+"""Holds today's code to every release's data, and to the last one's docs: `make test-upgrade`."""

@@ -10,8 +10,11 @@ CREATE VIEW holds.held AS
     FROM holds.tables JOIN jiule_table.tables AS stored USING (id),
          LATERAL (SELECT (state::jsonb #>> '{round,number}')::bigint AS number) AS round
     WHERE number > after_round
-      AND step = CASE WHEN state::jsonb #>> '{bank,seating}' IS NULL
-                      THEN state::jsonb #>> '{round,step}' ELSE 'seat' END
+      -- Seating and deciding are not stored as steps. Release 0.1.0 has no `decided`.
+      AND step = CASE WHEN state::jsonb #>> '{bank,seating}' IS NOT NULL THEN 'seat'
+                      WHEN state::jsonb -> 'round' @> '{"step": "settle", "decided": false}'
+                      THEN 'decide'
+                      ELSE state::jsonb #>> '{round,step}' END
       AND (NOT needs_bets OR EXISTS (SELECT FROM jiule_wallet.rounds
                                      WHERE table_id = stored.id AND round = number AND bet_count > 0));
 

@@ -1,13 +1,15 @@
-"""A program written against the release: its bots, which use only the public packages."""
+"""A program written against the last release: its own bots, on its own Python client."""
 
 import asyncio
+import runpy
 import sys
 from contextlib import AsyncExitStack
 
-sys.path.insert(0, sys.argv[1])
-
 from jiule.client import Client
-from tests.harness.bookkeeper import Bookkeeper, stop_and_check
+
+# By its path, since its package imports pytest, which the release is installed without.
+bots = runpy.run_path(f"{sys.argv[1]}/tests/harness/bookkeeper.py")
+Bookkeeper, stop_and_check = bots["Bookkeeper"], bots["stop_and_check"]
 
 
 async def main(table_id, *urls):
@@ -17,8 +19,6 @@ async def main(table_id, *urls):
         tasks = [asyncio.create_task(keeper.play()) for keeper in keepers]
         for keeper in keepers:
             await keeper.client.wait_for(lambda keeper=keeper: keeper.results)
-        print("playing", flush=True)
-        await asyncio.to_thread(sys.stdin.readline)
         await stop_and_check(keepers, tasks)
 
 

@@ -1,109 +1,33 @@
-"""What the release stored opens in today's code."""
+"""What any release stored opens, whole, in today's code."""
 
-import asyncio
-import signal
-from contextlib import asynccontextmanager
-from pathlib import Path
+import secrets
 
 import pytest
 
 from jiule.client import Client
-from jiule.rules.players import external_id
+from jiule.runtime.settings.operators import hash_of
 from jiule.v1 import game_pb2 as pb
-from tests.books.test_platform import EXTERNAL, id_of
-from tests.harness.bookkeeper import Bookkeeper, proofs_of, stop_and_check
+from tests.books.test_platform import SUB, id_of
+from tests.harness.bookkeeper import proofs_of
 from tests.harness.books import Reader, balances, export, get
 from tests.harness.command import jiule
 from tests.harness.play import SHUN, coins, fresh, verdict
-from tests.harness.site import GRANT, room
+from tests.harness.site import GRANT, OPERATORS, room
+from tests.harness.staff import attempt, do, hire, look
 from tests.harness.waiting import until
-from tests.upgrade.release import TODAY, choose, released, released_program
+from tests.upgrade.release import COMMITS, TODAY, released, released_program
+from tests.upgrade.sites import EVERY_WAY_IN, kill_all, running, said_after, site_on
 
-CALLS = "seat", "commit", "open", "bet", "seal", "deal", "settle"
-WITH_BETS = "bet", "seal", "deal", "settle", "reveal"
-HELD_AT = {step: step for step in (*CALLS, "wait", "reveal", "rest")}
-HELD_AT |= {f"{step}-early": step for step in CALLS}
-HELD_WRITES = (
-    "UPDATE OF state ON jiule_table.tables",
-    "UPDATE ON jiule_wallet.seats",
-    "INSERT OR UPDATE ON jiule_wallet.rounds",
-    "INSERT OR UPDATE ON jiule_dealer.rounds",
-)
 LOGIN = {"username": "小明88", "password": "correct horse"}
 
 
-async def site_on_the_release(new_site, kafka, rooms):
-    site = await new_site(kafka=kafka, rooms=rooms)
-    choose(site.everyone, released_program())
-    return await site.launch()
-
-
-async def kill_all(site):
-    await asyncio.gather(*(replica.kill() for replica in site.everyone))
-    choose(site.everyone, TODAY)
-
-
-async def hold_each_table(site):
-    """Returns the round that each is held in."""
-    await site.sql(Path(__file__).with_name("holds.sql").read_text())
-    # One at a time, or their locks could deadlock with the play.
-    for writes in HELD_WRITES:
-        await site.sql(
-            f"CREATE TRIGGER hold BEFORE {writes} FOR EACH ROW EXECUTE FUNCTION holds.fail()"
-        )
-    for table_id, step in HELD_AT.items():
-        await site.sql(
-            """INSERT INTO holds.tables SELECT $1, $2, $3, $4, CASE WHEN $2 = 'rest' THEN 0
-               ELSE max(round) + 1 END FROM jiule_wallet.rounds WHERE table_id = $1""",
-            *(table_id, step, table_id != step, step in WITH_BETS),
-        )
-
-    async def all_held():
-        held = dict(await site.sql("SELECT id, number FROM holds.held"))
-        return held.keys() == HELD_AT.keys() and held
-
-    return await until(all_held, 90)
-
-
-async def test_a_round_that_is_killed_at_any_step_is_finished(new_site, kafka):
-    banking = {"banker_rounds": 1000, "grace_seconds": 3600, "table_limit": 10**8}
-    site = await site_on_the_release(new_site, kafka, [room(one, **banking) for one in HELD_AT])
-    keepers = []
-    for number, table_id in enumerate(HELD_AT):
-        # A table that has not begun its first round refuses applicants.
-        banker = await site.player(table_id)
-        await banker.wait_for_phase(table_id, pb.PHASE_BETTING)
-        assert verdict(await banker.apply_to_bank(table_id)) == "ACCEPTED"
-        keepers.append(Bookkeeper(await site.player(), table_id, number, banks=False))
-    tasks = [asyncio.create_task(keeper.play()) for keeper in keepers]
-    await until(lambda: all(keeper.results for keeper in keepers), 60)
-    await site.operate("POST", "/v1/tables/rest/pause")
-    resting = keepers[list(HELD_AT).index("rest")].client
-    await resting.wait_for(lambda: resting.tables["rest"].paused)
-    held_rounds = await hold_each_table(site)
-
-    async def wallet_is_on_both_sides_of_its_calls():
-        rows = await site.sql(
-            """SELECT table_id, state FROM holds.held
-               JOIN jiule_wallet.rounds ON (table_id, round) = (held.id, number)"""
-        )
-        tables = "open-early", "open", "bet-early", "bet", "settle-early", "settle"
-        return [*map(dict(rows).get, tables)] == [None, "open", "open", "shut", "shut", "settled"]
-
-    await until(wallet_is_on_both_sides_of_its_calls)
-    await kill_all(site)
-    await site.sql("DROP SCHEMA holds CASCADE")
-    await site.launch()
-
-    assert (await resting.get("/v1/tables/rest"))["paused"]
-    await site.operate("POST", "/v1/tables/rest/resume")
-    await stop_and_check(keepers, tasks)
-    for keeper in keepers:
-        assert keeper.doubtful_refusals == []
-        if HELD_AT[keeper.table_id] in WITH_BETS:
-            assert held_rounds[keeper.table_id] in keeper.results
-        if keeper.table_id != "rest":
-            assert keeper.client.tables[keeper.table_id].banker.kind == pb.PLAYER_KIND_PERSON
+def without_additions(now, then):
+    """Today's answer, without the fields that the release's did not have."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: without_additions(now[key], then[key]) for key in now if key in then}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(without_additions, now, then))
+    return now
 
 
 async def read_ledger(site, cursor=""):
@@ -122,15 +46,19 @@ async def play_a_round(player):
     return bet
 
 
-async def test_old_tokens_passwords_proofs_cursors_and_keys_still_work(new_site, kafka, tmp_path):
-    site = await site_on_the_release(new_site, kafka, [room()])
+@pytest.mark.parametrize("version", COMMITS)
+async def test_old_tokens_passwords_proofs_cursors_and_keys_still_work(
+    new_site, kafka, tmp_path, version
+):
+    site = await site_on(version, new_site, kafka, **EVERY_WAY_IN)
+    own_player_id = await id_of(site)
     _, account = await site.ask("POST", "/v1/accounts", LOGIN)
     credit = {"key": "order-1", "playerId": account["playerId"], "amount": 77}
     await site.operate("POST", "/v1/transfers", credit)
     player = await site.player("t")
     archived_bet = await play_a_round(player)
     archive = "archive", "--to", tmp_path, "--older-than-days", 0
-    assert (await released(*archive, environment=site.environment)).code == 0
+    assert (await released(*archive, version=version, environment=site.environment)).code == 0
     kept_bet = await play_a_round(player)
     _, cursor = await read_ledger(site)
     proofs = await proofs_of(player, "t")
@@ -141,12 +69,13 @@ async def test_old_tokens_passwords_proofs_cursors_and_keys_still_work(new_site,
     await site.launch()
 
     after = [await player.get(path) for path in (*mine, "/v1/dealer/keys")]
-    carried = after[0]["entries"].pop()
-    assert (carried["kind"], carried["amount"]) == (
-        "carried_forward",
-        after[1].pop("carriedForward"),
-    )
-    assert after == before
+    carried = after[0]["entries"][-1]
+    assert (carried["kind"], carried["amount"]) == ("carried_forward", after[1]["carriedForward"])
+    if version == "0.1.0":
+        # It showed no line for what it had archived.
+        before[0]["entries"].append(carried)
+    assert without_additions(after, before) == before
+    assert await id_of(site) == own_player_id
     assert (await proofs_of(player, "t")).items() >= proofs.items()
     sessions = [
         account,
@@ -159,8 +88,9 @@ async def test_old_tokens_passwords_proofs_cursors_and_keys_still_work(new_site,
         _, me = await site.ask("GET", "/v1/me", token=session["token"])
         assert (me["player"]["playerId"], me["available"]) == (account["playerId"], str(GRANT + 77))
     assert verdict(await player.bet(*kept_bet)) == "ACCEPTED"
-    # The release's archive kept nothing by which to know the bet.
-    assert (await player.bet(*archived_bet)).outcome == pb.OUTCOME_UNKNOWN
+    # The archive of 0.1.0 kept nothing by which to know the bet.
+    outcome = pb.OUTCOME_UNKNOWN if version == "0.1.0" else pb.OUTCOME_ACCEPTED
+    assert (await player.bet(*archived_bet)).outcome == outcome
 
     await play_a_round(player)
     newer, _ = await read_ledger(site, cursor)
@@ -168,7 +98,9 @@ async def test_old_tokens_passwords_proofs_cursors_and_keys_still_work(new_site,
     assert await Reader(site).catch_up() == await balances(site)
     row = next(one for one in await export(site, "ledger") if one["kind"] == "operator")
     assert (row["key"], row["operator"], row["reason"]) == ("order-1", "all", "a test")
-    assert (await site.operate("POST", "/v1/transfers", credit, "transfers"))[1]["repeated"]
+    # In 0.1.0, all operators shared one set of keys.
+    if version == "0.1.0":
+        assert (await site.operate("POST", "/v1/transfers", credit, "transfers"))[1]["repeated"]
     assert (await jiule(*archive, environment=site.environment)).code == 0
     assert verdict(await player.bet(*kept_bet)) == "ACCEPTED"
     found = await jiule("search-archive", tmp_path, "--player", player.player_id)
@@ -182,28 +114,15 @@ async def test_old_tokens_passwords_proofs_cursors_and_keys_still_work(new_site,
     assert found["username"] == LOGIN["username"]
 
 
-async def test_no_user_gets_a_second_account_while_an_old_gateway_runs(new_site, kafka):
-    site = await new_site(kafka=kafka, accounts={"external": EXTERNAL}, replicas={"gateway": 2})
-    old, new = site.replicas["gateway"][::-1]
-    choose([old], released_program())
-    await site.launch()
-    assert await id_of(site, "early", old.url) == external_id("early")
-    assert await id_of(site, "during", new.url) == await id_of(site, "during", old.url)
-    await old.stop()
-    await until(
-        lambda: site.sql("""SELECT WHERE NOT EXISTS (SELECT FROM pg_stat_activity
-        WHERE application_name = 'jiule-gateway' AND datname = current_database())""")
-    )
-    assert await id_of(site, "early") == external_id("early")
-    assert await id_of(site, "later") != external_id("later")
-
-
+@pytest.mark.parametrize("version", COMMITS)
 @pytest.mark.parametrize(
     "command", ["retire t", "archive --older-than-days 0 --to old --with-proofs"]
 )
-async def test_a_command_works_before_any_service_has_migrated(new_site, kafka, tmp_path, command):
+async def test_a_command_works_before_any_service_has_migrated(
+    new_site, kafka, tmp_path, command, version
+):
     """As after restoring one of the release's backups, and with the administrator's URL."""
-    site = await site_on_the_release(new_site, kafka, [room(), room("u")])
+    site = await site_on(version, new_site, kafka, rooms=[room(), room("u")])
     await play_a_round(await site.player("t"))
     await kill_all(site)
     given = {"JIULE_DATABASE_URL": site.postgres.url(site.database)}
@@ -215,29 +134,157 @@ async def test_a_command_works_before_any_service_has_migrated(new_site, kafka, 
     await player.wait_for_phase("u", pb.PHASE_REVEAL, round - 1)
 
 
-@asynccontextmanager
-async def up(program, folder):
-    flags = "--port=0", "--data=data", "--config=s.yaml"
-    process = await asyncio.create_subprocess_exec(*program, "up", *flags, cwd=folder, stdout=-1)
-    try:
-        yield (await process.stdout.readline()).decode().split()[1]
-    finally:
-        process.send_signal(signal.SIGINT)
-        await process.wait()
-
-
-async def test_the_data_folder_of_jiule_up_goes_forth_and_back(tmp_path):
+@pytest.mark.parametrize("version", COMMITS)
+async def test_the_data_folder_of_jiule_up_opens_with_its_players_and_their_bets(tmp_path, version):
     settings = "rooms: [{id: t, waiting_seconds: 0.3, betting_seconds: 3, reveal_seconds: 0.3}]"
     (tmp_path / "s.yaml").write_text(settings)
-    session, round, due = None, None, GRANT
-    for program in (released_program(), TODAY, released_program()):
-        async with (
-            up(program, tmp_path) as url,
-            Client(url, session) if session else await Client.guest(url) as player,
-        ):
-            await player.join("t")
-            due += (await player.wait_for_result("t", round)).net if round else 0
-            assert await coins(player) == (due, 0)
-            session, round = player.session, (await fresh(player)).round
-            assert verdict(await player.bet("t", round, SHUN, 100)) == "ACCEPTED"
+    up = "up", "--port=0", "--data=data", "--config=s.yaml"
+    async with (
+        running(*released_program(version), *up, cwd=tmp_path) as process,
+        await Client.guest(await said_after(process, "ready")) as player,
+    ):
+        await player.join("t")
+        round = (await fresh(player)).round
+        assert verdict(await player.bet("t", round, SHUN, 100)) == "ACCEPTED"
+
+    async with (
+        running(*TODAY, *up, cwd=tmp_path) as process,
+        Client(await said_after(process, "ready"), player.session) as player,
+    ):
+        await player.join("t")
+        net = (await player.wait_for_result("t", round)).net
+        assert await coins(player) == (GRANT + net, 0)
+        await play_a_round(player)
+        listed = await jiule("admin", "players", "--data=data", cwd=tmp_path)
+        assert player.player_id in listed.out, listed
     assert (await jiule("audit", "--data=data", cwd=tmp_path)).code == 0
+
+
+async def upgrade_and_compare(site, *paths):
+    """The operator API must say of each path all that it said before."""
+    before = {path: await get(site, path) for path in paths}
+    await kill_all(site)
+    await site.launch()
+    after = {path: await get(site, path) for path in paths}
+    assert without_additions(after, before) == before
+
+
+async def test_stored_operators_keep_their_powers_and_what_they_left_waiting(new_site, kafka):
+    second = secrets.token_hex(32)
+    operators = [*OPERATORS, {"name": "second", "scope": "all", "token_sha256": hash_of(second)}]
+    settings = {"operators": operators, "staff": {"approval_above": 1000}, "starting_coins": 500}
+    site = await site_on("0.2.0", new_site, kafka, **settings)
+    support = await hire(site, "li", "support", dailyCeiling=100, expires="90d")
+    shop, gone = await hire(site, "shop", "transfers", ceiling=900), await hire(site, "gone", "all")
+    await do(site, "operators/gone/remove")
+    payee, leaver = await site.player(), await site.player("t")
+    to_payee = {"playerId": payee.player_id}
+    await do(site, "transfers", token=support, key="gift", amount=70, **to_payee)
+    status, asked = await attempt(site, "transfers", key="large", amount=5000, **to_payee)
+    assert status == 202
+    round = (await fresh(leaver)).round
+    # With no dealer the stake stays held, and so the sweep waits.
+    site.dealer.pause()
+    assert verdict(await leaver.bet("t", round, SHUN, 100)) == "ACCEPTED"
+    all_of_it = {"playerId": leaver.player_id, "takeAll": True, "sweep": True}
+    left = await do(site, "transfers", token=shop, key="leave", **all_of_it)
+    assert (left["transfer"]["sweep"]["state"], left["stillHeld"]) == ("waiting", "100")
+    _, li = await look(site, "whoami", support)
+
+    await upgrade_and_compare(site, "approvals", "actions", "transfers/gift")
+
+    li.pop("lastUsedAtMs", None)
+    assert without_additions((await look(site, "whoami", support))[1], li) == li
+    assert (await look(site, "whoami", gone))[0] == 401
+    for token, amount in ((support, 31), (shop, 901)):
+        status, _ = await attempt(site, "transfers", token, key="over", amount=amount, **to_payee)
+        assert status == 403
+    await do(site, "transfers", token=support, key="within", amount=30, **to_payee)
+    await do(site, f"approvals/{asked['approval']['id']}/approve", token=second)
+    assert await coins(payee) == (500 + 70 + 30 + 5000, 0)
+
+    async def swept():
+        sweep = (await look(site, "transfers/leave", shop))[1]["transfer"]["sweep"]
+        return sweep["state"] == "done" and sweep
+
+    net = (await leaver.wait_for_result("t", round)).net
+    assert int((await until(swept))["amount"]) == -(100 + net)
+    assert await coins(leaver) == (0, 0)
+
+
+async def test_rooms_keep_their_overrides_pauses_notices_and_maintenance(new_site, kafka):
+    rooms = [room(one) for one in ("t", "by-room", "by-table", "closed")]
+    site = await site_on("0.2.0", new_site, kafka, rooms=rooms)
+    player = await site.player("t")
+    await do(site, "rooms/t", settings={"minimum_bet": 500, "chips": [500, 700]})
+    await do(site, "rooms/opened", settings={"name": "新场", "tables": 2})
+    await do(site, "rooms/closed/close")
+    await do(site, "maintenance", starts="2d", lasts="30m", text="维护")
+    for level in ("tables/by-table", "rooms/by-room", "all"):
+        await do(site, f"{level}/notice", text=f"for {level}")
+        await do(site, f"{level}/pause")
+    for table_id in ("t", "by-room", "by-table"):
+        await player.join(table_id)
+    await player.wait_for(lambda: all(state.paused for state in player.tables.values()))
+    rested_in = {table_id: state.round for table_id, state in player.tables.items()}
+
+    await upgrade_and_compare(site, "rooms")
+
+    await do(site, "all/resume")
+    round = (await fresh(player)).round
+    answers = [verdict(await player.bet("t", round, SHUN, amount)) for amount in (499, 500)]
+    assert answers == ["BELOW_MINIMUM_BET", "ACCEPTED"]
+    await player.wait_for_result("t", round)
+    assert (await get(site, "tables/opened.2"))["room"]["name"] == "新场"
+    assert "for tables/by-table" in (await get(site, "tables/by-table"))["notice"]
+    for table_id, level in (("by-room", "rooms"), ("by-table", "tables")):
+        state = await get(site, f"tables/{table_id}")
+        assert (state["paused"], int(state["round"])) == (True, rested_in[table_id])
+        await do(site, f"{level}/{table_id}/resume")
+        await player.wait_for_phase(table_id, pb.PHASE_BETTING, rested_in[table_id])
+
+
+async def test_players_keep_their_limits_notes_suspensions_links_and_random_ids(new_site, kafka):
+    site = await site_on("0.2.0", new_site, kafka, **EVERY_WAY_IN)
+    careful, resting, barred, forgetful = [await site.player() for _ in range(4)]
+    for player, limits in (
+        (careful, {"lossLimit": 150, "reminderMinutes": 30}),
+        # A looser limit waits for a day.
+        (careful, {"lossLimit": 9000}),
+        (resting, {"breakMinutes": 600}),
+    ):
+        assert (await site.ask("PUT", "/v1/me/limits", limits, player.session.token))[0] == 200
+    limits = await careful.get("/v1/me/limits")
+    of_barred = f"players/{barred.player_id}"
+    await do(site, f"{of_barred}/notes", text="两行\n备注")
+    await do(site, f"{of_barred}/suspend", lockCoins=True, until="7d", message="审核中")
+    link = (await do(site, f"players/{forgetful.player_id}/password-link"))["link"]
+    own_id = await id_of(site)
+    await do(site, "transfers", key="enter", subject=SUB, amount=800)
+
+    await upgrade_and_compare(site, "players", f"{of_barred}/notes", f"{of_barred}/timeline")
+
+    kept = ("lossLimit", "nextLossLimit", "nextFromMs", "reminderMinutes")
+    assert {key: limits[key] for key in kept}.items() <= (
+        await careful.get("/v1/me/limits")
+    ).items()
+    await careful.join("t"), await resting.join("t")
+    round = (await fresh(careful)).round
+    bets = (careful, 151), (careful, 150), (resting, 100)
+    answers = [verdict(await player.bet("t", round, SHUN, amount)) for player, amount in bets]
+    assert answers == ["OVER_LOSS_LIMIT", "ACCEPTED", "ON_BREAK"]
+
+    status, problem = await site.ask("GET", "/v1/me", token=barred.session.token)
+    assert (status, problem["reason"], problem["message"]) == (403, "suspended", "审核中")
+    debit = {"key": "out", "playerId": barred.player_id, "amount": -1}
+    assert (await attempt(site, "transfers", **debit))[0] == 409
+    await do(site, f"{of_barred}/reinstate")
+    await do(site, "transfers", **debit)
+
+    using = {"secret": link.rpartition("/")[2], **LOGIN}
+    assert (await site.ask("POST", "/v1/password-links/use", using))[0] == 200
+    assert (await site.ask("POST", "/v1/sessions", LOGIN))[1]["playerId"] == forgetful.player_id
+
+    found = await get(site, "balance", subject=SUB)
+    assert (found["playerId"], found["balance"]["available"]) == (own_id, "800")
+    assert await id_of(site) == own_id
