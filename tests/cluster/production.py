@@ -166,6 +166,9 @@ class Production(Release):
         self.say(f"the longest stall in {during}: {self.stalls.take():.1f} s")
 
     async def upgrade(self):
+        """Releases do not run side by side. A change of settings still rolls."""
+        await self.stop()
+        self.say("stopped the last release")
         self.values["image"] = {"tag": "test"}
         await self.roll(*TODAY)
         await self.bets_flow("upgraded to today's code")
@@ -174,7 +177,7 @@ class Production(Release):
         self.values["archive"] = {"enabled": True, "claim": "old-rounds"}
         await self.roll(*TODAY)
         await self.bets_flow("changed the settings")
-        await self.report_stall("an upgrade from today's code")
+        await self.report_stall("the change of settings")
 
     async def outage(self):
         """Every wallet goes, and new ones come at addresses that DNS has not yet heard of."""

@@ -48,6 +48,12 @@ class Release:
     async def names(self):
         return {pod["metadata"]["name"] for name in SERVICES for pod in await self.pods(name)}
 
+    async def stop(self):
+        """Deletes the Deployments. With this cascade, kubectl waits until their pods are gone."""
+        ours = f"app.kubernetes.io/name=jiule,app.kubernetes.io/instance={RELEASE}"
+        await self.do("kubectl", "delete", "deployment", "-l", ours, "--cascade=foreground")
+        assert (await self.get("pods", "-l", ours))["items"] == []
+
     async def roll(self, *flags):
         """Applies the values, and waits until every pod has been replaced, and the old are gone."""
         before = await self.names()
