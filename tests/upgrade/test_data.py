@@ -16,7 +16,7 @@ from tests.harness.site import GRANT, OPERATORS, room
 from tests.harness.staff import attempt, do, hire, look
 from tests.harness.waiting import until
 from tests.upgrade.release import COMMITS, TODAY, released, released_program
-from tests.upgrade.sites import EVERY_WAY_IN, kill_all, running, said_after, site_on
+from tests.upgrade.sites import EVERY_WAY_IN, ISSUER, kill_all, running, said_after, site_on
 
 LOGIN = {"username": "小明88", "password": "correct horse"}
 
@@ -245,7 +245,9 @@ async def test_rooms_keep_their_overrides_pauses_notices_and_maintenance(new_sit
 
 
 async def test_players_keep_their_limits_notes_suspensions_links_and_random_ids(new_site, kafka):
-    site = await site_on("0.2.0", new_site, kafka, **EVERY_WAY_IN)
+    # A site's players keep their names only while the settings say which claim gives them.
+    accounts = {**EVERY_WAY_IN["accounts"], "external": {**ISSUER, "name_claim": "name"}}
+    site = await site_on("0.2.0", new_site, kafka, starting_coins=GRANT, accounts=accounts)
     careful, resting, barred, forgetful = [await site.player() for _ in range(4)]
     for player, limits in (
         (careful, {"lossLimit": 150, "reminderMinutes": 30}),
