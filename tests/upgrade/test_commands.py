@@ -363,6 +363,11 @@ async def test_every_metric_in_the_docs_alerts_and_dashboards_is_still_served(up
     assert shown - served == set()
 
 
+async def test_up_with_kafka_prints_the_address_of_its_broker(tmp_path):
+    async with Shell(tmp_path).server("up --kafka", "--port 0") as process:
+        assert re.fullmatch(r"127\.0\.0\.1:\d+", await said_after(process, "kafka"))
+
+
 async def test_the_commands_that_archive_and_recover_work(tmp_path):
     shell, flags = Shell(tmp_path), "--port 0 --config s.yaml"
     async with shell.beside(shell.server("up", flags)):
@@ -383,8 +388,7 @@ async def test_the_commands_that_archive_and_recover_work(tmp_path):
 
     await shell.example("recover --nothing-lost")
     (heir,) = set(re.findall(r"hall-1\.\w+", await shell.example("recover")))
-    async with shell.beside(shell.server("up --kafka", flags)):
-        assert re.fullmatch(r"127\.0\.0\.1:\d+", await said_after(shell.process, "kafka"))
+    async with shell.beside(shell.server("up", flags)):
         player = await shell.player()
         await player.join(heir)
         round = (await fresh(player, heir)).round

@@ -82,7 +82,9 @@ async def hold_each_table(database, version, held_at):
 async def test_a_round_that_is_killed_at_any_step_is_finished(new_site, kafka, version):
     held_at, wallet_has = holds_of(version)
     banking = {"banker_rounds": 1000, "grace_seconds": 3600, "table_limit": 10**8}
-    site = await site_on(version, new_site, kafka, rooms=[room(one, **banking) for one in held_at])
+    # Long enough that a round which opens late, on a busy machine, still gets its bets.
+    rooms = [room(table_id, betting=5, **banking) for table_id in held_at]
+    site = await site_on(version, new_site, kafka, rooms=rooms)
 
     async def seat(number, table_id):
         # A table that has not begun its first round refuses applicants.
