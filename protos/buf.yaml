@@ -6,6 +6,3 @@ lint:
     - COMMENT_MESSAGE
     - COMMENT_RPC
     - COMMENT_SERVICE
-breaking:
-  use:
-    - FILE

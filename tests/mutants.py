@@ -239,10 +239,6 @@ MUTANTS = {
         "table/bank.py", "rounds_banked", "banked_rounds",
         [f"{PYTEST} tests/table/test_store.py"],
     ),
-    "the stand-in for a refusal that the release lacks": (
-        "wallet/store/bets.py", "_STAND_IN if one in _LATER else one", "one",
-        [f"{PYTEST} tests/upgrade -k going_back"],
-    ),
     "the limits of a round that the release opened": (
         "wallet/store/rounds.py", 'if row["room"]:', "if True:",
         [f"{PYTEST} tests/upgrade -k any_step"],

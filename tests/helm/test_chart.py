@@ -173,3 +173,16 @@ def test_every_value_is_in_the_docs():
     docs = (ROOT / "docs/deploy.md").read_text()
     values = yaml.safe_load((CHART / "values.yaml").read_text())
     assert [key for key in keys(values) if not re.search(rf"[`.]{key}[`.]", docs)] == []
+
+
+def test_behind_its_own_ingress_the_chart_knows_the_pages_address_and_the_proxy():
+    web = settings_in(render(*PRODUCTION)).web
+    assert (web.public_url, "10.0.0.0/8" in web.trusted_proxies) == (
+        "https://play.example.com",
+        True,
+    )
+    own = "--set=config.web.trusted_proxies={10.1.2.3},config.web.public_url=https://a.test"
+    web = settings_in(render(*PRODUCTION, own)).web
+    assert (web.public_url, web.trusted_proxies) == ("https://a.test", ["10.1.2.3"])
+    for reachable in ([], [*PRODUCTION, "--set=gateway.service.type=NodePort"]):
+        assert settings_in(render(*reachable)).web.trusted_proxies == []

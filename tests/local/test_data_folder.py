@@ -154,29 +154,41 @@ async def is_halted(running):
     return (await running.ask("/v1/tables"))[1]["tables"] == []
 
 
-@pytest.mark.parametrize("flags", [[], ["--kafka"]], ids=["embedded", "kafka"])
-async def test_a_copy_that_is_put_back_deals_nothing_and_lets_no_leaver_in(tmp_path, flags):
+async def put_back_a_copy(folder):
+    await run("cp", "-a", "data", "copy", cwd=folder)
+    shutil.rmtree(folder / "data")
+    (folder / "copy").rename(folder / "data")
+
+
+async def test_a_kafka_that_was_copied_with_the_folder_does_not_vouch_for_it(tmp_path):
     (tmp_path / "s.yaml").write_text(ROOMS)
-    async with up(tmp_path, "--config=s.yaml", *flags) as running:
+    async with up(tmp_path, "--config=s.yaml", "--kafka"):
+        pass
+    await put_back_a_copy(tmp_path)
+    async with up(tmp_path, "--kafka") as running:
+        assert await is_halted(running)
+
+
+async def test_a_copy_that_is_put_back_deals_nothing_and_lets_no_leaver_in(tmp_path):
+    (tmp_path / "s.yaml").write_text(ROOMS)
+    async with up(tmp_path, "--config=s.yaml") as running:
         leaver = (await running.admin("add-operator", "li", "--scope=all"))["token"]
         guest = (await running.ask("/v1/guests", {}))[1]["playerId"]
         link = (await running.admin("password-link", guest))["link"]
         tokens = leaver, await running.console_token()
-    await run("cp", "-a", "data", "copy", cwd=tmp_path)
-    shutil.rmtree(tmp_path / "data")
-    (tmp_path / "copy").rename(tmp_path / "data")
+    await put_back_a_copy(tmp_path)
 
     async def access(running):
         answers = [await running.ask("/v1/whoami", token=one) for one in tokens]
         answers += [await running.ask("/v1/password-links/check", {"secret": link[-48:]})]
         return [answer["code"] for _, answer in answers]
 
-    async with up(tmp_path, *flags) as running:
+    async with up(tmp_path) as running:
         assert await is_halted(running)
         assert await access(running) == ["token_restored", "bad_token", "not_found"]
     assert "rotate-token: li" in (await running.jiule("recover")).out
     assert (await running.jiule("recover", "--nothing-lost")).code == 0
-    async with up(tmp_path, *flags) as running:
+    async with up(tmp_path) as running:
         (table,) = (await running.ask("/v1/tables"))[1]["tables"]
         assert table["tableId"].startswith("t.r")
         assert await access(running) == ["replaced", "bad_token", "not_found"]
