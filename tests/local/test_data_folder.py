@@ -84,8 +84,9 @@ async def test_a_start_with_no_config_keeps_the_last_settings_and_says_so(tmp_pa
             one.split()[1] for one in first.said().splitlines() if one.startswith("warning")
         ]
         assert warnings == ["accounts.passwords:", "rooms:"]
-    settings.write_text("accounts: {external: {issuer: i, audience: a, public_key: wrong}}")
-    assert (await first.jiule("up", "--port=0", "--config=s.yaml")).code == 2
+    for wrong in ("", "accounts: {external: {issuer: i, audience: a, public_key: wrong}}"):
+        settings.write_text(wrong)
+        assert (await first.jiule("up", "--port=0", "--config=s.yaml")).code == 2
     async with up(tmp_path, cwd=tmp_path.parent) as second:
         assert (await second.ask("/v1/guests", {}))[0] == 403
         assert f"last ran with, which came from {settings}. That file has changed" in second.said()

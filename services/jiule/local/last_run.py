@@ -31,9 +31,11 @@ class Choice(NamedTuple):
 
 
 def settings_for(folder: DataFolder, config: Path | None) -> Choice:
+    last = folder.read(_RUN)
     if config:
-        return Choice(load_settings(config), _source_of(config.absolute()))
-    if not (last := folder.read(_RUN)):
+        settings = load_settings(config, may_be_empty=not last.get("source"))
+        return Choice(settings, _source_of(config.absolute()))
+    if not last:
         return Choice(Settings(), None)
     if not (source := last["source"]):
         return Choice(Settings(), {})

@@ -19,13 +19,15 @@ from jiule.runtime.settings.yaml_loader import PlainLoader
 _log = logging.getLogger("jiule")
 
 
-def load_settings(path: Path | None) -> Settings:
+def load_settings(path: Path | None, *, may_be_empty: bool = True) -> Settings:
     if path is None:
         return Settings()
     try:
         data = path.read_bytes()
         text = data.decode(json.detect_encoding(data))
         if (document := yaml.load(text, PlainLoader)) is None:
+            if not may_be_empty:
+                raise ValueError("it is empty. To go back to the defaults, write {} in it")
             _log.warning("%s is empty, so the defaults are in use", path)
             return Settings()
         if isinstance(document, str):
