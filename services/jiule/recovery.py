@@ -13,6 +13,7 @@ from jiule.runtime import eras
 from jiule.runtime.errors import SetupError
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.postgres.migrate import migrate
+from jiule.runtime.settings.operators import LOCAL
 from jiule.runtime.settings.secrets import Secrets
 from jiule.table import store as table_store
 from jiule.table.restores import lineage
@@ -52,7 +53,8 @@ class Schemas:
         """Begins a new era, and says what became of each table, and of the staff."""
         with closing(Database(secrets.database_url("gateway"))) as gateway:
             await migrate(gateway, "gateway")
-            names = await self._stop_access(gateway, for_good=True)
+            stopped = await self._stop_access(gateway, for_good=True)
+            names = [name for name in stopped if name != LOCAL]
             async with self.table.transaction(_SECONDS) as connection:
                 era = await eras.read(connection, "table")
                 await lineage.halt(connection, "jiule recover has begun, and has not finished", era)

@@ -151,7 +151,8 @@ async def test_no_command_on_a_copy_reaches_the_running_original(tmp_path):
 
 
 async def is_halted(running):
-    await until(lambda: "this data folder is a copy" in running.said())
+    assert f"recover --data {running.folder}/data --nothing-lost" in running.said()
+    await until(lambda: "tables halted" in running.said())
     return (await running.ask("/v1/tables"))[1]["tables"] == []
 
 

@@ -1,20 +1,23 @@
 """What an earlier release left open is closed by the upgrade."""
 
 import json
+import shutil
 import time
 
 import jwt
 import pytest
 
+from jiule.client import Client
 from jiule.gateway.identity.names import default_name
 from jiule.rules.players import external_id
 from tests.books.test_platform import KEY, SUB, id_of
 from tests.harness.books import get
+from tests.harness.command import jiule
 from tests.harness.play import Socket
 from tests.harness.staff import attempt, do, hire, look
 from tests.harness.waiting import until
-from tests.upgrade.release import COMMITS
-from tests.upgrade.sites import ISSUER, kill_all, site_on
+from tests.upgrade.release import COMMITS, TODAY, released_program
+from tests.upgrade.sites import ISSUER, kill_all, running, said_after, site_on
 
 
 async def upgrade(site):
@@ -65,6 +68,21 @@ async def test_nothing_of_an_id_that_was_made_from_a_sub_reaches_the_table(new_s
         await socket.ask(join={"tableId": "t", "withCrowd": True})
     await watcher.next("crowd", lambda one: alias in json.dumps(one))
     assert derived not in json.dumps(watcher.frames)
+
+
+async def test_an_old_folder_starts_on_the_defaults_only_if_it_last_ran_on_them(tmp_path):
+    (tmp_path / "s.yaml").write_text("accounts: {guests: false}")
+    up = "up", "--port=0", "--data=data"
+    async with running(*released_program(), *up, cwd=tmp_path) as process:
+        await Client.guest(await said_after(process, "ready"))
+    shutil.copytree(tmp_path / "data", tmp_path / "open/data")
+    async with running(*released_program(), *up, "--config=s.yaml", cwd=tmp_path) as process:
+        await said_after(process, "ready")
+
+    assert "Give --config FILE once" in (await jiule(*up, cwd=tmp_path)).err
+    for flags, folder in (((), tmp_path / "open"), (("--config=/dev/null",), tmp_path)):
+        async with running(*TODAY, *up, *flags, cwd=folder) as process:
+            assert (await Client.guest(await said_after(process, "ready"))).player_id
 
 
 async def test_it_is_known_who_made_the_tokens_and_links_that_were_stored(new_site, kafka):

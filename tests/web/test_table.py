@@ -284,7 +284,7 @@ async def test_only_a_listed_site_embeds_the_page_and_hands_in_tokens(new_site, 
         policy = answer.headers["Content-Security-Policy"]
     assert policy.endswith(f"frame-ancestors http://127.0.0.1:{port}")
     page = await visit(f"http://127.0.0.1:{port}", before=note)
-    await expect(page.frame_locator("iframe").locator(".purse")).to_contain_text("李雷")
+    await expect(page.frame_locator("iframe").locator(".purse")).to_contain_text("小雷")
     await site.operate("POST", "/v1/transfers", {"key": "k", "subject": "user-42", "amount": 777})
     await expect(page.frame_locator("iframe").get_by_test_id("balance")).to_have_text("777")
     await until(lambda: len(tokens) >= 4)

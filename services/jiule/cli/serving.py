@@ -16,6 +16,9 @@ from jiule.runtime.errors import SetupError
 
 _PORTS: Final = {"gateway": 8080, "table": 7101, "dealer": 7102, "wallet": 7103, "audit": 0}
 _OPS_PORTS: Final = {"gateway": 9100, "table": 9101, "dealer": 9102, "wallet": 9103, "audit": 9104}
+_COPY: Final = """The tables are halted, because this data folder is a copy.
+  If play went on after it was made, run this, and then start again: {recover}
+  If it has only moved: {recover} --nothing-lost"""
 
 
 class Name(StrEnum):
@@ -70,8 +73,13 @@ def up(
             warnings = (f"warning: {key}: {why}" for key, why in risks_in(settings, apart=False))
             for line in filter(None, (stack.remark, *warnings)):
                 print(line, file=sys.stderr, flush=True)
+            if stack.is_copy:
+                print(_COPY.format(recover=_command("recover", data)), file=sys.stderr, flush=True)
             print(f"ready {stack.url}", flush=True)
-            print(f"console {stack.admin_url} (to sign in, run: {_console(data)})", flush=True)
+            print(
+                f"console {stack.admin_url} (to sign in, run: {_command('console', data)})",
+                flush=True,
+            )
             if stack.brokers:
                 print(f"kafka {','.join(stack.brokers)}", flush=True)
             if stack.table_ids:
@@ -86,12 +94,12 @@ def up(
     run(main())
 
 
-def _console(data: Path) -> str:
+def _command(name: str, data: Path) -> str:
     """The command as it can be typed here, where `make run` leaves `jiule` off the path."""
     own, program = Path(sys.executable).with_name("jiule"), "jiule"
     if own.exists() and shutil.which("jiule") != str(own):
         program = str(own).removeprefix(f"{Path.cwd()}/")
-    return shlex.join([program, "console", *["--data", str(data)] * (data != DEFAULT_DATA)])
+    return shlex.join([program, name, *["--data", str(data)] * (data != DEFAULT_DATA)])
 
 
 def serve(

@@ -7,12 +7,15 @@ named for its own. Renaming the folder, or giving it to another user, changes ne
 import ctypes
 import os
 import struct
+from contextlib import closing
 from pathlib import Path
 from typing import Final
 
 from jiule.local.data_folder import DataFolder
 from jiule.recovery import schemas_of
+from jiule.runtime.postgres.database import Database
 from jiule.runtime.settings.secrets import Secrets
+from jiule.table.restores import lineage
 
 _PREFIX: Final = "jiule-born-"
 # From statx(2). Python's own stat has no time of creation on Linux.
@@ -32,6 +35,13 @@ async def notice(folder: DataFolder, secrets: Secrets) -> None:
             await schemas.doubt(secrets)
         folder.replace_token()
     mark_afresh(folder)
+
+
+async def is_in_doubt(secrets: Secrets) -> bool:
+    """Whether a copy was noticed, and `jiule recover` has not been run since."""
+    with closing(Database(secrets.database_url("table"))) as database:
+        async with database.statements() as connection:
+            return (await lineage.read(connection)).copied
 
 
 def mark_afresh(folder: DataFolder) -> None:

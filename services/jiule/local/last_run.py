@@ -32,6 +32,8 @@ class Choice(NamedTuple):
 
 def settings_for(folder: DataFolder, config: Path | None) -> Choice:
     last = folder.read(_RUN)
+    if config == Path(os.devnull):
+        return Choice(Settings(), {})
     if config:
         settings = load_settings(config, may_be_empty=not last.get("source"))
         return Choice(settings, _source_of(config.absolute()))
@@ -78,38 +80,49 @@ def check_environment(folder: DataFolder, names: list[str]) -> None:
         )
 
 
-async def check_defaults_fit(folder: DataFolder, secrets: Secrets) -> str:
-    """Where no settings are given or remembered, the players show whether there were any.
+async def check_defaults_fit(folder: DataFolder, secrets: Secrets, started_at: float) -> str:
+    """For data that has no record of its settings, where none are given. Returns what to say.
 
-    Returns what to tell the operator.
+    The defaults are used only if a guest got their coins by them since the folder last started.
     """
-    has_players = False
-    with (
-        closing(Database(secrets.database_url("gateway"))) as gateway,
-        closing(Database(secrets.database_url("wallet"))) as wallet,
-        suppress(asyncpg.UndefinedTableError),
-    ):
-        async with gateway.transaction(60, snapshot=True) as connection:
-            has_players, has_issuer, newest_guest = await connection.fetch_in_one_trip(
-                """SELECT count(*) > 0, bool_or(starts_with(id, $1)),
-                          (SELECT id FROM jiule_gateway.players WHERE username IS NULL
-                           ORDER BY created_at DESC LIMIT 1)
-                   FROM jiule_gateway.players""",
-                EXTERNAL_PREFIX,
-            )
-        async with wallet.statements() as connection:
-            grant = await connection.fetchval(
-                """SELECT amount FROM jiule_wallet.transfers
-                   JOIN jiule_wallet.entries ON transfer_id = transfers.id
-                   WHERE key = 'grant:' || $1 AND account_id = $1""",
-                newest_guest,
-            )
-        if has_players and (has_issuer or grant != STARTING_COINS):
-            raise SetupError(
-                f"{folder.path} has no record of its settings, and its players did not come by the "
-                "defaults. Give --config FILE once, and it is remembered"
-            )
-    return f"{folder.path} has no record of its settings, so the defaults are in use" * has_players
+    try:
+        tables = await _ask(secrets, "table", "SELECT array_agg(id) FROM jiule_table.tables")
+    except asyncpg.UndefinedTableError:
+        return ""
+    guest = await _ask(
+        secrets,
+        "gateway",
+        """SELECT id FROM jiule_gateway.players
+           WHERE username IS NULL AND created_at > to_timestamp($1)
+             AND NOT EXISTS (SELECT FROM jiule_gateway.players WHERE starts_with(id, $2))
+           ORDER BY created_at DESC LIMIT 1""",
+        *(started_at, EXTERNAL_PREFIX),
+    )
+    grant = await _ask(
+        secrets,
+        "wallet",
+        """SELECT amount FROM jiule_wallet.transfers
+           JOIN jiule_wallet.entries ON transfer_id = transfers.id
+           WHERE key = 'grant:' || $1 AND account_id = $1""",
+        guest,
+    )
+    unknown = f"{folder.path} has no record of its settings"
+    if grant != STARTING_COINS or set(tables or ()) != {room.id for room in Settings().rooms}:
+        advice = "Give --config FILE once, and it is remembered. For the defaults, give /dev/null"
+        raise SetupError(f"{unknown}. {advice}")
+    return f"{unknown}. Its last guest came by the defaults, so they are in use"
+
+
+def started_at(folder: DataFolder) -> float:
+    """Every start writes this file, so ask before this one does."""
+    path = folder.path / "console.json"
+    return path.stat().st_mtime if path.exists() else 0
+
+
+async def _ask(secrets: Secrets, role: str, query: str, *arguments: object) -> Any:
+    with closing(Database(secrets.database_url(role))) as database:
+        async with database.transaction(60, snapshot=True) as connection:
+            return await connection.fetchval(query, *arguments)
 
 
 def _source_of(config: Path) -> dict[str, Any]:

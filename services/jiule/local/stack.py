@@ -44,6 +44,8 @@ class Running:
     admin_url: str
     remark: str = ""
     """On where the settings came from."""
+    is_copy: bool = False
+    """The tables are halted until `jiule recover` is run."""
     ops_urls: dict[str, str] = field(default_factory=dict)
     brokers: list[str] = field(default_factory=list)
     table_ids: list[str] = field(default_factory=list)
@@ -63,6 +65,7 @@ async def whole_stack(
         raise SetupError(f"the data folder {data.path} is in use by another jiule")
     async with AsyncExitStack() as stack:
         stack.callback(data.unlock)
+        started_at = last_run.started_at(data)
         host = f"[{options.host}]" if ":" in options.host else options.host
         ports = {name: free_port() for name in SERVICES}
         ports["gateway"] = _checked(options.host, options.port)
@@ -81,8 +84,8 @@ async def whole_stack(
         secrets = Secrets(environment)
         up.remark = choice.remark
         if choice.source is None:
-            up.remark = await last_run.check_defaults_fit(data, secrets)
-        await _check_data(stack, data, secrets)
+            up.remark = await last_run.check_defaults_fit(data, secrets, started_at)
+        await _check_data(stack, data, choice, secrets)
         owner = {"name": LOCAL, "token_sha256": hash_of(data.secrets()["operator"]), "scope": "all"}
         fields.setdefault("operators", []).append(owner)
         up.brokers = fields["kafka"]["servers"]
@@ -99,18 +102,22 @@ async def whole_stack(
             up.ops_urls[name] = f"http://127.0.0.1:{service.ops_port}"
         last_run.remember(data, choice)
         token = await working_token(data, up.admin_url, lambda: nullcontext(secrets))
-        up.table_ids = await _until_tables_run(up, token)
+        up.is_copy = await copies.is_in_doubt(secrets)
+        up.table_ids = [] if up.is_copy else await _until_tables_run(up, token)
         addresses_now = {"url": up.url, "admin_url": up.admin_url, "ops_urls": up.ops_urls}
         addresses_now["kafka"] = up.brokers
         data.write("running.json", data.read("running.json") | addresses_now)
         yield up
 
 
-async def _check_data(stack: AsyncExitStack, data: DataFolder, secrets: Secrets) -> None:
+async def _check_data(
+    stack: AsyncExitStack, data: DataFolder, choice: last_run.Choice, secrets: Secrets
+) -> None:
     """Before any service can act on it."""
     if not last_run.is_known(data):
         # Earlier releases printed it at every start, so it may be in any log.
         data.replace_token()
+        last_run.remember(data, choice)
     if not has_database_url(os.environ):
         await copies.notice(data, secrets)
         stack.callback(copies.mark_afresh, data)

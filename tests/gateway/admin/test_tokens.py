@@ -176,7 +176,9 @@ async def test_leaving_the_file_becomes_final(site, then):
     assert await states(site, friend, kept) == ends
 
 
-@pytest.mark.parametrize("ending", ["removed", "removed and added", "expired", "left the file"])
+@pytest.mark.parametrize(
+    "ending", ["removed", "removed and added", "expired", "rotated", "left the file"]
+)
 async def test_a_password_link_ends_with_its_makers_access(site, ending):
     token = MEI if ending == "left the file" else await hire(site, "li", "support")
     link = (await do(site, f"players/{site.player_id}/password-link", token=token))["link"]
@@ -184,6 +186,8 @@ async def test_a_password_link_ends_with_its_makers_access(site, ending):
     assert (await site.ask("POST", "/v1/password-links/check", body))[0] == 200
     if ending == "left the file":
         await change_file(site)
+    elif ending == "rotated":
+        await rotated(site, "li")
     elif ending == "expired":
         await site.sql(
             "UPDATE jiule_wallet.operator_tokens SET expires_at_ms = 1 WHERE name = 'li'"

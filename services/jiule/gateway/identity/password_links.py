@@ -59,6 +59,16 @@ async def player_of(database: Database, peers: Peers, secret: str) -> Record:
     return row
 
 
+async def end_by(connection: Connection, maker: str, at_ms: int) -> None:
+    """Those that an operator has made, since the token that made them may have been stolen."""
+    await connection.execute(
+        """UPDATE jiule_gateway.password_links SET expires_at_ms = $2
+           WHERE made_by = $1 AND expires_at_ms > $2""",
+        maker,
+        at_ms,
+    )
+
+
 async def drop_all(connection: Connection) -> None:
     await connection.execute("DELETE FROM jiule_gateway.password_links")
 

@@ -27,7 +27,7 @@ def load_settings(path: Path | None, *, may_be_empty: bool = True) -> Settings:
         text = data.decode(json.detect_encoding(data))
         if (document := yaml.load(text, PlainLoader)) is None:
             if not may_be_empty:
-                raise ValueError("it is empty. To go back to the defaults, write {} in it")
+                raise ValueError("it is empty. For the defaults, give /dev/null")
             _log.warning("%s is empty, so the defaults are in use", path)
             return Settings()
         if isinstance(document, str):

@@ -25,10 +25,6 @@ from jiule.v1 import events_pb2, game_pb2
 # Long enough for a gateway to connect again, and to testify.
 _HEARING_SECONDS: Final = 2
 _RECOVER: Final = "run `jiule recover`, as docs/recovery.md says"
-_COPIED: Final = (
-    "this data folder is a copy. If play went on after it was made, run `jiule recover`, and start "
-    "again. If it has only moved, run `jiule recover --nothing-lost`. Give either the same --data"
-)
 
 
 class Mark(NamedTuple):
@@ -85,7 +81,7 @@ class RestoreGuard:
         if found.halted:
             return self._refuse(f"the database was restored: {found.halted}; {_RECOVER}")
         if found.copied:
-            return self._refuse(_COPIED)
+            return self._refuse(f"this data folder is a copy: {_RECOVER}")
         if found.era != self._service.era:
             return self._refuse("the tables were replaced by jiule recover: restart the services")
         if self._hearing_ends is None and (found.moved or not self._heard):

@@ -7,7 +7,7 @@ from typing import Final
 from jiule.runtime.errors import Conflict, Forbidden, NotFound
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.rpc.wire import optional_field
-from jiule.runtime.settings.operators import STORED_PREFIX, hash_of
+from jiule.runtime.settings.operators import LOCAL, STORED_PREFIX, hash_of
 from jiule.v1 import staff_pb2 as pb
 from jiule.wallet import store
 from jiule.wallet.operators.staff import Staff
@@ -75,6 +75,8 @@ async def remove(
     own = [one for one in kept if one.name in names and not staff.is_of_the_file(one)]
     if request.name in staff.in_file and all(one.name != request.name for one in own):
         words = f"{request.name} is in the settings file, and can be removed only there"
+        if request.name == LOCAL:
+            words = f"{LOCAL} is whoever has the data folder. To end its token, use rotate-token"
         raise Conflict(words, code="operator_in_file")
     if not await store.tokens.was_used(connection, request.name):
         raise NotFound("there is no such operator", code="no_such_operator")

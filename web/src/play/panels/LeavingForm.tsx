@@ -70,13 +70,14 @@ function Asking({ guest, answer, onKeep }: Question & Pick<Props, "onKeep">) {
           `, with ${coins} coins. If you sign in to another account, those coins and their history are left behind for good.`,
         )}
       </p>
+      <button type="button" class="plain" onClick={() => isStray() || answer(true)}>
+        {t(`放弃 ${coins} 金币并登录`, `Leave ${coins} coins, and sign in`)}
+      </button>
+      {/* Last, where the form's own button was, in case that is tapped again. */}
       <button type="button" class="primary" ref={(one) => one?.focus()} onClick={stay}>
         {onKeep
           ? t("先保存这个游客", "Save this guest first")
           : t("先不登录", "Stay as this guest")}
-      </button>
-      <button type="button" class="plain" onClick={() => isStray() || answer(true)}>
-        {t(`放弃 ${coins} 金币并登录`, `Leave ${coins} coins, and sign in`)}
       </button>
     </div>
   );

@@ -29,6 +29,9 @@ export async function setPassword(body: Record<string, unknown>): Promise<void> 
   say(t("已保存", "Saved"));
 }
 
+const savedElsewhere = () =>
+  t("这个游客已在别处保存为账号，请刷新页面", "This guest has already been saved. Reload the page");
+
 function WithPassword() {
   const [joining, setJoining] = useState(false);
   const { passwords, supportUrl } = config.value ?? {};
@@ -42,7 +45,11 @@ function WithPassword() {
   return (
     <>
       {joining ? (
-        <Form action={t("注册", "Create account")} submit={isGuest ? setPassword : createAccount}>
+        <Form
+          action={t("注册", "Create account")}
+          submit={isGuest ? setPassword : createAccount}
+          ownWords={isGuest ? { 403: savedElsewhere() } : {}}
+        >
           {isGuest && (
             <p>{t("你现在的金币和记录都会保留。", "Your coins and history stay with you.")}</p>
           )}

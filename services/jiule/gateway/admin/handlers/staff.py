@@ -14,6 +14,7 @@ from jiule.gateway.admin.parameters.staff import (
     Rotation,
     overlap_ms,
 )
+from jiule.gateway.identity import password_links
 from jiule.gateway.peers import Peers
 from jiule.gateway.web.problems import Problem
 from jiule.runtime.clock import now_ms
@@ -67,13 +68,12 @@ class Staff:
             expires_at_ms=_expiry_ms(asked.expires) or 0,
         )
         answer = await call(self._peers.staff.RotateToken, request)
-        if listed := [
-            one.token_sha256 for one in self._settings.operators if one.name == asked.name
-        ]:
-            # The new token is shown only here, so nothing may keep this answer back.
-            with suppress(Unavailable):
-                async with self._database.transaction() as connection:
-                    await store.replaced_tokens.add(connection, listed, answer.old_token_ends_at_ms)
+        listed = [one.token_sha256 for one in self._settings.operators if one.name == asked.name]
+        # The new token is shown only here, so nothing may keep this answer back.
+        with suppress(Unavailable):
+            async with self._database.transaction() as connection:
+                await store.replaced_tokens.add(connection, listed, answer.old_token_ends_at_ms)
+                await password_links.end_by(connection, asked.name, answer.old_token_ends_at_ms)
         if listed and asked.name != LOCAL:
             words = "so that no restore brings the old token back, set their token_sha256 to"
             warn(answer, "old_token_in_file", f"after the overlap, {words} {hash_of(answer.token)}")

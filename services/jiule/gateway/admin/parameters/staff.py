@@ -55,7 +55,7 @@ class Rotation(OperatorAction):
 
 class Removal(OperatorAction):
     keep: list[Name] = Field(
-        [], max_length=100, description="An `all` operator whom they added, and who is to stay."
+        [], max_length=100, description="An `all` operator who stays, though they made the token."
     )
 
 
