@@ -73,7 +73,7 @@ async def test_a_collector_that_is_away_is_reported_once(new_site, logged, caplo
         tries.append(request)
         return web.Response(status=404)
 
-    app.router.add_post("/", refuse)
+    app.router.add_post("/v1/traces", refuse)
     await (collector := web.AppRunner(app)).setup()
     await web.TCPSite(collector, "127.0.0.1", port).start()
     tracing = {"endpoint": f"http://127.0.0.1:{port}/"}
