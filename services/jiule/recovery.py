@@ -80,7 +80,10 @@ class Schemas:
             await eras.begin(connection, "table", era)
             await lineage.start_afresh(connection)
         staff = f"give those who still work here a new token with rotate-token: {', '.join(names)}"
-        return [*report.values(), *[f"stored tokens have stopped, so {staff}"] * bool(names)]
+        return [
+            *report.values(),
+            *[f"tokens that are not in the settings file have stopped, so {staff}"] * bool(names),
+        ]
 
     async def trust_as_it_is(self) -> None:
         async with self.table.transaction(_SECONDS) as connection:

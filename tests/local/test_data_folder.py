@@ -117,7 +117,8 @@ async def test_a_folder_that_ran_on_another_database_does_not_start_an_empty_one
 
 
 async def test_the_log_has_no_secret_and_the_consoles_token_can_be_replaced(tmp_path):
-    async with up(tmp_path) as running:
+    (tmp_path / "s.yaml").write_text("# Nothing is set yet.")
+    async with up(tmp_path, "--config=s.yaml") as running:
         old = await running.console_token()
         assert (await running.ask("/v1/whoami", token=old))[1]["name"] == "local"
         await running.admin("rotate-token", "local")
@@ -127,7 +128,7 @@ async def test_the_log_has_no_secret_and_the_consoles_token_can_be_replaced(tmp_
         await running.ask("/v1/operators/local/rotate-token", {"reason": "r"}, new)
     made = [*DataFolder(tmp_path / "data").secrets().values(), old]
     assert [one for one in made if one in running.said()] == []
-    async with up(tmp_path) as running:
+    async with up(tmp_path, "--config=s.yaml") as running:
         tokens = old, new, await running.console_token()
         assert [(await running.ask("/v1/whoami", token=one))[0] for one in tokens] == [
             401,
@@ -206,9 +207,12 @@ async def test_a_folder_that_only_moved_to_another_machine_plays_on_when_told_so
     (there := tmp_path / "there").mkdir()
     await run("cp", "-r", "data", there, cwd=tmp_path)
     (tmp_path / "s.yaml").write_text(f"# An operator has left.\n{ROOMS}")
-    assert "is a copy, with older settings" in (await Up(there).jiule("up", "--port=0")).err
     assert (await Up(there).jiule("recover", "--nothing-lost")).code == 0
-    async with up(there) as running, await Client.guest(running.url) as player:
+    assert "is a copy, with older settings" in (await Up(there).jiule("up", "--port=0")).err
+    async with (
+        up(there, "--config=../s.yaml") as running,
+        await Client.guest(running.url) as player,
+    ):
         await player.join("t"), await fresh(player)
         assert (await running.ask("/v1/whoami", token=token))[0] == 200
         assert "halted" not in running.said()

@@ -122,7 +122,7 @@ terminationMessagePolicy: FallbackToLogsOnError
 {{- end }}
 {{- /* Only the cluster's own addresses can reach such a Service, and the players come by its proxy. */}}
 {{- $byProxy := and (or .Values.ingress.enabled .Values.httpRoute.enabled) (eq .Values.gateway.service.type "ClusterIP") }}
-{{- if and $byProxy (not (dig "web" "trusted_proxies" nil .Values.config)) }}
+{{- if and $byProxy (not (hasKey (.Values.config.web | default dict) "trusted_proxies")) }}
 {{- $_ := set $ours.web "trusted_proxies" (list "10.0.0.0/8" "172.16.0.0/12" "192.168.0.0/16" "100.64.0.0/10" "fc00::/7") }}
 {{- end }}
 {{- mergeOverwrite (deepCopy .Values.config) $ours | toYaml }}

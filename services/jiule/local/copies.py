@@ -28,12 +28,18 @@ def is_copy(folder: DataFolder) -> bool:
     return any(mark.name != _name_for(mark) for mark in folder.postgres_files.glob(f"{_PREFIX}*"))
 
 
+def note_in(folder: DataFolder) -> Path:
+    """It is there from when a copy is noticed until the folder has run again."""
+    return folder.path / "was-copied"
+
+
 async def notice(folder: DataFolder, secrets: Secrets) -> None:
     """If the database is a copy, notes that in it. From then on, it is an original."""
     if is_copy(folder):
         async with schemas_of(secrets) as schemas:
             await schemas.doubt(secrets)
         folder.replace_token()
+        note_in(folder).touch()
     mark_afresh(folder)
 
 

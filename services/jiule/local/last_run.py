@@ -1,6 +1,7 @@
 """A data folder remembers how it last ran, so that a forgotten flag changes nothing."""
 
 import os
+import time
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, Final, NamedTuple
@@ -35,7 +36,7 @@ def settings_for(folder: DataFolder, config: Path | None) -> Choice:
     if config == Path(os.devnull):
         return Choice(Settings(), {})
     if config:
-        settings = load_settings(config, may_be_empty=not last.get("source"))
+        settings = load_settings(config, may_be_empty=not folder.read(_SETTINGS))
         return Choice(settings, _source_of(config.absolute()))
     if not last:
         return Choice(Settings(), None)
@@ -46,7 +47,7 @@ def settings_for(folder: DataFolder, config: Path | None) -> Choice:
     )
     with suppress(OSError):
         if _source_of(Path(source["file"])) != source:
-            if copies.is_copy(folder):
+            if copies.is_copy(folder) or copies.note_in(folder).exists():
                 # Its settings may list an operator who has left.
                 raise SetupError(f"{folder.path} is a copy, with older settings. Give --config")
             remark += ". That file has changed since: to use it, give --config"
@@ -57,9 +58,10 @@ def is_known(folder: DataFolder) -> bool:
     return bool(folder.read(_RUN))
 
 
-def remember(folder: DataFolder, choice: Choice) -> None:
+def remember(folder: DataFolder, choice: Choice, *, has_run: bool) -> None:
     folder.write(_SETTINGS, _with_whole_paths(choice.settings.model_dump(exclude_unset=True)))
-    folder.write(_RUN, {"source": choice.source or {}, "needs": _given()})
+    folder.write(_RUN, {"source": choice.source or {}, "needs": _given() if has_run else []})
+    copies.note_in(folder).unlink(missing_ok=True)
 
 
 def _given() -> list[str]:
@@ -76,7 +78,8 @@ def check_environment(folder: DataFolder, names: list[str]) -> None:
     """Or the players would meet an empty database, or a round that cannot be dealt."""
     if missing := [name for name in names if name not in _given()]:
         raise SetupError(
-            f"{folder.path} last ran with {missing[0]}, which is not set. Set it again"
+            f"{folder.path} last ran with {missing[0]}, which is not set. "
+            f"Set it again, or to do without it, take it out of {folder.path / _RUN}"
         )
 
 
@@ -114,9 +117,9 @@ async def check_defaults_fit(folder: DataFolder, secrets: Secrets, started_at: f
 
 
 def started_at(folder: DataFolder) -> float:
-    """Every start writes this file, so ask before this one does."""
-    path = folder.path / "console.json"
-    return path.stat().st_mtime if path.exists() else 0
+    """PostgreSQL writes this file whenever it starts, so ask before it does."""
+    path = folder.postgres_files / "postmaster.opts"
+    return path.stat().st_mtime if path.exists() else time.time()
 
 
 async def _ask(secrets: Secrets, role: str, query: str, *arguments: object) -> Any:

@@ -100,7 +100,7 @@ async def whole_stack(
             service = Service(name, settings, secrets, addresses, lifetime)
             await stack.enter_async_context(running(service, bus))
             up.ops_urls[name] = f"http://127.0.0.1:{service.ops_port}"
-        last_run.remember(data, choice)
+        last_run.remember(data, choice, has_run=True)
         token = await working_token(data, up.admin_url, lambda: nullcontext(secrets))
         up.is_copy = await copies.is_in_doubt(secrets)
         up.table_ids = [] if up.is_copy else await _until_tables_run(up, token)
@@ -117,7 +117,7 @@ async def _check_data(
     if not last_run.is_known(data):
         # Earlier releases printed it at every start, so it may be in any log.
         data.replace_token()
-        last_run.remember(data, choice)
+        last_run.remember(data, choice, has_run=False)
     if not has_database_url(os.environ):
         await copies.notice(data, secrets)
         stack.callback(copies.mark_afresh, data)

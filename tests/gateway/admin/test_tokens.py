@@ -147,9 +147,24 @@ async def test_a_leaver_cannot_wash_a_kept_token_and_a_long_overlap_does_not_hid
     kept = await added_by(site, li, "kept")
     await added_by(site, li, "shop", "read"), await rotated(site, "shop", overlap="300d")
     await do(site, "operators/li/remove", token=li, keep=["kept"])
-    kept = await rotated(site, "kept", token=kept)
-    assert await due(site) == ["kept", "shop"]
+    await added_by(site, kept, "li"), await rotated(site, "kept", token=kept)
+    assert await due(site) == ["kept", "li", "shop"]
     assert (await do(site, "operators/li/remove"))["alsoRemoved"] == ["kept"]
+
+
+async def test_a_token_is_still_known_to_its_maker_once_its_hash_is_in_the_file(site):
+    token = await rotated(site, "mei")
+    await change_file(site, token_sha256=hash_of(token))
+    _, asked = await attempt(site, "transfers", key="k", playerId=site.player_id, amount=9000)
+    _, refusal = await attempt(site, f"approvals/{asked['approval']['id']}/approve", token)
+    assert refusal["code"] == "same_hands"
+
+
+async def test_a_link_that_is_made_during_an_overlap_ends_with_it(site):
+    old = await hire(site, "li", "support")
+    ends = (await do(site, "operators/li/rotate-token", overlap="1h"))["oldTokenEndsAtMs"]
+    link = await do(site, f"players/{site.player_id}/password-link", token=old)
+    assert link["expiresAtMs"] == ends
 
 
 @pytest.mark.parametrize("change", [{}, {"scope": "support"}], ids=["removed", "reduced"])
@@ -162,12 +177,14 @@ async def test_an_administrator_who_leaves_the_file_is_a_leaver_too(site, change
     assert (await states(site, friend, reader), await due(site)) == (["active"] * 2, [])
 
 
-@pytest.mark.parametrize("then", ["is removed", "has a namesake"])
+@pytest.mark.parametrize("then", ["is removed", "has a namesake", "has a stored namesake"])
 async def test_leaving_the_file_becomes_final(site, then):
     friend, kept = [await added_by(site, MEI, name) for name in ("friend", "kept")]
     await change_file(site)
     if then == "is removed":
         await do(site, "operators/mei/remove", keep=["kept"])
+    elif then == "has a stored namesake":
+        await hire(site, "mei", "support")
     else:
         await change_file(site, token_sha256=hash_of("another"))
     ends = ["removed", "active" if then == "is removed" else "removed"]

@@ -11,7 +11,7 @@ from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import NotFound
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.rpc.client import call
-from jiule.v1.staff_pb2 import FindOperatorRequest
+from jiule.v1.staff_pb2 import FindOperatorRequest, Operator
 
 _LASTS_MS: Final = 86_400_000
 
@@ -21,9 +21,10 @@ class LinkEnded(NotFound):
         super().__init__("that link has been used, has expired or was replaced: ask for another")
 
 
-async def add(connection: Connection, player_id: str, maker: str) -> tuple[str, int]:
+async def add(connection: Connection, player_id: str, maker: Operator) -> tuple[str, int]:
     """Replaces the player's last. Returns its secret, and when it expires."""
     secret, expires_at_ms = secrets.token_hex(24), now_ms() + _LASTS_MS
+    expires_at_ms = min(expires_at_ms, maker.replaced_at_ms or expires_at_ms)
     await connection.execute(
         """INSERT INTO jiule_gateway.password_links
            VALUES ($1, $2, $3, false, $4, ceil(extract(epoch FROM now()) * 1000))
@@ -33,7 +34,7 @@ async def add(connection: Connection, player_id: str, maker: str) -> tuple[str, 
         player_id,
         _digest(secret),
         expires_at_ms,
-        maker,
+        maker.name,
     )
     return secret, expires_at_ms
 

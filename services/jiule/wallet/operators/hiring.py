@@ -10,7 +10,7 @@ from jiule.runtime.rpc.wire import optional_field
 from jiule.runtime.settings.operators import LOCAL, STORED_PREFIX, hash_of
 from jiule.v1 import staff_pb2 as pb
 from jiule.wallet import store
-from jiule.wallet.operators.staff import Staff
+from jiule.wallet.operators.staff import LEFT, Staff, leavers_who_saw
 from jiule.wallet.store.tokens import Token
 
 SIGNED_IN_PREFIX: Final = "sso:"
@@ -26,17 +26,22 @@ async def add(connection: Connection, staff: Staff, request: pb.AddOperatorReque
             code="invalid_parameter",
             parameter="name",
         )
-    for old in (await staff.current(connection)).values():
+    current = await staff.current(connection)
+    for old in current.values():
         if old.name.lower() == asked.name.lower() and old.state != "expired":
             words = f"{old.name} is an operator: for a new token, use rotate-token"
             raise Conflict(words, code="operator_exists")
     limits = "ceiling", "daily_ceiling", "expires_at_ms"
     new = Token("", asked.name, "api", asked.scope, *(optional_field(asked, one) for one in limits))
     _check_ceiling(adder, new)
-    ended = await store.tokens.kept(connection, new.name, with_parted=True)
+    kept = await store.tokens.kept(connection, with_parted=True)
+    ended = [one for one in kept if one.name == new.name]
+    if any(one.source == "file" for one in ended):
+        # Whoever had the name has left the settings file, and now that is final.
+        ended += _made_by_any({new.name}, kept)
     await store.tokens.remove(connection, ended)
     await store.staff.forget_use(connection, new.name)
-    return await issue(connection, _made_by(adder, replace(new, added_by=adder.name)))
+    return await issue(connection, _made_by(adder, replace(new, added_by=adder.name), current))
 
 
 async def rotate(
@@ -44,7 +49,8 @@ async def rotate(
 ) -> tuple[str, int]:
     """Returns the new token, and when the old ones stop."""
     maker = await _administrator(connection, staff, request.operator_token)
-    if (old := (await staff.current(connection)).get(request.name)) is None:
+    current = await staff.current(connection)
+    if (old := current.get(request.name)) is None:
         raise NotFound("there is no such operator", code="no_such_operator")
     if old.source == "sign_in":
         words = f"{old.name} signs in with the company's provider, and has no token to replace"
@@ -63,7 +69,7 @@ async def rotate(
     await store.tokens.replace(
         connection, await store.tokens.kept(connection, old.name), ends_at_ms
     )
-    return await issue(connection, _made_by(maker, new)), ends_at_ms
+    return await issue(connection, _made_by(maker, new, current)), ends_at_ms
 
 
 async def remove(
@@ -78,14 +84,16 @@ async def remove(
         if request.name == LOCAL:
             words = f"{LOCAL} is whoever has the data folder. To end its token, use rotate-token"
         raise Conflict(words, code="operator_in_file")
-    if not await store.tokens.was_used(connection, request.name):
+    is_a_maker = any(request.name in one.seen_by for one in kept)
+    if not (is_a_maker or await store.tokens.was_used(connection, request.name)):
         raise NotFound("there is no such operator", code="no_such_operator")
     if strangers := set(request.keep) - {one.name for one in kept}:
         raise NotFound(f"there is no operator {min(strangers)} to keep", code="no_such_operator")
     made = _made_by_any(names - staff.in_file.keys(), kept)
     ended = own + [one for one in made if one.name not in request.keep]
     await store.tokens.remove(connection, ended)
-    await store.tokens.set_parted(connection, made, False)
+    if any(one.source == "file" for one in own):
+        await store.tokens.set_parted(connection, made, False)
     stopped = {one.name for one in ended}
     everyone = await staff.everyone(connection)
     return pb.RemoveOperatorResponse(
@@ -122,7 +130,7 @@ async def turn_away(connection: Connection, sub: str) -> None:
 async def follow_file(connection: Connection, staff: Staff) -> set[str]:
     """Stops whoever has left the settings file. Says which other operators stop with them.
 
-    The file may be the wrong one, so all of it is undone if they come back with the same token.
+    The file may be the wrong one, so the tokens work again if they come back with the same one.
     """
     await store.tokens.lock_to_change(connection)
     known = await store.tokens.kept(connection, with_parted=True)
@@ -136,8 +144,9 @@ async def follow_file(connection: Connection, staff: Staff) -> set[str]:
             # A new hash in the file is the way back for one who has lost a rotated token.
             await store.tokens.replace(connection, [one for one in own if not one.listed], 0)
     await store.tokens.set_parted(connection, known, False)
-    for listed in staff.listed.values():
-        await _save(connection, listed)
+    seen_by = {one.token_sha256: one.seen_by for one in known}
+    for digest, listed in staff.listed.items():
+        await _save(connection, replace(listed, seen_by=seen_by.get(digest, [])))
     known = await store.tokens.kept(connection)
     gone = [one for one in known if one.source == "file" and not staff.is_of_the_file(one)]
     reduced = {name for name, one in staff.in_file.items() if one.scope != "all"}
@@ -173,9 +182,11 @@ def _check_ceiling(maker: Token, new: Token) -> None:
         raise Forbidden(words, code="may_add_only_readers")
 
 
-def _made_by(maker: Token, new: Token) -> Token:
+def _made_by(maker: Token, new: Token, current: dict[str, Token]) -> Token:
     """Whoever could hold the maker's token could hold this one. An `all` one ends with it."""
     seen_by = {maker.name, *maker.seen_by} - {new.name}
+    # Or giving a leaver's name to somebody else would make it seem that they had not left.
+    seen_by |= {name + LEFT for name in leavers_who_saw(maker, current)}
     ends = [new.expires_at_ms]
     if new.scope == "all" and maker.source != "sign_in":
         ends.append(maker.expires_at_ms)
@@ -186,9 +197,10 @@ def _made_by(maker: Token, new: Token) -> Token:
 
 def _made_by_any(leavers: set[str], tokens: list[Token]) -> list[Token]:
     """The `all` tokens with which they could come back, and the older ones that those replaced."""
+    tokens = [one for one in tokens if not one.listed]
     made = [one for one in tokens if one.scope == "all" and leavers & set(one.seen_by)]
     lose_all = {one.name for one in made if one.replaced_at_ms is None}
-    return [one for one in tokens if one in made or (one.name in lose_all and not one.listed)]
+    return [one for one in tokens if one in made or one.name in lose_all]
 
 
 def _powers_of(token: Token) -> tuple[str, int | None, int | None]:

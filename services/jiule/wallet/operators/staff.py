@@ -12,6 +12,9 @@ from jiule.v1.staff_pb2 import Operator
 from jiule.wallet import store
 from jiule.wallet.store.tokens import Token
 
+LEFT: Final = " (left)"
+"""Follows a name in `seen_by`, if they had left before the token was made."""
+
 _SHOWN: Final = (
     *("name", "scope", "ceiling", "daily_ceiling", "source", "state", "added_by", "seen_by"),
     *("expires_at_ms", "replaced_at_ms"),
@@ -44,6 +47,7 @@ class Staff:
         """It may have ended."""
         stored = await store.tokens.with_hash(connection, digest := hash_of(token))
         if listed := token and self.listed.get(digest):
+            listed = replace(listed, seen_by=stored.seen_by) if stored else listed
             if stored is None or stored.replaced_at_ms is None:
                 return listed
             state = "active" if stored.state == "active" else "replaced"
@@ -88,7 +92,7 @@ class Staff:
         for one in await store.tokens.kept(connection):
             ends_soon = one.replaced_at_ms and one.replaced_at_ms < now_ms() + _BRIEF_OVERLAP_MS
             if one.state == "active" and one.name in current and not ends_soon:
-                exposed[one.name].update(_leavers_who_saw(one, current))
+                exposed[one.name].update(leavers_who_saw(one, current))
         everyone = []
         for name, token in sorted(current.items()):
             everyone.append(operator := self.to_wire(token))
@@ -126,7 +130,7 @@ class Staff:
         return replace(token, scope=own.scope, ceiling=own.ceiling, daily_ceiling=own.daily_ceiling)
 
 
-def _leavers_who_saw(token: Token, current: dict[str, Token]) -> list[str]:
+def leavers_who_saw(token: Token, current: dict[str, Token]) -> list[str]:
     """Those who could hold it, and may no longer run the staff."""
 
     def is_still_there(name: str) -> bool:
@@ -135,4 +139,5 @@ def _leavers_who_saw(token: Token, current: dict[str, Token]) -> list[str]:
             return False
         return maker.state != "expired" or maker.source == "sign_in"
 
-    return [name for name in token.seen_by if name != LOCAL and not is_still_there(name)]
+    gone = (name for name in token.seen_by if name != LOCAL and not is_still_there(name))
+    return [name.removesuffix(LEFT) for name in gone]

@@ -114,7 +114,7 @@ class Care:
                     "this player signs in at your own site, and has no password here",
                     code="own_site_player",
                 )
-            maker = caller.operator.name
+            maker = caller.operator
             secret, expires_at_ms = await password_links.add(connection, asked.player_id, maker)
         # After the `#`, so that it reaches no server's log.
         page = (self._settings.web.public_url or "").rstrip("/")
