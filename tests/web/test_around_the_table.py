@@ -74,6 +74,7 @@ async def test_signing_in_from_the_first_screen_and_being_told_why_it_ended(new_
     await page.get_by_label("Username").fill(LOGIN["username"])
     await page.get_by_label("Password").fill(LOGIN["password"])
     await page.keyboard.press("Enter")
+    await button(page, "Leave 200,000,000 coins, and sign in").click()
     await expect(page.locator(".purse")).to_contain_text("梅梅")
     change = {"current": LOGIN["password"], "password": "longer still"}
     await site.ask("PUT", "/v1/me/password", change, account["token"])

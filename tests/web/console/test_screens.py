@@ -137,7 +137,7 @@ async def test_the_log_is_in_sentences_and_staff_are_seen_on_either_gateway(ente
     await console.press("Close")
     newcomer = await enter(token=token, gateway=1)
     await expect(console.row("zhou")).to_contain_text("Signed inRead")
-    await console.row("zhou").get_by_role("button").click()
+    await console.row("zhou").get_by_role("button", name="Remove").click()
     await console.fill(Reason="离职")
     await console.press("Remove")
     await newcomer.says("That token was removed")

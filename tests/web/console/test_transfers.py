@@ -3,17 +3,21 @@ from datetime import datetime, timedelta
 import pytest
 from playwright.async_api import expect
 
+from jiule.runtime.settings.operators import hash_of
 from tests.harness.console import lose
 from tests.harness.play import coins
-from tests.harness.site import GRANT, OPERATOR_TOKENS
+from tests.harness.site import GRANT, OPERATOR_TOKENS, OPERATORS
 from tests.harness.staff import do, hire
 
+COLLEAGUE = "the_token_of_li"
 ANOTHER = "This is another transfer"
 
 
 @pytest.fixture(scope="module")
 async def site(module_site):
-    return await (await module_site(staff={"approval_above": 1_000_000})).launch()
+    operators = [*OPERATORS, {"name": "li", "scope": "all", "token_sha256": hash_of(COLLEAGUE)}]
+    site = await module_site(operators=operators, staff={"approval_above": 1_000_000})
+    return await site.launch()
 
 
 @pytest.fixture
@@ -114,7 +118,7 @@ async def test_a_large_credit_waits_until_a_colleague_approves(console, enter, s
     await console.go("/approvals")
     await expect(console.row("王五").get_by_role("button")).to_have_text(["Take back"])
 
-    colleague = await enter(token=await hire(site, "li", "all"))
+    colleague = await enter(token=COLLEAGUE)
     await colleague.says("Transfers waiting for approval: 1")
     await colleague.link("See them").click()
     await colleague.begin("Approve", Reason="checked")
