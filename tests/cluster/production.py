@@ -173,7 +173,7 @@ class Production(Release):
         await self.roll(*TODAY)
         await self.bets_flow("upgraded to today's code")
         await self.report_stall("the upgrade from the last release")
-        self.values["config"]["web"]["public_url"] = f"https://{HOST}"
+        self.values["config"]["brand"] = {"name": "好运茶馆"}
         self.values["archive"] = {"enabled": True, "claim": "old-rounds"}
         await self.roll(*TODAY)
         await self.bets_flow("changed the settings")

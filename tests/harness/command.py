@@ -14,14 +14,14 @@ async def run(*command, given=b"", environment=None, cwd=None):
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(
         *map(str, command),
-        stdin=pipe,
+        stdin=pipe if given else asyncio.subprocess.DEVNULL,
         stdout=pipe,
         stderr=pipe,
         env={**os.environ, **(environment or {})},
         cwd=cwd,
     )
     try:
-        out, err = await process.communicate(given)
+        out, err = await process.communicate(given or None)
     finally:
         if process.returncode is None:
             process.kill()
