@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 from tests.books import test_platform
 from tests.harness.site import GRANT
+from tests.harness.waiting import until
 from tests.upgrade.release import TODAY, choose, released_program
 
 ISSUER = {key: test_platform.EXTERNAL[key] for key in ("issuer", "audience", "public_key")}
@@ -17,6 +18,20 @@ EVERY_WAY_IN = {
 async def site_on(version, new_site, kafka, **settings):
     site = await new_site(kafka=kafka, **settings)
     choose(site.everyone, released_program(version))
+    start = site.launch
+
+    async def reaches_its_peers():
+        answers = [await site.operate("GET", f"/v1/{one}") for one in ("ledger", "rooms")]
+        answers.append(await site.ask("GET", "/v1/dealer/keys"))
+        return all(status != 503 for status, _ in answers)
+
+    async def launch():
+        """A gateway that started before its peers waits a moment before it tries them again."""
+        await start()
+        await until(reaches_its_peers)
+        return site
+
+    site.launch = launch
     return await site.launch()
 
 
