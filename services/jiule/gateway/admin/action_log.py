@@ -1,14 +1,29 @@
 """Writes down what operators do, what they are refused, and what they export."""
 
+import asyncio
 import json
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 from typing import Final
 
+from aiohttp import web
 from google.protobuf.message import Message
 
 from jiule.gateway.admin import store
+from jiule.gateway.admin.credentials import Caller
+from jiule.gateway.admin.idempotency import (
+    ANSWER_KEPT_SECONDS,
+    REPLAYED_HEADER,
+    SIGNS_OF_A_REPEAT,
+    Key,
+    NotDone,
+    in_doubt,
+    is_running,
+    replayed,
+)
+from jiule.gateway.admin.operations import Operation
 from jiule.gateway.admin.parameters.base import Parameters
+from jiule.gateway.admin.store.actions import Try
 from jiule.gateway.rates import Rates
 from jiule.gateway.web.problems import Problem
 from jiule.runtime.errors import Unavailable
@@ -19,6 +34,7 @@ from jiule.v1.operator_pb2 import OperatorAction
 _SUBJECTS: Final = "player_id", "table_id", "room_id", "name"
 # A console that is left open with a dead token must not fill the log, and nor may a stranger.
 _TURNED_AWAY_PER_MINUTE: Final = 60
+_WAITING_SECONDS: Final = 10
 
 
 class ActionLog:
@@ -26,6 +42,8 @@ class ActionLog:
         self._database = database
         self._log = log
         self._turned_away = Rates.per_minute(_TURNED_AWAY_PER_MINUTE)
+        self._sealed: dict[int, bytes] = {}
+        """The answers that will be stored as their lines end, by id."""
 
     @asynccontextmanager
     async def attempt(
@@ -35,6 +53,8 @@ class ActionLog:
         action = OperatorAction(action=name, subject=_storable(next(iter(in_path.values()), "")))
         try:
             yield action
+        except NotDone:
+            raise
         except Exception as error:
             if (problem := Problem.of(error)) is None or problem.status >= 500:
                 raise
@@ -54,12 +74,84 @@ class ActionLog:
         async with self._database.transaction() as connection:
             action.id = await store.actions.add(connection, action)
 
+    async def perform(
+        self,
+        action: OperatorAction,
+        operation: Operation,
+        request: web.Request,
+        caller: Caller,
+        asked: Parameters,
+        handle: Callable[[Caller, Parameters], Awaitable[Message]],
+    ) -> tuple[Message, Mapping[str, str]]:
+        """Does it, unless a try with the same key has. Returns the answer and its headers."""
+        tries = []
+        if key := Key.of(request, caller):
+            request_hmac = key.request_hmac(operation.name, asked)
+            tries = await self._begin_unless_done(action, key, request_hmac)
+            if done := next((one for one in tries if one.outcome == "done"), None):
+                answer = replayed(done, operation, key, request_hmac)
+                note_answer(action, answer)
+                action.outcome, action.subject = "repeated", done.subject
+                return answer, {REPLAYED_HEADER: "true"}
+            if key.only_if_done:
+                raise in_doubt("it is not known how it ended") if tries else NotDone()
+        else:
+            await self.begin(action)
+        try:
+            answer = await handle(caller, asked)
+        except Exception as error:
+            problem = Problem.of(error)
+            if tries and problem and problem.members["code"] in SIGNS_OF_A_REPEAT:
+                raise in_doubt(problem.detail) from None
+            raise
+        note_answer(action, answer)
+        if key and action.outcome == "done":
+            self._sealed[action.id] = key.seal(answer.SerializeToString())
+        return answer, {}
+
+    async def repeats_own_rotation(
+        self, operation: Operation, request: web.Request, caller: Caller
+    ) -> bool:
+        """One who rotated their own token and lost the answer can ask only with the old one."""
+        if (operation.name, caller.operator.state) != ("rotate-token", "replaced"):
+            return False
+        with suppress(Problem):
+            if key := Key.of(request, caller):
+                async with self._database.transaction() as connection:
+                    tries = await store.actions.lock_tries(connection, key.sha256)
+                return any(
+                    (one.action, one.subject) == (operation.name, caller.operator.name)
+                    and key.unseal(one.sealed_answer)
+                    for one in tries
+                )
+        return False
+
+    async def _begin_unless_done(
+        self, action: OperatorAction, key: Key, request_hmac: bytes
+    ) -> list[Try]:
+        """Returns the earlier tries that took effect or may have, once none of them is running."""
+        for _ in range(5 * _WAITING_SECONDS):
+            async with self._database.transaction() as connection:
+                tries = await store.actions.lock_tries(connection, key.sha256)
+                if not any(map(is_running, tries)):
+                    if not (key.only_if_done or any(one.outcome == "done" for one in tries)):
+                        action.id = await store.actions.add(connection, action)
+                        await store.actions.set_key(connection, action.id, key.sha256, request_hmac)
+                    return tries
+            await asyncio.sleep(0.2)
+        raise Unavailable("an earlier try of this action is still running")
+
     async def end(self, action: OperatorAction) -> None:
         keys = "operator", "action", "subject", "reason", "outcome"
         self._log.info("operator action", **{key: getattr(action, key) for key in keys})
+        sealed = self._sealed.pop(action.id, None)
         with suppress(Unavailable):
             async with self._database.transaction() as connection:
                 await (store.actions.end if action.id else store.actions.add)(connection, action)
+                if sealed:
+                    await store.actions.keep_answer(
+                        connection, action.id, sealed, ANSWER_KEPT_SECONDS
+                    )
 
 
 def describe(action: OperatorAction, asked: Parameters) -> None:

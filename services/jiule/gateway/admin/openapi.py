@@ -6,6 +6,7 @@ from typing import Any, Final
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
 from jiule.gateway.admin.exports.files import CONTENT_TYPES
+from jiule.gateway.admin.idempotency import KEY_HEADER, KEY_PATTERN
 from jiule.gateway.admin.operations import OPERATIONS, Operation
 
 _SCALARS: Final[dict[int, dict[str, Any]]] = {
@@ -81,6 +82,9 @@ def _describe(operation: Operation, schemas: dict[str, Any]) -> dict[str, Any]:
             },
         },
     }
+    if operation.method == "POST":
+        key_schema = {"type": "string", "pattern": KEY_PATTERN}
+        described["parameters"].append({"name": KEY_HEADER, "in": "header", "schema": key_schema})
     if operation.name in ("transfer", "find-transfer"):
         waiting = "It waits for a second operator's approval, and no coins have moved."
         described["responses"]["202"] = {"description": waiting, "content": content}

@@ -60,20 +60,24 @@ class OperatorRoutes:
         ) as action:
             caller = await self._credentials.caller_of(request)
             action.operator = caller.operator.name
-            caller.must_be_active()
+            if not await self._log.repeats_own_rotation(operation, request, caller):
+                caller.must_be_active()
             asked = await self._allowed(operation, caller, request, action)
-            if is_action or operation.response is None:
-                await self._log.begin(action)
             if operation.response is None:
+                await self._log.begin(action)
                 file = await self._exporter.send(request, operation, asked)
                 action.outcome = "done"
                 return file
             name = operation.name.replace("-", "_")
             handle = next(getattr(one, name) for one in self._handlers if hasattr(one, name))
-            answer = await handle(caller, asked)
-            if is_action:
-                action_log.note_answer(action, answer)
-        return await _response_of(answer)
+            if not is_action:
+                return await _response_of(await handle(caller, asked))
+            answer, headers = await self._log.perform(
+                action, operation, request, caller, asked, handle
+            )
+        response = await _response_of(answer)
+        response.headers.update(headers)
+        return response
 
     async def _allowed(
         self, operation: Operation, caller: Caller, request: web.Request, action: OperatorAction

@@ -99,9 +99,15 @@ const problems = (the: Values): Record<string, string> => ({
     "That page's address is wrong. Go back to the first",
   ),
   stale: t(
-    "情况已经变了：可能是同事改过，也可能你上一次已经成功。这一次没有执行，请关闭后查看最新状态",
-    "This has changed since you opened it, by a colleague or by your last try. Nothing was done now. Close this to see how it stands",
+    "打开之后情况已经变了，这一次没有执行。请关闭后查看最新状态",
+    "This has changed since you opened it, and nothing was done. Close this to see how it stands",
   ),
+  done_already: t("此前已经成功，没有再执行一次", "It had gone through, and was not done again"),
+  in_doubt: t(
+    "服务器无法确定你上一次是否成功：情况已经变了，可能是你改的，也可能是同事改的。这一次没有执行，请关闭后查看最新状态",
+    "The server cannot tell whether your last try went through, or a colleague made the change. Nothing was done now. Close this to see how it stands",
+  ),
+  not_done: t("上一次没有执行", "Your last try was not done"),
   archived: t(
     "涉及的牌局已归档，请在归档文件中查询",
     "Those rounds were archived. Look in the files",
@@ -143,7 +149,7 @@ const problems = (the: Values): Record<string, string> => ({
     `Only ${exact(the.available)} coins are available. Held ones stay`,
   ),
   balance_too_large: t("余额会超过允许的最大值", "The balance would pass the largest there can be"),
-  key_reused: t("这个单号已用于另一笔转账", "That key was used for another transfer"),
+  key_reused: t("这个单号已用于另一笔转账或操作", "That key was used for another transfer or action"),
   rejected: t("这笔转账已被驳回，金币没有转移", "That transfer was rejected, and no coins moved"),
   own_approval: t("不能批准自己的转账", "Nobody approves their own transfer"),
   same_hands: t(

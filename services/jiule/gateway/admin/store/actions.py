@@ -1,6 +1,7 @@
 """The SQL of the log of operators' actions."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from jiule.gateway.admin.parameters.staff import ActionSearch
 from jiule.gateway.admin.store.players import CREATED_AT_MS
@@ -33,6 +34,54 @@ async def end(connection: Connection, action: pb.OperatorAction) -> None:
                WHERE id = $1"""
     ending = action.subject, action.outcome, action.problem, action.detail
     await connection.execute(query, action.id, *ending)
+
+
+class Try(NamedTuple):
+    """A line that has an idempotency key."""
+
+    action: str
+    subject: str
+    outcome: str | None
+    """None while it runs, or if its gateway stopped. Empty if a service did not answer."""
+    age_seconds: float
+    request_hmac: bytes
+    sealed_answer: bytes | None
+
+
+async def lock_tries(connection: Connection, key_sha256: bytes) -> list[Try]:
+    """Those that took effect, or may have. No other can begin until this transaction ends."""
+    lock = int.from_bytes(key_sha256[:8], signed=True)
+    await connection.execute("SELECT pg_advisory_xact_lock($1::bigint)", lock)
+    rows = await connection.fetch(
+        """SELECT action, subject, outcome, extract(epoch FROM now() - created_at)::float,
+                  request_hmac, sealed_answer
+           FROM jiule_gateway.operator_actions
+           WHERE key_sha256 = $1 AND coalesce(outcome, '') IN ('', 'done')""",
+        key_sha256,
+    )
+    return [Try(*row) for row in rows]
+
+
+async def set_key(
+    connection: Connection, action_id: int, key_sha256: bytes, request_hmac: bytes
+) -> None:
+    query = """UPDATE jiule_gateway.operator_actions SET key_sha256 = $2, request_hmac = $3
+               WHERE id = $1"""
+    await connection.execute(query, action_id, key_sha256, request_hmac)
+
+
+async def keep_answer(connection: Connection, action_id: int, sealed: bytes, seconds: int) -> None:
+    """Drops those that have been kept for `seconds`."""
+    await connection.execute(
+        """UPDATE jiule_gateway.operator_actions SET sealed_answer = NULL
+           WHERE id IN (SELECT id FROM jiule_gateway.operator_actions
+                        WHERE sealed_answer IS NOT NULL
+                          AND created_at < now() - make_interval(secs => $1)
+                        LIMIT 100 FOR UPDATE SKIP LOCKED)""",
+        seconds,
+    )
+    query = "UPDATE jiule_gateway.operator_actions SET sealed_answer = $2 WHERE id = $1"
+    await connection.execute(query, action_id, sealed)
 
 
 async def page(connection: Connection, asked: ActionSearch) -> pb.OperatorActionList:
