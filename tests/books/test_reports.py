@@ -2,10 +2,9 @@ import os
 import random
 from collections import Counter
 
+from jiule.rules.days import date_of, day_of, week_of, zone_named
 from jiule.runtime.clock import now_ms
 from jiule.v1 import game_pb2 as pb
-from jiule.wallet.reports.activity import date_of
-from jiule.wallet.store.standings import day_and_week
 from tests.harness.books import archive, balances, get
 from tests.harness.made_up_play import MadeUpPlay, count_all
 from tests.harness.rings import World
@@ -51,7 +50,7 @@ async def test_the_report_agrees_with_the_books_with_bots_apart(till, tmp_path):
 
 async def test_players_are_active_once_a_day_and_come_back_or_not(new_site):
     site = await (await new_site(audited=False)).launch("wallet", "gateway")
-    made, first = MadeUpPlay(random.Random(1)), day_and_week(now_ms(), 480)[0] - 8
+    made, first = MadeUpPlay(random.Random(1)), day_of(now_ms(), zone_named("UTC+8")) - 8
     made.balances = dict.fromkeys(["p_a", "p_b", "p_c", "p_d", "p_e", "bot_1"], GRANT)
     for day, ms, table_id, names in (
         (0, 0, "t.1", "abcd"), (0, DAY_MS - 1, "t.2", "ab"), (1, 0, "t.1", "ae"), (1, 5, "u", "ab"),
@@ -66,17 +65,17 @@ async def test_players_are_active_once_a_day_and_come_back_or_not(new_site):
         for one in (await get(site, "reports/activity"))["play"]
         if one["who"] == "people"
     }
-    assert lines[date_of(first), ""] == ("4", "4", 0.5, 0.25)
-    assert lines[date_of(first), "t"] == ("4", "4", 0.25, 0.25)
-    assert lines[date_of(first + 1), ""] == ("3", "1", 0, 0)
-    assert lines[date_of(first + 7), ""] == ("1", "0", None, None)
+    assert lines[str(date_of(first)), ""] == ("4", "4", 0.5, 0.25)
+    assert lines[str(date_of(first)), "t"] == ("4", "4", 0.25, 0.25)
+    assert lines[str(date_of(first + 1)), ""] == ("3", "1", 0, 0)
+    assert lines[str(date_of(first + 7)), ""] == ("1", "0", None, None)
 
 
 async def test_planted_rings_are_found_among_honest_players_and_nobody_is_punished(new_site):
     """With SEEDS and -s, it prints the figures that docs/reports.md gives."""
     for seed in os.environ.get("SEEDS", "1").split():
         site = await (await new_site(audited=False)).launch("wallet", "gateway")
-        last_monday = 7 * (day_and_week(now_ms(), 480)[1] - 1) - 3
+        last_monday = 7 * (week_of(day_of(now_ms(), zone_named("UTC+8"))) - 1) - 3
         world = World(random.Random(seed), last_monday * DAY_MS - OFFSET_MS)
         await world.made.store_and_count(site)
         report = await get(site, "reports/coin-passing", weeks=3)

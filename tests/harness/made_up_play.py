@@ -6,6 +6,7 @@ from jiule.rules.areas import judge, winnings
 from jiule.rules.cards import DECK
 from jiule.rules.deal import deal_from
 from jiule.wallet.reports import tally
+from jiule.wallet.store import feed
 from tests.harness.till import own_database
 
 AREAS = "shun", "tian", "dao", "bridge", "shun_corner", "dao_corner"
@@ -52,5 +53,7 @@ class MadeUpPlay:
 
 async def count_all(site):
     with own_database(site) as database:
+        async with database.transaction() as connection:
+            await feed.extend(connection)
         while await tally.count_some(database, wait=True):
             pass

@@ -46,7 +46,7 @@ brand:
   support_url: https://site.example/help
   terms_url: https://site.example/terms
   coins_url: https://site.example/coins
-crowd: {seats: false, player_list: false, phrases: false, leaderboards: false, utc_offset_minutes: 0}
+crowd: {seats: false, player_list: false, phrases: false, leaderboards: false}
 web:
   public_url: https://play.site.example
   allowed_origins: ["https://site.example"]

@@ -1,8 +1,6 @@
 """The leaderboards, against the ledger."""
 
-from datetime import datetime
-
-import pytest
+from datetime import timedelta, timezone
 
 from jiule.runtime.clock import now_ms
 from jiule.wallet.store import standings
@@ -10,27 +8,11 @@ from tests.harness.site import GRANT
 from tests.harness.till import Till, own_database, stake
 
 
-@pytest.mark.parametrize(
-    ("earlier", "later", "changes"),
-    [
-        ("2026-12-26T23:59:59+08:00", "2026-12-27T00:00:00+08:00", [1, 0]),
-        ("2026-12-27T07:59:59+08:00", "2026-12-27T08:00:00+08:00", [0, 0]),
-        ("2026-12-27T23:59:59+08:00", "2026-12-28T00:00:00+08:00", [1, 1]),
-    ],
-)
-def test_days_begin_at_local_midnight_and_weeks_on_monday(earlier, later, changes):
-    before, after = (
-        standings.day_and_week(int(1000 * datetime.fromisoformat(one).timestamp()), 480)
-        for one in (earlier, later)
-    )
-    assert [b - a for a, b in zip(before, after, strict=True)] == changes
-
-
 async def test_each_round_counts_once_for_its_room_and_its_day(new_site):
     till = await Till.at(await new_site(crowd={"leaderboards": False}))
     ids, tables = await till.players(12), ["r.1", "r.2"]
     # An offset that makes it noon, so that the test does not straddle a midnight.
-    offset = 720 - now_ms() // 60_000 % 1440
+    zone = timezone(timedelta(minutes=720 - now_ms() // 60_000 % 1440))
 
     async def play(table_id):
         await till.open(table_id)
@@ -41,9 +23,9 @@ async def test_each_round_counts_once_for_its_room_and_its_day(new_site):
     async def board(room_id="r", days_later=0):
         with own_database(till.site) as database:
             async with database.transaction() as connection:
-                await standings.count_new_rounds(connection, tables, offset)
+                await standings.count_new_rounds(connection, tables, zone)
                 at_ms = now_ms() + days_later * 86_400_000
-                found = await standings.leaderboard(connection, room_id, at_ms, offset)
+                found = await standings.leaderboard(connection, room_id, at_ms, zone)
         return [[(one.player.player_id, one.net) for one in it] for it in (found.today, found.week)]
 
     ahead, played = [], 0

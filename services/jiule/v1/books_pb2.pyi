@@ -1072,6 +1072,7 @@ class GetTotalsResponse(_message.Message):
         BANKER_NET_FIELD_NUMBER: _builtins.int
         HOUSE_NET_FIELD_NUMBER: _builtins.int
         FORFEITED_FIELD_NUMBER: _builtins.int
+        DATE_FIELD_NUMBER: _builtins.int
         room_id: _builtins.str
         starts_at_ms: _builtins.int
         rounds: _builtins.int
@@ -1081,6 +1082,8 @@ class GetTotalsResponse(_message.Message):
         """Of all bankers, and of the house alone."""
         house_net: _builtins.int
         forfeited: _builtins.int
+        date: _builtins.str
+        """Such as 2026-03-01. The gateway adds it to daily totals."""
         def __init__(
             self,
             *,
@@ -1092,12 +1095,15 @@ class GetTotalsResponse(_message.Message):
             banker_net: _builtins.int = ...,
             house_net: _builtins.int = ...,
             forfeited: _builtins.int = ...,
+            date: _builtins.str | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_date", b"_date", "date", b"date"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["banker_net", b"banker_net", "bets", b"bets", "forfeited", b"forfeited", "house_net", b"house_net", "room_id", b"room_id", "rounds", b"rounds", "staked", b"staked", "starts_at_ms", b"starts_at_ms"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_date", b"_date", "banker_net", b"banker_net", "bets", b"bets", "date", b"date", "forfeited", b"forfeited", "house_net", b"house_net", "room_id", b"room_id", "rounds", b"rounds", "staked", b"staked", "starts_at_ms", b"starts_at_ms"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
+        _WhichOneofReturnType__date: _TypeAlias = _typing.Literal["date"]  # noqa: Y015
+        _WhichOneofArgType__date: _TypeAlias = _typing.Literal["_date", b"_date"]  # noqa: Y015
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__date) -> _WhichOneofReturnType__date | None: ...
 
     @_typing.final
     class Coins(_message.Message):

@@ -195,7 +195,7 @@ class Leaderboard(_message.Message):
     WEEK_FIELD_NUMBER: _builtins.int
     UTC_OFFSET_MINUTES_FIELD_NUMBER: _builtins.int
     utc_offset_minutes: _builtins.int
-    """Of the time zone in which days begin."""
+    """Of the time zone in which days begin, now."""
     @_builtins.property
     def today(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Winner]: ...
     @_builtins.property

@@ -155,10 +155,16 @@ class GetActivityResponse(_message.Message):
     COINS_FIELD_NUMBER: _builtins.int
     UTC_OFFSET_MINUTES_FIELD_NUMBER: _builtins.int
     COUNTED_UNTIL_MS_FIELD_NUMBER: _builtins.int
+    TIME_ZONE_FIELD_NUMBER: _builtins.int
+    OTHER_ZONE_UNTIL_FIELD_NUMBER: _builtins.int
     utc_offset_minutes: _builtins.int
-    """Where the days begin."""
+    """Of `time_zone`, now."""
     counted_until_ms: _builtins.int
     """What happened after this may not have been counted yet."""
+    time_zone: _builtins.str
+    """Where the days begin."""
+    other_zone_until: _builtins.str
+    """Only if the report reaches back to it: the days up to this date were counted in another zone."""
     @_builtins.property
     def play(self) -> _containers.RepeatedCompositeFieldContainer[Global___GetActivityResponse.Play]: ...
     @_builtins.property
@@ -170,12 +176,16 @@ class GetActivityResponse(_message.Message):
         coins: _abc.Iterable[Global___GetActivityResponse.Coins] | None = ...,
         utc_offset_minutes: _builtins.int = ...,
         counted_until_ms: _builtins.int = ...,
+        time_zone: _builtins.str = ...,
+        other_zone_until: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_other_zone_until", b"_other_zone_until", "other_zone_until", b"other_zone_until"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["coins", b"coins", "counted_until_ms", b"counted_until_ms", "play", b"play", "utc_offset_minutes", b"utc_offset_minutes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_other_zone_until", b"_other_zone_until", "coins", b"coins", "counted_until_ms", b"counted_until_ms", "other_zone_until", b"other_zone_until", "play", b"play", "time_zone", b"time_zone", "utc_offset_minutes", b"utc_offset_minutes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__other_zone_until: _TypeAlias = _typing.Literal["other_zone_until"]  # noqa: Y015
+    _WhichOneofArgType__other_zone_until: _TypeAlias = _typing.Literal["_other_zone_until", b"_other_zone_until"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__other_zone_until) -> _WhichOneofReturnType__other_zone_until | None: ...
 
 Global___GetActivityResponse: _TypeAlias = GetActivityResponse  # noqa: Y015
 

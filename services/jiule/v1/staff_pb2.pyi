@@ -38,6 +38,7 @@ class Operator(_message.Message):
     SEEN_BY_FIELD_NUMBER: _builtins.int
     EXPOSED_TO_FIELD_NUMBER: _builtins.int
     REPLACED_AT_MS_FIELD_NUMBER: _builtins.int
+    TIME_ZONE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     scope: _builtins.str
     """"read", "support", "transfers" or "all"."""
@@ -57,6 +58,8 @@ class Operator(_message.Message):
     approval_above: _builtins.int
     replaced_at_ms: _builtins.int
     """When the token stops, because a newer one has taken its place."""
+    time_zone: _builtins.str
+    """Only from `whoami`: where this server's days begin."""
     @_builtins.property
     def seen_by(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Who made the token, directly or through others, and so could hold it."""
@@ -82,10 +85,11 @@ class Operator(_message.Message):
         seen_by: _abc.Iterable[_builtins.str] | None = ...,
         exposed_to: _abc.Iterable[_builtins.str] | None = ...,
         replaced_at_ms: _builtins.int | None = ...,
+        time_zone: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_added_by", b"_added_by", "_approval_above", b"_approval_above", "_ceiling", b"_ceiling", "_daily_ceiling", b"_daily_ceiling", "_daily_left", b"_daily_left", "_expires_at_ms", b"_expires_at_ms", "_last_used_at_ms", b"_last_used_at_ms", "_replaced_at_ms", b"_replaced_at_ms", "added_by", b"added_by", "approval_above", b"approval_above", "ceiling", b"ceiling", "daily_ceiling", b"daily_ceiling", "daily_left", b"daily_left", "expires_at_ms", b"expires_at_ms", "last_used_at_ms", b"last_used_at_ms", "replaced_at_ms", b"replaced_at_ms"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_added_by", b"_added_by", "_approval_above", b"_approval_above", "_ceiling", b"_ceiling", "_daily_ceiling", b"_daily_ceiling", "_daily_left", b"_daily_left", "_expires_at_ms", b"_expires_at_ms", "_last_used_at_ms", b"_last_used_at_ms", "_replaced_at_ms", b"_replaced_at_ms", "_time_zone", b"_time_zone", "added_by", b"added_by", "approval_above", b"approval_above", "ceiling", b"ceiling", "daily_ceiling", b"daily_ceiling", "daily_left", b"daily_left", "expires_at_ms", b"expires_at_ms", "last_used_at_ms", b"last_used_at_ms", "replaced_at_ms", b"replaced_at_ms", "time_zone", b"time_zone"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_added_by", b"_added_by", "_approval_above", b"_approval_above", "_ceiling", b"_ceiling", "_daily_ceiling", b"_daily_ceiling", "_daily_left", b"_daily_left", "_expires_at_ms", b"_expires_at_ms", "_last_used_at_ms", b"_last_used_at_ms", "_replaced_at_ms", b"_replaced_at_ms", "added_by", b"added_by", "approval_above", b"approval_above", "ceiling", b"ceiling", "daily_ceiling", b"daily_ceiling", "daily_left", b"daily_left", "expires_at_ms", b"expires_at_ms", "exposed_to", b"exposed_to", "last_used_at_ms", b"last_used_at_ms", "name", b"name", "replaced_at_ms", b"replaced_at_ms", "scope", b"scope", "seen_by", b"seen_by", "source", b"source", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_added_by", b"_added_by", "_approval_above", b"_approval_above", "_ceiling", b"_ceiling", "_daily_ceiling", b"_daily_ceiling", "_daily_left", b"_daily_left", "_expires_at_ms", b"_expires_at_ms", "_last_used_at_ms", b"_last_used_at_ms", "_replaced_at_ms", b"_replaced_at_ms", "_time_zone", b"_time_zone", "added_by", b"added_by", "approval_above", b"approval_above", "ceiling", b"ceiling", "daily_ceiling", b"daily_ceiling", "daily_left", b"daily_left", "expires_at_ms", b"expires_at_ms", "exposed_to", b"exposed_to", "last_used_at_ms", b"last_used_at_ms", "name", b"name", "replaced_at_ms", b"replaced_at_ms", "scope", b"scope", "seen_by", b"seen_by", "source", b"source", "state", b"state", "time_zone", b"time_zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__added_by: _TypeAlias = _typing.Literal["added_by"]  # noqa: Y015
     _WhichOneofArgType__added_by: _TypeAlias = _typing.Literal["_added_by", b"_added_by"]  # noqa: Y015
@@ -103,6 +107,8 @@ class Operator(_message.Message):
     _WhichOneofArgType__last_used_at_ms: _TypeAlias = _typing.Literal["_last_used_at_ms", b"_last_used_at_ms"]  # noqa: Y015
     _WhichOneofReturnType__replaced_at_ms: _TypeAlias = _typing.Literal["replaced_at_ms"]  # noqa: Y015
     _WhichOneofArgType__replaced_at_ms: _TypeAlias = _typing.Literal["_replaced_at_ms", b"_replaced_at_ms"]  # noqa: Y015
+    _WhichOneofReturnType__time_zone: _TypeAlias = _typing.Literal["time_zone"]  # noqa: Y015
+    _WhichOneofArgType__time_zone: _TypeAlias = _typing.Literal["_time_zone", b"_time_zone"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__added_by) -> _WhichOneofReturnType__added_by | None: ...
     @_typing.overload
@@ -119,6 +125,8 @@ class Operator(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__last_used_at_ms) -> _WhichOneofReturnType__last_used_at_ms | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__replaced_at_ms) -> _WhichOneofReturnType__replaced_at_ms | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__time_zone) -> _WhichOneofReturnType__time_zone | None: ...
 
 Global___Operator: _TypeAlias = Operator  # noqa: Y015
 

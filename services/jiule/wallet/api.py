@@ -53,6 +53,7 @@ class WalletApi(WalletServiceServicer):
         self, service: Service, database: Database, lookups: Database, outbox: Outbox
     ) -> None:
         self._settings = service.settings
+        self._zone = service.settings.zone
         self._log = service.log
         self._database = database
         self._lookups = lookups
@@ -75,22 +76,24 @@ class WalletApi(WalletServiceServicer):
     async def TopUp(self, request: pb.TopUpRequest, context: Context) -> pb.TopUpResponse:
         offer = self._settings.daily_top_up
         async with self._database.transaction() as connection:
-            account, granted = await ledger.top_up(connection, request.player_id, offer)
+            account, granted = await ledger.top_up(connection, request.player_id, offer, self._zone)
         self._outbox.nudge()
         return pb.TopUpResponse(granted=granted, balance=balance_to_wire(account))
 
     async def GetTopUp(self, request: pb.GetTopUpRequest, context: Context) -> pb.GetTopUpResponse:
         async with self._database.browsing() as connection:
-            due_in_ms = await ledger.ms_until_top_up(connection, request.player_id)
+            now_ms = await store.rounds.now_ms(connection)
+            due_in_ms = await ledger.ms_until_top_up(
+                connection, request.player_id, now_ms, self._zone
+            )
         return pb.GetTopUpResponse(due_in_ms=due_in_ms)
 
     async def SetLimits(
         self, request: pb.SetLimitsRequest, context: Context
     ) -> pb.SetLimitsResponse:
-        offset = self._settings.crowd.utc_offset_minutes
         async with self._database.transaction() as connection:
             return pb.SetLimitsResponse(
-                limits=await limit_changes.change(connection, request, offset)
+                limits=await limit_changes.change(connection, request, self._zone)
             )
 
     async def SeatBanker(
@@ -226,10 +229,11 @@ class WalletApi(WalletServiceServicer):
     async def GetLeaderboard(
         self, request: pb.GetLeaderboardRequest, context: Context
     ) -> pb.GetLeaderboardResponse:
-        offset = self._settings.crowd.utc_offset_minutes
         async with self._database.browsing() as connection:
             now_ms = await store.rounds.now_ms(connection)
-            board = await store.standings.leaderboard(connection, request.room_id, now_ms, offset)
+            board = await store.standings.leaderboard(
+                connection, request.room_id, now_ms, self._zone
+            )
         return pb.GetLeaderboardResponse(leaderboard=board)
 
     def _history_for(self, staff: bool) -> AbstractAsyncContextManager[Connection]:

@@ -1,7 +1,9 @@
 """Coins that come from the mint: starting grants, top-ups, and the funding of a house."""
 
+from datetime import tzinfo
 from typing import Final
 
+from jiule.rules.days import day_around
 from jiule.rules.players import is_players_id
 from jiule.runtime.errors import Conflict
 from jiule.runtime.events.outbox import add_events
@@ -16,8 +18,6 @@ from jiule.wallet.stakes import Account
 MINT: Final = "mint"
 FORFEITS: Final = "forfeits"
 CLEARING: Final = "clearing"
-
-_DAY_MS: Final = 86_400_000
 
 
 async def mint(
@@ -55,25 +55,27 @@ async def open_account(
 
 
 async def top_up(
-    connection: Connection, player_id: str, offer: TopUpSettings | None
+    connection: Connection, player_id: str, offer: TopUpSettings | None, zone: tzinfo
 ) -> tuple[Account, bool]:
     """Also says whether coins were granted."""
     account = await lock_players_account(connection, player_id)
     # Held coins count, or staking everything would look like being broke.
     if offer is None or account.balance >= offer.below or offer.coins > account.headroom:
         return account, False
-    key = _top_up_key(player_id, await store.rounds.now_ms(connection))
+    now_ms = await store.rounds.now_ms(connection)
+    if await ms_until_top_up(connection, player_id, now_ms, zone):
+        # Written so that the commit waits for a synchronous standby.
+        await store.accounts.save(connection, {player_id: account})
+        return account, False
+    key = f"top_up:{player_id}:{now_ms}"
     return account, await mint(connection, key, "top_up", player_id, account, offer.coins)
 
 
-async def ms_until_top_up(connection: Connection, player_id: str) -> int:
-    now_ms = await store.rounds.now_ms(connection)
-    taken = await store.transfers.exists(connection, _top_up_key(player_id, now_ms))
-    return _DAY_MS - now_ms % _DAY_MS if taken else 0
-
-
-def _top_up_key(player_id: str, now_ms: int) -> str:
-    return f"top_up:{player_id}:{now_ms // _DAY_MS}"
+async def ms_until_top_up(connection: Connection, player_id: str, now_ms: int, zone: tzinfo) -> int:
+    """By when the last one was taken, so that a change of zone gives no second one that day."""
+    today = day_around(now_ms, zone)
+    taken_at_ms = await store.transfers.last_made_at_ms(connection, f"top_up:{player_id}")
+    return today.stop - now_ms if taken_at_ms >= today.start else 0
 
 
 async def fund_house(connection: Connection, house_id: str, account: Account, coins: int) -> None:

@@ -2,29 +2,40 @@
 
 import asyncio
 from contextlib import suppress
+from datetime import tzinfo
 from functools import partial
 from typing import Final
 
+from jiule.rules.days import day_of, start_ms
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.events.outbox import Outbox
-from jiule.runtime.postgres.database import Database
+from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.postgres.migrate import at_start
 from jiule.runtime.process.service import Service
 from jiule.wallet.operators import hiring, sweeps
 from jiule.wallet.operators.staff import Staff
 from jiule.wallet.reports import tally
-from jiule.wallet.store import feed, reports, rounds, standings
+from jiule.wallet.store import feed, limits, reports, rounds, standings
 
 _COUNTING_SECONDS: Final = 60
+_MIDNIGHTS_AHEAD: Final = 2000
 _SWEEP_SECONDS: Final = 0.5
 _TALLY_SECONDS: Final = 3
 
 
 async def follow_settings(service: Service, database: Database, staff: Staff) -> None:
     """Once, before the wallet serves anybody."""
+    await at_start(service, database, partial(_follow_zone, zone=service.settings.zone))
     if stopped := await at_start(service, database, partial(hiring.follow_file, staff=staff)):
         cause = "whoever made their tokens is no longer an `all` operator in the settings file"
         service.log.warning("operators stopped", names=sorted(stopped), cause=cause)
+
+
+async def _follow_zone(connection: Connection, zone: tzinfo) -> None:
+    today = day_of(await rounds.now_ms(connection), zone)
+    days = range(today, today + _MIDNIGHTS_AHEAD)
+    await limits.set_midnights(connection, [start_ms(day, zone) for day in days])
+    await tally.follow_zone(connection, zone)
 
 
 async def keep_for_ever(service: Service, database: Database) -> None:
@@ -48,22 +59,22 @@ async def keep_for_ever(service: Service, database: Database) -> None:
 
 async def rank_for_ever(service: Service, database: Database) -> None:
     """Apart from settlement, and with no lock that a bet or a payment could want."""
-    offset = service.settings.crowd.utc_offset_minutes
+    zone = service.settings.zone
     while True:
         await asyncio.sleep(2)
         with suppress(Unavailable):
             async with database.transaction(_COUNTING_SECONDS) as connection:
                 table_ids = await rounds.table_ids(connection)
-                await standings.count_new_rounds(connection, table_ids, offset)
+                await standings.count_new_rounds(connection, table_ids, zone)
 
 
 async def tally_for_ever(service: Service, database: Database) -> None:
     """With a backlog, as after an upgrade, it works for half of the time."""
-    clock, offset = asyncio.get_running_loop().time, service.settings.crowd.utc_offset_minutes
+    clock = asyncio.get_running_loop().time
     while True:
         started, behind = clock(), False
         with suppress(Unavailable):
-            behind = await tally.count_some(database, offset)
+            behind = await tally.count_some(database)
         await asyncio.sleep(clock() - started if behind else _TALLY_SECONDS)
 
 

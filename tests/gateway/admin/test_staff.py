@@ -167,5 +167,5 @@ async def test_the_log_has_repeats_and_refusals_and_can_be_filtered(site):
     ]  # fmt: skip
     assert await outcomes(action="erase") == [("", "refused")]
     assert await outcomes(operator="transfers") == [("transfers", "refused")]
-    assert len(await outcomes(outcome="refused", to=datetime.now(UTC).date())) == 5
+    assert len(await outcomes(outcome="refused", to=datetime.now(UTC).date(), timeZone="UTC")) == 5
     assert await outcomes(to="2020-01-01", timeZone="Asia/Shanghai") == []

@@ -33,8 +33,7 @@ def test_asking_again_does_not_restart_the_day_and_tightening_ends_the_wait():
 
 
 def test_a_day_ends_at_local_midnight_and_a_break_is_cut_to_no_less_than_a_day():
-    limits = Limits(480, day=100, day_net=-400, loss_limit=500)
-    midnight = 101 * DAY_MS - 8 * 3_600_000
+    limits = Limits(midnight := NOON + DAY_MS // 2, day_net=-400, loss_limit=500)
     assert [limits.leeway(midnight + ms).most_held for ms in (-1, 0)] == [100, 500]
     for minutes, ends in ((60, NOON + 3_600_000), (10_000, NOON + DAY_MS)):
         assert with_break(with_break(limits, minutes, NOON), 0, NOON).break_until_ms == ends

@@ -3,8 +3,8 @@ import re
 
 from playwright.async_api import expect
 
+from jiule.rules.days import day_of, week_of, zone_named
 from jiule.runtime.clock import now_ms
-from jiule.wallet.store.standings import day_and_week
 from tests.harness.books import get
 from tests.harness.console import Console
 from tests.harness.rings import World
@@ -12,7 +12,7 @@ from tests.harness.rings import World
 
 async def test_a_weeks_play_is_charted_and_its_rings_are_listed(new_site, visit, look):
     site = await (await new_site(audited=False)).launch("wallet", "gateway")
-    last_monday = 7 * (day_and_week(now_ms(), 480)[1] - 1) - 3
+    last_monday = 7 * (week_of(day_of(now_ms(), zone_named("UTC+8"))) - 1) - 3
     world = World(random.Random(1), last_monday * 86_400_000 - 480 * 60_000)
     await world.made.store_and_count(site)
 

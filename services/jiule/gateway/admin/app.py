@@ -56,7 +56,7 @@ def admin_app(
     ]
     credentials = Credentials(settings, database, peers)
     exporter = Exporter(service, credentials)
-    api = OperatorRoutes(settings.limits, credentials, log, subjects, handlers, exporter)
+    api = OperatorRoutes(settings, credentials, log, subjects, handlers, exporter)
     app = web.Application(
         middlewares=[as_problems(service.log)], client_max_size=settings.limits.body_bytes
     )

@@ -13,7 +13,7 @@ from jiule.gateway.admin.action_log import ActionLog
 from jiule.gateway.admin.credentials import Caller, Credentials
 from jiule.gateway.admin.exports.process import Exporter
 from jiule.gateway.admin.operations import OPERATIONS, Operation
-from jiule.gateway.admin.parameters.base import BadParameter, Parameters
+from jiule.gateway.admin.parameters.base import BadParameter, DateRange, Parameters
 from jiule.gateway.admin.parameters.books import Transfer
 from jiule.gateway.admin.parameters.players import SubjectAction
 from jiule.gateway.identity.subjects import Subjects
@@ -21,7 +21,7 @@ from jiule.gateway.web.bodies import Body, respond
 from jiule.gateway.web.problems import Problem
 from jiule.runtime.errors import Forbidden
 from jiule.runtime.rpc.wire import to_fields
-from jiule.runtime.settings.model import LimitSettings
+from jiule.runtime.settings.model import Settings
 from jiule.v1.operator_pb2 import OperatorAction
 from jiule.v1.rooms_pb2 import Catalog, ChangeRoomsResponse
 
@@ -32,7 +32,7 @@ _LARGE_BYTES: Final = 2000
 class OperatorRoutes:
     def __init__(
         self,
-        limits: LimitSettings,
+        settings: Settings,
         credentials: Credentials,
         log: ActionLog,
         subjects: Subjects,
@@ -40,7 +40,8 @@ class OperatorRoutes:
         exporter: Exporter,
     ) -> None:
         """One of `handlers` has a method with each operation's name, unless it is an export."""
-        self._limits = limits
+        self._limits = settings.limits
+        self._time_zone = settings.time_zone
         self._credentials = credentials
         self._log = log
         self._subjects = subjects
@@ -98,6 +99,8 @@ class OperatorRoutes:
         given: dict[str, Any] = dict(request.query)
         if operation.method == "POST":
             given = (await Body.of(request, self._limits)).fields
+        if issubclass(operation.parameters, DateRange) and "utcOffsetMinutes" not in given:
+            given.setdefault("timeZone", self._time_zone)
         try:
             return operation.parameters.read({**given, **request.match_info})
         except BadParameter as error:

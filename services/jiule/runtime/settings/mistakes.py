@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Sequence
+from datetime import timedelta, timezone
 from typing import get_args
 
 from pydantic_core import ErrorDetails
@@ -13,7 +14,9 @@ def describe(error: ErrorDetails, root: type[Section], language: str = "YAML") -
     place = error["loc"]
     key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)
     reason = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
-    if error["type"] == "extra_forbidden":
+    if key == ".crowd.utc_offset_minutes":
+        reason = f"take it out, and put `time_zone: {_zone_at(error['input'])}` at the top level"
+    elif error["type"] == "extra_forbidden":
         similar = difflib.get_close_matches(str(place[-1]), _keys_under(root, place[:-1]), n=1)
         reason = "unknown key" + (f"; did you mean {similar[0]}?" if similar else "")
     elif error["type"] == "model_type":
@@ -26,6 +29,12 @@ def describe(error: ErrorDetails, root: type[Section], language: str = "YAML") -
     elif not isinstance(error["input"], dict | list):
         reason += f" (got {error['input']!r:.60})"
     return f"{key.lstrip('.')}: {reason}" if key else reason
+
+
+def _zone_at(minutes: object) -> str:
+    if isinstance(minutes, int) and minutes != 480 and abs(minutes) <= 840:
+        return str(timezone(timedelta(minutes=minutes)))
+    return "Asia/Shanghai"
 
 
 def _keys_under(section: type[Section], place: Sequence[int | str]) -> list[str]:

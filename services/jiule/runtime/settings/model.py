@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+from datetime import tzinfo
 from typing import Annotated, Final, Literal, Self, TypeAlias
 from urllib.parse import urlsplit
 
@@ -9,6 +10,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from jiule.fairness.beacon import QUICKNET, Chain
 from jiule.rules.areas import MAX_COINS
+from jiule.rules.days import zone_name, zone_named
 from jiule.rules.room import Coins
 from jiule.runtime.settings.rooms import RoomSettings
 from jiule.runtime.settings.section import Chips, Seconds, Section
@@ -179,7 +181,6 @@ class CrowdSettings(Section):
     player_list: bool = True
     leaderboards: bool = True
     phrases: bool = True
-    utc_offset_minutes: int = Field(default=480, ge=-720, le=840)
 
 
 class WebSettings(Section):
@@ -259,6 +260,7 @@ class Settings(Section):
         le=MAX_COINS,
     )
     daily_top_up: TopUpSettings | None = None
+    time_zone: Annotated[str, AfterValidator(zone_name)] = "Asia/Shanghai"
     rooms: list[RoomSettings] = Field(
         default=[RoomSettings(id="hall-1"), RoomSettings(id="hall-2", banker_minimum=50_000_000)],
         min_length=1,
@@ -276,6 +278,10 @@ class Settings(Section):
     kafka: KafkaSettings = KafkaSettings()
     peers: PeerSettings = PeerSettings()
     tracing: TracingSettings = TracingSettings()
+
+    @property
+    def zone(self) -> tzinfo:
+        return zone_named(self.time_zone)
 
     @model_validator(mode="after")
     def _room_ids_differ(self) -> Self:

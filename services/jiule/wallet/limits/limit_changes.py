@@ -1,17 +1,19 @@
 """Reads and changes one player's own limits."""
 
 from dataclasses import replace
+from datetime import tzinfo
 
+from jiule.rules.days import day_around
 from jiule.runtime.postgres.database import Connection
 from jiule.v1 import game_pb2, wallet_pb2
 from jiule.wallet import ledger, store
 from jiule.wallet.limits import own_limits
-from jiule.wallet.limits.own_limits import DAY_MS, Limits
+from jiule.wallet.limits.own_limits import Limits
 from jiule.wallet.wire import limits_to_wire
 
 
 async def change(
-    connection: Connection, request: wallet_pb2.SetLimitsRequest, utc_offset_minutes: int
+    connection: Connection, request: wallet_pb2.SetLimitsRequest, zone: tzinfo
 ) -> game_pb2.OwnLimits:
     player_id = request.player_id
     if len(request.ListFields()) == 1:
@@ -23,9 +25,10 @@ async def change(
     await store.accounts.save(connection, {player_id: account})
     now_ms = await store.rounds.now_ms(connection)
     if (limits := await store.limits.of(connection, player_id)) is None:
-        limits = Limits(utc_offset_minutes).at(now_ms)
-        net = await store.limits.net_since(connection, player_id, limits.day_ends_at_ms - DAY_MS)
-        limits = replace(limits, day_net=net)
+        today = day_around(now_ms, zone)
+        limits = Limits(
+            today.stop, await store.limits.net_since(connection, player_id, today.start)
+        )
     if request.HasField("loss_limit"):
         limits = own_limits.with_loss_limit(limits, request.loss_limit or None, now_ms)
     if request.HasField("break_minutes"):

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Final, NamedTuple
 
-DAY_MS: Final = 86_400_000
+from jiule.rules.days import DAY_MS
+
 _MINUTE_MS: Final = 60_000
 
 
@@ -26,11 +27,9 @@ NO_LIMITS: Final = Leeway()
 
 @dataclass(frozen=True, slots=True)
 class Limits:
-    utc_offset_minutes: int
-    """Where the player's day begins. It never changes, so that no day is cut short."""
-    day: int = 0
+    day_ends_at_ms: int
     day_net: int = 0
-    """The player's result on that day."""
+    """The player's result on the day that ends then."""
     loss_limit: int | None = None
     next_from_ms: int | None = None
     """When `next_loss_limit`, which is looser, takes its place."""
@@ -40,16 +39,10 @@ class Limits:
 
     def at(self, now_ms: int) -> "Limits":
         """Once the day has turned, and a looser limit has come due, if they have."""
-        limits, day = self, (now_ms + self.utc_offset_minutes * _MINUTE_MS) // DAY_MS
-        if day > self.day:
-            limits = replace(limits, day=day, day_net=0)
+        limits = replace(self, day_net=0) if self.day_ends_at_ms <= now_ms else self
         if self.next_from_ms is not None and self.next_from_ms <= now_ms:
             limits = _in_force(limits, self.next_loss_limit)
         return limits
-
-    @property
-    def day_ends_at_ms(self) -> int:
-        return (self.day + 1) * DAY_MS - self.utc_offset_minutes * _MINUTE_MS
 
     def leeway(self, now_ms: int) -> Leeway:
         """Every held coin could be lost, so all of them count."""

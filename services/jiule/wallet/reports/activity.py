@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import date, timedelta
+from datetime import tzinfo
 from typing import Final
 
+from jiule.rules.days import date_of, day_of
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.postgres.paging import NEWEST
 from jiule.v1 import reports_pb2 as pb
@@ -20,10 +21,6 @@ _COUNTS: Final = (
     "rounds",
 )
 _ADDED: Final = ", ".join(f"{name} = old.{name} + excluded.{name}" for name in _COUNTS)
-
-
-def date_of(day: int) -> str:
-    return (date(1970, 1, 1) + timedelta(days=day)).isoformat()
 
 
 async def add_play(connection: Connection, round_ids: Sequence[int], day: int) -> None:
@@ -76,39 +73,42 @@ async def add_play(connection: Connection, round_ids: Sequence[int], day: int) -
     )
 
 
-async def add_coins(connection: Connection, after: int, through: int, offset: int) -> int | None:
+async def add_coins(connection: Connection, after: int, through: int, zone: tzinfo) -> int | None:
     """Counts what came from the mint or went back, between two positions of the feed.
 
     Returns the time of the last transfer there.
     """
     if through <= after:
         return None
-    until_ms: int | None = await connection.fetchval(
+    # Every zone's midnight falls on a quarter of an hour.
+    rows = await connection.fetch(
         """WITH fed AS (
                SELECT transfer.* FROM jiule_wallet.feed,
                LATERAL (SELECT * FROM jiule_wallet.transfers
                         WHERE id = transfer_id LIMIT 1) AS transfer
-               WHERE position > $1 AND position <= $2),
-           added AS (
-               INSERT INTO jiule_wallet.daily_coins AS old
-               SELECT jiule_wallet.day_of(created_at_ms, $3), jiule_wallet.who_is(account_id),
-                      sum(greatest(amount, 0)), sum(greatest(-amount, 0))
-               FROM (SELECT * FROM fed WHERE round_id IS NULL AND EXISTS (
-                         SELECT FROM jiule_wallet.entries
-                         WHERE transfer_id = id AND account_id = 'mint' OFFSET 0)
-                     OFFSET 0) AS minted,
-               LATERAL (SELECT * FROM jiule_wallet.entries
-                        WHERE transfer_id = id AND account_id <> 'mint' OFFSET 0) AS entry
-               GROUP BY 1, 2
-               ON CONFLICT (day, who) DO UPDATE
-               SET minted = old.minted + excluded.minted,
-                   withdrawn = old.withdrawn + excluded.withdrawn)
-           SELECT max(created_at_ms) FROM fed""",
+               WHERE position > $1 AND position <= $2)
+           SELECT max(created_at_ms), NULL, 0, 0 FROM fed
+           UNION ALL
+           SELECT min(created_at_ms), jiule_wallet.who_is(account_id),
+                  sum(greatest(amount, 0)), sum(greatest(-amount, 0))
+           FROM (SELECT * FROM fed WHERE round_id IS NULL AND EXISTS (
+                     SELECT FROM jiule_wallet.entries
+                     WHERE transfer_id = id AND account_id = 'mint' OFFSET 0)
+                 OFFSET 0) AS minted,
+           LATERAL (SELECT * FROM jiule_wallet.entries
+                    WHERE transfer_id = id AND account_id <> 'mint' OFFSET 0) AS entry
+           GROUP BY created_at_ms / 900000, 2""",
         after,
         through,
-        offset,
     )
-    return until_ms
+    await connection.executemany(
+        """INSERT INTO jiule_wallet.daily_coins AS old VALUES ($1, $2, $3, $4)
+           ON CONFLICT (day, who) DO UPDATE
+           SET minted = old.minted + excluded.minted,
+               withdrawn = old.withdrawn + excluded.withdrawn""",
+        [(day_of(at_ms, zone), who, *sums) for at_ms, who, *sums in rows if who],
+    )
+    return next(at_ms for at_ms, who, *_ in rows if not who) or None
 
 
 async def play(
@@ -136,7 +136,7 @@ def _lines_of(
     for who, counts in lines.items():
         if who == "bots" and who not in by_who:
             continue
-        line = pb.GetActivityResponse.Play(date=date_of(day), room_id=room_id, who=who)
+        line = pb.GetActivityResponse.Play(date=str(date_of(day)), room_id=room_id, who=who)
         for name in ("active", "new", "rounds", "staked", "net", "house_net"):
             setattr(line, name, _bounded(counts[name]))
         if counts["new"] and day + 1 <= today:
@@ -170,7 +170,7 @@ async def coins(
             if day >= request.first_day:
                 lines.append(
                     pb.GetActivityResponse.Coins(
-                        date=date_of(day),
+                        date=str(date_of(day)),
                         who=who,
                         minted=_bounded(minted),
                         withdrawn=_bounded(withdrawn),

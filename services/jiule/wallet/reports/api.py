@@ -2,13 +2,13 @@
 
 from typing import Final
 
+from jiule.rules.days import date_of, day_of, offset_minutes, week_of
 from jiule.runtime.clock import now_ms
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.server import Context
 from jiule.v1 import reports_pb2 as pb
 from jiule.v1.reports_pb2_grpc import ReportsServiceServicer
 from jiule.wallet.reports import activity, pairs, passing, tally
-from jiule.wallet.store.standings import day_and_week
 
 _SECONDS: Final = 10
 
@@ -21,21 +21,25 @@ class ReportsApi(ReportsServiceServicer):
         self, request: pb.GetActivityRequest, context: Context
     ) -> pb.GetActivityResponse:
         async with self._database.transaction(_SECONDS, snapshot=True) as connection:
-            offset, until_ms = await tally.progress(connection)
-            today, _ = day_and_week(now_ms(), offset)
-            return pb.GetActivityResponse(
+            zone, other_until, until_ms, _ = await tally.progress(connection)
+            today = day_of(now_ms(), zone)
+            report = pb.GetActivityResponse(
                 play=await activity.play(connection, request, today),
                 coins=await activity.coins(connection, request, today),
-                utc_offset_minutes=offset,
+                time_zone=str(zone),
+                utc_offset_minutes=offset_minutes(now_ms(), zone),
                 counted_until_ms=until_ms,
             )
+        if other_until is not None and request.first_day <= other_until:
+            report.other_zone_until = str(date_of(other_until))
+        return report
 
     async def FindPassing(
         self, request: pb.FindPassingRequest, context: Context
     ) -> pb.FindPassingResponse:
         async with self._database.transaction(_SECONDS, snapshot=True) as connection:
-            offset, until_ms = await tally.progress(connection)
-            first_week = day_and_week(now_ms(), offset)[1] - request.weeks + 1
+            zone, _, until_ms, _ = await tally.progress(connection)
+            first_week = week_of(day_of(now_ms(), zone)) - request.weeks + 1
             found = await pairs.notable(connection, first_week, passing.LEAST_SHARE)
         response = passing.report(found)
         response.counted_until_ms = until_ms

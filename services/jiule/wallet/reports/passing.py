@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Final
 
+from jiule.rules.days import date_of
 from jiule.runtime.postgres.paging import NEWEST
 from jiule.runtime.rpc.wire import player_to_wire
 from jiule.v1.reports_pb2 import FindPassingResponse
-from jiule.wallet.reports.activity import date_of
 from jiule.wallet.reports.pairs import Pair
 
 LEAST_SHARE: Final = 0.7
@@ -62,7 +62,7 @@ def _to_wire(kind: str, summary: str, group: list[Pair]) -> FindPassingResponse.
     staked = {pair.player_id: pair.staked for pair in reversed(group)}
     finding = FindPassingResponse.Finding(
         kind=kind,
-        week=date_of(7 * group[0].week - 3),
+        week=str(date_of(7 * group[0].week - 3)),
         summary=summary,
         staked=min(NEWEST, sum(staked.values())),
         account_count=len({*staked, *(pair.other_id for pair in group)}),

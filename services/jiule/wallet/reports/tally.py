@@ -1,11 +1,12 @@
 """Brings the running totals up to date, a batch at a time. Each round and transfer counts once."""
 
-from typing import Final
+from datetime import tzinfo
+from typing import Final, NamedTuple
 
+from jiule.rules.days import DAY_MS, day_of, offset_minutes, week_of, zone_named
 from jiule.runtime.postgres.database import Connection, Database, fetch_one
 from jiule.wallet import store
 from jiule.wallet.reports import activity, pairs
-from jiule.wallet.store.standings import day_and_week
 
 _MOST_ROUNDS: Final = 500
 _MOST_BETS: Final = 20_000
@@ -13,46 +14,61 @@ _MOST_TRANSFERS: Final = 5000
 _SECONDS: Final = 120
 
 
-async def count_some(
-    database: Database, utc_offset_minutes: int | None = None, *, wait: bool = False
-) -> bool:
-    """Says whether more is waiting. Replicas take turns, and without `wait` one may miss its own.
+class Progress(NamedTuple):
+    zone: tzinfo
+    other_zone_until: int | None
+    """The last day that was counted in another zone."""
+    counted_until_ms: int
+    feed_position: int
 
-    With no offset, the days begin where they did last time.
-    """
+
+async def follow_zone(connection: Connection, zone: tzinfo) -> None:
+    """What is counted already cannot be moved, since its rounds may have been archived."""
+    await connection.execute("SELECT FROM jiule_wallet.tally FOR UPDATE")
+    before, now_ms = await progress(connection), await store.rounds.now_ms(connection)
+    counted = await connection.fetchval(
+        """SELECT least((SELECT min(day) FROM jiule_wallet.daily_coins),
+                        (SELECT min(day) FROM jiule_wallet.daily_play))"""
+    )
+    until = before.other_zone_until
+    moments = [*range(counted * DAY_MS, now_ms, DAY_MS), now_ms] if counted else []
+    if any(offset_minutes(at, before.zone) != offset_minutes(at, zone) for at in moments):
+        until = max(day_of(now_ms, zone), day_of(now_ms, before.zone))
+    query = "UPDATE jiule_wallet.tally SET time_zone = $1, other_zone_until = $2"
+    await connection.execute(query, str(zone), until)
+
+
+async def count_some(database: Database, *, wait: bool = False) -> bool:
+    """Says whether more is waiting. Replicas take turns, and without `wait` one may miss it."""
     async with database.transaction(_SECONDS) as connection:
         lock = "pg_advisory_xact_lock" if wait else "pg_try_advisory_xact_lock"
         if await connection.fetchval(f"SELECT {lock}(hashtextextended('tally', 10))") is False:
             return False
-        offset, position, now_ms = await fetch_one(
-            connection,
-            """SELECT coalesce($1, utc_offset_minutes), feed_position, jiule_wallet.now_ms()
-               FROM jiule_wallet.tally""",
-            utc_offset_minutes,
-        )
+        zone, _, _, position = await progress(connection)
+        now_ms = await store.rounds.now_ms(connection)
         last = await store.feed.last_position(connection)
         through = min(last, position + _MOST_TRANSFERS)
-        coins_until_ms = await activity.add_coins(connection, position, through, offset)
-        rounds_until_ms = await _count_rounds(connection, offset, now_ms)
+        coins_until_ms = await activity.add_coins(connection, position, through, zone)
+        rounds_until_ms = await _count_rounds(connection, zone, now_ms)
         behind = [coins_until_ms or 0] * (through < last) + [*filter(None, [rounds_until_ms])]
         await connection.execute(
-            """UPDATE jiule_wallet.tally
-               SET utc_offset_minutes = $1, feed_position = $2, counted_until_ms = $3""",
-            offset,
+            "UPDATE jiule_wallet.tally SET feed_position = $1, counted_until_ms = $2",
             through,
             min(behind, default=now_ms),
         )
     return bool(behind)
 
 
-async def progress(connection: Connection) -> tuple[int, int]:
-    """Where the days begin, and how far the counting has got."""
-    query = "SELECT utc_offset_minutes, counted_until_ms FROM jiule_wallet.tally"
-    offset, until_ms = await fetch_one(connection, query)
-    return offset, until_ms
+async def progress(connection: Connection) -> Progress:
+    name, *rest = await fetch_one(
+        connection,
+        """SELECT time_zone, other_zone_until, counted_until_ms, feed_position
+           FROM jiule_wallet.tally""",
+    )
+    return Progress(zone_named(name), *rest)
 
 
-async def _count_rounds(connection: Connection, offset: int, now_ms: int) -> int | None:
+async def _count_rounds(connection: Connection, zone: tzinfo, now_ms: int) -> int | None:
     """Oldest first. If some are left, returns when the last that it counted closed."""
     rounds = await connection.fetch(
         """WITH RECURSIVE tables (id) AS (
@@ -68,18 +84,18 @@ async def _count_rounds(connection: Connection, offset: int, now_ms: int) -> int
            ORDER BY new.id LIMIT $1""",
         _MOST_ROUNDS,
     )
-    by_period: dict[tuple[int, int], list[int]] = {}
+    by_day: dict[int, list[int]] = {}
     counted, bets, count = {}, 0, 0
     for round_id, table_id, round, closes_at_ms, bet_count in rounds:
         if bets < _MOST_BETS:
-            by_period.setdefault(day_and_week(closes_at_ms, offset), []).append(round_id)
+            by_day.setdefault(day_of(closes_at_ms, zone), []).append(round_id)
             counted[table_id], bets, count = round, bets + bet_count, count + 1
     if not counted:
         return None
-    oldest_week = day_and_week(now_ms, offset)[1] - pairs.WEEKS_KEPT + 1
-    for (day, week), round_ids in sorted(by_period.items()):
+    oldest_week = week_of(day_of(now_ms, zone)) - pairs.WEEKS_KEPT + 1
+    for day, round_ids in sorted(by_day.items()):
         await activity.add_play(connection, round_ids, day)
-        if bets and week >= oldest_week:
+        if bets and (week := week_of(day)) >= oldest_week:
             await pairs.add(connection, round_ids, day, week)
     await pairs.forget_before(connection, oldest_week)
     await connection.execute(

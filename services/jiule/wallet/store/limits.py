@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from typing import Final
 
 from jiule.runtime.postgres.database import Connection, fetch_one
@@ -25,9 +25,28 @@ async def leeways(connection: Connection, player_ids: Sequence[str]) -> dict[str
 
 
 async def of(connection: Connection, player_id: str) -> Limits | None:
-    query = "SELECT * FROM jiule_wallet.limits WHERE player_id = $1"
-    row = await connection.fetchrow(query, player_id)
-    return None if row is None else Limits(*row[1:])
+    """With today's result, if the stored one is of an earlier day."""
+    row = await connection.fetchrow(
+        """SELECT limits.*, now_ms, jiule_wallet.midnight_after(now_ms)
+           FROM jiule_wallet.limits, jiule_wallet.now_ms() WHERE player_id = $1""",
+        player_id,
+    )
+    if row is None:
+        return None
+    _, *fields, now_ms, midnight_ms = row
+    if now_ms < (limits := Limits(*fields)).day_ends_at_ms:
+        return limits
+    return replace(limits, day_ends_at_ms=midnight_ms, day_net=0)
+
+
+async def set_midnights(connection: Connection, midnights_ms: Sequence[int]) -> None:
+    await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended('midnights', 11))")
+    await connection.execute(
+        """WITH others AS (DELETE FROM jiule_wallet.midnights
+                           WHERE at_ms NOT IN (SELECT unnest($1::bigint[])))
+           INSERT INTO jiule_wallet.midnights SELECT unnest($1::bigint[]) ON CONFLICT DO NOTHING""",
+        midnights_ms,
+    )
 
 
 async def net_since(connection: Connection, player_id: str, from_ms: int) -> int:
@@ -45,10 +64,10 @@ async def net_since(connection: Connection, player_id: str, from_ms: int) -> int
 
 async def save(connection: Connection, player_id: str, limits: Limits) -> None:
     await connection.execute(
-        """INSERT INTO jiule_wallet.limits VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+        """INSERT INTO jiule_wallet.limits VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
            ON CONFLICT (player_id) DO UPDATE
-           SET day = $3, day_net = $4, loss_limit = $5, next_from_ms = $6, next_loss_limit = $7,
-               break_until_ms = $8, reminder_minutes = $9""",
+           SET day_ends_at_ms = $2, day_net = $3, loss_limit = $4, next_from_ms = $5,
+               next_loss_limit = $6, break_until_ms = $7, reminder_minutes = $8""",
         player_id,
         *astuple(limits),
     )

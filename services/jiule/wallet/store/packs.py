@@ -4,6 +4,7 @@ import gzip
 from collections.abc import AsyncGenerator, Sequence
 from typing import Final, NamedTuple
 
+from jiule.rules.days import DAY_MS
 from jiule.runtime.postgres.database import Connection, fetch_one
 from jiule.v1 import books_pb2 as pb
 from jiule.v1 import game_pb2
@@ -125,5 +126,5 @@ async def forget_old(connection: Connection) -> None:
                    array(SELECT position FROM last WHERE stamp IS NOT NULL),
                    array(SELECT stamp FROM last WHERE stamp IS NOT NULL)
             FROM old HAVING count(*) > 0""",
-        KEPT_DAYS * 86_400_000,
+        KEPT_DAYS * DAY_MS,
     )

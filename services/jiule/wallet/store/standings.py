@@ -1,29 +1,22 @@
 """The SQL of the leaderboards."""
 
 from collections.abc import Sequence
+from datetime import tzinfo
 from typing import Final
 
 from jiule.rules.areas import MAX_COINS
+from jiule.rules.days import DAY_MS, day_of, offset_minutes, week_of
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.rpc.wire import winners_to_wire
 from jiule.v1 import crowd_pb2
 
 PLACES: Final = 20
 
-_DAY_MS: Final = 86_400_000
 _MOST_ROUNDS_PER_TABLE: Final = 100
 _MOST_BETS: Final = 20_000
 
 
-def day_and_week(at_ms: int, utc_offset_minutes: int) -> tuple[int, int]:
-    day = (at_ms + 60_000 * utc_offset_minutes) // _DAY_MS
-    # 1 January 1970 was a Thursday, and weeks begin on Monday.
-    return day, (day + 3) // 7
-
-
-async def count_new_rounds(
-    connection: Connection, table_ids: Sequence[str], utc_offset_minutes: int
-) -> None:
+async def count_new_rounds(connection: Connection, table_ids: Sequence[str], zone: tzinfo) -> None:
     """Adds each settled round once, to the day on which it closed. Replicas take turns."""
     lock = "SELECT pg_try_advisory_xact_lock(hashtextextended('standings', 4))"
     if not await connection.fetchval(lock):
@@ -38,18 +31,17 @@ async def count_new_rounds(
                     ORDER BY round LIMIT $3) AS new
            ORDER BY new.id""",
         table_ids,
-        7 * _DAY_MS,
+        7 * DAY_MS,
         _MOST_ROUNDS_PER_TABLE,
     )
-    by_period: dict[tuple[int, int], list[int]] = {}
+    by_day: dict[int, list[int]] = {}
     counted, bets = {}, 0
     for round_id, table_id, round, closes_at_ms, bet_count in rounds:
         if bets < _MOST_BETS:
-            period = day_and_week(closes_at_ms, utc_offset_minutes)
-            by_period.setdefault(period, []).append(round_id)
+            by_day.setdefault(day_of(closes_at_ms, zone), []).append(round_id)
             counted[table_id], bets = round, bets + bet_count
-    for period, round_ids in by_period.items():
-        await _add(connection, round_ids, *period)
+    for day, round_ids in by_day.items():
+        await _add(connection, round_ids, day, week_of(day))
     if counted:
         await connection.execute(
             """INSERT INTO jiule_wallet.counted_rounds
@@ -84,10 +76,10 @@ async def _add(connection: Connection, round_ids: list[int], day: int, week: int
 
 
 async def leaderboard(
-    connection: Connection, room_id: str, now_ms: int, utc_offset_minutes: int
+    connection: Connection, room_id: str, now_ms: int, zone: tzinfo
 ) -> crowd_pb2.Leaderboard:
-    day, week = day_and_week(now_ms, utc_offset_minutes)
-    board = crowd_pb2.Leaderboard(utc_offset_minutes=utc_offset_minutes)
+    week = week_of(day := day_of(now_ms, zone))
+    board = crowd_pb2.Leaderboard(utc_offset_minutes=offset_minutes(now_ms, zone))
     for period, number, places in (("day", day, board.today), ("week", week, board.week)):
         rows = await connection.fetch(
             f"""SELECT player_id, least({period}_net, {MAX_COINS})::bigint

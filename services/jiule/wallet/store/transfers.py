@@ -36,6 +36,12 @@ async def add(
     return None if row is None else (row["id"], row["created_at_ms"])
 
 
-async def exists(connection: Connection, key: str) -> bool:
-    query = "SELECT true FROM jiule_wallet.transfers WHERE key = $1"
-    return bool(await connection.fetchval(query, key))
+async def last_made_at_ms(connection: Connection, subject: str) -> int:
+    """Of the transfers whose keys begin with that and a colon. 0 if there is none."""
+    at_ms: int | None = await connection.fetchval(
+        """SELECT max(created_at_ms)
+           FROM (SELECT created_at_ms FROM jiule_wallet.transfers
+                 WHERE key > $1 || ':' AND key < $1 || ';' OFFSET 0) AS own""",
+        subject,
+    )
+    return at_ms or 0

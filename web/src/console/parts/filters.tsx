@@ -8,6 +8,7 @@ import { t } from "../../shared/language";
 import { serverNowMs, useRead } from "../data/api";
 import { useFilters } from "../data/filters";
 import { useNames } from "../data/rooms";
+import { useMe } from "../data/session";
 import { dateOf, OWN_ZONE } from "../words/time";
 
 const TYPING_MS = 300;
@@ -110,20 +111,20 @@ export function DayFilter({ name, label }: { name: string; label: string }) {
   );
 }
 
-const ZONES = [
-  ...new Set([OWN_ZONE, "UTC", "Asia/Shanghai", ...Intl.supportedValuesOf("timeZone")]),
-];
+const ZONES = [OWN_ZONE, "UTC", "Asia/Shanghai", ...Intl.supportedValuesOf("timeZone")];
 
-/** The days that were chosen, and the zone in which they begin and end. */
+/** The days that were chosen, and the zone in which they begin and end: the server's, unless another was. */
 export function useDays() {
   const [{ from, to, zone = "" }] = useFilters();
-  return { from, to, timeZone: ZONES.includes(zone) ? zone : OWN_ZONE };
+  const { timeZone = OWN_ZONE } = useMe();
+  return { from, to, timeZone: ZONES.includes(zone) ? zone : timeZone };
 }
 
 /** `usual` is the words for the days that hold while none are chosen. */
 export function DaysFilter({ usual, withZone = true }: { usual: string; withZone?: boolean }) {
   const [, setFilters] = useFilters();
   const { from, to, timeZone } = useDays();
+  const zones = [...new Set([useMe().timeZone ?? OWN_ZONE, ...ZONES])];
   const today = dayjs(dateOf(serverNowMs(), timeZone));
   const lastMonth = today.subtract(1, "month");
   const presets: { label: string; value: [Dayjs, Dayjs] }[] = [
@@ -154,7 +155,7 @@ export function DaysFilter({ usual, withZone = true }: { usual: string; withZone
           name="zone"
           label={t("时区", "Time zone")}
           value={timeZone}
-          choices={ZONES.map((value) => ({ value, label: value }))}
+          choices={zones.map((value) => ({ value, label: value }))}
         />
       )}
       {!(from || to) && <span className="quiet">{usual}</span>}

@@ -19,7 +19,7 @@ import { begin } from "../parts/Dialog";
 import { rule, TextField } from "../parts/fields";
 import { Id } from "../parts/values";
 import { Mistake, problemText } from "../words/problems";
-import { dateAndTime, OWN_ZONE } from "../words/time";
+import { dateAndTime } from "../words/time";
 
 interface Account {
   id: string;
@@ -186,10 +186,7 @@ export function Actions({ profile, ...account }: Account & { profile?: Profile }
   const isLiving = !isHouse(id) && !!profile && !profile.erased;
   const mayCare = isLiving && me.may("care");
   const ledger = (extension: string) => () =>
-    download(
-      "ledger",
-      withQuery(`exports/ledger.${extension}`, { playerId: id, timeZone: OWN_ZONE }),
-    );
+    download("ledger", withQuery(`exports/ledger.${extension}`, { playerId: id }));
   const more: [offered: unknown, label: string, run: () => unknown][] = [
     [me.may("readBooks"), t("导出账本（Excel）", "Export the ledger as Excel"), ledger("xlsx")],
     [me.may("readBooks"), t("导出账本（CSV）", "Export the ledger as CSV"), ledger("csv")],

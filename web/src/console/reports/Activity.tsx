@@ -12,7 +12,7 @@ import { columnsOf, Grid } from "../parts/Grid";
 import { Loaded } from "../parts/Loaded";
 import { Screen, Section } from "../parts/Screen";
 import { whoName } from "../words/states";
-import { dateAndTime, offsetName } from "../words/time";
+import { dateAndTime } from "../words/time";
 
 export function useActivity(roomId?: string) {
   const [{ from, to }] = useFilters();
@@ -33,10 +33,16 @@ export function WhoFilter({ kinds, usual }: { kinds: string[]; usual: string }) 
 }
 
 export function AsOf({ report }: { report: GetActivityResponse }) {
-  const [zone, at] = [offsetName(report.utcOffsetMinutes), dateAndTime(report.countedUntilMs)];
+  const { timeZone: zone, otherZoneUntil: until } = report;
+  const at = dateAndTime(report.countedUntilMs, zone);
   return (
     <p className="quiet">
       {t(`按 ${zone} 划分日期，统计到 ${at}。`, `Days are in ${zone}. Counted up to ${at}.`)}
+      {until &&
+        t(
+          `${until} 及以前的日期是按另一个时区统计的。`,
+          ` The days up to ${until} were counted in another zone.`,
+        )}
     </p>
   );
 }

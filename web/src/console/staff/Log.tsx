@@ -62,7 +62,9 @@ export function Log() {
                 rows={actions}
                 keyOf={(one) => one.id}
                 columns={[
-                  text(t("时间", "Time"), (one) => <When at={one.createdAtMs} />),
+                  text(t("时间", "Time"), (one) => (
+                    <When at={one.createdAtMs} zone={days.timeZone} />
+                  )),
                   prose(t("操作", "What was done"), (one) => <Sentence action={one} />),
                   prose(t("原因", "Reason"), (one) => <Reason action={one} />),
                   prose(t("结果", "Outcome"), (one) => <Outcome action={one} />),

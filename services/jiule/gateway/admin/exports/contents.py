@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Final
 
 from jiule.gateway.admin import store
-from jiule.gateway.admin.days import Days
+from jiule.gateway.admin.date_ranges import Days
 from jiule.gateway.admin.exports.sheets import Plain, Row, Sheet
 from jiule.gateway.admin.handlers.lookups import must_exist
 from jiule.gateway.admin.handlers.reports import daily_totals
@@ -54,7 +54,7 @@ class Contents:
     async def _totals(self, days: Days) -> AsyncIterator[list[Row]]:
         yield [
             (
-                Plain(days.local(period.starts_at_ms).date()),
+                Plain(period.date),
                 period.room_id,
                 *(getattr(period, name) for name in _SUMS),
                 Plain(days.zone),

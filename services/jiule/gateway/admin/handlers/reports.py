@@ -4,12 +4,13 @@ from datetime import date
 from typing import Final
 
 from jiule.gateway.admin.credentials import Caller
-from jiule.gateway.admin.days import Days
+from jiule.gateway.admin.date_ranges import Days
 from jiule.gateway.admin.parameters.books import Activity, Passing, Totals
 from jiule.gateway.identity.directory import Directory
 from jiule.gateway.peers import Peers
 from jiule.gateway.tables.rooms import KnownRooms
 from jiule.gateway.web.problems import Problem
+from jiule.rules.days import day_of, number_of
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import NotFound
 from jiule.runtime.rpc.client import call
@@ -17,18 +18,17 @@ from jiule.runtime.settings.model import Settings
 from jiule.v1 import books_pb2
 from jiule.v1 import reports_pb2 as pb
 
-_DAY_MS: Final = 86_400_000
 _USUAL_DAYS: Final = 30
 _MOST_DAYS: Final = 366
 _SECONDS: Final = 30
 
 
 async def daily_totals(peers: Peers, days: Days) -> books_pb2.GetTotalsResponse:
-    bounds = days.bounds_ms()
-    # A wallet of release 0.1.0 reads the first two.
-    request = books_pb2.GetTotalsRequest(from_ms=bounds[0], period_ms=_DAY_MS, bounds_ms=bounds)
+    request = books_pb2.GetTotalsRequest(bounds_ms=days.bounds_ms())
     totals = await call(peers.books.GetTotals, request, _SECONDS)
     totals.time_zone = str(days.zone)
+    for period in totals.periods:
+        period.date = days.local(period.starts_at_ms).date().isoformat()
     return totals
 
 
@@ -37,7 +37,7 @@ class Reports:
         self, settings: Settings, peers: Peers, directory: Directory, rooms: KnownRooms
     ) -> None:
         self._rooms = rooms
-        self._offset_ms = 60_000 * settings.crowd.utc_offset_minutes
+        self._zone = settings.zone
         self._peers = peers
         self._directory = directory
 
@@ -45,7 +45,7 @@ class Reports:
         return await daily_totals(self._peers, asked.range())
 
     async def activity(self, _: Caller, asked: Activity) -> pb.GetActivityResponse:
-        last = _number_of(asked.to) if asked.to else (now_ms() + self._offset_ms) // _DAY_MS
+        last = _number_of(asked.to) if asked.to else day_of(now_ms(), self._zone)
         first = _number_of(asked.from_) if asked.from_ else last - _USUAL_DAYS + 1
         if not 0 <= last - first < _MOST_DAYS:
             raise Problem(
@@ -72,4 +72,4 @@ class Reports:
 
 
 def _number_of(day: str) -> int:
-    return (date.fromisoformat(day) - date(1970, 1, 1)).days
+    return number_of(date.fromisoformat(day))

@@ -39,6 +39,7 @@ class Staff:
     async def whoami(self, caller: Caller, _: Parameters) -> pb.Operator:
         operator = pb.Operator(approval_above=self._settings.staff.approval_above)
         operator.MergeFrom(caller.operator)
+        operator.time_zone = self._settings.time_zone
         if operator.daily_ceiling:
             request = pb.CheckOperatorRequest(token=caller.token, with_daily_left=True)
             with suppress(Unavailable):

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime
 from typing import Annotated, Any, ClassVar, Final, Self, TypeAlias
-from zoneinfo import ZoneInfo
 
 from pydantic import (
     AfterValidator,
@@ -19,7 +18,8 @@ from pydantic import (
     model_validator,
 )
 
-from jiule.gateway.admin.days import Days, zone_names
+from jiule.gateway.admin.date_ranges import Days
+from jiule.rules.days import zone_name, zone_named
 from jiule.runtime.clock import now_ms
 
 HUGE: Final = 10**18 - 1
@@ -39,12 +39,6 @@ def _a_date(text: str) -> str:
         if 1971 <= (day := date.fromisoformat(text)).year < 9999 and day.isoformat() == text:
             return text
     raise ValueError("should be a date such as 2026-03-01, from 1971 on")
-
-
-def _a_zone(text: str) -> str:
-    if (name := zone_names().get(text.lower())) is None:
-        raise ValueError("should be the name of a time zone, such as Asia/Shanghai or UTC")
-    return name
 
 
 def length_ms(text: str) -> int:
@@ -77,7 +71,7 @@ def read_by(read: Callable[[str], int]) -> AfterValidator:
 Moment: TypeAlias = Annotated[str, read_by(moment_ms)]
 Length: TypeAlias = Annotated[str, read_by(length_ms)]
 Date: TypeAlias = Annotated[str, AfterValidator(_a_date)]
-Zone: TypeAlias = Annotated[str, AfterValidator(_a_zone)]
+Zone: TypeAlias = Annotated[str, AfterValidator(zone_name)]
 Text: TypeAlias = Annotated[str, Field(min_length=0, max_length=200)]
 Name: TypeAlias = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_not_blank)]
 Note: TypeAlias = Annotated[str, Field(min_length=1, max_length=2000), AfterValidator(_not_blank)]
@@ -147,7 +141,7 @@ class NumberedPage(Parameters):
 class DateRange(Parameters):
     from_: Date = Field("", alias="from", description="The first day, such as 2026-03-01.")
     to: Date = Field("", description="The last day, which is included.")
-    time_zone: Zone = Field("", description="Such as Asia/Shanghai. UTC if absent.")
+    time_zone: Zone = Field("", description="Such as UTC. The settings' time_zone if absent.")
 
     @model_validator(mode="after")
     def _runs_forward(self) -> Self:
@@ -158,4 +152,4 @@ class DateRange(Parameters):
 
     def range(self) -> Days:
         first, last = (date.fromisoformat(one) if one else None for one in (self.from_, self.to))
-        return Days(ZoneInfo(self.time_zone or "UTC"), first, last)
+        return Days(zone_named(self.time_zone or "UTC"), first, last)

@@ -5,7 +5,7 @@ from typing import Final, Literal, Self
 
 from pydantic import Field, model_validator
 
-from jiule.gateway.admin.days import Days
+from jiule.gateway.admin.date_ranges import Days
 from jiule.gateway.admin.parameters.base import (
     HUGE,
     Action,

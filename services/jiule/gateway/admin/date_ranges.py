@@ -1,20 +1,10 @@
 """A range of dates in a time zone, as the totals and the exports take it."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta, tzinfo
-from functools import cache
-from typing import Final
-from zoneinfo import available_timezones
+from datetime import date, datetime, tzinfo
 
+from jiule.rules.days import number_of, start_ms
 from jiule.runtime.postgres.paging import NEWEST
-
-_DAY: Final = timedelta(days=1)
-
-
-@cache
-def zone_names() -> dict[str, str]:
-    """By their lower case."""
-    return {name.lower(): name for name in available_timezones() - {"localtime", "Factory"}}
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,18 +17,18 @@ class Days:
 
     @property
     def from_ms(self) -> int:
-        return max(0, self._start_ms(self.first)) if self.first else 0
+        return max(0, start_ms(number_of(self.first), self.zone)) if self.first else 0
 
     @property
     def to_ms(self) -> int:
-        return self._start_ms(self.last + _DAY) if self.last else NEWEST
+        return start_ms(number_of(self.last) + 1, self.zone) if self.last else NEWEST
 
     def bounds_ms(self) -> list[int]:
         """When each day begins, and when the last ends. A day may have 23 hours, or 25."""
         assert self.first
         assert self.last
-        count = (self.last - self.first).days + 2
-        return [self._start_ms(self.first + number * _DAY) for number in range(count)]
+        days = range(number_of(self.first), number_of(self.last) + 2)
+        return [start_ms(day, self.zone) for day in days]
 
     def local(self, at_ms: int) -> datetime:
         return datetime.fromtimestamp(at_ms // 1000, self.zone)
@@ -48,6 +38,3 @@ class Days:
         last = self.last or max(datetime.now(self.zone).date(), self.first or date.min)
         zone = str(self.zone).replace("/", "-").replace(":", "")
         return f"{self.first or 'start'}_to_{last}_{zone}"
-
-    def _start_ms(self, day: date) -> int:
-        return int(datetime.combine(day, time(), self.zone).timestamp()) * 1000
