@@ -92,11 +92,14 @@ class Health(_message.Message):
         BANKER_FIELD_NUMBER: _builtins.int
         HOUSE_FIELD_NUMBER: _builtins.int
         HOUSE_COINS_FIELD_NUMBER: _builtins.int
+        TAKES_BETS_FIELD_NUMBER: _builtins.int
+        OWN_NOTICE_FIELD_NUMBER: _builtins.int
+        OWN_PAUSE_FIELD_NUMBER: _builtins.int
         table_id: _builtins.str
         room_id: _builtins.str
         status: _builtins.str
-        """"playing", "no_banker", "delayed", "silent" if no replica has answered for it, "pausing",
-        "paused", "maintenance" or "retired".
+        """"playing", "no_banker", "no_cover" if the banker cannot cover the smallest bet, "delayed",
+        "silent" if no replica has answered for it, "pausing", "paused", "maintenance" or "retired".
         """
         round: _builtins.int
         phase: _game_pb2.Phase.ValueType
@@ -105,6 +108,11 @@ class Health(_message.Message):
         house: _builtins.str
         """"low", or "empty" if it has too little to bank."""
         house_coins: _builtins.int
+        takes_bets: _builtins.bool
+        """Whether a bet can be accepted in this round."""
+        own_notice: _builtins.str
+        """The table's own, as opposed to its room's or everything's."""
+        own_pause: _builtins.bool
         @_builtins.property
         def banker(self) -> _game_pb2.Player: ...
         def __init__(
@@ -120,19 +128,30 @@ class Health(_message.Message):
             banker: _game_pb2.Player | None = ...,
             house: _builtins.str | None = ...,
             house_coins: _builtins.int | None = ...,
+            takes_bets: _builtins.bool = ...,
+            own_notice: _builtins.str | None = ...,
+            own_pause: _builtins.bool | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["_house", b"_house", "_house_coins", b"_house_coins", "banker", b"banker", "house", b"house", "house_coins", b"house_coins"]  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_house", b"_house", "_house_coins", b"_house_coins", "_own_notice", b"_own_notice", "_own_pause", b"_own_pause", "banker", b"banker", "house", b"house", "house_coins", b"house_coins", "own_notice", b"own_notice", "own_pause", b"own_pause"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["_house", b"_house", "_house_coins", b"_house_coins", "banker", b"banker", "house", b"house", "house_coins", b"house_coins", "phase", b"phase", "player_count", b"player_count", "room_id", b"room_id", "round", b"round", "staked", b"staked", "status", b"status", "table_id", b"table_id"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_house", b"_house", "_house_coins", b"_house_coins", "_own_notice", b"_own_notice", "_own_pause", b"_own_pause", "banker", b"banker", "house", b"house", "house_coins", b"house_coins", "own_notice", b"own_notice", "own_pause", b"own_pause", "phase", b"phase", "player_count", b"player_count", "room_id", b"room_id", "round", b"round", "staked", b"staked", "status", b"status", "table_id", b"table_id", "takes_bets", b"takes_bets"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         _WhichOneofReturnType__house: _TypeAlias = _typing.Literal["house"]  # noqa: Y015
         _WhichOneofArgType__house: _TypeAlias = _typing.Literal["_house", b"_house"]  # noqa: Y015
         _WhichOneofReturnType__house_coins: _TypeAlias = _typing.Literal["house_coins"]  # noqa: Y015
         _WhichOneofArgType__house_coins: _TypeAlias = _typing.Literal["_house_coins", b"_house_coins"]  # noqa: Y015
+        _WhichOneofReturnType__own_notice: _TypeAlias = _typing.Literal["own_notice"]  # noqa: Y015
+        _WhichOneofArgType__own_notice: _TypeAlias = _typing.Literal["_own_notice", b"_own_notice"]  # noqa: Y015
+        _WhichOneofReturnType__own_pause: _TypeAlias = _typing.Literal["own_pause"]  # noqa: Y015
+        _WhichOneofArgType__own_pause: _TypeAlias = _typing.Literal["_own_pause", b"_own_pause"]  # noqa: Y015
         @_typing.overload
         def WhichOneof(self, oneof_group: _WhichOneofArgType__house) -> _WhichOneofReturnType__house | None: ...
         @_typing.overload
         def WhichOneof(self, oneof_group: _WhichOneofArgType__house_coins) -> _WhichOneofReturnType__house_coins | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__own_notice) -> _WhichOneofReturnType__own_notice | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__own_pause) -> _WhichOneofReturnType__own_pause | None: ...
 
     @_typing.final
     class HeadCount(_message.Message):
@@ -587,6 +606,9 @@ class PlayerDetail(_message.Message):
 
     PROFILE_FIELD_NUMBER: _builtins.int
     STANDING_FIELD_NUMBER: _builtins.int
+    TAKES_PASSWORD_LINK_FIELD_NUMBER: _builtins.int
+    takes_password_link: _builtins.bool
+    """Whether `password-link` can make one for this player, who may be a guest."""
     @_builtins.property
     def profile(self) -> Global___Profile: ...
     @_builtins.property
@@ -596,10 +618,11 @@ class PlayerDetail(_message.Message):
         *,
         profile: Global___Profile | None = ...,
         standing: _books_pb2.GetStandingResponse | None = ...,
+        takes_password_link: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["profile", b"profile", "standing", b"standing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["profile", b"profile", "standing", b"standing"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["profile", b"profile", "standing", b"standing", "takes_password_link", b"takes_password_link"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

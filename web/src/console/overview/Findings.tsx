@@ -29,6 +29,20 @@ const troubles = (count: string, tables: string): Record<string, [Level, string]
       `The house has too few coins to bank at ${tables}`,
     ),
   ],
+  no_banker: [
+    "warning",
+    t(
+      `${count} 张牌桌无人坐庄，不能下注`,
+      `No bets are taken at ${tables}, because nobody is banking`,
+    ),
+  ],
+  no_cover: [
+    "warning",
+    t(
+      `${count} 张牌桌的庄家赔不起最小下注额，不能下注`,
+      `No bets are taken at ${tables}, because the banker cannot cover the smallest`,
+    ),
+  ],
   low: ["warning", t(`${count} 张牌桌的系统金币偏低`, `The house is low on coins at ${tables}`)],
   paused: ["warning", t(`${count} 张牌桌已暂停`, `Play is paused at ${tables}`)],
   pausing: [
@@ -42,8 +56,8 @@ const troubles = (count: string, tables: string): Record<string, [Level, string]
   ],
 });
 
-export const isSo = (table: Health_Table, state: string) =>
-  [table.status, table.house].includes(state);
+export const isSo = ({ status, house, ownNotice }: Health_Table, state: string) =>
+  [status, house, ownNotice && "own_notice"].includes(state);
 
 function ofTables(tables: Health_Table[]): Finding[] {
   if (!tables.length) return [["warning", t("没有开放的房间", "No room is open")]];
@@ -66,6 +80,18 @@ function ofTables(tables: Health_Table[]): Finding[] {
     const [level, words] = troubles(count, `${count} table${found.length > 1 ? "s" : ""}`)[state];
     return [[level, words, links] satisfies Finding];
   });
+}
+
+/** One that was forgotten at one of hundreds of tables would otherwise stay up unseen. */
+function ofNotices(tables: Health_Table[]): Finding[] {
+  const count = tables.filter((one) => one.ownNotice).length;
+  if (!count) return [];
+  const words = t(
+    `${exact(count)} 张牌桌有单独的公告`,
+    `Tables with a notice of their own: ${exact(count)}`,
+  );
+  const link = <Link to="/rooms?state=own_notice">{t("查看公告", "See the notices")}</Link>;
+  return [["info", words, link]];
 }
 
 function ofAudit(audit?: GetHealthResponse_Audit): Finding {
@@ -144,7 +170,13 @@ export const misfit = () =>
 export function Findings({ health }: { health: Health }) {
   const catalog = useCatalog().data;
   const aboutTables = ofTables(health.tables);
-  const findings = [...aboutTables, ...ofBooks(health), ...ofTokens(health), ...ofRooms(catalog)];
+  const findings = [
+    ...aboutTables,
+    ...ofBooks(health),
+    ...ofTokens(health),
+    ...ofRooms(catalog),
+    ...ofNotices(health.tables),
+  ];
   const isWell = !aboutTables.length && findings.every(([level]) => level !== "error");
   const count = exact(health.tables.length);
   return (

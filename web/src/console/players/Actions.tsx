@@ -6,6 +6,7 @@ import { useNavigate } from "react-router";
 import {
   DoneSchema,
   PasswordLinkSchema,
+  type PlayerDetail,
   PlayerDetailSchema,
   type Profile,
 } from "../../gen/jiule/v1/operator_pb";
@@ -123,13 +124,18 @@ function resetName({ id, name }: Account): void {
   });
 }
 
-function makePasswordLink({ id, name }: Account): void {
+function makePasswordLink({ id, name }: Account, isGuest: boolean): void {
+  const warning = t(
+    "拿到链接的人就能登录这个账号，请先核实身份。",
+    "Whoever has the link can get into the account, so make sure who is asking.",
+  );
+  const forGuests = t(
+    "这是游客账号，玩家会通过链接设置用户名和密码。",
+    "This is a guest, who will choose a username and a first password. ",
+  );
   begin({
-    title: t(`给 ${name} 生成重设密码的链接`, `A password link for ${name}`),
-    intro: t(
-      "拿到链接的人就能登录这个账号，请先核实身份。",
-      "Whoever has the link can get into the account, so make sure who is asking.",
-    ),
+    title: t(`给 ${name} 生成设置密码的链接`, `A password link for ${name}`),
+    intro: isGuest ? forGuests + warning : warning,
     confirm: t("生成", "Make the link"),
     done: t("链接已生成，只显示这一次", "The link is made, and is shown only now"),
     run: async ({ reason }) => {
@@ -179,7 +185,8 @@ function erase({ id, name }: Account): void {
   });
 }
 
-export function Actions({ profile, ...account }: Account & { profile?: Profile }) {
+export function Actions({ detail, ...account }: Account & { detail: PlayerDetail }) {
+  const { profile, takesPasswordLink } = detail;
   const me = useMe();
   const navigate = useNavigate();
   const { id, name } = account;
@@ -201,9 +208,9 @@ export function Actions({ profile, ...account }: Account & { profile?: Profile }
       () => download("player", path`players/${id}/export.json`),
     ],
     [
-      mayCare && profile.username,
-      t("重设密码的链接", "Make a password link"),
-      () => makePasswordLink(account),
+      mayCare && takesPasswordLink,
+      t("设置密码的链接", "Make a password link"),
+      () => makePasswordLink(account, !profile?.username),
     ],
     [mayCare, t("重置昵称", "Reset the name"), () => resetName(account)],
     [isLiving && me.may("administer"), t("注销", "Erase"), () => erase(account)],

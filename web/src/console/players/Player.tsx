@@ -33,7 +33,7 @@ export function Player() {
       <Id of={playerId} />
     </>
   );
-  const actions = reading.data && <Actions id={playerId} name={name} profile={profile} />;
+  const actions = reading.data && <Actions id={playerId} name={name} detail={reading.data} />;
   return (
     <Screen title={name} marks={marks} actions={actions}>
       <Loaded reading={reading}>

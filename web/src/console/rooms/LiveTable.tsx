@@ -4,14 +4,14 @@ import { Phase, type TableState, TableStateSchema } from "../../gen/jiule/v1/gam
 import { t } from "../../shared/language";
 import { phaseName } from "../../shared/words";
 import { path, useRead } from "../data/api";
-import { useNames } from "../data/rooms";
+import { roomIdOf, useCatalog, useNames } from "../data/rooms";
 import { Loaded } from "../parts/Loaded";
 import { Who } from "../parts/links";
 import { Figures, Screen, Section } from "../parts/Screen";
 import { Amount, Id, Net } from "../parts/values";
 import { Areas, Felt } from "../rounds/Deal";
 import { dateAndTime } from "../words/time";
-import { Controls, Notice } from "./Controls";
+import { Controls } from "./Controls";
 import { StatusMark } from "./Tables";
 
 export function LiveTable() {
@@ -56,6 +56,30 @@ function WhyItRests({ state: { status, maintenance } }: { state: TableState }) {
   return <Alert role="status" type="warning" showIcon title={why} action={link} />;
 }
 
+/** Players see all three. Each is edited on its own screen. */
+function Notices({ tableId, own }: { tableId: string; own?: string }) {
+  const catalog = useCatalog().data;
+  const roomId = roomIdOf(tableId);
+  const ofRoom = catalog?.rooms.find((one) => one.id === roomId)?.notice;
+  const levels: [title: string, text?: string, address?: string][] = [
+    [t("全场公告", "The notice for all rooms"), catalog?.notice, "/rooms"],
+    [t("房间公告", "Its room's notice"), ofRoom, path`/rooms/${roomId}`],
+    [t("本桌公告", "Its own notice"), own],
+  ];
+  return levels
+    .filter(([, text]) => text)
+    .map(([title, text, address]) => (
+      <Alert
+        key={title}
+        role="status"
+        type="info"
+        showIcon
+        title={address ? <Link to={address}>{title}</Link> : title}
+        description={<bdi className="lines">{text}</bdi>}
+      />
+    ));
+}
+
 function Now({ state }: { state: TableState }) {
   const deal = state.deal ?? state.earlyDeal;
   const seconds = Math.max(0, Math.ceil(Number(state.phaseEndsAtMs - state.serverTimeMs) / 1000));
@@ -63,7 +87,7 @@ function Now({ state }: { state: TableState }) {
   return (
     <>
       {state.paused && !state.ownPause && <WhyItRests state={state} />}
-      <Notice text={state.notice} />
+      <Notices tableId={state.tableId} own={state.ownNotice} />
       <Figures
         of={[
           [

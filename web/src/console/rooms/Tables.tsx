@@ -25,6 +25,8 @@ const TROUBLES = [
   "maintenance",
   "retired",
   "low",
+  "no_cover",
+  "no_banker",
   "empty",
   "delayed",
   "silent",
@@ -51,7 +53,8 @@ export function Tables({ tables }: { tables: Health_Table[] }) {
     )
     .sort((a, b) => troubleOf(b) - troubleOf(a));
   const states = Object.entries(tableStatuses()).map(([value, [label]]) => ({ value, label }));
-  const { text, figure, amount } = columnsOf<Health_Table>();
+  const withNotice = { value: "own_notice", label: t("有单独的公告", "Has its own notice") };
+  const { text, prose, figure, amount } = columnsOf<Health_Table>();
   const filters = (
     <>
       <TextFilter name="table" label={t("查找牌桌", "Find a table")} width={180} />
@@ -59,7 +62,7 @@ export function Tables({ tables }: { tables: Health_Table[] }) {
         name="state"
         label={t("状态", "State")}
         any={t("所有状态", "Any state")}
-        choices={[...states, ...choicesOf(houseStates())]}
+        choices={[...states, ...choicesOf(houseStates()), withNotice]}
       />
     </>
   );
@@ -75,6 +78,7 @@ export function Tables({ tables }: { tables: Health_Table[] }) {
           text(t("状态", "State"), (one) => (
             <>
               <StatusMark status={one.status} />
+              {one.ownPause && <Mark>{t("单独暂停", "Its own pause")}</Mark>}
               {one.house && (
                 <Mark tone={one.house === "empty" ? "bad" : "warn"}>
                   {houseStates()[one.house]}
@@ -82,6 +86,8 @@ export function Tables({ tables }: { tables: Health_Table[] }) {
               )}
             </>
           )),
+          tables.some((one) => one.ownNotice) &&
+            prose(t("本桌公告", "Its own notice"), (one) => <bdi>{one.ownNotice}</bdi>),
           text(t("庄家", "Banker"), (one) => <Who player={one.banker} />),
           figure(t("局号", "Round"), (one) => `${one.round || "–"}`),
           amount(t("人数", "Players"), (one) => one.playerCount),

@@ -57,7 +57,7 @@ export const deeds = (): Record<string, Deed> => ({
   ),
   "add-bot": deed("player", "为自检注册 {}", "signed|sign up {} for a check"),
   "add-note": deed("player", "给 {} 写备注", "wrote|write a note on {}"),
-  "password-link": deed("player", "给 {} 生成重设密码的链接", "made|make a password link for {}"),
+  "password-link": deed("player", "给 {} 生成设置密码的链接", "made|make a password link for {}"),
   "reset-name": deed("player", "重置 {} 的昵称", "reset|reset the name of {}"),
   "set-room": deed("room", "设置 {}", "set|set {}"),
   "reset-room": deed("room", "把 {} 恢复为配置文件的值", "put|put {} back to the settings file"),

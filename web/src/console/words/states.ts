@@ -7,7 +7,8 @@ export const tableStatuses = (): Record<string, [words: string, tone: Tone]> => 
   paused: [t("已暂停", "Paused"), "warn"],
   pausing: [t("本局后暂停", "Pausing"), "warn"],
   maintenance: [t("维护中", "In maintenance"), "warn"],
-  no_banker: [t("无人坐庄", "No banker"), "plain"],
+  no_banker: [t("无人坐庄，不能下注", "No banker, so no bets"), "warn"],
+  no_cover: [t("庄家金币太少，不能下注", "Too little cover for any bet"), "warn"],
   playing: [t("进行中", "Playing"), "good"],
 });
 

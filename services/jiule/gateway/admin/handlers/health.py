@@ -1,6 +1,7 @@
 """Says how the tables and the books are doing."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Final
 
@@ -8,6 +9,7 @@ from jiule.gateway.admin import head_counts
 from jiule.gateway.admin.credentials import Caller
 from jiule.gateway.admin.parameters.base import Parameters
 from jiule.gateway.admin.parameters.rooms import OneTable
+from jiule.gateway.admin.table_status import awaits_the_house, status_of, takes_bets
 from jiule.gateway.identity.directory import Directory, players_in
 from jiule.gateway.peers import Peers
 from jiule.gateway.play.hub import Hub
@@ -16,29 +18,14 @@ from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import NotFound, Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.wire import optional_field
 from jiule.v1 import books_pb2, lookups_pb2, rooms_pb2
 from jiule.v1 import operator_pb2 as pb
 from jiule.v1.game_pb2 import TableState
 from jiule.v1.staff_pb2 import ListOperatorsRequest, Operator
 
 _MINUTE_MS: Final = 60_000
-_LATE_MS: Final = 8000
 _SECONDS: Final = 3
-
-
-def _status_of(state: TableState, at_ms: int) -> str:
-    if state.retired:
-        return "retired"
-    # A table rests from the first round that would run into the window.
-    round_ms = state.room.waiting_ms + state.room.betting_ms + state.room.reveal_ms
-    is_due = state.maintenance.starts_at_ms - round_ms <= at_ms < state.maintenance.ends_at_ms
-    if state.paused:
-        return "maintenance" if is_due else "paused"
-    if state.delayed or at_ms > state.phase_ends_at_ms + _LATE_MS:
-        return "delayed"
-    if state.pause_pending or is_due:
-        return "pausing"
-    return "playing" if state.HasField("banker") else "no_banker"
 
 
 class Health:
@@ -57,6 +44,7 @@ class Health:
             silent_table_ids=sorted(self._hub.rooms.table_ids - {one.table_id for one in states}),
         )
         await self._directory.name(one for state in overview.tables for one in players_in(state))
+        await self._add_statuses(overview.tables)
         request = books_pb2.GetTotalsRequest(from_ms=_an_hour_ago_ms(), period_ms=_MINUTE_MS)
         if caller.operator.scope != "support":
             with suppress(Unavailable):
@@ -81,7 +69,7 @@ class Health:
             for table_id in room.table_ids:
                 table = health.tables.add(table_id=table_id, room_id=room.id, status="silent")
                 if state := by_id.get(table_id):
-                    _describe(table, state, health.server_time_ms)
+                    table.MergeFrom(_line_of(state, houses.get(table_id), health.server_time_ms))
                 if table_id in houses:
                     _describe_house(table, room, houses[table_id])
         await self._directory.name(one.banker for one in health.tables)
@@ -95,10 +83,20 @@ class Health:
         state = TableState()
         state.CopyFrom(await table.current())
         await self._directory.name(players_in(state))
+        await self._add_statuses([state])
         state.server_time_ms = now_ms()
-        state.status = _status_of(state, state.server_time_ms)
         state.delayed = state.status == "delayed"
         return state
+
+    async def _add_statuses(self, states: Sequence[TableState]) -> None:
+        houses, at_ms = {}, now_ms()
+        if any(map(awaits_the_house, states)):
+            request = lookups_pb2.GetHealthRequest(from_ms=at_ms)
+            with suppress(Unavailable):
+                books = await call(self._peers.lookups.GetHealth, request, 1)
+                houses = {one.table_id: one.coins for one in books.houses}
+        for state in states:
+            state.status = status_of(state, houses.get(state.table_id), at_ms)
 
     async def _add_books(self, health: pb.Health) -> None:
         request = lookups_pb2.GetHealthRequest(from_ms=_an_hour_ago_ms())
@@ -129,11 +127,16 @@ def _an_hour_ago_ms() -> int:
     return (now_ms() // _MINUTE_MS - 59) * _MINUTE_MS
 
 
-def _describe(table: pb.Health.Table, state: TableState, at_ms: int) -> None:
-    table.status, table.round, table.phase = _status_of(state, at_ms), state.round, state.phase
-    table.player_count, table.staked = state.player_count, sum(state.totals)
-    if state.HasField("banker"):
-        table.banker.CopyFrom(state.banker)
+def _line_of(state: TableState, house_coins: int | None, at_ms: int) -> pb.Health.Table:
+    return pb.Health.Table(
+        status=status_of(state, house_coins, at_ms),
+        takes_bets=takes_bets(state, house_coins, at_ms),
+        round=state.round,
+        phase=state.phase,
+        player_count=state.player_count,
+        staked=sum(state.totals),
+        **{name: optional_field(state, name) for name in ("banker", "own_notice", "own_pause")},
+    )
 
 
 def _describe_house(table: pb.Health.Table, room: rooms_pb2.CatalogRoom, coins: int) -> None:

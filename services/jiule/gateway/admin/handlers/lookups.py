@@ -18,6 +18,7 @@ from jiule.gateway.identity.subjects import subjects_of
 from jiule.gateway.peers import Peers
 from jiule.gateway.play.hub import Hub
 from jiule.gateway.web.tables import proof_in
+from jiule.rules.players import is_external
 from jiule.runtime.errors import Archived, NotFound
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.client import call
@@ -40,6 +41,7 @@ class Lookups:
         self, settings: Settings, database: Database, peers: Peers, hub: Hub, directory: Directory
     ) -> None:
         self._beacon_chain = settings.beacon.chain.model_dump_json()
+        self._keeps_passwords = settings.accounts.keeps_passwords
         self._database = database
         self._peers = peers
         self._hub = hub
@@ -71,12 +73,14 @@ class Lookups:
                 raise
             # Suspended or erased before a first visit.
             standing = books_pb2.GetStandingResponse(balance=game_pb2.Balance())
+        is_ours = profile is not None and not (profile.erased or is_external(player_id))
         # The house has no profile, nor has a player who was credited before a first visit.
         if profile is None:
             async with self._database.statements() as connection:
                 subject = (await subjects_of(connection, [player_id])).get(player_id)
             profile = pb.Profile(player=player_to_wire(player_id), subject=subject)
-        return pb.PlayerDetail(profile=profile, standing=standing)
+        takes_link = is_ours and self._keeps_passwords
+        return pb.PlayerDetail(profile=profile, standing=standing, takes_password_link=takes_link)
 
     async def notes(self, _: Caller, asked: PlayersHistory) -> pb.NoteList:
         if await self._profile(asked.player_id) is None:
