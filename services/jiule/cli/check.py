@@ -1,7 +1,6 @@
 """`jiule check`, which is also the chart's test."""
 
 import asyncio
-import os
 import secrets
 import sys
 from collections.abc import AsyncIterator
@@ -10,20 +9,22 @@ from typing import TYPE_CHECKING, Annotated, Any, Final
 
 import typer
 from google.protobuf.json_format import ParseDict
+from google.protobuf.message import Message
 
 from jiule.cli.options import Config, Url, gateway_url, run
 from jiule.fairness.checks import faults_of
 from jiule.fairness.proof import read_proof
+from jiule.gateway.admin.operations import OPERATIONS
 from jiule.rules.areas import judge
 from jiule.runtime.errors import SetupError
 from jiule.runtime.settings.file import load_settings
-from jiule.runtime.settings.secrets import Secrets
 from jiule.v1 import game_pb2 as pb
-from jiule.v1.play_pb2 import Session
+from jiule.v1.play_pb2 import Session, TableList
 
 if TYPE_CHECKING:
     import aiohttp
 
+    from jiule.cli.operator.server import Server
     from jiule.client import Client
 
 _ADVICE: Final = "To bet anyway, add --fund."
@@ -43,8 +44,9 @@ def check(
     ] = False,
 ) -> None:
     """Play one round as a bot, or watch one if it cannot bet, and verify its proof."""
-    given = Secrets(os.environ)
-    admin = (given.get("JIULE_ADMIN_URL"), given.get("JIULE_ADMIN_TOKEN")) if fund else None
+    from jiule.cli.operator.server import Server
+
+    admin = Server.from_environment() if fund else None
     chain = load_settings(config).beacon.chain.to_chain()
     waits: list[str] = []
     try:
@@ -65,7 +67,7 @@ def check(
 
 
 async def _one_round(
-    url: str, admin: tuple[str, str] | None, waits: list[str]
+    url: str, admin: "Server | None", waits: list[str]
 ) -> tuple[Any, list[str], int | None]:
     """It waits for a server that is still starting, and adds what holds it up to `waits`."""
     from jiule.client import Client
@@ -78,10 +80,12 @@ async def _one_round(
 
     async with new_session() as http:
 
-        async def once_there(path: str, *, is_due: bool = True) -> Any:
+        async def once_there(
+            path: str, kind: type[Message] | None = None, *, is_due: bool = True
+        ) -> Any:
             while True:
                 try:
-                    return await request(http, "GET", url + path)
+                    return await request(http, "GET", url + path, kind=kind)
                 except WebError as error:
                     if error.status == 400:
                         raise
@@ -91,7 +95,7 @@ async def _one_round(
 
         running: list[Any] = []
         while not running:
-            tables = (await once_there("/v1/tables"))["tables"]
+            tables = (await once_there("/v1/tables", TableList))["tables"]
             running = [table for table in tables if table["commitment"]]
             if tables and all(table["paused"] for table in tables):
                 trouble("every table is paused")
@@ -103,7 +107,7 @@ async def _one_round(
         waits.append(f"{table_id} had not finished round {round}")
         if admin:
             coins = max(int(table["room"].get(key, 0)) for key in ("minimumBet", "bettorMinimum"))
-            async with _funded_bot(http, url, coins, *admin) as bot:
+            async with _funded_bot(http, url, coins, admin) as bot:
                 round, net = await _bet(bot, table_id)
         else:
             try:
@@ -117,24 +121,23 @@ async def _one_round(
 
 @asynccontextmanager
 async def _funded_bot(
-    http: "aiohttp.ClientSession", url: str, coins: int, admin_url: str, token: str
+    http: "aiohttp.ClientSession", url: str, coins: int, admin: "Server"
 ) -> AsyncIterator["Client"]:
     """Whatever it has at the end is taken back."""
     from jiule.client import Client
-    from jiule.client.web import request
 
-    async def operate(path: str, **body: object) -> Any:
-        address = f"{admin_url.rstrip('/')}/v1/{path}"
-        return await request(http, "POST", address, {"reason": "jiule check", **body}, token)
+    async def operate(name: str, **body: object) -> Any:
+        operation = next(one for one in OPERATIONS if one.name == name)
+        return await admin.call(http, operation, {"reason": "jiule check", **body})
 
-    session = ParseDict(await operate("bots"), Session(), ignore_unknown_fields=True)
+    session = ParseDict(await operate("add-bot"), Session(), ignore_unknown_fields=True)
     key, whose = f"check-{secrets.token_hex(8)}", {"playerId": session.player_id}
-    await operate("transfers", key=f"{key}-in", amount=coins, **whose)
+    await operate("transfer", key=f"{key}-in", amount=coins, **whose)
     try:
         async with Client(url, session) as bot:
             yield bot
     finally:
-        await operate("transfers", key=f"{key}-out", takeAll=True, sweep=True, **whose)
+        await operate("transfer", key=f"{key}-out", takeAll=True, sweep=True, **whose)
 
 
 async def _bet(bot: "Client", table_id: str) -> tuple[int, int]:

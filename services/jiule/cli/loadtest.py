@@ -9,8 +9,10 @@ from typing import Annotated
 import typer
 
 from jiule.cli.options import check_writable, gateway_url, run
+from jiule.cli.outputs import write_text
 from jiule.cli.progress import progress_bar
 from jiule.runtime.errors import SetupError
+from jiule.v1.game_pb2 import TableState
 
 
 def loadtest(
@@ -43,7 +45,7 @@ def loadtest(
         records = run(run_load(plan, tokens, lambda kind, done: progress(done, totals[kind])))
     ended = f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
     subject = f"{players:,} players at {table}, through {', '.join(urls)}. It ended at {ended}."
-    out.write_text(page_of(records, subject), encoding="utf-8")
+    write_text(out, page_of(records, subject))
     summary, good = verdict_of(records)
     print(f"{players:,} players: {summary} See {out}")
     raise typer.Exit(not good)
@@ -64,7 +66,7 @@ async def _sign_up(
             progress(len(tokens), count)
 
     async with new_session() as http:
-        state = await request(http, "GET", f"{url}/v1/tables/{table}")
+        state = await request(http, "GET", f"{url}/v1/tables/{table}", kind=TableState)
         if state["paused"] or state["retired"]:
             raise SetupError(f"{table} is {'retired' if state['retired'] else 'paused'}")
         await asyncio.gather(*(sign_up_some(http) for _ in range(8)))

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import resource
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, suppress
@@ -61,20 +62,28 @@ def gateway_url(given: str | None) -> str:
     from jiule.local.data_folder import DataFolder
 
     running = DataFolder(DEFAULT_DATA).running() if not given else {}
-    url: str = given or running.get("url") or "http://127.0.0.1:8080"
-    if not url.lower().startswith(("http://", "https://")):
-        raise SetupError(f"{url} is not a URL such as http://127.0.0.1:8080")
-    # An address copied from a browser goes on to name a screen of the page.
-    return url.partition("#")[0].rstrip("/")
+    return server_url(given or running.get("url") or "http://127.0.0.1:8080")
+
+
+def server_url(given: str) -> str:
+    """An address copied from a browser goes on to name a screen, or to give a token."""
+    from yarl import URL
+
+    address = re.split("[#?]", given.strip())[0]
+    with suppress(ValueError):
+        if (url := URL(address)).scheme in ("http", "https") and url.host:
+            return str(url).rstrip("/")
+    raise SetupError(f"{address} is not a URL such as http://127.0.0.1:8080")
 
 
 def check_writable(out: Path) -> None:
     """Before long work, so that its result is not lost."""
     if out.is_dir():
         raise SetupError(f"cannot write {out}: it is a folder")
-    if not out.parent.is_dir():
-        raise SetupError(f"cannot write {out}: there is no folder {out.parent}")
-    if not os.access(out if out.exists() else out.parent, os.W_OK):
+    folder = Path(os.path.realpath(out)).parent if out.is_symlink() else out.parent
+    if not out.exists() and not folder.is_dir():
+        raise SetupError(f"cannot write {out}: there is no folder {folder}")
+    if not os.access(out if out.exists() else folder, os.W_OK):
         raise SetupError(f"cannot write {out}: permission denied")
 
 

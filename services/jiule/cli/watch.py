@@ -1,6 +1,7 @@
 """`jiule watch`."""
 
 import asyncio
+import re
 from typing import Annotated, Final
 
 import typer
@@ -12,6 +13,7 @@ from rich.text import Text
 
 from jiule.cli.options import Url, gateway_url, run
 from jiule.v1 import game_pb2 as pb
+from jiule.v1.play_pb2 import TableList
 
 _PHASES: Final = ("", "等待时间 waiting", "下注时间 betting", "开牌时间 reveal")
 _AREAS: Final = (
@@ -34,7 +36,9 @@ def watch(
 ) -> None:
     """Show a live table in the terminal. It needs no account."""
     if table and "://" in table:
-        url, _, table = table.partition("/v1/tables/")
+        # Its address in the API, or as a browser shows it.
+        url, *rest = re.split("/v1/tables/|#/table/", table)
+        table = re.split("[/?#]", "".join(rest))[0]
     run(_watch(gateway_url(url), table, rounds))
 
 
@@ -47,12 +51,13 @@ async def _watch(url: str, table_id: str | None, rounds: int | None) -> None:
     console, revealed, shown = Console(), set[int](), None
     async with new_session() as http:
         if not table_id:
-            tables = (await request(http, "GET", f"{url}/v1/tables"))["tables"]
+            tables = (await request(http, "GET", f"{url}/v1/tables", kind=TableList))["tables"]
             table_id = tables[0]["tableId"] if tables else "hall-1"
         with Live(console=console, auto_refresh=False, transient=True) as live:
             while rounds is None or len(revealed) < rounds:
                 try:
-                    fields = await request(http, "GET", f"{url}/v1/tables/{table_id}")
+                    address = f"{url}/v1/tables/{table_id}"
+                    fields = await request(http, "GET", address, kind=pb.TableState)
                 except WebError as error:
                     if shown is None or not error.passing:
                         raise

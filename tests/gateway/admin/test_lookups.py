@@ -54,8 +54,8 @@ async def test_a_timeline_is_filtered_by_round_and_by_time(site, story):
     assert sorted(refusals) == ["REFUSAL_BELOW_MINIMUM_BET", "REFUSAL_UNSPECIFIED"]
     events = (await get(site, path))["events"]
     since = datetime.fromtimestamp(int(events[4]["atMs"]) / 1000 + 0.0005, UTC).isoformat()
-    assert (await get(site, path, since=since, until="1h"))["events"] == events[:5]
-    assert (await get(site, path, since="1h"))["events"] == []
+    assert (await get(site, path, since=since, until="now"))["events"] == events[:5]
+    assert (await get(site, path, until="1h"))["events"] == []
     assert (await get(site, path, until="2001-01-01T00:00+08:00"))["events"] == []
 
 

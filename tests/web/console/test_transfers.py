@@ -187,3 +187,13 @@ async def test_support_sees_what_is_left_of_its_ceiling_and_cannot_fund_a_house(
     await console.says("It may be 40,000 at most")
     await console.go("/players/house:t")
     await expect(console.button("Credit")).to_have_count(0)
+
+
+async def test_a_transfer_is_found_by_any_key(console, site, player):
+    keys = "{6B29FC40-CA47-1067}", "..", ".", "订单/1?a#b%2F+", " spaced ", "spaced"
+    for amount, key in enumerate(keys, 71):
+        await do(site, "transfers", key=key, playerId=player.player_id, amount=amount)
+    await console.go("/transfers")
+    for amount, typed in (*enumerate(keys, 71), (72, " .. ")):
+        await console.main.get_by_label("Find one by its key").fill(typed)
+        await expect(console.main.get_by_role("alert")).to_contain_text(f"credit of {amount}")

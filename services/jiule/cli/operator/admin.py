@@ -2,22 +2,19 @@
 
 import inspect
 import json
-import os
 import secrets
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Final, get_origin
-from urllib.parse import quote, urlencode
 
 import typer
 from pydantic.fields import FieldInfo
 
 from jiule.cli.operator.answers import show
-from jiule.cli.options import DEFAULT_DATA, database_secrets, run
+from jiule.cli.options import run
 from jiule.gateway.admin.operations import OPERATIONS, Operation
 from jiule.runtime.errors import SetupError
-from jiule.runtime.settings.secrets import Secrets
 
 _FOLDER: Final = typer.Option(help="The folder of `jiule up`.", metavar="DIR")
 
@@ -46,43 +43,36 @@ def openapi() -> None:
 
 def console(data: Annotated[Path | None, _FOLDER] = None) -> None:
     """Print a link that opens the console, and signs you in. Keep it to yourself."""
-    url, token = run(_target(data))
-    print(f"{url}/#token={token}")
+    from jiule.cli.operator.server import Server
 
-
-async def _target(data: Path | None) -> tuple[str, str]:
-    from jiule.local.data_folder import DataFolder
-    from jiule.local.owner import working_token
-
-    if data is None and (url := os.environ.get("JIULE_ADMIN_URL")):
-        return url.rstrip("/"), Secrets(os.environ).get("JIULE_ADMIN_TOKEN")
-    folder = DataFolder(data or DEFAULT_DATA)
-    if url := folder.running().get("admin_url"):
-        return url, await working_token(folder, url, lambda: database_secrets(folder.path))
-    raise SetupError(f"no `jiule up` is running in {folder.path}, and JIULE_ADMIN_URL is not set")
+    server = run(Server.find(data))
+    print(f"{server.url}/#token={server.token}")
 
 
 async def _call(
-    operation: Operation, given: dict[str, Any], out: Path | None, data: Path | None
+    operation: Operation, given: dict[str, Any], out: str | None, data: Path | None
 ) -> Any:
-    import aiohttp
+    from jiule.cli.operator.server import Server
+    from jiule.client.web import new_session
 
-    from jiule.cli.operator.downloads import download
-    from jiule.client.web import new_session, request
-
-    url, token = await _target(data)
     keys = {name: field.alias or name for name, field in operation.parameters.model_fields.items()}
     fields = {keys[name]: value for name, value in given.items() if value is not None}
-    in_path = {key: fields.pop(key) for key in keys.values() if operation.in_path(key)}
-    url += operation.path.format(**{key: quote(str(v), safe="") for key, v in in_path.items()})
-    async with new_session(timeout=aiohttp.ClientTimeout(sock_read=3600)) as http:
-        if operation.method == "POST":
-            return await request(http, "POST", url, fields, token)
-        url += f"?{urlencode(fields)}"
-        if operation.response:
-            return await request(http, "GET", url, None, token)
-        await download(http, url, token, out)
-        return None
+    place = None if operation.response else _place_for(operation, out)
+    server = await Server.find(data)
+    async with new_session() as http:
+        return await server.call(http, operation, fields, place)
+
+
+def _place_for(operation: Operation, out: str | None) -> Path:
+    from jiule.cli.operator.downloads import STANDARD_OUTPUT
+
+    if out is None and operation.path.endswith(".xlsx") and sys.stdout.isatty():
+        return Path()
+    if out is None or out == "-":
+        return STANDARD_OUTPUT
+    if out.endswith("/") and not Path(out).is_dir():
+        raise SetupError(f"cannot write into {out}: there is no such folder")
+    return Path(out)
 
 
 def _parameter(operation: Operation, name: str, field: FieldInfo) -> inspect.Parameter:
@@ -111,9 +101,7 @@ def _keyword(name: str, kind: Any, how: Any, default: Any) -> inspect.Parameter:
 
 
 def _command(operation: Operation) -> Callable[..., None]:
-    def command(as_json: bool, data: Path | None, out: Path | None = None, **given: Any) -> None:
-        if out is None and operation.path.endswith(".xlsx") and sys.stdout.isatty():
-            out = Path()
+    def command(as_json: bool, data: Path | None, out: str | None = None, **given: Any) -> None:
         answer = run(_call(operation, given, out, data))
         if answer is not None and as_json:
             print(json.dumps(answer, ensure_ascii=False))
@@ -127,11 +115,16 @@ def _command(operation: Operation) -> Callable[..., None]:
     ]
     if operation.response is None:
         words = "The file to write, or a folder for it. Standard output if absent."
-        parameters.append(_keyword("out", Path | None, typer.Option(help=words), None))
+        how = typer.Option(help=words, metavar="PATH")
+        parameters.append(_keyword("out", str | None, how, None))
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {one.name: one.annotation for one in parameters}
     return command
 
 
 for _operation in OPERATIONS:
-    app.command(_operation.name, help=_operation.summary)(_command(_operation))
+    # A key may begin with a dash.
+    _settings = {"ignore_unknown_options": _operation.in_path("key")}
+    app.command(_operation.name, help=_operation.summary, context_settings=_settings)(
+        _command(_operation)
+    )

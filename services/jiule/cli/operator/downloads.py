@@ -1,48 +1,51 @@
-"""Fetches an export. A file appears under its name only once it is whole."""
+"""Fetches an export, and saves it only if it is the file that was asked for, and whole."""
 
+import re
 import sys
 from pathlib import Path
-from typing import IO
+from typing import Final
 
 import aiohttp
+from yarl import URL
 
 from jiule.cli.options import check_writable
-from jiule.client.web import raise_for_problem
+from jiule.cli.outputs import writing
+from jiule.client.web import NotJiule, answer_to, has_marked_end
 from jiule.runtime.errors import SetupError
 
+STANDARD_OUTPUT: Final = Path("/dev/stdout")
 
-async def download(http: aiohttp.ClientSession, url: str, token: str, out: Path | None) -> None:
-    """To a file, into a folder under the server's name for it, or to standard output."""
-    into_folder = out is not None and _is_folder(out)
-    try:
-        async with http.get(url, headers={"Authorization": f"Bearer {token}"}) as answer:
-            await raise_for_problem(answer)
-            if out is None:
-                await _copy(answer, sys.stdout.buffer)
-                return
-            if into_folder:
-                named = answer.content_disposition and answer.content_disposition.filename
-                out /= Path(named or answer.url.name).name
-            partial = out.with_name(f"{out.name}.partial")
+# The server makes the whole file before it sends any.
+_WAIT: Final = aiohttp.ClientTimeout(sock_connect=5, sock_read=3600)
+
+
+async def download(http: aiohttp.ClientSession, url: URL, token: str, out: Path) -> None:
+    """If `out` is a folder, the file goes into it, under the server's name for it."""
+    into_folder = _is_folder(out)
+    async with answer_to(http, "GET", url, None, token, _WAIT) as answer:
+        name = _name_of(answer, url)
+        if not has_marked_end(answer):
+            raise SetupError(f"the export may not be whole: a proxy at {url} dropped its length")
+        if into_folder:
+            check_writable(out := out / name)
+        with writing(out, private=not name.startswith("jiule-totals_")) as file:
             try:
-                with partial.open("wb") as file:
-                    await _copy(answer, file)
-                partial.replace(out)
-            finally:
-                partial.unlink(missing_ok=True)
-    except aiohttp.ClientPayloadError:
-        raise SetupError("the export is not whole: the connection ended before the file") from None
-    except (aiohttp.ClientError, TimeoutError) as error:
-        raise SetupError(f"the export is not whole: {error}") from None
-    print(f"wrote {out}", file=sys.stderr)
+                async for part in answer.content.iter_any():
+                    file.write(part)
+            except (aiohttp.ClientError, TimeoutError):
+                raise SetupError("the export is not whole: the connection ended early") from None
+    if out != STANDARD_OUTPUT:
+        print(f"wrote {out}", file=sys.stderr)
 
 
 def _is_folder(out: Path) -> bool:
-    if not out.is_dir():
+    if not out.is_dir() and out != STANDARD_OUTPUT:
         check_writable(out)
     return out.is_dir()
 
 
-async def _copy(answer: aiohttp.ClientResponse, file: IO[bytes]) -> None:
-    async for part in answer.content.iter_any():
-        file.write(part)
+def _name_of(answer: aiohttp.ClientResponse, url: URL) -> str:
+    name = (answer.content_disposition and answer.content_disposition.filename) or ""
+    if answer.status != 200 or not re.fullmatch(rf"jiule-[\w.+-]+{re.escape(url.suffix)}", name):
+        raise NotJiule(url, f"{answer.content_type}, and not with an export")
+    return name

@@ -30,6 +30,8 @@ class Operation:
     """None for a file."""
     also: str = ""
     """The scopes that allow it, beside `all`, and `read` for a GET."""
+    by_query: str = ""
+    """Another path for a GET, with every value in the query: no browser can send `..` in a path."""
 
     def __post_init__(self) -> None:
         if self.method == "POST" and not issubclass(self.parameters, Action):
@@ -112,7 +114,8 @@ OPERATIONS: Final = (
     Operation("transfers", "GET", "/v1/transfers", "List operators' transfers.",
               books.TransferList, lookups_pb2.ListTransfersResponse, "transfers support"),
     Operation("find-transfer", "GET", "/v1/transfers/{key}", "Look a transfer up by its key.",
-              books.TransferSearch, books_pb2.GetTransferResponse, "transfers support"),
+              books.TransferSearch, books_pb2.GetTransferResponse, "transfers support",
+              by_query="/v1/transfer"),
     Operation("approvals", "GET", "/v1/approvals", "List transfers that need a second operator.",
               books.Approvals, books_pb2.ListApprovalsResponse, "transfers support"),
     Operation("approve", "POST", "/v1/approvals/{id}/approve",

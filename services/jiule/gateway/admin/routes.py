@@ -1,7 +1,7 @@
 """Checks an operator's credential and parameters, logs each action, and calls its handler."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, Final
 
@@ -50,7 +50,10 @@ class OperatorRoutes:
 
     def routes(self) -> list[web.RouteDef]:
         operations = (
-            web.route(one.method, one.path, partial(self._serve, one)) for one in OPERATIONS
+            # Unless it is told otherwise, the router takes no value that has a brace.
+            web.route(one.method, path.replace("}", ":[^/]+}"), partial(self._serve, one))
+            for one in OPERATIONS
+            for path in filter(None, (one.path, one.by_query))
         )
         return [*operations, web.get("/v1/openapi.json", self._describe)]
 
@@ -96,13 +99,18 @@ class OperatorRoutes:
         return asked
 
     async def _read(self, operation: Operation, request: web.Request) -> Parameters:
-        given: dict[str, Any] = dict(request.query)
+        given: list[tuple[str, Any]] = [*request.match_info.items(), *request.query.items()]
         if operation.method == "POST":
-            given = (await Body.of(request, self._limits)).fields
-        if issubclass(operation.parameters, DateRange) and "utcOffsetMinutes" not in given:
-            given.setdefault("timeZone", self._time_zone)
+            # Or ?lockCoins=true would seem to have been obeyed.
+            for name in request.query:
+                words = f"{name:.50} should be in the body, not in the query"
+                raise Problem(422, words, code="invalid_parameter", parameter=name[:50])
+            given += (await Body.of(request, self._limits)).fields.items()
         try:
-            return operation.parameters.read({**given, **request.match_info})
+            fields = _each_once(given, request.match_info)
+            if issubclass(operation.parameters, DateRange) and "utcOffsetMinutes" not in fields:
+                fields.setdefault("timeZone", self._time_zone)
+            return operation.parameters.read(fields)
         except BadParameter as error:
             raise Problem(422, str(error), 0, **error.members) from None
 
@@ -120,6 +128,16 @@ class OperatorRoutes:
     async def _describe(self, request: web.Request) -> web.Response:
         await self._credentials.must_be_active(request)
         return await asyncio.to_thread(lambda: respond(openapi.document()))
+
+
+def _each_once(given: list[tuple[str, Any]], in_path: Mapping[str, str]) -> dict[str, Any]:
+    """What the path names may be said again, as long as it is the same."""
+    fields: dict[str, Any] = {}
+    for name, value in given:
+        if name in fields and in_path.get(name) != str(value):
+            raise BadParameter(f"{name:.50} is given twice", [name[:50]])
+        fields.setdefault(name, value)
+    return fields
 
 
 def _check_scope(operation: Operation, caller: Caller) -> None:

@@ -5,7 +5,7 @@ import {
 } from "../../gen/jiule/v1/books_pb";
 import { ListTransfersResponseSchema } from "../../gen/jiule/v1/lookups_pb";
 import { t } from "../../shared/language";
-import { path, useRead } from "../data/api";
+import { codeOf, useRead } from "../data/api";
 import { useFilters } from "../data/filters";
 import { useMe } from "../data/session";
 import { DaysFilter, OperatorFilter, TextFilter, useDays } from "../parts/filters";
@@ -39,7 +39,7 @@ export function Transfers() {
         {me.may("readBooks") && <OperatorFilter />}
         <TextFilter name="key" label={t("按单号查找", "Find one by its key")} />
       </div>
-      {key.trim() && <Found name={key.trim()} operator={operator} />}
+      {key.trim() && <Found key={key} name={key} operator={operator} />}
       <Section title={title}>
         <Loaded reading={reading}>
           {({ lines, cursor }) => (
@@ -71,7 +71,12 @@ export function Transfers() {
 }
 
 function Found({ name, operator }: { name: string; operator?: string }) {
-  const reading = useRead(GetTransferResponseSchema, path`transfers/${name}`, { operator });
+  const exact = useRead(GetTransferResponseSchema, "transfer", { key: name, operator });
+  // Spaces at its ends may be part of a key, or may only have been pasted with it.
+  const enabled = name !== name.trim() && codeOf(exact.failure) === "no_such_transfer";
+  const asked = { key: name.trim(), operator };
+  const trimmed = useRead(GetTransferResponseSchema, "transfer", asked, { enabled });
+  const reading = enabled ? trimmed : exact;
   return (
     <Loaded reading={reading}>
       {({ transfer, approval }) => {

@@ -7,7 +7,7 @@ import { signal } from "@preact/signals-core";
 import { GetTransferResponseSchema, MakeTransferResponseSchema } from "../../gen/jiule/v1/books_pb";
 import { exact, t } from "../../shared/language";
 import { stored, storedHere } from "../../shared/stored";
-import { codeOf, isRefusal, path, post, read } from "../data/api";
+import { codeOf, isRefusal, post, read } from "../data/api";
 
 /** A player's id, or the `sub` of one of the operator's own players. */
 export type Target = { playerId: string; subject?: never } | { subject: string; playerId?: never };
@@ -72,7 +72,7 @@ export async function send(attempt: Attempt) {
 
 export async function fateOf({ key, operator }: Attempt): Promise<Fate> {
   try {
-    const found = await read(GetTransferResponseSchema, path`transfers/${key}`, { operator });
+    const found = await read(GetTransferResponseSchema, "transfer", { key, operator });
     if (found.transfer) return "made";
     return found.approval?.state === "rejected" ? "rejected" : "waiting";
   } catch (error) {

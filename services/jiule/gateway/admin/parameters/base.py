@@ -48,15 +48,27 @@ def length_ms(text: str) -> int:
 
 
 def moment_ms(text: str) -> int:
+    """For what is planned, so a length of time is that far ahead."""
+    return _moment_ms(text, now_ms(), ahead=True)
+
+
+def past_moment_ms(text: str, at_ms: int | None = None) -> int:
+    """For what is looked back on, so a length of time is that long before `at_ms`, or now."""
+    return max(0, _moment_ms(text, at_ms or now_ms(), ahead=False))
+
+
+def _moment_ms(text: str, at_ms: int, *, ahead: bool) -> int:
     """A time with no zone is refused, since the operator's and the server's may differ."""
-    if text == "now" or _LENGTH.fullmatch(text):
-        return now_ms() + (0 if text == "now" else length_ms(text))
+    if text == "now":
+        return at_ms
+    if _LENGTH.fullmatch(text):
+        return at_ms + (length_ms(text) if ahead else -length_ms(text))
     with suppress(ValueError):
         if (moment := datetime.fromisoformat(text)).tzinfo and 1971 <= moment.year < 9999:
             return int(moment.timestamp() * 1000)
     raise ValueError(
         "should be a time with its zone, such as 2026-03-01T02:00+08:00, "
-        "or a length from now, such as 30m, 12h or 7d"
+        f"or how long {'from now' if ahead else 'ago'}, such as 30m, 12h or 7d"
     )
 
 
@@ -69,6 +81,7 @@ def read_by(read: Callable[[str], int]) -> AfterValidator:
 
 
 Moment: TypeAlias = Annotated[str, read_by(moment_ms)]
+PastMoment: TypeAlias = Annotated[str, read_by(past_moment_ms)]
 Length: TypeAlias = Annotated[str, read_by(length_ms)]
 Date: TypeAlias = Annotated[str, AfterValidator(_a_date)]
 Zone: TypeAlias = Annotated[str, AfterValidator(zone_name)]
@@ -105,6 +118,8 @@ class Parameters(BaseModel):
             return cls.model_validate(given)
         except ValidationError as error:
             first = error.errors()[0]
+            if isinstance(named := first.get("ctx", {}).get("error"), BadParameter):
+                raise named from None
             said = {"missing": "is missing", "extra_forbidden": "is not a parameter here"}
             words = re.sub("^(Value error,|Input|String) ", "", first["msg"])
             name = "".join(f"{part!s:.50} " for part in first["loc"])

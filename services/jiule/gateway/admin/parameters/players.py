@@ -2,21 +2,24 @@
 
 from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from jiule.gateway.admin.parameters.base import (
     HUGE,
     Action,
+    BadParameter,
     CursorPage,
     Moment,
     Name,
     Note,
     NumberedPage,
     Parameters,
+    PastMoment,
     Reason,
     Text,
-    moment_ms,
+    past_moment_ms,
 )
+from jiule.runtime.clock import now_ms
 
 
 class OnePlayer(Parameters):
@@ -35,14 +38,25 @@ class SomePlayers(Parameters):
 
 
 class TimelinePage(CursorPage, OnePlayer):
-    since: Moment = Field("", description="A time with its zone, such as 2026-03-01T20:30+08:00.")
-    until: Moment = Field("", description="The first moment that is left out.")
+    since: PastMoment = Field(
+        "", description="How long ago, such as 1h, or a time such as 2026-03-01T20:30+08:00."
+    )
+    until: PastMoment = Field("", description="Likewise: the first moment that is left out.")
     table_id: Name = Field("", description="Only rounds at this table.")
     round: int = Field(0, ge=1, le=HUGE, description="Only rounds with this number.")
 
+    @model_validator(mode="after")
+    def _can_hold_something(self) -> Self:
+        if not (within := self.within()):
+            raise BadParameter("since should be earlier than until", ["since"])
+        if self.since == "now" or within.start > now_ms():
+            raise BadParameter("since should be in the past", ["since"])
+        return self
+
     def within(self) -> range:
-        since_ms = moment_ms(self.since) if self.since else 0
-        return range(since_ms, moment_ms(self.until) if self.until else HUGE)
+        at_ms = now_ms()
+        since_ms = past_moment_ms(self.since, at_ms) if self.since else 0
+        return range(since_ms, past_moment_ms(self.until, at_ms) if self.until else HUGE)
 
 
 class PlayersBets(CursorPage, OnePlayer):

@@ -1,0 +1,118 @@
+"""An operator API, and the token that it is called with."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Final, Self
+from urllib.parse import parse_qs, quote
+
+import aiohttp
+from yarl import URL
+
+from jiule.cli.operator.downloads import download
+from jiule.cli.options import DEFAULT_DATA, database_secrets, server_url
+from jiule.client.web import NotJiule, Unreachable, WebError, request
+from jiule.gateway.admin.operations import Operation
+from jiule.runtime.errors import SetupError
+from jiule.runtime.settings.secrets import Secrets
+from jiule.v1.staff_pb2 import Operator
+
+_NO_ROUTE: Final = "404: Not Found", "405: Method Not Allowed"
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    token: str
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        """The address may be the link that `jiule console` prints, which has a token of its own."""
+        given = Secrets(os.environ)
+        address = given.get("JIULE_ADMIN_URL")
+        url = server_url(address)
+        if URL(url).user is not None:
+            raise SetupError("JIULE_ADMIN_URL cannot have a user, since the token takes its place")
+        in_link = parse_qs(address.partition("#")[2]).get("token", [""])[0]
+        token = given.find("JIULE_ADMIN_TOKEN") or in_link or given.get("JIULE_ADMIN_TOKEN")
+        if not re.fullmatch("[ -~]+", token):
+            raise SetupError("JIULE_ADMIN_TOKEN should hold only the token, on one line")
+        return cls(url, token)
+
+    @classmethod
+    async def find(cls, data: Path | None) -> Self:
+        from jiule.local.data_folder import DataFolder
+        from jiule.local.owner import working_token
+
+        if data is None and Secrets(os.environ).find("JIULE_ADMIN_URL"):
+            return cls.from_environment()
+        folder = DataFolder(data or DEFAULT_DATA)
+        if url := folder.running().get("admin_url"):
+            return cls(url, await working_token(folder, url, lambda: database_secrets(folder.path)))
+        nor = ", and JIULE_ADMIN_URL is not set" * (data is None)
+        raise SetupError(f"no `jiule up` is running in {folder.path}{nor}")
+
+    async def call(
+        self,
+        http: aiohttp.ClientSession,
+        operation: Operation,
+        fields: dict[str, Any],
+        out: Path | None = None,
+    ) -> Any:
+        """Returns the answer, or saves an export to `out`."""
+        url, body = self._request_for(operation, fields)
+        try:
+            if out is not None:
+                return await download(http, url, self.token, out)
+            answer = await request(
+                http, operation.method, url, body, self.token, kind=operation.response
+            )
+            if not answer:
+                await self._must_be_jiule(http, url)
+            return answer
+        except WebError as error:
+            raise self._explained(error, operation, url) from None
+
+    def _request_for(self, operation: Operation, fields: dict[str, Any]) -> tuple[URL, Any]:
+        path, rest = operation.by_query or operation.path, dict(fields)
+        for key in re.findall("{(.+?)}", path):
+            if (value := str(rest.pop(key))) in ("", ".", ".."):
+                # A URL with one of these would name some other operation.
+                raise SetupError(f"{key} cannot be {value!r}")
+            path = path.replace(f"{{{key}}}", _escaped(value))
+        if operation.method == "POST":
+            return URL(self.url + path, encoded=True), rest
+        query = "&".join(f"{key}={_escaped(str(value))}" for key, value in rest.items())
+        return URL(f"{self.url}{path}?{query}", encoded=True), None
+
+    async def _must_be_jiule(self, http: aiohttp.ClientSession, asked: URL) -> None:
+        """An action that is done answers {}, and so might any other service."""
+        try:
+            await request(http, "GET", f"{self.url}/v1/whoami", None, self.token, kind=Operator)
+        except WebError as error:
+            if error.code not in ("unavailable", "expired", "removed", "replaced"):
+                raise (error if error.passing else NotJiule(asked, "other JSON")) from None
+
+    def _explained(self, error: WebError, operation: Operation, url: URL) -> Exception:
+        # The players' port answers with a problem too, but it is the router's.
+        if error.status in (404, 405) and (not error.code or str(error) in _NO_ROUTE):
+            cause = f"{url}: {error}" if error.code else error
+            advice = (
+                "Give the address of the admin port, with nothing after it but a proxy's prefix"
+            )
+            return SetupError(f"{cause}. There is no operator API at {self.url}. {advice}")
+        is_unsure = not isinstance(error, Unreachable) and not 0 < error.status < 500
+        if is_unsure and operation.method == "POST":
+            advice = "look before you try again"
+            if operation.name == "transfer":
+                advice = "send it again with the same --key, which moves the coins only once"
+            return SetupError(f"{error}. It may have been done, so {advice}")
+        return error
+
+
+def _escaped(value: str) -> str:
+    try:
+        return quote(value, safe="")
+    except UnicodeError:
+        raise SetupError(f"{value!a} is not UTF-8 text") from None

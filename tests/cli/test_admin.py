@@ -1,0 +1,243 @@
+"""`jiule admin` says only what is so, whatever address and values it is given."""
+
+import asyncio
+import json
+import stat
+from datetime import UTC, datetime, timedelta
+from urllib.parse import quote
+
+import pytest
+from aiohttp import web
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from typer.testing import CliRunner
+from yarl import URL
+
+from jiule.cli.main import app
+from jiule.runtime.errors import SetupError
+from tests.harness.command import Done, jiule
+from tests.harness.site import OPERATOR_TOKENS, room
+from tests.harness.staff import admin_environment, attempt, do, look
+from tests.harness.stand_in import serving
+
+TOKEN = OPERATOR_TOKENS["all"]
+CREDIT = "transfer", "--subject=mei", "--amount=5", "--reason=r"
+
+
+@pytest.fixture(scope="module")
+async def site(module_site):
+    return await (await module_site(rooms=[room(betting=3600)])).launch()
+
+
+@pytest.fixture(scope="module")
+def url(site):
+    return f"http://{site.gateway.admin}"
+
+
+@pytest.fixture(scope="module")
+async def player_id(site):
+    return (await site.player()).player_id
+
+
+async def command(*arguments, **environment):
+    """In this process, which saves a second each time."""
+    done = await asyncio.to_thread(
+        CliRunner().invoke, app, list(map(str, arguments)), env=environment
+    )
+    if isinstance(done.exception, SetupError | OSError):
+        return Done(2, done.stdout, str(done.exception))
+    assert isinstance(done.exception, SystemExit | None), done.exc_info
+    return Done(done.exit_code, done.stdout, done.stderr)
+
+
+async def admin(url, *arguments, token=TOKEN):
+    return await command("admin", *arguments, JIULE_ADMIN_URL=url, JIULE_ADMIN_TOKEN=token)
+
+
+@pytest.mark.parametrize("ending", ["/#token=", "/#/players?only=bots", "/?from=mail", "/"])
+async def test_the_consoles_link_serves_as_the_address(url, tmp_path, ending):
+    ending, token = (ending + TOKEN, None) if "token" in ending else (ending, TOKEN)
+    done = await admin(url + ending, "export-ledger", "--out", tmp_path / "l.csv", token=token)
+    assert done.code == 0, done
+    assert "account_id" in (tmp_path / "l.csv").read_text().splitlines()[0]
+    linked = await command("console", JIULE_ADMIN_URL=url + ending, JIULE_ADMIN_TOKEN=token)
+    assert linked.out == f"{url}/#token={TOKEN}\n"
+
+
+async def test_an_address_with_no_operator_api_is_said_to_be_so(site, url):
+    for wrong in (f"{url}/v1", f"{url}/index.html#token={TOKEN}", site.url):
+        for asked in (["rooms"], ["players"], ["export-ledger"], [*CREDIT, "--key=k"]):
+            done = await admin(wrong, *asked)
+            assert (done.code, "no operator API" in done.err, done.out) == (2, True, ""), done
+            assert TOKEN not in done.err
+
+
+@pytest.mark.parametrize(
+    ("kind", "body"),
+    [
+        ("text/html", "<html>Sign in</html>"),
+        ("text/csv", "a,b\n"),
+        ("text/plain", ""),
+        *(("application/json", one) for one in ("{}", "[]", "null", '{"status": "ok"}')),
+    ],
+)
+async def test_another_services_answer_is_an_error_and_replaces_no_file(tmp_path, kind, body):
+    async def answer(_):
+        return web.Response(text=body, content_type=kind)
+
+    (out := tmp_path / "l.csv").write_text("old")
+    async with serving(answer) as url:
+        for asked in (
+            ["export-ledger", "--out", out],
+            ["export-player", "p_1", "--out", out],
+            ["suspend", "p_1", "--reason=r"],
+            ["find-transfer", "k"],
+            ["players", "--json"],
+            [*CREDIT, "--key=k"],
+        ):
+            done = await admin(url, *asked)
+            assert (done.code, "no operator API" in done.err, done.out) == (2, True, ""), done
+        for asked in (["watch"], ["watch", "t"], ["loadtest", "--players=1", "--out", out]):
+            done = await command(*asked, "--url", url)
+            assert (done.code, "not part of a Jiule server" in done.err) == (2, True), done
+    assert (list(tmp_path.iterdir()), out.read_text()) == ([out], "old")
+
+
+@pytest.mark.parametrize("status", [301, 302, 303, 307, 308])
+async def test_a_transfer_that_is_redirected_elsewhere_fails_and_names_the_place(site, url, status):
+    async def redirect(asked):
+        return web.Response(status=status, headers={"Location": url + asked.raw_path})
+
+    async with serving(redirect) as proxy:
+        done = await admin(proxy, *CREDIT, "--key=moved")
+    assert (done.code, f"{status} redirect to '{url}/v1/transfers'" in done.err) == (2, True)
+    assert (await look(site, "transfer", key="moved"))[0] == 404
+
+
+@pytest.mark.parametrize("loss", ["cut short", "no answer", "504"])
+async def test_a_transfer_whose_answer_is_lost_is_not_said_to_have_failed(site, url, loss):
+    async def lose(asked):
+        await site.operate("POST", asked.path.removeprefix("/prefix"), await asked.json())
+        if loss == "cut short":
+            await web.StreamResponse(headers={"Content-Length": "99"}).prepare(asked)
+        if loss != "504":
+            asked.transport.close()
+        return web.Response(status=504)
+
+    async with serving(lose) as proxy:
+        done = await admin(f"{proxy}/prefix/", *CREDIT, "--key", loss)
+    assert (done.code, loss in done.err, "the same --key" in done.err) == (2, True, True), done
+    assert "repeated: True" in (await admin(url, *CREDIT, "--key", loss)).out
+    assert "may have been done" not in (await admin(proxy, *CREDIT, "--key", loss)).err
+
+
+async def test_an_export_of_personal_data_is_private_and_a_file_keeps_its_mode(
+    site, url, player_id, tmp_path
+):
+    out = tmp_path / "f.json"
+    for mode in (0o600, 0o640):
+        assert (await admin(url, "export-player", player_id, "--out", out)).code == 0
+        assert (stat.S_IMODE(out.stat().st_mode), player_id in out.read_text()) == (mode, True)
+        out.chmod(0o640)
+    assert "no such folder" in (await admin(url, "export-ledger", f"--out={tmp_path}/new/")).err
+    asked = "admin", "export-player", player_id, "--out=/dev/stdout"
+    assert player_id in json.dumps(
+        json.loads((await jiule(*asked, environment=admin_environment(site))).out)
+    )
+
+
+async def test_a_length_of_time_is_ago_when_looking_back_and_ahead_when_planning(site, url):
+    player_id = (await site.player()).player_id
+    await do(site, f"players/{player_id}/notes", text="just now")
+    assert "just now" in (await admin(url, "timeline", player_id, "--since=1h")).out
+    for within in (["--until=1h"], ["--since=999999d", "--until=1h"]):
+        done = await admin(url, "timeline", player_id, *within)
+        assert (done.code, "just now" in done.out) == (0, False)
+    await admin(url, "suspend", player_id, "--until=1h", "--reason=r")
+    until_ms = (await look(site, f"players/{player_id}"))[1]["profile"]["suspendedUntilMs"]
+    assert round((int(until_ms) / 1000 - datetime.now(UTC).timestamp()) / 3600) == 1
+
+
+@pytest.mark.parametrize(
+    "within",
+    [
+        {"since": "1h", "until": "2h"},
+        {"since": "1h", "until": "60m"},
+        {"since": "now"},
+        {"since": (datetime.now(UTC) + timedelta(days=2)).isoformat()},
+        {"since": "2020-01-02T00:00Z", "until": "2020-01-02T07:00+08:00"},
+    ],
+)
+async def test_a_range_that_can_hold_nothing_is_refused(site, player_id, within):
+    status, problem = await look(site, f"players/{player_id}/timeline", **within)
+    assert (status, problem["parameter"]) == (422, "since")
+
+
+PIECES = [*"{}/\\%?#&=+;:. -'\"a", "..", "%2F", "%25", "%7B", "%2E", "订单", "\u3000", "😀", "\x7f"]
+KEYS = st.lists(st.sampled_from(PIECES), min_size=1, max_size=5).map("".join) | st.text(max_size=9)
+
+
+async def test_any_key_that_is_accepted_can_be_looked_up(site, url):
+    async def check(key):
+        if (await attempt(site, "transfers", key=key, subject="mei", amount=1))[0] != 200:
+            assert not key.strip() or min(key) < " "
+            return
+        # A browser would drop a segment that is only dots, however it is spelt.
+        in_path = URL(f"{url}/v1/transfers/{quote(key, safe='')}", encoded=True)
+        async with site.http.get(in_path, headers={"Authorization": f"Bearer {TOKEN}"}) as answer:
+            by_path = await answer.json()
+        by_command = await admin(url, "find-transfer", "--json", *["--"] * (key == "--"), key)
+        for found in (
+            by_path,
+            (await look(site, "transfer", key=key))[1],
+            json.loads(by_command.out),
+        ):
+            assert found["transfer"]["key"] == key
+
+    loop = asyncio.get_running_loop()
+
+    @settings(max_examples=25)
+    @given(KEYS)
+    @example("{6B29FC40-CA47-1067-B31D-00DD010662DA}")
+    @example(".")
+    @example("..")
+    @example("../whoami")
+    @example("-5")
+    @example("--a=b")
+    @example(" a+b ")
+    @example("😀" * 200)
+    def for_each(key):
+        asyncio.run_coroutine_threadsafe(check(key), loop).result(60)
+
+    await asyncio.to_thread(for_each)
+
+
+@pytest.mark.parametrize("value", ["{a}", "a/b", "50%", "a?b#c", "李 梅"])
+async def test_any_value_in_a_path_reaches_its_operation(site, url, value):
+    for *asked, said in (
+        ("player", "no such account"),
+        ("table", "no open room has that table"),
+        ("close-room", "--reason=r", "no such room"),
+        ("remove-operator", "--reason=r", "no such operator"),
+    ):
+        assert said in (await admin(url, *asked, value)).err
+    assert (await admin(url, "progress", value)).out == "rows: 0\n"
+    assert (await look(site, "actions", limit=1))[1]["actions"][0]["subject"] == value
+
+
+@pytest.mark.parametrize("value", ["", ".", ".."])
+async def test_a_value_cannot_turn_one_operation_into_another(url, value):
+    assert (await admin(url, "player", value)).err == f"playerId cannot be {value!r}"
+
+
+async def test_a_parameter_is_never_passed_over_in_silence(site, player_id):
+    path = f"/v1/players/{player_id}"
+    for asked in (
+        ("GET", "/v1/transfer?key=a&key=b"),
+        ("GET", f"{path}?playerId=p_other"),
+        ("POST", f"{path}/suspend?lockCoins=true"),
+        ("POST", f"{path}/suspend", {"playerId": "p_other"}),
+    ):
+        status, problem = await site.operate(*asked)
+        assert (status, problem["code"]) == (422, "invalid_parameter")
+    assert (await site.operate("POST", f"{path}/reinstate", {"playerId": player_id}))[0] == 200
