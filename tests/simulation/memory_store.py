@@ -181,7 +181,7 @@ class bets:
         await db.between_statements()
         return reading
 
-    async def write_batch(db, reading, verdicts, runner_ids, all_or_nothing):
+    async def write_batch(db, reading, verdicts, runner_ids, grounds, all_or_nothing):
         async with db.transaction():
             round, judged, versions = (
                 reading.stored.id,
@@ -216,7 +216,7 @@ class bets:
             judged.bet_count, judged.totals = kept.bet_count, list(kept.totals)
             return busy, True
 
-    async def add_late(db, round, verdicts):
+    async def add_late(db, round, verdicts, at_ms):
         db.troubles["late bet"] += len(verdicts)
 
     async def add_early_refusals(db, table_id, round, asked, refusal):

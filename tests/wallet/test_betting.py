@@ -98,7 +98,7 @@ async def test_a_batch_that_read_a_balance_which_has_since_changed_stores_nothin
             await till.play(stake(player, 101), table_id="b")
             verdicts = {(player, bytes(16)): store.bets.Verdict(1, 5, None)}
             written = store.bets.write_batch(
-                connection, reading, verdicts, [], all_or_nothing=False
+                connection, reading, verdicts, [], {}, all_or_nothing=False
             )
             assert await written == ({player}, False)
 
@@ -141,13 +141,14 @@ async def test_a_batch_takes_two_round_trips_to_the_database(till):
     async with Proxy(port) as proxy:
         with closing(Database(url.replace(f":{port}/", f":{proxy.port}/"))) as database:
             trips = []
-            # A new connection; new bets, one of them refused; and a repeat.
-            for number in (0, 1, 1):
-                bets = [Bet(one, number.to_bytes(16), 1, 60) for one in players[: number + 1]]
+            # Each statement is described once. Then: new bets; one of them refused; and a repeat.
+            for number, amount in ((0, 1), (1, 101), (2, 1), (3, 101), (3, 101)):
+                bets = [Bet(players[0], number.to_bytes(16), 1, amount)]
+                bets.append(Bet(players[1], number.to_bytes(16), 1, 1))
                 before = proxy.round_trips
                 await betting.place_bets(database, "t", 1, bets)
                 trips.append(proxy.round_trips - before)
-    assert trips[1:] == [2, 2]
+    assert trips[2:] == [2, 2, 2]
 
 
 async def test_bets_and_payments_at_two_tables_in_opposite_orders_all_get_through(till):

@@ -14,6 +14,7 @@ from jiule.rules.refusals import Refusal
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.wallet import store
+from jiule.wallet.grounds import Grounds, grounds_for
 from jiule.wallet.stakes import LATER, Answer, Judge, JudgedBatch
 from jiule.wallet.store.bets import Overtaken, Reading
 
@@ -80,10 +81,7 @@ async def _judge(
             known = kept
         before = stored.betting.bet_count, list(stored.betting.totals)
         judge = Judge(stored.betting, players, known, reading.now_ms, refusing)
-        answers = [
-            judge.judge(move) if move.player_id in players else Refusal.NOT_SIGNED_IN
-            for move in moves
-        ]
+        answers, grounds = _answers_and_grounds(judge, reading, moves)
         if LATER in answers:
             # Their accounts are left unlocked for the payment that they are waiting for.
             judged = {
@@ -94,7 +92,12 @@ async def _judge(
         # Nobody may be refused for want of room that a busy player's bet did not take after all.
         linked = stored.betting.bet_count > before[0] and not _NO_ROOM.isdisjoint(answers)
         more_ids, written = await store.bets.write_batch(
-            connection, reading, judge.new_verdicts, judge.runner_ids, all_or_nothing=linked
+            connection,
+            reading,
+            judge.new_verdicts,
+            judge.runner_ids,
+            grounds,
+            all_or_nothing=linked,
         )
         busy_ids |= more_ids
         if written or more_ids >= reading.row_versions.keys():
@@ -107,8 +110,28 @@ async def _judge(
         stored.betting.bet_count, stored.betting.totals = before
     if judge.late_verdicts and not stored.archived:
         late = {key: one for key, one in judge.late_verdicts.items() if key[0] not in busy_ids}
-        await store.bets.add_late(connection, stored.id, late)
+        await store.bets.add_late(connection, stored.id, late, reading.now_ms)
     return JudgedBatch(answers, stored.betting, players)
+
+
+def _answers_and_grounds(
+    judge: Judge, reading: Reading, moves: Sequence[Move]
+) -> tuple[list[Answer], dict[tuple[str, bytes], Grounds]]:
+    """A refusal's grounds are taken at once, since the next bet may change the totals."""
+    round, players = reading.stored.betting, reading.participants
+    answers: list[Answer] = []
+    grounds: dict[tuple[str, bytes], Grounds] = {}
+    for move in moves:
+        answer = judge.judge(move) if move.player_id in players else Refusal.NOT_SIGNED_IN
+        answers.append(answer)
+        if answer is None or answer is LATER or not isinstance(move, Bet):
+            continue
+        if (key := (move.player_id, move.bet_id)) in judge.new_verdicts and key not in grounds:
+            own = reading.own_limits.get(move.player_id)
+            own = own and own.at(reading.now_ms)
+            if found := grounds_for(answer, move, round, players[move.player_id], own):
+                grounds[key] = found
+    return answers, grounds
 
 
 async def _read(

@@ -1,9 +1,12 @@
 """What an operator asks of the console, it can answer."""
 
+import re
+
 import pytest
 from playwright.async_api import expect
 
 from tests.harness.books import get
+from tests.harness.play import SHUN, fresh, verdict
 from tests.harness.site import room
 from tests.harness.staff import do
 
@@ -70,3 +73,21 @@ async def test_a_guest_gets_their_account_back_by_a_password_link(enter, site, v
     await do(site, f"players/{guest.player_id}/erase")
     for account_id in (guest.player_id, "house:t"):
         assert not (await get(site, f"players/{account_id}"))["takesPasswordLink"]
+
+
+async def test_an_explanation_has_the_limit_the_lateness_and_the_time_of_leaving(enter, site, look):
+    player = await site.player("t")
+    round = (await fresh(player)).round
+    await player.bet("t", round, SHUN, 4_000_000), await player.bet("t", round, SHUN, 1_000_001)
+    await player.leave("t", force=True), await player.join("t")
+    await player.wait_for(lambda: player.tables["t"].round > round)
+    assert verdict(await player.bet("t", round, SHUN, 100)) == "BETTING_CLOSED"
+    console = await enter(f"/players/{player.player_id}")
+    await console.button("Explain").click()
+    for words in (
+        "The limit was 5,000,000, and you had staked 4,000,000, which left 1,000,000",
+        r"It was [\d.]+ s late",
+        r"You left by force at \d\d:\d\d:\d\d, [\d.]+ s before betting closed",
+    ):
+        await expect(console.dialog).to_contain_text(re.compile(words))
+    await look(console.page, "console-explanation-figures")

@@ -9,6 +9,7 @@ from jiule.runtime.postgres.database import Connection, fetch_one
 from jiule.runtime.postgres.paging import NEWEST, page_size
 from jiule.runtime.rpc.wire import results_to_wire
 from jiule.v1 import lookups_pb2 as pb
+from jiule.wallet.lookups import refusals
 from jiule.wallet.store import packs
 from jiule.wallet.store.account_pages import balances_after
 from jiule.wallet.store.feed import line_of
@@ -23,6 +24,8 @@ async def page(connection: Connection, request: pb.ListPlayRequest) -> pb.ListPl
     player_id, limit = request.player_id, page_size(request.limit)
     rounds = {row["id"]: _round_of(row) for row in await _rounds(connection, request, limit)}
     await _add_bets_and_results(connection, player_id, rounds)
+    await refusals.add_figures(connection, (bet for one in rounds.values() for bet in one.bets))
+    await _add_exits(connection, player_id, rounds)
     query = "SELECT id, round_id FROM jiule_wallet.transfers WHERE round_id = ANY($1::bigint[])"
     paid = {row[0]: rounds[row[1]].result for row in await connection.fetch(query, list(rounds))}
     lines = {}
@@ -124,9 +127,22 @@ async def _add_bets_and_results(
         _MOST_BETS + 1,
     ):
         if len((round := rounds[row["id"]]).bets) < _MOST_BETS:
-            round.bets.append(judged_of(row))
+            round.bets.add().MergeFromString(judged_of(row).SerializeToString())
         else:
             round.more_bets = True
+
+
+async def _add_exits(
+    connection: Connection, player_id: str, rounds: dict[int, pb.PlayedRound]
+) -> None:
+    for round_id, at_ms in await connection.fetch(
+        """SELECT round_id, ran_away_at_ms
+           FROM jiule_wallet.stakes LEFT JOIN jiule_wallet.exits USING (round_id, player_id)
+           WHERE ran_away AND player_id = $1 AND round_id = ANY($2::bigint[])""",
+        player_id,
+        list(rounds),
+    ):
+        rounds[round_id].MergeFrom(pb.PlayedRound(ran_away=True, ran_away_at_ms=at_ms))
 
 
 async def _transfers(

@@ -1,8 +1,8 @@
 """The SQL of bets and their verdicts. The functions that it calls are in the fifth migration."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Final
 
 import asyncpg
@@ -14,14 +14,34 @@ from jiule.runtime.postgres.arrays import array_literal
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.rpc.wire import REFUSALS
 from jiule.v1 import game_pb2
+from jiule.wallet.grounds import Grounds
+from jiule.wallet.limits.own_limits import Limits
 from jiule.wallet.stakes import MAX_REFUSALS, Account, Participant, Verdict, Verdicts
-from jiule.wallet.store.limits import leeways_in
 from jiule.wallet.store.rounds import StoredRound, stored_round
 
 # Release 0.1.0 fails on a refusal that it does not know. A newer one is therefore stored in
 # `later_refusal`, and `refusal` holds a stand-in.
 _LATER: Final = {one for one, number in REFUSALS.items() if number > game_pb2.REFUSAL_SUSPENDED}
 _STAND_IN: Final = Refusal.NOT_ENOUGH_COINS
+
+_WRITE: Final = """SELECT * FROM jiule_wallet.write_batch(
+    $1, $2, $3, $4, $5::text::xid[], $6, $7, $8,
+    $9::text::smallint[], $10::text::bigint[], $11, $12)"""
+# In the same statement, so that these rows exist exactly when the moves that they explain do.
+_WRITE_AND_EXPLAIN: Final = f"""
+    WITH written AS MATERIALIZED ({_WRITE}),
+         timed AS (
+             INSERT INTO jiule_wallet.exits
+             SELECT $1, player_id, $13::bigint FROM written, unnest($6::text[]) AS player_id
+             WHERE new_count IS NOT NULL AND player_id <> ALL (busy_ids) ON CONFLICT DO NOTHING),
+         explained AS (
+             INSERT INTO jiule_wallet.grounds
+             SELECT $1, one.*
+             FROM written, unnest($14::text[], $15::bytea[], $16::text::bigint[],
+                                  $17::text::bigint[], $18::text::bigint[],
+                                  $19::text::boolean[]) AS one (player_id)
+             WHERE new_count IS NOT NULL AND player_id <> ALL (busy_ids) ON CONFLICT DO NOTHING)
+    SELECT * FROM written"""
 
 
 class Overtaken(Unavailable):
@@ -39,6 +59,8 @@ class Reading:
     row_versions: dict[str, int]
     """Of the accounts to lock. Each changes whenever its account is written."""
     known: Verdicts
+    own_limits: dict[str, Limits] = field(default_factory=dict)
+    """Of those who have set any."""
 
 
 def refusal_named(name: str | None, later_name: str | None) -> Refusal | None:
@@ -80,12 +102,14 @@ async def read_batch(
         participants[player_id] = Participant(
             Account(balance, held, version), stakes, refusals, ran > 0, as_banker > 0, owed > 0
         )
-    for player_id, leeway in leeways_in(limits, now_ms).items():
-        participants[player_id].leeway = leeway
+    own = {one: Limits(*row) for one, row in json.loads(limits).items()} if limits else {}
+    for player_id, one in own.items():
+        participants[player_id].leeway = one.leeway(now_ms)
     for number, area, amount, *names in json.loads(verdicts or "[]"):
         bet = bets[number - 1]
         known[bet.player_id, bet.bet_id] = Verdict(area, amount, refusal_named(*names))
-    return Reading(stored_round(json.loads(round_row)), now_ms, participants, row_versions, known)
+    stored = stored_round(json.loads(round_row))
+    return Reading(stored, now_ms, participants, row_versions, known, own)
 
 
 async def write_batch(
@@ -93,6 +117,7 @@ async def write_batch(
     reading: Reading,
     verdicts: Verdicts,
     runner_ids: list[str],
+    grounds: Mapping[tuple[str, bytes], Grounds],
     *,
     all_or_nothing: bool,
 ) -> tuple[set[str], bool]:
@@ -100,24 +125,27 @@ async def write_batch(
 
     Brings the reading's totals up to date. Raises Overtaken.
     """
-    betting = reading.stored.betting
+    betting, query = reading.stored.betting, _WRITE
+    arguments: list[object] = [
+        reading.stored.id,
+        betting.state.value,
+        all_or_nothing,
+        list(reading.row_versions),
+        array_literal(list(reading.row_versions.values())),
+        runner_ids,
+        [player_id for player_id, _ in verdicts],
+        [bet_id for _, bet_id in verdicts],
+        array_literal([verdict.area for verdict in verdicts.values()]),
+        array_literal([verdict.amount for verdict in verdicts.values()]),
+        *_names_of([verdict.refusal for verdict in verdicts.values()]),
+    ]
+    if grounds or runner_ids:
+        query = _WRITE_AND_EXPLAIN
+        arguments += reading.now_ms, [key[0] for key in grounds], [key[1] for key in grounds]
+        for name in Grounds._fields:
+            arguments.append(array_literal([getattr(one, name) for one in grounds.values()]))
     try:
-        busy_ids, bet_count, totals = await connection.fetch_in_one_trip(
-            """SELECT * FROM jiule_wallet.write_batch(
-                   $1, $2, $3, $4, $5::text::xid[], $6, $7, $8,
-                   $9::text::smallint[], $10::text::bigint[], $11, $12)""",
-            reading.stored.id,
-            betting.state.value,
-            all_or_nothing,
-            list(reading.row_versions),
-            array_literal(list(reading.row_versions.values())),
-            runner_ids,
-            [player_id for player_id, _ in verdicts],
-            [bet_id for _, bet_id in verdicts],
-            array_literal([verdict.area for verdict in verdicts.values()]),
-            array_literal([verdict.amount for verdict in verdicts.values()]),
-            *_names_of([verdict.refusal for verdict in verdicts.values()]),
-        )
+        busy_ids, bet_count, totals = await connection.fetch_in_one_trip(query, *arguments)
     except (asyncpg.SerializationError, asyncpg.LockNotAvailableError) as error:
         raise Overtaken(f"PostgreSQL: {error}") from None
     if bet_count is not None:
@@ -125,13 +153,14 @@ async def write_batch(
     return set(busy_ids), bet_count is not None
 
 
-async def add_late(connection: Connection, round_id: int, verdicts: Verdicts) -> None:
+async def add_late(connection: Connection, round_id: int, verdicts: Verdicts, at_ms: int) -> None:
     """Takes no lock that the close or a payment could want."""
     await connection.fetch_in_one_trip(
         """WITH added AS (
                INSERT INTO jiule_wallet.late_bets
-               SELECT $1, * FROM unnest($2::text[], $3::bytea[], $4::smallint[], $5::bigint[],
-                                        $6::text[]) ORDER BY 2, 3
+               SELECT $1, *, $7::bigint
+               FROM unnest($2::text[], $3::bytea[], $4::smallint[], $5::bigint[], $6::text[])
+               ORDER BY 2, 3
                ON CONFLICT DO NOTHING)
            SELECT true""",
         round_id,
@@ -140,6 +169,7 @@ async def add_late(connection: Connection, round_id: int, verdicts: Verdicts) ->
         [verdict.area for verdict in verdicts.values()],
         [verdict.amount for verdict in verdicts.values()],
         [verdict.refusal and verdict.refusal.name for verdict in verdicts.values()],
+        at_ms,
     )
 
 

@@ -6,6 +6,7 @@ import { exact, signed, t } from "../../shared/language";
 import { netsOf, reasonFor } from "../../shared/outcome";
 import { areaName, refusalText } from "../../shared/words";
 import { timeOf, withZone } from "../words/time";
+import { figuresText, secondsText } from "./refusals";
 
 /** The page's words speak to the player in the moment. These hold afterwards, and for staff too. */
 export function refusalName(refusal: Refusal): string {
@@ -27,10 +28,11 @@ export function refusalName(refusal: Refusal): string {
 }
 
 function betLines({ bets, moreBets }: PlayedRound): string[] {
-  const lines = bets.map(({ bet, refusal, judgedAtMs }) => {
+  const lines = bets.map((judged) => {
+    const { bet, refusal, judgedAtMs } = judged;
     const what = `${judgedAtMs ? `${timeOf(judgedAtMs)} ` : ""}${areaName((bet?.area ?? 1) - 1)} ${exact(bet?.amount)}`;
     if (!refusal) return t(`· ${what}：已接受`, `· ${what}: accepted`);
-    const why = refusalName(refusal);
+    const why = [refusalName(refusal), figuresText(judged)].filter(Boolean).join(t("：", ". "));
     return t(
       `· ${what}：未被接受（${why}），没有扣金币，也不参与输赢`,
       `· ${what}: not accepted. ${why}. It cost nothing, and could not win`,
@@ -38,6 +40,37 @@ function betLines({ bets, moreBets }: PlayedRound): string[] {
   });
   if (moreBets) lines.push(t("· 其余下注从略", "· The other bets are not listed"));
   return lines.length ? [t("您的下注：", "Your bets:"), ...lines] : [];
+}
+
+function leavingTime({ ranAwayAtMs, closesAtMs }: PlayedRound): string {
+  if (!ranAwayAtMs)
+    return t(
+      "您在开牌前强行离桌，具体时间没有记录。",
+      "You left by force before the reveal, at a time that is not on record.",
+    );
+  const [at, early] = [timeOf(ranAwayAtMs), closesAtMs - ranAwayAtMs];
+  const apart = secondsText(early > 0 ? early : -early);
+  return early > 0
+    ? t(
+        `您于 ${at} 强行离桌，即停止下注前 ${apart}。`,
+        `You left by force at ${at}, ${apart} before betting closed.`,
+      )
+    : t(
+        `您于 ${at} 强行离桌，即停止下注后 ${apart}，当时尚未开牌。`,
+        `You left by force at ${at}, ${apart} after betting closed and before the reveal.`,
+      );
+}
+
+function leavingLines(played: PlayedRound): string[] {
+  if (!played.ranAway) return [];
+  if (played.result?.returned) return [leavingTime(played)];
+  const cost = played.banked
+    ? t("庄家离桌后，本局仍按牌面结算。", " A banker who leaves is settled by the cards as usual.")
+    : t(
+        "按规则，无论牌面如何，本局下注都不退还。",
+        " By the rules, your stakes were lost whatever the cards.",
+      );
+  return [leavingTime(played) + cost];
 }
 
 function resultLines(result: Settled, record?: RoundRecord): string[] {
@@ -48,18 +81,8 @@ function resultLines(result: Settled, record?: RoundRecord): string[] {
         "The table closed before the cards were dealt, so every stake was returned.",
       ),
     ];
-  const lines = [];
-  const ranAway = result.ranAway && !result.banked;
-  if (ranAway) {
-    lines.push(
-      t(
-        "您在开牌前强行离桌。按规则，无论牌面如何，本局下注都不退还。",
-        "You left by force before the reveal. By the rules, your stakes were lost whatever the cards.",
-      ),
-    );
-  }
   const deal = record?.deal;
-  if (!deal || ranAway) return lines;
+  if (!deal || (result.ranAway && !result.banked)) return [];
   const areas = netsOf(deal, record.totals, result).map(({ index, stake, net }) => {
     const [area, why] = [`${areaName(index)} ${exact(stake)}`, reasonFor(deal, index)];
     const size = exact(net < 0 ? -net : net);
@@ -74,7 +97,9 @@ function resultLines(result: Settled, record?: RoundRecord): string[] {
   return areas.length ? [t("开牌结果：", "The result:"), ...areas] : [];
 }
 
-function ending({ result, banked, bets }: PlayedRound): string {
+function ending({ result, banked, bets, ranAway }: PlayedRound): string {
+  if (!result && ranAway && !banked)
+    return t("这一局还没有结算。", "The round is not settled yet.");
   if (!result) {
     return banked || bets.some((one) => !one.refusal)
       ? t(
@@ -101,6 +126,7 @@ export function explain(name: string, played: PlayedRound, record?: RoundRecord)
     t(`${name}，停止下注时间 ${at}。`, `${name}. Betting closed at ${at}.`),
     ...(played.banked ? [t("这一局由您坐庄。", "You were the banker.")] : []),
     ...betLines(played),
+    ...leavingLines(played),
     ...(played.result ? resultLines(played.result, record) : []),
     ending(played),
   ].join("\n");
