@@ -11,7 +11,7 @@ from jiule.gateway.admin.exports import sheets
 from jiule.gateway.admin.operations import OPERATIONS
 from jiule.runtime.errors import Unavailable
 from jiule.wallet.store import statements
-from tests.harness.books import archive, export, get, rows_in
+from tests.harness.books import export, get, rows_in
 from tests.harness.command import jiule
 from tests.harness.site import OPERATOR_TOKENS
 from tests.harness.till import Till, stake
@@ -54,17 +54,6 @@ async def test_the_ledger_and_the_totals_agree_on_days_across_a_change_of_clocks
     )
     assert (opening["kind"], opening["amount"]) == ("opening", str(-int(house[0]["amount"])))
     assert len(rest) == 3
-
-
-async def test_a_ledger_that_ends_among_archived_rounds_says_why_it_cannot_add_up(till, tmp_path):
-    (
-        await till.open(seconds=5),
-        await till.play(stake(*await till.players(1), 5)),
-        await till.finish(),
-    )
-    await archive(till.site, tmp_path)
-    status, problem = await till.site.operate("GET", "/v1/exports/ledger.csv?to=2026-01-01")
-    assert (status, problem["reason"]) == (409, "archived")
 
 
 async def test_a_transfers_row_has_its_key_operator_reason_and_sub(till):

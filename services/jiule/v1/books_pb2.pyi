@@ -74,8 +74,8 @@ class Sweep(_message.Message):
     STATE_FIELD_NUMBER: _builtins.int
     AMOUNT_FIELD_NUMBER: _builtins.int
     state: _builtins.str
-    """"waiting", "done", or "cancelled": by a later credit from the same credential, or because it
-    has taken all that it may without a second operator's approval.
+    """"waiting", "done", or "cancelled": by a later credit, or because it has taken all that was
+    approved, or all that it may without an approval.
     """
     amount: _builtins.int
     """What it has moved so far, apart from the transfer's own amount. It is never positive."""
@@ -106,6 +106,7 @@ class MakeTransferRequest(_message.Message):
     SWEEP_FIELD_NUMBER: _builtins.int
     SUBJECT_FIELD_NUMBER: _builtins.int
     EXPECTED_BALANCE_FIELD_NUMBER: _builtins.int
+    EXPECTED_AVAILABLE_FIELD_NUMBER: _builtins.int
     operator_token: _builtins.str
     key: _builtins.str
     player_id: _builtins.str
@@ -117,6 +118,8 @@ class MakeTransferRequest(_message.Message):
     """The player's `sub`, for the feeds."""
     expected_balance: _builtins.int
     """If it is given, a new transfer fails unless the player owns just this, held coins included."""
+    expected_available: _builtins.int
+    """The same, of the coins that are not held. It is not checked again at an approval."""
     def __init__(
         self,
         *,
@@ -127,17 +130,22 @@ class MakeTransferRequest(_message.Message):
         sweep: _builtins.bool = ...,
         subject: _builtins.str = ...,
         expected_balance: _builtins.int | None = ...,
+        expected_available: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_expected_balance", b"_expected_balance", "amount", b"amount", "expected_balance", b"expected_balance"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_expected_available", b"_expected_available", "_expected_balance", b"_expected_balance", "amount", b"amount", "expected_available", b"expected_available", "expected_balance", b"expected_balance"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_expected_balance", b"_expected_balance", "amount", b"amount", "expected_balance", b"expected_balance", "key", b"key", "operator_token", b"operator_token", "player_id", b"player_id", "subject", b"subject", "sweep", b"sweep"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_expected_available", b"_expected_available", "_expected_balance", b"_expected_balance", "amount", b"amount", "expected_available", b"expected_available", "expected_balance", b"expected_balance", "key", b"key", "operator_token", b"operator_token", "player_id", b"player_id", "subject", b"subject", "sweep", b"sweep"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__amount: _TypeAlias = _typing.Literal["amount"]  # noqa: Y015
     _WhichOneofArgType__amount: _TypeAlias = _typing.Literal["_amount", b"_amount"]  # noqa: Y015
+    _WhichOneofReturnType__expected_available: _TypeAlias = _typing.Literal["expected_available"]  # noqa: Y015
+    _WhichOneofArgType__expected_available: _TypeAlias = _typing.Literal["_expected_available", b"_expected_available"]  # noqa: Y015
     _WhichOneofReturnType__expected_balance: _TypeAlias = _typing.Literal["expected_balance"]  # noqa: Y015
     _WhichOneofArgType__expected_balance: _TypeAlias = _typing.Literal["_expected_balance", b"_expected_balance"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__amount) -> _WhichOneofReturnType__amount | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__expected_available) -> _WhichOneofReturnType__expected_available | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__expected_balance) -> _WhichOneofReturnType__expected_balance | None: ...
 
@@ -204,6 +212,9 @@ class Approval(_message.Message):
     DECIDED_BY_FIELD_NUMBER: _builtins.int
     DECIDED_AT_MS_FIELD_NUMBER: _builtins.int
     EXPECTED_BALANCE_FIELD_NUMBER: _builtins.int
+    ASKED_AMOUNT_FIELD_NUMBER: _builtins.int
+    SWEEP_UP_TO_FIELD_NUMBER: _builtins.int
+    SWEPT_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     state: _builtins.str
     """"waiting", "approved" or "rejected"."""
@@ -213,7 +224,7 @@ class Approval(_message.Message):
     reason: _builtins.str
     player_id: _builtins.str
     amount: _builtins.int
-    """With `take_all`, what that came to when it was asked for."""
+    """With `take_all`, it is the most that can move, and once it is approved, what did."""
     take_all: _builtins.bool
     sweep: _builtins.bool
     asked_at_ms: _builtins.int
@@ -221,6 +232,11 @@ class Approval(_message.Message):
     decided_at_ms: _builtins.int
     expected_balance: _builtins.int
     """As it was asked for. It must still hold at the approval."""
+    asked_amount: _builtins.int
+    """What `amount` was while it waited, if that is not what moved."""
+    sweep_up_to: _builtins.int
+    """With `sweep`: how much it may take beyond what was asked for, and what it has moved so far."""
+    swept: _builtins.int
     def __init__(
         self,
         *,
@@ -237,11 +253,16 @@ class Approval(_message.Message):
         decided_by: _builtins.str | None = ...,
         decided_at_ms: _builtins.int | None = ...,
         expected_balance: _builtins.int | None = ...,
+        asked_amount: _builtins.int | None = ...,
+        sweep_up_to: _builtins.int | None = ...,
+        swept: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_decided_at_ms", b"_decided_at_ms", "_decided_by", b"_decided_by", "_expected_balance", b"_expected_balance", "_reason", b"_reason", "decided_at_ms", b"decided_at_ms", "decided_by", b"decided_by", "expected_balance", b"expected_balance", "reason", b"reason"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_asked_amount", b"_asked_amount", "_decided_at_ms", b"_decided_at_ms", "_decided_by", b"_decided_by", "_expected_balance", b"_expected_balance", "_reason", b"_reason", "_sweep_up_to", b"_sweep_up_to", "_swept", b"_swept", "asked_amount", b"asked_amount", "decided_at_ms", b"decided_at_ms", "decided_by", b"decided_by", "expected_balance", b"expected_balance", "reason", b"reason", "sweep_up_to", b"sweep_up_to", "swept", b"swept"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_decided_at_ms", b"_decided_at_ms", "_decided_by", b"_decided_by", "_expected_balance", b"_expected_balance", "_reason", b"_reason", "amount", b"amount", "asked_at_ms", b"asked_at_ms", "decided_at_ms", b"decided_at_ms", "decided_by", b"decided_by", "expected_balance", b"expected_balance", "id", b"id", "key", b"key", "operator", b"operator", "player_id", b"player_id", "reason", b"reason", "state", b"state", "sweep", b"sweep", "take_all", b"take_all"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_asked_amount", b"_asked_amount", "_decided_at_ms", b"_decided_at_ms", "_decided_by", b"_decided_by", "_expected_balance", b"_expected_balance", "_reason", b"_reason", "_sweep_up_to", b"_sweep_up_to", "_swept", b"_swept", "amount", b"amount", "asked_amount", b"asked_amount", "asked_at_ms", b"asked_at_ms", "decided_at_ms", b"decided_at_ms", "decided_by", b"decided_by", "expected_balance", b"expected_balance", "id", b"id", "key", b"key", "operator", b"operator", "player_id", b"player_id", "reason", b"reason", "state", b"state", "sweep", b"sweep", "sweep_up_to", b"sweep_up_to", "swept", b"swept", "take_all", b"take_all"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__asked_amount: _TypeAlias = _typing.Literal["asked_amount"]  # noqa: Y015
+    _WhichOneofArgType__asked_amount: _TypeAlias = _typing.Literal["_asked_amount", b"_asked_amount"]  # noqa: Y015
     _WhichOneofReturnType__decided_at_ms: _TypeAlias = _typing.Literal["decided_at_ms"]  # noqa: Y015
     _WhichOneofArgType__decided_at_ms: _TypeAlias = _typing.Literal["_decided_at_ms", b"_decided_at_ms"]  # noqa: Y015
     _WhichOneofReturnType__decided_by: _TypeAlias = _typing.Literal["decided_by"]  # noqa: Y015
@@ -250,6 +271,12 @@ class Approval(_message.Message):
     _WhichOneofArgType__expected_balance: _TypeAlias = _typing.Literal["_expected_balance", b"_expected_balance"]  # noqa: Y015
     _WhichOneofReturnType__reason: _TypeAlias = _typing.Literal["reason"]  # noqa: Y015
     _WhichOneofArgType__reason: _TypeAlias = _typing.Literal["_reason", b"_reason"]  # noqa: Y015
+    _WhichOneofReturnType__sweep_up_to: _TypeAlias = _typing.Literal["sweep_up_to"]  # noqa: Y015
+    _WhichOneofArgType__sweep_up_to: _TypeAlias = _typing.Literal["_sweep_up_to", b"_sweep_up_to"]  # noqa: Y015
+    _WhichOneofReturnType__swept: _TypeAlias = _typing.Literal["swept"]  # noqa: Y015
+    _WhichOneofArgType__swept: _TypeAlias = _typing.Literal["_swept", b"_swept"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__asked_amount) -> _WhichOneofReturnType__asked_amount | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__decided_at_ms) -> _WhichOneofReturnType__decided_at_ms | None: ...
     @_typing.overload
@@ -258,6 +285,10 @@ class Approval(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__expected_balance) -> _WhichOneofReturnType__expected_balance | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__reason) -> _WhichOneofReturnType__reason | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sweep_up_to) -> _WhichOneofReturnType__sweep_up_to | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__swept) -> _WhichOneofReturnType__swept | None: ...
 
 Global___Approval: _TypeAlias = Approval  # noqa: Y015
 
@@ -652,12 +683,15 @@ class ReadStatementRequest(_message.Message):
     FROM_MS_FIELD_NUMBER: _builtins.int
     TO_MS_FIELD_NUMBER: _builtins.int
     CURSOR_FIELD_NUMBER: _builtins.int
+    TIME_ZONE_FIELD_NUMBER: _builtins.int
     account_id: _builtins.str
     """Empty for every account."""
     from_ms: _builtins.int
     to_ms: _builtins.int
     """The first moment that is left out."""
     cursor: _builtins.str
+    time_zone: _builtins.str
+    """For naming a day in a refusal."""
     def __init__(
         self,
         *,
@@ -665,10 +699,11 @@ class ReadStatementRequest(_message.Message):
         from_ms: _builtins.int = ...,
         to_ms: _builtins.int = ...,
         cursor: _builtins.str = ...,
+        time_zone: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["account_id", b"account_id", "cursor", b"cursor", "from_ms", b"from_ms", "to_ms", b"to_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["account_id", b"account_id", "cursor", b"cursor", "from_ms", b"from_ms", "time_zone", b"time_zone", "to_ms", b"to_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -682,23 +717,81 @@ class ReadStatementResponse(_message.Message):
 
     LINES_FIELD_NUMBER: _builtins.int
     CURSOR_FIELD_NUMBER: _builtins.int
+    PACKS_FIELD_NUMBER: _builtins.int
     cursor: _builtins.str
     """Empty on the last page."""
     @_builtins.property
     def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReadLedgerResponse.Line]: ...
+    @_builtins.property
+    def packs(self) -> Global___ReadPackRequest:
+        """If it is given, the statement lacks its archived lines, and each `opening` includes all that
+        were booked from `from_ms` on. Read those with this.
+        """
+
     def __init__(
         self,
         *,
         lines: _abc.Iterable[Global___ReadLedgerResponse.Line] | None = ...,
         cursor: _builtins.str = ...,
+        packs: Global___ReadPackRequest | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["packs", b"packs"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "lines", b"lines"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "lines", b"lines", "packs", b"packs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReadStatementResponse: _TypeAlias = ReadStatementResponse  # noqa: Y015
+
+@_typing.final
+class ReadPackRequest(_message.Message):
+    """Names the next of the packs that have lines booked from a time on, by where they begin in the feed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FROM_MS_FIELD_NUMBER: _builtins.int
+    RUN_FIELD_NUMBER: _builtins.int
+    SKIP_FIELD_NUMBER: _builtins.int
+    from_ms: _builtins.int
+    run: _builtins.int
+    """The archive's last run. The call fails if there has been another."""
+    skip: _builtins.int
+    def __init__(
+        self,
+        *,
+        from_ms: _builtins.int = ...,
+        run: _builtins.int = ...,
+        skip: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["from_ms", b"from_ms", "run", b"run", "skip", b"skip"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadPackRequest: _TypeAlias = ReadPackRequest  # noqa: Y015
+
+@_typing.final
+class ReadPackResponse(_message.Message):
+    """The pack."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LINES_FIELD_NUMBER: _builtins.int
+    lines: _builtins.bytes
+    """A `ReadLedgerResponse`, gzipped. Empty if there are no more."""
+    def __init__(
+        self,
+        *,
+        lines: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lines", b"lines"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadPackResponse: _TypeAlias = ReadPackResponse  # noqa: Y015
 
 @_typing.final
 class RecordNewsRequest(_message.Message):

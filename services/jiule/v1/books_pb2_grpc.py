@@ -70,6 +70,11 @@ class BooksServiceStub:
                 request_serializer=jiule_dot_v1_dot_books__pb2.ReadStatementRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_books__pb2.ReadStatementResponse.FromString,
                 _registered_method=True)
+        self.ReadPack = channel.unary_unary(
+                '/jiule.v1.BooksService/ReadPack',
+                request_serializer=jiule_dot_v1_dot_books__pb2.ReadPackRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_books__pb2.ReadPackResponse.FromString,
+                _registered_method=True)
         self.RecordNews = channel.unary_unary(
                 '/jiule.v1.BooksService/RecordNews',
                 request_serializer=jiule_dot_v1_dot_books__pb2.RecordNewsRequest.SerializeToString,
@@ -151,6 +156,13 @@ class BooksServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReadPack(self, request, context):
+        """Returns the archived lines that a statement needs, a pack at a time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def RecordNews(self, request, context):
         """Takes the gateways' news of players into the feeds, once for each id.
         """
@@ -223,6 +235,11 @@ def add_BooksServiceServicer_to_server(servicer, server):
                     servicer.ReadStatement,
                     request_deserializer=jiule_dot_v1_dot_books__pb2.ReadStatementRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_books__pb2.ReadStatementResponse.SerializeToString,
+            ),
+            'ReadPack': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadPack,
+                    request_deserializer=jiule_dot_v1_dot_books__pb2.ReadPackRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_books__pb2.ReadPackResponse.SerializeToString,
             ),
             'RecordNews': grpc.unary_unary_rpc_method_handler(
                     servicer.RecordNews,
@@ -440,6 +457,33 @@ class BooksService:
             '/jiule.v1.BooksService/ReadStatement',
             jiule_dot_v1_dot_books__pb2.ReadStatementRequest.SerializeToString,
             jiule_dot_v1_dot_books__pb2.ReadStatementResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadPack(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.BooksService/ReadPack',
+            jiule_dot_v1_dot_books__pb2.ReadPackRequest.SerializeToString,
+            jiule_dot_v1_dot_books__pb2.ReadPackResponse.FromString,
             options,
             channel_credentials,
             insecure,

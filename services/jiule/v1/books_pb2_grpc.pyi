@@ -49,6 +49,8 @@ class BooksServiceStub:
     """Lists every entry of the ledger, oldest first, and never skips one."""
     ReadStatement: _grpc.UnaryUnaryMultiCallable[_books_pb2.ReadStatementRequest, _books_pb2.ReadStatementResponse]
     """Lists the lines of a range of time, and what each account brought into it."""
+    ReadPack: _grpc.UnaryUnaryMultiCallable[_books_pb2.ReadPackRequest, _books_pb2.ReadPackResponse]
+    """Returns the archived lines that a statement needs, a pack at a time."""
     RecordNews: _grpc.UnaryUnaryMultiCallable[_books_pb2.RecordNewsRequest, _books_pb2.RecordNewsResponse]
     """Takes the gateways' news of players into the feeds, once for each id."""
     GetStanding: _grpc.UnaryUnaryMultiCallable[_books_pb2.GetStandingRequest, _books_pb2.GetStandingResponse]
@@ -81,6 +83,8 @@ class BooksServiceAsyncStub(BooksServiceStub):
     """Lists every entry of the ledger, oldest first, and never skips one."""
     ReadStatement: _aio.UnaryUnaryMultiCallable[_books_pb2.ReadStatementRequest, _books_pb2.ReadStatementResponse]  # type: ignore[assignment]
     """Lists the lines of a range of time, and what each account brought into it."""
+    ReadPack: _aio.UnaryUnaryMultiCallable[_books_pb2.ReadPackRequest, _books_pb2.ReadPackResponse]  # type: ignore[assignment]
+    """Returns the archived lines that a statement needs, a pack at a time."""
     RecordNews: _aio.UnaryUnaryMultiCallable[_books_pb2.RecordNewsRequest, _books_pb2.RecordNewsResponse]  # type: ignore[assignment]
     """Takes the gateways' news of players into the feeds, once for each id."""
     GetStanding: _aio.UnaryUnaryMultiCallable[_books_pb2.GetStandingRequest, _books_pb2.GetStandingResponse]  # type: ignore[assignment]
@@ -152,6 +156,14 @@ class BooksServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_books_pb2.ReadStatementResponse, _abc.Awaitable[_books_pb2.ReadStatementResponse]]:
         """Lists the lines of a range of time, and what each account brought into it."""
+
+    @_abc_1.abstractmethod
+    def ReadPack(
+        self,
+        request: _books_pb2.ReadPackRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_books_pb2.ReadPackResponse, _abc.Awaitable[_books_pb2.ReadPackResponse]]:
+        """Returns the archived lines that a statement needs, a pack at a time."""
 
     @_abc_1.abstractmethod
     def RecordNews(

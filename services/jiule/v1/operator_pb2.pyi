@@ -778,3 +778,50 @@ class Done(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__warning_codes) -> _WhichOneofReturnType__warning_codes | None: ...
 
 Global___Done: _TypeAlias = Done  # noqa: Y015
+
+@_typing.final
+class Erasure(_message.Message):
+    """The answer to erasing a player."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REPEATED_FIELD_NUMBER: _builtins.int
+    WARNING_FIELD_NUMBER: _builtins.int
+    WARNING_CODES_FIELD_NUMBER: _builtins.int
+    COINS_LEFT_FIELD_NUMBER: _builtins.int
+    repeated: _builtins.bool
+    """As in `Done`."""
+    warning: _builtins.str
+    warning_codes: _builtins.str
+    coins_left: _builtins.int
+    """What they still own, held coins included. Absent if the wallet did not answer."""
+    def __init__(
+        self,
+        *,
+        repeated: _builtins.bool | None = ...,
+        warning: _builtins.str | None = ...,
+        warning_codes: _builtins.str | None = ...,
+        coins_left: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_coins_left", b"_coins_left", "_repeated", b"_repeated", "_warning", b"_warning", "_warning_codes", b"_warning_codes", "coins_left", b"coins_left", "repeated", b"repeated", "warning", b"warning", "warning_codes", b"warning_codes"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_coins_left", b"_coins_left", "_repeated", b"_repeated", "_warning", b"_warning", "_warning_codes", b"_warning_codes", "coins_left", b"coins_left", "repeated", b"repeated", "warning", b"warning", "warning_codes", b"warning_codes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__coins_left: _TypeAlias = _typing.Literal["coins_left"]  # noqa: Y015
+    _WhichOneofArgType__coins_left: _TypeAlias = _typing.Literal["_coins_left", b"_coins_left"]  # noqa: Y015
+    _WhichOneofReturnType__repeated: _TypeAlias = _typing.Literal["repeated"]  # noqa: Y015
+    _WhichOneofArgType__repeated: _TypeAlias = _typing.Literal["_repeated", b"_repeated"]  # noqa: Y015
+    _WhichOneofReturnType__warning: _TypeAlias = _typing.Literal["warning"]  # noqa: Y015
+    _WhichOneofArgType__warning: _TypeAlias = _typing.Literal["_warning", b"_warning"]  # noqa: Y015
+    _WhichOneofReturnType__warning_codes: _TypeAlias = _typing.Literal["warning_codes"]  # noqa: Y015
+    _WhichOneofArgType__warning_codes: _TypeAlias = _typing.Literal["_warning_codes", b"_warning_codes"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__coins_left) -> _WhichOneofReturnType__coins_left | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__repeated) -> _WhichOneofReturnType__repeated | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__warning) -> _WhichOneofReturnType__warning | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__warning_codes) -> _WhichOneofReturnType__warning_codes | None: ...
+
+Global___Erasure: _TypeAlias = Erasure  # noqa: Y015

@@ -1,4 +1,5 @@
 import asyncio
+import json
 from datetime import UTC, datetime
 
 import pytest
@@ -105,6 +106,61 @@ async def test_a_sweep_that_needed_no_approval_stops_at_the_threshold(site):
     await do(site, "transfers", token=second, key="more", subject="u", amount=5000)
     await until(lambda: site.sql("SELECT FROM jiule_wallet.sweeps WHERE state = 'cancelled'"))
     assert await till.coins(player_id) == (500, 1000)
+
+
+@pytest.mark.parametrize(("meanwhile", "moved"), [(900, -GRANT), (-900, 900 - GRANT)])
+async def test_an_approved_debit_of_all_moves_no_more_than_was_seen(site, meanwhile, moved):
+    asked = {"key": "all", "playerId": site.mei, "takeAll": True}
+    seen = (await attempt(site, "transfers", **asked))[1]["approval"]
+    assert int(seen["amount"]) == -GRANT
+    await move(site, "meanwhile", meanwhile)
+    decided = (await do(site, f"approvals/{seen['id']}/approve", token=SECOND))["approval"]
+    assert await gained(site) == meanwhile + moved
+    (listed,) = (await get(site, "approvals", state="approved"))["approvals"]
+    (logged,) = (await get(site, "actions", action="approve"))["actions"]
+    found, again = await get(site, "transfers/all"), await do(site, "transfers", **asked)
+    records = decided, listed, json.loads(logged["detail"]), found["transfer"], again["transfer"]
+    assert {int(one["amount"]) for one in records} == {moved}
+    assert int(listed.get("askedAmount", moved)) == -GRANT
+
+
+async def test_an_approved_sweep_takes_no_more_than_the_approver_was_shown(site):
+    till, credit = site.till, {"subject": "u", "amount": 5000, "token": SECOND}
+    player_id = (await do(site, "transfers", key="in", **credit))["transfer"]["playerId"]
+    await till.open(), await till.play(stake(player_id, 1000))
+    _, asked = await attempt(site, "transfers", key="out", subject="u", takeAll=True, sweep=True)
+    assert (asked["approval"]["amount"], asked["approval"]["sweepUpTo"]) == ("-4000", "2000")
+    await do(site, "transfers", key="more", **credit)
+    await do(site, f"approvals/{asked['approval']['id']}/approve", token=SECOND)
+    await until(lambda: site.sql("SELECT FROM jiule_wallet.sweeps WHERE state = 'cancelled'"))
+    assert await till.coins(player_id) == (3000, 1000)
+    assert (await get(site, "approvals", state="any"))["approvals"][0]["swept"] == "-2000"
+
+
+async def test_a_debit_of_all_can_expect_an_amount_and_is_logged_with_it(site):
+    await do(site, "transfers", key="in", subject="u", amount=700)
+    asked = {"key": "out", "subject": "u", "takeAll": True}
+    assert (await attempt(site, "transfers", **asked, expectedAvailable=500))[1]["code"] == "stale"
+    await do(site, "transfers", **asked, expectedAvailable=700)
+    newest = (await get(site, "actions", action="transfer"))["actions"][0]
+    assert json.loads(newest["detail"])["amount"] == -700
+
+
+async def test_an_erased_players_locked_coins_can_be_freed_and_withdrawn(site):
+    await do(site, "transfers", key="in", subject="u", amount=700)
+    await do(site, "subjects/suspend", subject="u", lockCoins=True, until="7d")
+    erased = await do(site, "subjects/erase", subject="u")
+    assert (erased["coinsLeft"], erased["warningCodes"]) == ("700", "locked_coins_remain")
+    player_id = (await get(site, "balance", subject="u"))["playerId"]
+    asked = {"key": "out", "playerId": player_id, "takeAll": True}
+    assert (await attempt(site, "transfers", **asked))[1]["code"] == "coins_locked"
+    support = await hire(site, "li", "support")
+    assert (await attempt(site, f"players/{player_id}/unlock-coins", support))[0] == 403
+    await do(site, f"players/{player_id}/unlock-coins")
+    assert (await do(site, "transfers", **asked))["transfer"]["amount"] == "-700"
+    profile = (await get(site, f"players/{player_id}"))["profile"]
+    assert (profile["suspended"], "suspendedUntilMs" in profile) == (True, True)
+    assert await do(site, f"players/{player_id}/erase") == {"repeated": True, "coinsLeft": "0"}
 
 
 async def test_support_gives_a_little_and_takes_nothing(site):

@@ -29,6 +29,7 @@ from jiule.gateway.web.problems import Problem
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.process.logs import Log
+from jiule.v1.books_pb2 import MakeTransferResponse
 from jiule.v1.operator_pb2 import OperatorAction
 
 _SUBJECTS: Final = "player_id", "table_id", "room_id", "name"
@@ -167,6 +168,10 @@ def note_answer(action: OperatorAction, answer: Message) -> None:
     if getattr(answer, "repeated", False):
         action.outcome = "repeated"
     action.subject = action.subject or getattr(answer, "player_id", "")
+    if isinstance(answer, MakeTransferResponse) and action.outcome == "done":
+        action.detail = json.dumps(
+            json.loads(action.detail) | {"amount": answer.transfer.amount}, ensure_ascii=False
+        )
     if approval := getattr(answer, "approval", None):
         action.subject = approval.player_id or action.subject
         if action.action in ("approve", "reject"):

@@ -142,6 +142,8 @@ async def _lines_after(connection: Connection, cursor: Cursor, last: int, limit:
                 break
             first = bisect_right(pack, place, key=_place_of)
             lines = sorted([*lines, *pack[first : first + limit]], key=_place_of)[:limit]
+    for line in lines:
+        line.ClearField("booked_at_ms")
     return lines
 
 

@@ -31,17 +31,21 @@ async def decide(
         return pb.DecideApprovalResponse(approval=approval, repeated=True)
     if approval.state != "waiting":
         raise Conflict(f"{approval.decided_by} has {approval.state} it already", reason="stale")
+    amount = approval.amount
     if account:
         await _check_apart(connection, approval, decider, staff)
         asker = await _asker_of(connection, approval, staff)
         amount = await transfers.make_approved(connection, approval, asker, account)
-        if decider.ceiling and abs(amount) > decider.ceiling:
+        if (
+            decider.ceiling
+            and (transfers.most_of(approval) if approval.sweep else abs(amount)) > decider.ceiling
+        ):
             raise Forbidden(
                 f"{decider.name} approves at most {decider.ceiling} coins at a time",
                 code="over_ceiling",
                 most=str(decider.ceiling),
             )
-    decided = await store.approvals.decide(connection, approval.id, state, decider.name)
+    decided = await store.approvals.decide(connection, approval.id, state, decider.name, amount)
     return pb.DecideApprovalResponse(approval=decided)
 
 

@@ -78,6 +78,10 @@ class BooksApi(BooksServiceServicer):
         async with self._lookups.browsing(60) as connection:
             return await store.statements.read(connection, request)
 
+    async def ReadPack(self, request: pb.ReadPackRequest, context: Context) -> pb.ReadPackResponse:
+        async with self._look_up() as connection:
+            return pb.ReadPackResponse(lines=await store.statements.pack(connection, request))
+
     async def RecordNews(
         self, request: pb.RecordNewsRequest, context: Context
     ) -> pb.RecordNewsResponse:

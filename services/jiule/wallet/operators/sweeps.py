@@ -7,7 +7,7 @@ from jiule.runtime.postgres.database import Connection
 from jiule.v1 import books_pb2 as pb
 from jiule.wallet import store
 from jiule.wallet.operators.staff import Staff, may_debit
-from jiule.wallet.operators.transfers import left_today, move
+from jiule.wallet.operators.transfers import left_today, most_of, move
 from jiule.wallet.store.orders import Order
 
 _SWEEPS_AT_ONCE: Final = 20
@@ -32,8 +32,8 @@ async def sweep(connection: Connection, staff: Staff, approval_above: int | None
             continue
         account = (await store.accounts.lock(connection, [transfer.player_id]))[transfer.player_id]
         left = await left_today(connection, operator, lock=True)
-        alone = await _left_without_approval(connection, transfer, approval_above)
-        transfer.amount = -min(account.available, operator.ceiling or MAX_COINS, left, alone)
+        allowed = await _left_to_take(connection, transfer, approval_above)
+        transfer.amount = -min(account.available, operator.ceiling or MAX_COINS, left, allowed)
         if transfer.amount:
             transfer.created_at_ms = await store.rounds.now_ms(connection)
             part = await store.orders.next_part(connection, transfer)
@@ -41,20 +41,19 @@ async def sweep(connection: Connection, staff: Staff, approval_above: int | None
             await move(connection, Order(transfer, True, key, False), operator, account, part)
         if not account.balance:
             await store.orders.save_sweep(connection, transfer, "done")
-        elif alone + transfer.amount == 0:
+        elif allowed + transfer.amount == 0:
             await store.orders.save_sweep(connection, transfer, "cancelled")
     return len(claimed)
 
 
-async def _left_without_approval(
+async def _left_to_take(
     connection: Connection, sweep: pb.Transfer, approval_above: int | None
 ) -> int:
-    """Other coins may reach the account while a sweep waits."""
-    if approval_above is None:
+    """Of what was approved, or needs no approval. Other coins may come while a sweep waits."""
+    approvals = await store.approvals.with_key(connection, sweep.key)
+    approved = (most_of(one) for one in approvals if one.operator == sweep.operator)
+    if (most := next(approved, approval_above)) is None:
         return MAX_COINS
-    for approval in await store.approvals.with_key(connection, sweep.key):
-        if approval.operator == sweep.operator:
-            return MAX_COINS
     orders = await store.orders.with_key(connection, sweep.key)
     own = (one.transfer for one in orders if one.transfer.operator == sweep.operator)
-    return max(0, approval_above + sum(one.amount + one.sweep.amount for one in own))
+    return max(0, most + sum(one.amount + one.sweep.amount for one in own))

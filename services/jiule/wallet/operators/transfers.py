@@ -43,9 +43,9 @@ async def make(
     if request.subject:
         await store.players.add_subject(connection, request.player_id, request.subject)
     # A sweep goes on to take the held coins, and as much again if they all win.
-    most = abs(amount) + 2 * account.held * request.sweep
-    if approval_above is not None and most > approval_above:
-        approval = await store.approvals.add(connection, request, operator.name, amount)
+    later = min(2 * account.held, MAX_COINS) * request.sweep
+    if approval_above is not None and abs(amount) + later > approval_above:
+        approval = await store.approvals.add(connection, request, operator.name, amount, later)
         return pb.MakeTransferResponse(approval=approval, balance=balance_to_wire(account))
     order = await _make_new(connection, request, operator, account, amount, bool(orders))
     return _response(order, account, repeated=False)
@@ -73,7 +73,10 @@ async def find(connection: Connection, request: pb.GetTransferRequest) -> pb.Get
 async def make_approved(
     connection: Connection, approval: pb.Approval, asker: Operator, account: Account
 ) -> int:
-    """Under its key's lock. All is checked again, as time has passed. Returns the amount."""
+    """Under its key's lock. All is checked again, as time has passed. Returns the amount.
+
+    Coins that came while it waited stay, since the approver did not see them.
+    """
     request = pb.MakeTransferRequest(
         key=approval.key,
         player_id=approval.player_id,
@@ -85,9 +88,15 @@ async def make_approved(
     # A wallet of release 0.1.0 knows no approvals, and may have made it in the meantime.
     if order := _repeated(request, asker, orders):
         return order.transfer.amount
-    amount = await _checked_amount(connection, request, asker, account)
+    amount = await _checked_amount(connection, request, asker, account, -approval.amount)
     await _make_new(connection, request, asker, account, amount, bool(orders))
     return amount
+
+
+def most_of(approval: pb.Approval) -> int:
+    """All that it lets move, with its sweep."""
+    asked = approval.asked_amount if approval.HasField("asked_amount") else approval.amount
+    return abs(asked) + approval.sweep_up_to
 
 
 def check_scope(operator: Operator, account_id: str, amount: int) -> None:
@@ -142,16 +151,25 @@ async def _asked_before(
 
 
 async def _checked_amount(
-    connection: Connection, request: pb.MakeTransferRequest, operator: Operator, account: Account
+    connection: Connection,
+    request: pb.MakeTransferRequest,
+    operator: Operator,
+    account: Account,
+    most_taken: int = MAX_COINS,
 ) -> int:
     erased, coins_locked = await store.players.erased_and_locked(connection, request.player_id)
     if request.amount > 0 and erased:
         raise Conflict("the player was erased, and cannot be credited", code="player_erased")
     if request.amount <= 0 and coins_locked:
-        raise Conflict("the player is suspended with their coins locked", code="coins_locked")
+        raise Conflict(
+            "the player is suspended with their coins locked, until unlock-coins frees them",
+            code="coins_locked",
+        )
     if optional_field(request, "expected_balance") not in (None, account.balance):
         raise Stale(f"the account has {account.balance} coins")
-    amount = request.amount if request.HasField("amount") else -account.available
+    if optional_field(request, "expected_available") not in (None, account.available):
+        raise Stale(f"{account.available} coins are available")
+    amount = request.amount if request.HasField("amount") else -min(account.available, most_taken)
     if operator.ceiling and abs(amount) > operator.ceiling:
         raise Forbidden(
             f"{operator.name} moves at most {operator.ceiling} coins at a time",
@@ -211,7 +229,9 @@ async def _make_new(
         whose = None if operator.scope == "transfers" else operator.name
         await store.orders.cancel_sweeps(connection, request.player_id, whose)
     if takes_all and request.sweep:
-        transfer.sweep.state = "waiting" if account.held else "done"
+        transfer.sweep.state = (
+            "waiting" if account.held else "cancelled" if account.balance else "done"
+        )
         await store.orders.save_sweep(connection, transfer, transfer.sweep.state)
     return order
 

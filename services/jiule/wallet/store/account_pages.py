@@ -15,11 +15,12 @@ from jiule.wallet.store import packs
 from jiule.wallet.store.history import RESULTS, settled_of
 from jiule.wallet.store.rounds import now_ms
 
-# Once anything is archived, a `next` has a mark of the archive's last run in its high bits. The
+# A `next` has a mark of the archive's last run, or of there being none, in its high bits. The
 # number still fits JavaScript's 53.
 _ID_BITS: Final = 40
 _MARKS: Final = packs.RUNS_IN_A_MS
-# A `before` with no mark may be an id that a program picked, so it is doubted only this long.
+# A `before` with no mark is an id that a program picked. One that is still there is doubted only
+# this long.
 _READING_MS: Final = 600_000
 
 
@@ -76,7 +77,7 @@ async def entries(
     response = wallet_pb2.ListEntriesResponse(entries=entries.values())
     if len(rows) == limit:
         last = rows[-1]["transfer_id"]
-        response.next = last | (_mark_of(horizon) << _ID_BITS if horizon.run else 0)
+        response.next = last | _mark_of(horizon) << _ID_BITS
     elif archived is not None:
         response.entries.append(horizon.entry(archived))
     return response
@@ -100,7 +101,12 @@ async def _transfer_in(
     if mark > _MARKS:
         return before
     stale = has_archived and transfer_id <= horizon.transfer_id and mark != _mark_of(horizon)
-    if stale and (mark or await now_ms(connection) - horizon.run // _MARKS < _READING_MS):
+    query = "SELECT FROM jiule_wallet.entries WHERE transfer_id = $1 LIMIT 1"
+    if stale and (
+        mark
+        or await now_ms(connection) - horizon.run // _MARKS < _READING_MS
+        or not await connection.fetch(query, transfer_id)
+    ):
         raise _start_again()
     return transfer_id
 

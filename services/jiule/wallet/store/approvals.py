@@ -1,19 +1,28 @@
 """The SQL of transfers that need a second operator. Each is changed under its key's lock."""
 
+from typing import Final
+
 from jiule.runtime.postgres.database import Connection, fetch_one
 from jiule.runtime.postgres.paging import NEWEST, page_size
 from jiule.runtime.rpc.wire import optional_field
 from jiule.v1 import books_pb2 as pb
 
+_FIELDS: Final = """*, (SELECT sum(amount)::bigint FROM jiule_wallet.orders WHERE part > 0
+                        AND (key, operator) = (approvals.key, approvals.operator)) AS swept"""
+
 
 async def add(
-    connection: Connection, request: pb.MakeTransferRequest, operator: str, amount: int
+    connection: Connection,
+    request: pb.MakeTransferRequest,
+    operator: str,
+    amount: int,
+    sweep_up_to: int,
 ) -> pb.Approval:
     row = await fetch_one(
         connection,
         """INSERT INTO jiule_wallet.approvals
-               (key, operator, player_id, amount, take_all, sweep, expected_balance)
-           VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING *""",
+               (key, operator, player_id, amount, take_all, sweep, expected_balance, sweep_up_to)
+           VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING *""",
         request.key,
         operator,
         request.player_id,
@@ -21,31 +30,36 @@ async def add(
         not request.HasField("amount"),
         request.sweep,
         optional_field(request, "expected_balance"),
+        sweep_up_to if request.sweep else None,
     )
     return pb.Approval(**row)
 
 
 async def with_key(connection: Connection, key: str) -> list[pb.Approval]:
     """Of every credential, oldest first."""
-    query = "SELECT * FROM jiule_wallet.approvals WHERE key = $1 ORDER BY id"
+    query = f"SELECT {_FIELDS} FROM jiule_wallet.approvals WHERE key = $1 ORDER BY id"
     return [pb.Approval(**row) for row in await connection.fetch(query, key)]
 
 
 async def with_id(connection: Connection, approval_id: int) -> pb.Approval | None:
-    query = "SELECT * FROM jiule_wallet.approvals WHERE id = $1"
+    query = f"SELECT {_FIELDS} FROM jiule_wallet.approvals WHERE id = $1"
     row = await connection.fetchrow(query, approval_id)
     return None if row is None else pb.Approval(**row)
 
 
-async def decide(connection: Connection, approval_id: int, state: str, by: str) -> pb.Approval:
+async def decide(
+    connection: Connection, approval_id: int, state: str, by: str, amount: int
+) -> pb.Approval:
     row = await fetch_one(
         connection,
         """UPDATE jiule_wallet.approvals
-           SET state = $2, decided_by = $3, decided_at_ms = jiule_wallet.now_ms()
+           SET state = $2, decided_by = $3, decided_at_ms = jiule_wallet.now_ms(),
+               amount = $4, asked_amount = nullif(amount, $4)
            WHERE id = $1 RETURNING *""",
         approval_id,
         state,
         by,
+        amount,
     )
     return pb.Approval(**row)
 
@@ -55,7 +69,7 @@ async def page(
 ) -> pb.ListApprovalsResponse:
     limit = page_size(request.limit)
     rows = await connection.fetch(
-        """SELECT * FROM jiule_wallet.approvals WHERE id < $1 AND ($2 = '' OR state = $2)
+        f"""SELECT {_FIELDS} FROM jiule_wallet.approvals WHERE id < $1 AND ($2 = '' OR state = $2)
              AND ($4 = '' OR operator = $4)
            ORDER BY id DESC LIMIT $3""",
         request.before or NEWEST,

@@ -32,6 +32,12 @@ def line_of(row: Record) -> pb.ReadLedgerResponse.Line:
     return pb.ReadLedgerResponse.Line(entry=entry, **{name: row[name] for name in of_line})
 
 
+def dated_line_of(row: Record) -> pb.ReadLedgerResponse.Line:
+    line = line_of(row)
+    line.booked_at_ms = row["booked_at_ms"]
+    return line
+
+
 async def extend(connection: Connection) -> int:
     """Numbers the transfers that have committed, one replica at a time. Says how many."""
     status = await connection.execute(

@@ -8,7 +8,7 @@ from jiule.rules.days import DAY_MS
 from jiule.runtime.postgres.database import Connection, fetch_one
 from jiule.v1 import books_pb2 as pb
 from jiule.v1 import game_pb2
-from jiule.wallet.store.feed import TRANSFERS, line_of
+from jiule.wallet.store.feed import TRANSFERS, dated_line_of
 
 CARRIED_FORWARD: Final = "carried_forward"
 KEPT_DAYS: Final = 30
@@ -67,7 +67,7 @@ async def add(connection: Connection, round_ids: Sequence[int]) -> None:
         some = rows[start : start + _LINES_IN_A_PACK]
         stamps = {row["position"]: row["stamp"] for row in some}
         await connection.execute(
-            "INSERT INTO jiule_wallet.packs VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+            "INSERT INTO jiule_wallet.packs VALUES ($1, $2, $3, $4, $5, $6, $7, $8, true)",
             run,
             min(stamps),
             max(stamps),
@@ -75,7 +75,9 @@ async def add(connection: Connection, round_ids: Sequence[int]) -> None:
             max(row["booked_at_ms"] for row in some),
             list(stamps),
             list(stamps.values()),
-            gzip.compress(pb.ReadLedgerResponse(lines=map(line_of, some)).SerializeToString()),
+            gzip.compress(
+                pb.ReadLedgerResponse(lines=map(dated_line_of, some)).SerializeToString()
+            ),
         )
 
 
@@ -92,6 +94,24 @@ async def since(
         query = "SELECT lines FROM jiule_wallet.packs WHERE ctid = $1"
         packed = await connection.fetchval(query, place)
         yield pb.ReadLedgerResponse.FromString(gzip.decompress(packed)).lines
+
+
+async def summed_until_ms(connection: Connection) -> int:
+    """Of the settlements that were booked up to then, some can only be given as sums. Or -1."""
+    query = "SELECT coalesce(max(last_booked_at_ms), -1) FROM jiule_wallet.packs WHERE NOT dated"
+    return int(await connection.fetchval(query))
+
+
+async def booked_from(connection: Connection, from_ms: int, skip: int) -> bytes:
+    """One of the packs that reach that time, by where they begin. Empty after the last."""
+    lines: bytes | None = await connection.fetchval(
+        """SELECT lines FROM jiule_wallet.packs WHERE ctid = (
+               SELECT ctid FROM jiule_wallet.packs WHERE last_booked_at_ms >= $1
+               ORDER BY first_position, last_position, ctid OFFSET $2 LIMIT 1)""",
+        from_ms,
+        skip,
+    )
+    return lines or b""
 
 
 async def gone(connection: Connection) -> tuple[int, int]:

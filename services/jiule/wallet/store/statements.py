@@ -1,11 +1,11 @@
 """The SQL of a statement: the lines of a range of time, and what each account brought into it."""
 
 import asyncio
-from datetime import UTC, datetime
 from typing import Final, TypeAlias
 
 from asyncpg import Record
 
+from jiule.rules.days import date_of, day_of, zone_named
 from jiule.runtime.errors import Conflict
 from jiule.runtime.postgres.database import Connection, fetch_one
 from jiule.runtime.postgres.paging import NEWEST, read_cursor
@@ -25,41 +25,77 @@ async def read(
 ) -> pb.ReadStatementResponse:
     """Every page is of the ledger as the first one found it. The connection must be a snapshot."""
     horizon, booked = await packs.horizon(connection), range(request.from_ms, request.to_ms)
-    if horizon.run and booked.stop <= horizon.booked_at_ms:
-        until = datetime.fromtimestamp(horizon.booked_at_ms // 1000, UTC)
-        raise Conflict(
-            f"the settlements up to {until:%Y-%m-%d %H:%M} UTC were archived, so a ledger that "
-            "ends before then cannot add up: end it later, or use jiule search-archive",
-            reason="archived",
-        )
+    unpacked = await _is_unpacked(connection, booked, horizon, request.time_zone)
     cursor = request.cursor or await _first_cursor(connection, request.account_id, booked, horizon)
     run, last, part, place, after = read_cursor(cursor, r"(\d+)~(\d+)~(sums|lines)~(\d+)~(.*)")
     if int(run) != horizon.run:
-        raise Conflict("rounds were archived in the meantime: ask again", reason="archived")
+        raise _archived_meanwhile()
     if request.account_id:
         rows = await _of_account(connection, request.account_id, booked, int(place), int(last))
         lines = await _lines_of(rows)
         rest = f"lines~{rows[-1]['transfer_id']}~" if len(rows) == _PAGE else ""
         if not rest:
-            lines += await _brought_in(connection, [request.account_id], booked, horizon)
+            lines += await _brought_in(connection, [request.account_id], booked, horizon, unpacked)
     elif part == "sums":
         ids = await _accounts_after(connection, after)
-        lines = await _brought_in(connection, ids, booked, horizon)
+        lines = await _brought_in(connection, ids, booked, horizon, unpacked)
         rest = f"sums~{place}~{ids[-1]}" if len(ids) == _ACCOUNTS_IN_A_PAGE else f"lines~{place}~"
     else:
         rows = await feed.lines_after(connection, (int(place), after), int(last), _PAGE, booked)
         lines = await _lines_of(rows)
         full = len(rows) == _PAGE
         rest = f"lines~{lines[-1].position}~{lines[-1].account_id}" if full else ""
-    return pb.ReadStatementResponse(lines=lines, cursor=rest and f"{run}~{last}~{rest}")
+    return pb.ReadStatementResponse(
+        lines=lines,
+        cursor=rest and f"{run}~{last}~{rest}",
+        packs=pb.ReadPackRequest(from_ms=booked.start, run=horizon.run) if unpacked else None,
+    )
+
+
+async def pack(connection: Connection, request: pb.ReadPackRequest) -> bytes:
+    """The connection must be a snapshot."""
+    is_kept = await packs.summed_until_ms(connection) < request.from_ms
+    if not is_kept or request.run != (await packs.horizon(connection)).run:
+        raise _archived_meanwhile()
+    return await packs.booked_from(connection, request.from_ms, request.skip)
+
+
+def _archived_meanwhile() -> Conflict:
+    return Conflict("rounds were archived in the meantime: ask again", reason="archived")
+
+
+async def _is_unpacked(
+    connection: Connection, booked: range, horizon: packs.Horizon, time_zone: str
+) -> bool:
+    """Whether archived lines are given one by one. Raises Conflict if no answer would be right."""
+    has_the_last = horizon.booked_at_ms < booked.stop
+    if (
+        not horizon.run
+        or horizon.booked_at_ms < booked.start
+        or (has_the_last and not booked.start)
+    ):
+        return False
+    if (summed_until_ms := await packs.summed_until_ms(connection)) < booked.start:
+        return True
+    # Coins are minted before any is won, and those transfers are never archived.
+    query = "SELECT min(created_at_ms) FROM jiule_wallet.transfers WHERE round_id IS NULL"
+    if has_the_last and booked.start <= (await connection.fetchval(query) or 0):
+        return False
+    first_day = date_of(day_of(summed_until_ms, zone_named(time_zone)) + 1)
+    raise Conflict(
+        f"the first day that can be exported is {first_day}, since earlier settlements were "
+        "archived and only their sums are kept. Give no dates for the whole ledger with those "
+        "sums, or use jiule search-archive",
+        reason="archived",
+        firstDay=str(first_day),
+    )
 
 
 async def _lines_of(rows: list[Record]) -> list[Line]:
     """A few at a time, so that bets are judged in between."""
     lines = []
     for number, row in enumerate(rows, 1):
-        lines.append(line := feed.line_of(row))
-        line.booked_at_ms = row["booked_at_ms"]
+        lines.append(feed.dated_line_of(row))
         if number % _LINES_IN_A_TURN == 0:
             await asyncio.sleep(0.001)
     return lines
@@ -109,9 +145,13 @@ async def _accounts_after(connection: Connection, account_id: str) -> list[str]:
 
 
 async def _brought_in(
-    connection: Connection, account_ids: list[str], booked: range, horizon: packs.Horizon
+    connection: Connection,
+    account_ids: list[str],
+    booked: range,
+    horizon: packs.Horizon,
+    unpacked: bool,
 ) -> list[Line]:
-    """Archived settlements have a line of their own, unless they all came before the range."""
+    """Archived settlements have a line of their own, unless they are part of the opening."""
     lines: list[Line] = []
     for account_id, archived, earlier in await connection.fetch(
         f"""SELECT id, (SELECT amount FROM jiule_wallet.checkpoints WHERE account_id = id),
@@ -121,10 +161,11 @@ async def _brought_in(
         account_ids,
         booked.start,
     ):
-        if horizon.booked_at_ms < booked.start:
+        may_change = unpacked and archived is not None
+        if unpacked or horizon.booked_at_ms < booked.start:
             archived, earlier = None, (archived or 0) + (earlier or 0)
         entries = [] if archived is None else [horizon.entry(int(archived))]
-        if earlier:
+        if earlier or may_change:
             opening = game_pb2.Entry(
                 kind="opening", amount=int(earlier), created_at_ms=booked.start
             )

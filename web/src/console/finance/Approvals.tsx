@@ -4,7 +4,7 @@ import {
   DecideApprovalResponseSchema,
   ListApprovalsResponseSchema,
 } from "../../gen/jiule/v1/books_pb";
-import { t } from "../../shared/language";
+import { exact, t } from "../../shared/language";
 import { post, useRead } from "../data/api";
 import { useFilters } from "../data/filters";
 import { useMe } from "../data/session";
@@ -23,6 +23,16 @@ const states = (): Record<string, string> => ({
   rejected: t("已驳回", "Rejected"),
   any: t("全部", "All"),
 });
+
+function whatMoves({ takeAll, amount, askedAmount = amount, sweepUpTo }: Approval): string {
+  if (!takeAll) return moveName(amount);
+  const [most, more] = [exact(-askedAmount), exact(sweepUpTo)];
+  const later = t(
+    `；占用中的金币随后扣除，最多再扣 ${more}`,
+    `, and up to ${more} more as held coins come free`,
+  );
+  return moveName() + t(`，最多 ${most}`, `, up to ${most}`) + (sweepUpTo ? later : "");
+}
 
 export function Approvals() {
   const me = useMe();
@@ -59,8 +69,13 @@ export function Approvals() {
                   text(t("申请时间", "Asked at"), (one) => <When at={one.askedAtMs} />),
                   text(t("申请人", "Asked by"), (one) => one.operator),
                   text(t("玩家", "Player"), (one) => <PlayerLink id={one.playerId} />),
-                  net(t("金额", "Amount"), (one) => one.amount),
-                  prose(t("原因", "Reason"), (one) => <bdi>{one.reason}</bdi>),
+                  net(t("金额", "Amount"), (one) => one.amount + (one.swept ?? 0n)),
+                  prose(t("原因", "Reason"), (one) => (
+                    <>
+                      <bdi>{one.reason}</bdi>
+                      {one.takeAll && <div className="quiet">{whatMoves(one)}</div>}
+                    </>
+                  )),
                   text(t("状态", "State"), (one) => <Standing approval={one} />),
                 ]}
               />
@@ -87,12 +102,24 @@ function Standing({ approval }: { approval: Approval }) {
         <>
           <PlayerLink id={approval.playerId} />
           {t("：", ": ")}
-          <b>{moveName(approval.takeAll ? undefined : approval.amount)}</b>
+          <b>{whatMoves(approval)}</b>
           {t(`，由 ${approval.operator} 申请`, `, asked for by ${approval.operator}`)}
         </>
       ),
-      run: ({ reason }) =>
-        post(DecideApprovalResponseSchema, `approvals/${approval.id}/${verb}`, { reason }),
+      run: async ({ reason }) => {
+        const address = `approvals/${approval.id}/${verb}`;
+        const { approval: now, repeated } = await post(DecideApprovalResponseSchema, address, {
+          reason,
+        });
+        if (repeated || now?.askedAmount === undefined) return { repeated };
+        const taken = exact(-now.amount);
+        return {
+          done: t(
+            `已批准。可用金币只剩 ${taken}，已全部扣除`,
+            `Approved. Only ${taken} was left, and that was taken`,
+          ),
+        };
+      },
     });
   const [approve, reject] = [
     t("批准", "Approve"),

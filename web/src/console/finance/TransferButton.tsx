@@ -7,7 +7,7 @@ import {
   SubjectBalanceSchema,
 } from "../../gen/jiule/v1/operator_pb";
 import { exact, t } from "../../shared/language";
-import { path, read, serverNowMs } from "../data/api";
+import { codeOf, path, read, serverNowMs } from "../data/api";
 import { isHouse, isPlayer } from "../data/players";
 import { newKey, useMe } from "../data/session";
 import { begin, type Outcome } from "../parts/Dialog";
@@ -63,15 +63,21 @@ export function TransferButton({ playerId, name, profile }: Props) {
         return review(wishIn(values), reviewed);
       },
       run: async (values) => {
-        // A colleague, or another tab, may have made it while the review was open.
-        const [wish, known] = [wishIn(values), reviewed.doubts];
-        reviewed = await factsFor(me, wish).catch((error) => {
-          throw new Mistake(failureText(error) + t("。金币没有转移", ". No coins have moved"));
+        const [wish, seen] = [wishIn(values), reviewed];
+        const lookAgain = async () => {
+          reviewed = await factsFor(me, wish).catch((error) => {
+            throw new Mistake(failureText(error) + t("。金币没有转移", ". No coins have moved"));
+          });
+          return { review: review(wish, reviewed, reviewed.all !== seen.all) };
+        };
+        // A colleague may have made it while the review was open, or the coins may have changed.
+        const afresh = await lookAgain();
+        const isRepeat = [...reviewed.doubts.keys()].some((key) => !seen.doubts.has(key));
+        if (isRepeat || reviewed.all !== seen.all) return afresh;
+        return transfer(wish, values.reason, reviewed).catch((error) => {
+          if (codeOf(error) !== "stale") throw error;
+          return lookAgain();
         });
-        const isNews = [...reviewed.doubts.keys()].some((key) => !known.has(key));
-        return isNews
-          ? { review: review(wish, reviewed) }
-          : transfer(wish, values.reason, reviewed.givenUpKey);
       },
     });
   };
@@ -152,14 +158,19 @@ async function factsFor(me: Me, wish: Wish) {
   if (balance && balance.available + (wish.amount ?? 0n) < 0) {
     throw new Mistake(problemText("not_enough_coins", { available: balance.available }));
   }
-  const size = wish.amount ?? balance?.available ?? 0n;
+  const all = wish.amount === undefined ? balance?.available : undefined;
+  const size = wish.amount ?? all ?? 0n;
   const needsApproval = (size < 0 ? -size : size) > (me.approvalAbove ?? Infinity);
-  return { playerId, balance, needsApproval, ...(await repeatsOf(wish, playerId)) };
+  return { playerId, balance, all, needsApproval, ...(await repeatsOf(wish, playerId)) };
 }
 
 type Facts = Awaited<ReturnType<typeof factsFor>>;
 
-function review({ target, amount }: Wish, { playerId, balance, needsApproval, doubts }: Facts) {
+function review(
+  { target, amount }: Wish,
+  { playerId, balance, all, needsApproval, doubts }: Facts,
+  hasChanged = false,
+) {
   const after = balance && balance.available + (amount ?? -balance.available);
   const items = [
     {
@@ -172,7 +183,8 @@ function review({ target, amount }: Wish, { playerId, balance, needsApproval, do
         <span className="large">
           {amount
             ? inFull(amount < 0 ? -amount : amount)
-            : t("全部可用金币", "All that is available")}
+            : t("全部可用金币", "All that is available") +
+              (all === undefined ? "" : t("：", ": ") + inFull(all))}
         </span>
       ),
     },
@@ -184,6 +196,16 @@ function review({ target, amount }: Wish, { playerId, balance, needsApproval, do
   const unticked = t("请先确认这是另一笔转账", "Say that this is another transfer, or cancel");
   return (
     <>
+      {hasChanged && (
+        <Alert
+          type="warning"
+          showIcon
+          title={t(
+            "可用金币刚刚变了，还没有扣除。请重新核对",
+            "What is available has just changed, and nothing was taken. Check it again",
+          )}
+        />
+      )}
       <Descriptions bordered size="small" column={1} items={items.filter((one) => !!one)} />
       {!playerId && (
         <Alert
@@ -238,13 +260,14 @@ function review({ target, amount }: Wish, { playerId, balance, needsApproval, do
 async function transfer(
   { amount, ...wish }: Wish,
   reason: string,
-  key = newKey(),
+  { givenUpKey: key = newKey(), all }: Facts,
 ): Promise<Outcome> {
   const answer = await send({
     ...wish,
     key,
     reason,
     amount: amount?.toString(),
+    expectedAvailable: all?.toString(),
     sentAtMs: serverNowMs(),
   });
   if (!answer) return { done: false };

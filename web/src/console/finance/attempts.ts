@@ -18,6 +18,8 @@ export interface Attempt {
   target: Target;
   /** Negative for a debit. Absent to take all. */
   amount?: string;
+  /** To take all: what that came to in the review. */
+  expectedAvailable?: string;
   reason: string;
   sentAtMs: number;
   /** It had not arrived, and the operator does not want to send it again. */
@@ -52,8 +54,8 @@ export function remember(attempt: Attempt): void {
 
 /** Undefined if it is not known what came of it. The attempt then stays open. */
 export async function send(attempt: Attempt) {
-  const { key, target, amount, reason } = attempt;
-  const what = amount ? { amount } : { takeAll: true };
+  const { key, target, amount, expectedAvailable, reason } = attempt;
+  const what = amount ? { amount } : { takeAll: true, expectedAvailable };
   sending.value = [...sending.value, key];
   remember(attempt);
   try {

@@ -5,12 +5,13 @@ import { useRef } from "react";
 import { useNavigate } from "react-router";
 import {
   DoneSchema,
+  ErasureSchema,
   PasswordLinkSchema,
   type PlayerDetail,
   PlayerDetailSchema,
   type Profile,
 } from "../../gen/jiule/v1/operator_pb";
-import { lengthOf, t } from "../../shared/language";
+import { exact, lengthOf, t } from "../../shared/language";
 import { path, post, read, withQuery } from "../data/api";
 import { isHouse } from "../data/players";
 import { useMe } from "../data/session";
@@ -181,7 +182,28 @@ function erase({ id, name }: Account): void {
         <Input autoComplete="off" />
       </Form.Item>
     ),
-    run: ({ reason }) => act(id, "erase", { reason }),
+    run: async ({ reason }) => {
+      const answer = await post(ErasureSchema, path`players/${id}/erase`, { reason });
+      if (answer.repeated || answer.coinsLeft === undefined) return answer;
+      const left = exact(answer.coinsLeft);
+      return {
+        ...answer,
+        done: t(`已注销，账上还有 ${left} 金币`, `Erased. Coins that remain: ${left}`),
+      };
+    },
+  });
+}
+
+function unlockCoins({ id, name }: Account): void {
+  begin({
+    title: t(`解锁 ${name} 的金币`, `Unlock the coins of ${name}`),
+    intro: t(
+      "之后可以扣币或转出。封禁不变。",
+      "They can then be taken out. The suspension goes on.",
+    ),
+    confirm: t("解锁", "Unlock them"),
+    done: t("金币已解锁", "The coins are unlocked"),
+    run: ({ reason }) => act(id, "unlock-coins", { reason }),
   });
 }
 
@@ -227,16 +249,23 @@ export function Actions({ detail, ...account }: Account & { detail: PlayerDetail
     <>
       <TransferButton playerId={id} name={name} profile={profile} />
       {mayCare && <Button onClick={() => addNote(account)}>{t("写备注", "Add a note")}</Button>}
-      {mayCare && !(profile.coinsLocked && !me.may("administer")) && (
-        <Button
-          danger={!profile.suspended}
-          onClick={() =>
-            profile.suspended ? reinstate(account, profile) : suspend(account, me.may("administer"))
-          }
-        >
-          {profile.suspended ? t("解封", "Reinstate") : t("封禁", "Suspend")}
-        </Button>
+      {profile?.coinsLocked && me.may("administer") && (
+        <Button onClick={() => unlockCoins(account)}>{t("解锁金币", "Unlock the coins")}</Button>
       )}
+      {profile &&
+        (mayCare || (profile.suspended && me.may("care"))) &&
+        !(profile.coinsLocked && !me.may("administer")) && (
+          <Button
+            danger={!profile.suspended}
+            onClick={() =>
+              profile.suspended
+                ? reinstate(account, profile)
+                : suspend(account, me.may("administer"))
+            }
+          >
+            {profile.suspended ? t("解封", "Reinstate") : t("封禁", "Suspend")}
+          </Button>
+        )}
       {items.length > 0 && (
         <Dropdown trigger={["click"]} autoFocus menu={{ items, onClick }}>
           <Button ref={opener} aria-haspopup="menu">

@@ -39,6 +39,7 @@ export const deeds = (): Record<string, Deed> => ({
   reject: deed("player", "驳回 {} 的转账", "rejected|reject a transfer for {}"),
   suspend: deed("player", "封禁 {}", "suspended|suspend {}"),
   reinstate: deed("player", "解封 {}", "reinstated|reinstate {}"),
+  "unlock-coins": deed("player", "解锁 {} 的金币", "unlocked|unlock the coins of {}"),
   erase: deed("player", "注销 {}", "erased|erase {}"),
   "suspend-subject": deed(
     "player",
@@ -104,8 +105,14 @@ export function deedOf(
   { amount, take_all: takesAll }: JsonObject,
   subject = "",
 ): Deed {
-  if (action === "transfer" && takesAll)
-    return deed("player", "扣除 {} 的全部可用金币", "took|take all that was available from {}");
+  if (action === "transfer" && takesAll) {
+    const size = typeof amount === "number" ? exact(Math.abs(amount)) : "";
+    return deed(
+      "player",
+      `扣除 {} 的全部可用金币${size && `，共 ${size}`}`,
+      `took|take all that was available from {}${size && `, which was ${size}`}`,
+    );
+  }
   if (action === "transfer" && typeof amount === "number") {
     const size = exact(Math.abs(amount));
     return amount > 0

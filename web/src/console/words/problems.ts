@@ -108,10 +108,12 @@ const problems = (the: Values): Record<string, string> => ({
     "The server cannot tell whether your last try went through, or a colleague made the change. Nothing was done now. Close this to see how it stands",
   ),
   not_done: t("上一次没有执行", "Your last try was not done"),
-  archived: t(
-    "涉及的牌局已归档，请在归档文件中查询",
-    "Those rounds were archived. Look in the files",
-  ),
+  archived: the.firstDay
+    ? t(
+        `更早的结算已归档，只留下了合计。最早可以从 ${the.firstDay} 开始导出`,
+        `Earlier settlements were archived, and only their sums are kept. The first day that can be exported is ${the.firstDay}`,
+      )
+    : t("涉及的牌局已归档，请在归档文件中查询", "Those rounds were archived. Look in the files"),
   restored: t("账本已从备份恢复，请从头读取", "The ledger was restored. Read it again"),
   no_such_player: t("没有这个玩家", "There is no such player"),
   no_such_room: t("没有这个房间", "There is no such room"),
@@ -149,7 +151,10 @@ const problems = (the: Values): Record<string, string> => ({
     `Only ${exact(the.available)} coins are available. Held ones stay`,
   ),
   balance_too_large: t("余额会超过允许的最大值", "The balance would pass the largest there can be"),
-  key_reused: t("这个单号已用于另一笔转账或操作", "That key was used for another transfer or action"),
+  key_reused: t(
+    "这个单号已用于另一笔转账或操作",
+    "That key was used for another transfer or action",
+  ),
   rejected: t("这笔转账已被驳回，金币没有转移", "That transfer was rejected, and no coins moved"),
   own_approval: t("不能批准自己的转账", "Nobody approves their own transfer"),
   same_hands: t(
@@ -261,6 +266,11 @@ const warnings = (): Record<string, string> => ({
   old_token_in_file: t(
     "旧令牌停用后，请把配置文件里的 token_sha256 改成新令牌的哈希，以免恢复备份时旧令牌复活",
     "Once the old token has stopped, put the new one's SHA-256 in the settings file, so that no restore brings the old one back",
+  ),
+  coins_remain: t("剩下的金币仍可以扣除", "The coins that remain can still be debited"),
+  locked_coins_remain: t(
+    "剩下的金币已锁定，解锁后才能扣除",
+    "The coins that remain are locked. Unlock them to debit them",
   ),
   link_is_local: t(
     "配置里没有玩家能访问的 web.public_url。请把“#”之前的部分换成游戏页面的网址",

@@ -7,6 +7,7 @@ from typing import Final
 from jiule.gateway.admin import store
 from jiule.gateway.admin.date_ranges import Days
 from jiule.gateway.admin.exports.sheets import Plain, Row, Sheet
+from jiule.gateway.admin.exports.statement import Statement
 from jiule.gateway.admin.handlers.lookups import must_exist
 from jiule.gateway.admin.handlers.reports import daily_totals
 from jiule.gateway.admin.parameters.base import DateRange
@@ -14,7 +15,6 @@ from jiule.gateway.admin.parameters.books import LedgerExport, Totals
 from jiule.gateway.identity import store as identities
 from jiule.gateway.peers import Peers
 from jiule.runtime.postgres.database import Database
-from jiule.runtime.rpc.client import call
 from jiule.v1 import books_pb2
 
 _SUMS: Final = "rounds", "bets", "staked", "banker_net", "house_net", "forfeited"
@@ -84,22 +84,16 @@ class Contents:
         if account_id:
             await must_exist(self._peers, account_id)
         request = books_pb2.ReadStatementRequest(
-            account_id=account_id, from_ms=days.from_ms, to_ms=days.to_ms
+            account_id=account_id, from_ms=days.from_ms, to_ms=days.to_ms, time_zone=str(days.zone)
         )
-        while True:
-            page = await call(self._peers.books.ReadStatement, request, _PAGE_SECONDS)
+        async for lines in Statement(self._peers, request).pages():
             async with self._database.transaction(_PAGE_SECONDS, snapshot=True) as connection:
-                await store.actions.annotate(connection, page.lines)
-                names = await identities.profiles(
-                    connection, {one.account_id for one in page.lines}
-                )
+                await store.actions.annotate(connection, lines)
+                names = await identities.profiles(connection, {one.account_id for one in lines})
             yield [
                 _ledger_row(line, one.name if (one := names.get(line.account_id)) else "", days)
-                for line in page.lines
+                for line in lines
             ]
-            if not page.cursor:
-                return
-            request.cursor = page.cursor
 
 
 def _ledger_row(line: books_pb2.ReadLedgerResponse.Line, name: str, days: Days) -> Row:

@@ -26,11 +26,13 @@ from jiule.gateway.peers import Peers
 from jiule.gateway.web.problems import Problem
 from jiule.rules.players import is_external
 from jiule.runtime.clock import now_ms
-from jiule.runtime.errors import Conflict, Forbidden, Stale, Unavailable
+from jiule.runtime.errors import Conflict, Forbidden, NotFound, Stale, Unavailable
 from jiule.runtime.postgres.database import Connection, Database
+from jiule.runtime.rpc.client import call
 from jiule.runtime.rpc.wire import warn
 from jiule.runtime.settings.model import Settings
 from jiule.v1 import operator_pb2 as pb
+from jiule.v1.wallet_pb2 import GetAccountRequest
 
 _SAME_END_MS: Final = 5000
 
@@ -75,13 +77,30 @@ class Care:
             done = await _change_suspension(connection, caller, before, after)
         return await self._announced(done)
 
-    async def erase(self, _: Caller, asked: PlayerAction | SubjectAction) -> pb.Done:
+    async def unlock_coins(self, caller: Caller, asked: PlayerAction) -> pb.Done:
+        async with self._database.transaction() as connection:
+            before = await store.players.lock(connection, asked.player_id)
+            after = deepcopy(before)
+            after.coins_locked = False
+            done = await _change_suspension(connection, caller, before, after)
+        return await self._announced(done)
+
+    async def erase(self, _: Caller, asked: PlayerAction | SubjectAction) -> pb.Erasure:
         # While the `sub` is still known, so that the erasure's own event on Kafka can carry it.
         await self._announced(pb.Done())
         async with self._database.transaction() as connection:
             before = await store.players.lock(connection, asked.player_id)
             await store.players.erase(connection, asked.player_id)
-        return await self._announced(pb.Done(repeated=before.erased or None))
+        await self._announced(pb.Done())
+        answer = pb.Erasure(repeated=before.erased or None)
+        with suppress(Unavailable):
+            answer.coins_left = await self._coins_of(asked.player_id)
+        if answer.coins_left and before.coins_locked:
+            words = f"{answer.coins_left} coins remain, locked: unlock-coins frees them for a debit"
+            warn(answer, "locked_coins_remain", words)
+        elif answer.coins_left:
+            warn(answer, "coins_remain", f"{answer.coins_left} coins remain, and can be debited")
+        return answer
 
     suspend_subject, reinstate_subject, erase_subject = suspend, reinstate, erase
 
@@ -125,6 +144,15 @@ class Care:
             )
             warn(answer, "link_is_local", words)
         return answer
+
+    async def _coins_of(self, player_id: str) -> int:
+        try:
+            account = await call(
+                self._peers.wallet.GetAccount, GetAccountRequest(player_id=player_id)
+            )
+        except NotFound:
+            return 0
+        return account.balance.available + account.balance.held
 
     async def _announced(self, done: pb.Done) -> pb.Done:
         """If the wallet is away, it is told when it is back."""

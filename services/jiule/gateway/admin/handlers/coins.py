@@ -66,6 +66,7 @@ class Coins:
             sweep=asked.sweep,
             subject=subject or "",
             expected_balance=asked.given("expected_balance"),
+            expected_available=asked.given("expected_available"),
         )
         # A wallet of release 0.1.0 would ignore these, and lacks the method that they go by.
         guarded = self._needs_approvals or caller.operator.daily_ceiling

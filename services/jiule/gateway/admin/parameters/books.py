@@ -74,6 +74,9 @@ class Transfer(Action, OneTransfer):
     expected_balance: int = Field(
         0, ge=0, le=MAX_COINS, description="Fail unless they own just this, held coins included."
     )
+    expected_available: int = Field(
+        0, ge=0, le=MAX_COINS, description="Fail unless just this is available."
+    )
 
     @model_validator(mode="after")
     def _says_one_thing(self) -> Self:

@@ -118,7 +118,8 @@ async def on_account(
                 SELECT id, operator, action, subject, detail, reason, outcome, {CREATED_AT_MS}
                 FROM jiule_gateway.operator_actions
                 WHERE subject = $1 AND id < $2 AND coalesce(outcome, '') IN ('', 'done')
-                  AND action ~ '^(suspend|reinstate|erase|reset-name|password-link)') AS done
+                  AND action ~ '^(suspend|reinstate|unlock-coins|erase|reset-name|password-link)'
+                ) AS done
             WHERE created_at_ms >= $4 AND created_at_ms < $5 ORDER BY id DESC LIMIT $3""",
         player_id,
         before or NEWEST,
