@@ -88,3 +88,24 @@ async def test_planted_rings_are_found_among_honest_players_and_nobody_is_punish
         staked = [row for row in world.made.stakes if row[0] == int(line["round"])]
         assert line["player"]["playerId"] in [row[1] for row in staked]
         assert await site.sql("SELECT FROM jiule_gateway.operator_actions") == []
+
+
+async def test_bots_that_play_all_day_are_not_accused_but_a_person_who_drains_some_is(new_site):
+    site = await (await new_site(audited=False)).launch("wallet", "gateway")
+    made, start_ms = MadeUpPlay(random.Random(4)), now_ms() - 1000
+    bots, mules = ([f"bot_{kind}{number}" for number in range(6)] for kind in "ab")
+    made.balances = dict.fromkeys([*bots, *mules, "p_honest", "p_owner"], GRANT)
+    for number in range(120):
+        # Two bots take turns to bank at one table, and a person always banks at the other.
+        banker, other = bots[number // 10 % 2], bots[1 - number // 10 % 2]
+        made.play(start_ms, banker, {other: (0, 1000)})
+        made.play(start_ms, "p_honest", dict.fromkeys(bots[2:], (0, 100)), "u")
+        made.play(start_ms, "p_owner", dict.fromkeys(mules, (0, 100)), "v")
+    lost = GRANT - made.balances[bots[2]], GRANT - made.balances[mules[0]]
+    assert min(lost) > 0, "choose a seed by which the bettors lose"
+    # The first have lost a tenth of their coins, which would be enough to list a person.
+    made.balances |= dict.fromkeys(bots[2:], 9 * lost[0]) | dict.fromkeys(mules, 0)
+    await made.store_and_count(site)
+    (finding,) = (await get(site, "reports/coin-passing"))["findings"]
+    lines = {(one["player"]["playerId"], one["other"]["playerId"]) for one in finding["evidence"]}
+    assert lines == {(mule, "p_owner") for mule in mules}

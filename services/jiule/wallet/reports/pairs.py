@@ -18,7 +18,7 @@ _REGULAR_ROUNDS: Final = 15
 """More than a banker's usual turn, which anybody may happen to sit through."""
 _DRAINED: Final = 0.5
 _DRAINED_AS_A_REGULAR: Final = 0.05
-"""Of the coins that the player would own without that loss."""
+"""Of the coins that the player would own without that loss. A bot drifts that far by chance."""
 _LARGEST_COMPARED: Final = 30
 _ALIKE: Final = 0.75
 _FORGOTTEN_AT_ONCE: Final = 5000
@@ -87,7 +87,9 @@ async def add(connection: Connection, round_ids: Sequence[int], day: int, week: 
             judged AS (
                 SELECT *,
                     CASE WHEN new AND net < 0 THEN (
-                        SELECT -net >= (balance - net) * CASE WHEN rounds >= {_REGULAR_ROUNDS}
+                        SELECT -net >= (balance - net) * CASE
+                            WHEN rounds >= {_REGULAR_ROUNDS}
+                                 AND jiule_wallet.who_is(player_id) <> 'bots'
                             THEN {_DRAINED_AS_A_REGULAR} ELSE {_DRAINED} END
                         FROM jiule_wallet.accounts WHERE id = player_id) END IS TRUE AS drained,
                     CASE WHEN rounds < {_REGULAR_ROUNDS} THEN false

@@ -1,10 +1,15 @@
-"""Gathers pairs of accounts into findings of likely coin passing. Nothing acts on a finding."""
+"""Gathers pairs of accounts into findings of likely coin passing. Nothing acts on a finding.
+
+A bot plays all day with whoever is there, and so is never a suspect. But anybody can sign a bot up,
+so one is still listed where it is the way by which coins reach a person.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Final
 
 from jiule.rules.days import date_of
+from jiule.rules.players import PlayerKind, kind_of
 from jiule.runtime.postgres.paging import NEWEST
 from jiule.runtime.rpc.wire import player_to_wire
 from jiule.v1.reports_pb2 import FindPassingResponse
@@ -30,13 +35,22 @@ def _findings(pairs: Sequence[Pair]) -> Iterator[tuple[str, str, list[Pair]]]:
     for pair in pairs:
         if pair.drained:
             by_banker[pair.week, pair.other_id].append(pair)
-    for group in by_banker.values():
+    for (week, banker_id), direct in by_banker.items():
+        if _is_bot(banker_id):
+            continue
+        # An account bets mostly against one banker at most, so none is met twice.
+        group = list(direct)
+        for pair in group:
+            group += by_banker.get((week, pair.player_id), []) if _is_bot(pair.player_id) else []
         if len(group) >= _MANY_ACCOUNTS:
-            lost = -sum(pair.net for pair in group)
+            lost = -sum(pair.net for pair in direct)
             words = f"{len(group)} new accounts bet mostly against one banker, and lost {lost:,}"
+            if len(group) > len(direct):
+                words = f"one banker won {lost:,} from {len(group)} new accounts, by way of bots"
             yield "one_banker", words, group
-    known = {pair[:4] for pair in pairs}
-    mutual = [one for one in pairs if (*one[:2], one.other_id, one.player_id) in known]
+    known = {pair[:4]: pair for pair in pairs}
+    both_ways = ((one, known.get((*one[:2], one.other_id, one.player_id))) for one in pairs)
+    mutual = [one for one, back in both_ways if back and _is_telling(one, back)]
     for group in _joined(mutual):
         count = len({pair.player_id for pair in group})
         if group[0].other_banked:
@@ -44,6 +58,16 @@ def _findings(pairs: Sequence[Pair]) -> Iterator[tuple[str, str, list[Pair]]]:
         else:
             words = f"{count} accounts mostly bet together, about as much, on different doors"
             yield "opposite_doors", words, group
+
+
+def _is_bot(player_id: str) -> bool:
+    return kind_of(player_id) is PlayerKind.BOT
+
+
+def _is_telling(one: Pair, back: Pair) -> bool:
+    """At a quiet table, a person and a bot take turns to bank without meaning anything by it."""
+    of_bots = [pair for pair in (one, back) if _is_bot(pair.player_id)]
+    return len(of_bots) < 2 and all(pair.drained or not pair.other_banked for pair in of_bots)
 
 
 def _joined(pairs: Sequence[Pair]) -> Iterator[list[Pair]]:

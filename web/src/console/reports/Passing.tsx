@@ -1,4 +1,5 @@
 import { Alert } from "antd";
+import { PlayerKind } from "../../gen/jiule/v1/game_pb";
 import {
   type FindPassingResponse_Evidence,
   type FindPassingResponse_Finding,
@@ -78,6 +79,7 @@ function Group({ number, finding }: { number: number; finding: FindPassingRespon
   const title = `${number}. ${what ?? finding.summary}`;
   const { text, figure, amount, net } = columnsOf<FindPassingResponse_Evidence>();
   const [staked, isDoors] = [exact(finding.staked), kind === "opposite_doors"];
+  const hasBots = evidence.some((one) => one.player?.kind === PlayerKind.BOT);
   return (
     <Section title={title}>
       <p className="quiet">
@@ -86,6 +88,14 @@ function Group({ number, finding }: { number: number; finding: FindPassingRespon
           `In the week from ${week}, ${accountCount} accounts staked ${staked}.`,
         )}
       </p>
+      {hasBots && (
+        <p className="quiet">
+          {t(
+            "受怀疑的是真人玩家。任何人都能注册机器人，列出机器人只是为了说明金币的来路。",
+            "Only the people here are suspected. Anybody can sign a bot up, so bots are listed to show how the coins moved.",
+          )}
+        </p>
+      )}
       <Grid
         label={title}
         rows={evidence}
