@@ -81,6 +81,14 @@ groups:
         annotations:
           summary: No audit has finished for a long time.
           runbook: docs/runbook.md#jiuleauditstale
+      - alert: JiuleWorkFailing
+        expr: >-
+          sum by (work) (increase(jiule_work_failures_total{job=~"jiule.*"}[5m])) > 0
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: Some work has been failing, and being tried again, for ten minutes.
+          runbook: docs/runbook.md#jiuleworkfailing
       - alert: JiuleFeedsBehind
         expr: >-
           max(jiule_outbox_age_seconds{job=~"jiule.*"}) > 300

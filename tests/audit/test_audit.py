@@ -1,11 +1,15 @@
+import itertools
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
+from jiule.audit import auditor, scope
 from jiule.audit.auditor import Auditor
 from jiule.fairness.beacon import QUICKNET
 from jiule.runtime.postgres.database import Database
 from tests.harness.command import jiule
+from tests.harness.tampering import tamper
 from tests.harness.till import Till, stake
 
 
@@ -20,10 +24,6 @@ async def till(new_site):
     await till.open()
     await till.play(stake(till.player, 50))
     return till
-
-
-async def tamper(site, statement):
-    await site.sql(f"SET session_replication_role = replica; {statement}")
 
 
 @pytest.mark.parametrize(
@@ -64,3 +64,28 @@ async def test_a_later_run_checks_what_is_new_and_keeps_a_fault_in_view(till):
         assert (await auditor.run()).faults == []
         await tamper(till.site, "UPDATE jiule_wallet.stakes SET tian = 1 WHERE round_id = 4")
         assert (await auditor.run()).faults == (await auditor.run()).faults != []
+
+
+async def test_an_old_fault_is_reached_within_a_cycle_and_no_pass_rescans_history(
+    till, monkeypatch
+):
+    for name in ("_LEAST_ROUNDS", "_LEAST_TRANSFERS", "_LEAST_ACCOUNTS"):
+        monkeypatch.setattr(scope, name, 1)
+    for _ in range(5):
+        await till.finish(), await till.open()
+    await till.finish()
+    # The first rounds close in an hour, which would keep them among the new.
+    monkeypatch.setattr(scope, "_RECENT_MS", -7_200_000)
+    clock = itertools.count(step=scope.CYCLE_SECONDS / 4)
+    monkeypatch.setattr(auditor, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    with closing(Database(till.site.environment["JIULE_AUDIT_DATABASE_URL"])) as database:
+        running = Auditor(database, QUICKNET)
+        assert [(await running.run()).faults for _ in range(2)] == [[], []]
+        await tamper(
+            till.site,
+            """UPDATE jiule_wallet.stakes SET tian = 1 WHERE round_id = 2;
+               DELETE FROM jiule_wallet.feed WHERE transfer_id = 1""",
+        )
+        reports = [await running.run() for _ in range(8)]
+    assert {len(one.faults) for one in reports[3:]} == {2}
+    assert max(one.rounds for one in reports) <= 5

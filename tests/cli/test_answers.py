@@ -37,14 +37,15 @@ def test_health_begins_with_what_needs_attention(capsys):
         {"table_id": "poor", "status": "playing", "house": "low"},
         {"table_id": "late", "status": "delayed"},
     ]
-    books = {"audit": {"faults": 2, "overdue": True}, "waiting_approvals": 3}
+    books = {"audit": {"faults": 2}, "waiting_approvals": 3}
     show(to_fields(Health(tables=tables, online={"people": 7}, books=books)), Health)
     lines = capsys.readouterr().out.splitlines()
-    assert lines[:5] == [
+    assert lines[:6] == [
         "Tables: 2 playing, 1 delayed",
         "Houses that are low or empty: 1",
         "Online: people 7, bots 0",
-        "Last audit: 0, FAULTS FOUND: 2. The next one is overdue.",
+        "FAULTS THAT NOBODY HAS EXAMINED: 2. `jiule admin faults` lists them.",
+        "No scheduled audit has finished yet.",
         "Transfers that wait for approval: 3",
     ]
     assert [line.split()[0] for line in lines[-3:]] == ["poor", "late", "well"]

@@ -42,6 +42,9 @@ CASES = {
         {f'jiule_limited_total{{limit="{limit}"}}': "0+600x90"} for limit in ("overload", "flood")
     ],
     "JiuleAuditStale": [{"jiule_audit_finished_timestamp_seconds": f"0+{n}x90"} for n in (0, 60)],
+    "JiuleWorkFailing": [
+        {"jiule_work_failures_total": values} for values in ("0+1x90", "0+0x70 500+0x20")
+    ],
     "JiuleClockWrong": gauge("jiule_clock_skew_seconds", -3600, 0),
     "JiuleFeedsBehind": gauge("jiule_outbox_age_seconds", 301, 1),
     "JiuleHouseLow": ({"jiule_low_house_coins": "0+0x90"}, {"jiule_house_balance_coins": "9+0x90"}),

@@ -1,14 +1,16 @@
 """Takes old rounds out of the database in batches. Each batch is audited first."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
 from jiule.archive import files
+from jiule.audit import faults
 from jiule.audit.rounds import round_faults
 from jiule.dealer import store as dealer_store
 from jiule.fairness.beacon import Chain
-from jiule.runtime.errors import SetupError
+from jiule.runtime.errors import SetupError, Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.table import store as table_store
 from jiule.wallet import store as wallet_store
@@ -60,15 +62,24 @@ class Archiver:
         return len(round_ids)
 
     async def _audit(self, round_ids: list[int]) -> list[str]:
-        """Returns the proofs that it found to hold."""
+        """Returns the proofs, if nothing is wrong that an operator has not examined."""
         async with self.books.transaction(_SECONDS, snapshot=True) as connection:
-            if faults := await round_faults(connection, round_ids, self.chain):
-                raise SetupError(f"nothing more is archived while the audit fails: {faults[0]}")
+            records = await faults.standing(connection)
+            found = await round_faults(connection, round_ids, self.chain)
             rows = await connection.fetch(
                 """SELECT proof FROM jiule_wallet.rounds
                    JOIN jiule_dealer.rounds AS dealt USING (table_id, round)
-                   WHERE id = ANY($1::bigint[]) AND state = 'settled' ORDER BY table_id, round""",
+                   WHERE id = ANY($1::bigint[]) AND state = 'settled' AND proof IS NOT NULL
+                   ORDER BY table_id, round""",
                 round_ids,
+            )
+        if unexamined := faults.unexamined(found, records):
+            with suppress(Unavailable):
+                checked = {one.subject for one in found}
+                await faults.record(self.books, found, records, checked.__contains__)
+            raise SetupError(
+                f"nothing more is archived while the audit fails: {unexamined[0].words}. "
+                f"{faults.ADVICE}"
             )
         return [row["proof"] for row in rows]
 

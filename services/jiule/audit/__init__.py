@@ -1,1 +1,1 @@
-"""Recomputes the books from the facts. It alone reads every schema, and it writes nothing."""
+"""Recomputes the books from the facts. It alone reads every schema, and only notes faults."""

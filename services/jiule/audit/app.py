@@ -23,7 +23,9 @@ async def start(service: Service, bus: Bus) -> None:
 
 
 async def _audit_for_ever(service: Service, database: Database, auditor: Auditor) -> None:
-    faults = service.gauge("audit_faults", "Faults that the last audit found.")
+    faults = service.gauge(
+        "audit_faults", "Faults that the last audit found, and nobody has examined."
+    )
     finished = service.gauge("audit_finished_timestamp_seconds", "When the last audit finished.")
     outage = Outage(service.log, "postgresql")
     while True:
@@ -38,19 +40,19 @@ async def _audit_for_ever(service: Service, database: Database, auditor: Auditor
         finished.set_to_current_time()
         for fault in report.faults[:_FAULTS_LOGGED]:
             service.log.error("audit fault", fault=fault)
-        await _tell_the_console(service, database, len(report.faults))
+        if report.unrecorded:
+            service.log.warning("the console will not show these faults", why=report.unrecorded)
+        await _tell_the_console(service, database)
         await asyncio.sleep(service.settings.audit_seconds)
 
 
-async def _tell_the_console(service: Service, database: Database, faults: int) -> None:
+async def _tell_the_console(service: Service, database: Database) -> None:
     """The audit goes on if it cannot, as on a standby, or before the wallet has been upgraded."""
     try:
         async with database.statements() as connection:
             await connection.execute(
-                """UPDATE jiule_wallet.last_audit SET faults = $1,
-                       finished_at_ms = jiule_wallet.now_ms(),
-                       next_at_ms = jiule_wallet.now_ms() + $2::bigint""",
-                faults,
+                """UPDATE jiule_wallet.last_audit SET finished_at_ms = jiule_wallet.now_ms(),
+                       next_at_ms = jiule_wallet.now_ms() + $1::bigint""",
                 round(1000 * service.settings.audit_seconds),
             )
     except (Unavailable, asyncpg.SyntaxOrAccessError) as error:

@@ -1,41 +1,46 @@
 """Checks the ledger, the balances and the holds."""
 
-from collections.abc import Mapping, MutableMapping, Sequence
+from collections.abc import Collection, Mapping, MutableMapping
 from typing import Final, NamedTuple
 
 from asyncpg import Record
 
+from jiule.audit.faults import Fault, Subject
 from jiule.runtime.postgres.database import Connection
 
 LONG_LEDGER: Final = 1000
 
 
-async def transfer_faults(connection: Connection, transfer_ids: Sequence[int] | None) -> list[str]:
+async def transfer_faults(
+    connection: Connection, transfer_ids: Collection[int] | None
+) -> list[Fault]:
     """Of those transfers, or of all."""
-    rows = await connection.fetch(
-        """SELECT transfer_id, sum(amount) FROM jiule_wallet.entries
-           WHERE $1::bigint[] IS NULL OR transfer_id = ANY($1)
-           GROUP BY transfer_id HAVING sum(amount) <> 0""",
-        transfer_ids,
-    )
-    faults = [f"transfer {one}: its entries sum to {total}, not 0" for one, total in rows]
-    if total := await connection.fetchval("SELECT sum(amount) FROM jiule_wallet.checkpoints"):
-        faults.append(f"checkpoints: they sum to {total}, not 0")
-    for row in await connection.fetch(
-        """SELECT DISTINCT account_id FROM jiule_wallet.entries
-           WHERE ($1::bigint[] IS NULL OR transfer_id = ANY($1))
-             AND account_id NOT IN ('mint', 'forfeits', 'clearing')
-             AND NOT EXISTS (SELECT FROM jiule_wallet.accounts WHERE id = account_id)""",
+    found = []
+    chosen = "($1::bigint[] IS NULL OR transfer_id = ANY($1))"
+    for one, total, is_fed in await connection.fetch(
+        f"""SELECT * FROM (
+                SELECT transfer_id, sum(amount), EXISTS (
+                    SELECT FROM jiule_wallet.transfers
+                    JOIN jiule_wallet.feed ON feed.transfer_id = id
+                    WHERE id = entries.transfer_id) AS is_fed
+                FROM jiule_wallet.entries WHERE {chosen} GROUP BY transfer_id) AS summed
+            WHERE sum <> 0 OR NOT is_fed ORDER BY transfer_id""",
         transfer_ids,
     ):
-        faults.append(f"account {row['account_id']}: it has entries but no balance")
-    if transfer_ids is None:
-        for row in await connection.fetch(
-            """SELECT DISTINCT transfer_id FROM jiule_wallet.entries
-               EXCEPT SELECT id FROM jiule_wallet.transfers
-                      JOIN jiule_wallet.feed ON transfer_id = id"""
-        ):
-            faults.append(f"transfer {row['transfer_id']}: its entries are missing from the feed")
+        found += [(one, f"its entries sum to {total}, not 0")] * bool(total)
+        found += [(one, "its entries are missing from the feed")] * (not is_fed)
+    for account_id, one in await connection.fetch(
+        f"""SELECT account_id, transfer_id FROM jiule_wallet.entries
+            WHERE {chosen} AND account_id NOT IN ('mint', 'forfeits', 'clearing')
+              AND NOT EXISTS (SELECT FROM jiule_wallet.accounts WHERE id = account_id)""",
+        transfer_ids,
+    ):
+        found.append((one, f"the account {account_id} has entries but no balance"))
+    faults = [
+        Fault(Subject("transfer", str(one)), f"transfer {one}: {what}") for one, what in found
+    ]
+    if total := await connection.fetchval("SELECT sum(amount) FROM jiule_wallet.checkpoints"):
+        faults.append(Fault(Subject("checkpoints"), f"checkpoints: they sum to {total}, not 0"))
     return faults
 
 
@@ -59,8 +64,8 @@ class Known(NamedTuple):
 
 
 async def account_faults(
-    connection: Connection, account_ids: Sequence[str] | None, known: MutableMapping[str, Known]
-) -> list[str]:
+    connection: Connection, account_ids: Collection[str] | None, known: MutableMapping[str, Known]
+) -> list[Fault]:
     """Of those accounts, or of all. A long ledger is summed on from what is `known` of it."""
     short_cuts = {one: known[one] for one in known.keys() & (account_ids or ())}
     rows = await _books(connection, account_ids, short_cuts)
@@ -73,20 +78,23 @@ async def account_faults(
         rows += await _books(connection, sorted(wrong), {})
     faults = []
     for account_id, balance, held, by_rounds, by_ledger, count, last_id in rows:
+        subject = Subject("account", account_id)
         if balance != by_ledger or balance < 0:
-            faults.append(f"account {account_id}: its balance is {balance}, its ledger {by_ledger}")
+            words = f"account {account_id}: its balance is {balance}, its ledger {by_ledger}"
+            faults.append(Fault(subject, words, f"balance {balance - by_ledger:+}"))
             known.pop(account_id, None)
         elif count >= LONG_LEDGER and (account_id in wrong or account_id not in short_cuts):
             known[account_id] = Known(last_id, balance)
         elif account_id in wrong:
             known.pop(account_id, None)
         if held != by_rounds:
-            faults.append(f"account {account_id}: it holds {held}, its open rounds {by_rounds}")
+            words = f"account {account_id}: it holds {held}, its open rounds {by_rounds}"
+            faults.append(Fault(subject, words, f"held {held - by_rounds:+}"))
     return faults
 
 
 async def _books(
-    connection: Connection, account_ids: Sequence[str] | None, known: Mapping[str, Known]
+    connection: Connection, account_ids: Collection[str] | None, known: Mapping[str, Known]
 ) -> list[Record]:
     """Of the accounts that are wrong, or that have many entries."""
     return await connection.fetch(

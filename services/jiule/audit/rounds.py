@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from asyncpg import Record
 
 from jiule.audit.coins import paid_early
+from jiule.audit.faults import Fault, Subject
 from jiule.fairness.beacon import QUICKNET, Chain
 from jiule.fairness.checks import faults_of
 from jiule.fairness.commitment import ZERO_HASH
@@ -19,7 +20,9 @@ from jiule.rules.areas import AREAS, judge
 from jiule.runtime.postgres.database import Connection
 
 
-async def round_faults(connection: Connection, round_ids: Sequence[int], chain: Chain) -> list[str]:
+async def round_faults(
+    connection: Connection, round_ids: Sequence[int], chain: Chain
+) -> list[Fault]:
     dropped = await _dropped(connection)
     rounds = await connection.fetch(
         """SELECT kept.*, dealt.proof, shown.proof AS shown_proof, before.seal AS seal_before,
@@ -51,7 +54,7 @@ async def round_faults(connection: Connection, round_ids: Sequence[int], chain: 
         )
     ]
     return [
-        f"round {one['table_id']}/{one['round']}: {fault}"
+        Fault(Subject("round", str(one["id"])), f"round {one['table_id']}/{one['round']}: {fault}")
         for one in rounds
         for fault in _faults(one, *(rows[one["id"]] for rows in details), chain=chain)
     ]

@@ -21,6 +21,7 @@ from jiule.runtime.errors import SetupError
 def audit(data: Data = None, config: FolderConfig = None) -> None:
     """Recompute every balance, hold and settlement. Exits 0 if the books are right, 1 if not."""
     from jiule.audit.auditor import Auditor, Report
+    from jiule.audit.faults import ADVICE
     from jiule.runtime.postgres.database import Database
 
     chain = beacon_chain(data, config)
@@ -35,6 +36,12 @@ def audit(data: Data = None, config: FolderConfig = None) -> None:
     for fault in report.faults:
         print(fault)
     verdict = f"{len(report.faults)} faults" if report.faults else "the books are right"
+    if report.examined:
+        verdict += f", apart from {report.examined} faults that were examined"
+    if report.unrecorded:
+        print(f"They could not be recorded: {report.unrecorded}")
+    elif report.faults:
+        print(ADVICE)
     print(f"{verdict}: {report.accounts} accounts, {report.rounds} rounds, {report.bets} bets")
     raise typer.Exit(bool(report.faults))
 

@@ -41,7 +41,7 @@ from jiule.runtime.process.service import Service
 
 
 async def start(service: Service, bus: Bus) -> None:
-    settings = service.settings
+    settings, retried = service.settings, service.retried
     peers, metrics = Peers(service), GatewayMetrics(service)
     database = await open_database(service)
     here = await at_start(service, database, installation.read)
@@ -57,12 +57,18 @@ async def start(service: Service, bus: Bus) -> None:
     )
     service.background(collect_young_for_ever())
     service.background(upkeep.sweep_for_ever(hub, settings.limits))
-    service.background(upkeep.revoke_for_ever(hub, database, identities, directory))
-    service.background(news.tell_for_ever(database, peers))
-    service.background(testify_for_ever(hub.tables.values(), peers))
-    service.background(end_suspensions_for_ever(database))
-    service.background(count_for_ever(database, hub.by_player))
-    service.background(build_index(database, service.log))
+    service.background(
+        upkeep.revoke_for_ever(hub, database, identities, directory, retried("ending sessions"))
+    )
+    service.background(
+        news.tell_for_ever(database, peers, retried("telling the wallet of players"))
+    )
+    service.background(
+        testify_for_ever(hub.tables.values(), peers, retried("watching for a restore"))
+    )
+    service.background(end_suspensions_for_ever(database, retried("ending suspensions")))
+    service.background(count_for_ever(database, hub.by_player, retried("counting who is online")))
+    service.background(build_index(database, service.log, retried("indexing names")))
     if (external := settings.accounts.external) and not external.name_claim:
         service.background(claimed_names.replace_all(database, service.log))
     # So that a player who comes back at once finds a room that is not in the file.

@@ -69,7 +69,9 @@ async def start(service: Service, bus: Bus) -> None:
     rooms.listeners.append(metrics.follow)
     leases = Leases(service, database, ports, guard, rooms)
     metrics.watch(leases.drivers)
-    service.background(totals.follow_for_ever(calls, leases.drivers))
+    service.background(
+        totals.follow_for_ever(calls, leases.drivers, service.retried("reading totals"))
+    )
     service.background(houses.watch_for_ever(service, calls, leases.drivers))
 
     def register(server: grpc.aio.Server) -> None:

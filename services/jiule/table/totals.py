@@ -2,10 +2,9 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Final
 
-from jiule.runtime.errors import Forbidden, Unavailable
+from jiule.runtime.process.retried import Retried
 from jiule.table.calls import Calls
 from jiule.table.driver import Driver
 from jiule.table.round import Step
@@ -13,13 +12,15 @@ from jiule.table.round import Step
 _SECONDS: Final = 0.2
 
 
-async def follow_for_ever(calls: Calls, drivers: Callable[[], list[Driver]]) -> None:
+async def follow_for_ever(
+    calls: Calls, drivers: Callable[[], list[Driver]], retried: Retried
+) -> None:
     """One call covers every table at which betting is open."""
     while True:
         await asyncio.sleep(_SECONDS)
         if betting := {
             one.stored.id: one for one in drivers() if one.stored.round.step is Step.BET
         }:
-            with suppress(Unavailable, Forbidden):
+            with retried:
                 for one in (await calls.stakes(list(betting))).rounds:
                     betting[one.table_id].note_totals(one.round, one.bet_count, tuple(one.totals))

@@ -95,6 +95,16 @@ class BooksServiceStub:
                 request_serializer=jiule_dot_v1_dot_books__pb2.ListRoundResultsRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_books__pb2.ListRoundResultsResponse.FromString,
                 _registered_method=True)
+        self.ListFaults = channel.unary_unary(
+                '/jiule.v1.BooksService/ListFaults',
+                request_serializer=jiule_dot_v1_dot_books__pb2.ListFaultsRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_books__pb2.ListFaultsResponse.FromString,
+                _registered_method=True)
+        self.ExamineFault = channel.unary_unary(
+                '/jiule.v1.BooksService/ExamineFault',
+                request_serializer=jiule_dot_v1_dot_books__pb2.ExamineFaultRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_books__pb2.ExamineFaultResponse.FromString,
+                _registered_method=True)
         self.GetTotals = channel.unary_unary(
                 '/jiule.v1.BooksService/GetTotals',
                 request_serializer=jiule_dot_v1_dot_books__pb2.GetTotalsRequest.SerializeToString,
@@ -191,6 +201,20 @@ class BooksServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListFaults(self, request, context):
+        """Lists what the audit has found wrong, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExamineFault(self, request, context):
+        """Records that an operator has examined a fault. The wallet checks their own token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetTotals(self, request, context):
         """Sums settled rounds by room and period, and says where coins are held now.
         """
@@ -260,6 +284,16 @@ def add_BooksServiceServicer_to_server(servicer, server):
                     servicer.ListRoundResults,
                     request_deserializer=jiule_dot_v1_dot_books__pb2.ListRoundResultsRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_books__pb2.ListRoundResultsResponse.SerializeToString,
+            ),
+            'ListFaults': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListFaults,
+                    request_deserializer=jiule_dot_v1_dot_books__pb2.ListFaultsRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_books__pb2.ListFaultsResponse.SerializeToString,
+            ),
+            'ExamineFault': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExamineFault,
+                    request_deserializer=jiule_dot_v1_dot_books__pb2.ExamineFaultRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_books__pb2.ExamineFaultResponse.SerializeToString,
             ),
             'GetTotals': grpc.unary_unary_rpc_method_handler(
                     servicer.GetTotals,
@@ -592,6 +626,60 @@ class BooksService:
             '/jiule.v1.BooksService/ListRoundResults',
             jiule_dot_v1_dot_books__pb2.ListRoundResultsRequest.SerializeToString,
             jiule_dot_v1_dot_books__pb2.ListRoundResultsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListFaults(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.BooksService/ListFaults',
+            jiule_dot_v1_dot_books__pb2.ListFaultsRequest.SerializeToString,
+            jiule_dot_v1_dot_books__pb2.ListFaultsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExamineFault(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.BooksService/ExamineFault',
+            jiule_dot_v1_dot_books__pb2.ExamineFaultRequest.SerializeToString,
+            jiule_dot_v1_dot_books__pb2.ExamineFaultResponse.FromString,
             options,
             channel_credentials,
             insecure,

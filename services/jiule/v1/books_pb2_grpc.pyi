@@ -59,6 +59,10 @@ class BooksServiceStub:
     """Lists accepted and refused bets, of a player or of a round."""
     ListRoundResults: _grpc.UnaryUnaryMultiCallable[_books_pb2.ListRoundResultsRequest, _books_pb2.ListRoundResultsResponse]
     """Lists the results of a settled round."""
+    ListFaults: _grpc.UnaryUnaryMultiCallable[_books_pb2.ListFaultsRequest, _books_pb2.ListFaultsResponse]
+    """Lists what the audit has found wrong, newest first."""
+    ExamineFault: _grpc.UnaryUnaryMultiCallable[_books_pb2.ExamineFaultRequest, _books_pb2.ExamineFaultResponse]
+    """Records that an operator has examined a fault. The wallet checks their own token."""
     GetTotals: _grpc.UnaryUnaryMultiCallable[_books_pb2.GetTotalsRequest, _books_pb2.GetTotalsResponse]
     """Sums settled rounds by room and period, and says where coins are held now."""
 
@@ -93,6 +97,10 @@ class BooksServiceAsyncStub(BooksServiceStub):
     """Lists accepted and refused bets, of a player or of a round."""
     ListRoundResults: _aio.UnaryUnaryMultiCallable[_books_pb2.ListRoundResultsRequest, _books_pb2.ListRoundResultsResponse]  # type: ignore[assignment]
     """Lists the results of a settled round."""
+    ListFaults: _aio.UnaryUnaryMultiCallable[_books_pb2.ListFaultsRequest, _books_pb2.ListFaultsResponse]  # type: ignore[assignment]
+    """Lists what the audit has found wrong, newest first."""
+    ExamineFault: _aio.UnaryUnaryMultiCallable[_books_pb2.ExamineFaultRequest, _books_pb2.ExamineFaultResponse]  # type: ignore[assignment]
+    """Records that an operator has examined a fault. The wallet checks their own token."""
     GetTotals: _aio.UnaryUnaryMultiCallable[_books_pb2.GetTotalsRequest, _books_pb2.GetTotalsResponse]  # type: ignore[assignment]
     """Sums settled rounds by room and period, and says where coins are held now."""
 
@@ -196,6 +204,22 @@ class BooksServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_books_pb2.ListRoundResultsResponse, _abc.Awaitable[_books_pb2.ListRoundResultsResponse]]:
         """Lists the results of a settled round."""
+
+    @_abc_1.abstractmethod
+    def ListFaults(
+        self,
+        request: _books_pb2.ListFaultsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_books_pb2.ListFaultsResponse, _abc.Awaitable[_books_pb2.ListFaultsResponse]]:
+        """Lists what the audit has found wrong, newest first."""
+
+    @_abc_1.abstractmethod
+    def ExamineFault(
+        self,
+        request: _books_pb2.ExamineFaultRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_books_pb2.ExamineFaultResponse, _abc.Awaitable[_books_pb2.ExamineFaultResponse]]:
+        """Records that an operator has examined a fault. The wallet checks their own token."""
 
     @_abc_1.abstractmethod
     def GetTotals(

@@ -57,22 +57,29 @@ class GetHealthResponse(_message.Message):
         FINISHED_AT_MS_FIELD_NUMBER: _builtins.int
         FAULTS_FIELD_NUMBER: _builtins.int
         OVERDUE_FIELD_NUMBER: _builtins.int
+        EXAMINED_FAULTS_FIELD_NUMBER: _builtins.int
         finished_at_ms: _builtins.int
+        """0 if the faults were found by one that was run by hand."""
         faults: _builtins.int
+        """The records that are open."""
         overdue: _builtins.bool
         """The next one should have finished long ago."""
+        examined_faults: _builtins.int
         def __init__(
             self,
             *,
             finished_at_ms: _builtins.int = ...,
             faults: _builtins.int = ...,
             overdue: _builtins.bool = ...,
+            examined_faults: _builtins.int | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_examined_faults", b"_examined_faults", "examined_faults", b"examined_faults"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["faults", b"faults", "finished_at_ms", b"finished_at_ms", "overdue", b"overdue"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_examined_faults", b"_examined_faults", "examined_faults", b"examined_faults", "faults", b"faults", "finished_at_ms", b"finished_at_ms", "overdue", b"overdue"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
+        _WhichOneofReturnType__examined_faults: _TypeAlias = _typing.Literal["examined_faults"]  # noqa: Y015
+        _WhichOneofArgType__examined_faults: _TypeAlias = _typing.Literal["_examined_faults", b"_examined_faults"]  # noqa: Y015
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__examined_faults) -> _WhichOneofReturnType__examined_faults | None: ...
 
     @_typing.final
     class House(_message.Message):

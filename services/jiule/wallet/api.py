@@ -44,7 +44,7 @@ CALLERS: Final = {
         "ListApprovals", "DecideApproval", "CheckOperator", "ListOperators", "AddOperator",
         "RemoveOperator", "BeginSignIn", "FinishSignIn", "GetActivity", "FindPassing",
         "GetHealth", "ListPlay", "ListTransfers", "SumRound", "RotateToken", "FindOperator",
-        "ReadPack",
+        "ReadPack", "ListFaults", "ExamineFault",
     },
 }  # fmt: skip
 

@@ -25,15 +25,15 @@ from jiule.wallet.reports.api import ReportsApi
 async def start(service: Service, bus: Bus) -> None:
     database = await open_database(service)
     outbox, lookups = Outbox(service, database, bus), staff_pool(service)
-    staff, approval_above = Staff(service.settings), service.settings.staff.approval_above
+    staff = Staff(service.settings)
     await upkeep.follow_settings(service, database, staff)
     service.background(outbox.drain_for_ever())
     service.background(upkeep.keep_for_ever(service, database))
-    service.background(upkeep.sweep_for_ever(database, outbox, staff, approval_above))
+    service.background(upkeep.sweep_for_ever(service, database, outbox, staff))
     service.background(upkeep.tally_for_ever(service, lookups))
     if service.settings.crowd.leaderboards:
         service.background(upkeep.rank_for_ever(service, database))
-    service.background(tree.follow_bets_for_ever(database))
+    service.background(tree.follow_bets_for_ever(database, service.retried("hashing bets")))
 
     def register(server: grpc.aio.Server) -> None:
         add_WalletServiceServicer_to_server(WalletApi(service, database, lookups, outbox), server)

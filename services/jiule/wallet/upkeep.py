@@ -1,13 +1,11 @@
 """What the wallet does on a schedule, whether or not anybody calls it."""
 
 import asyncio
-from contextlib import suppress
 from datetime import tzinfo
 from functools import partial
 from typing import Final
 
 from jiule.rules.days import day_of, start_ms
-from jiule.runtime.errors import Unavailable
 from jiule.runtime.events.outbox import Outbox
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.postgres.migrate import at_start
@@ -43,8 +41,9 @@ async def keep_for_ever(service: Service, database: Database) -> None:
     staked = service.gauge("held_coins", "Coins staked in open rounds.", "room")
     frozen = service.gauge("frozen_coins", "Bankers' frozen coins.", "room")
     house = service.gauge("house_balance_coins", "The house's coins.", "room")
+    retried = service.retried("numbering the feed")
     while True:
-        with suppress(Unavailable):
+        with retried:
             async with database.transaction() as connection:
                 await feed.extend(connection)
                 rooms = await reports.coins(connection)
@@ -59,10 +58,10 @@ async def keep_for_ever(service: Service, database: Database) -> None:
 
 async def rank_for_ever(service: Service, database: Database) -> None:
     """Apart from settlement, and with no lock that a bet or a payment could want."""
-    zone = service.settings.zone
+    zone, retried = service.settings.zone, service.retried("counting leaderboards")
     while True:
         await asyncio.sleep(2)
-        with suppress(Unavailable):
+        with retried:
             async with database.transaction(_COUNTING_SECONDS) as connection:
                 table_ids = await rounds.table_ids(connection)
                 await standings.count_new_rounds(connection, table_ids, zone)
@@ -70,21 +69,22 @@ async def rank_for_ever(service: Service, database: Database) -> None:
 
 async def tally_for_ever(service: Service, database: Database) -> None:
     """With a backlog, as after an upgrade, it works for half of the time."""
-    clock = asyncio.get_running_loop().time
+    clock, retried = asyncio.get_running_loop().time, service.retried("counting reports")
     while True:
         started, behind = clock(), False
-        with suppress(Unavailable):
+        with retried:
             behind = await tally.count_some(database)
         await asyncio.sleep(clock() - started if behind else _TALLY_SECONDS)
 
 
 async def sweep_for_ever(
-    database: Database, outbox: Outbox, staff: Staff, approval_above: int | None
+    service: Service, database: Database, outbox: Outbox, staff: Staff
 ) -> None:
     """Apart from settlement, which therefore never waits for a withdrawal."""
+    approval_above, retried = service.settings.staff.approval_above, service.retried("sweeping")
     while True:
         swept = 0
-        with suppress(Unavailable):
+        with retried:
             async with database.transaction() as connection:
                 swept = await sweeps.sweep(connection, staff, approval_above)
         if swept:

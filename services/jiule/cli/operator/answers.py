@@ -115,12 +115,16 @@ def _health_lines(health: dict[str, Any]) -> Iterator[str]:
     if not (books := health.get("books")):
         yield "The wallet did not answer."
         return
-    if audit := books.get("audit"):
-        faults = f"FAULTS FOUND: {audit['faults']}" if int(audit["faults"]) else "no faults"
+    audit = books.get("audit", {})
+    if count := int(audit.get("faults", 0)):
+        yield f"FAULTS THAT NOBODY HAS EXAMINED: {count}. `jiule admin faults` lists them."
+    if int(audit.get("finishedAtMs", 0)):
+        faults = "only faults that were examined" if "examinedFaults" in audit else "no faults"
+        faults = "faults found" if count else faults
         at = _words("atMs", audit["finishedAtMs"])
         yield f"Last audit: {at}, {faults}" + ". The next one is overdue." * audit["overdue"]
     else:
-        yield "No audit has finished yet."
+        yield "No scheduled audit has finished yet."
     if waiting := int(books["waitingApprovals"]):
         yield f"Transfers that wait for approval: {waiting}"
 

@@ -9,6 +9,7 @@ from jiule.gateway.admin.exports.progress import Progress
 from jiule.gateway.admin.handlers.bots import Bots
 from jiule.gateway.admin.handlers.care import Care
 from jiule.gateway.admin.handlers.coins import Coins
+from jiule.gateway.admin.handlers.faults import Faults
 from jiule.gateway.admin.handlers.health import Health
 from jiule.gateway.admin.handlers.lookups import Lookups
 from jiule.gateway.admin.handlers.reports import Reports
@@ -53,6 +54,7 @@ def admin_app(
         Coins(settings, database, peers, subjects),
         Rooms(peers, hub),
         Bots(accounts),
+        Faults(peers),
     ]
     credentials = Credentials(settings, database, peers)
     exporter = Exporter(service, credentials)

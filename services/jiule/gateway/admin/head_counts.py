@@ -2,13 +2,12 @@
 
 import asyncio
 from collections.abc import Collection
-from contextlib import suppress
 from typing import Final
 
 from jiule.rules.players import PlayerKind
 from jiule.runtime.clock import now_ms
-from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Connection, Database
+from jiule.runtime.process.retried import Retried
 from jiule.v1.operator_pb2 import Health
 
 _EVERY_MS: Final = 5000
@@ -16,7 +15,7 @@ _WRITTEN_WITHIN_MS: Final = 1500
 _KEPT_MS: Final = 3_600_000
 
 
-async def count_for_ever(database: Database, player_ids: Collection[str]) -> None:
+async def count_for_ever(database: Database, player_ids: Collection[str], retried: Retried) -> None:
     """`player_ids` is read as it changes."""
     at_ms, bot = 0, str(PlayerKind.BOT)
     while True:
@@ -26,7 +25,7 @@ async def count_for_ever(database: Database, player_ids: Collection[str]) -> Non
             continue
         bots = sum(one.startswith(bot) for one in player_ids)
         counts = len(player_ids) - bots, bots
-        with suppress(Unavailable):
+        with retried:
             async with database.statements() as connection:
                 await connection.execute(
                     """WITH old AS (DELETE FROM jiule_gateway.head_counts WHERE at_ms < $1)

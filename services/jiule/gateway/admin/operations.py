@@ -194,6 +194,11 @@ OPERATIONS: Final = (
     Operation("actions", "GET", "/v1/actions", "List what operators have done or tried, and why.",
               staff.ActionSearch, operator_pb2.OperatorActionList),
 
+    Operation("faults", "GET", "/v1/faults", "List what the audit has found wrong.",
+              books.Faults, books_pb2.ListFaultsResponse),
+    Operation("examine-fault", "POST", "/v1/faults/{id}/examine",
+              "Record a fault as examined, so that the audit passes and archiving goes on.",
+              books.Examination, books_pb2.ExamineFaultResponse),
     Operation("totals", "GET", "/v1/totals", "Show each room's daily totals.",
               books.Totals, books_pb2.GetTotalsResponse),
     Operation("activity", "GET", "/v1/reports/activity",

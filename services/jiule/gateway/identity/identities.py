@@ -71,6 +71,7 @@ class Identities:
         self._lookups: Batches[None, Claims, asyncpg.Record] = Batches(
             self._look_up,
             service.lifetime.spawn,
+            service.retried("looking up sessions"),
             batch_size=100,
             queue_size=20_000,
             rest_seconds=0.02,

@@ -1,12 +1,11 @@
 """Tells the wallet who has signed up, or been suspended or erased, so that the feeds can say so."""
 
 import asyncio
-from contextlib import suppress
 from typing import Final
 
 from jiule.gateway.peers import Peers
-from jiule.runtime.errors import Forbidden, Unavailable
 from jiule.runtime.postgres.database import Connection, Database
+from jiule.runtime.process.retried import Retried
 from jiule.runtime.rpc.client import call
 from jiule.v1 import books_pb2
 
@@ -46,9 +45,9 @@ async def is_untold(connection: Connection, player_id: str) -> bool:
     return bool(await connection.fetchval(query, player_id))
 
 
-async def tell_for_ever(database: Database, peers: Peers) -> None:
+async def tell_for_ever(database: Database, peers: Peers, retried: Retried) -> None:
     while True:
         told = 0
-        with suppress(Unavailable, Forbidden):
+        with retried:
             told = await tell(database, peers)
         await asyncio.sleep(0.05 if told == _AT_ONCE else 1)

@@ -68,7 +68,11 @@ class Subjects:
         self._database = database
         self._peers = peers
         self._lookups: Batches[None, str, Link] = Batches(
-            self._look_up, service.lifetime.spawn, batch_size=100, queue_size=20_000
+            self._look_up,
+            service.lifetime.spawn,
+            service.retried("looking up subjects"),
+            batch_size=100,
+            queue_size=20_000,
         )
 
     async def find(self, subject: str) -> Link:

@@ -55,6 +55,7 @@ class Devices:
         self._readings: Batches[tuple[str, int], Change, Missed] = Batches(
             self._read,
             service.lifetime.spawn,
+            service.retried("reading other devices' bets"),
             batch_size=100,
             queue_size=service.settings.limits.connections,
             rest_seconds=_REST_SECONDS,

@@ -48,7 +48,7 @@ class Hub:
         """Empty if the operator has switched off all that needs one."""
         self.rooms = KnownRooms(service, peers, self._follow_rooms)
         self._follow_rooms()
-        service.background(self.rooms.follow_for_ever())
+        service.background(self.rooms.follow_for_ever(service.retried("following the rooms")))
         self.devices = Devices(service, bus, peers, self.by_player, self.tables)
         metrics.sockets.set_function(lambda: len(self.connections))
         metrics.players.set_function(lambda: len(self.by_player))

@@ -62,13 +62,19 @@ class Moves:
         self._open: Batches[_Round, _Queued, game_pb2.Verdict] = Batches(
             self._play,
             spawn,
+            service.retried("placing bets"),
             batch_size=_BATCH_SIZE,
             queue_size=queue_size,
             rest_seconds=_REST_SECONDS,
             owner_of=_player_of,
         )
         self._old: Batches[_Round, _Queued, game_pb2.Verdict] = Batches(
-            self._play, spawn, batch_size=_BATCH_SIZE, queue_size=queue_size, owner_of=_player_of
+            self._play,
+            spawn,
+            service.retried("answering bets on old rounds"),
+            batch_size=_BATCH_SIZE,
+            queue_size=queue_size,
+            owner_of=_player_of,
         )
 
     def bet(

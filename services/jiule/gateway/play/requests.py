@@ -58,6 +58,7 @@ class Requests:
         self._arrivals: Batches[tuple[str, int], Arrival, Missed] = Batches(
             self._catch_up,
             service.lifetime.spawn,
+            service.retried("catching players up"),
             batch_size=100,
             queue_size=20_000,
             rest_seconds=0.02,

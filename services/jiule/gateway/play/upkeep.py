@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-from contextlib import suppress
 from typing import Final
 
 from jiule.gateway.identity import store
@@ -13,8 +12,8 @@ from jiule.gateway.play.connection import Close, Connection
 from jiule.gateway.play.frames import PING
 from jiule.gateway.play.hub import Hub
 from jiule.runtime.clock import now_ms
-from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Database
+from jiule.runtime.process.retried import Retried
 from jiule.runtime.settings.model import LimitSettings
 from jiule.v1 import play_pb2
 
@@ -62,7 +61,7 @@ def _sweep(connection: Connection, limits: LimitSettings, now: float, wall_ms: i
 
 
 async def revoke_for_ever(
-    hub: Hub, database: Database, identities: Identities, directory: Directory
+    hub: Hub, database: Database, identities: Identities, directory: Directory, retried: Retried
 ) -> None:
     """Closes the sockets of sessions that were ended, and of players suspended, at any gateway."""
     clock = asyncio.get_running_loop().time
@@ -70,7 +69,7 @@ async def revoke_for_ever(
     handled: set[int] = set()
     while True:
         await asyncio.sleep(0.5)
-        with suppress(Unavailable):
+        with retried:
             started = clock()
             async with database.transaction() as connection:
                 seconds = started - read_at + _CHANGES_OVERLAP_SECONDS

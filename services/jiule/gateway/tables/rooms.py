@@ -7,7 +7,7 @@ from typing import Final
 from jiule.gateway.peers import Peers
 from jiule.runtime.clock import now_ms
 from jiule.runtime.eras import in_era
-from jiule.runtime.errors import Forbidden, Unavailable
+from jiule.runtime.process.retried import Retried
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.client import call
 from jiule.v1 import game_pb2
@@ -50,9 +50,9 @@ class KnownRooms:
             self._take(await call(self._peers.rooms.WatchRooms, pb.WatchRoomsRequest(), seconds))
         return self.catalog
 
-    async def follow_for_ever(self) -> None:
+    async def follow_for_ever(self, retried: Retried) -> None:
         while True:
-            try:
+            with retried:
                 asked = pb.WatchRoomsRequest(digest=self._newest.digest)
                 answer = await call(self._peers.rooms.WatchRooms, asked)
                 if answer.HasField("catalog"):
@@ -62,8 +62,8 @@ class KnownRooms:
                         # That replica is a moment behind, or the database was restored.
                         await self.refresh()
                     await asyncio.sleep(_REST_SECONDS)
-            except (Unavailable, Forbidden):
-                await asyncio.sleep(_RETRY_SECONDS)
+                continue
+            await asyncio.sleep(_RETRY_SECONDS)
 
     def _take(self, answer: pb.WatchRoomsResponse) -> None:
         self._newest = answer

@@ -3,12 +3,11 @@
 import asyncio
 import heapq
 from collections.abc import Collection
-from contextlib import suppress
 from typing import Final
 
 from jiule.gateway.peers import Peers
 from jiule.gateway.tables.live_table import LiveTable
-from jiule.runtime.errors import Forbidden, Unavailable
+from jiule.runtime.process.retried import Retried
 from jiule.runtime.rpc.client import call
 from jiule.v1 import table_pb2
 
@@ -17,7 +16,7 @@ _SECONDS: Final = 0.5
 _MOST_TABLES: Final = 4
 
 
-async def testify_for_ever(tables: Collection[LiveTable], peers: Peers) -> None:
+async def testify_for_ever(tables: Collection[LiveTable], peers: Peers, retried: Retried) -> None:
     while True:
         await asyncio.sleep(_SECONDS)
         request = table_pb2.TestifyRequest()
@@ -30,5 +29,5 @@ async def testify_for_ever(tables: Collection[LiveTable], peers: Peers) -> None:
                 seal=state.seal if state.HasField("seal") else None,
             )
         if request.states:
-            with suppress(Unavailable, Forbidden):
+            with retried:
                 await call(peers.tables.Testify, request, 1)

@@ -7,7 +7,6 @@ from typing import Final
 
 from asyncpg import Record
 
-from jiule.runtime.errors import Unavailable
 from jiule.runtime.events.bus import Bus, Event, Topic
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.process.service import Service
@@ -44,14 +43,17 @@ class Outbox:
         self._filled.set()
 
     async def drain_for_ever(self) -> None:
+        sending, dropping = map(self._service.retried, ("sending events", "dropping old events"))
         while True:
             self._filled.clear()
-            try:
-                if await self.drain_once():
-                    await asyncio.sleep(_BACKLOG_REST_SECONDS if self._behind else 0)
-                    continue
-            except Unavailable:
-                with suppress(Unavailable):
+            sent = None
+            with sending:
+                sent = await self.drain_once()
+            if sent:
+                await asyncio.sleep(_BACKLOG_REST_SECONDS if self._behind else 0)
+                continue
+            if sent is None:
+                with dropping:
                     await self.drop_expired()
                 await asyncio.sleep(0.5)
             # The time-out picks up what a replica that died left behind.

@@ -41,6 +41,11 @@ def role_statements(passwords: Mapping[str, str]) -> Iterator[str]:
         "DO $$ BEGIN IF to_regclass('jiule_wallet.last_audit') IS NOT NULL THEN"
         " GRANT UPDATE ON jiule_wallet.last_audit TO jiule_audit; END IF; END $$"
     )
+    yield (
+        "DO $$ BEGIN IF to_regclass('jiule_wallet.faults') IS NOT NULL THEN"
+        " GRANT INSERT (about, subject, keys, words), UPDATE (gone_at_ms)"
+        " ON jiule_wallet.faults TO jiule_audit; END IF; END $$"
+    )
 
 
 async def create_roles(admin_url: str, passwords: Mapping[str, str]) -> None:

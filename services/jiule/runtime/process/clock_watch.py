@@ -2,10 +2,8 @@
 
 import asyncio
 import time
-from contextlib import suppress
 from typing import Final
 
-from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.process.service import Service
 
@@ -16,14 +14,14 @@ _JUMP_SECONDS: Final = 2
 async def watch_clock_for_ever(service: Service, database: Database) -> None:
     jumps = service.counter("clock_jumps", "Times that this machine's clock was stepped.")
     skew = service.gauge("clock_skew_seconds", "How far this clock is ahead of PostgreSQL's.")
-    offset = time.time() - time.monotonic()
+    offset, retried = time.time() - time.monotonic(), service.retried("comparing clocks")
     while True:
         await asyncio.sleep(_EVERY_SECONDS)
         before, offset = offset, time.time() - time.monotonic()
         if abs(offset - before) > _JUMP_SECONDS:
             jumps.inc()
             service.log.warning("clock jumped", seconds=round(offset - before))
-        with suppress(Unavailable):
+        with retried:
             async with database.statements() as connection:
                 asked = time.time()
                 theirs = await connection.fetchval("SELECT date_part('epoch', clock_timestamp())")

@@ -11,6 +11,7 @@ import structlog
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 
 from jiule.runtime.process.logs import Log
+from jiule.runtime.process.retried import Retried
 from jiule.runtime.settings.model import Settings
 from jiule.runtime.settings.secrets import Secrets
 
@@ -89,6 +90,9 @@ class Service:
         self.lifetime = lifetime
         self.log: Log = structlog.get_logger().bind(service=name)
         self.metrics = CollectorRegistry()
+        self._failures = self.counter(
+            "work_failures", "Failed tries at work that is retried.", "work"
+        )
         self.stack = AsyncExitStack()
         self.era = 0
         """As in `runtime.eras`. It is read when the database is opened."""
@@ -100,6 +104,9 @@ class Service:
 
     def background(self, work: Coroutine[Any, Any, None]) -> None:
         self.stack.push_async_callback(cancel, self.lifetime.spawn(work))
+
+    def retried(self, work: str) -> Retried:
+        return Retried(self.log.bind(work=work), self._failures.labels(work))
 
     def gauge(self, name: str, help: str, *labels: str) -> Gauge:
         return Gauge(f"jiule_{name}", help, labels, registry=self.metrics)

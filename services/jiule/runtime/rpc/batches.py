@@ -7,7 +7,7 @@ from enum import Enum, auto
 from itertools import chain
 from typing import Any, Final, Generic, TypeAlias, TypeVar
 
-from jiule.runtime.errors import Conflict, Forbidden, NotFound, Unavailable
+from jiule.runtime.process.retried import Retried
 
 Key = TypeVar("Key", bound=Hashable)
 Item = TypeVar("Item")
@@ -37,6 +37,7 @@ class Batches(Generic[Key, Item, Answer]):
         self,
         send: Callable[[Key, list[Item]], Awaitable[Sequence[Answer | Again]]],
         spawn: Spawn,
+        retried: Retried,
         *,
         batch_size: int,
         queue_size: int,
@@ -48,6 +49,7 @@ class Batches(Generic[Key, Item, Answer]):
         self._owner_of = owner_of
         self._send = send
         self._spawn = spawn
+        self._retried = retried
         self._batch_size = batch_size
         self._queue_size = queue_size
         self._queues: dict[Key, deque[_Asked[Item, Answer]]] = {}
@@ -121,10 +123,10 @@ class Batches(Generic[Key, Item, Answer]):
                 batch = self._next_batch(queue, aside)
                 if key in self._held:
                     self._spawn(self._admit(key))
-                answers: Sequence[Answer | Again | None]
-                try:
+                answers: Sequence[Answer | Again | None] | None = None
+                with self._retried:
                     answers = await self._send(key, [item for item, _ in batch])
-                except (Unavailable, Conflict, Forbidden, NotFound):
+                if answers is None:
                     # Those behind would wait as long again, and must not overtake.
                     batch.extend(chain(*aside.values(), queue))
                     aside.clear()

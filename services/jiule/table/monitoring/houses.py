@@ -7,7 +7,7 @@ from typing import Final
 
 from jiule.rules.players import house_id
 from jiule.rules.room import LOW_HOUSE_MINIMUMS
-from jiule.runtime.errors import Forbidden, NotFound, Unavailable
+from jiule.runtime.errors import NotFound
 from jiule.runtime.process.service import Service
 from jiule.table.calls import Calls
 from jiule.table.driver import Driver
@@ -20,9 +20,10 @@ async def watch_for_ever(
     service: Service, calls: Calls, drivers: Callable[[], list[Driver]]
 ) -> None:
     gauge = service.gauge("low_house_coins", "The coins of a house that is low.", "room", "table")
+    retried = service.retried("watching houses")
     while True:
         await asyncio.sleep(_BETWEEN_PASSES_SECONDS)
-        with suppress(Unavailable, Forbidden):
+        with retried:
             low = await _low_houses(calls, drivers())
             gauge.clear()
             for labels, coins in low.items():

@@ -1,10 +1,11 @@
 """The SQL of the books at a glance, and of one round's sums."""
 
-from typing import Final
+from typing import Any, Final
 
 from jiule.runtime.postgres.database import Connection, fetch_one
 from jiule.v1 import books_pb2
 from jiule.v1 import lookups_pb2 as pb
+from jiule.wallet.store import faults
 from jiule.wallet.store.history import detailed_round
 from jiule.wallet.store.reports import ROUND_TOTALS, SUMMED, bounded_sum
 
@@ -24,16 +25,22 @@ async def health(connection: Connection, from_ms: int) -> pb.GetHealthResponse:
         """SELECT substr(id, 7) AS table_id, balance AS coins FROM jiule_wallet.accounts
            WHERE id > 'house:' AND id < 'house;' AND version > 0"""
     )
-    audit = await connection.fetchrow(
-        """SELECT finished_at_ms, faults, jiule_wallet.now_ms() > next_at_ms + $1 AS overdue
-           FROM jiule_wallet.last_audit WHERE finished_at_ms IS NOT NULL""",
+    audit = await fetch_one(
+        connection,
+        """SELECT finished_at_ms, jiule_wallet.now_ms() > next_at_ms + $1 AS overdue
+           FROM jiule_wallet.last_audit""",
         _AUDIT_PATIENCE_MS,
     )
+    counts = await faults.counts(connection)
+    found: dict[str, Any] = {
+        "faults": counts.get("open"),
+        "examined_faults": counts.get("examined"),
+    }
     waiting = "SELECT count(*) FROM jiule_wallet.approvals WHERE state = 'waiting'"
     return pb.GetHealthResponse(
         minutes=[books_pb2.GetTotalsResponse.Period(**row) for row in minutes],
         houses=[pb.GetHealthResponse.House(**row) for row in houses],
-        audit=pb.GetHealthResponse.Audit(**audit) if audit else None,
+        audit=pb.GetHealthResponse.Audit(**audit, **found) if audit[0] or found["faults"] else None,
         waiting_approvals=await connection.fetchval(waiting),
     )
 

@@ -4,23 +4,22 @@ A block's size is a power of two, so its root is an inner node of the whole tree
 """
 
 import asyncio
-from contextlib import suppress
 from typing import Final
 
 from jiule.fairness.merkle import Tree, leaf_of, root_in, tree_of, tree_over
-from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Connection, Database
+from jiule.runtime.process.retried import Retried
 from jiule.wallet import store
 
 _FOLLOW_SECONDS: Final = 0.25
 _MOST_BLOCKS: Final = 16
 
 
-async def follow_bets_for_ever(database: Database) -> None:
+async def follow_bets_for_ever(database: Database, retried: Retried) -> None:
     """Takes no lock on a round. If two replicas hash one block, they store the same root."""
     while True:
         await asyncio.sleep(_FOLLOW_SECONDS)
-        with suppress(Unavailable):
+        with retried:
             async with database.statements() as connection:
                 behind = await store.blocks.behind(connection)
             for round_id, blocks in behind.items():

@@ -3,6 +3,7 @@
 from contextlib import AbstractAsyncContextManager
 from typing import Final
 
+from jiule.runtime.errors import Forbidden
 from jiule.runtime.events.outbox import Outbox, add_events
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.process.service import Service
@@ -124,6 +125,21 @@ class BooksApi(BooksServiceServicer):
         async with self._look_up(30) as connection:
             periods = await reports.periods(connection, request)
             return pb.GetTotalsResponse(periods=periods, coins=await reports.coins(connection))
+
+    async def ListFaults(
+        self, request: pb.ListFaultsRequest, context: Context
+    ) -> pb.ListFaultsResponse:
+        async with self._look_up() as connection:
+            return await store.faults.page(connection, request)
+
+    async def ExamineFault(
+        self, request: pb.ExamineFaultRequest, context: Context
+    ) -> pb.ExamineFaultResponse:
+        async with self._database.transaction() as connection:
+            operator = await self._staff.acting(connection, request.operator_token)
+            if operator.scope != "all":
+                raise Forbidden("this credential may not excuse a fault", code="wrong_scope")
+            return await store.faults.examine(connection, request.id, operator.name, request.reason)
 
     def _look_up(self, seconds: float = _LOOKUP_SECONDS) -> AbstractAsyncContextManager[Connection]:
         return self._lookups.transaction(seconds, snapshot=True)

@@ -9,6 +9,7 @@ import type { Catalog } from "../../gen/jiule/v1/rooms_pb";
 import { exact, t } from "../../shared/language";
 import { serverNowMs } from "../data/api";
 import { useCatalog } from "../data/rooms";
+import { useMe } from "../data/session";
 import { PlayerLink, RoomLink, TableLink } from "../parts/links";
 import { dateAndTime } from "../words/time";
 
@@ -94,34 +95,40 @@ function ofNotices(tables: Health_Table[]): Finding[] {
   return [["info", words, link]];
 }
 
-function ofAudit(audit?: GetHealthResponse_Audit): Finding {
+function ofAudit(audit: GetHealthResponse_Audit | undefined, mayRead: boolean): Finding {
   if (!audit)
     return [
       "info",
       t("账本还没有做过定时审计", "No scheduled audit of the books has finished yet"),
     ];
   const [at, faults] = [dateAndTime(audit.finishedAtMs), exact(audit.faults)];
+  const link = mayRead && <Link to="/faults">{t("查看问题", "See the faults")}</Link>;
   if (audit.faults) {
-    return [
-      "error",
-      t(
-        `${at} 的审计发现 ${faults} 处问题，详见审计服务的日志`,
-        `The audit at ${at} found faults: ${faults}. Its log lists them`,
-      ),
-    ];
+    const words = t(
+      `审计发现 ${faults} 处问题，还没有人核查`,
+      `The audit found faults that nobody has examined: ${faults}`,
+    );
+    return ["error", words, link];
   }
   if (audit.overdue)
     return [
       "warning",
       t(`审计已逾期，上一次是 ${at}`, `The audit is overdue. The last was at ${at}`),
     ];
+  if (audit.examinedFaults) {
+    const words = t(
+      `上次审计：${at}，除已核查的问题外账目无误`,
+      `The last audit, at ${at}, found nothing but faults that were examined`,
+    );
+    return ["info", words, link];
+  }
   return [
     "info",
     t(`上次审计：${at}，账目无误`, `The last audit, at ${at}, found the books right`),
   ];
 }
 
-function ofBooks({ books, online }: Health): Finding[] {
+function ofBooks({ books, online }: Health, mayRead: boolean): Finding[] {
   const findings: Finding[] = [];
   if (!online)
     findings.push(["error", t("网关连不上数据库", "The gateway cannot reach the database")]);
@@ -135,7 +142,7 @@ function ofBooks({ books, online }: Health): Finding[] {
       link,
     ]);
   }
-  return [...findings, ofAudit(books.audit)];
+  return [...findings, ofAudit(books.audit, mayRead)];
 }
 
 function ofTokens({ tokensToRotate }: Health): Finding[] {
@@ -168,11 +175,11 @@ export const misfit = () =>
   );
 
 export function Findings({ health }: { health: Health }) {
-  const catalog = useCatalog().data;
+  const [catalog, me] = [useCatalog().data, useMe()];
   const aboutTables = ofTables(health.tables);
   const findings = [
     ...aboutTables,
-    ...ofBooks(health),
+    ...ofBooks(health, me.may("readBooks")),
     ...ofTokens(health),
     ...ofRooms(catalog),
     ...ofNotices(health.tables),

@@ -5,6 +5,7 @@ import { t } from "../../shared/language";
 import type { Power } from "../data/session";
 import { Approvals } from "../finance/Approvals";
 import { Exports } from "../finance/Exports";
+import { Faults } from "../finance/Faults";
 import { Totals } from "../finance/Totals";
 import { Transfers } from "../finance/Transfers";
 import { Overview } from "../overview/Overview";
@@ -52,6 +53,7 @@ export const screenGroups = (): [name: string, screens: Screen[]][] => [
       { path: "/transfers", Body: Transfers, name: t("转账", "Transfers") },
       { path: "/approvals", Body: Approvals, name: t("审批", "Approvals") },
       { path: "/exports", Body: Exports, needs: "readBooks", name: t("导出", "Exports") },
+      { path: "/faults", Body: Faults, needs: "readBooks", name: t("审计", "Audit") },
     ],
   ],
   [

@@ -78,6 +78,11 @@ export const deeds = (): Record<string, Deed> => ({
   "add-operator": deed("operator", "添加 {}", "added|add {}"),
   "rotate-token": deed("operator", "更换 {} 的令牌", "rotated|rotate the token of {}"),
   "remove-operator": deed("operator", "移除 {}", "removed|remove {}"),
+  "examine-fault": deed(
+    "room",
+    "把审计问题标记为已核查",
+    "recorded|record a fault in the books as examined",
+  ),
   "sign-in": deed("operator", "用公司账号登录", "signed|sign in with a company account"),
   "export-player": deed(
     "player",

@@ -123,6 +123,7 @@ const problems = (the: Values): Record<string, string> => ({
     "There is no such round, or it has not been revealed",
   ),
   no_such_transfer: t("没有这个单号的转账", "No transfer has that key"),
+  no_such_fault: t("审计没有记录这个问题", "The audit has recorded no such fault"),
   no_such_approval: t("没有这项审批", "There is no such approval"),
   no_such_operator: t("没有这个操作员", "There is no such operator"),
   no_such_maintenance: t("这次维护已结束或已取消", "That maintenance is over, or was cancelled"),

@@ -28,6 +28,7 @@ from jiule.rules.players import is_external
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, Stale, Unavailable
 from jiule.runtime.postgres.database import Connection, Database
+from jiule.runtime.process.retried import Retried
 from jiule.runtime.rpc.client import call
 from jiule.runtime.rpc.wire import warn
 from jiule.runtime.settings.model import Settings
@@ -161,10 +162,10 @@ class Care:
         return done
 
 
-async def end_suspensions_for_ever(database: Database) -> None:
+async def end_suspensions_for_ever(database: Database, retried: Retried) -> None:
     while True:
         await asyncio.sleep(1)
-        with suppress(Unavailable):
+        with retried:
             async with database.statements() as connection:
                 await store.players.end_suspensions(connection, now_ms())
 

@@ -99,6 +99,14 @@ class Decision(Action):
     id: int = Field(ge=1, le=HUGE, description="The approval's id.")
 
 
+class Faults(NumberedPage):
+    state: Literal["open", "examined", "gone", "any"] = Field("any", description="Only those.")
+
+
+class Examination(Action):
+    id: int = Field(ge=1, le=HUGE, description="The fault's id.")
+
+
 class Activity(Parameters):
     from_: Date = Field("", alias="from", description="The first day. 30 days in all, if absent.")
     to: Date = Field("", description="The last day, which is included. Today, if absent.")

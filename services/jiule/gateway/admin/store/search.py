@@ -17,9 +17,9 @@ from asyncpg import Record
 from jiule.gateway.admin.store.players import PROFILES, profile_of
 from jiule.gateway.identity.subjects import links
 from jiule.rules.players import external_id
-from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.process.logs import Log
+from jiule.runtime.process.retried import Retried
 from jiule.v1 import operator_pb2 as pb
 
 _WALKED: Final = 3000
@@ -145,11 +145,11 @@ def _cases_of(letter: str) -> list[str]:
     return sorted({one.lower() if one.isascii() else one for one in cases if len(one) == 1})
 
 
-async def build_index(database: Database, log: Log) -> None:
+async def build_index(database: Database, log: Log, retried: Retried) -> None:
     """The migration leaves it out if there are many players, since it would hold up signing in."""
     while True:
         # Another gateway may be doing the same.
-        with suppress(Unavailable, asyncpg.UniqueViolationError, asyncpg.UndefinedObjectError):
+        with retried, suppress(asyncpg.UniqueViolationError, asyncpg.UndefinedObjectError):
             async with database.statements(_BUILDING_SECONDS) as connection:
                 valid = await connection.fetchval(
                     """SELECT indisvalid FROM pg_index
