@@ -83,7 +83,7 @@ async def test_an_old_fault_is_reached_within_a_cycle_and_no_pass_rescans_histor
         assert [(await running.run()).faults for _ in range(2)] == [[], []]
         await tamper(
             till.site,
-            """UPDATE jiule_wallet.stakes SET tian = 1 WHERE round_id = 2;
+            """UPDATE jiule_wallet.stakes SET tian = 1 WHERE round_id = 2 AND shun > 0;
                DELETE FROM jiule_wallet.feed WHERE transfer_id = 1""",
         )
         reports = [await running.run() for _ in range(8)]

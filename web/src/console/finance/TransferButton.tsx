@@ -206,7 +206,13 @@ function review(
           )}
         />
       )}
-      <Descriptions bordered size="small" column={1} items={items.filter((one) => !!one)} />
+      <Descriptions
+        styles={{ label: { whiteSpace: "nowrap" } }}
+        bordered
+        size="small"
+        column={1}
+        items={items.filter((one) => !!one)}
+      />
       {!playerId && (
         <Alert
           type="warning"

@@ -49,7 +49,7 @@ export function Transfers() {
                 rows={lines}
                 keyOf={(line) => line.key}
                 columns={[
-                  text(t("时间", "Time"), (line) => (
+                  text(t(`时间（${days.timeZone}）`, `Time in ${days.timeZone}`), (line) => (
                     <When at={line.entry?.createdAtMs} zone={days.timeZone} />
                   )),
                   text(t("玩家", "Player"), (line) => (

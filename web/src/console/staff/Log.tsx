@@ -62,7 +62,7 @@ export function Log() {
                 rows={actions}
                 keyOf={(one) => one.id}
                 columns={[
-                  text(t("时间", "Time"), (one) => (
+                  text(t(`时间（${days.timeZone}）`, `Time in ${days.timeZone}`), (one) => (
                     <When at={one.createdAtMs} zone={days.timeZone} />
                   )),
                   prose(t("操作", "What was done"), (one) => <Sentence action={one} />),
