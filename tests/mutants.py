@@ -12,6 +12,30 @@ from tests.harness.tools import ROOT
 PYTEST = "-m pytest -x -q -p no:cacheprovider"
 BATCHES = "wallet/migrations/005_batches_and_chunks.sql"
 MUTANTS = {
+    "the approved amount as a cap": (
+        "wallet/operators/transfers.py", "account, -approval.amount)", "account)",
+        [f"{PYTEST} tests/gateway/admin/test_staff.py -k no_more_than_was_seen"],
+    ),
+    "an opening less what came later": (
+        "gateway/admin/exports/statement.py", "-= since[line.account_id]", "-= 0",
+        [f"{PYTEST} tests/books/test_archived_days.py -k every_range"],
+    ),
+    "a page's mark before any archive": (
+        "wallet/store/account_pages.py", "        mark\n        or await", "        await",
+        [f"{PYTEST} tests/books/test_archived_days.py -k first_archive"],
+    ),
+    "a loss limit's next midnight": (
+        "wallet/upkeep.py", "[start_ms(day, zone) for day in days]", "[]",
+        [f"{PYTEST} tests/books/test_one_day.py -k share_one_day"],
+    ),
+    "excusing only what was examined": (
+        "audit/coins.py", 'f"balance {balance - by_ledger:+}"', '"balance"',
+        [f"{PYTEST} tests/audit/test_examined_faults.py -k only_what"],
+    ),
+    "the slice of old rounds": (
+        "audit/scope.py", "{*round_ids, *old_rounds, ", "{*round_ids, ",
+        [f"{PYTEST} tests/audit/test_audit.py -k old_fault"],
+    ),
     "a second person for an approval": (
         "wallet/operators/approvals.py", "if request.approve and is_own:", "if False:",
         [f"{PYTEST} tests/web/test_company_sign_in.py -k one_person"],

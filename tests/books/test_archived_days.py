@@ -84,10 +84,17 @@ async def test_days_of_which_only_sums_are_kept_are_refused(played, tmp_path, mo
 async def test_the_first_archive_between_two_pages_is_noticed_however_late(played, tmp_path):
     site, path = played.site, f"players/{played.ids[1]}/entries"
     page = await get(site, path, limit=2)
+    # This one ends on a transfer, which is never archived.
+    other = await get(site, other_path := f"players/{played.ids[0]}/entries", limit=4)
     await archive(site, tmp_path)
     await site.sql(
         f"UPDATE jiule_wallet.packs SET run = run - {packs.RUNS_IN_A_MS} * 3600000::bigint"
     )
-    for before in (page["next"], page["entries"][-1]["transferId"]):
-        status, problem = await site.operate("GET", f"/v1/{path}?before={before}")
+    assert other["entries"][-1]["kind"] == "operator"
+    for asked in (
+        f"{path}?before={page['next']}",
+        f"{path}?before={page['entries'][-1]['transferId']}",
+        f"{other_path}?before={other['next']}",
+    ):
+        status, problem = await site.operate("GET", f"/v1/{asked}")
         assert (status, problem["code"]) == (409, "archived")

@@ -1,14 +1,18 @@
 """What the database itself refuses, whoever asks."""
 
 import asyncio
+import json
 
 import asyncpg
 import pytest
 
+from jiule.rules.days import start_ms, zone_named
 from jiule.runtime.postgres.migrate import migrate
+from jiule.wallet.limits.own_limits import Limits
 from tests.harness.till import Till, own_database, stake
 from tests.harness.tools import ROOT
 
+MIGRATIONS = ROOT / "services/jiule/wallet/migrations"
 ROUNDS, ACCOUNTS = "UPDATE jiule_wallet.rounds SET", "UPDATE jiule_wallet.accounts SET"
 
 
@@ -81,5 +85,35 @@ async def test_replicas_that_start_together_migrate_once(new_site):
     site = await new_site(audited=False)
     with own_database(site) as database:
         await asyncio.gather(*(migrate(database, "wallet") for _ in range(8)))
-    files = list((ROOT / "services/jiule/wallet/migrations").glob("*.sql"))
+    files = list(MIGRATIONS.glob("*.sql"))
     assert len(await site.sql("SELECT FROM jiule_wallet.migrations")) == len(files)
+
+
+async def test_limits_reports_and_approvals_of_0_2_0_keep_their_meaning(new_site):
+    site = await new_site(audited=False)
+    scripts = [one.read_text() for one in sorted(MIGRATIONS.glob("*.sql"))]
+    await site.sql(";".join(scripts[:10]))
+    await site.sql(
+        """UPDATE jiule_wallet.tally SET utc_offset_minutes = -210;
+           INSERT INTO jiule_wallet.limits VALUES ('p_a', 480, 20000, -70, 100, NULL, NULL, 0, 5);
+           INSERT INTO jiule_wallet.approvals
+               (key, operator, player_id, amount, take_all, sweep, state, decided_by)
+           VALUES ('a', 'li', 'p_a', -200, true, false, 'approved', 'wu'),
+                  ('b', 'li', 'p_a', -300, true, true, 'approved', 'wu'),
+                  ('c', 'li', 'p_a', -400, true, true, 'waiting', NULL);
+           INSERT INTO jiule_wallet.orders
+           VALUES ('1', 'a', 'li', 0, 'p_a', -209, true, 0),
+                  ('2', 'b', 'li', 0, 'p_a', -300, true, 0),
+                  ('3', 'b', 'li', 1, 'p_a', -50, true, 0)"""
+    )
+    await site.sql(";".join(scripts[10:]))
+    ((limits, zone),) = await site.sql(
+        "SELECT jiule_wallet.read_limits('{p_a}'), time_zone FROM jiule_wallet.tally"
+    )
+    midnight_ms = start_ms(20001, zone_named("Asia/Shanghai"))
+    assert Limits(*json.loads(limits)["p_a"]) == Limits(midnight_ms, -70, 100, reminder_minutes=5)
+    assert zone == "UTC-03:30"
+    rows = await site.sql(
+        "SELECT amount, asked_amount, sweep_up_to FROM jiule_wallet.approvals ORDER BY id"
+    )
+    assert list(map(tuple, rows)) == [(-209, -200, None), (-300, None, 50), (-400, None, 0)]
