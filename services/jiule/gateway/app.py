@@ -58,7 +58,9 @@ async def start(service: Service, bus: Bus) -> None:
     service.background(collect_young_for_ever())
     service.background(upkeep.sweep_for_ever(hub, settings.limits))
     service.background(
-        upkeep.revoke_for_ever(hub, database, identities, directory, retried("ending sessions"))
+        upkeep.follow_changes_for_ever(
+            hub, database, identities, directory, retried("following changes to players")
+        )
     )
     service.background(
         news.tell_for_ever(database, peers, retried("telling the wallet of players"))
@@ -98,7 +100,7 @@ async def start(service: Service, bus: Bus) -> None:
             *players.routes(),
             *CoinRoutes(settings, identities, peers).routes(),
             leaderboard_route(settings, peers, directory, hub.rooms),
-            *LimitRoutes(settings, identities, peers).routes(),
+            *LimitRoutes(settings, identities, peers, database).routes(),
             *LobbyRoutes(settings, hub).routes(),
             *TableRoutes(settings, hub, peers, directory).routes(),
             config_route(settings, here, page, hub.rooms),

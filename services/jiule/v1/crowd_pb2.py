@@ -25,23 +25,23 @@ _sym_db = _symbol_database.Default()
 from jiule.v1 import game_pb2 as jiule_dot_v1_dot_game__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14jiule/v1/crowd.proto\x12\x08jiule.v1\x1a\x13jiule/v1/game.proto\"K\n\x06Member\x12 \n\x06player\x18\x01 \x01(\x0b\x32\x10.jiule.v1.Player\x12\x12\n\nlast_stake\x18\x02 \x01(\x03\x12\x0b\n\x03net\x18\x03 \x01(\x03\"g\n\x06Remark\x12\n\n\x02id\x18\x01 \x01(\r\x12 \n\x06player\x18\x02 \x01(\x0b\x32\x10.jiule.v1.Player\x12 \n\x06phrase\x18\x03 \x01(\x0e\x32\x10.jiule.v1.Phrase\x12\r\n\x05\x61t_ms\x18\x04 \x01(\x03\"]\n\x05\x43rowd\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x1f\n\x05seats\x18\x02 \x03(\x0b\x32\x10.jiule.v1.Member\x12!\n\x07remarks\x18\x03 \x03(\x0b\x32\x10.jiule.v1.Remark\"=\n\nMemberList\x12!\n\x07members\x18\x01 \x03(\x0b\x32\x10.jiule.v1.Member\x12\x0c\n\x04next\x18\x02 \x01(\x05\"j\n\x0bLeaderboard\x12\x1f\n\x05today\x18\x01 \x03(\x0b\x32\x10.jiule.v1.Winner\x12\x1e\n\x04week\x18\x02 \x03(\x0b\x32\x10.jiule.v1.Winner\x12\x1a\n\x12utc_offset_minutes\x18\x03 \x01(\x05*\xb6\x02\n\x06Phrase\x12\x16\n\x12PHRASE_UNSPECIFIED\x10\x00\x12\x10\n\x0cPHRASE_HELLO\x10\x01\x12\x14\n\x10PHRASE_GOOD_LUCK\x10\x02\x12\x14\n\x10PHRASE_NICE_HAND\x10\x03\x12\x13\n\x0fPHRASE_SO_CLOSE\x10\x04\x12\x18\n\x14PHRASE_THANKS_BANKER\x10\x05\x12\x13\n\x0fPHRASE_ONE_MORE\x10\x06\x12\x14\n\x10PHRASE_NEXT_TIME\x10\x07\x12\x12\n\x0ePHRASE_GOODBYE\x10\x08\x12\x10\n\x0cPHRASE_SMILE\x10\t\x12\x10\n\x0cPHRASE_LAUGH\x10\n\x12\x11\n\rPHRASE_AMAZED\x10\x0b\x12\x0e\n\nPHRASE_CRY\x10\x0c\x12\x0f\n\x0bPHRASE_COOL\x10\r\x12\x10\n\x0cPHRASE_SWEAT\x10\x0e\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14jiule/v1/crowd.proto\x12\x08jiule.v1\x1a\x13jiule/v1/game.proto\"K\n\x06Member\x12 \n\x06player\x18\x01 \x01(\x0b\x32\x10.jiule.v1.Player\x12\x12\n\nlast_stake\x18\x02 \x01(\x03\x12\x0b\n\x03net\x18\x03 \x01(\x03\"g\n\x06Remark\x12\n\n\x02id\x18\x01 \x01(\r\x12 \n\x06player\x18\x02 \x01(\x0b\x32\x10.jiule.v1.Player\x12 \n\x06phrase\x18\x03 \x01(\x0e\x32\x10.jiule.v1.Phrase\x12\r\n\x05\x61t_ms\x18\x04 \x01(\x03\"\x99\x01\n\x05\x43rowd\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x1f\n\x05seats\x18\x02 \x03(\x0b\x32\x10.jiule.v1.Member\x12!\n\x07remarks\x18\x03 \x03(\x0b\x32\x10.jiule.v1.Remark\x12\x12\n\nlast_round\x18\x04 \x01(\x03\x12&\n\x0clast_winners\x18\x05 \x03(\x0b\x32\x10.jiule.v1.Winner\"=\n\nMemberList\x12!\n\x07members\x18\x01 \x03(\x0b\x32\x10.jiule.v1.Member\x12\x0c\n\x04next\x18\x02 \x01(\x05\"j\n\x0bLeaderboard\x12\x1f\n\x05today\x18\x01 \x03(\x0b\x32\x10.jiule.v1.Winner\x12\x1e\n\x04week\x18\x02 \x03(\x0b\x32\x10.jiule.v1.Winner\x12\x1a\n\x12utc_offset_minutes\x18\x03 \x01(\x05*\xb6\x02\n\x06Phrase\x12\x16\n\x12PHRASE_UNSPECIFIED\x10\x00\x12\x10\n\x0cPHRASE_HELLO\x10\x01\x12\x14\n\x10PHRASE_GOOD_LUCK\x10\x02\x12\x14\n\x10PHRASE_NICE_HAND\x10\x03\x12\x13\n\x0fPHRASE_SO_CLOSE\x10\x04\x12\x18\n\x14PHRASE_THANKS_BANKER\x10\x05\x12\x13\n\x0fPHRASE_ONE_MORE\x10\x06\x12\x14\n\x10PHRASE_NEXT_TIME\x10\x07\x12\x12\n\x0ePHRASE_GOODBYE\x10\x08\x12\x10\n\x0cPHRASE_SMILE\x10\t\x12\x10\n\x0cPHRASE_LAUGH\x10\n\x12\x11\n\rPHRASE_AMAZED\x10\x0b\x12\x0e\n\nPHRASE_CRY\x10\x0c\x12\x0f\n\x0bPHRASE_COOL\x10\r\x12\x10\n\x0cPHRASE_SWEAT\x10\x0e\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'jiule.v1.crowd_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_PHRASE']._serialized_start=504
-  _globals['_PHRASE']._serialized_end=814
+  _globals['_PHRASE']._serialized_start=565
+  _globals['_PHRASE']._serialized_end=875
   _globals['_MEMBER']._serialized_start=55
   _globals['_MEMBER']._serialized_end=130
   _globals['_REMARK']._serialized_start=132
   _globals['_REMARK']._serialized_end=235
-  _globals['_CROWD']._serialized_start=237
-  _globals['_CROWD']._serialized_end=330
-  _globals['_MEMBERLIST']._serialized_start=332
-  _globals['_MEMBERLIST']._serialized_end=393
-  _globals['_LEADERBOARD']._serialized_start=395
-  _globals['_LEADERBOARD']._serialized_end=501
+  _globals['_CROWD']._serialized_start=238
+  _globals['_CROWD']._serialized_end=391
+  _globals['_MEMBERLIST']._serialized_start=393
+  _globals['_MEMBERLIST']._serialized_end=454
+  _globals['_LEADERBOARD']._serialized_start=456
+  _globals['_LEADERBOARD']._serialized_end=562
 # @@protoc_insertion_point(module_scope)

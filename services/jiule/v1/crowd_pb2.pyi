@@ -135,7 +135,13 @@ class Crowd(_message.Message):
     TABLE_ID_FIELD_NUMBER: _builtins.int
     SEATS_FIELD_NUMBER: _builtins.int
     REMARKS_FIELD_NUMBER: _builtins.int
+    LAST_ROUND_FIELD_NUMBER: _builtins.int
+    LAST_WINNERS_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
+    last_round: _builtins.int
+    """The newest finished round whose winners are no longer in the table's state, and those winners
+    under the names that they have now.
+    """
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Member]:
         """Up to eight: the biggest stakes and the biggest winners by turns, then others. Never the banker."""
@@ -144,16 +150,20 @@ class Crowd(_message.Message):
     def remarks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Remark]:
         """The newest few, oldest first."""
 
+    @_builtins.property
+    def last_winners(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Winner]: ...
     def __init__(
         self,
         *,
         table_id: _builtins.str = ...,
         seats: _abc.Iterable[Global___Member] | None = ...,
         remarks: _abc.Iterable[Global___Remark] | None = ...,
+        last_round: _builtins.int = ...,
+        last_winners: _abc.Iterable[_game_pb2.Winner] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["remarks", b"remarks", "seats", b"seats", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["last_round", b"last_round", "last_winners", b"last_winners", "remarks", b"remarks", "seats", b"seats", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -276,6 +276,7 @@ class _DepartureReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Depar
     """They were gone for the room's grace period."""
     DEPARTURE_REASON_ROUNDS_DONE: _DepartureReason.ValueType  # 4
     DEPARTURE_REASON_TOO_FEW_COINS: _DepartureReason.ValueType  # 5
+    """Or their own break or loss limit lets them risk too few, which others are not told."""
     DEPARTURE_REASON_BANKING_ELSEWHERE: _DepartureReason.ValueType  # 6
     DEPARTURE_REASON_TABLE_STOPPED: _DepartureReason.ValueType  # 7
 
@@ -291,6 +292,7 @@ DEPARTURE_REASON_AWAY: DepartureReason.ValueType  # 3
 """They were gone for the room's grace period."""
 DEPARTURE_REASON_ROUNDS_DONE: DepartureReason.ValueType  # 4
 DEPARTURE_REASON_TOO_FEW_COINS: DepartureReason.ValueType  # 5
+"""Or their own break or loss limit lets them risk too few, which others are not told."""
 DEPARTURE_REASON_BANKING_ELSEWHERE: DepartureReason.ValueType  # 6
 DEPARTURE_REASON_TABLE_STOPPED: DepartureReason.ValueType  # 7
 Global___DepartureReason: _TypeAlias = DepartureReason  # noqa: Y015
@@ -583,7 +585,7 @@ class Bet(_message.Message):
     table_id: _builtins.str
     round: _builtins.int
     bet_id: _builtins.bytes
-    """16 random bytes, made by the client."""
+    """16 bytes that no other player can guess, made by the client."""
     area: Global___Area.ValueType
     amount: _builtins.int
     def __init__(
@@ -1345,10 +1347,13 @@ class Verdict(_message.Message):
     REFUSAL_FIELD_NUMBER: _builtins.int
     BALANCE_FIELD_NUMBER: _builtins.int
     MESSAGE_FIELD_NUMBER: _builtins.int
+    REFUSED_BEFORE_FIELD_NUMBER: _builtins.int
     outcome: Global___Outcome.ValueType
     refusal: Global___Refusal.ValueType
     message: _builtins.str
     """The refusal in English, when its words depend on the room."""
+    refused_before: _builtins.bool
+    """As in `Reply`."""
     @_builtins.property
     def balance(self) -> Global___Balance:
         """The player's coins after the batch, when the wallet answered."""
@@ -1360,11 +1365,14 @@ class Verdict(_message.Message):
         refusal: Global___Refusal.ValueType = ...,
         balance: Global___Balance | None = ...,
         message: _builtins.str = ...,
+        refused_before: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_refused_before", b"_refused_before", "balance", b"balance", "refused_before", b"refused_before"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "message", b"message", "outcome", b"outcome", "refusal", b"refusal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_refused_before", b"_refused_before", "balance", b"balance", "message", b"message", "outcome", b"outcome", "refusal", b"refusal", "refused_before", b"refused_before"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__refused_before: _TypeAlias = _typing.Literal["refused_before"]  # noqa: Y015
+    _WhichOneofArgType__refused_before: _TypeAlias = _typing.Literal["_refused_before", b"_refused_before"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__refused_before) -> _WhichOneofReturnType__refused_before | None: ...
 
 Global___Verdict: _TypeAlias = Verdict  # noqa: Y015

@@ -368,6 +368,8 @@ class ServerFrame(_message.Message):
     WELCOME_FIELD_NUMBER: _builtins.int
     TOKEN_EXPIRING_FIELD_NUMBER: _builtins.int
     CROWD_FIELD_NUMBER: _builtins.int
+    PLAYER_FIELD_NUMBER: _builtins.int
+    LIMITS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def reply(self) -> Global___Reply: ...
     @_builtins.property
@@ -384,6 +386,12 @@ class ServerFrame(_message.Message):
     def token_expiring(self) -> Global___TokenExpiring: ...
     @_builtins.property
     def crowd(self) -> _crowd_pb2.Crowd: ...
+    @_builtins.property
+    def player(self) -> _game_pb2.Player:
+        """The player's own name, looks and limits. They come when any of these may have changed."""
+
+    @_builtins.property
+    def limits(self) -> _game_pb2.OwnLimits: ...
     def __init__(
         self,
         *,
@@ -395,12 +403,14 @@ class ServerFrame(_message.Message):
         welcome: Global___Welcome | None = ...,
         token_expiring: Global___TokenExpiring | None = ...,
         crowd: _crowd_pb2.Crowd | None = ...,
+        player: _game_pb2.Player | None = ...,
+        limits: _game_pb2.OwnLimits | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "crowd", b"crowd", "event", b"event", "own_bets", b"own_bets", "reply", b"reply", "settled", b"settled", "table", b"table", "token_expiring", b"token_expiring", "welcome", b"welcome"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "crowd", b"crowd", "event", b"event", "limits", b"limits", "own_bets", b"own_bets", "player", b"player", "reply", b"reply", "settled", b"settled", "table", b"table", "token_expiring", b"token_expiring", "welcome", b"welcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "crowd", b"crowd", "event", b"event", "own_bets", b"own_bets", "reply", b"reply", "settled", b"settled", "table", b"table", "token_expiring", b"token_expiring", "welcome", b"welcome"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "crowd", b"crowd", "event", b"event", "limits", b"limits", "own_bets", b"own_bets", "player", b"player", "reply", b"reply", "settled", b"settled", "table", b"table", "token_expiring", b"token_expiring", "welcome", b"welcome"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["reply", "table", "settled", "balance", "own_bets", "welcome", "token_expiring", "crowd"]  # noqa: Y015
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["reply", "table", "settled", "balance", "own_bets", "welcome", "token_expiring", "crowd", "player", "limits"]  # noqa: Y015
     _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
 
@@ -420,6 +430,7 @@ class Reply(_message.Message):
     RETRY_AFTER_MS_FIELD_NUMBER: _builtins.int
     SERVER_TIME_MS_FIELD_NUMBER: _builtins.int
     PLAYERS_FIELD_NUMBER: _builtins.int
+    REFUSED_BEFORE_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """0 when the frame was too broken to have one."""
     outcome: _game_pb2.Outcome.ValueType
@@ -430,6 +441,8 @@ class Reply(_message.Message):
     """With a retry: how long to wait first."""
     server_time_ms: _builtins.int
     """With a ping's reply."""
+    refused_before: _builtins.bool
+    """With a bet's refusal: that bet id had been refused before, and was not judged again."""
     @_builtins.property
     def balance(self) -> _game_pb2.Balance:
         """With a bet's verdict."""
@@ -449,12 +462,15 @@ class Reply(_message.Message):
         retry_after_ms: _builtins.int = ...,
         server_time_ms: _builtins.int = ...,
         players: _crowd_pb2.MemberList | None = ...,
+        refused_before: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "players", b"players"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_refused_before", b"_refused_before", "balance", b"balance", "players", b"players", "refused_before", b"refused_before"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "id", b"id", "message", b"message", "outcome", b"outcome", "players", b"players", "refusal", b"refusal", "retry_after_ms", b"retry_after_ms", "server_time_ms", b"server_time_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_refused_before", b"_refused_before", "balance", b"balance", "id", b"id", "message", b"message", "outcome", b"outcome", "players", b"players", "refusal", b"refusal", "refused_before", b"refused_before", "retry_after_ms", b"retry_after_ms", "server_time_ms", b"server_time_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__refused_before: _TypeAlias = _typing.Literal["refused_before"]  # noqa: Y015
+    _WhichOneofArgType__refused_before: _TypeAlias = _typing.Literal["_refused_before", b"_refused_before"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__refused_before) -> _WhichOneofReturnType__refused_before | None: ...
 
 Global___Reply: _TypeAlias = Reply  # noqa: Y015
 
@@ -467,8 +483,13 @@ class Welcome(_message.Message):
     PLAYER_FIELD_NUMBER: _builtins.int
     TOKEN_EXPIRES_AT_MS_FIELD_NUMBER: _builtins.int
     SERVER_TIME_MS_FIELD_NUMBER: _builtins.int
+    BET_KEY_FIELD_NUMBER: _builtins.int
     token_expires_at_ms: _builtins.int
     server_time_ms: _builtins.int
+    bet_key: _builtins.bytes
+    """A secret that is the same on all of this player's sockets. Devices that make a bet's id from it
+    can each send that bet, and it is placed once.
+    """
     @_builtins.property
     def player(self) -> _game_pb2.Player: ...
     def __init__(
@@ -477,10 +498,11 @@ class Welcome(_message.Message):
         player: _game_pb2.Player | None = ...,
         token_expires_at_ms: _builtins.int = ...,
         server_time_ms: _builtins.int = ...,
+        bet_key: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["player", b"player", "server_time_ms", b"server_time_ms", "token_expires_at_ms", b"token_expires_at_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bet_key", b"bet_key", "player", b"player", "server_time_ms", b"server_time_ms", "token_expires_at_ms", b"token_expires_at_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

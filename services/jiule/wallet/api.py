@@ -255,7 +255,7 @@ async def _waiting_for_all(
         for number, answer in zip(numbers, again.answers, strict=True):
             batch.answers[number] = answer
         players = {**batch.participants, **again.participants}
-        batch = JudgedBatch(batch.answers, again.round, players)
+        batch = batch._replace(round=again.round, participants=players)
     return batch
 
 

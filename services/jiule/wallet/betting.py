@@ -111,7 +111,7 @@ async def _judge(
     if judge.late_verdicts and not stored.archived:
         late = {key: one for key, one in judge.late_verdicts.items() if key[0] not in busy_ids}
         await store.bets.add_late(connection, stored.id, late, reading.now_ms)
-    return JudgedBatch(answers, stored.betting, players)
+    return JudgedBatch(answers, stored.betting, players, known)
 
 
 def _answers_and_grounds(

@@ -1,6 +1,6 @@
 """Which bets are accepted, and what leaving means."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import Final, NamedTuple, TypeAlias
@@ -115,6 +115,8 @@ class JudgedBatch(NamedTuple):
     round: BettingRound | None
     """As it stands afterwards, or None if it has not been opened."""
     participants: Mapping[str, Participant]
+    judged_before: Container[tuple[str, bytes]] = ()
+    """By player and bet id."""
 
 
 def refusal_for(bet: Bet, round: BettingRound, bettor: Participant) -> Refusal | None:

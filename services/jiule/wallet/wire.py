@@ -56,6 +56,8 @@ def fill_verdicts(
             unknown = refusal is Refusal.ROUND_ARCHIVED
             verdict.outcome = pb.OUTCOME_UNKNOWN if unknown else pb.OUTCOME_REFUSED
             verdict.refusal = REFUSALS[refusal]
+            if isinstance(move, Bet) and (move.player_id, move.bet_id) in batch.judged_before:
+                verdict.refused_before = True
             if batch.round and (words := explain(refusal, batch.round.room)) != refusal.value:
                 verdict.message = words
         if player := batch.participants.get(move.player_id):

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from jiule.gateway.crowd.last_round import LastRound
 from jiule.gateway.crowd.members import Members
 from jiule.v1 import game_pb2
 from tests.harness.play import DAO, SHUN, Socket, fresh, verdict
@@ -42,6 +43,26 @@ def test_the_biggest_stakes_and_winners_come_first_and_a_result_counts_once():
     assert shown == [("b", -900), ("d", 5), ("c", -800), ("a", 0), ("e", 0)]
     members.note_paid(2)
     assert [one.player.player_id[2:] for one in members.sample()] == list("dabce")
+
+
+async def test_a_last_round_that_was_not_seen_is_fetched_once_and_named_afresh_each_time():
+    fetched, name = [], "甲"
+
+    async def fetch(round):
+        fetched.append(round)
+        return game_pb2.RoundRecord(round=round, winners=[game_pb2.Winner(net=round)])
+
+    async def disguise(records):
+        for winner in records[0].winners:
+            winner.player.name += name
+
+    last = LastRound(fetch, disguise)
+    last.note_state(game_pb2.TableState(round=8, phase=game_pb2.PHASE_REVEAL))
+    assert (await last.shown()).winners[0].player.name == "甲"
+    name = "乙"
+    assert (await last.shown()).winners[0].player.name == "乙"
+    assert last.note_state(game_pb2.TableState(round=8, paused=True))
+    assert ((await last.shown()).round, fetched) == (8, [7])
 
 
 async def test_seats_show_real_players_of_every_gateway_until_they_leave(new_site):

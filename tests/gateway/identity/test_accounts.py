@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from jiule.local.children import free_port
 from tests.harness.play import Socket, coins
 from tests.harness.site import GRANT
+from tests.harness.staff import do
 from tests.harness.waiting import until
 
 KEY = ec.generate_private_key(ec.SECP256R1())
@@ -67,6 +68,55 @@ async def test_signing_out_revokes_the_token_the_refresh_token_and_the_socket(si
     assert await socket.close_code() == 4401
     assert (await me(site, session["token"]))[0] == 401
     assert (await site.ask("POST", "/v1/sessions/refresh", session))[0] == 401
+
+
+async def test_a_username_with_marks_registers_and_one_stored_by_a_release_stays_its_owners(site):
+    async def status_of(path, username):
+        return (await site.ask("POST", f"/v1/{path}", {**LOGIN, "username": username}))[0]
+
+    assert [await status_of(path, "किरण") for path in ("accounts", "sessions")] == [200, 200]
+    # No new username may have a tatweel.
+    await site.sql("UPDATE jiule_gateway.players SET username = 'عـلي' WHERE username = 'किरण'")
+    assert [await status_of(path, "عـلي") for path in ("accounts", "sessions")] == [422, 200]
+
+
+@pytest.mark.parametrize("key", ["token", "refreshToken"])
+async def test_a_suspended_player_signs_out_here_or_everywhere_and_stays_so(site, key):
+    login = {**LOGIN, "username": f"out-{key}"}
+    paths = "accounts", "sessions", "sessions"
+    first, second, third = [(await site.ask("POST", f"/v1/{one}", login))[1] for one in paths]
+    player = f"players/{first['playerId']}"
+    await do(site, f"{player}/suspend")
+    wrong = first["refreshToken"][:25] + "0" * 64
+    assert (await site.ask("DELETE", "/v1/sessions", token=wrong))[0] == 401
+    assert (await site.ask("DELETE", "/v1/sessions/current", token=first[key]))[0] == 204
+    assert (await site.ask("DELETE", "/v1/sessions", token=first[key]))[0] == 401
+    assert (await site.ask("POST", "/v1/sessions/refresh", second))[0] == 403
+    assert (await site.ask("DELETE", "/v1/sessions", token=second[key]))[0] == 204
+    await do(site, f"{player}/reinstate")
+    for session in (first, second, third):
+        assert (await me(site, session["token"]))[0] == 401
+        assert (await site.ask("POST", "/v1/sessions/refresh", session))[1][
+            "reason"
+        ] == "signed_out"
+
+
+async def test_a_bet_key_is_one_players_own_at_every_gateway(site):
+    first, stranger = await Socket.as_guest(site), await Socket.as_guest(site)
+    second = await Socket.open(site, first.session["token"], site.urls[1])
+    keys = [one.frames[0]["welcome"]["betKey"] for one in (first, second, stranger)]
+    assert keys[0] == keys[1] != keys[2]
+
+
+async def test_a_new_name_in_a_token_shows_at_every_gateway_and_an_old_socket_does_not_undo_it(
+    site,
+):
+    old = await Socket.open(site, external(sub="renamed", name="旧名"), site.urls[1])
+    await old.ask(join={"tableId": "t", "withCrowd": True})
+    await me(site, external(sub="renamed", name="新名"))
+    await old.next("crowd", lambda one: "新名" in str(one))
+    await me(site, external(sub="renamed", name="再改"))
+    await old.next("player", lambda one: one["name"] == "再改")
 
 
 async def test_a_token_is_refreshed_on_a_live_socket_and_one_that_is_not_ends_it(new_site):

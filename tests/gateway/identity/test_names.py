@@ -37,6 +37,7 @@ def test_names_are_normalised_bounded_and_cannot_pass_for_the_house_or_a_bot(giv
         "അവന്\u200d", "জ\u09df",  # Malayalam and Bengali
         "ကျော်", "བསྒྲུབས",  # Burmese and Tibetan, with runs of marks
         "สม\u200bชาย",  # Thai
+        "किरण", "สมศักดิ์ น้ำฝน", "مُحَمَّد", "முருகன்",  # Vowels that are marks
         "🏴\U000e0067\U000e0062\U000e0077\U000e006c\U000e0073\U000e007f",
     ],
     ids=ascii,

@@ -36,6 +36,7 @@ def leaderboard_route(
             raise Problem(403, "this server has no leaderboards")
         if (room_id := request.match_info["room"]) not in rooms.open:
             raise Problem(404, "there is no such room")
-        return (await answers.get(room_id, partial(fetch, room_id))).to(request)
+        key = room_id, directory.revision
+        return (await answers.get(key, partial(fetch, room_id))).to(request)
 
     return web.get("/v1/rooms/{room}/leaderboard", serve)

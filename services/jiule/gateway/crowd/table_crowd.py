@@ -11,6 +11,7 @@ from itertools import chain, islice
 from operator import attrgetter
 from typing import Final, NamedTuple
 
+from jiule.gateway.crowd.last_round import LastRound
 from jiule.gateway.crowd.members import Members, foremost
 from jiule.gateway.rates import Rates
 from jiule.runtime.clock import now_ms
@@ -37,6 +38,7 @@ class Ports(NamedTuple):
     disguise: Callable[[list[game_pb2.Player]], Awaitable[None]]
     """Fills in names and avatars, and takes the ids off anonymous players."""
     show: Callable[[crowd_pb2.Crowd], None]
+    last_round: LastRound
 
 
 class TableCrowd:
@@ -73,7 +75,8 @@ class TableCrowd:
     def note_state(self, state: game_pb2.TableState) -> None:
         known = self._banker_id, self._paid_round
         self._banker_id, self._paid_round = state.banker.player_id, state.round - 1
-        if known != (self._banker_id, self._paid_round):
+        has_moved_on = self._ports.last_round.note_state(state)
+        if has_moved_on or known != (self._banker_id, self._paid_round):
             self.look_again()
 
     def look_again(self) -> None:
@@ -177,6 +180,10 @@ class TableCrowd:
         )
         players = [*(one.player for one in crowd.seats), *(one.player for one in crowd.remarks)]
         await self._ports.disguise(players)
+        if self._settings.leaderboards and self._members:
+            last = await self._ports.last_round.shown()
+            crowd.last_round = last.round
+            crowd.last_winners.extend(last.winners)
         if crowd != self._shown:
             self._shown = crowd
             self._ports.show(crowd)

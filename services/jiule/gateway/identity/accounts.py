@@ -7,10 +7,11 @@ import asyncpg
 from jiule.gateway.identity import password_links, store
 from jiule.gateway.identity.directory import AVATARS
 from jiule.gateway.identity.identities import Identity, Suspended
-from jiule.gateway.identity.names import clean_name, clean_username, default_name, unless_barred
+from jiule.gateway.identity.names import clean_name, default_name, unless_barred
 from jiule.gateway.identity.passwords import Passwords
 from jiule.gateway.identity.sessions import Sessions
 from jiule.gateway.identity.tokens import BadToken
+from jiule.gateway.identity.usernames import new_username, stored_username
 from jiule.gateway.peers import Peers
 from jiule.rules.players import PlayerKind
 from jiule.runtime.errors import Conflict, Forbidden
@@ -43,7 +44,7 @@ class Accounts:
         player_id = kind + secrets.token_hex(12)
         name = default_name(player_id) if name is None else clean_name(name, player_id)
         if login:
-            login = clean_username(login[0]), await self._passwords.hash(login[1])
+            login = new_username(login[0]), await self._passwords.hash(login[1])
             async with self._database.transaction(snapshot=True) as connection:
                 if await store.by_username(connection, login[0]):
                     raise Conflict("that username is taken")
@@ -68,7 +69,7 @@ class Accounts:
             return await self._sessions.start(connection, row["id"])
 
     async def rename(self, who: Identity, name: str) -> None:
-        who.own_session_id()
+        who.claims.own_session_id()
         name = clean_name(name, who.player_id)
         async with self._database.transaction() as connection:
             unless_barred(name, await store.barred_names(connection, who.player_id))
@@ -86,17 +87,17 @@ class Accounts:
 
         A request whose reply was lost can be sent again: asking for what is already so succeeds.
         """
-        session_id = who.own_session_id()
+        session_id = who.claims.own_session_id()
         if who.username:
             async with self._database.transaction(snapshot=True) as connection:
                 row = await store.by_username(connection, who.username)
             stored = row["password_hash"] if row else None
             if not await self._passwords.matches(stored, current):
-                same_name = not username or clean_username(username) == who.username
+                same_name = not username or stored_username(username) == who.username
                 if same_name and await self._passwords.matches(stored, password):
                     return
                 raise Forbidden("the current password is wrong")
-        login = who.username or clean_username(username), await self._passwords.hash(password)
+        login = who.username or new_username(username), await self._passwords.hash(password)
         async with self._database.transaction() as connection:
             await _set_password(connection, who.player_id, *login)
             await store.end_other_sessions(
@@ -121,7 +122,7 @@ class Accounts:
             raise password_links.LinkEnded
         if row["suspended"]:
             raise Suspended(row)
-        login = row["username"] or clean_username(username), await self._passwords.hash(password)
+        login = row["username"] or new_username(username), await self._passwords.hash(password)
         async with self._database.transaction() as connection:
             if not row["used"]:
                 await password_links.use(connection, row["id"], secret)

@@ -36,6 +36,13 @@ class Directory:
         self._away_until = 0.0
         self._lookups: dict[object, set[str]] = {}
         """For each that is under way, who was forgotten since it began."""
+        self.revision = 0
+        """Rises when a name that was handed out may have changed. Kept answers are keyed by it."""
+
+    def note_changed(self, player_ids: Iterable[str]) -> None:
+        for player_id in player_ids:
+            self.revision += player_id in self._profiles or bool(self._lookups)
+            self.forget(player_id)
 
     def forget(self, player_id: str) -> None:
         self._profiles.pop(player_id, None)

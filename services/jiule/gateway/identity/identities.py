@@ -37,6 +37,7 @@ class Identity:
     claims: Claims
     username: str | None
     profile: store.Profile
+    bet_key: bytes
 
     @property
     def player_id(self) -> str:
@@ -50,11 +51,6 @@ class Identity:
             player.anonymous, player.alias = True, self.profile.alias
         player.MergeFrom(player_to_wire(self.player_id) or game_pb2.Player())
         return player
-
-    def own_session_id(self) -> str:
-        if self.claims.session_id is None:
-            raise Forbidden("this account belongs to the site that signed you in")
-        return self.claims.session_id
 
 
 class Identities:
@@ -89,9 +85,16 @@ class Identities:
         if claims.subject:
             player_id = await self.subjects.enter(claims.subject, visiting=True)
             claims = replace(claims, player_id=player_id)
-        return await self.check(claims)
+        row = await self._standing(claims)
+        name = row["name"] if claims.session_id else await self._admit_external(claims, row)
+        return _identity_of(claims, row, name)
 
     async def check(self, claims: Claims) -> Identity:
+        """For a token that was identified earlier. The name in it may since have been replaced."""
+        row = await self._standing(claims)
+        return _identity_of(claims, row, row["name"])
+
+    async def _standing(self, claims: Claims) -> asyncpg.Record:
         row = await self._lookups.ask(None, claims)
         if row is None:
             raise Unavailable("players cannot be looked up")
@@ -99,9 +102,7 @@ class Identities:
             raise Suspended(row)
         if not row["live"] or row["erased"]:
             raise BadToken("The session has ended.")
-        name = row["name"] if claims.session_id else await self._admit_external(claims, row)
-        profile = store.Profile(name, row["avatar"], row["alias"], row["stand_in"])
-        return Identity(claims, row["username"], profile)
+        return row
 
     async def _admit_external(self, claims: Claims, row: asyncpg.Record) -> str:
         """Returns their name."""
@@ -127,10 +128,15 @@ class Identities:
         if name != stored_name or has_other_claim:
             async with self._database.transaction() as connection:
                 await store.add_player(connection, claims.player_id, name, name_claim)
-                if has_other_claim:
+                if stored_name is not None:
                     await store.note_change(connection, claims.player_id)
         return name
 
     async def _look_up(self, _: None, asked: list[Claims]) -> list[asyncpg.Record]:
         async with self._database.transaction(snapshot=True) as connection:
             return await store.standing(connection, [(c.player_id, c.session_id) for c in asked])
+
+
+def _identity_of(claims: Claims, row: asyncpg.Record, name: str) -> Identity:
+    profile = store.Profile(name, row["avatar"], row["alias"], row["stand_in"])
+    return Identity(claims, row["username"], profile, row["bet_key"])

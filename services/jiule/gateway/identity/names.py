@@ -40,9 +40,7 @@ def clean_name(text: str, player_id: str) -> str:
         raise ValueError("a name needs a visible character")
     if len(name) > MAX_NAME:
         raise ValueError(f"a name is {MAX_NAME} characters at most")
-    # Tibetan and Burmese put four on one letter.
-    categories = "".join(unicodedata.category(c) for c in name if c.isprintable())
-    if re.search("(M[ne]){6}|(M.){9}", categories):
+    if piles_marks(name):
         raise ValueError("a name cannot pile marks on one character")
     is_bot = kind_of(player_id) is PlayerKind.BOT
     if _passes_for(name, *_STAFF) or (not is_bot and _passes_for(name, *_BOTS)):
@@ -54,12 +52,10 @@ def default_name(player_id: str) -> str:
     return f"玩家{int(player_id[-5:], 16) % 100_000:05}"
 
 
-def clean_username(text: str) -> str:
-    """Raises ValueError with the reason."""
-    username = unicodedata.normalize("NFKC", text[:200]).strip().casefold()
-    if not re.fullmatch(r"[\w.@-]{2,40}", username):
-        raise ValueError("a username is 2 to 40 letters, digits or . @ _ -")
-    return username
+def piles_marks(text: str) -> bool:
+    # Tibetan and Burmese put four on one letter.
+    categories = "".join(unicodedata.category(c) for c in text if c.isprintable())
+    return bool(re.search("(M[ne]){6}|(M.){9}", categories))
 
 
 def _is_no_character(character: str) -> bool:

@@ -3,13 +3,16 @@
 import re
 import secrets
 from hashlib import sha256
+from typing import Final
 
 from jiule.gateway.identity import store
-from jiule.gateway.identity.identities import Identity, Suspended
+from jiule.gateway.identity.identities import Suspended
 from jiule.gateway.identity.tokens import BadToken, Tokens
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.settings.model import AccountSettings
 from jiule.v1 import play_pb2
+
+_REFRESH_TOKEN: Final = re.compile(r"[0-9a-f]{24}\.[0-9a-f]{64}")
 
 
 class SessionEnded(BadToken):
@@ -32,7 +35,7 @@ class Sessions:
         return self._session(player_id, refresh_token)
 
     async def refresh(self, refresh_token: str) -> play_pb2.Session:
-        if not re.fullmatch(r"[0-9a-f]{24}\.[0-9a-f]{64}", refresh_token):
+        if not _REFRESH_TOKEN.fullmatch(refresh_token):
             raise SessionEnded(store.Ending.EXPIRED)
         parts = _parts_of(refresh_token)
         async with self._database.transaction() as connection:
@@ -43,9 +46,19 @@ class Sessions:
             raise Suspended(row)
         return self._session(row["player_id"], refresh_token)
 
-    async def end(self, who: Identity) -> None:
+    async def end(self, token: str, *, everywhere: bool) -> None:
+        """It takes a refresh token too, since a suspended player's other one is not renewed."""
+        if _REFRESH_TOKEN.fullmatch(token):
+            session_id, digest = _parts_of(token)
+        else:
+            session_id, digest = (await self._tokens.read(token)).own_session_id(), None
         async with self._database.transaction() as connection:
-            await store.end_session(connection, who.player_id, who.own_session_id())
+            if (player_id := await store.owner_of_session(connection, session_id, digest)) is None:
+                raise BadToken("The session has ended.")
+            if everywhere:
+                await store.end_other_sessions(connection, player_id, None, store.Ending.SIGNED_OUT)
+            else:
+                await store.end_session(connection, player_id, session_id)
 
     def _session(self, player_id: str, refresh_token: str) -> play_pb2.Session:
         session_id, _ = _parts_of(refresh_token)

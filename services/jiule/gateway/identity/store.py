@@ -53,6 +53,7 @@ async def standing(connection: Connection, asked: Sequence[tuple[str, str | None
         """SELECT name, avatar, alias, username, suspended, erased, visited,
                   suspended_until_ms, suspension_message, barred_names, name_claim,
                   jiule_gateway.stand_in_for(asked.id) AS stand_in,
+                  jiule_gateway.digest_of('bet key ' || asked.id) AS bet_key,
                   session_id IS NULL OR sessions.id IS NOT NULL AS live
            FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS asked (id, session_id, number)
            LEFT JOIN jiule_gateway.players USING (id)
@@ -171,6 +172,19 @@ async def extend_session(
         secret_sha256,
         days,
     )
+
+
+async def owner_of_session(
+    connection: Connection, session_id: str, secret_sha256: bytes | None
+) -> str | None:
+    """With no secret, the caller has checked a token of that session."""
+    player_id: str | None = await connection.fetchval(
+        """SELECT player_id FROM jiule_gateway.sessions
+           WHERE id = $1 AND secret_sha256 = coalesce($2, secret_sha256) AND expires_at > now()""",
+        session_id,
+        secret_sha256,
+    )
+    return player_id
 
 
 async def end_session(connection: Connection, player_id: str, session_id: str) -> None:

@@ -10,6 +10,7 @@ from typing import Any, Final
 import jwt
 
 from jiule.gateway.identity.issuer import Issuer, Refused
+from jiule.runtime.errors import Forbidden
 from jiule.runtime.settings.model import ExternalSettings
 
 _OURS: Final = "jiule"
@@ -34,6 +35,11 @@ class Claims:
     name: str | None = None
     subject: str | None = None
     """Of an operator's token. Its `player_id` is empty until the subject has been looked up."""
+
+    def own_session_id(self) -> str:
+        if self.session_id is None:
+            raise Forbidden("this account belongs to the site that signed you in")
+        return self.session_id
 
 
 class Tokens:

@@ -1,4 +1,4 @@
-"""Keeps every socket of a player told of their stakes, balance and running away.
+"""Keeps every socket of a player told of their stakes, balance, limits and running away.
 
 Gateways tell each other only that something has changed. What a socket is sent always comes from
 the wallet, so news that is repeated or out of order does no harm.
@@ -13,7 +13,9 @@ from jiule.gateway.peers import Peers
 from jiule.gateway.play.connection import Connection
 from jiule.gateway.play.whereabouts import Change, Whereabouts
 from jiule.gateway.tables.live_table import LiveTable
+from jiule.runtime.errors import Forbidden, Unavailable
 from jiule.runtime.events.bus import Bus
+from jiule.runtime.process.logs import Outage
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.batches import Batches
 from jiule.runtime.rpc.client import call
@@ -48,6 +50,8 @@ class Devices:
     ) -> None:
         """`by_player` is read as it changes."""
         self._peers = peers
+        self._limits_due: dict[str, None] = {}
+        self._limits_wanted = asyncio.Event()
         self._by_player = by_player
         self._tables = tables
         self._queued: set[Change] = set()
@@ -63,6 +67,7 @@ class Devices:
         self.whereabouts = Whereabouts(bus, by_player, self.refresh, self._refresh_all_tables)
         service.background(self.whereabouts.announce_for_ever())
         service.background(self.whereabouts.remind_for_ever())
+        service.background(self._send_limits_for_ever(Outage(service.log, "wallet")))
 
     def note_bet(self, connection: Connection, table_id: str, round: int) -> None:
         """A player's only socket learns all from the bet's reply, and that is the usual case."""
@@ -88,6 +93,30 @@ class Devices:
         """For when some of the ledger's events may have been missed."""
         for player_id in self._by_player:
             self.refresh(Change(player_id))
+
+    def refresh_limits(self, player_id: str) -> None:
+        if player_id in self._by_player:
+            self._limits_due[player_id] = None
+            self._limits_wanted.set()
+
+    async def _send_limits_for_ever(self, outage: Outage) -> None:
+        """One reading at a time, so that an older one never comes after a newer."""
+        while True:
+            await self._limits_wanted.wait()
+            self._limits_wanted.clear()
+            for player_id in list(self._limits_due):
+                del self._limits_due[player_id]
+                asked = wallet_pb2.SetLimitsRequest(player_id=player_id)
+                try:
+                    limits = (await call(self._peers.wallet.SetLimits, asked)).limits
+                except (Unavailable, Forbidden) as error:
+                    outage.failed(error)
+                    self.refresh_limits(player_id)
+                    await asyncio.sleep(_RETRY_SECONDS)
+                else:
+                    outage.ended()
+                    for connection in self._by_player.get(player_id, ()):
+                        connection.send(play_pb2.ServerFrame(limits=limits))
 
     def _if_current(self, change: Change) -> Change:
         """A client may name any round, and each that is passed on costs a call to the wallet."""

@@ -4,8 +4,10 @@ import asyncio
 from collections import Counter
 from collections.abc import Coroutine, Iterable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
+from jiule.gateway.crowd.last_round import LastRound
 from jiule.gateway.crowd.table_crowd import Ports, TableCrowd
 from jiule.gateway.identity.directory import Directory
 from jiule.gateway.metrics import GatewayMetrics
@@ -164,9 +166,12 @@ class Hub:
         """Returns what must run for it."""
         table = self.tables[table_id] = LiveTable(table_id, FanOut(self._metrics), self._sources)
         work, wanted = table.work(self._changed), self._service.settings.crowd
-        if wanted.seats or wanted.player_list or wanted.phrases:
+        if wanted.seats or wanted.player_list or wanted.phrases or wanted.leaderboards:
             disguise = self._directory.disguise
-            ports = Ports(self._sources.share_crowd, disguise, table.fan_out.show_crowd)
+            last = LastRound(
+                partial(self._sources.round, table_id), self._directory.disguise_rounds
+            )
+            ports = Ports(self._sources.share_crowd, disguise, table.fan_out.show_crowd, last)
             crowd = self.crowds[table_id] = TableCrowd(table_id, wanted, ports)
             table.results.on_told = crowd.note_results
             work += crowd.show_for_ever(), crowd.share_for_ever()

@@ -195,6 +195,8 @@ class Moves:
         if refusal := verdict.refusal:
             reply.refusal = refusal
             reply.message = verdict.message or REFUSAL_WORDS.get(refusal, "")
+            if verdict.refused_before:
+                reply.refused_before = True
         self._metrics.refused.get(refusal, self._metrics.accepted).inc()
         connection.send(frame)
 

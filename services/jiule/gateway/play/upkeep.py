@@ -60,10 +60,10 @@ def _sweep(connection: Connection, limits: LimitSettings, now: float, wall_ms: i
         connection.sweep_at = min(warning_at, connection.heard_at + limits.ping_seconds)
 
 
-async def revoke_for_ever(
+async def follow_changes_for_ever(
     hub: Hub, database: Database, identities: Identities, directory: Directory, retried: Retried
 ) -> None:
-    """Closes the sockets of sessions that were ended, and of players suspended, at any gateway."""
+    """Acts on what was changed at any gateway: names, limits, suspensions and ended sessions."""
     clock = asyncio.get_running_loop().time
     read_at = tidied_at = clock()
     handled: set[int] = set()
@@ -78,21 +78,23 @@ async def revoke_for_ever(
                     tidied_at = started
                     await store.drop_expired(connection)
             player_ids = {changes[change_id] for change_id in changes.keys() - handled}
-            for player_id in player_ids:
-                directory.forget(player_id)
-                for one in list(hub.by_player.get(player_id, ())):
-                    await _check(one, identities)
+            directory.note_changed(player_ids)
             for crowd in hub.crowds.values() if player_ids else ():
                 crowd.look_again()
             for table in hub.tables.values() if player_ids else ():
                 table.look_again_at(player_ids)
+            for player_id in player_ids:
+                for one in list(hub.by_player.get(player_id, ())):
+                    await _check(one, identities)
+                hub.devices.refresh_limits(player_id)
             read_at, handled = started, set(changes)
 
 
 async def _check(connection: Connection, identities: Identities) -> None:
     try:
         if connection.claims:
-            await identities.check(connection.claims)
+            who = await identities.check(connection.claims)
+            connection.send(play_pb2.ServerFrame(player=who.to_wire()))
     except Suspended:
         connection.close(Close.SUSPENDED)
     except BadToken:

@@ -10,6 +10,7 @@ from jiule.runtime.rpc.client import call
 from jiule.v1 import game_pb2, table_pb2, wallet_pb2
 
 _SHARING_SECONDS: Final = 8
+_ROUND_SECONDS: Final = 1
 
 
 class PeerSources:
@@ -37,6 +38,12 @@ class PeerSources:
             table_id=table_id, round=round, player_ids=player_ids
         )
         return (await call(self._peers.wallet.GetResults, request)).results
+
+    async def round(self, table_id: str, round: int) -> game_pb2.RoundRecord:
+        """That round, or the last one before it that was played. Empty if none is kept."""
+        request = table_pb2.ListRoundsRequest(table_id=table_id, before=round + 1, limit=1)
+        found = (await call(self._peers.tables.ListRounds, request, _ROUND_SECONDS)).rounds
+        return found[0] if found else game_pb2.RoundRecord()
 
     async def disguise(self, state: game_pb2.TableState, afresh: set[str]) -> None:
         for player_id in afresh:

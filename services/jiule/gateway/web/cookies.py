@@ -1,8 +1,8 @@
 """The two cookies: a second copy of a browser's refresh token, and a mark for the browser itself.
 
 Safari deletes a site's localStorage after seven days without a visit, and a guest has no other way
-back to their coins. It keeps a cookie that the server has set. Only POST /v1/sessions/resume reads
-the token, so it authorises nothing else.
+back to their coins. It keeps a cookie that the server has set. The token is read only to resume a
+session or to sign out, so it authorises nothing else.
 
 A browser shares cookies among all the paths and ports of a host, so each installation has a name
 of its own for the token.

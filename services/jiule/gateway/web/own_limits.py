@@ -4,12 +4,14 @@ from typing import Final
 
 from aiohttp import web
 
+from jiule.gateway.identity import store
 from jiule.gateway.identity.identities import Identities
 from jiule.gateway.peers import Peers
 from jiule.gateway.web.bodies import Body, respond
 from jiule.gateway.web.parameters import bearer_of
 from jiule.gateway.web.problems import Problem
 from jiule.rules.areas import MAX_COINS
+from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.client import call
 from jiule.runtime.settings.model import Settings
 from jiule.v1 import wallet_pb2
@@ -22,7 +24,10 @@ _FIELDS: Final = {
 
 
 class LimitRoutes:
-    def __init__(self, settings: Settings, identities: Identities, peers: Peers) -> None:
+    def __init__(
+        self, settings: Settings, identities: Identities, peers: Peers, database: Database
+    ) -> None:
+        self._database = database
         self._limits = settings.limits
         self._identities = identities
         self._wallet = peers.wallet
@@ -40,7 +45,11 @@ class LimitRoutes:
             for key, value in fields.items():
                 name, most = _FIELDS[key]
                 setattr(asked, name, _number(key, value, most))
-        return respond((await call(self._wallet.SetLimits, asked)).limits)
+        limits = (await call(self._wallet.SetLimits, asked)).limits
+        if request.method == "PUT":
+            async with self._database.statements() as connection:
+                await store.note_change(connection, who.player_id)
+        return respond(limits)
 
 
 def _number(key: str, value: object, most: int) -> int:

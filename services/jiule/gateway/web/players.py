@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from aiohttp import web
 
 from jiule.gateway.identity.accounts import Accounts
 from jiule.gateway.identity.identities import Identities, Identity
-from jiule.gateway.identity.names import clean_username
 from jiule.gateway.identity.sessions import SessionEnded, Sessions
 from jiule.gateway.identity.store import Ending
+from jiule.gateway.identity.usernames import stored_username
 from jiule.gateway.peers import Peers
 from jiule.gateway.rates import Rates
 from jiule.gateway.web.admission import Admission
@@ -65,6 +66,7 @@ class PlayerRoutes:
             web.post("/v1/password-links/check", self.check_link),
             web.post("/v1/password-links/use", self.use_link),
             web.delete("/v1/sessions/current", self.sign_out),
+            web.delete("/v1/sessions", partial(self.sign_out, everywhere=True)),
             web.get("/v1/me", self.me),
             web.put("/v1/me/name", self.rename),
             web.put("/v1/me/password", self.set_password),
@@ -95,7 +97,7 @@ class PlayerRoutes:
         self._admission.admit_newcomer()
         body = await Body.of(request, self._limits)
         with _checked():
-            username = clean_username(body.text("username"))
+            username = stored_username(body.text("username"))
         await self._guesses.count_sign_in(request, username)
         return await self._signed_in(
             request, await self._accounts.sign_in(username, body.text("password"))
@@ -133,8 +135,10 @@ class PlayerRoutes:
             )
         return await self._signed_in(request, session)
 
-    async def sign_out(self, request: web.Request) -> web.Response:
-        await self._sessions.end(await self._who(request))
+    async def sign_out(self, request: web.Request, *, everywhere: bool = False) -> web.Response:
+        # A suspended player gets no tokens, so the cookie may be all that their browser has.
+        kept = "Authorization" not in request.headers and request.cookies.get(self._cookies.session)
+        await self._sessions.end(kept or bearer_of(request), everywhere=everywhere)
         self._cookies.drop_session(request, response := web.Response(status=204))
         return response
 
@@ -172,7 +176,7 @@ class PlayerRoutes:
     async def set_password(self, request: web.Request) -> web.Response:
         self._need_passwords()
         who, body = await self._who(request), await Body.of(request, self._limits)
-        self._guesses.count(request, f"session:{who.own_session_id()}")
+        self._guesses.count(request, f"session:{who.claims.own_session_id()}")
         with _checked():
             await self._accounts.set_password(
                 who, body.text("username", ""), body.text("password"), body.text("current", "")

@@ -59,7 +59,7 @@ class TableRoutes:
         if asked.before or table is None or table.state is None:
             return (await self._list_rounds(asked)).to(request)
         # Every page that sits down asks for the newest, to draw its trend chart.
-        key = table_id, asked.limit, table.state.round, table.state.phase
+        key = table_id, asked.limit, table.state.round, table.state.phase, self._directory.revision
         return (await self._newest_rounds.get(key, partial(self._list_rounds, asked))).to(request)
 
     async def proof(self, request: web.Request) -> web.Response:

@@ -1,0 +1,44 @@
+"""Which usernames may be registered, and which spellings are the same one."""
+
+import re
+import unicodedata
+from typing import Final
+
+from precis_i18n import get_profile
+
+from jiule.gateway.identity.names import piles_marks
+
+# RFC 8264's letters, marks and digits. Its profiles for usernames would refuse "علي@example.com",
+# and would part "straße" from "STRASSE", which are stored as one.
+_IDENTIFIERS: Final = get_profile("IdentifierClass")
+_OTHER_ASCII: Final = re.compile(r"(?![\w.@-])[\x00-\x7f]")
+# Some scripts need these, but in others they draw nothing.
+_JOINERS: Final = re.compile("[\u200c\u200d]")
+_RULE: Final = "a username is 2 to 40 letters, digits or . @ _ -"
+
+
+def new_username(text: str) -> str:
+    """As it is stored. Raises ValueError with the reason."""
+    folded = _folded(text)
+    try:
+        _IDENTIFIERS.enforce(folded)
+    except UnicodeEncodeError:
+        raise ValueError(_RULE) from None
+    username = _JOINERS.sub("", folded)
+    if not 2 <= len(username) <= 40 or _OTHER_ASCII.search(username):
+        raise ValueError(_RULE)
+    if unicodedata.category(username[0])[0] == "M" or piles_marks(username):
+        raise ValueError("a username cannot begin with a mark, or pile marks on one character")
+    return _folded(username)
+
+
+def stored_username(text: str) -> str:
+    """For finding an account. Some were registered with letters that a new one may not have."""
+    username = _folded(_JOINERS.sub("", text))
+    return username if re.fullmatch(r"[\w.@-]{2,40}", username) else new_username(text)
+
+
+def _folded(text: str) -> str:
+    folded = unicodedata.normalize("NFKC", text[:200]).strip().casefold()
+    # Folding leaves some letters apart from their accents, and gives "İ" a second dot.
+    return unicodedata.normalize("NFKC", folded.replace("i\u0307", "i"))
