@@ -1,8 +1,13 @@
 """A player is always told where they stand with the bank, and why."""
 
+import re
+
 from playwright.async_api import expect
 
+from jiule.v1.game_pb2 import PHASE_BETTING
+from tests.harness.meddler import Meddler
 from tests.harness.page import apply_to_bank, button, session_of, signed_in_as, table_site, told
+from tests.harness.play import SHUN, fresh
 from tests.harness.site import GRANT
 
 
@@ -35,6 +40,51 @@ async def test_each_change_of_place_comes_with_its_reason(new_site, visit):
     assert (await site.operate("POST", "/v1/transfers", debit))[0] == 200
     await expect(told(banker)).to_contain_text("你已下庄：已坐满 2 局")
     await expect(told(applicant)).to_contain_text("out of the queue to bank: you have under 100M")
+
+
+async def test_a_banker_stood_down_by_their_own_limit_is_told_so(new_site, visit):
+    site = await table_site(new_site, betting=1, reveal=0.3, waiting=0.3)
+    page = await visit(site.table_url, "en")
+    await apply_to_bank(page)
+    await expect(told(page)).to_contain_text("you are now the banker")
+    await site.ask("PUT", "/v1/me/limits", {"lossLimit": 5}, (await session_of(page))["token"])
+    await expect(told(page)).to_contain_text("no longer the banker: your daily loss limit leaves")
+
+
+async def test_results_missed_offline_or_with_the_tab_closed_are_added_up(new_site, visit, look):
+    terms = {"grace_seconds": 600, "banker_rounds": 999}
+    site = await table_site(new_site, betting=1.5, reveal=0.3, waiting=0.3, room=terms)
+    network, bettor = await Meddler.before(site), await site.player("hall-1")
+    page = await visit(network.table_url, "en")
+    await apply_to_bank(page)
+    await expect(told(page)).to_contain_text("you are now the banker")
+
+    async def play_two_rounds():
+        """Returns what the banker should be told, once the second has left the table."""
+        earlier = len(bettor.results)
+        while len(bettor.results) < earlier + 2:
+            round = (await fresh(bettor, "hall-1")).round
+            if not (await bettor.bet("hall-1", round, SHUN, 110_100 + round)).refusal:
+                await bettor.wait_for_result("hall-1", round)
+        await bettor.wait_for_phase("hall-1", PHASE_BETTING, round)
+        net = -sum(one.net for one in list(bettor.results)[earlier:])
+        return re.compile(f"results while you were away .* in all: [+]?{net:,}")
+
+    network.is_cut = True
+    missed = await play_two_rounds()
+    network.is_cut = False
+    await network.hang_up()
+    await expect(told(page)).to_contain_text(missed)
+    await look(page, "missed-results", audit=False)
+    await page.reload()
+    await expect(told(page)).to_contain_text(missed)
+    await button(page, "Dismiss").click()
+
+    tab = await page.context.new_page()
+    await page.close()
+    missed = await play_two_rounds()
+    await tab.goto(network.table_url)
+    await expect(told(tab)).to_contain_text(missed)
 
 
 async def test_a_bankers_balance_is_their_coins_with_the_frozen_part_marked(new_site, visit, look):

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from tests.harness.page import bet, betting_opens, session_of
+from tests.harness.page import bet, betting_opens, button, session_of
 from tests.harness.site import room
 from tests.harness.staff import do
 
@@ -102,6 +102,53 @@ async def test_a_player_sets_limits_meets_them_and_is_reminded(site, visit, look
     await look(page, "break")
     await page.get_by_role("button", name="休息 1 天").click()
     await expect(page.locator(".story")).to_contain_text("休息中")
+
+
+async def test_a_limit_greys_the_chips_with_its_reason_at_once_and_after_a_reload(
+    site, visit, look
+):
+    page = await visit(f"{site.url}/#/table/long", "en")
+    await page.wait_for_selector(".board.open")
+    await bet(page, "shun", "100")
+    token = (await session_of(page))["token"]
+    for wish, at_the_table, at_the_bank in (
+        ({"lossLimit": 100}, "at your loss limit", "loss limit lets you risk 0 now"),
+        ({"breakMinutes": 15}, "on a break until", "on a break until"),
+    ):
+        await site.ask("PUT", "/v1/me/limits", wish, token)
+        for _ in range(2):
+            await expect(page.locator(".story")).to_contain_text(at_the_table)
+            await expect(page.locator(".chips label:not(.grey), .board.open")).to_have_count(0)
+            await page.reload()
+        await button(page, "Bank").click()
+        await expect(page.locator("dialog .caveat")).to_contain_text(at_the_bank)
+        await look(page, f"bank-{next(iter(wish))}")
+        await page.keyboard.press("Escape")
+        await look(page, f"table-{next(iter(wish))}", audit=False)
+
+
+@pytest.mark.parametrize("kept", ["an expired token", "the cookie"])
+async def test_a_suspended_player_is_told_after_a_reload_and_can_sign_out(site, visit, look, kept):
+    page = await visit(f"{site.url}/#/table/long", "en")
+    session = await session_of(page)
+    await page.wait_for_selector(".board.open")
+    await do(site, f"players/{session['playerId']}/suspend")
+    key = "Object.keys(localStorage).find((one) => one.startsWith('jiule.session@'))"
+    if kept == "the cookie":
+        await page.evaluate(f"localStorage.removeItem({key})")
+    else:
+        await page.evaluate(
+            f"(s) => localStorage[{key}] = JSON.stringify(s)", session | {"token": "x"}
+        )
+    await page.reload()
+    await expect(page.get_by_text("Your account is suspended")).to_be_visible()
+    await look(page, f"suspended-{kept[-5:]}", audit=False)
+    await page.get_by_text(re.compile("Sign out(…| of this account)")).click()
+    await look(page, f"signing-out-{kept[-5:]}")
+    await button(page, "Sign out" if kept == "the cookie" else "Sign out on every device").click()
+    await expect(page.get_by_text("You have signed out.")).to_be_visible()
+    await do(site, f"players/{session['playerId']}/reinstate")
+    assert (await site.ask("POST", "/v1/sessions/refresh", session))[0] == 401
 
 
 async def test_a_suspended_player_reads_why_and_is_let_back_in(site, visit, look):

@@ -2,7 +2,10 @@
 
 from playwright.async_api import expect
 
+from jiule.gateway.identity.names import default_name
 from tests.harness.page import add_bots, button, session_of, table_site, told
+from tests.harness.play import SHUN, fresh
+from tests.harness.staff import do
 
 
 async def test_seats_the_list_phrases_and_anonymity(new_site, visit, look):
@@ -43,6 +46,32 @@ async def test_seats_the_list_phrases_and_anonymity(new_site, visit, look):
     await expect(speaker.locator(".seats")).to_contain_text("匿名玩家我")
     assert await reader.locator(".remarks li").count() == 0
     assert name not in await reader.locator(".table").inner_text()
+
+
+async def test_a_winners_name_changes_everywhere_at_another_gateway(new_site, visit):
+    site = await table_site(new_site, betting=3, reveal=0.3, replicas={"gateway": 2})
+    page = await visit(f"{site.urls[1]}/#/table/hall-1", "en", phone=False)
+    winner = await site.player("hall-1", site.url, "赢家")
+    while not any(one.net > 0 for one in winner.results):
+        round = (await fresh(winner, "hall-1")).round
+        if not (await winner.bet("hall-1", round, SHUN, 700)).refusal:
+            await winner.wait_for_result("hall-1", round)
+    await page.wait_for_selector(f".table[data-round='{round + 1}']")
+    # With no dealer the round cannot end.
+    await site.dealer.stop()
+    await button(page, "Players: 2").click()
+    token, player = winner.session.token, f"players/{winner.player_id}"
+    for change, name in (
+        (site.ask("GET", "/v1/me", token=token), "赢家"),
+        (site.ask("PUT", "/v1/me/name", {"name": "改名"}, token), "改名"),
+        (do(site, f"{player}/reset-name"), default_name(winner.player_id)),
+        (site.ask("PUT", "/v1/me/looks", {"anonymous": True}, token), "Anonymous"),
+    ):
+        await change
+        await expect(page.locator(".sidebar .ranks li")).to_have_text(f"{name}+700")
+        for place in (".seats", ".members"):
+            await expect(page.locator(place)).to_contain_text(name)
+    await site.dealer.launch()
 
 
 async def test_a_leaderboard_opens_from_the_lobby(new_site, visit, look):

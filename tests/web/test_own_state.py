@@ -19,6 +19,7 @@ from tests.harness.page import (
     wallet_of,
 )
 from tests.harness.site import GRANT
+from tests.harness.staff import do
 
 
 async def pick(page, chip):
@@ -131,6 +132,66 @@ async def test_repeat_places_the_stakes_once_and_outlives_a_reload(new_site, vis
     await expect(page.locator(".mine")).to_have_count(2)
     await expect(button(page, "续押")).to_be_disabled()
     assert await placed(site) == [100] * 4
+
+
+async def hold(page, key):
+    for _ in range(16):
+        await page.keyboard.down(key)
+    await page.keyboard.up(key)
+
+
+async def test_a_key_that_is_held_down_presses_once(new_site, visit):
+    site = await table_site(new_site, betting=600)
+    page = await visit(site.table_url, phone=False)
+    await page.wait_for_selector(".board.open")
+    await page.get_by_test_id("dao").focus()
+    for key in ("Enter", "Space", "3"):
+        await hold(page, key)
+    await expect(page.locator(".mine")).to_have_text("我 300")
+    await button(page, "我要上庄").focus()
+    await hold(page, "Enter")
+    await expect(button(page, "确认上庄")).to_be_visible()
+    assert await placed(site) == [100] * 3
+
+
+async def test_a_repeat_from_two_tabs_is_placed_once_and_a_refused_one_can_be_made_again(
+    new_site, visit
+):
+    site = await table_site(new_site, betting=4, reveal=1)
+    network = await Meddler.before(site)
+    page = await visit(network.table_url)
+    round = await betting_opens(page)
+    await do(site, "rooms/hall-1", settings={"betting_seconds": 600})
+    await bet(page, "shun", "100")
+    await page.wait_for_selector(f".table[data-round='{round + 1}'] .board.open")
+    session = await session_of(page)
+
+    async def transfer(amount):
+        order = {"key": f"{amount}", "playerId": session["playerId"], "amount": amount}
+        assert (await site.operate("POST", "/v1/transfers", order))[0] == 200
+
+    # The page does not hear that the coins have gone, so it is the wallet that refuses.
+    coins, _ = await wallet_of(site, page)
+    network.to_client.append(lambda frame: not frame.HasField("balance"))
+    await transfer(-coins)
+    await button(page, "续押").click()
+    await expect(page.locator(".failed-bets")).to_contain_text("金币不足")
+    network.to_client.clear()
+    await transfer(coins)
+
+    await expect(button(page, "续押")).to_be_enabled()
+    await page.mouse.click(1, 1)  # So that the next is not half of a double tap.
+    network.to_server.append(lambda frame: not frame.HasField("bet"))
+    await button(page, "续押").click()
+    await expect(page.locator(".mine.sending")).to_have_text("发送中 100")
+    network.to_client.append(lambda frame: not frame.HasField("own_bets"))
+    device = await visit(site.table_url, before=signed_in_as(session))
+    await button(device, "续押").click()
+    await expect(device.locator(".mine")).to_have_text("我 100")
+    await expect(told(device)).to_have_text("")
+    network.to_server.clear()
+    await expect(page.locator(".mine.placed")).to_have_text("我 100")
+    assert await placed(site) == [100, 100]
 
 
 async def test_the_second_half_of_a_double_tap_does_nothing_else(new_site, visit):

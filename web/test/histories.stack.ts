@@ -87,7 +87,12 @@ class Device {
     this.own?.close();
     this.memory.value = remembered;
     this.own = new Own();
-    this.own.connect({ url: this.url, token: async () => this.token, memory: this.memory });
+    this.own.connect({
+      url: this.url,
+      token: async () => this.token,
+      memory: this.memory,
+      shown: signal(),
+    });
     void this.own.moveTo(tableId);
   }
 

@@ -16,6 +16,7 @@ import {
   type ServerFrame,
   ServerFrameSchema,
 } from "../gen/jiule/v1/play_pb";
+import { Problem } from "./http";
 
 export type Request = NonNullable<MessageInitShape<typeof ClientFrameSchema>["request"]>;
 export type ServerEvent = ServerFrame["event"];
@@ -77,9 +78,12 @@ export class Client {
     return Date.now() + this.clockAheadMs;
   }
 
-  /** Also fetches the table, one's own bets and one's balance again, if already joined. */
-  async join(tableId: string): Promise<Reply> {
-    const reply = await this.send(this.joinRequest(tableId));
+  /**
+   * Also fetches the table, one's own bets and one's balance again, if already joined. A first join
+   * brings one's results of the rounds after `afterRound`, or else only the latest.
+   */
+  async join(tableId: string, afterRound?: bigint): Promise<Reply> {
+    const reply = await this.send(this.joinRequest(tableId, afterRound));
     if (reply.refusal) return reply;
     this.joined.add(tableId);
     const round = this.newest.get(tableId)?.round;
@@ -165,8 +169,8 @@ export class Client {
     this.heardBefore = this.heard;
   }
 
-  private joinRequest(tableId: string): Request {
-    const [afterRound, { withCrowd }] = [this.lastResult.get(tableId), this.options];
+  private joinRequest(tableId: string, atFirst?: bigint): Request {
+    const [afterRound, { withCrowd }] = [this.lastResult.get(tableId) ?? atFirst, this.options];
     return { case: "join", value: { tableId, afterRound, withCrowd } };
   }
 
@@ -226,11 +230,14 @@ export class Client {
 
   private async greet(): Promise<void> {
     const socket = this.socket;
-    const token = await this.options.token(this.staleToken).catch(() => undefined);
+    let refusal = Refusal.UNSPECIFIED;
+    const token = await this.options.token(this.staleToken).catch((error) => {
+      if (error instanceof Problem && error.reason === "suspended") refusal = Refusal.SUSPENDED;
+    });
     if (this.socket !== socket) return;
     const reply = token && (await this.ask({ case: "hello", value: { token } }, false));
     if (!reply || reply.outcome !== Outcome.ACCEPTED) {
-      this.turnedAway(reply ? reply.refusal : Refusal.UNSPECIFIED);
+      this.turnedAway(reply ? reply.refusal : refusal);
       return;
     }
     this.staleToken = false;

@@ -88,6 +88,12 @@ export class Bets {
     this.change(bet, (part) => ({ bets: merged(part.bets, [{ bet, state }]) }));
   }
 
+  forget(bet: Bet): void {
+    this.change(bet, (part) => ({
+      bets: part.bets.filter((one) => hex(one.bet.betId) !== hex(bet.betId)),
+    }));
+  }
+
   fail(bet: Bet, refusal?: Refusal): void {
     this.put(bet, "failed");
     this.failures.value = [...this.failures.value, { bet, refusal }];

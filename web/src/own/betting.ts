@@ -7,10 +7,13 @@ import { MOST_BETS_LISTED } from "../fairness/ownPart";
 import { type Area, type Bet, BetSchema, Phase, Refusal } from "../gen/jiule/v1/game_pb";
 import { betsThatAre, larger, stakesOf, sum } from "./bets";
 import type { Own } from "./own";
+import { Repeats } from "./repeats";
 
 export type Obstacle = Refusal | "offline" | "notOpen";
 
 export class Betting {
+  readonly repeats = new Repeats();
+
   constructor(private readonly own: Own) {}
 
   /** What the banker can still cover. */
@@ -42,6 +45,7 @@ export class Betting {
     const [state, part, balance] = [own.table.value, own.part.value, own.balance.value];
     if (own.status.value !== "online" || !balance) return "offline";
     if (own.bank.role.value === "banker") return Refusal.BANKER_CANNOT_BET;
+    if (own.limits.onBreak.value) return Refusal.ON_BREAK;
     // Staked coins still count as the player's own.
     const owned = balance.available + balance.held;
     if (owned < (state?.room?.bettorMinimum ?? 0n)) return Refusal.BELOW_BETTOR_MINIMUM;
@@ -51,6 +55,7 @@ export class Betting {
     if (part.ranAway) return Refusal.RAN_AWAY;
     const wanted = amount + sum(stakesOf(part, "sending")) + sum(stakesOf(part, "draft"));
     if (wanted > balance.available) return Refusal.NOT_ENOUGH_COINS;
+    if (wanted > (own.limits.leeway.value ?? wanted)) return Refusal.OVER_LOSS_LIMIT;
     if (wanted + own.staked.value > (state.room?.playerLimit ?? 0n)) {
       return Refusal.OVER_PLAYER_LIMIT;
     }
@@ -61,13 +66,10 @@ export class Betting {
     const obstacle = this.obstacle(amount);
     if (obstacle) return obstacle;
     if (amount > (this.roomOn(area) ?? amount)) return Refusal.OVER_AREA_LIMIT;
-    const { tableId, round } = this.own.part.value;
-    const bet = create(BetSchema, { tableId, round, betId: newBetId(), area, amount });
-    if (asDraft) this.own.bets.put(bet, "draft");
-    else void this.send(bet);
+    this.put(this.betOn(area, amount), asDraft);
   }
 
-  /** Doing it twice, here or in another tab, places nothing more. */
+  /** Doing it twice, here or on another device, places nothing more. */
   repeat(asDraft = false): Obstacle | undefined {
     const stakes = this.toRepeat.value;
     const obstacle = this.obstacle(sum(stakes));
@@ -75,7 +77,9 @@ export class Betting {
     if (stakes.some((stake, at) => stake > (this.roomOn(at + 1) ?? stake))) {
       return Refusal.OVER_AREA_LIMIT;
     }
-    for (const [at, stake] of stakes.entries()) if (stake) this.place(at + 1, stake, asDraft);
+    for (const [at, stake] of stakes.entries()) {
+      if (stake) this.put(this.repeats.named(this.betOn(at + 1, stake)), asDraft);
+    }
   }
 
   confirm(): void {
@@ -86,6 +90,14 @@ export class Betting {
     const { own } = this;
     own.bets.put(bet, "sending");
     const reply = await own.client.bet(bet.tableId, bet.round, bet.area, bet.amount, bet.betId);
+    const wasRepeat = reply.refusal && this.repeats.noteRefused(bet);
+    if (wasRepeat && reply.refusedBefore) {
+      // That was the answer to an earlier try, perhaps from another tab. This one is judged afresh.
+      return batch(() => {
+        own.bets.forget(bet);
+        void this.send(this.repeats.named(bet));
+      });
+    }
     batch(() => (reply.refusal ? own.bets.fail(bet, reply.refusal) : own.bets.put(bet, "placed")));
     // Past the bets that the server lists, only its sums can say what other devices have staked.
     if (own.bets.part(bet).bets.length > MOST_BETS_LISTED) void own.catchUp();
@@ -100,5 +112,15 @@ export class Betting {
       const here = bet.tableId === own.tableId.value;
       if (!here || (state && !(open && bet.round === state.round))) own.bets.fail(bet);
     }
+  }
+
+  private betOn(area: Area, amount: bigint): Bet {
+    const { tableId, round } = this.own.part.value;
+    return create(BetSchema, { tableId, round, betId: newBetId(), area, amount });
+  }
+
+  private put(bet: Bet, asDraft: boolean): void {
+    if (asDraft) this.own.bets.put(bet, "draft");
+    else void this.send(bet);
   }
 }

@@ -18,16 +18,20 @@ import {
   type Settled,
   type TableState,
 } from "../gen/jiule/v1/game_pb";
-import { MeSchema } from "../gen/jiule/v1/play_pb";
+import { MeSchema, type Welcome } from "../gen/jiule/v1/play_pb";
 import { BankPlace, type Wish } from "./bank";
 import { Bets, betsThatAre, stakesOf, sum, takesPart } from "./bets";
 import { Betting } from "./betting";
+import { Limits } from "./limits";
 import { type Remembered, recallBets, rememberBets } from "./memory";
 import type { Notice } from "./notices";
+import { Results, type Shown } from "./results";
 
 export interface OwnOptions extends Pick<ClientOptions, "url" | "token" | "withCrowd"> {
   /** Outlives a reload. */
   memory: Signal<Remembered | undefined>;
+  /** Outlives the tab. */
+  shown: Signal<Shown | undefined>;
 }
 
 /** The player would run away from their stakes or from a round that they bank, or give up the bank. */
@@ -48,6 +52,8 @@ export class Own {
   /** The server's clock, to a tenth of a second. */
   readonly now = signal(Date.now());
   readonly bets = new Bets();
+  readonly results = new Results();
+  readonly limits = new Limits(this);
   readonly betting = new Betting(this);
   readonly bank = new BankPlace((notice) => this.notify(notice));
   /** Each gets the server's frames as they came, after this model has taken them in. */
@@ -79,6 +85,10 @@ export class Own {
 
   private options!: OwnOptions;
   private afterGap = true;
+  private noteWelcomed!: () => void;
+  private readonly welcomed = new Promise<void>((resolve) => {
+    this.noteWelcomed = resolve;
+  });
   private readonly stops: (() => void)[] = [];
   /** By table, the last join or leave. Each waits for the one before, so that no retry undoes it. */
   private readonly turns = new Map<string, Promise<unknown>>();
@@ -143,9 +153,12 @@ export class Own {
     const id = this.tableId.value;
     if (!id) return this.readBalance();
     await this.inTurn(id, async () => {
+      // Which results to ask for depends on who the player is.
+      await this.welcomed;
       if (this.tableId.value !== id) return;
-      const { refusal } = await this.client.join(id);
+      const { refusal } = await this.client.join(id, this.results.afterRound(id));
       if (refusal) this.turnedAway(id, refusal);
+      else this.results.noteJoined(id);
     });
   }
 
@@ -198,7 +211,9 @@ export class Own {
   }
 
   private noteEvent(event: ServerEvent): void {
-    if (event.case === "welcome") this.noteWelcome(event.value.player);
+    if (event.case === "welcome") this.noteWelcome(event.value);
+    else if (event.case === "player") this.player.value = event.value;
+    else if (event.case === "limits") this.limits.known.value = event.value;
     else if (event.case === "table") this.noteState(event.value);
     else if (event.case === "ownBets") this.bets.noteOwnBets(event.value);
     else if (event.case === "settled") this.noteResult(event.value);
@@ -207,7 +222,7 @@ export class Own {
     for (const listener of this.listeners) listener(event);
   }
 
-  private noteWelcome(player?: Player): void {
+  private noteWelcome({ player, betKey }: Welcome): void {
     const before = this.player.value;
     // What is waiting to be sent must never go out as somebody else.
     if (!player || (before && before.playerId !== player.playerId)) {
@@ -216,11 +231,14 @@ export class Own {
     }
     this.player.value = player;
     this.now.value = this.client.now();
+    this.betting.repeats.key = betKey;
     if (!before) this.recall(player.playerId);
+    this.noteWelcomed();
   }
 
   private recall(playerId: string): void {
-    const { memory } = this.options;
+    const { memory, shown } = this.options;
+    this.results.keepIn(shown, playerId);
     const remembered = memory.value;
     if (remembered?.playerId === playerId) {
       recallBets(this.bets, remembered);
@@ -249,9 +267,9 @@ export class Own {
   }
 
   private noteResult(result: Settled): void {
-    // A join brings the player's latest result, which is news only if it was being waited for.
     const part = this.bets.part(result);
-    const isNews = !part.result && (!result.missed || takesPart(part) || part.bets.length > 0);
+    const isAwaited = !result.missed || takesPart(part) || part.bets.length > 0;
+    const isNews = !part.result && this.results.note(result, isAwaited);
     this.bets.noteResult(result);
     const { balance, banked } = result;
     const isNewer = balance && balance.version > (this.balance.value?.version ?? 0n);

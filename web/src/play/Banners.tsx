@@ -7,10 +7,12 @@ import { areaName, refusalText } from "../shared/words";
 import { IconButton } from "./Icon";
 import { Fairness } from "./panels/Fairness";
 import { Limits } from "./panels/Limits";
+import { SuspendedAccount } from "./panels/SignOut";
 import { nameOfTable } from "./state/config";
 import { alarms } from "./state/fairness";
 import { dismissReminder, reminder } from "./state/limits";
 import { own, tokenRefused } from "./state/link";
+import { missedText } from "./state/results";
 import { messages, show } from "./state/screen";
 import { embedded, hostIsSilent } from "./state/session";
 import { suspensionText } from "./state/suspension";
@@ -21,9 +23,19 @@ export function Banners() {
     <aside class="banners">
       <Alarm />
       <div role="status">
-        {trouble && <p class="trouble">{trouble}</p>}
+        {trouble && (
+          <p class="trouble">
+            {trouble}
+            {own.status.value === "suspended" && !embedded() && (
+              <button type="button" class="link" onClick={() => show(<SuspendedAccount />)}>
+                {t("退出登录…", "Sign out…")}
+              </button>
+            )}
+          </p>
+        )}
         <Unanswered />
         <Failures />
+        <Missed />
         <Reminder />
         {messages.value.map(({ text }) => (
           <p key={text} class="toast">
@@ -32,6 +44,28 @@ export function Banners() {
         ))}
       </div>
     </aside>
+  );
+}
+
+function Missed() {
+  const results = own.results.missed.value;
+  if (!results.length) return null;
+  const tableIds = [...new Set(results.map((one) => one.tableId))];
+  return (
+    <div class="failed-bets reminder">
+      <ul>
+        {tableIds.map((id) => (
+          <li key={id}>
+            <b>{missedText(results.filter((one) => one.tableId === id))}</b>
+          </li>
+        ))}
+      </ul>
+      <IconButton
+        name="close"
+        label={t("知道了", "Dismiss")}
+        onClick={() => own.results.noteShown(results)}
+      />
+    </div>
   );
 }
 

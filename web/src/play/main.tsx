@@ -1,6 +1,7 @@
 import { render } from "preact";
 import { App } from "./App";
 import { start } from "./state/link";
+import "./state/keys";
 import "../shared/base.css";
 import "./styles/lobby.css";
 import "./styles/layout.css";

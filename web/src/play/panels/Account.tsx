@@ -5,22 +5,19 @@ import { t } from "../../shared/language";
 import { config } from "../state/config";
 import { own } from "../state/link";
 import { say, show } from "../state/screen";
-import { asPlayer, end, readOwn } from "../state/session";
+import { asPlayer, readOwn } from "../state/session";
+import { isSuspension } from "../state/suspension";
 import { useLoaded } from "../useLoaded";
 import { Form, Password, Username } from "./Form";
 import { Failure, Panel } from "./Panel";
 import { SignIn, setPassword } from "./SignIn";
+import { SignOut, SuspendedAccount } from "./SignOut";
 
 async function rename(body: Record<string, unknown>): Promise<void> {
   await asPlayer("/v1/me/name", { method: "PUT", body });
   own.player.value = (await readOwn(MeSchema, "/v1/me")).player;
   show();
   say(t("已保存", "Saved"));
-}
-
-async function signOut(): Promise<void> {
-  await asPlayer("/v1/sessions/current", { method: "DELETE" });
-  end("signed_out");
 }
 
 export function Account() {
@@ -32,6 +29,7 @@ export function Account() {
       if (error instanceof Problem && error.status === 403) setTries(tries + 1);
       throw error;
     });
+  if (isSuspension(error)) return <SuspendedAccount />;
   const passwords = config.value?.signIn;
   return (
     <Panel title={t("账号", "Account")}>
@@ -70,7 +68,7 @@ export function Account() {
               </details>
             </>
           )}
-          {me.username && <Form action={t("退出登录", "Sign out")} submit={signOut} />}
+          {me.username && <SignOut />}
           <p class="quiet">ID {me.player?.playerId}</p>
         </div>
       )}

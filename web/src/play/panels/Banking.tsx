@@ -1,9 +1,11 @@
 /** Choosing how much to risk as banker. */
 
 import { useState } from "preact/hooks";
+import { Refusal } from "../../gen/jiule/v1/game_pb";
 import { amountIn } from "../../shared/amounts";
 import { exact, t, unrounded } from "../../shared/language";
-import { breakText, leeway, loadLimits } from "../state/limits";
+import { refusalText } from "../../shared/words";
+import { limitText, loadLimits } from "../state/limits";
 import { own } from "../state/link";
 import { show } from "../state/screen";
 import { shownBalance } from "../state/table";
@@ -12,6 +14,34 @@ import { Queue } from "../table/Bank";
 import { useLoaded } from "../useLoaded";
 import { Panel } from "./Panel";
 
+const leewayText = (left: bigint) =>
+  t(
+    `按你设定的每日亏损上限，现在最多可用 ${exact(left)}。`,
+    `Your daily loss limit lets you risk ${exact(left)} now.`,
+  );
+
+/** Each thing that keeps the player from applying. */
+function obstaclesTo(least: bigint): string[] {
+  if (own.limits.onBreak.value) return [limitText()];
+  const { available = 0n, held = 0n, frozen } = shownBalance.value ?? {};
+  if (frozen && !own.part.value.banked) return [refusalText(Refusal.BANKING_ELSEWHERE)];
+  const [needed, left] = [unrounded(least), own.limits.leeway.value];
+  const texts = [];
+  if (left !== undefined && left < least) {
+    texts.push(leewayText(left) + t(`上庄需要 ${needed}。`, ` Banking takes ${needed}.`));
+  }
+  if (available < least) {
+    const more = t(`另有 ${exact(held)} 在押。`, ` Another ${exact(held)} are at stake.`);
+    texts.push(
+      t(
+        `上庄需要 ${needed} 金币，你现在可用 ${exact(available)}。`,
+        `You need ${needed} coins to bank, and have ${exact(available)} available.`,
+      ) + (held ? more : ""),
+    );
+  }
+  return texts;
+}
+
 export function Banking() {
   /** Undefined for the whole balance, whatever that is when their turn comes. */
   const [typed, setTyped] = useState<string>();
@@ -19,16 +49,10 @@ export function Banking() {
   const state = own.table.value;
   if (!state?.room) return null;
   const [least, available] = [state.room.bankerMinimum, shownBalance.value?.available ?? 0n];
-  const left = leeway.value;
+  const left = own.limits.leeway.value;
   const isLimited = left !== undefined && left < available;
   const most = isLimited ? left : available;
-  const limitText =
-    breakText() ||
-    (isLimited &&
-      t(
-        `按你设定的每日亏损上限，现在最多可用 ${exact(most)}。`,
-        `Your daily loss limit lets you risk ${exact(most)} now.`,
-      ));
+  const obstacles = obstaclesTo(least);
   const amount = typed === undefined ? most : amountIn(typed);
   const range = `${exact(least)} – ${exact(most)}`;
   const isValid = amount !== undefined && amount >= least && amount <= most;
@@ -46,22 +70,25 @@ export function Banking() {
   const share = isValid && most > least ? Number((100n * (amount - least)) / (most - least)) : 100;
   return (
     <Panel title={t("申请上庄", "Apply to bank")}>
-      {limitText && <p class="caveat">{limitText}</p>}
-      {most < least ? (
-        <p class="caveat">
-          {t(
-            `上庄需要 ${unrounded(least)} 金币，你现在可用 ${exact(most)}。`,
-            `You need ${unrounded(least)} coins to bank, and have ${exact(most)} available.`,
-          )}
-        </p>
+      {obstacles.length ? (
+        obstacles.map((text) => (
+          <p key={text} class="caveat">
+            {text}
+          </p>
+        ))
       ) : (
         <form onSubmit={apply}>
+          {isLimited && <p class="caveat">{leewayText(most)}</p>}
           <label>
             {t(`带多少金币（${range}）`, `Coins to risk (${range})`)}
             <input
               inputMode="numeric"
               value={typed ?? ""}
-              placeholder={t(`全部金币（${exact(most)}）`, `All my coins (${exact(most)})`)}
+              placeholder={
+                isLimited
+                  ? exact(most)
+                  : t(`全部金币（${exact(most)}）`, `All my coins (${exact(most)})`)
+              }
               aria-invalid={!isValid}
               onInput={({ currentTarget }) => setTyped(currentTarget.value || undefined)}
             />

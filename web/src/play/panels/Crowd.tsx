@@ -5,15 +5,18 @@ import { coins, exact, signed, t, tone } from "../../shared/language";
 import { Avatar } from "../art/Avatar";
 import { Name } from "../Name";
 import { config } from "../state/config";
-import { headCount } from "../state/crowd";
+import { headCount, lastWinners } from "../state/crowd";
 import { own } from "../state/link";
 import { show } from "../state/screen";
-import { concealed, shownRounds } from "../state/table";
+import { concealed } from "../state/table";
 import { Queue } from "../table/Bank";
 import { useLoaded } from "../useLoaded";
 import { Ranking, Winners } from "./Leaderboards";
 import { Looks } from "./Looks";
 import { Failure, Panel, Tabs } from "./Panel";
+
+// A gateway serves only so many pages a second for a table.
+const [REFRESH_MS, REFRESH_MS_PER_PLAYER] = [1500, 5];
 
 export function Crowd() {
   const tabs: [string, string][] = [["queue", t("排庄", "Queue")]];
@@ -30,7 +33,7 @@ export function Crowd() {
       <Tabs tabs={tabs} chosen={tab} choose={setTab} />
       {tab === "players" && <Players tableId={state.tableId} />}
       {tab === "ranking" && <Ranking room={state.room} />}
-      {tab === "last" && <Winners winners={shownRounds.value[0]?.winners ?? []} />}
+      {tab === "last" && <Winners winners={lastWinners.value} />}
       {tab === "queue" && <Queue state={state} />}
       <button type="button" class="link" onClick={() => show(<Looks />)}>
         {t("头像与匿名", "Avatar and privacy")}
@@ -42,11 +45,15 @@ export function Crowd() {
 function Players({ tableId }: { tableId: string }) {
   /** Where each page so far began. The last is the one that is shown. */
   const [starts, setStarts] = useState([0]);
-  const { value: page, error } = useLoaded(async () => {
-    const { players, message } = await own.client.listPlayers(tableId, starts.at(-1));
-    if (!players) throw new Error(message);
-    return players;
-  }, [starts]);
+  const { value: page, error } = useLoaded(
+    async () => {
+      const { players, message } = await own.client.listPlayers(tableId, starts.at(-1));
+      if (!players) throw new Error(message);
+      return players;
+    },
+    [starts],
+    () => REFRESH_MS + REFRESH_MS_PER_PLAYER * (own.table.peek()?.playerCount ?? 0),
+  );
   const next = page?.next;
   return (
     <>

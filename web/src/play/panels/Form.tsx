@@ -31,7 +31,7 @@ export function Form({ action, submit, invalid, ownWords, children }: FormProps)
       : t("密码不对，或账号已被停用", "The password is wrong, or the account is suspended"),
     ...ownWords,
     409: t("这个用户名已被占用", "That username is taken"),
-    422: t(invalid ?? "用户名须为 2 至 40 个字母、汉字或数字，密码至少 8 位", error?.message ?? ""),
+    422: t(invalid ?? "用户名须为 2 至 40 个文字或数字，密码至少 8 位", error?.message ?? ""),
   };
   return (
     <form onSubmit={onSubmit}>

@@ -10,6 +10,7 @@ import { suspensionText } from "../state/suspension";
 import { Form, Password, Username } from "./Form";
 import { LeavingForm } from "./LeavingForm";
 import { Panel } from "./Panel";
+import { SignOutWhileSuspended } from "./SignOut";
 
 /** The name may have been taken by this very player, in a try whose reply was lost. */
 async function createAccount(fields: Record<string, unknown>): Promise<void> {
@@ -116,9 +117,17 @@ export function Ending() {
   };
   if (!ending.value) return null;
   return (
-    <p class="caveat" role="status">
-      {texts[ending.value] ??
-        t("登录已过期，请重新登录。", "Your session has expired. Sign in again.")}
-    </p>
+    <>
+      <p class="caveat" role="status">
+        {texts[ending.value] ??
+          t("登录已过期，请重新登录。", "Your session has expired. Sign in again.")}
+      </p>
+      {ending.value === "suspended" && (
+        <details>
+          <summary>{t("退出这个账号", "Sign out of this account")}</summary>
+          <SignOutWhileSuspended />
+        </details>
+      )}
+    </>
   );
 }

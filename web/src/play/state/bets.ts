@@ -42,7 +42,8 @@ export function step(by: number): void {
 
 function answer(obstacle?: Obstacle): void {
   play(obstacle ? "refused" : "chip");
-  if (obstacle === "offline") say(t("连接已断开，暂时不能下注", "No bets while disconnected"));
+  if (own.status.value === "suspended") say(t("账号已被停用", "Your account is suspended"));
+  else if (obstacle === "offline") say(t("连接已断开，暂时不能下注", "No bets while disconnected"));
   else if (obstacle === "notOpen") say(t("请等待下注时间", "Wait for betting to open"));
   else if (obstacle) say(refusalText(obstacle, own.table.value?.room));
 }

@@ -1,15 +1,16 @@
 /** The other players at the table: who has a seat, and what they have just said. */
 
-import { effect, signal } from "@preact/signals";
-import type { Member, Phrase, Remark } from "../../gen/jiule/v1/crowd_pb";
-import type { TableState } from "../../gen/jiule/v1/game_pb";
+import { create } from "@bufbuild/protobuf";
+import { computed, effect, signal } from "@preact/signals";
+import type { Crowd, Member, Phrase, Remark } from "../../gen/jiule/v1/crowd_pb";
+import { type Player, PlayerSchema, type TableState } from "../../gen/jiule/v1/game_pb";
 import { t } from "../../shared/language";
 import { stored } from "../../shared/stored";
 import { refusalText } from "../../shared/words";
 import { isMe } from "../Name";
 import { own } from "./link";
 import { say } from "./screen";
-import { concealed } from "./table";
+import { concealed, shownRounds } from "./table";
 
 const MOST_REMARKS = 2;
 const REMARK_MS = 3500;
@@ -21,8 +22,14 @@ export const phrasesMuted = stored("phrasesMuted", false);
 export const seats = signal<Member[]>([]);
 export const remarks = signal<Remark[]>([]);
 
-const newestSeats = signal<Member[]>([]);
+const newest = signal<Crowd | undefined>(undefined);
 let heard = new Set<number>();
+
+/** A round's record has the names as they were when it came. The crowd has them as they are. */
+export const lastWinners = computed(() => {
+  const [record, crowd] = [shownRounds.value[0], newest.value];
+  return (crowd && crowd.lastRound === record?.round ? crowd.lastWinners : record?.winners) ?? [];
+});
 
 /** The table's own count is a few seconds behind, and may not have the viewer yet. */
 export const headCount = (state: TableState) => Math.max(state.playerCount, seats.value.length, 1);
@@ -30,7 +37,7 @@ export const headCount = (state: TableState) => Math.max(state.playerCount, seat
 function showRemark(remark: Remark): void {
   remarks.value = [...remarks.value, remark].slice(-MOST_REMARKS);
   setTimeout(() => {
-    remarks.value = remarks.value.filter((one) => one !== remark);
+    remarks.value = remarks.value.filter((one) => one.id !== remark.id);
   }, REMARK_MS);
 }
 
@@ -46,7 +53,10 @@ export async function send(phrase: Phrase): Promise<void> {
 
 own.listeners.push((event) => {
   if (event.case !== "crowd" || event.value.tableId !== own.tableId.value) return;
-  newestSeats.value = event.value.seats;
+  newest.value = event.value;
+  remarks.value = remarks.value.map(
+    (shown) => event.value.remarks.find(({ id }) => id === shown.id) ?? shown,
+  );
   for (const remark of event.value.remarks) {
     const isNew = !heard.has(remark.id) && own.client.now() - Number(remark.atMs) < OLD_NEWS_MS;
     const isOwn = remark.player && isMe(remark.player);
@@ -56,10 +66,27 @@ own.listeners.push((event) => {
 });
 
 own.tableId.subscribe(() => {
-  newestSeats.value = seats.value = [];
+  newest.value = undefined;
+  seats.value = [];
   remarks.value = [];
 });
 
+const keyOf = (player?: Player) => player?.playerId || player?.alias;
+
+/** The same seats and winnings, under the names that their players have now. */
+function renamed(held: Member[], now: Member[]): Member[] {
+  const find = (among: Member[], { player }: Member) =>
+    among.find((one) => keyOf(one.player) === keyOf(player));
+  // Nothing says who has just become anonymous, so it may be anybody who is no longer named.
+  const hasStranger = now.some((one) => one.player?.anonymous && !find(held, one));
+  const nameless = create(PlayerSchema, { anonymous: true });
+  return held.map((one) => ({
+    ...one,
+    player: find(now, one)?.player ?? (hasStranger ? nameless : one.player),
+  }));
+}
+
 effect(() => {
-  if (!concealed.value || !seats.peek().length) seats.value = newestSeats.value;
+  const [held, now] = [seats.peek(), newest.value?.seats ?? []];
+  seats.value = concealed.value && held.length ? renamed(held, now) : now;
 });

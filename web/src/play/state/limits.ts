@@ -2,16 +2,18 @@
 
 import { fromJson, type JsonValue } from "@bufbuild/protobuf";
 import { computed, effect, signal } from "@preact/signals";
-import { type OwnLimits, OwnLimitsSchema, Refusal } from "../../gen/jiule/v1/game_pb";
-import { moment, t } from "../../shared/language";
+import { OwnLimitsSchema, Refusal } from "../../gen/jiule/v1/game_pb";
+import { exact, moment, t } from "../../shared/language";
 import { stored } from "../../shared/stored";
-import { own } from "./link";
+import { chips } from "./bets";
+import { own, staggerMs } from "./link";
 import { asPlayer } from "./session";
 
 const MINUTE_MS = 60_000;
 const SITTING_ENDS_AFTER_MS = 30 * MINUTE_MS;
+const RETRY_MS = 3000;
 
-export const limits = signal<OwnLimits | undefined>(undefined);
+export const limits = own.limits.known;
 /** The minutes that the player has played, while they have yet to dismiss a reminder of it. */
 export const reminder = signal(0);
 
@@ -20,31 +22,66 @@ const sitting = stored("sitting", { playerId: "", fromMs: 0, toMs: 0, toldMinute
 
 export type Wish = Partial<Record<"lossLimit" | "breakMinutes" | "reminderMinutes", unknown>>;
 
+/** Readings are numbered, so that a slow answer does not replace a newer one. */
+let [asked, answered] = [0, 0];
+
 export async function loadLimits(wish?: Wish): Promise<void> {
+  const number = ++asked;
   const body = await asPlayer<JsonValue>("/v1/me/limits", wish && { method: "PUT", body: wish });
+  if (number < answered && !wish) return;
+  answered = number;
   limits.value = fromJson(OwnLimitsSchema, body, { ignoreUnknownFields: true });
 }
 
-/** How many more coins the player's own limits let them risk, as last heard. */
-export const leeway = computed(() => {
-  const { lossLimit, netToday = 0n } = limits.value ?? {};
-  if (breakText()) return 0n;
-  if (!lossLimit) return undefined;
-  const left = lossLimit + netToday - (own.balance.value?.held ?? 0n);
-  return left > 0n ? left : 0n;
-});
-
-/** Empty unless the player is on a break. */
-export function breakText(): string {
-  const untilMs = limits.value?.breakUntilMs;
-  if (!untilMs || untilMs <= own.now.value) return "";
-  return t(`休息中，到 ${moment(untilMs)} 为止`, `You are on a break until ${moment(untilMs)}`);
+/** Empty unless the player's own limits leave them no bet. */
+export function limitText(): string {
+  const { breakUntilMs = 0n, dayEndsAtMs = 0n } = limits.value ?? {};
+  if (own.limits.onBreak.value) {
+    const until = moment(breakUntilMs);
+    return t(`休息中，到 ${until} 为止`, `You are on a break until ${until}`);
+  }
+  const left = own.limits.leeway.value;
+  if (left === undefined || left >= chips.value[0]) return "";
+  if (left)
+    return t(`今日亏损额度只剩 ${exact(left)}`, `Your loss limit leaves only ${exact(left)}`);
+  if (own.balance.value?.held) {
+    return t("在押的金币已达今日亏损额度", "Your stakes are at your loss limit");
+  }
+  const ends = moment(dayEndsAtMs);
+  return t(`今日亏损额度已用完，${ends} 重新计算`, `Your loss limit is used up until ${ends}`);
 }
 
-// They may have been set on another device.
+export { limitText as breakText };
+
+/** Changes when a loss limit may leave something else: after a result anywhere, or on a new day. */
+const standing = computed(() => {
+  const { available = 0n, held = 0n } = own.balance.value ?? {};
+  return limits.value?.lossLimit ? `${available + held} ${own.limits.outdated.value}` : "";
+});
+
+let wasOnline = false;
+
+// The server sends them by itself only when the player changes them.
+effect(() => {
+  const isBack = !wasOnline && Boolean(limits.peek());
+  wasOnline = own.status.value === "online";
+  if (!wasOnline) return;
+  void standing.value;
+  let wanted = true;
+  const load = () => {
+    if (wanted) loadLimits().catch(() => setTimeout(load, RETRY_MS * (1 + Math.random())));
+  };
+  setTimeout(load, isBack ? staggerMs() : 0);
+  return () => {
+    wanted = false;
+  };
+});
+
 own.listeners.push((event) => {
+  if (event.case === "limits") answered = ++asked;
   const refusal = event.case === "reply" && event.value.refusal;
-  if (refusal === Refusal.ON_BREAK && !breakText()) loadLimits().catch(() => {});
+  const isUnforeseen = refusal === Refusal.ON_BREAK || refusal === Refusal.OVER_LOSS_LIMIT;
+  if (isUnforeseen) loadLimits().catch(() => {});
 });
 
 export function dismissReminder(): void {
@@ -52,19 +89,18 @@ export function dismissReminder(): void {
   reminder.value = 0;
 }
 
-async function notePlay(): Promise<void> {
+function notePlay(): void {
   const [now, last, playerId] = [Date.now(), sitting.peek(), own.player.peek()?.playerId ?? ""];
   const goesOn = last.playerId === playerId && now - last.toMs < SITTING_ENDS_AFTER_MS;
   const { fromMs, toldMinutes } = goesOn ? last : { fromMs: now, toldMinutes: 0 };
   sitting.value = { playerId, fromMs, toMs: now, toldMinutes };
   const minutes = Math.floor((now - fromMs) / MINUTE_MS);
-  // Not at the first bet, which a whole table places at once.
-  if (minutes && !limits.peek()) await loadLimits().catch(() => {});
   const every = limits.peek()?.reminderMinutes;
   reminder.value = every && minutes - toldMinutes >= every ? minutes : 0;
 }
 
 effect(() => {
+  if (!limits.value) return;
   if (own.staked.value || own.bank.role.value === "banker") {
     // A banker's part changes with each round.
     void own.part.value;

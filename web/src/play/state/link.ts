@@ -5,7 +5,8 @@ import { Problem } from "../../client/http";
 import { Refusal } from "../../gen/jiule/v1/game_pb";
 import type { Remembered } from "../../own/memory";
 import { Own } from "../../own/own";
-import { stored } from "../../shared/stored";
+import type { Shown } from "../../own/results";
+import { stored, storedHere } from "../../shared/stored";
 import { passwordLink } from "./address";
 import { base, config, loadConfig } from "./config";
 import { begin, embedded, ending, hostsUser, resume, session, token } from "./session";
@@ -38,11 +39,12 @@ own.listeners.push((event) => {
 
 let wasOffline = false;
 
+/** A wait for what is read again after an outage, since a whole gateway's players may be back. */
+export const staggerMs = () => Math.random() * Math.min(30_000, 3 * crowd);
+
 own.status.subscribe((status) => {
-  if (status === "online" && wasOffline) {
-    // Not at once, since a whole gateway's players may be coming back together.
-    setTimeout(() => loadConfig().catch(() => {}), Math.random() * Math.min(30_000, 3 * crowd));
-  }
+  if (status === "online" && wasOffline)
+    setTimeout(() => loadConfig().catch(() => {}), staggerMs());
   wasOffline = status === "offline";
   if (status === "suspended") void waitOutSuspension().then(() => location.reload());
 });
@@ -90,6 +92,7 @@ export async function start(): Promise<void> {
   else {
     if (!session.value && ending.value === "suspended") {
       void waitOutSuspension().then(() => {
+        if (ending.value !== "suspended") return;
         ending.value = "";
         void resume().then(() => session.value && location.reload());
       });
@@ -103,7 +106,8 @@ export async function start(): Promise<void> {
     if (!session.value) return;
   }
   const memory = stored<Remembered | undefined>("own", undefined, "sessionStorage");
-  own.connect({ url: base, token, memory, withCrowd: true });
+  const shown = storedHere<Shown | undefined>("shown", undefined);
+  own.connect({ url: base, token, memory, shown, withCrowd: true });
   started.value = true;
   addEventListener("offline", () => own.client.reconnect());
   addEventListener("online", () => own.client.check());

@@ -69,9 +69,8 @@ export async function token(fresh: boolean): Promise<string> {
     try {
       await begin("/v1/sessions/refresh", { refreshToken });
     } catch (error) {
-      if (error instanceof Problem && error.status === 401) end(error.reason);
-      // A suspended player goes on with the old token, and is told why it is refused.
-      else if (!(error instanceof Problem && error.status === 403)) throw error;
+      if (!(error instanceof Problem && error.status === 401)) throw error;
+      end(error.reason);
     }
   }
   if (!session.value) throw new Problem(401, "not signed in");
@@ -88,6 +87,17 @@ export async function begin(path: string, body: object): Promise<void> {
 export function end(reason: string): void {
   ending.value = reason || "expired";
   session.value = null;
+}
+
+/** With the refresh token or else the cookie, which a suspended player still has. */
+export async function signOut(path: string): Promise<void> {
+  try {
+    await request(base + path, { method: "DELETE", token: session.value?.refreshToken });
+  } catch (error) {
+    // The session has ended already, perhaps by a try whose reply was lost.
+    if (!(error instanceof Problem && error.status === 401)) throw error;
+  }
+  end("signed_out");
 }
 
 /** The browser may have emptied its storage, and yet kept the server's cookie. */

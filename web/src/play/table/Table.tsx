@@ -9,11 +9,12 @@ import { Fairness } from "../panels/Fairness";
 import { Winners } from "../panels/Leaderboards";
 import { Menu } from "../panels/Menu";
 import { config, outdated } from "../state/config";
+import { lastWinners } from "../state/crowd";
 import { alarms, witness } from "../state/fairness";
 import { own } from "../state/link";
 import { show } from "../state/screen";
 import { muted } from "../state/sound";
-import { revealed, shownRounds, stage } from "../state/table";
+import { revealed, stage } from "../state/table";
 import { Banker, Queue } from "./Bank";
 import { Board } from "./Board";
 import { Call } from "./Call";
@@ -83,7 +84,7 @@ function Sidebar({ state }: { state: TableState }) {
       {config.value?.leaderboards && (
         <>
           <h2>{t("上局大赢家", "Last round's winners")}</h2>
-          <Winners winners={shownRounds.value[0]?.winners ?? []} />
+          <Winners winners={lastWinners.value} />
         </>
       )}
     </div>

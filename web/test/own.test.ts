@@ -1,0 +1,52 @@
+import { create } from "@bufbuild/protobuf";
+import { signal } from "@preact/signals";
+import { expect, test } from "vitest";
+import { hex } from "../src/fairness/fromState";
+import { BetSchema, SettledSchema } from "../src/gen/jiule/v1/game_pb";
+import { Repeats } from "../src/own/repeats";
+import { Results, type Shown } from "../src/own/results";
+
+const bet = create(BetSchema, { tableId: "t", round: 7n, area: 1, amount: 100n });
+const device = (key: number) => Object.assign(new Repeats(), { key: new Uint8Array(32).fill(key) });
+
+test("a repeat's id is the same on a player's devices, and for no other player or stake", () => {
+  const id = hex(device(1).named(bet).betId);
+  expect(hex(device(1).named(bet).betId)).toBe(id);
+  const stakes = [{ tableId: "u" }, { round: 8n }, { area: 2 }, { amount: 200n }];
+  const others = [
+    device(2).named(bet),
+    ...stakes.map((one) => device(1).named({ ...bet, ...one })),
+  ];
+  expect(new Set([id, ...others.map((one) => hex(one.betId))]).size).toBe(6);
+});
+
+test("only the refusal of a repeat's own id moves it on to the next", () => {
+  const repeats = device(1);
+  const first = repeats.named(bet);
+  expect(repeats.noteRefused({ ...bet, betId: new Uint8Array(16) })).toBe(false);
+  expect(repeats.named(bet)).toEqual(first);
+  expect([repeats.noteRefused(first), repeats.noteRefused(first)]).toEqual([true, false]);
+  expect(repeats.named(bet)).not.toEqual(first);
+});
+
+test("a result is news to each new page of that player until one has shown it", () => {
+  const shown = signal<Shown | undefined>(undefined);
+  const settled = [3n, 5n, 6n].map((round) => create(SettledSchema, { tableId: "t", round }));
+  const load = (known: number, playerId = "p") => {
+    const results = new Results();
+    results.keepIn(shown, playerId);
+    const after = results.afterRound("t");
+    const all = settled.slice(0, known);
+    const sent = after === undefined ? all.slice(-1) : all.filter((one) => one.round > after);
+    const news = sent.filter((one) => results.note(one, false));
+    results.noteJoined("t");
+    return { results, news, rounds: [sent, news].map((some) => some.map((one) => one.round)) };
+  };
+  expect(load(1).rounds).toEqual([[3n], []]);
+  expect(load(3).news).toEqual(settled.slice(1));
+  const again = load(3);
+  expect(again.news).toEqual(settled.slice(1));
+  again.results.noteShown(again.news);
+  expect(load(3).rounds).toEqual([[6n], []]);
+  expect(load(2, "another").rounds).toEqual([[5n], []]);
+});
