@@ -13,9 +13,8 @@ from jiule.gateway.peers import Peers
 from jiule.gateway.play.connection import Connection
 from jiule.gateway.play.whereabouts import Change, Whereabouts
 from jiule.gateway.tables.live_table import LiveTable
-from jiule.runtime.errors import Forbidden, Unavailable
 from jiule.runtime.events.bus import Bus
-from jiule.runtime.process.logs import Outage
+from jiule.runtime.process.retried import Retried
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.batches import Batches
 from jiule.runtime.rpc.client import call
@@ -67,7 +66,7 @@ class Devices:
         self.whereabouts = Whereabouts(bus, by_player, self.refresh, self._refresh_all_tables)
         service.background(self.whereabouts.announce_for_ever())
         service.background(self.whereabouts.remind_for_ever())
-        service.background(self._send_limits_for_ever(Outage(service.log, "wallet")))
+        service.background(self._send_limits_for_ever(service.retried("sending own limits")))
 
     def note_bet(self, connection: Connection, table_id: str, round: int) -> None:
         """A player's only socket learns all from the bet's reply, and that is the usual case."""
@@ -99,7 +98,7 @@ class Devices:
             self._limits_due[player_id] = None
             self._limits_wanted.set()
 
-    async def _send_limits_for_ever(self, outage: Outage) -> None:
+    async def _send_limits_for_ever(self, retried: Retried) -> None:
         """One reading at a time, so that an older one never comes after a newer."""
         while True:
             await self._limits_wanted.wait()
@@ -107,16 +106,13 @@ class Devices:
             for player_id in list(self._limits_due):
                 del self._limits_due[player_id]
                 asked = wallet_pb2.SetLimitsRequest(player_id=player_id)
-                try:
+                with retried:
                     limits = (await call(self._peers.wallet.SetLimits, asked)).limits
-                except (Unavailable, Forbidden) as error:
-                    outage.failed(error)
-                    self.refresh_limits(player_id)
-                    await asyncio.sleep(_RETRY_SECONDS)
-                else:
-                    outage.ended()
                     for connection in self._by_player.get(player_id, ()):
                         connection.send(play_pb2.ServerFrame(limits=limits))
+                    continue
+                self.refresh_limits(player_id)
+                await asyncio.sleep(_RETRY_SECONDS)
 
     def _if_current(self, change: Change) -> Change:
         """A client may name any round, and each that is passed on costs a call to the wallet."""
