@@ -1,7 +1,5 @@
-import dayjs from "dayjs";
 import { expect, test } from "vitest";
 import { amountOf, roundIn } from "../src/console/words/amounts";
-import { momentIn, stretchOf } from "../src/console/words/time";
 
 test.each([
   ["1,000", 1000],
@@ -41,32 +39,7 @@ test.each([
   expect(amountOf(typed)).toBeUndefined();
 });
 
-test.each([
-  ["9", "", "03-01 20:30", "09:00"],
-  ["9点左右", "", "03-01 20:30", "09:00"],
-  ["晚上9点半", "", "03-01 21:00", undefined],
-  ["早上9点", "", "03-01 08:30", undefined],
-  ["九点左右", "", "03-01 20:30", "09:00"],
-  ["十点半", "", "03-01 22:00", "10:30"],
-  ["昨晚9点多", "2026-02-10", "03-01 20:30", undefined],
-  ["前天二十一点十五分", "", "02-28 20:45", undefined],
-  ["9am", "", "03-01 08:30", undefined],
-  ["09:00", "", "03-01 08:30", undefined],
-  ["２１：１５", "", "03-01 20:45", undefined],
-  ["7:45", "", "03-02 07:15", "19:45"],
-  ["0:10", "2026-02-10", "02-09 23:40", undefined],
-  ["", "2026-02-10", "02-10 00:00", undefined],
-])("about %j on %j, asked at 8 in the morning, is from %s", (about, day, since, otherwise) => {
-  const stretch = stretchOf(day, about, dayjs("2026-03-02 08:00"));
-  expect([stretch?.since.format("MM-DD HH:mm"), stretch?.otherwise]).toEqual([since, otherwise]);
-});
-
-test("a time that is none, and a round as people write it", () => {
-  expect(["25", "9:75", "soon"].map((about) => stretchOf("", about, dayjs()))).toEqual([
-    undefined,
-    undefined,
-    undefined,
-  ]);
+test("a round is read as people write it", () => {
   expect(["#12", "第１２局", "1,207", "0", "12a"].map((text) => roundIn(text))).toEqual([
     "12",
     "12",
@@ -74,15 +47,4 @@ test("a time that is none, and a round as people write it", () => {
     undefined,
     undefined,
   ]);
-});
-
-test.each([
-  ["2026-12-31 3:00", "12-31 03:00"],
-  ["2026/1/2 21:30", "01-02 21:30"],
-  ["2026年12月31日凌晨三点", "12-31 03:00"],
-  ["2026-12-31", undefined],
-  ["2026-02-30 03:00", undefined],
-  ["03:00", undefined],
-])("maintenance at %s begins at %s", (typed, meant) => {
-  expect(momentIn(typed)?.format("MM-DD HH:mm")).toBe(meant);
 });

@@ -18,7 +18,8 @@ import { Section } from "../parts/Screen";
 import { Mark, When, withSign } from "../parts/values";
 import { Reason, Sentence } from "../staff/Sentence";
 import { roundIn } from "../words/amounts";
-import { dateAndTime, stretchOf } from "../words/time";
+import { dateAndTime } from "../words/time";
+import { stretchOf } from "../words/typedTimes";
 import { Explanation } from "./Explanation";
 import { refusalName } from "./explain";
 
@@ -80,7 +81,7 @@ export function Timeline({ id, version }: { id: string; version?: bigint }) {
           {`${dateAndTime(+stretch.since).slice(0, 16)} – ${dateAndTime(+stretch.until).slice(0, 16)}`}
           {stretch.otherwise && (
             <Button size="small" onClick={() => setFilters({ about: stretch.otherwise })}>
-              {t(`改看 ${stretch.otherwise}`, `Try ${stretch.otherwise}`)}
+              {t(`还是指 ${stretch.otherwise}？`, `Or did you mean ${stretch.otherwise}?`)}
             </Button>
           )}
         </div>
@@ -89,7 +90,10 @@ export function Timeline({ id, version }: { id: string; version?: bigint }) {
         <Alert
           type="warning"
           showIcon
-          title={t("请这样写时间：21:30、9点半 或 晚上9点", "Write a time such as 21:30 or 9pm")}
+          title={t(
+            "你指的是什么时间？请这样写：21:30、昨晚9点半 或 3月1日下午2点",
+            "When do you mean? Write a time such as 21:30, last night at 9 or 1 March 2pm",
+          )}
         />
       )}
       {badRound && (

@@ -1,4 +1,5 @@
 import { Button, Form, Input, Select } from "antd";
+import dayjs, { type Dayjs } from "dayjs";
 import type { Maintenance as Window } from "../../gen/jiule/v1/game_pb";
 import { DoneSchema } from "../../gen/jiule/v1/operator_pb";
 import { ChangeRoomsResponseSchema } from "../../gen/jiule/v1/rooms_pb";
@@ -14,7 +15,8 @@ import { Section } from "../parts/Screen";
 import { When } from "../parts/values";
 import { amountOf } from "../words/amounts";
 import { problemText } from "../words/problems";
-import { dateAndTime, dateOf, momentIn, withZone } from "../words/time";
+import { dateAndTime, dateOf, withZone } from "../words/time";
+import { momentsIn, written } from "../words/typedTimes";
 
 interface Values {
   roomId: string;
@@ -25,8 +27,17 @@ interface Values {
 
 const MOST_MINUTES = 30n * 1440n;
 
+const startsIn = (text?: string) => momentsIn(text, dayjs(serverNowMs()));
+
 function wrongStart(text = "") {
-  const at = momentIn(text);
+  const [at, other] = startsIn(text);
+  if (other) {
+    const [one, two] = [written(at), written(other)];
+    return t(
+      `是 ${one} 还是 ${two}？请写其中一个`,
+      `Do you mean ${one} or ${two}? Write one of them`,
+    );
+  }
   if (at) return +at < serverNowMs() && problemText("in_the_past");
   return !!text.trim() && t("请写出日期和时间", "Write both a date and a time");
 }
@@ -36,7 +47,9 @@ export function Maintenance({ windows, roomId = "" }: { windows: Window[]; roomI
   const { roomChoices, nameOf } = useNames();
   const everyRoom = t("所有房间", "Every room");
   const example = `${dateOf(serverNowMs() + 86_400_000)} 03:00`;
-  const schedule = () =>
+  const schedule = () => {
+    // "Tomorrow" must not move on between the review and the action.
+    let at: Dayjs | undefined;
     begin<Values>({
       title: t("安排维护", "Schedule maintenance"),
       confirm: t("安排", "Schedule it"),
@@ -49,8 +62,8 @@ export function Maintenance({ windows, roomId = "" }: { windows: Window[]; roomI
             name="starts"
             label={t("开始时间", "It begins at")}
             extra={t(
-              `如 ${example}。不填则立即开始`,
-              `Such as ${example}. Leave it empty to begin now`,
+              `如 ${example} 或 明天凌晨3点。不填则立即开始`,
+              `Such as ${example} or tomorrow 3am. Leave it empty to begin now`,
             )}
             rules={[rule(wrongStart)]}
           >
@@ -72,7 +85,7 @@ export function Maintenance({ windows, roomId = "" }: { windows: Window[]; roomI
           roomId ? nameOf(roomId) : everyRoom,
           lengthOf(Number(amountOf(minutes))),
         ];
-        const at = momentIn(starts);
+        at = startsIn(starts)[0];
         const from = at ? withZone(+at) : t("现在", "now");
         return (
           <p>
@@ -83,19 +96,20 @@ export function Maintenance({ windows, roomId = "" }: { windows: Window[]; roomI
           </p>
         );
       },
-      run: ({ roomId, starts, minutes, text, reason }) =>
+      run: ({ roomId, minutes, text, reason }) =>
         post(ChangeRoomsResponseSchema, "maintenance", {
           reason,
           text,
           roomId: roomId || undefined,
-          starts: momentIn(starts)?.format() ?? "now",
+          starts: at?.format() ?? "now",
           lasts: `${amountOf(minutes)}m`,
         }),
     });
-  const cancel = ({ id, startsAtMs, endsAtMs }: Window) =>
+  };
+  const cancel = ({ id, roomId, startsAtMs, endsAtMs }: Window) =>
     begin({
       title: t("取消或提前结束维护", "Call off this maintenance"),
-      intro: `${dateAndTime(startsAtMs)} – ${dateAndTime(endsAtMs)}`,
+      intro: `${roomId ? nameOf(roomId) : everyRoom}${t("：", ": ")}${dateAndTime(startsAtMs)} – ${dateAndTime(endsAtMs)}`,
       confirm: t("取消维护", "Call it off"),
       done: t("维护已取消", "It is called off"),
       run: ({ reason }) => post(DoneSchema, `maintenance/${id}/cancel`, { reason }),
