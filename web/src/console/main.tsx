@@ -13,6 +13,7 @@ import { queries, token } from "./data/session";
 import { useSignal } from "./data/useSignal";
 import { Shell } from "./shell/Shell";
 import { SignIn } from "./shell/SignIn";
+import { dropSecondClicks } from "./shell/secondClicks";
 import { THEME } from "./shell/theme";
 
 /** A menu or a tooltip stays in the landmark that it belongs to, where screen readers find it. */
@@ -38,4 +39,5 @@ function Console() {
   );
 }
 
+dropSecondClicks();
 createRoot(document.getElementById("app") as HTMLElement).render(<Console />);

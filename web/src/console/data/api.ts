@@ -1,10 +1,12 @@
 /** The operator API. Every screen reads through `useRead`, which keeps it up to date. */
 
-import { type DescMessage, fromJson, type JsonValue, type MessageShape } from "@bufbuild/protobuf";
+import { type DescMessage, fromJson, type JsonObject, type MessageShape } from "@bufbuild/protobuf";
 import { useQuery } from "@tanstack/react-query";
 import { useRef } from "react";
-import { Problem, type RequestOptions, send } from "../../client/http";
-import { bearer, noteRefused } from "./session";
+import { ask, jsonOf } from "./requests";
+import { sendOnce } from "./tries";
+
+export { ask, codeOf, isRefusal, serverNowMs } from "./requests";
 
 export type Query = Record<string, string | number | bigint | undefined>;
 
@@ -18,40 +20,8 @@ export function withQuery(address: string, query: Query): string {
   return search ? `${address}?${search}` : address;
 }
 
-export function codeOf(error: unknown): string {
-  return error instanceof Problem ? `${error.members.code ?? error.reason}` : "";
-}
-
-/** The gateway itself said no. After any other failure, an action may still have been done. */
-export function isRefusal(error: unknown): boolean {
-  return error instanceof Problem && [403, 404, 409, 422].includes(error.status) && !!codeOf(error);
-}
-
-let aheadMs = 0;
-
-/** To within a second or so, however wrong this machine's clock is. */
-export const serverNowMs = () => Date.now() + aheadMs;
-
-export async function ask(address: string, options: RequestOptions = {}): Promise<Response> {
-  const used = bearer();
-  try {
-    const response = await send(`v1/${address}`, { ...options, token: used });
-    aheadMs = Date.parse(response.headers.get("Date") ?? "") - Date.now() || 0;
-    return response;
-  } catch (error) {
-    if (error instanceof Problem && error.status === 401) {
-      noteRefused(used, codeOf(error) || "bad_token");
-    }
-    throw error;
-  }
-}
-
-async function parsed<Schema extends DescMessage>(schema: Schema, response: Response) {
-  const body: JsonValue = await response.json().catch(() => {
-    throw new Problem(0, "the answer was cut short");
-  });
-  return fromJson(schema, body, { ignoreUnknownFields: true });
-}
+const parsed = <Schema extends DescMessage>(schema: Schema, body: JsonObject) =>
+  fromJson(schema, body, { ignoreUnknownFields: true });
 
 export async function read<Schema extends DescMessage>(
   schema: Schema,
@@ -59,7 +29,7 @@ export async function read<Schema extends DescMessage>(
   query: Query = {},
   seconds?: number,
 ) {
-  return parsed(schema, await ask(withQuery(address, query), { seconds }));
+  return parsed(schema, await jsonOf(await ask(withQuery(address, query), { seconds })));
 }
 
 export async function post<Schema extends DescMessage>(
@@ -67,7 +37,9 @@ export async function post<Schema extends DescMessage>(
   address: string,
   body: object,
 ) {
-  return parsed(schema, await ask(address, { body }));
+  // A transfer has a key of its own.
+  const answer = "key" in body ? ask(address, { body }).then(jsonOf) : sendOnce(address, body);
+  return parsed(schema, await answer);
 }
 
 export interface Reading<Data> {

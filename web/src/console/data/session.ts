@@ -52,13 +52,33 @@ export function followRotation<Answer extends { token: string }>(rotate: () => P
   return rotated;
 }
 
-/** A rotation may end the old token a moment before its answer brings the new one. */
-export function noteRefused(used: string, why: string): void {
-  void rotating.then(() => used === bearer() && signOut(why));
+let rescue = async () => false;
+
+/** `attempt` says whether the session may go on, although its token has been replaced. */
+export function whenReplaced(attempt: typeof rescue): void {
+  rescue = attempt;
 }
+
+/** A rotation may end the old token a moment before its answer brings the new one. */
+export async function noteRefused(used: string, why: string) {
+  await rotating;
+  if (used !== bearer() || (why === "replaced" && (await rescue()))) return;
+  if (used === bearer()) signOut(why);
+}
+
+export interface Try {
+  key: string;
+  address: string;
+  body: object;
+  atMs: number;
+}
+
+/** The actions that no answer has come to, newest first. */
+export const unanswered = storedHere<Try[]>("unanswered", [], "sessionStorage");
 
 export function signOut(why = ""): void {
   successor.value = { of: "", is: "" };
+  unanswered.value = [];
   turnedAway.value = why;
   token.value = "";
 }

@@ -1,8 +1,8 @@
 /** Says, on every screen, what became of each transfer whose answer was lost. */
 
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Alert, App, Button } from "antd";
-import { useEffect } from "react";
+import { Alert, App, Button, ConfigProvider } from "antd";
+import { useEffect, useState } from "react";
 import { t } from "../../shared/language";
 import { queries, useMe } from "../data/session";
 import { useSignal } from "../data/useSignal";
@@ -24,12 +24,33 @@ import {
 /** A request that was held up on its way could still arrive for about this long. */
 const WATCHED_MS = 600_000;
 
+/** About as long as it takes to see that a notice has moved. */
+const SETTLING_MS = 1000;
+
 export function OpenAttempts() {
   const { name } = useMe();
   const underWay = useSignal(sending);
-  return useSignal(attempts)
-    .filter((one) => one.operator === name && !underWay.includes(one.key))
-    .map((one) => <OpenAttempt key={one.key} attempt={one} />);
+  const open = useSignal(attempts).filter(
+    (one) => one.operator === name && !underWay.includes(one.key),
+  );
+  const hasMoved = useJustChanged(open.map((one) => `${one.key} ${one.givenUpAtMs}`).join());
+  return (
+    <ConfigProvider componentDisabled={hasMoved}>
+      {open.map((one) => (
+        <OpenAttempt key={one.key} attempt={one} />
+      ))}
+    </ConfigProvider>
+  );
+}
+
+/** These buttons ask nothing more, so a click that was meant for a neighbour must not count. */
+function useJustChanged(order: string): boolean {
+  const [settled, setSettled] = useState(order);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(order), SETTLING_MS);
+    return () => clearTimeout(timer);
+  }, [order]);
+  return settled !== order;
 }
 
 function OpenAttempt({ attempt }: { attempt: Attempt }) {

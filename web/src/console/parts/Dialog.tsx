@@ -4,14 +4,16 @@
  */
 
 import { signal } from "@preact/signals-core";
-import { Alert, App, Button, Form, Modal } from "antd";
+import { Alert, App, Button, ConfigProvider, Form, Modal } from "antd";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useLocation } from "react-router";
 import { t } from "../../shared/language";
 import { isRefusal } from "../data/api";
 import { queries } from "../data/session";
+import { countIn, recall, type Tries } from "../data/tries";
 import { useSignal } from "../data/useSignal";
 import { failureText, Mistake, problemText, warningTexts } from "../words/problems";
+import { timeOf } from "../words/time";
 import { TextField } from "./fields";
 
 export interface Outcome {
@@ -43,18 +45,34 @@ export interface Task<Values> {
 
 type AnyTask = Task<Record<string, unknown>>;
 
-const current = signal<{ task: AnyTask; number: number } | undefined>(undefined);
+type Open = { number: number } & (
+  | { task: AnyTask }
+  | { task?: never; title: string; outcome: Outcome }
+);
+
+const current = signal<Open | undefined>(undefined);
 let opened = 0;
 
 export function begin<Values = object>(task: Task<Values>): void {
   current.value = { task: task as unknown as AnyTask, number: ++opened };
 }
 
+/** Shows what came of an action whose own dialog has gone. */
+export function tell(title: string, outcome: Outcome): void {
+  current.value = { title, outcome, number: ++opened };
+}
+
 export function Dialog() {
   const open = useSignal(current);
   const { pathname } = useLocation();
   useEffect(() => () => close(), [pathname]);
-  return open && <Steps key={open.number} task={open.task} />;
+  if (!open) return null;
+  if (open.task) return <Steps key={open.number} task={open.task} />;
+  return (
+    <Box key={open.number} title={open.title}>
+      <Result outcome={open.outcome} />
+    </Box>
+  );
 }
 
 function close(): void {
@@ -71,21 +89,61 @@ export function useFocusBack(): void {
   );
 }
 
+interface BoxProps {
+  title: string;
+  wide?: boolean;
+  working?: boolean;
+  children: ReactNode;
+}
+
+function Box({ title, wide, working, children }: BoxProps) {
+  useFocusBack();
+  return (
+    <Modal
+      open
+      title={title}
+      width={wide ? 760 : 520}
+      style={{ top: 48 }}
+      footer={null}
+      closable={false}
+      mask={{ closable: false }}
+      scrollLock={false}
+      keyboard={!working}
+      onCancel={close}
+    >
+      {children}
+    </Modal>
+  );
+}
+
+function wordsFor(task: AnyTask, came: Outcome, { replayed }: Tries): string | false {
+  const unchanged = t("已经是这样了，没有改动", "It was already so, and nothing changed");
+  if (!replayed) return came.done ?? (came.repeated ? unchanged : task.done);
+  const at = timeOf(replayed.atMs);
+  const once = t(
+    `${at} 提交的那一次已经成功，没有再执行。`,
+    `It had gone through when you sent it at ${at}, and was not done again. `,
+  );
+  return once + (came.done || (came.shown ? task.done : ""));
+}
+
 function Steps({ task }: { task: AnyTask }) {
   const { message } = App.useApp();
   const [review, setReview] = useState<ReactNode>();
   const [outcome, setOutcome] = useState<Outcome>();
   const [failure, setFailure] = useState("");
   const [working, setWorking] = useState(false);
+  // Until it is known what came of a try, only the very same can be sent.
+  const [isFrozen, setFrozen] = useState(false);
   // State would come too late to stop a second press in the same frame.
   const busy = useRef(false);
   // What is confirmed is what was reviewed, even if more was typed while that loaded.
   const sent = useRef<Parameters<AnyTask["run"]>[0]>(undefined);
+  const tries = useRef<Tries>({}).current;
   const body = useRef<HTMLDivElement>(null);
   const isOpen = () => current.peek()?.task === task;
   const reviewing = !!task.review && !review;
 
-  useFocusBack();
   useEffect(() => {
     const step = body.current?.querySelector<HTMLElement>(".step:not([hidden])");
     const field = step?.querySelector<HTMLElement>("input[type=text], textarea");
@@ -94,12 +152,18 @@ function Steps({ task }: { task: AnyTask }) {
   }, [review, outcome]);
 
   async function act(values: Parameters<AnyTask["run"]>[0]) {
-    const came = await task.run(values);
+    countIn(tries);
+    const came = await task.run(values).catch(async (error): Promise<Outcome> => {
+      // A task that checks how things stand may have found the work of its own last try.
+      if (!(error instanceof Mistake && tries.lost)) throw error;
+      if (await recall(tries.lost, tries)) return {};
+      throw error;
+    });
     if (came.review && isOpen()) return setReview(came.review);
     if (came.review) throw new Mistake(problemText("stale"));
-    const unchanged = t("已经是这样了，没有改动", "It was already so, and nothing changed");
-    const done = came.done ?? (came.repeated ? unchanged : task.done);
+    const done = wordsFor(task, came, tries);
     if (isOpen() && (came.shown || came.warningCodes)) return setOutcome({ ...came, done });
+    if (came.shown && !current.peek()) return tell(task.title, { ...came, done });
     if (done) message.success(done, 5);
     if (isOpen()) close();
   }
@@ -109,7 +173,7 @@ function Steps({ task }: { task: AnyTask }) {
     busy.current = true;
     setWorking(true);
     setFailure("");
-    if (!review) sent.current = values;
+    if (!review && !isFrozen) sent.current = values;
     try {
       if (reviewing) setReview(await task.review?.(values));
       else await act(sent.current ?? values).finally(() => void queries.invalidateQueries());
@@ -124,6 +188,7 @@ function Steps({ task }: { task: AnyTask }) {
       else message.error(`${task.title}: ${words}`, 15);
     } finally {
       busy.current = false;
+      setFrozen(!!tries.lost);
       setWorking(false);
     }
   }
@@ -133,18 +198,7 @@ function Steps({ task }: { task: AnyTask }) {
     setFailure("");
   };
   return (
-    <Modal
-      open
-      title={task.title}
-      width={task.wide ? 760 : 520}
-      style={{ top: 48 }}
-      footer={null}
-      closable={false}
-      mask={{ closable: false }}
-      scrollLock={false}
-      keyboard={!working}
-      onCancel={close}
-    >
+    <Box title={task.title} wide={task.wide} working={working}>
       <div ref={body}>
         {outcome ? (
           <Result outcome={outcome} />
@@ -155,18 +209,22 @@ function Steps({ task }: { task: AnyTask }) {
             requiredMark={false}
             initialValues={task.initial}
             onFinish={submit}
+            // What was valid when it was sent, such as a time to come, need not be so still.
+            onFinishFailed={({ values }) => isFrozen && submit(values)}
             scrollToFirstError={{ focus: true }}
           >
             <div className="step" hidden={!!review} tabIndex={-1}>
               {task.intro && <p>{task.intro}</p>}
-              {task.fields}
-              {!task.needsNoReason && (
-                <TextField
-                  name="reason"
-                  label={t("原因（记入操作日志）", "Reason, for the log")}
-                  most={500}
-                />
-              )}
+              <ConfigProvider componentDisabled={isFrozen}>
+                {task.fields}
+                {!task.needsNoReason && (
+                  <TextField
+                    name="reason"
+                    label={t("原因（记入操作日志）", "Reason, for the log")}
+                    most={500}
+                  />
+                )}
+              </ConfigProvider>
             </div>
             {review && (
               <div className="step stack" tabIndex={-1}>
@@ -178,40 +236,25 @@ function Steps({ task }: { task: AnyTask }) {
               <Button disabled={working} onClick={close}>
                 {t("取消", "Cancel")}
               </Button>
-              {review && (
+              {review && !isFrozen && (
                 <Button disabled={working} onClick={back}>
                   {t("返回修改", "Back")}
                 </Button>
               )}
-              <Submit key={`${reviewing}`} task={task} reviewing={reviewing} working={working} />
+              <Button
+                key={`${reviewing}`}
+                type="primary"
+                htmlType="submit"
+                danger={task.danger && !reviewing}
+                loading={working}
+              >
+                {reviewing ? t("下一步", "Next") : task.confirm}
+              </Button>
             </div>
           </Form>
         )}
       </div>
-    </Modal>
-  );
-}
-
-function Submit({
-  task,
-  reviewing,
-  working,
-}: {
-  task: AnyTask;
-  reviewing: boolean;
-  working: boolean;
-}) {
-  return (
-    <Button
-      type="primary"
-      htmlType="submit"
-      danger={task.danger && !reviewing}
-      loading={working}
-      // The second half of a double click must not confirm what the first has only just shown.
-      onClick={(event) => event.detail > 1 && event.preventDefault()}
-    >
-      {reviewing ? t("下一步", "Next") : task.confirm}
-    </Button>
+    </Box>
   );
 }
 
@@ -228,7 +271,7 @@ function Result({ outcome }: { outcome: Outcome }) {
       <Warnings codes={outcome.warningCodes} />
       {outcome.shown}
       <div className="row buttons">
-        <Button type="primary" onClick={(event) => event.detail < 2 && close()}>
+        <Button type="primary" onClick={close}>
           {t("关闭", "Close")}
         </Button>
       </div>

@@ -13,6 +13,7 @@ import { OpenAttempts } from "../finance/OpenAttempts";
 import { Dialog } from "../parts/Dialog";
 import { Loaded } from "../parts/Loaded";
 import { Screen } from "../parts/Screen";
+import { useRescuedToken } from "../staff/changes";
 import { scopeName } from "../words/states";
 import { OWN_ZONE } from "../words/time";
 import { Fence } from "./Fence";
@@ -40,6 +41,7 @@ export function Shell() {
 function Frame() {
   const me = useMe();
   const { pathname } = useLocation();
+  useRescuedToken();
   const rooms = useCatalog({ quiet: true }).data?.rooms;
   // Only a narrow screen hides the menu.
   const [menuOpenAt, setMenuOpenAt] = useState("");

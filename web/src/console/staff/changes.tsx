@@ -1,6 +1,7 @@
 /** The dialogs that add an operator, replace their token, and remove them. */
 
 import { Checkbox, Form, Radio, Select } from "antd";
+import { useEffect } from "react";
 import {
   AddOperatorResponseSchema,
   type Operator,
@@ -10,7 +11,9 @@ import {
 import { lengthOf, t } from "../../shared/language";
 import { path, post } from "../data/api";
 import { followRotation, useMe } from "../data/session";
-import { begin } from "../parts/Dialog";
+import { rescuedToken } from "../data/tries";
+import { useSignal } from "../data/useSignal";
+import { begin, tell } from "../parts/Dialog";
 import { AmountField, TextField } from "../parts/fields";
 import { Id } from "../parts/values";
 import { amountOf } from "../words/amounts";
@@ -136,6 +139,21 @@ export function rotate({ name, state, expiresAtMs }: Operator, isSelf: boolean):
       return { shown: <Id of={token} />, warningCodes };
     },
   });
+}
+
+export function useRescuedToken(): void {
+  const token = useSignal(rescuedToken);
+  useEffect(() => {
+    if (!token) return;
+    rescuedToken.value = "";
+    tell(t("更换你的令牌", "Rotate your token"), {
+      done: t(
+        "此前已经成功。新令牌只显示这一次，请现在复制",
+        "It had gone through. Copy the new token now, as it is never shown again",
+      ),
+      shown: <Id of={token} />,
+    });
+  }, [token]);
 }
 
 export function remove({ name }: Operator, everyone: Operator[], ownName: string): void {
