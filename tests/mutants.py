@@ -29,7 +29,7 @@ MUTANTS = {
         [f"{PYTEST} tests/books/test_one_day.py -k share_one_day"],
     ),
     "excusing only what was examined": (
-        "audit/coins.py", 'f"balance {balance - by_ledger:+}"', '"balance"',
+        "audit/coins.py", 'f"balance {off_by:+}"', '"balance"',
         [f"{PYTEST} tests/audit/test_examined_faults.py -k only_what"],
     ),
     "the slice of old rounds": (

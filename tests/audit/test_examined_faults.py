@@ -1,7 +1,13 @@
+from contextlib import closing
+
 import asyncpg
 import pytest
 
+from jiule.audit import coins
+from jiule.audit.auditor import Auditor
+from jiule.fairness.beacon import QUICKNET
 from jiule.runtime.errors import SetupError
+from jiule.runtime.postgres.database import Database
 from tests.harness.books import archive, get
 from tests.harness.command import jiule
 from tests.harness.staff import admin_environment, attempt, do, hire
@@ -74,3 +80,34 @@ async def test_the_audits_role_cannot_excuse_a_fault(till):
     with pytest.raises(asyncpg.InsufficientPrivilegeError):
         await connection.execute("UPDATE jiule_wallet.faults SET examined_by = 'me'")
     await connection.close()
+
+
+async def test_a_long_ledgers_fault_stays_recorded_and_is_not_summed_again_once_examined(
+    till, monkeypatch
+):
+    site, summed_whole, books = till.site, [], coins._books
+
+    def watched(connection, account_ids, known):
+        summed_whole.append(till.player not in known)
+        return books(connection, account_ids, known)
+
+    monkeypatch.setattr(coins, "LONG_LEDGER", 2)
+    monkeypatch.setattr(coins, "_books", watched)
+    with closing(Database(site.environment["JIULE_AUDIT_DATABASE_URL"])) as database:
+        running = Auditor(database, QUICKNET)
+        await running.run()
+        await tamper(site, "UPDATE jiule_wallet.entries SET amount = -amount WHERE transfer_id = 1")
+        assert await site.faults() == (await running.run()).faults != []
+        assert await states(site) == ["open"]
+        await do(site, "faults/1/examine")
+        summed_whole.clear()
+        assert [(await running.run()).examined for _ in range(2)] == [1, 1]
+    assert summed_whole == [False, False]
+
+
+async def test_a_lost_account_is_one_fault_and_a_transfers_fault_stops_the_archive(till, tmp_path):
+    await tamper(till.site, f"DELETE FROM jiule_wallet.accounts WHERE id = '{till.player}'")
+    assert await till.site.faults() == [f"account {till.player}: it has entries but no balance"]
+    await tamper(till.site, "DELETE FROM jiule_wallet.feed WHERE transfer_id = 3")
+    with pytest.raises(SetupError, match="missing from the feed"):
+        await archive(till.site, tmp_path)

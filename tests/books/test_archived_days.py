@@ -71,7 +71,7 @@ async def test_days_of_which_only_sums_are_kept_are_refused(played, tmp_path, mo
         monkeypatch.setattr(packs, "KEPT_DAYS", 0)
         await archive(site, tmp_path, with_proofs=True, before_ms=1)
     else:
-        await site.sql("UPDATE jiule_wallet.packs SET dated = false")
+        await site.sql("UPDATE jiule_wallet.packs SET first_booked_at_ms = NULL")
     for asked in ({"from": second}, {"from": first, "to": third}, {"to": first}):
         status, problem = await site.operate("GET", f"/v1/exports/ledger.csv?{urlencode(asked)}")
         assert (status, problem["code"], problem["firstDay"]) == (409, "archived", third)

@@ -16,6 +16,7 @@ from jiule.table.players.requests import Requests
 from jiule.table.round import Step, new_table
 from jiule.table.store import table_from_json, table_to_json
 from jiule.v1 import game_pb2, table_pb2, wallet_pb2
+from tests.harness.retried import retried
 from tests.simulation.memory_store import Memory
 from tests.simulation.peers import Dealer, Wallet
 
@@ -130,7 +131,7 @@ class World:
         calls = Calls(self.stub(self.dealer), self.stub(self.wallet))
         ports = Ports(calls, save, publish, lambda *_: None, self.skewed_clock(), QUIET)
         driver = Driver(table_from_json(self.state), self.epoch, Orders(self.room), ports)
-        self.owners.append((Requests(driver), self.spawn(driver.run())))
+        self.owners.append((Requests(driver, retried()), self.spawn(driver.run())))
 
     async def ask(self, make_request):
         """As a gateway does: at whoever seems to be the owner, until the answer is final."""

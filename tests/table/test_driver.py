@@ -14,6 +14,7 @@ from jiule.table.players.requests import Requests
 from jiule.table.round import Step, new_table
 from jiule.v1 import table_pb2 as pb
 from tests.harness.clock import in_virtual_time, virtual_ms
+from tests.harness.retried import retried
 from tests.simulation.memory_store import Memory, in_place_of_sql
 from tests.simulation.peers import Dealer, Wallet
 from tests.simulation.world import QUIET
@@ -59,7 +60,7 @@ async def test_players_who_keep_applying_and_leaving_cannot_put_betting_off(play
         Orders(room),
         Ports(calls, save, publish, stepped, virtual_ms, QUIET),
     )
-    requests = Requests(driver)
+    requests = Requests(driver, retried())
     with in_place_of_sql():
         work = [driver.run(), *(flap(one, random.Random(one)) for one in player_ids)]
         tasks = [asyncio.create_task(one) for one in work]

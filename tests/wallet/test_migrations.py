@@ -94,13 +94,17 @@ async def test_limits_reports_and_approvals_of_0_2_0_keep_their_meaning(new_site
     scripts = [one.read_text() for one in sorted(MIGRATIONS.glob("*.sql"))]
     await site.sql(";".join(scripts[:10]))
     await site.sql(
-        """UPDATE jiule_wallet.tally SET utc_offset_minutes = -210;
+        """SET session_replication_role = replica;
+           INSERT INTO jiule_wallet.accounts (id, balance, held) VALUES ('p_a', 1000, 100);
+           INSERT INTO jiule_wallet.sweeps VALUES ('b', 'li', 'p_a', 'waiting');
+           UPDATE jiule_wallet.tally SET utc_offset_minutes = -210;
            INSERT INTO jiule_wallet.limits VALUES ('p_a', 480, 20000, -70, 100, NULL, NULL, 0, 5);
            INSERT INTO jiule_wallet.approvals
                (key, operator, player_id, amount, take_all, sweep, state, decided_by)
            VALUES ('a', 'li', 'p_a', -200, true, false, 'approved', 'wu'),
                   ('b', 'li', 'p_a', -300, true, true, 'approved', 'wu'),
-                  ('c', 'li', 'p_a', -400, true, true, 'waiting', NULL);
+                  ('c', 'li', 'p_a', -400, true, true, 'waiting', NULL),
+                  ('d', 'li', 'p_a', -500, true, true, 'rejected', 'wu');
            INSERT INTO jiule_wallet.orders
            VALUES ('1', 'a', 'li', 0, 'p_a', -209, true, 0),
                   ('2', 'b', 'li', 0, 'p_a', -300, true, 0),
@@ -116,4 +120,9 @@ async def test_limits_reports_and_approvals_of_0_2_0_keep_their_meaning(new_site
     rows = await site.sql(
         "SELECT amount, asked_amount, sweep_up_to FROM jiule_wallet.approvals ORDER BY id"
     )
-    assert list(map(tuple, rows)) == [(-209, -200, None), (-300, None, 50), (-400, None, 0)]
+    assert list(map(tuple, rows)) == [
+        (-209, -200, None),
+        (-300, None, 1150),
+        (-400, None, 700),
+        (-500, None, 0),
+    ]

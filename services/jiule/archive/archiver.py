@@ -1,12 +1,12 @@
 """Takes old rounds out of the database in batches. Each batch is audited first."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
 from jiule.archive import files
 from jiule.audit import faults
+from jiule.audit.coins import transfer_faults
 from jiule.audit.rounds import round_faults
 from jiule.dealer import store as dealer_store
 from jiule.fairness.beacon import Chain
@@ -66,6 +66,9 @@ class Archiver:
         async with self.books.transaction(_SECONDS, snapshot=True) as connection:
             records = await faults.standing(connection)
             found = await round_faults(connection, round_ids, self.chain)
+            paid = """SELECT array(SELECT id FROM jiule_wallet.transfers
+                                   WHERE round_id = ANY($1::bigint[]))"""
+            found += await transfer_faults(connection, await connection.fetchval(paid, round_ids))
             rows = await connection.fetch(
                 """SELECT proof FROM jiule_wallet.rounds
                    JOIN jiule_dealer.rounds AS dealt USING (table_id, round)
@@ -74,12 +77,13 @@ class Archiver:
                 round_ids,
             )
         if unexamined := faults.unexamined(found, records):
-            with suppress(Unavailable):
-                checked = {one.subject for one in found}
+            checked, advice = {one.subject for one in found}, faults.ADVICE
+            try:
                 await faults.record(self.books, found, records, checked.__contains__)
+            except Unavailable as error:
+                advice = f"The fault could not be recorded: {error}"
             raise SetupError(
-                f"nothing more is archived while the audit fails: {unexamined[0].words}. "
-                f"{faults.ADVICE}"
+                f"nothing more is archived while the audit fails: {unexamined[0].words}. {advice}"
             )
         return [row["proof"] for row in rows]
 

@@ -41,8 +41,9 @@ async def _audit_for_ever(service: Service, database: Database, auditor: Auditor
         for fault in report.faults[:_FAULTS_LOGGED]:
             service.log.error("audit fault", fault=fault)
         if report.unrecorded:
-            service.log.warning("the console will not show these faults", why=report.unrecorded)
-        await _tell_the_console(service, database)
+            service.log.warning("the console will not show this audit", why=report.unrecorded)
+        else:
+            await _tell_the_console(service, database)
         await asyncio.sleep(service.settings.audit_seconds)
 
 

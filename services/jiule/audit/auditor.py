@@ -9,8 +9,7 @@ from typing import Final
 import asyncpg
 from cachetools import TTLCache
 
-from jiule.audit import faults
-from jiule.audit.coins import Known, account_faults, transfer_faults
+from jiule.audit import coins, faults
 from jiule.audit.faults import Fault, Subject
 from jiule.audit.rounds import round_faults
 from jiule.audit.scope import Marks, Scope, next_scope
@@ -48,13 +47,16 @@ class Auditor:
         self._marks: Marks | None = None
         self._ran_at = 0.0
         self._suspects: set[Subject] = set()
-        self._known: TTLCache[str, Known] = TTLCache(_LONG_LEDGERS_KEPT, _LONG_LEDGERS_KEPT_SECONDS)
+        self._known: TTLCache[str, coins.Known] = TTLCache(
+            _LONG_LEDGERS_KEPT, _LONG_LEDGERS_KEPT_SECONDS
+        )
 
     async def run(self, progress: Progress = lambda done, total: None) -> Report:
         began = time.monotonic()
         try:
             async with self._database.transaction(_LONGEST_SECONDS, snapshot=True) as connection:
                 records = await faults.standing(connection)
+                coins.forget_doubted(self._known, records)
                 if self._marks is None:
                     scope, marks = Scope(), await Marks.now(connection)
                 else:
@@ -88,8 +90,10 @@ class Auditor:
         self, connection: Connection, scope: Scope, progress: Progress
     ) -> tuple[list[Fault], Report]:
         round_ids, transfer_ids, account_ids = scope
-        found = await transfer_faults(connection, transfer_ids)
-        found += await account_faults(connection, account_ids, self._known)
+        found = await coins.transfer_faults(connection, transfer_ids)
+        found += await coins.checkpoint_faults(connection)
+        found += await coins.missing_accounts(connection, transfer_ids, account_ids)
+        found += await coins.account_faults(connection, account_ids, self._known)
         rounds = await connection.fetch(
             """SELECT id, bet_count FROM jiule_wallet.rounds
                WHERE $1::bigint[] IS NULL OR id = ANY($1) ORDER BY id""",

@@ -28,7 +28,7 @@ class Fault(NamedTuple):
         return self.gist or self.words
 
 
-class Record(NamedTuple):
+class FaultRecord(NamedTuple):
     id: int
     subject: Subject
     keys: frozenset[str]
@@ -38,7 +38,7 @@ class Record(NamedTuple):
 WasChecked: TypeAlias = Callable[[Subject], bool]
 
 
-async def standing(connection: Connection) -> list[Record]:
+async def standing(connection: Connection) -> list[FaultRecord]:
     """The records of faults that are not known to be gone."""
     # A backup may be audited before any service has migrated it.
     if not await connection.fetchval("SELECT to_regclass('jiule_wallet.faults')"):
@@ -47,17 +47,20 @@ async def standing(connection: Connection) -> list[Record]:
         """SELECT id, about, subject, keys, examined_by IS NOT NULL
            FROM jiule_wallet.faults WHERE gone_at_ms IS NULL"""
     )
-    return [Record(row[0], Subject(*row[1:3]), frozenset(row[3]), row[4]) for row in rows]
+    return [FaultRecord(row[0], Subject(*row[1:3]), frozenset(row[3]), row[4]) for row in rows]
 
 
-def unexamined(faults: Iterable[Fault], records: Sequence[Record]) -> list[Fault]:
+def unexamined(faults: Iterable[Fault], records: Sequence[FaultRecord]) -> list[Fault]:
     """Examining a fault excuses just that one. Anything else that goes wrong there is news."""
     excused = {(one.subject, key) for one in records if one.is_examined for key in one.keys}
     return [one for one in faults if (one.subject, one.key) not in excused]
 
 
 async def record(
-    database: Database, faults: Sequence[Fault], records: Sequence[Record], was_checked: WasChecked
+    database: Database,
+    faults: Sequence[Fault],
+    records: Sequence[FaultRecord],
+    was_checked: WasChecked,
 ) -> None:
     """`faults` and `records` are of one snapshot. A record that no longer fits is replaced."""
     keys = {(one.subject, one.key) for one in faults}
@@ -66,11 +69,12 @@ async def record(
         open_now[fault.subject].append(fault)
     gone, still_open = [], set()
     for one in records:
-        if not was_checked(one.subject):
-            still_open |= set() if one.is_examined else {one.subject}
-        elif one.is_examined:
-            gone += [] if any((one.subject, key) in keys for key in one.keys) else [one.id]
-        elif one.keys == {fault.key for fault in open_now.get(one.subject, ())}:
+        if one.is_examined:
+            if was_checked(one.subject) and not any((one.subject, key) in keys for key in one.keys):
+                gone.append(one.id)
+        elif not was_checked(one.subject) or one.keys == {
+            fault.key for fault in open_now.get(one.subject, ())
+        }:
             still_open.add(one.subject)
         else:
             gone.append(one.id)

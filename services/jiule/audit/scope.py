@@ -79,16 +79,20 @@ async def next_scope(
         math.ceil((n or 0) * min(1, seconds / CYCLE_SECONDS)) for n in sizes
     )
     old_rounds, more_rounds = await _old_rounds(connection, last, rounds)
-    transfers, accounts = max(transfers, _LEAST_TRANSFERS), max(accounts, _LEAST_ACCOUNTS)
+    accounts = max(accounts, _LEAST_ACCOUNTS)
+    # Transfers are sliced by a span of ids, since the archive leaves wide gaps among them.
     busy, old_transfers, old_accounts = await fetch_one(
         connection,
         """SELECT array(SELECT DISTINCT account_id FROM jiule_wallet.entries
                         WHERE transfer_id = ANY($1::bigint[])),
-                  array(SELECT DISTINCT transfer_id FROM jiule_wallet.entries
-                        WHERE transfer_id > $2 ORDER BY 1 LIMIT $3),
-                  array(SELECT id FROM jiule_wallet.accounts WHERE id > $4 ORDER BY id LIMIT $5)""",
-        *(transfer_ids, last.old_transfer, transfers, last.old_account, accounts),
+                  array((SELECT DISTINCT transfer_id FROM jiule_wallet.entries
+                         WHERE transfer_id > $2 ORDER BY 1 LIMIT $3)
+                        UNION SELECT transfer_id FROM jiule_wallet.entries
+                        WHERE transfer_id > $2 AND transfer_id <= $2 + $4),
+                  array(SELECT id FROM jiule_wallet.accounts WHERE id > $5 ORDER BY id LIMIT $6)""",
+        *(transfer_ids, last.old_transfer, _LEAST_TRANSFERS, transfers, last.old_account, accounts),
     )
+    old_transfer = max([last.old_transfer + transfers, *old_transfers])
     scope = Scope(
         {*round_ids, *old_rounds, *(int(one.id) for one in suspects if one.about == "round")},
         {
@@ -100,7 +104,7 @@ async def next_scope(
     )
     return scope, (await Marks.now(connection))._replace(
         old_round=old_rounds[-1] if more_rounds else 0,
-        old_transfer=old_transfers[-1] if len(old_transfers) == transfers else 0,
+        old_transfer=old_transfer if old_transfers and old_transfer < (sizes[1] or 0) else 0,
         old_account=old_accounts[-1] if len(old_accounts) == accounts else "",
     )
 

@@ -745,27 +745,31 @@ Global___ReadStatementResponse: _TypeAlias = ReadStatementResponse  # noqa: Y015
 
 @_typing.final
 class ReadPackRequest(_message.Message):
-    """Names the next of the packs that have lines booked from a time on, by where they begin in the feed."""
+    """Names the next of the packs that have lines of a range of time, by where they begin in the feed."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     FROM_MS_FIELD_NUMBER: _builtins.int
+    TO_MS_FIELD_NUMBER: _builtins.int
     RUN_FIELD_NUMBER: _builtins.int
-    SKIP_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
     from_ms: _builtins.int
+    to_ms: _builtins.int
     run: _builtins.int
     """The archive's last run. The call fails if there has been another."""
-    skip: _builtins.int
+    after: _builtins.int
+    """The position at which the last one began."""
     def __init__(
         self,
         *,
         from_ms: _builtins.int = ...,
+        to_ms: _builtins.int = ...,
         run: _builtins.int = ...,
-        skip: _builtins.int = ...,
+        after: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["from_ms", b"from_ms", "run", b"run", "skip", b"skip"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "from_ms", b"from_ms", "run", b"run", "to_ms", b"to_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -773,21 +777,23 @@ Global___ReadPackRequest: _TypeAlias = ReadPackRequest  # noqa: Y015
 
 @_typing.final
 class ReadPackResponse(_message.Message):
-    """The pack."""
+    """The pack, or all that begin at the same position. None if there are no more."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    LINES_FIELD_NUMBER: _builtins.int
-    lines: _builtins.bytes
-    """A `ReadLedgerResponse`, gzipped. Empty if there are no more."""
+    PACKS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def packs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """Each is a `ReadLedgerResponse`, gzipped."""
+
     def __init__(
         self,
         *,
-        lines: _builtins.bytes = ...,
+        packs: _abc.Iterable[_builtins.bytes] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["lines", b"lines"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["packs", b"packs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

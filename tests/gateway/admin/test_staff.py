@@ -137,6 +137,17 @@ async def test_an_approved_sweep_takes_no_more_than_the_approver_was_shown(site)
     assert (await get(site, "approvals", state="any"))["approvals"][0]["swept"] == "-2000"
 
 
+async def test_a_sweep_that_is_approved_after_its_round_takes_what_came_free(site):
+    till, credit = site.till, {"subject": "u", "amount": 5000, "token": SECOND}
+    player_id = (await do(site, "transfers", key="in", **credit))["transfer"]["playerId"]
+    await till.open(), await till.play(stake(player_id, 500), stake(player_id, 400, area=2))
+    _, asked = await attempt(site, "transfers", key="out", subject="u", takeAll=True, sweep=True)
+    await till.finish()
+    await do(site, f"approvals/{asked['approval']['id']}/approve", token=SECOND)
+    await until(lambda: site.sql("SELECT FROM jiule_wallet.sweeps WHERE state = 'done'"))
+    assert await till.coins(player_id) == (0, 0)
+
+
 async def test_a_debit_of_all_can_expect_an_amount_and_is_logged_with_it(site):
     await do(site, "transfers", key="in", subject="u", amount=700)
     asked = {"key": "out", "subject": "u", "takeAll": True}

@@ -1,12 +1,10 @@
 import asyncio
 
 import pytest
-import structlog
-from prometheus_client import Counter
 
 from jiule.runtime.errors import Unavailable
-from jiule.runtime.process.retried import Retried
 from jiule.runtime.rpc.batches import AGAIN, Batches
+from tests.harness.retried import retried
 
 
 class Doubling:
@@ -15,9 +13,7 @@ class Doubling:
     def __init__(self, **sizes):
         self.sent, self.gate, self.away = [], asyncio.Semaphore(0), False
         self.busy = set()
-        self.failures = Counter("failures", "", registry=None)
-        retried = Retried(structlog.get_logger(), self.failures)
-        self.batches = Batches(self._send, asyncio.create_task, retried, **sizes)
+        self.batches = Batches(self._send, asyncio.create_task, retried(), **sizes)
 
     async def _send(self, key, items):
         self.sent.append(items)

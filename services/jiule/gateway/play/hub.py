@@ -41,7 +41,7 @@ class Hub:
         self._service = service
         self._metrics = metrics
         self._directory = directory
-        self._sources = PeerSources(peers, directory)
+        self._sources = PeerSources(peers, directory, service.retried("fetching results"))
         self._tasks: list[asyncio.Task[None]] = []
         service.stack.push_async_callback(lambda: cancel(*self._tasks))
         self.tables: dict[str, LiveTable] = {}

@@ -6,6 +6,8 @@ from typing import Final
 
 from jiule.gateway.identity.directory import Directory
 from jiule.gateway.peers import Peers
+from jiule.runtime.errors import Unavailable
+from jiule.runtime.process.retried import Retried
 from jiule.runtime.rpc.client import call
 from jiule.v1 import game_pb2, table_pb2, wallet_pb2
 
@@ -14,7 +16,8 @@ _ROUND_SECONDS: Final = 1
 
 
 class PeerSources:
-    def __init__(self, peers: Peers, directory: Directory) -> None:
+    def __init__(self, peers: Peers, directory: Directory, fetching: Retried) -> None:
+        self._fetching = fetching
         self._peers = peers
         self._directory = directory
         self._gateway_id = secrets.token_hex(8)
@@ -37,7 +40,9 @@ class PeerSources:
         request = wallet_pb2.GetResultsRequest(
             table_id=table_id, round=round, player_ids=player_ids
         )
-        return (await call(self._peers.wallet.GetResults, request)).results
+        with self._fetching:
+            return (await call(self._peers.wallet.GetResults, request)).results
+        raise Unavailable("the results could not be fetched")
 
     async def round(self, table_id: str, round: int) -> game_pb2.RoundRecord:
         """That round, or the last one before it that was played. Empty if none is kept."""

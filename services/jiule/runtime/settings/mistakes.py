@@ -33,7 +33,7 @@ def describe(error: ErrorDetails, root: type[Section], language: str = "YAML") -
 
 def _zone_at(minutes: object) -> str:
     if isinstance(minutes, int) and minutes != 480 and abs(minutes) <= 840:
-        return str(timezone(timedelta(minutes=minutes)))
+        return str(timezone(timedelta(minutes=round(minutes / 15) * 15)))
     return "Asia/Shanghai"
 
 

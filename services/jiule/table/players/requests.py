@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from jiule.rules.refusals import Refusal
-from jiule.runtime.errors import Conflict, Forbidden, NotFound, Unavailable
+from jiule.runtime.errors import NotFound
+from jiule.runtime.process.retried import Retried
 from jiule.runtime.rpc.wire import RETRY, verdict_to_wire
 from jiule.table import bank as banking
 from jiule.table.bank import Bank, Reason
@@ -14,7 +15,8 @@ from jiule.v1 import game_pb2, table_pb2
 
 
 class Requests:
-    def __init__(self, driver: Driver) -> None:
+    def __init__(self, driver: Driver, relaying: Retried) -> None:
+        self._relaying = relaying
         self.driver = driver
 
     async def play(
@@ -91,21 +93,19 @@ class Requests:
     async def _relay(
         self, round: int, moves: Sequence[game_pb2.Move], set_aside: bool
     ) -> list[game_pb2.Verdict]:
-        try:
+        with self._relaying:
             book = await self.driver.ports.calls.place_bets(
                 self.driver.draft.id, round, moves, set_aside=set_aside
             )
-        except (Unavailable, Conflict, Forbidden):
-            return [RETRY] * len(moves)
-        self.driver.note_totals(round, book.bet_count, tuple(book.totals))
-        return list(book.verdicts)
+            self.driver.note_totals(round, book.bet_count, tuple(book.totals))
+            return list(book.verdicts)
+        return [RETRY] * len(moves)
 
     async def _refuse(
         self, round: int, moves: Sequence[game_pb2.Move], refusal: Refusal
     ) -> list[game_pb2.Verdict]:
         """Through the wallet, which alone knows whether a bet has been accepted before."""
         calls, table_id = self.driver.ports.calls, self.driver.draft.id
-        try:
+        with self._relaying:
             return list(await calls.refuse_bets(table_id, round, moves, refusal))
-        except (Unavailable, Conflict, Forbidden):
-            return [RETRY] * len(moves)
+        return [RETRY] * len(moves)

@@ -8,12 +8,16 @@ FROM jiule_wallet.orders AS made
 WHERE (made.key, made.operator, part) = (approvals.key, approvals.operator, 0)
   AND state = 'approved' AND made.amount <> approvals.amount;
 
--- A sweep that is under way may take what it has, and what its player's stakes could still win.
+-- What it has swept, and if it is not over, all that its player owns or could still win.
 UPDATE jiule_wallet.approvals SET sweep_up_to = least(9007199254740991, greatest(0,
     coalesce(asked_amount, amount)
     - coalesce((SELECT sum(amount) FROM jiule_wallet.orders
-                WHERE (key, operator) = (approvals.key, approvals.operator)), amount))
-    + coalesce((SELECT 2 * held FROM jiule_wallet.accounts WHERE id = player_id), 0))
+                WHERE (key, operator) = (approvals.key, approvals.operator)), 0)
+    + coalesce((SELECT balance + held FROM jiule_wallet.accounts
+                WHERE id = approvals.player_id AND (approvals.state = 'waiting' OR EXISTS (
+                    SELECT FROM jiule_wallet.sweeps
+                    WHERE (key, operator, state) = (approvals.key, approvals.operator, 'waiting')))),
+               0)))
 WHERE sweep;
 
 ALTER TABLE jiule_wallet.approvals ENABLE TRIGGER decided_once;

@@ -81,7 +81,7 @@ class BooksApi(BooksServiceServicer):
 
     async def ReadPack(self, request: pb.ReadPackRequest, context: Context) -> pb.ReadPackResponse:
         async with self._look_up() as connection:
-            return pb.ReadPackResponse(lines=await store.statements.pack(connection, request))
+            return pb.ReadPackResponse(packs=await store.statements.next_packs(connection, request))
 
     async def RecordNews(
         self, request: pb.RecordNewsRequest, context: Context

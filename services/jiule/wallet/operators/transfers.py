@@ -229,9 +229,7 @@ async def _make_new(
         whose = None if operator.scope == "transfers" else operator.name
         await store.orders.cancel_sweeps(connection, request.player_id, whose)
     if takes_all and request.sweep:
-        transfer.sweep.state = (
-            "waiting" if account.held else "cancelled" if account.balance else "done"
-        )
+        transfer.sweep.state = "waiting" if account.balance else "done"
         await store.orders.save_sweep(connection, transfer, transfer.sweep.state)
     return order
 

@@ -62,12 +62,18 @@ async def add(connection: Connection, round_ids: Sequence[int]) -> None:
             WHERE round_id = ANY($1::bigint[]) ORDER BY position, account_id""",
         round_ids,
     )
+    # Somebody may have taken a transfer out of the feed.
+    entries = await connection.fetchval(
+        """SELECT count(*) FROM jiule_wallet.transfers JOIN jiule_wallet.entries ON transfer_id = id
+           WHERE round_id = ANY($1::bigint[])""",
+        round_ids,
+    )
     run = await connection.fetchval("SELECT jiule_wallet.next_run()")
     for start in range(0, len(rows), _LINES_IN_A_PACK):
         some = rows[start : start + _LINES_IN_A_PACK]
         stamps = {row["position"]: row["stamp"] for row in some}
         await connection.execute(
-            "INSERT INTO jiule_wallet.packs VALUES ($1, $2, $3, $4, $5, $6, $7, $8, true)",
+            "INSERT INTO jiule_wallet.packs VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
             run,
             min(stamps),
             max(stamps),
@@ -78,6 +84,7 @@ async def add(connection: Connection, round_ids: Sequence[int]) -> None:
             gzip.compress(
                 pb.ReadLedgerResponse(lines=map(dated_line_of, some)).SerializeToString()
             ),
+            min(row["booked_at_ms"] for row in some) if len(rows) == entries else None,
         )
 
 
@@ -98,20 +105,23 @@ async def since(
 
 async def summed_until_ms(connection: Connection) -> int:
     """Of the settlements that were booked up to then, some can only be given as sums. Or -1."""
-    query = "SELECT coalesce(max(last_booked_at_ms), -1) FROM jiule_wallet.packs WHERE NOT dated"
+    query = """SELECT coalesce(max(last_booked_at_ms), -1) FROM jiule_wallet.packs
+               WHERE first_booked_at_ms IS NULL"""
     return int(await connection.fetchval(query))
 
 
-async def booked_from(connection: Connection, from_ms: int, skip: int) -> bytes:
-    """One of the packs that reach that time, by where they begin. Empty after the last."""
-    lines: bytes | None = await connection.fetchval(
-        """SELECT lines FROM jiule_wallet.packs WHERE ctid = (
-               SELECT ctid FROM jiule_wallet.packs WHERE last_booked_at_ms >= $1
-               ORDER BY first_position, last_position, ctid OFFSET $2 LIMIT 1)""",
-        from_ms,
-        skip,
+async def next_within(connection: Connection, booked: range, after: int) -> list[bytes]:
+    """Of the packs that have lines of that time, those that begin next after that position."""
+    within = "last_booked_at_ms >= $1 AND first_booked_at_ms < $2"
+    rows = await connection.fetch(
+        f"""SELECT lines FROM jiule_wallet.packs WHERE {within} AND first_position = (
+                SELECT min(first_position) FROM jiule_wallet.packs
+                WHERE {within} AND first_position > $3)""",
+        booked.start,
+        booked.stop,
+        after,
     )
-    return lines or b""
+    return [row["lines"] for row in rows]
 
 
 async def gone(connection: Connection) -> tuple[int, int]:

@@ -52,12 +52,12 @@ async def read(
     )
 
 
-async def pack(connection: Connection, request: pb.ReadPackRequest) -> bytes:
+async def next_packs(connection: Connection, request: pb.ReadPackRequest) -> list[bytes]:
     """The connection must be a snapshot."""
     is_kept = await packs.summed_until_ms(connection) < request.from_ms
     if not is_kept or request.run != (await packs.horizon(connection)).run:
         raise _archived_meanwhile()
-    return await packs.booked_from(connection, request.from_ms, request.skip)
+    return await packs.next_within(connection, range(request.from_ms, request.to_ms), request.after)
 
 
 def _archived_meanwhile() -> Conflict:

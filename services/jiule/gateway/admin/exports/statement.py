@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Sequence
 from typing import Final, TypeAlias
 
 from jiule.gateway.peers import Peers
+from jiule.runtime.postgres.paging import NEWEST
 from jiule.runtime.rpc.client import call
 from jiule.v1 import books_pb2 as pb
 
@@ -39,12 +40,14 @@ class Statement:
             page = await call(self._books.ReadStatement, self._request, _SECONDS)
             yield page.lines
 
-    async def _packs(self, request: pb.ReadPackRequest) -> Pages:
+    async def _packs(self, named: pb.ReadPackRequest, to_ms: int = NEWEST) -> Pages:
         """By where they begin. They may overlap, and reach outside the range."""
-        request = pb.ReadPackRequest(from_ms=request.from_ms, run=request.run)
-        while packed := (await call(self._books.ReadPack, request, _SECONDS)).lines:
-            yield pb.ReadLedgerResponse.FromString(gzip.decompress(packed)).lines
-            request.skip += 1
+        request = pb.ReadPackRequest(from_ms=named.from_ms, to_ms=to_ms, run=named.run)
+        while packs := (await call(self._books.ReadPack, request, _SECONDS)).packs:
+            for packed in packs:
+                lines = pb.ReadLedgerResponse.FromString(gzip.decompress(packed)).lines
+                request.after = lines[0].position
+                yield lines
 
     async def _one_account(self, live: Pages, packs: pb.ReadPackRequest) -> Pages:
         """Newest first, and then the opening."""
@@ -68,7 +71,8 @@ class Statement:
             since.update(self._sums_of(lines))
             yield []
         waiting: list[Line] = []
-        async for lines, reached in self._in_step(live, self._packs(packs), since):
+        within = self._packs(packs, self._request.to_ms)
+        async for lines, reached in self._in_step(live, within, since):
             waiting = sorted([*waiting, *lines], key=lambda one: (one.position, one.account_id))
             due = sum(one.position < reached or not one.position for one in waiting)
             yield waiting[:due]
