@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from jiule.cli.main import app
 from jiule.runtime.errors import SetupError
 from tests.harness.command import jiule
-from tests.harness.proofs import chain_of_proofs
+from tests.harness.proofs import chain_of_proofs, dealt_again
 from tests.harness.tools import vectors
 
 PROOFS = chain_of_proofs(4)
@@ -44,6 +44,16 @@ def test_proofs_are_read_as_people_save_them(tmp_path, text, encoding):
     code, output = verify(tmp_path, text.encode(encoding))
     assert (code, "all 4 proofs hold" in output) == (0, True)
     assert f"unpinned dealer key {PROOFS[0]['dealerKey']}" in output
+
+
+def test_two_dealer_keys_are_pointed_out_until_they_are_pinned(tmp_path):
+    proofs = [*PROOFS[:3], dealt_again(PROOFS[3])]
+    pins = [f"--key={proof['dealerKey']}" for proof in proofs[2:]]
+    _, output = verify(tmp_path, as_lines(proofs))
+    assert "but under 2 different dealer keys" in output.splitlines()[-1]
+    assert f"{proofs[3]['dealerKey']}, first at 'hall-1' round 4" in output
+    assert verify(tmp_path, as_lines(proofs), pins[0])[0] == 1
+    assert verify(tmp_path, as_lines(proofs), *pins) == (0, "all 4 proofs hold (0 with a beacon)\n")
 
 
 @pytest.mark.parametrize(

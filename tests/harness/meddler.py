@@ -1,6 +1,7 @@
 """A loopback proxy in front of a gateway, which can change, lose and refuse what passes through."""
 
 import asyncio
+import json
 from contextlib import suppress
 
 import aiohttp
@@ -9,6 +10,8 @@ from aiohttp import web
 from jiule.local.children import free_port
 from jiule.v1.play_pb2 import ClientFrame, ServerFrame
 
+# A proof is overdue after 20 s.
+PAST_THE_DEADLINE_MS = 60_000
 PASSED_ON = "Authorization", "Content-Type", "Content-Disposition", "Content-Security-Policy"
 
 
@@ -27,6 +30,16 @@ def swap_hands(frame):
 def drop_opening(frame):
     if frame.table.HasField("opening"):
         frame.table.ClearField("opening")
+
+
+def as_json(change):
+    def answer(status, body):
+        if status == 200:
+            change(fields := json.loads(body))
+            body = json.dumps(fields).encode()
+        return status, body
+
+    return answer
 
 
 class Meddler:

@@ -30,6 +30,13 @@ async def fresh(client, table_id="t", phase=pb.PHASE_BETTING, banker=None):
     return await client.wait_for(found)
 
 
+async def paused(site, client, table_id="t"):
+    """Pauses the table, and waits for its round to end."""
+    status, answer = await site.operate("POST", f"/v1/tables/{table_id}/pause")
+    assert status == 200, answer
+    await client.wait_for(lambda: client.tables[table_id].paused)
+
+
 async def coins(client):
     me = await client.get("/v1/me")
     return int(me["available"]), int(me["held"])

@@ -7,11 +7,11 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from jiule.dealer import rounds
 from jiule.fairness.commitment import ZERO_HASH, ClosedBets, Terms
-from jiule.fairness.proof import write_proof
+from jiule.fairness.proof import read_proof, write_proof
 
 
-def chain_of_proofs(count, beacon=None, beacon_rounds_early=0):
-    key, previous, proofs = Ed25519PrivateKey.generate(), ZERO_HASH, []
+def chain_of_proofs(count, beacon=None, beacon_rounds_early=0, key=None):
+    key, previous, proofs = key or Ed25519PrivateKey.generate(), ZERO_HASH, []
     for number in range(1, count + 1):
         closes_at_ms = 1_900_000_000_000 + 35_000 * number
         beacon_round = beacon.chain.round_for(closes_at_ms) - beacon_rounds_early if beacon else 0
@@ -24,13 +24,25 @@ def chain_of_proofs(count, beacon=None, beacon_rounds_early=0):
             beacon_chain=beacon.chain.hash if beacon else ZERO_HASH,
             beacon_round=beacon_round,
         )
-        seed, bets = secrets.token_bytes(32), ClosedBets(6, (100,) * 6, secrets.token_bytes(32))
-        commitment = rounds.commit(terms, seed, key)
-        seal = rounds.seal(commitment, bets, key)
-        proof = rounds.reveal(commitment, bets, seal, seed, beacon and beacon.sign(beacon_round))
-        proofs.append(json.loads(write_proof(proof)))
-        previous = seal.seal
+        proofs.append(
+            _dealt(terms, ClosedBets(6, (100,) * 6, secrets.token_bytes(32)), key, beacon)
+        )
+        previous = bytes.fromhex(proofs[-1]["seal"])
     return proofs
+
+
+def dealt_again(fields, key=None):
+    """A proof of the same round and bets that holds in itself, from another seed and key."""
+    proof = read_proof(fields)
+    return _dealt(proof.commitment.terms, proof.bets, key or Ed25519PrivateKey.generate())
+
+
+def _dealt(terms, bets, key, beacon=None):
+    seed = secrets.token_bytes(32)
+    commitment = rounds.commit(terms, seed, key)
+    seal = rounds.seal(commitment, bets, key)
+    signature = beacon and beacon.sign(terms.beacon_round)
+    return json.loads(write_proof(rounds.reveal(commitment, bets, seal, seed, signature)))
 
 
 def each_change(value):

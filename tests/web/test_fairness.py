@@ -2,12 +2,20 @@
 
 import asyncio
 import json
+from contextlib import suppress
 
-from playwright.async_api import expect
+from playwright.async_api import Error, expect
 
 from jiule.rules.hands import hand_of
 from tests.harness.command import jiule
-from tests.harness.meddler import Meddler, cards_of, drop_opening, swap_hands
+from tests.harness.meddler import (
+    PAST_THE_DEADLINE_MS,
+    Meddler,
+    as_json,
+    cards_of,
+    drop_opening,
+    swap_hands,
+)
 from tests.harness.page import bet, betting_opens, button, downloaded, table_site
 from tests.harness.relay import Beacon, Relay
 
@@ -27,16 +35,6 @@ def watching_the_shield(page):
     return page.add_init_script(NEVER_GREEN)
 
 
-def as_json(change):
-    def answer(status, body):
-        if status == 200:
-            change(fields := json.loads(body))
-            body = json.dumps(fields).encode()
-        return status, body
-
-    return answer
-
-
 def each_deal(change):
     return lambda frame: [change(deal) for deal in cards_of(frame.table)]
 
@@ -45,9 +43,14 @@ def with_cards(change):
     return lambda frame: change(frame.table) if cards_of(frame.table) else None
 
 
+def withhold_proofs(network, answer=(503, b"{}")):
+    for ending in ("/proof", "/proofs"):
+        network.answers[ending] = lambda *real: answer or real
+
+
 async def failed_checks(page):
-    await page.get_by_role("alert").first.click()
-    await expect(page.get_by_role("dialog").locator(".verdict")).to_contain_text("failed")
+    await page.get_by_role("alert").first.click(timeout=PAST_THE_DEADLINE_MS)
+    await expect(page.get_by_role("dialog").get_by_role("alert").first).to_contain_text("Round")
     return " ".join(await page.locator(".checks .bad").all_inner_texts())
 
 
@@ -106,8 +109,8 @@ async def test_forged_cards_raise_the_alarm_whatever_is_answered_for_their_proof
     await watcher.wait_for_phase("hall-1", 1, 1)
     _, first_proof = await site.ask("GET", "/v1/tables/hall-1/rounds/1/proof")
     answers = {
-        "give its proof in time": [(404, b"{}"), (500, b"")],
-        "malformed": [(200, b"<html>"), (200, b"null")],
+        "in time": [(404, b"{}"), (200, b"<html>")],
+        "malformed": [(200, b"null")],
         "seen to arrive": [(200, json.dumps(first_proof).encode())],
         "that were shown": [None],
     }
@@ -116,10 +119,11 @@ async def test_forged_cards_raise_the_alarm_whatever_is_answered_for_their_proof
         network = await Meddler.before(site)
         network.to_client += [swap_hands, drop_opening]
         network.answers["/proof"] = lambda *real: answer or real
+        network.answers["/rounds"] = lambda *_: (200, b"{}")
         page = await visit(network.table_url, "en", before=watching_the_shield)
         assert words in await failed_checks(page), answer
         assert not await page.evaluate("window.wasGreen"), answer
-        if words in ("give its proof in time", "malformed"):
+        if words in ("in time", "malformed"):
             await expect(page.locator(".checks .good")).to_have_count(0)
         await page.close()
 
@@ -130,23 +134,45 @@ async def test_a_round_whose_cards_never_come_is_checked_all_the_same(new_site, 
     site = await table_site(new_site, betting=1, reveal=0.5)
     network = await Meddler.before(site)
     network.to_client.append(lambda frame: not cards_of(frame.table))
-    network.answers["/proof"] = lambda *_: (404, b"{}")
+    withhold_proofs(network, (404, b"{}"))
     assert "in time" in await failed_checks(await visit(network.table_url, "en"))
 
 
-async def test_a_reload_does_not_forgive_a_proof_that_is_owed(new_site, visit):
-    site = await table_site(new_site, betting=1, reveal=2)
-    network = await Meddler.before(site)
-    page = await visit(network.table_url, "en")
-    round = await betting_opens(page) + 1
-    for change in (swap_hands, drop_opening):
-        network.to_client.append(
-            lambda frame, change=change: frame.table.round != round or change(frame)
-        )
-    network.answers[f"/{round}/proof"] = lambda *_: (404, b"{}")
-    await page.wait_for_selector(f".table[data-round='{round + 1}']")
-    await page.reload()
-    await expect(page.get_by_role("alert")).to_contain_text(f"round {round} failed")
+async def test_no_closed_socket_reload_or_lobby_puts_the_alarm_off(new_site, visit, look):
+    site = await table_site(new_site, betting=1, reveal=4)
+
+    async def to_the_lobby(page, network):
+        if await button(page, "Leave").count():
+            await button(page, "Leave").click()
+
+    async def reload_with_no_socket(page, network):
+        network.to_client.append(lambda _: False)
+        await page.reload()
+
+    async def dodge(again_and_again):
+        network = await Meddler.before(site)
+        network.to_client += [swap_hands, drop_opening]
+        withhold_proofs(network)
+        page = await visit(network.table_url, "en", before=watching_the_shield)
+        await page.wait_for_selector(".table[data-phase=reveal]")
+        alarm = page.get_by_role("alert")
+        async with asyncio.timeout(PAST_THE_DEADLINE_MS / 1000):
+            while not await alarm.count():
+                await again_and_again(page, network)
+                with suppress(Error):
+                    await alarm.wait_for(timeout=8000)
+        await expect(alarm).to_contain_text("could not be proved in time")
+        assert not await page.evaluate("window.wasGreen")
+        return page
+
+    *_, page = await asyncio.gather(
+        dodge(lambda _, network: network.hang_up()),
+        dodge(reload_with_no_socket),
+        dodge(to_the_lobby),
+    )
+    assert "the server or the network" in await failed_checks(page)
+    await expect(page.locator(".checks")).to_contain_text("The last answer was HTTP 503")
+    await look(page, "overdue-phone")
 
 
 async def test_a_lost_connection_raises_no_alarm(new_site, visit):
@@ -164,27 +190,6 @@ async def test_a_lost_connection_raises_no_alarm(new_site, visit):
         await betting_opens(page)
     assert f"/v1/tables/hall-1/rounds/{round}/bets" in network.paths
     await expect(page.get_by_role("alert")).to_have_count(0)
-
-
-async def test_a_replay_is_held_to_its_proof(new_site, visit, look):
-    site = await table_site(new_site, betting=1, reveal=0.5)
-    await (await site.player("hall-1")).wait_for_phase("hall-1", 1, 2)
-    network = await Meddler.before(site)
-    page = await visit(network.table_url, "en")
-    await button(page, "Trend").click()
-    await page.get_by_title("Round 1", exact=True).click()
-    await expect(page.locator(".verdict")).to_have_text("Round 1: checked")
-
-    def reverse_a_hand(fields):
-        fields["rounds"][0]["deal"]["hands"][0]["cards"].reverse()
-
-    network.answers["/rounds"] = as_json(reverse_a_hand)
-    await button(page, "Later").click()
-    await expect(page.get_by_role("dialog").get_by_role("alert")).to_have_text("Round 2: failed")
-    await button(page, "Check this round").click()
-    await expect(page.locator(".checks .bad")).to_have_count(1)
-    await expect(page.locator(".checks .bad")).to_contain_text("that were shown")
-    await look(page, "forged-replay")
 
 
 async def test_the_page_names_hands_itself(new_site, visit):

@@ -7,7 +7,7 @@ from playwright.async_api import expect
 
 from jiule.gateway.web.page import BUILT
 from tests.harness.page import button, downloaded, table_site
-from tests.harness.proofs import chain_of_proofs
+from tests.harness.proofs import chain_of_proofs, dealt_again
 from tests.harness.relay import Beacon
 
 PROOFS = chain_of_proofs(3)
@@ -84,6 +84,18 @@ async def test_it_names_what_is_wrong(page, look):
     await look(page, "verifier-failed")
     await give(page, json.dumps(PROOFS[::2]))
     await expect(page.get_by_role("status")).to_contain_text("missing before round 3")
+
+
+async def test_nothing_is_green_under_two_dealer_keys_until_both_are_trusted(page, look):
+    proofs = [*PROOFS[:2], dealt_again(PROOFS[2])]
+    await give(page, json.dumps(proofs))
+    await expect(page.get_by_role("alert")).to_contain_text("2 different dealer keys")
+    await expect(page.locator(".verdict.checked")).to_have_count(0)
+    await look(page, "verifier-two-keys")
+    await page.get_by_label("public keys").fill(proofs[0]["dealerKey"])
+    await expect(page.get_by_role("alert")).to_have_text("1 of 3 proofs failed")
+    await page.get_by_label("public keys").fill(" ".join(one["dealerKey"] for one in proofs))
+    await expect(page.get_by_role("status")).to_contain_text("All 3 proofs hold")
 
 
 async def test_it_checks_a_beacon_once_it_is_given_the_chain(page):

@@ -1,21 +1,32 @@
 /** When the page's witness raises the alarm, and when it must not. */
 
 import { execFileSync } from "node:child_process";
-import { create } from "@bufbuild/protobuf";
+import { create, fromJson, type JsonValue, toJson } from "@bufbuild/protobuf";
 import { hexToBytes } from "@noble/hashes/utils.js";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Problem } from "../src/client/http";
-import { verdictOf } from "../src/fairness/finding";
+import { type Finding, provedCards, verdictOf } from "../src/fairness/finding";
 import { dealOf } from "../src/fairness/fromState";
+import { dealShown, type Evidence, findingOf } from "../src/fairness/ofRecord";
 import { shareChecked } from "../src/fairness/ownPart";
-import { AREAS } from "../src/fairness/rules";
+import { DEADLINE_MS } from "../src/fairness/pursuit";
+import { AREAS, judge } from "../src/fairness/rules";
 import type { Proof } from "../src/fairness/verify";
-import { type Sources, Witness } from "../src/fairness/witness";
-import { BetSchema, Phase, type TableState, TableStateSchema } from "../src/gen/jiule/v1/game_pb";
+import { Witness } from "../src/fairness/witness";
+import {
+  BetSchema,
+  Phase,
+  RoundRecordSchema,
+  SettledSchema,
+  type TableState,
+  TableStateSchema,
+} from "../src/gen/jiule/v1/game_pb";
 
-const proofs: Proof[] = JSON.parse(
+/** The last two are round 2, dealt again from another seed. */
+const made: { sound: Proof[]; byAStranger: Proof; byTheDealer: Proof } = JSON.parse(
   execFileSync(".venv/bin/python", ["-m", "tests.harness.cases"], { cwd: "..", encoding: "utf8" }),
-).sound.slice(1);
+);
+const proofs = made.sound.slice(1);
 
 const ROUND_MS = 35_000;
 
@@ -29,7 +40,10 @@ function stateOf(round: number, phase: Phase, changes: Partial<TableState> = {})
     closesAtMs: BigInt(proof.closesAtMs),
     room: { acePoints: 1, waitingMs: 5000, bettingMs: 15_000, revealMs: 15_000 },
     commitment: hexToBytes(proof.commitment),
-    commitmentParts: { dealerKey: hexToBytes(proof.dealerKey) },
+    commitmentParts: {
+      dealerKey: hexToBytes(proof.dealerKey),
+      previous: hexToBytes(proof.previous),
+    },
     playerCount: 20_000,
     ...(phase === Phase.REVEAL && {
       seal: { seal: hexToBytes(proof.seal) },
@@ -40,23 +54,51 @@ function stateOf(round: number, phase: Phase, changes: Partial<TableState> = {})
   return { ...state, ...changes };
 }
 
-const honest = async (_: string, round: number) => JSON.stringify(proofs[round - 1]);
-const refusing = () => Promise.reject(new Problem(404, "no"));
-const hanging = () => new Promise<never>(() => {});
-
-function watch(proofText: Sources["proofText"], sealedBets: Sources["sealedBets"] = refusing) {
-  const witness = new Witness({
-    now: () => 0,
-    chains: () => [],
-    proofText,
-    sealedBets,
-    onFailure() {},
+const recordOf = (proof: Proof) =>
+  create(RoundRecordSchema, {
+    tableId: proof.tableId,
+    round: BigInt(proof.round),
+    closesAtMs: BigInt(proof.closesAtMs),
+    totals: AREAS.map((area) => BigInt(proof.totals[area])),
+    deal: dealOf(proof.turned, proof.hands, 1),
   });
+
+type Server = (path: string) => Promise<string>;
+
+/** It has those proofs, and the player took part in no round. */
+const serving =
+  (kept: Proof[]): Server =>
+  async (path) => {
+    const round = Number(/\d+(?=\/\w+$|$)/.exec(path)?.[0]);
+    const lines = kept.slice(round - 1).map((proof) => JSON.stringify(proof));
+    if (path.endsWith("/keys")) return JSON.stringify({ keys: [proofs[0].dealerKey] });
+    if (path.endsWith("/result")) return '{"results":[]}';
+    if (path.endsWith("/bets")) return '{"bets":[]}';
+    if (!lines.length) throw new Problem(404, "no");
+    return path.endsWith("/proof") ? lines[0] : lines.join("\n");
+  };
+
+const honest = serving(proofs);
+const refusing = () => Promise.reject(new Problem(503, "no"));
+const hanging = () => new Promise<never>(() => {});
+const signInPage = async () => "<html>";
+
+function watch(get: Server, isOffline = () => false) {
+  const alarms = new Map<number, string>();
+  const onAlarm = (finding: Finding) => alarms.set(finding.round, verdictOf(finding));
+  const witness = new Witness({ now: () => 0, chains: () => [], get, isOffline, onAlarm });
+  const finding = (round: number) => witness.finding("hall-1", round);
   return {
     witness,
-    verdict: (round: number) => verdictOf(witness.finding("hall-1", round)),
+    alarms,
+    finding,
+    verdict: (round: number) => verdictOf(finding(round)),
     async see(state: TableState, forMs = 15_000) {
       witness.noteState(state);
+      await vi.advanceTimersByTimeAsync(forMs);
+    },
+    async replay(proof: Proof, forMs = 1000) {
+      witness.noteReplay(recordOf(proof), false);
       await vi.advanceTimersByTimeAsync(forMs);
     },
   };
@@ -65,49 +107,150 @@ function watch(proofText: Sources["proofText"], sealedBets: Sources["sealedBets"
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
-test.each([refusing, hanging])(
-  "a proof is due by the end of the next round, and no sooner",
+test.each([refusing, hanging, signInPage])(
+  "cards with no proof are overdue at the deadline, no sooner, and are not called false",
   async (answer) => {
-    const { see, verdict } = watch(answer);
-    await see(stateOf(1, Phase.REVEAL));
-    await see(stateOf(2, Phase.BETTING), ROUND_MS);
-    expect(verdict(1)).toBe("unchecked");
-    await see(stateOf(3, Phase.WAITING), 1000);
-    expect(verdict(1)).toBe("failed");
+    const { see, verdict, alarms } = watch(answer);
+    await see(stateOf(1, Phase.REVEAL), DEADLINE_MS - 1000);
+    expect([verdict(1), alarms.size]).toEqual(["unchecked", 0]);
+    await vi.advanceTimersByTimeAsync(1000);
+    expect([verdict(1), alarms.get(1)]).toEqual(["overdue", "overdue"]);
   },
 );
 
-test("pausing the table does not put a proof off for ever", async () => {
-  const { see, verdict } = watch(refusing);
-  await see(stateOf(1, Phase.REVEAL), 0);
-  await see(stateOf(1, Phase.WAITING, { paused: true, commitment: new Uint8Array() }), 21_000);
-  expect(verdict(1)).toBe("failed");
+test("neither a lost socket nor the lobby puts the deadline off", async () => {
+  const { see, verdict, witness } = watch(refusing);
+  await see(stateOf(1, Phase.REVEAL), 9000);
+  witness.noteGap();
+  await see(stateOf(1, Phase.REVEAL), 2000);
+  witness.noteGap();
+  await vi.advanceTimersByTimeAsync(9000);
+  expect(verdict(1)).toBe("overdue");
 });
 
-test.each(["a jump", "a burst", "a reconnection"])(
-  "after %s, a slow server has its time",
-  async (gap) => {
-    let isUp = gap === "a burst";
-    const { see, verdict, witness } = watch(async (...key) => {
-      await new Promise((wake) => setTimeout(wake, 4000));
-      return isUp ? honest(...key) : refusing();
-    });
-    await see(
-      gap === "a burst" ? stateOf(1, Phase.BETTING) : stateOf(1, Phase.REVEAL),
-      10 * ROUND_MS,
-    );
-    if (gap === "a reconnection") witness.noteGap();
-    if (gap !== "a jump") await see(stateOf(2, Phase.BETTING), 0);
-    isUp = true;
-    await see(stateOf(3, Phase.BETTING), ROUND_MS);
-    expect(verdict(1)).toBe("checked");
+test("a reload does not put the deadline off", async () => {
+  let page = watch(refusing);
+  await page.replay(proofs[0], DEADLINE_MS / 4);
+  for (let reloads = 0; reloads < 3; reloads++) {
+    const kept = JSON.stringify(page.witness.unfinished());
+    vi.clearAllTimers();
+    page = watch(refusing);
+    for (const finding of JSON.parse(kept)) page.witness.restore(finding);
+    await vi.advanceTimersByTimeAsync(DEADLINE_MS / 4);
+  }
+  expect(page.verdict(1)).toBe("overdue");
+});
+
+test("no flood of other rounds pushes out one that is owed", async () => {
+  const { see, verdict, witness } = watch(refusing);
+  await see(stateOf(1, Phase.REVEAL), 1000);
+  for (let round = 2n; round < 700n; round++) {
+    witness.noteLine(create(SettledSchema, { tableId: "hall-1", round }));
+  }
+  await vi.advanceTimersByTimeAsync(DEADLINE_MS);
+  expect(verdict(1)).toBe("overdue");
+});
+
+test("no time is counted while the device knows that it has no network", async () => {
+  const { see, verdict } = watch(refusing, () => true);
+  await see(stateOf(1, Phase.REVEAL), 10 * DEADLINE_MS);
+  expect(verdict(1)).toBe("unchecked");
+});
+
+test.each([
+  [proofs[1], "checked"],
+  [made.byAStranger, "failed"],
+])("a proof that comes late ends the doubt, one way or the other", async (shown, end) => {
+  let server: Server = refusing;
+  const { replay, alarms } = watch((path) => server(path));
+  await replay(shown, DEADLINE_MS);
+  expect(alarms.get(2)).toBe("overdue");
+  server = honest;
+  await vi.advanceTimersByTimeAsync(DEADLINE_MS);
+  expect(alarms.get(2)).toBe(end);
+});
+
+test("a round whose cards never came is due once the table has moved on or paused", async () => {
+  const paused = stateOf(1, Phase.WAITING, { paused: true, commitment: new Uint8Array() });
+  for (const later of [stateOf(3, Phase.BETTING), paused]) {
+    const { see, verdict } = watch(refusing);
+    await see(stateOf(1, Phase.BETTING), 10 * ROUND_MS);
+    expect(verdict(1)).toBe("unchecked");
+    await see(later, DEADLINE_MS);
+    expect(verdict(1)).toBe("overdue");
+  }
+});
+
+test.each([
+  ["a stranger's key", made.byAStranger, { key: false, followed: false }],
+  ["the dealer's own key", made.byTheDealer, { key: true, followed: false }],
+])(
+  "a round that is dealt again under %s fails, with no other round shown",
+  async (_, forged, is) => {
+    const { replay, finding } = watch(serving([proofs[0], forged, proofs[2]]));
+    await replay(forged);
+    expect(finding(2)?.outcomes).toMatchObject({ cards: true, shown: true, ...is });
   },
 );
 
-test("skipping every other round does not put a proof off for ever", async () => {
-  const { see, verdict } = watch(refusing);
-  for (const round of [1, 3, 5]) await see(stateOf(round, Phase.REVEAL), ROUND_MS);
-  expect(verdict(1)).toBe("failed");
+test("a stranger's forgery casts no blame on the rounds beside it", async () => {
+  const { replay, verdict } = watch(serving([proofs[0], made.byAStranger, proofs[2]]));
+  for (const proof of [proofs[2], made.byAStranger, proofs[0]]) await replay(proof);
+  expect([1, 2, 3].map(verdict)).toEqual(["partly", "failed", "checked"]);
+});
+
+test("a key that is rotated in while the page is open is the dealer's", async () => {
+  const keys = [proofs[0].dealerKey];
+  const server = serving([proofs[0], made.byAStranger]);
+  const { replay, see, verdict } = watch(async (path) =>
+    path.endsWith("/keys") ? JSON.stringify({ keys }) : server(path),
+  );
+  await see(stateOf(1, Phase.REVEAL));
+  keys.push(made.byAStranger.dealerKey);
+  await replay(made.byAStranger);
+  expect([1, 2].map(verdict)).toEqual(["checked", "checked"]);
+});
+
+const TREND = Array.from({ length: 40 }, (_, back) => BigInt(40 - back));
+
+test("the trend's forty rounds are proved with one request", async () => {
+  const paths: string[] = [];
+  const { witness, see, finding } = watch((path) => (paths.push(path) ? honest(path) : hanging()));
+  await see(stateOf(41, Phase.BETTING), 0);
+  witness.noteTrend("hall-1", TREND, []);
+  await vi.advanceTimersByTimeAsync(6000);
+  expect(TREND.map((round) => provedCards(finding(Number(round)))?.round)).toEqual(
+    TREND.map(Number),
+  );
+  expect(paths).toEqual(["/v1/dealer/keys", "/v1/tables/hall-1/proofs?from=1"]);
+}, 30_000);
+
+test("a trend with no proofs raises one alarm, and does not hammer the server", async () => {
+  const server = vi.fn(refusing);
+  const { witness, see, alarms } = watch(server);
+  await see(stateOf(41, Phase.BETTING), 0);
+  witness.noteTrend("hall-1", TREND, []);
+  await vi.advanceTimersByTimeAsync(120_000);
+  expect([...alarms.values()]).toEqual(["overdue"]);
+  expect(server.mock.calls.length).toBeLessThan(25);
+});
+
+test("a result that follows from the cards fails if its stakes are not under the seal", async () => {
+  const net = `${100 * judge(proofs[0].hands, 1)[0]}`;
+  const results = [{ tableId: "hall-1", round: "1", stakes: ["100"], net }];
+  const { replay, finding } = watch(async (path) =>
+    path.endsWith("/result") ? JSON.stringify({ results }) : honest(path),
+  );
+  await replay(proofs[0]);
+  expect(finding(1)?.outcomes.result).toBe(false);
+});
+
+test("a round whose bets were archived has its cards proved, and raises no alarm", async () => {
+  const { replay, finding, verdict, alarms } = watch((path) =>
+    /bets|result/.test(path) ? Promise.reject(new Problem(404, "", "archived")) : honest(path),
+  );
+  await replay(proofs[0], 2 * DEADLINE_MS);
+  expect([verdict(1), provedCards(finding(1))?.round, alarms.size]).toEqual(["partly", 1, 0]);
 });
 
 const { deal } = stateOf(1, Phase.REVEAL);
@@ -141,12 +284,73 @@ test("a table that waits for its dealer has no commitment yet, and that is no fa
 });
 
 test("bets that the sealed totals cannot hold fail with no request", async () => {
-  const { see, verdict, witness } = watch(honest, hanging);
-  witness.noteOwn("hall-1", 1n, [create(BetSchema, { area: 1, amount: 101n })]);
+  const { see, verdict, witness } = watch((path) =>
+    /bets|result/.test(path) ? hanging() : honest(path),
+  );
+  const placed = [create(BetSchema, { area: 1, amount: 101n })];
+  witness.noteOwn("hall-1", 1n, { placed, unplaced: [], staked: [], banked: false });
   await see(stateOf(1, Phase.REVEAL));
   expect(verdict(1)).toBe("failed");
 });
 
 test("bettors ask for their paths at the rates that the docs give", () => {
   expect([1, 512, 1000, 5000, 10 ** 9].map(shareChecked)).toEqual([1, 1, 0.025, 0.005, 0.005]);
+});
+
+/** Every way of changing or leaving out one field. */
+function* eachChange(value: JsonValue): Generator<JsonValue | undefined> {
+  yield undefined;
+  if (value && typeof value === "object") {
+    for (const [key, inner] of Object.entries(value)) {
+      for (const changed of eachChange(inner)) {
+        const copy = Object.assign(structuredClone(value), { [key]: changed });
+        yield JSON.parse(JSON.stringify(Array.isArray(copy) ? copy.filter(Boolean) : copy));
+      }
+    }
+  } else if (typeof value === "number") yield value + 1;
+  else if (typeof value === "string") {
+    const others = { AREA_RESULT_WIN: "AREA_RESULT_LOSE", SEAT_DAO: "SEAT_TIAN", QH: "QD" };
+    const kin = Object.entries(others).find(([one]) => value.slice(0, 4) === one.slice(0, 4));
+    yield kin ? kin[Number(value === kin[0])] : value.slice(0, -1) + Number(value.endsWith("0"));
+  }
+}
+
+const inTheConsole: Evidence = {
+  tableId: "hall-1",
+  round: 2,
+  shown: recordOf(proofs[1]),
+  proofText: JSON.stringify(proofs[1]),
+  nextText: JSON.stringify(proofs[2]),
+  currentKey: proofs[0].dealerKey,
+  chains: [],
+};
+
+test("whatever field of its answer is changed, the console shows the same or is not green", async () => {
+  const screenOf = ({ shown: record, proofText: proof }: Evidence) => [
+    ...[dealShown({ record, proof }), record?.totals.slice(0, 6), record?.closesAtMs],
+  ];
+  const changed: Partial<Evidence>[] = [
+    ...[...eachChange(toJson(RoundRecordSchema, recordOf(proofs[1])))].map((record) => ({
+      shown: record === undefined ? undefined : fromJson(RoundRecordSchema, record),
+    })),
+    ...[...eachChange(JSON.parse(inTheConsole.proofText))].map((proof) => ({
+      proofText: JSON.stringify(proof) ?? "",
+    })),
+  ];
+  expect(verdictOf(await findingOf(inTheConsole))).toBe("checked");
+  expect(changed.length).toBeGreaterThan(150);
+  for (const evidence of changed.map((change) => ({ ...inTheConsole, ...change }))) {
+    if (verdictOf(await findingOf(evidence)) !== "checked") continue;
+    expect(screenOf(evidence)).toEqual(screenOf(inTheConsole));
+  }
+}, 60_000);
+
+test.each([
+  ["another round", proofs[2], {}, "failed"],
+  ["a round dealt again", made.byTheDealer, {}, "failed"],
+  ["the last round, under another key", made.byAStranger, { nextText: null }, "partly"],
+  ["a round whose next has not come", made.byTheDealer, { nextText: undefined }, "unchecked"],
+])("the console is not green for %s", async (_, proof, more, verdict) => {
+  const forged = { shown: recordOf(proof), proofText: JSON.stringify(proof), ...more };
+  expect(verdictOf(await findingOf({ ...inTheConsole, ...forged }))).toBe(verdict);
 });

@@ -16,7 +16,8 @@ class Tally:
     def __init__(self, trust: Trust) -> None:
         self.count = self.with_beacon = 0
         self._trust = trust
-        self._keys: dict[bytes, None] = {}
+        self._keys: dict[bytes, tuple[str, int]] = {}
+        """With the first round that each was found to sign."""
         self._missed: defaultdict[str, list[int]] = defaultdict(list)
         self._sealed_late: defaultdict[str, list[int]] = defaultdict(list)
 
@@ -24,7 +25,7 @@ class Tally:
         self.count += 1
         if entry.proof:
             self.with_beacon += entry.proof.beacon_signature is not None
-            self._keys[entry.proof.commitment.dealer_key] = None
+            self._keys.setdefault(entry.proof.commitment.dealer_key, (entry.table_id, entry.round))
         ahead_ms = ms_before_beacon(entry, self._trust.beacon_chain)
         if was_missed(entry):
             self._missed[entry.table_id].append(entry.round)
@@ -36,8 +37,19 @@ class Tally:
             yield f"missed at {table_id!r}, and checked only afterwards: {_rounds(rounds)}"
         for table_id, rounds in self._sealed_late.items():
             yield f"timing unproved at {table_id!r}, sealed after its beacon: {_rounds(rounds)}"
-        for key in () if self._trust.keys else self._keys:
-            yield f"unpinned dealer key {key.hex()}: give --key to prove whose it is"
+        for key, (table_id, round) in () if self._trust.keys else self._keys.items():
+            first = f", first at {table_id!r} round {round}" * (len(self._keys) > 1)
+            yield f"unpinned dealer key {key.hex()}{first}: give --key to prove whose it is"
+
+    def all_hold(self) -> str:
+        """The last line, when no round has a fault."""
+        words = f"all {self.count} proofs hold ({self.with_beacon} with a beacon)"
+        if self._trust.keys or len(self._keys) < 2:
+            return words
+        return (
+            f"{words}, but under {len(self._keys)} different dealer keys: "
+            "either the operator changed its key, or some are forged"
+        )
 
 
 class Verifier:

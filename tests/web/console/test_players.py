@@ -131,7 +131,7 @@ async def test_a_runners_round_sums_to_zero_and_a_false_card_fails_its_check(ent
 
     await console.page.route(f"**/rounds/{round}", swap)
     await console.page.reload()
-    await expect(console.page.locator(".mark.bad", has_text="failed")).to_be_visible()
+    await expect(console.page.get_by_role("alert").filter(has_text="failed")).to_be_visible()
     await console.page.unroute_all(behavior="ignoreErrors")
 
 

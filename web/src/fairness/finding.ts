@@ -6,6 +6,9 @@ import type { Witnessed } from "./sightings";
 import type { Check, Outcomes, Proof } from "./verify";
 import { WORDING } from "./wording";
 
+/** Why something that is shown of a round can be neither proved nor disproved. */
+export type Caveat = "ranAway" | "archived" | "disowned" | "nextUnsound" | "otherKey";
+
 export interface Finding {
   tableId: string;
   round: number;
@@ -21,24 +24,52 @@ export interface Finding {
   bets?: JsonValue[];
   result?: JsonValue;
   sealedBets?: JsonValue;
-  /** The server has yet to show that the player's bets are under the seal. */
-  awaitsBets?: boolean;
+  /** A different result that the server gave before. */
+  otherResult?: JsonValue;
+  /** What the player's ledger says that the round came to. */
+  ledgerNet?: string;
+  /** The checks that wait for something more than the proof. */
+  pending?: Check[];
+  caveats?: Caveat[];
+  /** How long the page has waited for what the round owes. */
+  waitedMs?: number;
+  /** The HTTP status of the last request that brought nothing of use, or 0 for no answer. */
+  lastStatus?: number;
 }
 
-export type Verdict = "checked" | "unchecked" | "failed";
+/** "overdue" is no accusation, since a network can be the cause. It ends if the proof comes. */
+export type Verdict = "checked" | "partly" | "unchecked" | "overdue" | "failed";
 
-/** The checks that must have held before a round counts as checked. */
-export function neededChecks({ proof }: Finding): Check[] {
+export const isAlarming = (verdict: Verdict) => verdict === "failed" || verdict === "overdue";
+
+/** The checks that need nothing but the proof. */
+export function ownChecks({ proof }: Finding): Check[] {
   const always: Check[] = ["format", "commitment", "signature", "seal", "cards"];
   return proof?.beacon ? [...always, "beacon"] : always;
 }
 
 export function verdictOf(finding?: Finding): Verdict {
   if (!finding) return "unchecked";
-  const { outcomes, awaitsBets } = finding;
-  if (Object.values(outcomes).includes(false)) return "failed";
-  const allHeld = neededChecks(finding).every((check) => outcomes[check]);
-  return allHeld && !awaitsBets ? "checked" : "unchecked";
+  const { outcomes, pending, caveats } = finding;
+  const { given, ...others } = outcomes;
+  if (Object.values(others).includes(false)) return "failed";
+  if (given === false) return "overdue";
+  if (pending?.length || !ownChecks(finding).every((check) => outcomes[check])) return "unchecked";
+  return caveats?.length ? "partly" : "checked";
+}
+
+/** Whether the proof holds in itself, and is the dealer's. Undefined until that is known. */
+export function isSound(finding: Finding): boolean | undefined {
+  const held = [...ownChecks(finding), "key" as const].map((check) => finding.outcomes[check]);
+  if (held.includes(false)) return false;
+  return held.includes(undefined) ? undefined : true;
+}
+
+/** The proof, once its cards are beyond doubt, whatever is still open about the player's part. */
+export function provedCards(finding?: Finding): Proof | undefined {
+  if (!finding || !isSound(finding) || verdictOf(finding) === "failed") return undefined;
+  const isLoose = finding.pending?.includes("followed") || finding.caveats?.includes("nextUnsound");
+  return isLoose ? undefined : finding.proof;
 }
 
 /** A check that has failed stays failed. */
@@ -55,7 +86,7 @@ export function sealedBeforeBeacon({ proof, witnessed }: Finding, chains: Chain[
 }
 
 /** The proof with what was seen beside it, in the form of a line of `jiule verify --follow`. */
-export function evidenceOf({ proof, outcomes, awaitsBets, ...rest }: Finding): string {
+export function evidenceOf({ proof, outcomes, ...rest }: Finding): string {
   const failedChecks = (Object.keys(outcomes) as Check[]).filter((one) => outcomes[one] === false);
   const faults = failedChecks.map((check) => WORDING[check].failed[1]);
   return JSON.stringify({ ...rest, ...proof, faults, failedChecks }, null, 1);

@@ -1,6 +1,7 @@
 /** Holds a round's proof to one player's own bets and result. */
 
-import type { Bet, SealedBet, Settled } from "../gen/jiule/v1/game_pb";
+import { create } from "@bufbuild/protobuf";
+import { type Bet, type SealedBet, type Settled, SettledSchema } from "../gen/jiule/v1/game_pb";
 import { AREAS, judge } from "./rules";
 import { isUnderSeal, type Proof } from "./verify";
 
@@ -15,11 +16,29 @@ export const MOST_BETS_LISTED = 1000;
 export const shareChecked = (betCount: number) =>
   betCount <= ALWAYS_UP_TO_BETS ? 1 : Math.max(LEAST_SHARE, BETS_CHECKED_A_ROUND / betCount);
 
-function fitsIn(stakes: bigint[], bets: Bet[]): boolean {
+function leftOf(stakes: bigint[], bets: Bet[]): bigint[] {
   const left = [...stakes];
   for (const bet of bets) left[bet.area - 1] = (left[bet.area - 1] ?? 0n) - bet.amount;
-  return left.every((stake) => stake >= 0n);
+  return left;
 }
+
+const fitsIn = (stakes: bigint[], bets: Bet[]) => leftOf(stakes, bets).every((one) => one >= 0n);
+
+export const addUpTo = (bets: Bet[], stakes: bigint[]) => !leftOf(stakes, bets).some(Boolean);
+
+export function listAddsUpTo(listed: SealedBet[], stakes: bigint[]): boolean {
+  const bets = listed.flatMap(({ bet }) => bet ?? []);
+  return bets.length < MOST_BETS_LISTED ? addUpTo(bets, stakes) : fitsIn(stakes, bets);
+}
+
+export const sameStakes = (one: bigint[], other: bigint[]) =>
+  AREAS.every((_, at) => (one[at] ?? 0n) === (other[at] ?? 0n));
+
+export const sameResult = (one: Settled, other: Settled) =>
+  sameStakes(one.stakes, other.stakes) &&
+  (["tableId", "round", "net", "banked", "ranAway", "returned"] as const).every(
+    (field) => one[field] === other[field],
+  );
 
 const totalsOf = (proof: Proof) => AREAS.map((area) => BigInt(proof.totals[area]));
 
@@ -34,6 +53,7 @@ export function areSealed(proof: Proof, placed: Bet[], listed: SealedBet[]): boo
   const unlisted = placed.filter((bet) => !proved.has(leafOf(bet))).length;
   return (
     unlisted <= Math.max(0, placed.length - MOST_BETS_LISTED) &&
+    new Set(listed.map(({ position }) => position)).size === listed.length &&
     listed.every(
       ({ bet, position, path }) => bet && isUnderSeal(proof, bet, Number(position), path),
     )
@@ -45,6 +65,19 @@ export function resultFollows(proof: Proof, placed: Bet[], result: Settled): boo
   const won = (stakes: bigint[], forfeited = false) =>
     pays.reduce((net, pay, at) => net + (stakes[at] ?? 0n) * (forfeited ? -1n : pay), 0n);
   const due = result.banked ? -won(totalsOf(proof)) : won(result.stakes, result.ranAway);
-  // Another device may have added to the stakes, but none of ours may be missing.
-  return !result.returned && due === result.net && fitsIn(result.stakes, placed);
+  const most = result.banked ? [] : totalsOf(proof);
+  return (
+    !result.returned &&
+    due === result.net &&
+    result.stakes.every((stake, at) => stake <= (most[at] ?? 0n)) &&
+    // Another device may have added to the stakes, but none of ours may be missing.
+    fitsIn(result.stakes, placed)
+  );
 }
+
+/** The server's word that the player took no part, as a result that can be checked. */
+export const noPartIn = (tableId: string, round: number) =>
+  create(SettledSchema, { tableId, round: BigInt(round) });
+
+export const isNoPart = (result: Settled) =>
+  sameResult(result, noPartIn(result.tableId, Number(result.round)));

@@ -31,7 +31,7 @@ export interface Proof {
 /** The checks of a proof alone, and then those that need more than the proof. */
 export type Check =
   | ("format" | "commitment" | "seal" | "signature" | "beacon" | "cards")
-  | ("given" | "seen" | "single" | "chain" | "shown" | "result" | "bets");
+  | ("given" | "key" | "seen" | "single" | "chain" | "followed" | "shown" | "result" | "bets");
 
 /** Whether each check held. One that was not run is left out. */
 export type Outcomes = Partial<Record<Check, boolean>>;

@@ -6,8 +6,11 @@ type Words = [zh: string, en: string];
 
 export const WORDING: Record<Check, { held: Words; failed: Words }> = {
   given: {
-    held: ["服务器按时给出了证明", "The server gave its proof in time"],
-    failed: ["服务器没有按时给出证明", "The server did not give its proof in time"],
+    held: ["证明按时送达", "The proof came in time"],
+    failed: [
+      "验证所需的数据没有按时送达。原因可能在服务器，也可能在网络",
+      "What is needed to check it has not come in time. The cause may be the server or the network",
+    ],
   },
   format: {
     held: ["证明完整，格式正确", "The proof is whole and well formed"],
@@ -18,8 +21,12 @@ export const WORDING: Record<Check, { held: Words; failed: Words }> = {
     failed: ["种子与承诺不符", "The seed does not match the commitment"],
   },
   signature: {
-    held: ["发牌方的签名有效", "The dealer's signatures are valid"],
-    failed: ["发牌方的签名无效", "A signature is not the dealer's"],
+    held: ["签名有效", "The signatures are valid"],
+    failed: ["有签名无效", "A signature is not valid"],
+  },
+  key: {
+    held: ["签名的公钥是发牌方的", "The key is the dealer's"],
+    failed: ["签名的公钥不是发牌方的", "The key is not the dealer's"],
   },
   seal: {
     held: ["封存与各区域的总注相符", "The seal matches the totals"],
@@ -39,8 +46,8 @@ export const WORDING: Record<Check, { held: Words; failed: Words }> = {
   shown: {
     held: ["显示的牌和总注与证明一致", "The cards and totals that were shown are the proof's"],
     failed: [
-      "显示的牌或总注与证明不一致",
-      "The cards or totals that were shown are not the proof's",
+      "显示的牌、总注或时间与证明不一致",
+      "The cards, totals or time that were shown are not the proof's",
     ],
   },
   seen: {
@@ -60,6 +67,13 @@ export const WORDING: Record<Check, { held: Words; failed: Words }> = {
   chain: {
     held: ["本局紧接上一局", "It follows the round before"],
     failed: ["本局与上一局接不上", "It does not follow the round before"],
+  },
+  followed: {
+    held: ["下一局紧接本局", "The next round follows it"],
+    failed: [
+      "链条断开：之后的牌局与本局接不上",
+      "The chain breaks: the later rounds do not follow from it",
+    ],
   },
   bets: {
     held: ["我的下注都在封存之内", "My bets are under the seal"],

@@ -5,17 +5,16 @@ import { type Failure, sum } from "../own/bets";
 import { exact, lengthOf, t } from "../shared/language";
 import { areaName, refusalText } from "../shared/words";
 import { IconButton } from "./Icon";
-import { Fairness } from "./panels/Fairness";
 import { Limits } from "./panels/Limits";
 import { SuspendedAccount } from "./panels/SignOut";
 import { nameOfTable } from "./state/config";
-import { alarms } from "./state/fairness";
 import { dismissReminder, reminder } from "./state/limits";
 import { own, tokenRefused } from "./state/link";
 import { missedText } from "./state/results";
 import { messages, show } from "./state/screen";
 import { embedded, hostIsSilent } from "./state/session";
 import { suspensionText } from "./state/suspension";
+import { Alarm } from "./table/Shield";
 
 export function Banners() {
   const trouble = troubleText();
@@ -80,26 +79,6 @@ function Reminder() {
       </button>
       <IconButton name="close" label={t("知道了", "Dismiss")} onClick={dismissReminder} />
     </div>
-  );
-}
-
-function Alarm() {
-  const unread = alarms.value.filter(({ dismissed }) => !dismissed);
-  if (!unread.length) return null;
-  const [{ tableId, round }, count] = [unread[0].finding, unread.length];
-  return (
-    <button
-      type="button"
-      class="alarm"
-      onClick={() => show(<Fairness tableId={tableId} round={BigInt(round)} />)}
-    >
-      <span role="alert">
-        {t(
-          `警告：第 ${round} 局${count > 1 ? "等多局" : ""}未通过公平性验证。点击查看`,
-          `Warning: round ${round}${count > 1 ? " and others" : ""} failed the fairness check. See why`,
-        )}
-      </span>
-    </button>
   );
 }
 

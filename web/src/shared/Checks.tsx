@@ -1,7 +1,13 @@
 /** A round's checks, a line each. The players' page and the offline verifier both show them. */
 
 import { type Chain, QUICKNET } from "../fairness/chain";
-import { type Finding, neededChecks, sealedBeforeBeacon, type Verdict } from "../fairness/finding";
+import {
+  type Caveat,
+  type Finding,
+  ownChecks,
+  sealedBeforeBeacon,
+  type Verdict,
+} from "../fairness/finding";
 import type { Check, Proof } from "../fairness/verify";
 import { WORDING } from "../fairness/wording";
 import { t } from "./language";
@@ -10,37 +16,78 @@ import "./checks.css";
 export const verdictName = (verdict: Verdict) =>
   ({
     checked: t("已验证", "checked"),
+    partly: t("部分无法证明", "partly unproved"),
     unchecked: t("尚未验证", "not yet checked"),
+    overdue: t("未获证明，证明已逾期", "unproved and overdue"),
     failed: t("未通过验证", "failed"),
   })[verdict];
 
-function Line({ held, text }: { held?: boolean; text: string }) {
+export const roundVerdict = (round: bigint | number, verdict: Verdict) =>
+  t(`第 ${round} 局：`, `Round ${round}: `) + verdictName(verdict);
+
+const caveatText = (caveat: Caveat) =>
+  ({
+    ranAway: t(
+      "“你逃跑了”只是服务器的说法，证明不包含这一点",
+      "That you ran away is the server's word. No proof covers it",
+    ),
+    archived: t(
+      "这一局的下注已归档，无法核对我的下注和输赢",
+      "This round's bets were archived, so my part in it cannot be checked",
+    ),
+    disowned: t(
+      "有一笔下注显示为失败或未确认，却在封存之内",
+      "A bet that is shown as failed or unconfirmed is under the seal",
+    ),
+    nextUnsound: t(
+      "下一局的证明不成立，无法确认本局在链条上",
+      "The next round's proof fails, so nothing ties this round to the chain",
+    ),
+    otherKey: t(
+      "签名的公钥不是这张牌桌现在用的。如果没有更换过密钥，这份证明就是伪造的",
+      "The key is not the one that this table uses now. Unless it was rotated, the proof is forged",
+    ),
+  })[caveat];
+
+function lastTry(status?: number): string {
+  if (status === undefined) return t("请求还没有得到回应", "The request has had no answer yet");
+  if (!status) return t("最近一次请求没能连上服务器", "The last request did not reach the server");
+  return status === 200
+    ? t("最近一次回应无法读取", "The last answer could not be read")
+    : t(`最近一次回应是 HTTP ${status}`, `The last answer was HTTP ${status}`);
+}
+
+function Line({ held, text, late }: { held?: boolean; text: string; late?: boolean }) {
   const [kind, mark] = held ? ["good", "✓"] : held === false ? ["bad", "✗"] : ["unknown", "?"];
   return (
     <li className={kind}>
       <b>{mark}</b>
-      {held === false ? t("未通过：", "Failed: ") + text : text}
+      {held === false && !late ? t("未通过：", "Failed: ") + text : text}
     </li>
   );
 }
 
 /** A tick is only ever drawn for a check that ran and held. */
 export function Checks({ finding, chains }: { finding: Finding; chains: Chain[] }) {
-  const { outcomes, proof, awaitsBets } = finding;
-  const needed: string[] = neededChecks(finding);
-  if (awaitsBets) needed.push("bets");
+  const { outcomes, proof, pending = [], caveats = [] } = finding;
+  const needed: string[] = [...ownChecks(finding), ...pending];
   const lines = Object.entries(WORDING).map(([check, words]) => {
-    const held = outcomes[check as Check];
+    const outcome = outcomes[check as Check];
+    const held = outcome && pending.includes(check as Check) ? undefined : outcome;
     if (held === undefined && !needed.includes(check)) return null;
     // Agreeing with a proof whose cards are false is nothing to tick.
     if (check === "shown" && held && !outcomes.cards) return null;
     const claim = t(...(held === false ? words.failed : words.held));
     const text = held === undefined ? t("未检查：", "Not checked: ") + claim : claim;
-    return <Line key={check} held={held} text={text} />;
+    return <Line key={check} held={held} text={text} late={check === "given"} />;
   });
   return (
     <ul className="checks">
       {lines}
+      {outcomes.given === false && <Line text={lastTry(finding.lastStatus)} />}
+      {caveats.map((caveat) => (
+        <Line key={caveat} text={caveatText(caveat)} />
+      ))}
       {proof && outcomes.seen === undefined && (
         <Line
           text={t(

@@ -70,3 +70,13 @@ export function checkChains(entries: Entry[]): Set<Entry> {
   }
   return afterGaps;
 }
+
+/** By dealer key, the rounds that it signed. */
+export function keysIn(entries: Entry[]): Map<string, Finding[]> {
+  const signed = new Map<string, Finding[]>();
+  for (const { finding } of entries) {
+    const key = finding.proof?.dealerKey.toLowerCase();
+    if (key) (signed.get(key) ?? signed.set(key, []).get(key))?.push(finding);
+  }
+  return signed;
+}

@@ -1,12 +1,12 @@
 /** The verifier that is built as one HTML file, and works from disk with no network. */
 
 import { signal } from "@preact/signals";
-import { render } from "preact";
+import { Fragment, render } from "preact";
 import { type Chain, QUICKNET } from "../fairness/chain";
-import { verdictOf } from "../fairness/finding";
+import { type Finding, type Verdict, verdictOf } from "../fairness/finding";
 import { LanguageSwitch } from "../shared/LanguageSwitch";
 import { t } from "../shared/language";
-import { check, checkChains, type Entry, isChain } from "./checking";
+import { check, checkChains, type Entry, isChain, keysIn } from "./checking";
 import { Round } from "./Round";
 import { type Read, valuesIn } from "./values";
 import "../shared/base.css";
@@ -113,6 +113,9 @@ function Results() {
   const done = checked.value;
   if (typeof done === "number") return <p>{t(`已检查 ${done} 局…`, `Checked ${done} so far…`)}</p>;
   const keys: string[] = trustedKeys.value.toLowerCase().match(/[^\s,;]+/g) ?? [];
+  const signed = keysIn(done.entries);
+  // Any of them may be a forger's, so nothing is green until the reader says which are trusted.
+  const isInDoubt = signed.size > 1 && !keys.length;
   const rounds = done.entries.map((entry) => {
     const key = entry.finding.proof?.dealerKey.toLowerCase();
     const faults = entry.recordedFaults.map(
@@ -121,17 +124,18 @@ function Results() {
     if (key && keys.length && !keys.includes(key)) {
       faults.push(t("发牌方公钥不是你信任的", "The dealer's key is not one that you trust"));
     }
-    return { entry, faults, verdict: faults.length ? "failed" : verdictOf(entry.finding) } as const;
+    const verdict: Verdict = faults.length ? "failed" : verdictOf(entry.finding);
+    return { entry, faults, verdict: verdict === "checked" && isInDoubt ? "partly" : verdict };
   });
-  const failed = rounds.filter(({ verdict }) => verdict !== "checked");
+  const failed = rounds.filter(({ verdict }) => verdict !== "checked" && verdict !== "partly");
   const unread = given.value.filter(({ error }) => error);
-  const ordered = [...failed, ...rounds.filter(({ verdict }) => verdict === "checked")];
+  const ordered = [...new Set([...failed, ...rounds])];
   const more = () => {
     shownCount.value += PAGE_SIZE;
   };
   return (
     <>
-      {(failed.length > 0 || unread.length > 0) && (
+      {(failed.length > 0 || unread.length > 0 || isInDoubt) && (
         <div role="alert" class="verdict failed">
           {failed.length > 0 &&
             t(
@@ -141,10 +145,11 @@ function Results() {
           {unread.map((one) => (
             <p key={placeOf(one)}>{`${placeOf(one)}: ${one.error}`}</p>
           ))}
+          {isInDoubt && <ManyKeys signed={signed} />}
         </div>
       )}
       <div role="status">
-        {rounds.length > 0 && !failed.length && !unread.length && (
+        {rounds.length > 0 && !failed.length && !unread.length && !isInDoubt && (
           <p class="verdict checked">
             {t(`全部 ${rounds.length} 份证明都成立`, `All ${rounds.length} proofs hold`)}
           </p>
@@ -160,6 +165,32 @@ function Results() {
         </button>
       )}
     </>
+  );
+}
+
+function ManyKeys({ signed }: { signed: Map<string, Finding[]> }) {
+  return (
+    <div class="verdict partly">
+      <p>
+        {t(
+          `这些证明由 ${signed.size} 个不同的发牌方公钥签名。可能是运营方更换过密钥，也可能有的证明是伪造的。请在上面填写你信任的公钥。`,
+          `These proofs are signed by ${signed.size} different dealer keys. Either the operator changed its key, or some are forged. Give the keys that you trust, above.`,
+        )}
+      </p>
+      <dl class="digests">
+        {[...signed].slice(0, PAGE_SIZE).map(([key, [{ tableId, round }, ...more]]) => (
+          <Fragment key={key}>
+            <dt>
+              {t(
+                `${more.length + 1} 份，始于 ${tableId} 第 ${round} 局`,
+                `The key of ${more.length + 1} of them, from ${tableId} round ${round}`,
+              )}
+            </dt>
+            <dd>{key}</dd>
+          </Fragment>
+        ))}
+      </dl>
+    </div>
   );
 }
 

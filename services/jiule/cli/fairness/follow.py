@@ -67,11 +67,7 @@ async def follow(source: str, trust: Trust, log: Path | None, rounds: int | None
                     _say(f"FAILED {table_id!r} round {fault.entry.round}: {reason}")
                 _say(f"the evidence is the last line of {log}")
                 return False
-    _say(
-        *tally.remarks(),
-        f"all {tally.count} proofs hold ({tally.with_beacon} with a beacon)",
-        sep="\n",
-    )
+    _say(*tally.remarks(), tally.all_hold(), sep="\n")
     return True
 
 

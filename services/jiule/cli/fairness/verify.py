@@ -78,9 +78,5 @@ def _check_all(sources: list[str], verifier: Verifier, *, allow_gaps: bool) -> b
         report(terms.table_id, terms.round, fault)
     for remark in tally.remarks():
         print(remark)
-    print(
-        f"{len(failed)} of {tally.count} proofs failed"
-        if failed
-        else f"all {tally.count} proofs hold ({tally.with_beacon} with a beacon)"
-    )
+    print(f"{len(failed)} of {tally.count} proofs failed" if failed else tally.all_hold())
     return not failed

@@ -2,51 +2,77 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { Button } from "antd";
+import { Problem } from "../../client/http";
 import { type Chain, QUICKNET } from "../../fairness/chain";
-import { type Finding, verdictOf } from "../../fairness/finding";
-import { compare, noteDeal, nothingSeen } from "../../fairness/sightings";
-import { checksOf, type Proof } from "../../fairness/verify";
-import type { RoundDetail } from "../../gen/jiule/v1/operator_pb";
+import { verdictOf } from "../../fairness/finding";
+import { hex } from "../../fairness/fromState";
+import { findingOf } from "../../fairness/ofRecord";
+import { TableStateSchema } from "../../gen/jiule/v1/game_pb";
+import { type RoundDetail, RoundDetailSchema } from "../../gen/jiule/v1/operator_pb";
+import { RoundListSchema } from "../../gen/jiule/v1/play_pb";
 import { Checks, Digests, verdictName } from "../../shared/Checks";
 import { t } from "../../shared/language";
+import { path, read } from "../data/api";
 import { save } from "../finance/Downloads";
 import { Section } from "../parts/Screen";
 import { Mark } from "../parts/values";
 
-async function findingOf({ record, proof: text }: RoundDetail, chains: Chain[]): Promise<Finding> {
-  const proof: Proof = JSON.parse(text);
-  const [outcomes, witnessed] = [await checksOf(proof, chains), nothingSeen()];
-  const finding = {
-    tableId: record?.tableId ?? "",
-    round: Number(record?.round),
-    witnessed,
-    outcomes,
-  };
-  if (!outcomes.format || !record?.deal) return finding;
-  // What this screen shows must be what the proof is about.
-  noteDeal(witnessed, 0, record.deal, record.totals);
-  const isThisRound = proof.tableId === finding.tableId && proof.round === finding.round;
-  outcomes.shown = isThisRound && compare(witnessed, proof).shown;
-  return { ...finding, proof };
+const RETRY_MS = 3000;
+
+const proofOf = async (tableId: string, round: number | bigint) =>
+  (await read(RoundDetailSchema, path`tables/${tableId}/rounds/${`${round}`}`)).proof;
+
+function nullIfMissing(error: unknown): null {
+  if (error instanceof Problem && error.status === 404) return null;
+  throw error;
 }
 
-export function ProofCheck({ detail }: { detail: RoundDetail }) {
-  const chains: Chain[] = [
-    QUICKNET,
-    ...(detail.beaconChain ? [JSON.parse(detail.beaconChain)] : []),
-  ];
+/** That of the round on the table, or else of the table's last. */
+async function currentKeyOf(tableId: string): Promise<string> {
+  const state = await read(TableStateSchema, path`tables/${tableId}`).catch(nullIfMissing);
+  if (state?.commitmentParts) return hex(state.commitmentParts.dealerKey);
+  const { rounds } = await read(RoundListSchema, path`tables/${tableId}/rounds`, { limit: 1 });
+  return JSON.parse(await proofOf(tableId, rounds[0].round)).dealerKey;
+}
+
+function chainsIn({ beaconChain }: RoundDetail): Chain[] {
+  try {
+    return [QUICKNET, ...(beaconChain ? [Object(JSON.parse(beaconChain))] : [])];
+  } catch {
+    return [QUICKNET];
+  }
+}
+
+export function ProofCheck(props: { tableId: string; round: number; detail: RoundDetail }) {
+  const { tableId, round, detail } = props;
+  const { record: shown, proof: proofText } = detail;
+  const chains = chainsIn(detail);
   const { data: finding } = useQuery({
-    queryKey: ["proof", detail.proof],
-    queryFn: () => findingOf(detail, chains),
+    // The verdict belongs to all of the answer, and must not outlast a change to any of it.
+    queryKey: [
+      ...["proof", tableId, round],
+      JSON.stringify(detail, (_, value) => (typeof value === "bigint" ? `${value}` : value)),
+    ],
+    queryFn: async () => {
+      const [nextText, currentKey] = await Promise.all([
+        proofOf(tableId, round + 1)
+          .catch(nullIfMissing)
+          .catch(() => undefined),
+        currentKeyOf(tableId).catch(() => undefined),
+      ]);
+      return findingOf({ tableId, round, shown, proofText, nextText, currentKey, chains });
+    },
+    refetchInterval: ({ state }) => verdictOf(state.data) === "unchecked" && RETRY_MS,
   });
   const verdict = verdictOf(finding);
-  const name = `${detail.record?.tableId}-${detail.record?.round}.json`;
   const actions = (
     <>
-      <Mark tone={verdict === "checked" ? "good" : verdict === "failed" ? "bad" : "plain"}>
-        {verdictName(verdict)}
-      </Mark>
-      <Button onClick={() => save(name, new Blob([detail.proof]))}>
+      <span key={verdict} role={verdict === "failed" ? "alert" : undefined}>
+        <Mark tone={verdict === "checked" ? "good" : verdict === "failed" ? "bad" : "plain"}>
+          {verdictName(verdict)}
+        </Mark>
+      </span>
+      <Button onClick={() => save(`${tableId}-${round}.json`, new Blob([proofText]))}>
         {t("下载证明", "Download the proof")}
       </Button>
     </>
@@ -55,6 +81,12 @@ export function ProofCheck({ detail }: { detail: RoundDetail }) {
     <Section title={t("公平性证明", "The proof")} actions={actions}>
       <div className="proof">
         {finding && <Checks finding={finding} chains={chains} />}
+        <p>
+          {t(
+            "证明包含上面的牌、结果、各区域的总注和停止下注的时间。谁坐庄和下面的结算不在证明之内，由审计核对。",
+            "The proof covers the cards, results, totals and closing time above. It does not cover who banked or the settlement below, which the audit checks.",
+          )}
+        </p>
         {finding?.proof && <Digests proof={finding.proof} />}
       </div>
     </Section>

@@ -1,4 +1,5 @@
 import { Link, useParams } from "react-router";
+import { dealShown } from "../../fairness/ofRecord";
 import { RoundDetailSchema } from "../../gen/jiule/v1/operator_pb";
 import { t } from "../../shared/language";
 import { codeOf, path, useRead } from "../data/api";
@@ -47,7 +48,8 @@ export function Round() {
       ) : (
         <Loaded reading={reading}>
           {(detail) => {
-            const { deal, totals = [], banker, closesAtMs = 0 } = detail.record ?? {};
+            const { totals = [], banker, closesAtMs = 0 } = detail.record ?? {};
+            const deal = dealShown(detail);
             const at = dateAndTime(closesAtMs);
             return (
               <>
@@ -59,7 +61,7 @@ export function Round() {
                   <Felt deal={deal} />
                   <Areas deal={deal} totals={totals} />
                 </Section>
-                <ProofCheck detail={detail} />
+                <ProofCheck tableId={tableId} round={number} detail={detail} />
                 <Settlement tableId={tableId} round={round} />
               </>
             );

@@ -1,5 +1,11 @@
-import { evidenceOf, type Finding, verdictOf } from "../../fairness/finding";
-import { Checks, Digests, verdictName } from "../../shared/Checks";
+import {
+  evidenceOf,
+  type Finding,
+  isAlarming,
+  type Verdict,
+  verdictOf,
+} from "../../fairness/finding";
+import { Checks, Digests, roundVerdict } from "../../shared/Checks";
 import { t } from "../../shared/language";
 import { base, nameOfTable } from "../state/config";
 import { alarms, chains, dismissAlarms, witness } from "../state/fairness";
@@ -65,15 +71,32 @@ function Download({ name, text, label }: { name: string; text: string; label: st
   );
 }
 
+/** The page's own alarm is behind any open panel, so a panel raises it again. */
+export function Said({ round, verdict }: { round: bigint | number; verdict: Verdict }) {
+  return (
+    <span key={verdict} role={isAlarming(verdict) ? "alert" : undefined}>
+      {roundVerdict(round, verdict)}
+    </span>
+  );
+}
+
 function Found({ finding }: { finding: Finding }) {
   const { tableId, round, proof, proofText } = finding;
   const verdict = verdictOf(finding);
   return (
     <>
       <h3 class={`verdict ${verdict}`}>
-        {t(`第 ${round} 局：`, `Round ${round}: `) + verdictName(verdict)}
+        <Said round={round} verdict={verdict} />
       </h3>
       <Checks finding={finding} chains={chains()} />
+      {proof && (
+        <p class="quiet">
+          {t(
+            "证明不包含：谁坐庄、昵称、其他玩家的输赢、余额。这些只是服务器的说法。",
+            "No proof covers who banked, names, other players' winnings or balances. Those are the server's word.",
+          )}
+        </p>
+      )}
       {proof && <Digests proof={proof} />}
       <div class="downloads">
         {proofText !== undefined && (
@@ -83,7 +106,7 @@ function Found({ finding }: { finding: Finding }) {
             label={t("下载证明", "Download the proof")}
           />
         )}
-        {verdict === "failed" && (
+        {isAlarming(verdict) && (
           <Download
             name={`${tableId}-${round}-evidence.json`}
             text={evidenceOf(finding)}
@@ -100,7 +123,7 @@ function FailedRounds() {
   if (!found.length) return null;
   return (
     <section class="failed-rounds">
-      <h3>{t("未通过验证的牌局", "Rounds that failed")}</h3>
+      <h3>{t("未通过或未获证明的牌局", "Rounds that failed or are unproved")}</h3>
       <p class="quiet">
         {t(
           "证据保存在本浏览器中。请下载，并交给运营方或任何你信任的人核对。",

@@ -1,10 +1,13 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { isAlarming, verdictOf } from "../../fairness/finding";
 import type { Settled } from "../../gen/jiule/v1/game_pb";
 import { EntryListSchema, ResultListSchema } from "../../gen/jiule/v1/play_pb";
+import { verdictName } from "../../shared/Checks";
 import { coins, exact, signed, t, tone, when } from "../../shared/language";
 import { areaName, entryKind } from "../../shared/words";
 import { nameOfTable } from "../state/config";
+import { witness } from "../state/fairness";
 import { own } from "../state/link";
 import { show } from "../state/screen";
 import { readOwn } from "../state/session";
@@ -19,8 +22,11 @@ interface Line {
   round: bigint;
   title: string;
   detail: string;
+  atMs?: bigint;
   amount: bigint;
   balanceAfter?: bigint;
+  /** The stakes came back, and no cards were dealt. */
+  returned?: boolean;
 }
 
 const roundName = (id: string, round: bigint) =>
@@ -41,11 +47,13 @@ async function results(before: string): Promise<Page<Line>> {
     ResultListSchema,
     `/v1/me/results?balances=true&before=${before || 0}`,
   );
+  for (const one of page.results) if (one.round) witness.noteLine(one);
   const items: Line[] = page.results.map((one) => ({
     ...one,
     key: `${one.tableId}/${one.round}`,
     title: partIn(one),
-    detail: `${roundName(one.tableId, one.round)} · ${when(one.settledAtMs)}`,
+    detail: `${roundName(one.tableId, one.round)} · `,
+    atMs: one.settledAtMs,
     amount: one.net,
   }));
   if (page.carriedForward !== undefined) {
@@ -58,11 +66,13 @@ async function results(before: string): Promise<Page<Line>> {
 
 async function entries(before: string): Promise<Page<Line>> {
   const page = await readOwn(EntryListSchema, `/v1/me/entries?balances=true&before=${before || 0}`);
+  for (const one of page.entries) if (one.round) witness.noteLine(one);
   const items = page.entries.map((one) => ({
     ...one,
     key: `${one.transferId}`,
     title: one.round ? roundName(one.tableId, one.round) : entryKind(one.kind),
-    detail: when(one.createdAtMs),
+    detail: "",
+    atMs: one.createdAtMs,
   }));
   return { items, cursor: page.next ? `${page.next}` : "" };
 }
@@ -93,38 +103,74 @@ function Lines({ ofCoins }: { ofCoins: boolean }): ComponentChildren {
       <Failure error={error} />
       {shown?.length === 0 && <p class="quiet">{t("还没有记录", "Nothing yet")}</p>}
       <ul class="lines">
-        {shown?.map(({ key, tableId, round, title, detail, amount, balanceAfter }) => (
-          <li key={key}>
-            <button
-              type="button"
-              disabled={!round}
-              onClick={() =>
-                show(
-                  <Replay tableId={tableId} round={round} back={<History ofCoins={ofCoins} />} />,
-                )
-              }
-            >
-              <span>
-                {title}
-                <small>{detail}</small>
-              </span>
-              <span class="amounts">
-                <b class={tone(amount)}>{signed(amount, exact)}</b>
-                {balanceAfter !== undefined && (
+        {shown?.map(
+          ({ key, tableId, round, title, detail, atMs, amount, balanceAfter, returned }) => (
+            <li key={key}>
+              <button
+                type="button"
+                disabled={!round}
+                onClick={() =>
+                  show(
+                    <Replay tableId={tableId} round={round} back={<History ofCoins={ofCoins} />} />,
+                  )
+                }
+              >
+                <span>
+                  {title}
                   <small>
-                    {t("余额", "Balance")} {exact(balanceAfter)}
+                    {detail}
+                    {atMs !== undefined && <span class="servers-word">{when(atMs)}</span>}
                   </small>
-                )}
-              </span>
-            </button>
-          </li>
-        ))}
+                  {round > 0n && <Proved tableId={tableId} round={round} returned={returned} />}
+                </span>
+                <span class="amounts">
+                  <b class={tone(amount)}>{signed(amount, exact)}</b>
+                  {balanceAfter !== undefined && (
+                    <small class="servers-word">
+                      {t("余额", "Balance")} {exact(balanceAfter)}
+                    </small>
+                  )}
+                </span>
+              </button>
+            </li>
+          ),
+        )}
       </ul>
+      {Boolean(shown?.length) && (
+        <p class="quiet">
+          {t(
+            "每局的下注和输赢都与该局的证明核对。余额、时间和其他明细不在证明之内。",
+            "Each round's stakes and result are held to its proof. No proof covers balances, times or the other lines.",
+          )}
+        </p>
+      )}
       {more && (
         <button type="button" class="plain" onClick={more}>
           {t("更多", "More")}
         </button>
       )}
     </>
+  );
+}
+
+/** A line is checked once it is scrolled into view, since each takes a few requests. */
+function Proved({ tableId, round, returned }: Pick<Line, "tableId" | "round" | "returned">) {
+  const mark = useRef<HTMLElement>(null);
+  useEffect(() => {
+    const watcher = new IntersectionObserver((seen) => {
+      if (seen.some((one) => one.isIntersecting)) witness.lookInto(tableId, round);
+    });
+    if (mark.current && !returned) watcher.observe(mark.current);
+    return () => watcher.disconnect();
+  }, [tableId, round]);
+  const verdict = verdictOf(witness.finding(tableId, round));
+  return (
+    <small ref={mark} class={`verdict ${verdict}`}>
+      <span key={verdict} role={isAlarming(verdict) ? "alert" : undefined}>
+        {returned && verdict === "unchecked"
+          ? t("没有开牌，所以没有证明", "not dealt, so it has no proof")
+          : verdictName(verdict)}
+      </span>
+    </small>
   );
 }

@@ -1,24 +1,24 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Problem } from "../../client/http";
-import { verdictOf } from "../../fairness/finding";
+import { provedCards, verdictOf } from "../../fairness/finding";
 import { named } from "../../fairness/fromState";
+import { isNoPart } from "../../fairness/ownPart";
 import { type RoundRecord, Seat } from "../../gen/jiule/v1/game_pb";
-import { ResultListSchema, RoundListSchema } from "../../gen/jiule/v1/play_pb";
-import { verdictName } from "../../shared/Checks";
+import { RoundListSchema } from "../../gen/jiule/v1/play_pb";
 import { t, when } from "../../shared/language";
 import { seatName } from "../../shared/words";
-import { Name } from "../Name";
+import { isMe, Name } from "../Name";
 import { nameOfTable } from "../state/config";
 import { witness } from "../state/fairness";
 import { own } from "../state/link";
 import { show } from "../state/screen";
-import { readOwn, readPublic } from "../state/session";
+import { readPublic } from "../state/session";
 import { animate, LAST_STAGE, REVEAL_MS } from "../state/table";
 import { Deck, HandAt } from "../table/Deal";
 import { Breakdown } from "../table/Result";
 import { useLoaded } from "../useLoaded";
-import { Fairness } from "./Fairness";
+import { Fairness, Said } from "./Fairness";
 import { Failure, Panel } from "./Panel";
 
 async function load(tableId: string, round: bigint): Promise<RoundRecord> {
@@ -27,7 +27,8 @@ async function load(tableId: string, round: bigint): Promise<RoundRecord> {
   const [record] = rounds;
   if (round <= archivedThrough) throw new Problem(410, "that round was archived");
   if (record?.round !== round) throw new Problem(404, "no such round");
-  witness.noteRecord(tableId, record);
+  if (!record.deal) throw new Problem(502, "the round has no cards");
+  witness.noteReplay({ ...record, tableId }, Boolean(record.banker && isMe(record.banker)));
   return { ...record, tableId };
 }
 
@@ -75,10 +76,9 @@ function Played({ record }: { record: RoundRecord }) {
   const [stage, setStage] = useState(0);
   useEffect(() => animate(REVEAL_MS / 3, setStage), []);
   const { tableId, round } = record;
-  const path = `/v1/tables/${tableId}/rounds/${round}/result`;
-  const { value: part, error } = useLoaded(() => readOwn(ResultListSchema, path), []);
-  const finding = witness.finding(tableId, round);
+  const [finding, result] = [witness.finding(tableId, round), witness.result(tableId, round)];
   const verdict = verdictOf(finding);
+  const isProved = Boolean(provedCards(finding));
   if (!record.deal) return null;
   const deal = named(
     record.deal,
@@ -87,12 +87,20 @@ function Played({ record }: { record: RoundRecord }) {
   return (
     <>
       <p class="quiet">
-        {nameOfTable(tableId)} · {when(record.closesAtMs)} · <Name player={record.banker} />
+        <span class="servers-word">{nameOfTable(tableId)}</span> · {when(record.closesAtMs)}
       </p>
-      <p class={`verdict ${verdict}`} role={verdict === "failed" ? "alert" : undefined}>
-        {t(`第 ${round} 局：`, `Round ${round}: `) + verdictName(verdict)}
+      <p class={`verdict ${verdict}`}>
+        <Said round={round} verdict={verdict} />
       </p>
-      <div class="felt replay">
+      {!isProved && verdict !== "failed" && (
+        <p class="caveat">
+          {t(
+            "这些牌还没有得到证明，只是服务器的说法。",
+            "These cards are unproved. They are only the server's word.",
+          )}
+        </p>
+      )}
+      <div class={`felt replay ${isProved ? "" : "unproved"}`}>
         {[Seat.BANKER, Seat.SHUN, Seat.TIAN, Seat.DAO].map((seat) => (
           <div key={seat} class={`at-${Seat[seat].toLowerCase()}`}>
             <small>{seatName(seat)}</small>
@@ -103,19 +111,28 @@ function Played({ record }: { record: RoundRecord }) {
       </div>
       {stage >= LAST_STAGE && (
         <>
-          <Failure
-            error={error}
-            byStatus={{
-              404: t(
-                "这一局的下注已归档，可向客服查询",
-                "This round's bets were archived. Support can look them up",
-              ),
-            }}
-          />
-          {part && !part.results.length && (
+          {!result && (
+            <p class="quiet">
+              {finding?.caveats?.includes("archived")
+                ? t(
+                    "这一局的下注已归档，可向客服查询",
+                    "This round's bets were archived. Support can look them up",
+                  )
+                : t("你的输赢还没有送达", "Your result has not come yet")}
+            </p>
+          )}
+          {result && isNoPart(result) && (
             <p class="quiet">{t("你没有参与这一局。", "You took no part in this round.")}</p>
           )}
-          <Breakdown deal={deal} totals={record.totals} result={part?.results[0]} />
+          <Breakdown
+            deal={deal}
+            totals={record.totals}
+            result={result && !isNoPart(result) ? result : undefined}
+          />
+          <p class="quiet servers-word">
+            {t("庄家（不在证明之内）：", "Banker (no proof covers this): ")}
+            <Name player={record.banker} />
+          </p>
           <button
             type="button"
             class="plain"

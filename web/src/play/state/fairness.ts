@@ -1,16 +1,16 @@
-/** The page's witness, and the failures that it has found, which outlive a reload. */
+/** The page's witness, and the alarms that it has raised, which outlive a reload. */
 
-import type { JsonValue } from "@bufbuild/protobuf";
 import { computed, effect, untracked } from "@preact/signals";
 import { send } from "../../client/http";
 import { QUICKNET } from "../../fairness/chain";
-import type { Finding } from "../../fairness/finding";
+import { type Finding, isAlarming, verdictOf } from "../../fairness/finding";
 import { Witness } from "../../fairness/witness";
-import { betsThatAre } from "../../own/bets";
+import { betsThatAre, stakesOf } from "../../own/bets";
 import { stored } from "../../shared/stored";
 import { base, config } from "./config";
 import { own } from "./link";
-import { asPlayer } from "./session";
+import { asPlayer, embedded, session } from "./session";
+import { road, shownRounds } from "./table";
 
 export interface Alarm {
   playerId: string;
@@ -18,45 +18,66 @@ export interface Alarm {
   dismissed: boolean;
 }
 
-/** Of a long run of failures, this many of the first are kept, and as many of the last. */
+/** Of a long run of alarms, this many of the first are kept, and as many of the last. */
 const KEPT_AT_EACH_END = 5;
+const ROUNDS_IN_TREND = 40;
 
 const everyones = stored<Alarm[]>("alarms", []);
 
+/** Known without the socket if it can be, so that a socket that never opens hides no alarm. */
+const player = computed(() => {
+  if (!config.value) return undefined;
+  return own.player.value?.playerId ?? (embedded() ? undefined : session.value?.playerId);
+});
+
 export const alarms = computed(() =>
-  everyones.value.filter(({ playerId }) => playerId === own.player.value?.playerId),
+  everyones.value.filter(({ playerId }) => playerId === player.value),
+);
+
+const hasFailed = ({ finding }: Alarm) => verdictOf(finding) === "failed";
+
+/** Those that the player has not hidden. The failures come first. */
+export const unread = computed(() =>
+  alarms.value
+    .filter(({ dismissed }) => !dismissed)
+    .sort((a, b) => Number(hasFailed(b)) - Number(hasFailed(a)))
+    .map(({ finding }) => finding),
 );
 
 export const chains = () => [QUICKNET, ...(config.value ? [config.value.beaconChain] : [])];
 
-const pathOf = (tableId: string, round: number) => `/v1/tables/${tableId}/rounds/${round}`;
-
 function keep(finding: Finding): void {
-  const [all, playerId] = [everyones.peek(), own.player.peek()?.playerId ?? ""];
+  const [all, playerId, verdict] = [everyones.peek(), player.peek() ?? "", verdictOf(finding)];
   const known = all.find(
     (one) =>
       one.playerId === playerId &&
       one.finding.tableId === finding.tableId &&
       one.finding.round === finding.round,
   );
+  if (known && hasFailed(known) && verdict !== "failed") return;
   if (JSON.stringify(known?.finding) === JSON.stringify(finding)) return;
-  const alarm = {
-    playerId,
-    finding: structuredClone(finding),
-    dismissed: known?.dismissed ?? false,
-  };
+  if (!isAlarming(verdict)) {
+    if (known) everyones.value = all.filter((one) => one !== known);
+    return;
+  }
+  // To have hidden that a proof is late is not to have seen that it is false.
+  const dismissed = Boolean(known?.dismissed && verdictOf(known.finding) === verdict);
+  const alarm = { playerId, finding: structuredClone(finding), dismissed };
   const next = known ? all.map((one) => (one === known ? alarm : one)) : [...all, alarm];
-  if (next.length > 2 * KEPT_AT_EACH_END) next.splice(KEPT_AT_EACH_END, 1);
+  if (next.length > 2 * KEPT_AT_EACH_END) {
+    const late = next.findIndex((one) => one !== alarm && !hasFailed(one));
+    next.splice(late < 0 ? KEPT_AT_EACH_END : late, 1);
+  }
   everyones.value = next;
 }
 
 export const witness = new Witness({
-  now: () => own.client.now(),
+  now: () => (own.client ? own.client.now() : Date.now()),
   chains,
-  proofText: async (tableId, round) =>
-    (await send(`${base}${pathOf(tableId, round)}/proof`)).text(),
-  sealedBets: (tableId, round) => asPlayer<JsonValue>(`${pathOf(tableId, round)}/bets`),
-  onFailure: keep,
+  get: async (path, isOwn) =>
+    isOwn ? JSON.stringify(await asPlayer(path)) : (await send(base + path)).text(),
+  isOffline: () => !navigator.onLine,
+  onAlarm: keep,
 });
 
 /** The warning goes, and the evidence stays. */
@@ -66,6 +87,16 @@ export function dismissAlarms(): void {
     read.includes(one) ? { ...one, dismissed: true } : one,
   );
 }
+
+/** The trend chart's rounds, newest first. They are counted, so a list can leave none out. */
+export const trend = computed(() => {
+  const current = own.table.value?.round ?? 0n;
+  const listed = shownRounds.value.map(({ round }) => round);
+  const newest = listed[0] === current ? current : current - 1n;
+  const oldest = listed[listed.length - 1] ?? current + 1n;
+  const rounds = Array.from({ length: ROUNDS_IN_TREND }, (_, back) => newest - BigInt(back));
+  return rounds.filter((round) => round > 0n && round >= oldest);
+});
 
 own.listeners.push((event) => {
   if (event.case === "table" && event.value.tableId === own.tableId.value) {
@@ -79,31 +110,39 @@ alarms.subscribe((found) => {
   for (const { finding } of found) witness.restore(finding);
 });
 
-effect(() => {
-  for (const part of own.bets.parts.value) {
-    const placed = betsThatAre(part, "placed");
-    untracked(() => witness.noteOwn(part.tableId, part.round, placed, part.result));
-  }
-});
-
 const unfinished = stored(
   "unfinished",
   { playerId: "", findings: [] as Finding[] },
   "sessionStorage",
 );
-let isRemembering = false;
 
-// The welcome comes before any table's state, so nothing newer is written over.
-own.listeners.push((event) => {
-  const playerId = own.player.value?.playerId;
-  if (event.case !== "welcome" || !playerId || isRemembering) return;
-  isRemembering = true;
-  if (unfinished.value.playerId === playerId) {
-    for (const finding of unfinished.value.findings) witness.restore(finding);
+// The player is known before any table's state, so nothing newer is written over.
+player.subscribe((playerId) => {
+  if (unfinished.value.playerId !== playerId) return;
+  for (const finding of unfinished.value.findings) witness.restore(finding);
+});
+
+effect(() => {
+  const next = { playerId: player.value ?? "", findings: witness.unfinished() };
+  const isNews = JSON.stringify(next) !== JSON.stringify(unfinished.peek());
+  if (next.playerId && isNews) unfinished.value = structuredClone(next);
+});
+
+effect(() => {
+  const [tableId, rounds, listed] = [own.tableId.value, trend.value, road.value];
+  untracked(() => witness.noteTrend(tableId, rounds, listed));
+});
+
+effect(() => {
+  for (const part of own.bets.parts.value) {
+    const failed = own.bets.failures.value.map(({ bet }) => bet);
+    const shown = {
+      placed: betsThatAre(part, "placed"),
+      unplaced: [...betsThatAre(part, "sending"), ...betsThatAre(part, "failed"), ...failed],
+      staked: stakesOf(part, "placed"),
+      banked: part.banked,
+      result: part.result,
+    };
+    untracked(() => witness.noteOwn(part.tableId, part.round, shown));
   }
-  effect(() => {
-    const next = { playerId, findings: witness.unfinished() };
-    const isNews = JSON.stringify(next) !== JSON.stringify(unfinished.peek());
-    if (isNews) unfinished.value = structuredClone(next);
-  });
 });

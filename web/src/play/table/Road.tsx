@@ -1,25 +1,36 @@
-/** The trend chart, 路单. */
+/** The trend chart, 路单. Its marks are drawn from proofs, and never from the server's list. */
 
-import { AreaResult, type RoundRecord } from "../../gen/jiule/v1/game_pb";
+import { useMemo } from "preact/hooks";
+import { provedCards, verdictOf } from "../../fairness/finding";
+import { judge } from "../../fairness/rules";
+import { AreaResult } from "../../gen/jiule/v1/game_pb";
 import { t } from "../../shared/language";
 import { areaName, resultName } from "../../shared/words";
 import { Panel } from "../panels/Panel";
 import { Replay } from "../panels/Replay";
+import { trend, witness } from "../state/fairness";
+import { own } from "../state/link";
 import { show } from "../state/screen";
-import { shownRounds } from "../state/table";
 
 const DOORS = [0, 1, 2];
 const MOST_IN_STRIP = 30;
 
-function Marks({ record }: { record: RoundRecord }) {
-  return DOORS.map((door) => {
-    const result = record.deal?.results[door] ?? 0;
-    return (
-      <i key={door} class={result === AreaResult.WIN ? "won" : ""}>
-        {resultName(result).slice(0, 1)}
+function Marks({ round }: { round: bigint }) {
+  const finding = witness.finding(own.tableId.value, round);
+  const proof = provedCards(finding);
+  const pays = useMemo(() => proof && judge(proof.hands, proof.acePoints), [proof]);
+  const hasFailed = verdictOf(finding) === "failed";
+  return DOORS.map((door) =>
+    pays ? (
+      <i key={door} class={pays[door] > 0 ? "won" : ""}>
+        {resultName(pays[door] > 0 ? AreaResult.WIN : AreaResult.LOSE).slice(0, 1)}
       </i>
-    );
-  });
+    ) : (
+      <i key={door} class="unproved">
+        {hasFailed ? "✗" : "?"}
+      </i>
+    ),
+  );
 }
 
 export function Road() {
@@ -32,9 +43,9 @@ export function Road() {
         ))}
       </span>
       <span class="columns" aria-hidden="true">
-        {shownRounds.value.slice(0, MOST_IN_STRIP).map((record) => (
-          <span key={record.round}>
-            <Marks record={record} />
+        {trend.value.slice(0, MOST_IN_STRIP).map((round) => (
+          <span key={round} data-column={round}>
+            <Marks round={round} />
           </span>
         ))}
       </span>
@@ -43,13 +54,13 @@ export function Road() {
 }
 
 function Trend() {
-  const rounds = shownRounds.value;
+  const tableId = own.tableId.value;
   return (
     <Panel title={t("路单", "Trend")}>
       <p class="quiet">
         {t(
-          "最新的在前，点击可回放。路单不能预测下一局。",
-          "Newest first. Tap a round to replay it. The trend predicts nothing.",
+          "最新的在前，点击可回放。“?”表示还没有得到证明，“✗”表示未通过验证。路单不能预测下一局。",
+          "Newest first. Tap a round to replay it. ? is unproved, and ✗ has failed its check. The trend predicts nothing.",
         )}
       </p>
       <div class="trend">
@@ -59,17 +70,15 @@ function Trend() {
             <span key={door}>{areaName(door)}</span>
           ))}
         </span>
-        {rounds.map((record) => (
+        {trend.value.map((round) => (
           <button
             type="button"
-            key={record.round}
-            title={t(`第 ${record.round} 局`, `Round ${record.round}`)}
-            onClick={() =>
-              show(<Replay tableId={record.tableId} round={record.round} back={<Trend />} />)
-            }
+            key={round}
+            title={t(`第 ${round} 局`, `Round ${round}`)}
+            onClick={() => show(<Replay tableId={tableId} round={round} back={<Trend />} />)}
           >
-            <small>{`${record.round}`}</small>
-            <Marks record={record} />
+            <small>{`${round}`}</small>
+            <Marks round={round} />
           </button>
         ))}
       </div>

@@ -1,16 +1,12 @@
-import { verdictOf } from "../../fairness/finding";
 import { Phase, Seat, type TableState } from "../../gen/jiule/v1/game_pb";
-import { verdictName } from "../../shared/Checks";
 import { t } from "../../shared/language";
 import { tableName } from "../../shared/words";
 import { IconButton } from "../Icon";
 import { TableNews } from "../News";
-import { Fairness } from "../panels/Fairness";
 import { Winners } from "../panels/Leaderboards";
 import { Menu } from "../panels/Menu";
 import { config, outdated } from "../state/config";
 import { lastWinners } from "../state/crowd";
-import { alarms, witness } from "../state/fairness";
 import { own } from "../state/link";
 import { show } from "../state/screen";
 import { muted } from "../state/sound";
@@ -24,6 +20,7 @@ import { Deck, HandAt } from "./Deal";
 import { goTo } from "./leaving";
 import { Road } from "./Road";
 import { CrowdButtons, Seats } from "./Seats";
+import { Shield } from "./Shield";
 import { Story } from "./Story";
 
 export function Table() {
@@ -112,25 +109,5 @@ function Header({ state }: { state: TableState }) {
         <IconButton name="menu" label={t("菜单", "Menu")} onClick={() => show(<Menu />)} />
       </div>
     </header>
-  );
-}
-
-/** It speaks for the round on the table, and for no other. */
-function Shield({ state: { tableId, round, deal, paused } }: { state: TableState }) {
-  const verdict = verdictOf(witness.finding(tableId, round));
-  const unread = alarms.value.find(({ dismissed }) => !dismissed)?.finding;
-  const about = deal || paused || verdict === "failed" ? round : round - 1n;
-  // Bad news comes first.
-  const opens =
-    unread && verdict !== "failed"
-      ? { tableId: unread.tableId, round: BigInt(unread.round) }
-      : { tableId, round: about };
-  return (
-    <IconButton
-      name={({ checked: "proved", unchecked: "shield", failed: "disproved" } as const)[verdict]}
-      label={t("公平性", "Fairness")}
-      detail={t(`第 ${round} 局：`, `Round ${round}: `) + verdictName(verdict)}
-      onClick={() => show(<Fairness {...opens} />)}
-    />
   );
 }
