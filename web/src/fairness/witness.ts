@@ -171,8 +171,9 @@ export class Witness {
     }
     Object.assign(one, shown, { banked: one.banked || shown.banked });
     if (result) noteResult(one, result);
-    // A round whose stakes were returned was never dealt.
-    if (result && !result.returned) raise(one, Interest.RESULT);
+    // A round whose stakes were returned was never dealt, and a join brings results that go unsaid.
+    const isShown = !result?.missed || this.pursuit.watching?.round === round;
+    if (result && !result.returned && isShown) raise(one, Interest.RESULT);
     this.review(one);
   }
 

@@ -146,3 +146,10 @@ effect(() => {
     untracked(() => witness.noteOwn(part.tableId, part.round, shown));
   }
 });
+
+own.results.missed.subscribe((results) => {
+  for (const result of results) {
+    witness.noteLine(result);
+    witness.lookInto(result.tableId, result.round);
+  }
+});
