@@ -131,6 +131,21 @@ async def test_a_transfer_whose_answer_is_lost_is_not_said_to_have_failed(site, 
     assert "may have been done" not in (await admin(proxy, *CREDIT, "--key", loss)).err
 
 
+async def test_a_token_whose_answer_is_lost_once_is_still_shown(site, url):
+    tries = []
+
+    async def lose_the_first(asked):
+        headers = {name: asked.headers[name] for name in ("Authorization", "Idempotency-Key")}
+        tries.append(
+            await site.ask("POST", asked.path, await asked.json(), None, url, headers=headers)
+        )
+        return web.json_response(tries[-1][1], status=502 if len(tries) == 1 else tries[-1][0])
+
+    async with serving(lose_the_first) as proxy:
+        done = await admin(proxy, "add-operator", "li", "--scope=read", "--reason=r")
+    assert (done.code, done.out) == (0, f"token: {tries[0][1]['token']}\n")
+
+
 async def test_an_export_of_personal_data_is_private_and_a_file_keeps_its_mode(
     site, url, player_id, tmp_path
 ):
@@ -171,6 +186,11 @@ async def test_a_length_of_time_is_ago_when_looking_back_and_ahead_when_planning
 async def test_a_range_that_can_hold_nothing_is_refused(site, player_id, within):
     status, problem = await look(site, f"players/{player_id}/timeline", **within)
     assert (status, problem["parameter"]) == (422, "since")
+
+
+@pytest.mark.parametrize("asked", ["actions", "export-players"])
+async def test_days_that_are_still_to_come_are_refused(url, asked):
+    assert "from should not be after today" in (await admin(url, asked, "--from=2999-01-01")).err
 
 
 PIECES = [*"{}/\\%?#&=+;:. -'\"a", "..", "%2F", "%25", "%7B", "%2E", "订单", "\u3000", "😀", "\x7f"]
@@ -228,6 +248,11 @@ async def test_any_value_in_a_path_reaches_its_operation(site, url, value):
 @pytest.mark.parametrize("value", ["", ".", ".."])
 async def test_a_value_cannot_turn_one_operation_into_another(url, value):
     assert (await admin(url, "player", value)).err == f"playerId cannot be {value!r}"
+
+
+async def test_the_longest_sub_that_a_provider_may_give_can_be_looked_up(site):
+    await do(site, "subjects/suspend", subject=(subject := "{用/户}" * 51))
+    assert (await look(site, "balance", subject=subject))[1]["suspended"]
 
 
 async def test_a_parameter_is_never_passed_over_in_silence(site, player_id):

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import random
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from typing import Any, Final
 
@@ -62,9 +62,10 @@ async def answer_to(
     body: Any = None,
     token: str = "",
     wait: aiohttp.ClientTimeout = _TIMEOUT,
+    headers: Mapping[str, str] | None = None,
 ) -> AsyncIterator[aiohttp.ClientResponse]:
     """Yields a success. Anything else is a WebError, even while the body is being read."""
-    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    headers = {**(headers or {}), **({"Authorization": f"Bearer {token}"} if token else {})}
     try:
         async with http.request(
             method, url, json=body, headers=headers, timeout=wait, middlewares=[refuse_unsafe]
@@ -103,9 +104,10 @@ async def request(
     token: str = "",
     *,
     kind: type[Message] | None = None,
+    headers: Mapping[str, str] | None = None,
 ) -> Any:
     """Returns a JSON object, or None for a 204. With `kind`, it must be that message."""
-    async with answer_to(http, method, url, body, token) as answer:
+    async with answer_to(http, method, url, body, token, headers=headers) as answer:
         data = await answer.read()
     if answer.status == 204 and kind is None:
         return None

@@ -2,7 +2,9 @@
 
 import os
 import re
+import secrets
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Final, Self
 from urllib.parse import parse_qs, quote
@@ -13,6 +15,7 @@ from yarl import URL
 from jiule.cli.operator.downloads import download
 from jiule.cli.options import DEFAULT_DATA, database_secrets, server_url
 from jiule.client.web import NotJiule, Unreachable, WebError, request
+from jiule.gateway.admin.idempotency import KEY_HEADER
 from jiule.gateway.admin.operations import Operation
 from jiule.runtime.errors import SetupError
 from jiule.runtime.settings.secrets import Secrets
@@ -65,14 +68,29 @@ class Server:
         try:
             if out is not None:
                 return await download(http, url, self.token, out)
-            answer = await request(
-                http, operation.method, url, body, self.token, kind=operation.response
-            )
+            answer = await self._ask(http, operation, url, body)
             if not answer:
                 await self._must_be_jiule(http, url)
             return answer
         except WebError as error:
             raise self._explained(error, operation, url) from None
+
+    async def _ask(
+        self, http: aiohttp.ClientSession, operation: Operation, url: URL, body: Any
+    ) -> Any:
+        """An action whose answer is lost on the way is sent again, and is done only once."""
+        headers = {KEY_HEADER: secrets.token_hex(16)} if operation.method == "POST" else {}
+        send = partial(request, http, operation.method, url, body, self.token)
+        try:
+            return await send(kind=operation.response, headers=headers)
+        except WebError as lost:
+            if not headers or lost.code or not _is_unsure(lost):
+                raise
+            try:
+                return await send(kind=operation.response, headers=headers)
+            except WebError as error:
+                # Only the gateway's own refusal says anything of the first try.
+                raise (error if error.code and error.status != 401 else lost) from None
 
     def _request_for(self, operation: Operation, fields: dict[str, Any]) -> tuple[URL, Any]:
         path, rest = operation.by_query or operation.path, dict(fields)
@@ -102,13 +120,16 @@ class Server:
                 "Give the address of the admin port, with nothing after it but a proxy's prefix"
             )
             return SetupError(f"{cause}. There is no operator API at {self.url}. {advice}")
-        is_unsure = not isinstance(error, Unreachable) and not 0 < error.status < 500
-        if is_unsure and operation.method == "POST":
+        if _is_unsure(error) and operation.method == "POST":
             advice = "look before you try again"
             if operation.name == "transfer":
                 advice = "send it again with the same --key, which moves the coins only once"
             return SetupError(f"{error}. It may have been done, so {advice}")
         return error
+
+
+def _is_unsure(error: WebError) -> bool:
+    return not isinstance(error, Unreachable) and not 0 < error.status < 500
 
 
 def _escaped(value: str) -> str:

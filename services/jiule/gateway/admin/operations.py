@@ -6,7 +6,7 @@ from typing import Final, Literal
 from google.protobuf.message import Message
 
 from jiule.gateway.admin.parameters import books, players, rooms, staff
-from jiule.gateway.admin.parameters.base import Action, DateRange, Parameters
+from jiule.gateway.admin.parameters.base import Action, Parameters, PastDays
 from jiule.v1 import (
     books_pb2,
     game_pb2,
@@ -214,7 +214,7 @@ OPERATIONS: Final = (
       for suffix, extension in (("", "csv"), ("-xlsx", "xlsx"))
       for what, words, parameters in (
           ("totals", "the daily totals", books.Totals),
-          ("players", "the players, by when they signed up,", DateRange),
+          ("players", "the players, by when they signed up,", PastDays),
           ("ledger", "the ledger, or one player's,", books.LedgerExport),
       )),
 )  # fmt: skip

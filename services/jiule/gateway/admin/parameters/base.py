@@ -23,9 +23,16 @@ from jiule.rules.days import zone_name, zone_named
 from jiule.runtime.clock import now_ms
 
 HUGE: Final = 10**18 - 1
+LENGTH: Final = "([1-9][0-9]{0,5})([smhd])"
+LONGEST_SUBJECT: Final = 255
+"""As OpenID Connect allows."""
+ONE_LINE: Final = r"[^\x00-\x1f]"
 
+_ANY_LINES: Final = r"[^\x00-\x08\x0b\x0c\x0e-\x1f]"
+# What str.strip() leaves.
+_VISIBLE: Final = r"[^\x00-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
 _UNITS_MS: Final = {"s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
-_LENGTH: Final = re.compile("([1-9][0-9]{0,5})([smhd])")
+_LENGTH: Final = re.compile(LENGTH)
 
 
 def _not_blank(text: str) -> str:
@@ -80,15 +87,29 @@ def read_by(read: Callable[[str], int]) -> AfterValidator:
     return AfterValidator(check)
 
 
-Moment: TypeAlias = Annotated[str, read_by(moment_ms)]
-PastMoment: TypeAlias = Annotated[str, read_by(past_moment_ms)]
-Length: TypeAlias = Annotated[str, read_by(length_ms)]
-Date: TypeAlias = Annotated[str, AfterValidator(_a_date)]
-Zone: TypeAlias = Annotated[str, AfterValidator(zone_name)]
+def shown_as(pattern: str = "", **schema: Any) -> Any:
+    """For the OpenAPI document only. The validators have better words for what is wrong."""
+    return Field(json_schema_extra={"pattern": f"^{pattern}$", **schema} if pattern else schema)
+
+
+def _words(most: int, character: str = ONE_LINE) -> Any:
+    pattern = f"{character}*{_VISIBLE}{character}*"
+    return Field(min_length=1, max_length=most, json_schema_extra={"pattern": f"^{pattern}$"})
+
+
+_TIME: Final = f"(now|{LENGTH}|[0-9]{{4}}-?[0-9]{{2}}-?[0-9]{{2}}[T ][0-9:.]+(Z|[-+][0-9:]+))"
+_ZONE: Final = "[A-Za-z][A-Za-z0-9/_:+-]*"
+
+Moment: TypeAlias = Annotated[str, read_by(moment_ms), shown_as(_TIME, examples=["7d"])]
+PastMoment: TypeAlias = Annotated[str, read_by(past_moment_ms), shown_as(_TIME)]
+Length: TypeAlias = Annotated[str, read_by(length_ms), shown_as(LENGTH)]
+Date: TypeAlias = Annotated[str, AfterValidator(_a_date), shown_as(format="date")]
+Zone: TypeAlias = Annotated[str, AfterValidator(zone_name), shown_as(_ZONE, examples=["UTC+8"])]
 Text: TypeAlias = Annotated[str, Field(min_length=0, max_length=200)]
-Name: TypeAlias = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_not_blank)]
-Note: TypeAlias = Annotated[str, Field(min_length=1, max_length=2000), AfterValidator(_not_blank)]
-Reason: TypeAlias = Annotated[str, Field(min_length=1, max_length=500), AfterValidator(_not_blank)]
+Name: TypeAlias = Annotated[str, _words(200), AfterValidator(_not_blank)]
+Subject: TypeAlias = Annotated[str, _words(LONGEST_SUBJECT), AfterValidator(_not_blank)]
+Note: TypeAlias = Annotated[str, _words(2000, _ANY_LINES), AfterValidator(_not_blank)]
+Reason: TypeAlias = Annotated[str, _words(500), AfterValidator(_not_blank)]
 
 
 class BadParameter(ValueError):
@@ -168,3 +189,14 @@ class DateRange(Parameters):
     def range(self) -> Days:
         first, last = (date.fromisoformat(one) if one else None for one in (self.from_, self.to))
         return Days(zone_named(self.time_zone or "UTC"), first, last)
+
+
+class PastDays(DateRange):
+    """For a list of what has happened, which days that are still to come cannot hold."""
+
+    @model_validator(mode="after")
+    def _has_begun(self) -> Self:
+        days = self.range()
+        if days.first and days.first > (today := days.local(now_ms()).date()):
+            raise BadParameter(f"from should not be after today, which is {today}", ["from"])
+        return self

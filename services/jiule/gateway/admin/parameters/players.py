@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from jiule.gateway.admin.parameters.base import (
     HUGE,
+    LONGEST_SUBJECT,
     Action,
     BadParameter,
     CursorPage,
@@ -16,6 +17,7 @@ from jiule.gateway.admin.parameters.base import (
     Parameters,
     PastMoment,
     Reason,
+    Subject,
     Text,
     past_moment_ms,
 )
@@ -27,7 +29,11 @@ class OnePlayer(Parameters):
 
 
 class PlayerSearch(CursorPage):
-    query: Text = Field("", description="An id, a JWT subject, or part of a name or username.")
+    query: str = Field(
+        "",
+        max_length=LONGEST_SUBJECT,
+        description="An id, a JWT subject, or part of a name or username.",
+    )
     only: Literal["suspended", "erased", "bots", "any"] = Field(
         "any", description="Only such players."
     )
@@ -39,7 +45,9 @@ class SomePlayers(Parameters):
 
 class TimelinePage(CursorPage, OnePlayer):
     since: PastMoment = Field(
-        "", description="How long ago, such as 1h, or a time such as 2026-03-01T20:30+08:00."
+        "",
+        description="How long ago, such as 1h, or a time such as 2026-03-01T20:30+08:00.",
+        examples=["1h"],
     )
     until: PastMoment = Field("", description="Likewise: the first moment that is left out.")
     table_id: Name = Field("", description="Only rounds at this table.")
@@ -68,7 +76,7 @@ class PlayersHistory(NumberedPage, OnePlayer):
 
 
 class OneSubject(Parameters):
-    subject: Name = Field(description="The `sub` of your own player.")
+    subject: Subject = Field(description="The `sub` of your own player.")
 
 
 class PlayerAction(Action, OnePlayer):

@@ -3,12 +3,13 @@
 import json
 import re
 from collections import Counter
-from typing import Any, Self
+from typing import Annotated, Any, Final, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from jiule.gateway.admin.parameters.base import (
     HUGE,
+    ONE_LINE,
     Action,
     CursorPage,
     Length,
@@ -17,6 +18,7 @@ from jiule.gateway.admin.parameters.base import (
     NumberedPage,
     Parameters,
     Text,
+    shown_as,
 )
 
 
@@ -75,10 +77,18 @@ class RoomAction(Action, OneRoom):
     )
 
 
+_PLAIN: Final = {"type": ["number", "boolean", "string", "null"], "pattern": f"^{ONE_LINE}*$"}
+_SETTINGS: Final = shown_as(
+    propertyNames={"pattern": _PLAIN["pattern"]},
+    additionalProperties={"anyOf": [_PLAIN, {"type": "array", "items": _PLAIN}]},
+    examples=[{"minimum_bet": 500}],
+)
+
+
 class NewSettings(Parameters):
     paragraphs = ("settings",)
 
-    settings: dict[str, Any] = Field(
+    settings: Annotated[dict[str, Any], _SETTINGS] = Field(
         description='Only the keys to change, as JSON: {"minimum_bet": 500}. null means none.'
     )
 
@@ -104,7 +114,7 @@ class RoomChange(NewSettings, RoomAction):
 
 
 class RoomPreview(NewSettings, OneRoom):
-    settings: dict[str, Any] = Field(
+    settings: Annotated[dict[str, Any], _SETTINGS] = Field(
         {}, description="As for set-room. Without it, this shows what reset-room would do."
     )
     drop: Text = Field("", description="The overrides to drop, with commas. All, if absent.")

@@ -6,13 +6,15 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from jiule.gateway.admin.parameters.base import (
+    LENGTH,
     Action,
-    DateRange,
     Moment,
     Name,
     NumberedPage,
+    PastDays,
     length_ms,
     read_by,
+    shown_as,
 )
 from jiule.rules.areas import MAX_COINS
 from jiule.runtime.settings.model import OPERATOR_NAME, Scope
@@ -23,6 +25,9 @@ class OperatorAction(Action):
 
 
 class NewOperator(OperatorAction):
+    name: Annotated[str, shown_as(OPERATOR_NAME.strip("^$"))] = Field(
+        description="The operator's name."
+    )
     scope: Scope = Field(description="What they may do.")
     ceiling: int = Field(0, ge=1, le=MAX_COINS, description="The most coins in one transfer.")
     daily_ceiling: int = Field(0, ge=1, le=MAX_COINS, description="The most coins in 24 hours.")
@@ -47,7 +52,7 @@ def overlap_ms(text: str) -> int:
 
 
 class Rotation(OperatorAction):
-    overlap: Annotated[str, read_by(overlap_ms)] = Field(
+    overlap: Annotated[str, read_by(overlap_ms), shown_as(f"(0[smhd]?|{LENGTH})")] = Field(
         "0s", description="How long the old token goes on working, such as 1h. None if absent."
     )
     expires: Moment = Field("", description="When the new token ends. As the old one if absent.")
@@ -59,7 +64,7 @@ class Removal(OperatorAction):
     )
 
 
-class ActionSearch(NumberedPage, DateRange):
+class ActionSearch(NumberedPage, PastDays):
     operator: Name = Field("", description="Only this operator's.")
     player_id: Name = Field("", description="Only those about this player.")
     action: Name = Field("", description="Only this operation, such as `transfer`.")
