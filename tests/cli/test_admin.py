@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import stat
 from datetime import UTC, datetime, timedelta
 from urllib.parse import quote
@@ -44,10 +45,12 @@ async def command(*arguments, **environment):
     done = await asyncio.to_thread(
         CliRunner().invoke, app, list(map(str, arguments)), env=environment
     )
+    # The services log to the same standard output.
+    out = re.sub(r'\{"[^\n]*"timestamp": "[^"]*"\}\n?', "", done.stdout)
     if isinstance(done.exception, SetupError | OSError):
-        return Done(2, done.stdout, str(done.exception))
+        return Done(2, out, str(done.exception))
     assert isinstance(done.exception, SystemExit | None), done.exc_info
-    return Done(done.exit_code, done.stdout, done.stderr)
+    return Done(done.exit_code, out, done.stderr)
 
 
 async def admin(url, *arguments, token=TOKEN):
@@ -143,7 +146,7 @@ async def test_a_token_whose_answer_is_lost_once_is_still_shown(site, url):
 
     async with serving(lose_the_first) as proxy:
         done = await admin(proxy, "add-operator", "li", "--scope=read", "--reason=r")
-    assert (done.code, done.out) == (0, f"token: {tries[0][1]['token']}\n")
+    assert (done.code, len(tries), tries[0][1]["token"] in done.out) == (0, 2, True)
 
 
 async def test_an_export_of_personal_data_is_private_and_a_file_keeps_its_mode(

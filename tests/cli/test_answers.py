@@ -4,7 +4,7 @@ from jiule.cli.operator.answers import show
 from jiule.gateway.admin.operations import OPERATIONS
 from jiule.runtime.rpc.wire import to_fields
 from jiule.v1.game_pb2 import TableState
-from jiule.v1.operator_pb2 import Health
+from jiule.v1.operator_pb2 import Health, NoteList, Timeline
 
 
 def filled(message):
@@ -49,3 +49,30 @@ def test_health_begins_with_what_needs_attention(capsys):
         "Transfers that wait for approval: 3",
     ]
     assert [line.split()[0] for line in lines[-3:]] == ["poor", "late", "well"]
+
+
+def test_a_timeline_says_in_one_line_what_happened(capsys):
+    late = {"bet": {"area": "AREA_DAO", "amount": 500}, "refusal": "REFUSAL_BETTING_CLOSED"}
+    bets = [{"bet": {"area": "AREA_SHUN", "amount": 100}}, {**late, "late_by_ms": 1500}]
+    played = {"table_id": "t", "round": 7, "bets": bets}
+    credit = {"entry": {"amount": 5, "balance_after": 905}, "operator": "li", "operator_key": "k"}
+    events = [
+        {"round": played},
+        {"round": {**played, "bets": bets[:1], "result": {"net": -100, "balance_after": 900}}},
+        {"transfer": {**credit, "reason": "sorry"}},
+        {"action": {"action": "suspend", "operator": "li", "reason": "abuse"}},
+    ]
+    show(to_fields(Timeline(events=events, cursor="1~2")), Timeline)
+    assert [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()[1:]] == [
+        "at what amount balanceAfter details",
+        "0 round t/7 100 on shun; 500 on dao REFUSED (betting_closed, lateBy 1.5 s); not paid yet",
+        "0 round t/7 -100 900 100 on shun",
+        "0 transfer by li 5 905 sorry; key k",
+        "0 suspend by li abuse; not known to be done",
+        "For the next page, add --cursor '1~2'",
+    ]
+
+
+def test_the_last_page_offers_no_next(capsys):
+    show(to_fields(NoteList()), NoteList)
+    assert capsys.readouterr().out == "notes: none\n"

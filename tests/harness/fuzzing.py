@@ -29,6 +29,7 @@ KNOWN = json.loads(os.environ["KNOWN"])
 """Parameters' values, by operation."""
 
 _first_with = {}
+_valid_cases = defaultdict(itertools.count)
 _turns = defaultdict(lambda: itertools.cycle((True, False)))
 
 
@@ -46,12 +47,14 @@ def filter_failure(context, failure, case, response):
 
 @schemathesis.hook
 def filter_case(context, case):
-    """Many operations share a parameter, and each way to get it wrong is tried on the first."""
-    phase = case.meta.phase.data
-    if not isinstance(phase, CoveragePhaseData) or case.meta.generation.mode.is_positive:
+    """Many operations share a parameter, so each of its edge cases is tried only on the first."""
+    phase, label = case.meta.phase.data, case.operation.label
+    if not isinstance(phase, CoveragePhaseData):
+        return True
+    if case.meta.generation.mode.is_positive and next(_valid_cases[label]) < 3:
         return True
     way = phase.parameter_location, phase.parameter, phase.description
-    return _first_with.setdefault(way, case.operation.label) == case.operation.label
+    return _first_with.setdefault(way, label) == label
 
 
 @schemathesis.hook

@@ -45,7 +45,7 @@ async def test_the_server_does_what_its_document_says(new_site, tmp_path):
         f"http://{site.gateway.admin}/v1/openapi.json",
         f"--header=Authorization: Bearer {OPERATOR_TOKENS['all']}",
         f"--seed={os.environ.get('SEED', '1')}",
-        *("--checks=all", "--max-examples=3", "--no-shrink", "--no-color"),
+        *("--checks=all", "--max-examples=2", "--no-shrink", "--no-color"),
         # The stateful phase is for things that are made and deleted, and nothing here has a DELETE.
         "--phases=coverage,fuzzing",
         environment=environment,

@@ -106,6 +106,8 @@ def _command(operation: Operation) -> Callable[..., None]:
         if answer is not None and as_json:
             print(json.dumps(answer, ensure_ascii=False))
         elif operation.response:
+            if operation.name == "preview-room":
+                print("Nothing has been changed. This is how the room would be:")
             show(answer, operation.response)
 
     parameters = [

@@ -2,10 +2,10 @@
 
 import json
 import re
+import shlex
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from datetime import datetime
 from typing import Any, Final
 
 from google.protobuf.message import Message
@@ -13,8 +13,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from jiule.rules.areas import AREAS
-from jiule.v1.operator_pb2 import Health
+from jiule.cli.operator import timeline
+from jiule.cli.operator.values import words
+from jiule.v1.books_pb2 import ReadLedgerResponse
+from jiule.v1.operator_pb2 import Health, Timeline
 
 _HIDDEN: Final = re.compile(
     r"(room|seal|opening|commitmentParts|deal|balance)\.|commitment$|bet\.betId|epoch|version"
@@ -25,17 +27,18 @@ _PLAY_COLUMNS: Final = (
     *("rounds", "staked", "net", "houseNet"),
 )
 _ONLY_IF_ANY: Final = "seenBy", "exposedTo", "alsoRemoved", "toRotate", "tokensToRotate"
-_LENGTHS_OF_TIME: Final = "waitingMs", "bettingMs", "revealMs", "graceMs"
-_ENUM: Final = re.compile(r"^(PLAYER_KIND|AREA_RESULT|AREA|PHASE|SEAT|REFUSAL)_(UNSPECIFIED)?")
+_NEXT_PAGE: Final = {"cursor": "--cursor", "next": "--before"}
 
 
 def show(answer: dict[str, Any], kind: type[Message]) -> None:
-    console = Console(width=None if sys.stdout.isatty() else 1000)
+    console = Console(width=None if sys.stdout.isatty() else 100_000)
     if answer.get("approval", {}).get("state") == "waiting":
         print("No coins have moved yet: another operator must approve this.")
     if kind is Health:
         print(*_health_lines(answer), "", sep="\n")
         answer = {"tables": sorted(answer["tables"], key=_is_well)}
+    if kind is Timeline:
+        answer = {**answer, "events": list(map(timeline.row_of, answer["events"]))}
     in_blocks = {
         field.json_name: _IN_BLOCKS[field.message_type.name]
         for field in kind.DESCRIPTOR.fields
@@ -49,24 +52,35 @@ def show(answer: dict[str, Any], kind: type[Message]) -> None:
     for key, value in _flat(rest).items():
         if value == [] and key.endswith(_ONLY_IF_ANY):
             continue
-        if isinstance(value, list) and value and isinstance(value[0], dict):
-            rows = [_flat(row) for row in value]
-            names = [
-                n for n in dict.fromkeys(n for row in rows for n in row) if not _HIDDEN.match(n)
-            ]
-            if key == "play":
-                names = list(_PLAY_COLUMNS)
-                rows = [{**row, "roomId": row["roomId"] or "(all)"} for row in rows]
-            table = Table(title=key, title_justify="left", box=None)
-            for name in names:
-                table.add_column(_heading(name), overflow="fold")
-            for row in rows:
-                table.add_row(*(Text(_words(name, row.get(name, ""))) for name in names))
-            console.print(table)
+        # The feed has a cursor even at its end.
+        if key in _NEXT_PAGE and kind is not ReadLedgerResponse:
+            if value not in ("", "0"):
+                print(f"For the next page, add {_NEXT_PAGE[key]} {shlex.quote(value)}")
+        elif isinstance(value, list) and value and isinstance(value[0], dict):
+            console.print(_table(key, [_flat(row) for row in value]))
         else:
-            console.print(Text(f"{key.removesuffix('Ms')}: {_words(key, value)}"), soft_wrap=True)
+            shown = "none" if value == [] else words(key, value)
+            console.print(Text(f"{key.removesuffix('Ms')}: {shown}"), soft_wrap=True)
     if not any(one != [] for one in answer.values()) and answer.keys() <= set(_ONLY_IF_ANY):
         print("done")
+
+
+def _table(key: str, rows: list[dict[str, Any]]) -> Table:
+    names = [n for n in dict.fromkeys(n for row in rows for n in row) if not _HIDDEN.match(n)]
+    if key == "play":
+        names = list(_PLAY_COLUMNS)
+        rows = [{**row, "roomId": row["roomId"] or "(all)"} for row in rows]
+    table = Table(title=key, title_justify="left", box=None)
+    uses = Counter(map(_heading, names))
+    for name in names:
+        heading = _heading(name) if uses[_heading(name)] == 1 else name.removesuffix("Ms")
+        # It is not the key that `find-transfer` takes, which is `operatorKey`.
+        table.add_column(
+            "ledgerKey" if (key, name) == ("lines", "key") else heading, overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*(Text(words(name, row.get(name, ""))) for name in names))
+    return table
 
 
 def _room_lines(room: dict[str, Any]) -> Iterator[str]:
@@ -121,7 +135,7 @@ def _health_lines(health: dict[str, Any]) -> Iterator[str]:
     if int(audit.get("finishedAtMs", 0)):
         faults = "only faults that were examined" if "examinedFaults" in audit else "no faults"
         faults = "faults found" if count else faults
-        at = _words("atMs", audit["finishedAtMs"])
+        at = words("atMs", audit["finishedAtMs"])
         yield f"Last audit: {at}, {faults}" + ". The next one is overdue." * audit["overdue"]
     else:
         yield "No scheduled audit has finished yet."
@@ -141,19 +155,3 @@ def _flat(value: Any, prefix: str = "") -> dict[str, Any]:
     if not isinstance(value, dict):
         return {prefix[:-1]: value}
     return {k: v for key, one in value.items() for k, v in _flat(one, f"{prefix}{key}.").items()}
-
-
-def _words(key: str, value: Any) -> str:
-    name = key.rpartition(".")[2]
-    if name in ("totals", "stakes", "results") and len(value) == len(AREAS):
-        by_area = zip(AREAS, value, strict=True)
-        return ", ".join(f"{area.key} {_words('kind', one)}" for area, one in by_area if one != "0")
-    if isinstance(value, list):
-        return " ".join(map(str, value))
-    if name.endswith("Ms") and int(value or 0):
-        if name in _LENGTHS_OF_TIME:
-            return f"{int(value) / 1000:g} s"
-        return datetime.fromtimestamp(int(value) // 1000).astimezone().isoformat(" ")
-    if name in ("kind", "area", "phase", "seat", "refusal"):
-        return _ENUM.sub("", str(value)).lower()
-    return str(value)

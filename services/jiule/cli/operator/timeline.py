@@ -1,0 +1,56 @@
+"""A player's timeline, whose events are of four kinds, as rows that have the same columns."""
+
+from collections.abc import Iterator
+from typing import Any, Final
+
+from jiule.cli.operator.values import words
+
+_WHY_REFUSED: Final = "lateByMs", "limit", "counted", "breakUntilMs"
+
+
+def row_of(event: dict[str, Any]) -> dict[str, str]:
+    amount, balance = "", ""
+    if played := event.get("round"):
+        result = played.get("result", {})
+        amount, balance = result.get("net", ""), result.get("balanceAfter", "")
+        what, details = f"round {played['tableId']}/{played['round']}", [*_of_round(played)]
+    elif line := event.get("transfer"):
+        entry = line["entry"]
+        amount, balance, what = entry["amount"], entry.get("balanceAfter", ""), entry["kind"]
+        details = [line.get("reason", "")]
+        if "operator" in line:
+            what = f"transfer by {line['operator']}"
+            details += [f"key {line['operatorKey']}"] if "operatorKey" in line else []
+    elif note := event.get("note"):
+        what, details = f"note by {note['operator']}", [note["text"]]
+    else:
+        action = event["action"]
+        what = f"{action['action']} by {action['operator']}"
+        details = [action["reason"], action["detail"], action["outcome"] or "not known to be done"]
+    row = {"atMs": event["atMs"], "what": what, "amount": amount, "balanceAfter": balance}
+    return {**row, "details": "; ".join(filter(None, details))}
+
+
+def _of_round(played: dict[str, Any]) -> Iterator[str]:
+    result = played.get("result", {})
+    if played["banked"]:
+        yield "banked"
+    for judged in played["bets"]:
+        area, refusal = words("area", judged["bet"]["area"]), words("refusal", judged["refusal"])
+        why = [
+            f"{key.removesuffix('Ms')} {words(key, judged[key])}"
+            for key in _WHY_REFUSED
+            if key in judged
+        ]
+        verdict = f" REFUSED ({', '.join([refusal, *why])})" if refusal else ""
+        yield f"{judged['bet']['amount']} on {area}{verdict}"
+    if played["moreBets"]:
+        yield "and more bets"
+    if played["ranAway"] or result.get("ranAway"):
+        at_ms = played.get("ranAwayAtMs")
+        yield f"ran away at {words('atMs', at_ms)}" if at_ms else "ran away"
+    if result.get("returned"):
+        yield "the stakes were returned"
+    is_accepted = any(not words("refusal", one["refusal"]) for one in played["bets"])
+    if not result and (played["banked"] or is_accepted):
+        yield "not paid yet"
