@@ -78,7 +78,7 @@ async def test_results_missed_offline_or_with_the_tab_closed_are_added_up(new_si
     await look(page, "missed-results", audit=False)
     await page.reload()
     await expect(told(page)).to_contain_text(missed)
-    await button(page, "Dismiss").click()
+    await button(page, "Dismiss the results").click()
 
     tab = await page.context.new_page()
     await page.close()

@@ -147,7 +147,7 @@ async def test_a_key_that_is_held_down_presses_once(new_site, visit):
     await page.get_by_test_id("dao").focus()
     for key in ("Enter", "Space", "3"):
         await hold(page, key)
-    await expect(page.locator(".mine")).to_have_text("我 300")
+    await expect(page.locator(".mine")).to_have_text(["我 300"])
     await button(page, "我要上庄").focus()
     await hold(page, "Enter")
     await expect(button(page, "确认上庄")).to_be_visible()
@@ -187,7 +187,7 @@ async def test_a_repeat_from_two_tabs_is_placed_once_and_a_refused_one_can_be_ma
     network.to_client.append(lambda frame: not frame.HasField("own_bets"))
     device = await visit(site.table_url, before=signed_in_as(session))
     await button(device, "续押").click()
-    await expect(device.locator(".mine")).to_have_text("我 100")
+    await expect(device.locator(".mine")).to_have_text(["我 100"])
     await expect(told(device)).to_have_text("")
     network.to_server.clear()
     await expect(page.locator(".mine.placed")).to_have_text("我 100")

@@ -51,7 +51,7 @@ function Missed() {
   if (!results.length) return null;
   const tableIds = [...new Set(results.map((one) => one.tableId))];
   return (
-    <div class="failed-bets reminder">
+    <div class="missed-results">
       <ul>
         {tableIds.map((id) => (
           <li key={id}>
@@ -61,7 +61,7 @@ function Missed() {
       </ul>
       <IconButton
         name="close"
-        label={t("知道了", "Dismiss")}
+        label={t("关闭结果", "Dismiss the results")}
         onClick={() => own.results.noteShown(results)}
       />
     </div>
