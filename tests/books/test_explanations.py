@@ -5,7 +5,8 @@ import asyncio
 from jiule.rules.areas import MAX_COINS
 from jiule.runtime.clock import now_ms
 from jiule.v1 import game_pb2 as pb
-from tests.harness.books import get
+from tests.harness.books import archive, get
+from tests.harness.command import jiule
 from tests.harness.site import GRANT
 from tests.harness.staff import do
 from tests.harness.till import stake
@@ -54,6 +55,9 @@ async def test_a_refusal_keeps_the_limit_that_it_met_and_what_counted_at_that_mo
         "OVER_BALANCE_LIMIT": (MAX_COINS, MAX_COINS - 5),
         "OVER_BANKER_COVER": (2000, 2000),
     }
+
+    for path in (f"players/{bob}/bets", "tables/t/rounds/1/bets"):
+        assert "1200" in [one.get("limit") for one in (await get(site, path))["bets"]]
 
     # As for rounds that an earlier release stored.
     await site.sql("DELETE FROM jiule_wallet.grounds")
@@ -105,3 +109,17 @@ async def test_a_late_bet_says_how_late_and_a_runner_when_they_left(till):
     round = await played(till, player, 2)
     late_ms = int(round["bets"][0]["lateByMs"])
     assert sent_at_ms <= int(round["closesAtMs"]) + late_ms <= now_ms()
+
+
+async def test_the_archive_takes_the_figures_but_not_a_players_own_limit(till, tmp_path):
+    (player,) = await till.players(1)
+    await till.gateway.SetLimits(player_id=player, loss_limit=777)
+    await till.open(player_limit=1000)
+    await till.play(*(stake(player, amount) for amount in (300, 701, 500)))
+    await till.play(pb.Move(player_id=player, exit={"force": True})), await till.finish()
+    await archive(till.site, tmp_path)
+    out = (await jiule("search-archive", tmp_path, "--player", player)).out
+    assert ("limit 1,000, counted 300" in out, "ran away, at 20" in out) == (True, True)
+    assert (out.count("over_loss_limit"), out.count(", limit ")) == (1, 1)
+    for table in ("grounds", "exits"):
+        assert await till.site.sql(f"SELECT FROM jiule_wallet.{table}") == []

@@ -33,15 +33,16 @@ def test_a_length_of_time_is_not_shown_as_a_date(capsys):
 
 def test_health_begins_with_what_needs_attention(capsys):
     tables = [
-        {"table_id": "well", "status": "playing"},
-        {"table_id": "poor", "status": "playing", "house": "low"},
+        {"table_id": "well", "status": "playing", "takes_bets": True},
+        {"table_id": "poor", "status": "playing", "house": "low", "takes_bets": True},
         {"table_id": "late", "status": "delayed"},
     ]
     books = {"audit": {"faults": 2}, "waiting_approvals": 3}
     show(to_fields(Health(tables=tables, online={"people": 7}, books=books)), Health)
     lines = capsys.readouterr().out.splitlines()
-    assert lines[:6] == [
+    assert lines[:7] == [
         "Tables: 2 playing, 1 delayed",
+        "Tables that take no bets: 1",
         "Houses that are low or empty: 1",
         "Online: people 7, bots 0",
         "FAULTS THAT NOBODY HAS EXAMINED: 2. `jiule admin faults` lists them.",

@@ -78,10 +78,13 @@ async def test_a_copy_with_no_witness_waits_until_the_operator_says_that_it_is_w
     await books.restore(site, await books.back_up(site))
     before = await dealt(site)
     await site.launch(), await halted(site)
+    health = await books.get(site, "health")
+    assert (health["halted"], health["tables"][0]["status"]) == ("moved", "halted")
     assert await dealt(site) == before
     assert (await jiule("recover", "--nothing-lost", environment=site.environment)).code == 0
     player = await site.player("t")
     await player.wait_for_phase("t", pb.PHASE_REVEAL, len(before))
+    assert "halted" not in await books.get(site, "health")
 
 
 async def test_one_command_recovers_with_the_same_rooms_and_house_coins(new_site):

@@ -34,7 +34,7 @@ PLATFORM_MAY += "transfers", "approvals"
 SUPPORT_MAY = """overview players player player-bets player-results player-entries notes add-note
     password-link reset-name suspend reinstate suspend-subject reinstate-subject export-player
     balance transfer find-transfer reject rounds round round-bets round-results rooms whoami
-    health table names timeline transfers approvals settlement"""
+    health table tables names timeline transfers approvals settlement"""
 PUBLIC = "rooms rooms/t/tables tables tables/t tables/t/rounds tables/t/proofs dealer/keys config"
 OWN = "GET:me GET:me/results GET:me/entries GET:tables/t/rounds/1/bets PUT:me/name PUT:me/password"
 OWN += " GET:me/limits PUT:me/limits"

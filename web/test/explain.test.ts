@@ -1,8 +1,9 @@
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import { expect, test, vi } from "vitest";
 import { explain } from "../src/console/players/explain";
+import type { ListBetsResponse_JudgedSchema } from "../src/gen/jiule/v1/books_pb";
 import { Refusal } from "../src/gen/jiule/v1/game_pb";
-import { type PlayedRound_JudgedSchema, PlayedRoundSchema } from "../src/gen/jiule/v1/lookups_pb";
+import { PlayedRoundSchema } from "../src/gen/jiule/v1/lookups_pb";
 import { chinese } from "../src/shared/language";
 
 vi.hoisted(() => {
@@ -18,7 +19,9 @@ function inBoth(played: MessageInitShape<typeof PlayedRoundSchema>): string[] {
   });
 }
 
-test.each<[keyof typeof Refusal, MessageInitShape<typeof PlayedRound_JudgedSchema>, ...string[]]>([
+test.each<
+  [keyof typeof Refusal, MessageInitShape<typeof ListBetsResponse_JudgedSchema>, ...string[]]
+>([
   ["BETTING_CLOSED", { lateByMs: 42n }, "It was 0.042 s late", "晚了 0.042 秒"],
   ["BETTING_CLOSED", {}, "How late it was is not on record", "没有记录"],
   ["BELOW_MINIMUM_BET", { limit: 100n }, "The smallest bet was 100.", "最小下注额为 100"],

@@ -76,7 +76,8 @@ def _part_of(kind: str, row: dict[str, Any]) -> dict[str, Any]:
         return {"account_id": row["account_id"], "amount": row["amount"]}
     if kind == "stake":
         staked = {area.key: row[area.key] for area in AREAS if row[area.key]}
-        return {"player_id": row["player_id"], "staked": staked, "ran_away": row["ran_away"]}
+        ran = {"ran_away": row["ran_away"], "ran_away_at_ms": row.get("ran_away_at_ms")}
+        return {"player_id": row["player_id"], "staked": staked, **ran}
     return {
         "player_id": row["player_id"],
         "bet_id": row["bet_id"].removeprefix("\\x"),
@@ -84,4 +85,6 @@ def _part_of(kind: str, row: dict[str, Any]) -> dict[str, Any]:
         "amount": row["amount"],
         "verdict": (row.get("later_refusal") or row["refusal"] or "accepted").lower(),
         "judged_at_ms": row.get("judged_at_ms"),
+        "limit": row.get("limit_coins"),
+        "counted": row.get("counted"),
     }

@@ -108,9 +108,15 @@ def _described(found: Found) -> str:
         *(
             f"  bet    {bet['player_id']} {bet['amount']:,} on {bet['area']}: {bet['verdict']}"
             + (f", at {_time(bet['judged_at_ms'])}" if bet["judged_at_ms"] else "")
+            + (f", limit {bet['limit']:,}, counted {bet['counted']:,}" if bet["limit"] else "")
             for bet in found["bets"]
         ),
-        *(f"  ran    {one['player_id']} ran away" for one in found["stakes"] if one["ran_away"]),
+        *(
+            f"  ran    {one['player_id']} ran away"
+            + (f", at {_time(one['ran_away_at_ms'])}" if one["ran_away_at_ms"] else "")
+            for one in found["stakes"]
+            if one["ran_away"]
+        ),
         *(f"  paid   {one['account_id']} {one['amount']:+,}" for one in found["entries"]),
     ]
     return "\n".join(lines)

@@ -26,6 +26,8 @@ CALLERS: Final = {
         "ListProofs",
         "Control",
         "Testify",
+        "GetHalt",
+        "ListTables",
         "WatchRooms",
         "ChangeRooms",
         "PreviewChange",
@@ -121,3 +123,6 @@ class TableApi(TableServiceServicer):
     async def Testify(self, request: pb.TestifyRequest, context: Context) -> pb.TestifyResponse:
         await self._guard.hear(map(Mark.of_state, request.states), "a gateway")
         return pb.TestifyResponse()
+
+    async def GetHalt(self, request: pb.GetHaltRequest, context: Context) -> pb.GetHaltResponse:
+        return pb.GetHaltResponse(cause=self._guard.halted_as)

@@ -1008,7 +1008,7 @@ class ListBetsResponse(_message.Message):
 
     @_typing.final
     class Judged(_message.Message):
-        """A bet and its verdict."""
+        """A bet and its verdict. A figure that was not recorded at the time is absent."""
 
         DESCRIPTOR: _descriptor.Descriptor
 
@@ -1016,11 +1016,22 @@ class ListBetsResponse(_message.Message):
         BET_FIELD_NUMBER: _builtins.int
         REFUSAL_FIELD_NUMBER: _builtins.int
         JUDGED_AT_MS_FIELD_NUMBER: _builtins.int
+        LATE_BY_MS_FIELD_NUMBER: _builtins.int
+        LIMIT_FIELD_NUMBER: _builtins.int
+        COUNTED_FIELD_NUMBER: _builtins.int
+        BREAK_UNTIL_MS_FIELD_NUMBER: _builtins.int
         player_id: _builtins.str
         refusal: _game_pb2.Refusal.ValueType
         """Unspecified if it was accepted."""
         judged_at_ms: _builtins.int
-        """When it was judged. Release 0.1.0 did not store it."""
+        late_by_ms: _builtins.int
+        """How long after the close it was judged."""
+        limit: _builtins.int
+        """The limit that refused it, as it was then. For too few coins, all that the player owned."""
+        counted: _builtins.int
+        """What counted towards that limit before this bet."""
+        break_until_ms: _builtins.int
+        """When the player's break was to end."""
         @_builtins.property
         def bet(self) -> _game_pb2.Bet: ...
         def __init__(
@@ -1030,14 +1041,35 @@ class ListBetsResponse(_message.Message):
             bet: _game_pb2.Bet | None = ...,
             refusal: _game_pb2.Refusal.ValueType = ...,
             judged_at_ms: _builtins.int | None = ...,
+            late_by_ms: _builtins.int | None = ...,
+            limit: _builtins.int | None = ...,
+            counted: _builtins.int | None = ...,
+            break_until_ms: _builtins.int | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["_judged_at_ms", b"_judged_at_ms", "bet", b"bet", "judged_at_ms", b"judged_at_ms"]  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_break_until_ms", b"_break_until_ms", "_counted", b"_counted", "_judged_at_ms", b"_judged_at_ms", "_late_by_ms", b"_late_by_ms", "_limit", b"_limit", "bet", b"bet", "break_until_ms", b"break_until_ms", "counted", b"counted", "judged_at_ms", b"judged_at_ms", "late_by_ms", b"late_by_ms", "limit", b"limit"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["_judged_at_ms", b"_judged_at_ms", "bet", b"bet", "judged_at_ms", b"judged_at_ms", "player_id", b"player_id", "refusal", b"refusal"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_break_until_ms", b"_break_until_ms", "_counted", b"_counted", "_judged_at_ms", b"_judged_at_ms", "_late_by_ms", b"_late_by_ms", "_limit", b"_limit", "bet", b"bet", "break_until_ms", b"break_until_ms", "counted", b"counted", "judged_at_ms", b"judged_at_ms", "late_by_ms", b"late_by_ms", "limit", b"limit", "player_id", b"player_id", "refusal", b"refusal"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        _WhichOneofReturnType__break_until_ms: _TypeAlias = _typing.Literal["break_until_ms"]  # noqa: Y015
+        _WhichOneofArgType__break_until_ms: _TypeAlias = _typing.Literal["_break_until_ms", b"_break_until_ms"]  # noqa: Y015
+        _WhichOneofReturnType__counted: _TypeAlias = _typing.Literal["counted"]  # noqa: Y015
+        _WhichOneofArgType__counted: _TypeAlias = _typing.Literal["_counted", b"_counted"]  # noqa: Y015
         _WhichOneofReturnType__judged_at_ms: _TypeAlias = _typing.Literal["judged_at_ms"]  # noqa: Y015
         _WhichOneofArgType__judged_at_ms: _TypeAlias = _typing.Literal["_judged_at_ms", b"_judged_at_ms"]  # noqa: Y015
+        _WhichOneofReturnType__late_by_ms: _TypeAlias = _typing.Literal["late_by_ms"]  # noqa: Y015
+        _WhichOneofArgType__late_by_ms: _TypeAlias = _typing.Literal["_late_by_ms", b"_late_by_ms"]  # noqa: Y015
+        _WhichOneofReturnType__limit: _TypeAlias = _typing.Literal["limit"]  # noqa: Y015
+        _WhichOneofArgType__limit: _TypeAlias = _typing.Literal["_limit", b"_limit"]  # noqa: Y015
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__break_until_ms) -> _WhichOneofReturnType__break_until_ms | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__counted) -> _WhichOneofReturnType__counted | None: ...
+        @_typing.overload
         def WhichOneof(self, oneof_group: _WhichOneofArgType__judged_at_ms) -> _WhichOneofReturnType__judged_at_ms | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__late_by_ms) -> _WhichOneofReturnType__late_by_ms | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__limit) -> _WhichOneofReturnType__limit | None: ...
 
     BETS_FIELD_NUMBER: _builtins.int
     CURSOR_FIELD_NUMBER: _builtins.int

@@ -911,7 +911,7 @@ class TableState(_message.Message):
     """The table's own part in `paused` or `pause_pending`, and in `notice`."""
     own_notice: _builtins.str
     status: _builtins.str
-    """Only in the operator API's answer for one table. It is the same word as in `Health.Table`."""
+    """Only in the operator API. It is the same word as in `Health.Table`."""
     @_builtins.property
     def banker(self) -> Global___Player:
         """Absent when nobody banks."""

@@ -34,9 +34,12 @@ class Overview(_message.Message):
     SILENT_TABLE_IDS_FIELD_NUMBER: _builtins.int
     TOTALS_FIELD_NUMBER: _builtins.int
     TOKENS_TO_ROTATE_FIELD_NUMBER: _builtins.int
+    HALTED_FIELD_NUMBER: _builtins.int
     operator: _builtins.str
     scope: _builtins.str
     server_time_ms: _builtins.int
+    halted: _builtins.str
+    """As in `Health`."""
     @_builtins.property
     def tables(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.TableState]: ...
     @_builtins.property
@@ -61,12 +64,15 @@ class Overview(_message.Message):
         silent_table_ids: _abc.Iterable[_builtins.str] | None = ...,
         totals: _books_pb2.GetTotalsResponse | None = ...,
         tokens_to_rotate: _abc.Iterable[_builtins.str] | None = ...,
+        halted: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["totals", b"totals"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_halted", b"_halted", "halted", b"halted", "totals", b"totals"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["operator", b"operator", "scope", b"scope", "server_time_ms", b"server_time_ms", "silent_table_ids", b"silent_table_ids", "tables", b"tables", "tokens_to_rotate", b"tokens_to_rotate", "totals", b"totals"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_halted", b"_halted", "halted", b"halted", "operator", b"operator", "scope", b"scope", "server_time_ms", b"server_time_ms", "silent_table_ids", b"silent_table_ids", "tables", b"tables", "tokens_to_rotate", b"tokens_to_rotate", "totals", b"totals"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__halted: _TypeAlias = _typing.Literal["halted"]  # noqa: Y015
+    _WhichOneofArgType__halted: _TypeAlias = _typing.Literal["_halted", b"_halted"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__halted) -> _WhichOneofReturnType__halted | None: ...
 
 Global___Overview: _TypeAlias = Overview  # noqa: Y015
 
@@ -99,7 +105,8 @@ class Health(_message.Message):
         room_id: _builtins.str
         status: _builtins.str
         """"playing", "no_banker", "no_cover" if the banker cannot cover the smallest bet, "delayed",
-        "silent" if no replica has answered for it, "pausing", "paused", "maintenance" or "retired".
+        "silent" if no replica has answered for it, "halted", "pausing", "paused", "maintenance" or
+        "retired".
         """
         round: _builtins.int
         phase: _game_pb2.Phase.ValueType
@@ -184,7 +191,12 @@ class Health(_message.Message):
     HEAD_COUNTS_FIELD_NUMBER: _builtins.int
     BOOKS_FIELD_NUMBER: _builtins.int
     TOKENS_TO_ROTATE_FIELD_NUMBER: _builtins.int
+    HALTED_FIELD_NUMBER: _builtins.int
     server_time_ms: _builtins.int
+    halted: _builtins.str
+    """Why every table is halted: "restored", "copied" for a copy of the folder of `jiule up`, "moved"
+    for a database that nobody can vouch for, or "recovered" if the services must be restarted.
+    """
     @_builtins.property
     def tables(self) -> _containers.RepeatedCompositeFieldContainer[Global___Health.Table]: ...
     @_builtins.property
@@ -212,12 +224,15 @@ class Health(_message.Message):
         head_counts: _abc.Iterable[Global___Health.HeadCount] | None = ...,
         books: _lookups_pb2.GetHealthResponse | None = ...,
         tokens_to_rotate: _abc.Iterable[_builtins.str] | None = ...,
+        halted: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["books", b"books", "online", b"online"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_halted", b"_halted", "books", b"books", "halted", b"halted", "online", b"online"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["books", b"books", "head_counts", b"head_counts", "online", b"online", "server_time_ms", b"server_time_ms", "tables", b"tables", "tokens_to_rotate", b"tokens_to_rotate"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_halted", b"_halted", "books", b"books", "halted", b"halted", "head_counts", b"head_counts", "online", b"online", "server_time_ms", b"server_time_ms", "tables", b"tables", "tokens_to_rotate", b"tokens_to_rotate"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__halted: _TypeAlias = _typing.Literal["halted"]  # noqa: Y015
+    _WhichOneofArgType__halted: _TypeAlias = _typing.Literal["_halted", b"_halted"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__halted) -> _WhichOneofReturnType__halted | None: ...
 
 Global___Health: _TypeAlias = Health  # noqa: Y015
 
@@ -737,6 +752,28 @@ class OperatorActionList(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___OperatorActionList: _TypeAlias = OperatorActionList  # noqa: Y015
+
+@_typing.final
+class OperatorNames(_message.Message):
+    """Everybody who is in the log of actions, whether or not they are still on the staff."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAMES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        names: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["names", b"names"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OperatorNames: _TypeAlias = OperatorNames  # noqa: Y015
 
 @_typing.final
 class Done(_message.Message):

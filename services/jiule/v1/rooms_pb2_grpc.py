@@ -51,6 +51,11 @@ class RoomsServiceStub:
                 request_serializer=jiule_dot_v1_dot_rooms__pb2.PreviewChangeRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_rooms__pb2.PreviewChangeResponse.FromString,
                 _registered_method=True)
+        self.ListTables = channel.unary_unary(
+                '/jiule.v1.RoomsService/ListTables',
+                request_serializer=jiule_dot_v1_dot_rooms__pb2.ListTablesRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_rooms__pb2.ListTablesResponse.FromString,
+                _registered_method=True)
 
 
 class RoomsServiceServicer:
@@ -79,6 +84,13 @@ class RoomsServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListTables(self, request, context):
+        """Lists every table that has played, whether or not a room still has it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RoomsServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -96,6 +108,11 @@ def add_RoomsServiceServicer_to_server(servicer, server):
                     servicer.PreviewChange,
                     request_deserializer=jiule_dot_v1_dot_rooms__pb2.PreviewChangeRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_rooms__pb2.PreviewChangeResponse.SerializeToString,
+            ),
+            'ListTables': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListTables,
+                    request_deserializer=jiule_dot_v1_dot_rooms__pb2.ListTablesRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_rooms__pb2.ListTablesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -181,6 +198,33 @@ class RoomsService:
             '/jiule.v1.RoomsService/PreviewChange',
             jiule_dot_v1_dot_rooms__pb2.PreviewChangeRequest.SerializeToString,
             jiule_dot_v1_dot_rooms__pb2.PreviewChangeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListTables(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.RoomsService/ListTables',
+            jiule_dot_v1_dot_rooms__pb2.ListTablesRequest.SerializeToString,
+            jiule_dot_v1_dot_rooms__pb2.ListTablesResponse.FromString,
             options,
             channel_credentials,
             insecure,

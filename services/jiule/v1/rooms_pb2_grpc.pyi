@@ -41,6 +41,8 @@ class RoomsServiceStub:
     """Stores one change, and returns once the replicas play by it. It checks the operator's token."""
     PreviewChange: _grpc.UnaryUnaryMultiCallable[_rooms_pb2.PreviewChangeRequest, _rooms_pb2.PreviewChangeResponse]
     """Answers as `ChangeRooms` would, and stores nothing."""
+    ListTables: _grpc.UnaryUnaryMultiCallable[_rooms_pb2.ListTablesRequest, _rooms_pb2.ListTablesResponse]
+    """Lists every table that has played, whether or not a room still has it."""
 
 @_typing.type_check_only
 class RoomsServiceAsyncStub(RoomsServiceStub):
@@ -55,6 +57,8 @@ class RoomsServiceAsyncStub(RoomsServiceStub):
     """Stores one change, and returns once the replicas play by it. It checks the operator's token."""
     PreviewChange: _aio.UnaryUnaryMultiCallable[_rooms_pb2.PreviewChangeRequest, _rooms_pb2.PreviewChangeResponse]  # type: ignore[assignment]
     """Answers as `ChangeRooms` would, and stores nothing."""
+    ListTables: _aio.UnaryUnaryMultiCallable[_rooms_pb2.ListTablesRequest, _rooms_pb2.ListTablesResponse]  # type: ignore[assignment]
+    """Lists every table that has played, whether or not a room still has it."""
 
 class RoomsServiceServicer(metaclass=_abc_1.ABCMeta):
     """The rooms as they now stand: the settings file, with operators' changes on top. It is served
@@ -84,5 +88,13 @@ class RoomsServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_rooms_pb2.PreviewChangeResponse, _abc.Awaitable[_rooms_pb2.PreviewChangeResponse]]:
         """Answers as `ChangeRooms` would, and stores nothing."""
+
+    @_abc_1.abstractmethod
+    def ListTables(
+        self,
+        request: _rooms_pb2.ListTablesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_rooms_pb2.ListTablesResponse, _abc.Awaitable[_rooms_pb2.ListTablesResponse]]:
+        """Lists every table that has played, whether or not a room still has it."""
 
 def add_RoomsServiceServicer_to_server(servicer: RoomsServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

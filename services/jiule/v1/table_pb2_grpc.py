@@ -76,6 +76,11 @@ class TableServiceStub:
                 request_serializer=jiule_dot_v1_dot_table__pb2.TestifyRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_table__pb2.TestifyResponse.FromString,
                 _registered_method=True)
+        self.GetHalt = channel.unary_unary(
+                '/jiule.v1.TableService/GetHalt',
+                request_serializer=jiule_dot_v1_dot_table__pb2.GetHaltRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_table__pb2.GetHaltResponse.FromString,
+                _registered_method=True)
 
 
 class TableServiceServicer:
@@ -140,6 +145,13 @@ class TableServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetHalt(self, request, context):
+        """Says whether every table is halted, since the database may have been restored. Any replica answers.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_TableServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -182,6 +194,11 @@ def add_TableServiceServicer_to_server(servicer, server):
                     servicer.Testify,
                     request_deserializer=jiule_dot_v1_dot_table__pb2.TestifyRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_table__pb2.TestifyResponse.SerializeToString,
+            ),
+            'GetHalt': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetHalt,
+                    request_deserializer=jiule_dot_v1_dot_table__pb2.GetHaltRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_table__pb2.GetHaltResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -402,6 +419,33 @@ class TableService:
             '/jiule.v1.TableService/Testify',
             jiule_dot_v1_dot_table__pb2.TestifyRequest.SerializeToString,
             jiule_dot_v1_dot_table__pb2.TestifyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetHalt(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.TableService/GetHalt',
+            jiule_dot_v1_dot_table__pb2.GetHaltRequest.SerializeToString,
+            jiule_dot_v1_dot_table__pb2.GetHaltResponse.FromString,
             options,
             channel_credentials,
             insecure,

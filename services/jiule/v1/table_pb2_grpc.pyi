@@ -53,6 +53,8 @@ class TableServiceStub:
     """Takes a gateway's word for how far some tables have got, by which a restored database is found
     out. Any replica answers.
     """
+    GetHalt: _grpc.UnaryUnaryMultiCallable[_table_pb2.GetHaltRequest, _table_pb2.GetHaltResponse]
+    """Says whether every table is halted, since the database may have been restored. Any replica answers."""
 
 @_typing.type_check_only
 class TableServiceAsyncStub(TableServiceStub):
@@ -79,6 +81,8 @@ class TableServiceAsyncStub(TableServiceStub):
     """Takes a gateway's word for how far some tables have got, by which a restored database is found
     out. Any replica answers.
     """
+    GetHalt: _aio.UnaryUnaryMultiCallable[_table_pb2.GetHaltRequest, _table_pb2.GetHaltResponse]  # type: ignore[assignment]
+    """Says whether every table is halted, since the database may have been restored. Any replica answers."""
 
 class TableServiceServicer(metaclass=_abc_1.ABCMeta):
     """Owns the clock, the banker and the queue to bank. A replica that does not own the table fails with
@@ -150,5 +154,13 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         """Takes a gateway's word for how far some tables have got, by which a restored database is found
         out. Any replica answers.
         """
+
+    @_abc_1.abstractmethod
+    def GetHalt(
+        self,
+        request: _table_pb2.GetHaltRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_table_pb2.GetHaltResponse, _abc.Awaitable[_table_pb2.GetHaltResponse]]:
+        """Says whether every table is halted, since the database may have been restored. Any replica answers."""
 
 def add_TableServiceServicer_to_server(servicer: TableServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

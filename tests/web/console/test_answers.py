@@ -8,7 +8,8 @@ from playwright.async_api import expect
 from tests.harness.books import get
 from tests.harness.play import SHUN, fresh, verdict
 from tests.harness.site import room
-from tests.harness.staff import do
+from tests.harness.staff import do, hire
+from tests.harness.waiting import until
 
 WELL = "All tables are running normally"
 
@@ -91,3 +92,53 @@ async def test_an_explanation_has_the_limit_the_lateness_and_the_time_of_leaving
     ):
         await expect(console.dialog).to_contain_text(re.compile(words))
     await look(console.page, "console-explanation-figures")
+
+
+async def test_the_log_is_filtered_by_an_operator_who_was_removed(enter, site, look):
+    await do(site, "all/notice", token=await hire(site, "li", "all"), text="", reason="by li")
+    await do(site, "operators/li/remove")
+    console = await enter("/actions")
+    await console.choose("Operator", "li (not on the staff)")
+    await expect(console.main.locator("tbody .ant-table-row")).to_contain_text(["by li"])
+    await expect(console.main.locator("tbody .ant-table-row")).to_have_count(1)
+    await look(console.page, "console-log-of-a-leaver")
+
+
+async def test_the_rounds_of_a_table_that_was_replaced_or_closed_are_found(enter, site, look):
+    async def states():
+        return {one["tableId"]: one["state"] for one in (await get(site, "tables"))["tables"]}
+
+    async def has_played():
+        return (await get(site, "tables/u.2/rounds"))["rounds"]
+
+    await until(lambda: site.sql("SELECT FROM jiule_table.rounds WHERE table_id = 'u'"))
+    await do(site, "rooms/u", settings={"tables": 2})
+    await until(has_played)
+    assert await states() == {"t": "open", "u": "replaced", "u.1": "open", "u.2": "open"}
+    console = await enter("/rounds")
+    await console.choose("Table", "Hall 2 (u, replaced)")
+    await expect(console.main.locator("h2")).to_have_text("Hall 2 (u, replaced)")
+    await console.link(re.compile(r"Round \d")).click()
+    await expect(console.page).to_have_url(re.compile(r"/rounds/u/\d+$"))
+
+    await do(site, "rooms/u/close")
+    await console.go("/rooms/u")
+    await console.page.reload()
+    await expect(console.row("u.2")).to_contain_text("Room closed")
+    await look(console.page, "console-former-tables")
+    await console.row("u.2").get_by_role("link", name="Its rounds").click()
+    await expect(console.link("Round 1")).to_have_attribute("href", re.compile("/rounds/u.2/1$"))
+    await console.page.go_back()
+    await console.row("u.2").get_by_role("link", name="Its house").click()
+    await expect(console.figure("Coins in all")).to_have_text("10,000,000,000")
+    await do(site, "rooms/u/reset")
+
+
+async def test_the_overview_says_why_every_table_is_halted(enter, site, look):
+    console = await enter()
+    await site.sql("UPDATE jiule_table.installation SET copied = true")
+    await console.says("Every table is halted, and takes no bets. The data folder is a copy")
+    await expect(console.row("Hall 1")).to_contain_text("Halted")
+    await look(console.page, "console-halted")
+    await site.sql("UPDATE jiule_table.installation SET copied = false")
+    await expect(console.page.get_by_text("halted")).to_have_count(0)

@@ -27,6 +27,12 @@ _PLAY_COLUMNS: Final = (
     *("rounds", "staked", "net", "houseNet"),
 )
 _ONLY_IF_ANY: Final = "seenBy", "exposedTo", "alsoRemoved", "toRotate", "tokensToRotate"
+_HALTS: Final = {
+    "restored": "the database was restored to an earlier moment, so run `jiule recover`",
+    "copied": "the data folder is a copy, so run `jiule recover`",
+    "moved": "the database is not the one that they played on, so run `jiule recover`",
+    "recovered": "`jiule recover` has replaced them, so restart the services",
+}
 _NEXT_PAGE: Final = {"cursor": "--cursor", "next": "--before"}
 
 
@@ -118,6 +124,10 @@ def _health_lines(health: dict[str, Any]) -> Iterator[str]:
     statuses = Counter(table["status"].replace("_", " ") for table in health["tables"])
     counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
     yield f"Tables: {counts or 'none'}"
+    if idle := sum(not table["takesBets"] for table in health["tables"]):
+        yield f"Tables that take no bets: {idle}"
+    if cause := health.get("halted"):
+        yield f"Every table is HALTED: {_HALTS[cause]}. See docs/recovery.md."
     if short := sum("house" in table for table in health["tables"]):
         yield f"Houses that are low or empty: {short}"
     if online := health.get("online"):

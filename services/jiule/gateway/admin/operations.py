@@ -54,6 +54,9 @@ OPERATIONS: Final = (
     Operation("health", "GET", "/v1/health",
               "Show what needs attention, who is online, and a line for each table.",
               Parameters, operator_pb2.Health, "support"),
+    Operation("tables", "GET", "/v1/tables",
+              "List every table that has played, with those that were replaced, closed or retired.",
+              Parameters, rooms_pb2.ListTablesResponse, "support"),
     Operation("table", "GET", "/v1/tables/{tableId}", "Show a table as it is now.",
               rooms.OneTable, game_pb2.TableState, "support"),
 
@@ -193,6 +196,9 @@ OPERATIONS: Final = (
               staff.Removal, staff_pb2.RemoveOperatorResponse),
     Operation("actions", "GET", "/v1/actions", "List what operators have done or tried, and why.",
               staff.ActionSearch, operator_pb2.OperatorActionList),
+    Operation("log-operators", "GET", "/v1/actions/operators",
+              "List everybody who is in the log, with those who have left.",
+              Parameters, operator_pb2.OperatorNames),
 
     Operation("faults", "GET", "/v1/faults", "List what the audit has found wrong.",
               books.Faults, books_pb2.ListFaultsResponse),

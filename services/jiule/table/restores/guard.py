@@ -58,6 +58,8 @@ class RestoreGuard:
         self._bus = bus
         self._clock = asyncio.get_running_loop().time
         self._obstacle = ""
+        self.halted_as = ""
+        """The obstacle in one word, for the operator API."""
         self._hearing_ends: float | None = None
         """Set while witnesses are being heard."""
         self._heard = self._vouched = False
@@ -79,11 +81,15 @@ class RestoreGuard:
         """Whether this replica may take tables now. It is asked before every move."""
         found = await lineage.read(connection)
         if found.halted:
-            return self._refuse(f"the database was restored: {found.halted}; {_RECOVER}")
+            return self._refuse(
+                "restored", f"the database was restored: {found.halted}; {_RECOVER}"
+            )
         if found.copied:
-            return self._refuse(f"this data folder is a copy: {_RECOVER}")
+            return self._refuse("copied", f"this data folder is a copy: {_RECOVER}")
         if found.era != self._service.era:
-            return self._refuse("the tables were replaced by jiule recover: restart the services")
+            return self._refuse(
+                "recovered", "the tables were replaced by jiule recover: restart the services"
+            )
         if self._hearing_ends is None and (found.moved or not self._heard):
             self._hearing_ends = self._clock() + _HEARING_SECONDS
             self._vouched = self._kafka_asked = False
@@ -96,14 +102,16 @@ class RestoreGuard:
             if not (self._vouched and (self._kafka_asked or over)):
                 if found.moved and over:
                     return self._refuse(
+                        "moved",
                         "this is a copy of the database that the tables played on, and no gateway "
-                        f"or Kafka can say that it has every round: {_RECOVER}"
+                        f"or Kafka can say that it has every round: {_RECOVER}",
                     )
                 if not over:
                     return False
         if found.moved or not found.known:
             await lineage.adopt_database(connection)
-        self._heard, self._hearing_ends, self._obstacle = True, None, ""
+        self._heard, self._hearing_ends = True, None
+        self._obstacle = self.halted_as = ""
         return True
 
     async def hear(self, marks: Iterable[Mark], witness: str) -> None:
@@ -145,10 +153,10 @@ class RestoreGuard:
                 await asyncio.sleep(1)
                 self._asking_kafka.set()
 
-    def _refuse(self, obstacle: str) -> bool:
+    def _refuse(self, halted_as: str, obstacle: str) -> bool:
         if obstacle != self._obstacle:
             self._service.log.warning("tables halted", cause=obstacle)
-        self._obstacle = obstacle
+        self._obstacle, self.halted_as = obstacle, halted_as
         return False
 
 

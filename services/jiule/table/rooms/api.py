@@ -19,7 +19,7 @@ from jiule.table.rooms import changing, store
 from jiule.table.rooms.catalog import EVERYTHING, Catalog, Changes
 from jiule.table.rooms.live import LiveRooms
 from jiule.table.rooms.surprises import some_of, surprises
-from jiule.table.rooms.wire import catalog_to_wire, entry_to_wire
+from jiule.table.rooms.wire import catalog_to_wire, entry_to_wire, known_table_to_wire
 from jiule.v1 import game_pb2
 from jiule.v1 import rooms_pb2 as pb
 from jiule.v1.rooms_pb2_grpc import RoomsServiceServicer
@@ -81,6 +81,14 @@ class RoomsApi(RoomsServiceServicer):
             response = await self._checked_change(connection, request.request, operator)
             await connection.execute("ROLLBACK TO preview")
         return pb.PreviewChangeResponse(response=response)
+
+    async def ListTables(
+        self, request: pb.ListTablesRequest, context: Context
+    ) -> pb.ListTablesResponse:
+        async with self._database.browsing() as connection:
+            rows = await store.played_tables(connection)
+        tables = (known_table_to_wire(self._rooms.catalog, row) for row in rows)
+        return pb.ListTablesResponse(tables=tables)
 
     async def _operator_of(self, request: pb.ChangeRoomsRequest, *scopes: str) -> Operator:
         operator = await holder_of(request.operator_token, self._settings, self._staff)

@@ -3,6 +3,8 @@
 import json
 from dataclasses import astuple
 
+from asyncpg import Record
+
 from jiule.runtime.clock import now_ms
 from jiule.runtime.postgres.database import Connection
 from jiule.table.orders import Window
@@ -88,3 +90,15 @@ async def tables_paused_alone(connection: Connection, table_ids: list[str]) -> l
         table_ids,
     )
     return [row["id"] for row in rows]
+
+
+async def played_tables(connection: Connection) -> list[Record]:
+    return await connection.fetch(
+        """SELECT id AS table_id, last #>> '{room,id}' AS room_id,
+                  last #>> '{room,name}' AS room_name, (last ->> 'number')::bigint AS last_round,
+                  (last ->> 'closes_at_ms')::bigint AS last_closes_at_ms,
+                  (whole ->> 'retired')::boolean IS TRUE AS retired
+           FROM jiule_table.tables, LATERAL (SELECT state::jsonb AS whole OFFSET 0) AS parsed,
+                LATERAL (SELECT whole -> 'round' AS last) AS part
+           WHERE (last ->> 'number')::bigint > 0 ORDER BY id"""
+    )

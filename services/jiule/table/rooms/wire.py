@@ -2,6 +2,8 @@
 
 from dataclasses import asdict
 
+from asyncpg import Record
+
 from jiule.runtime.clock import now_ms
 from jiule.table.rooms.catalog import Catalog, Entry
 from jiule.v1 import game_pb2
@@ -42,3 +44,15 @@ def entry_to_wire(catalog: Catalog, entry: Entry) -> pb.CatalogRoom:
         struct.SetInParent()
         struct.update(values)
     return room
+
+
+def known_table_to_wire(catalog: Catalog, row: Record) -> pb.KnownTable:
+    table = pb.KnownTable(**{key: value for key, value in row.items() if key != "retired"})
+    if row["retired"]:
+        table.state = "retired"
+    elif table.table_id in catalog.tables:
+        table.state = "open"
+    else:
+        room = catalog.rooms.get(table.room_id)
+        table.state = "replaced" if room and room.is_open else "closed"
+    return table

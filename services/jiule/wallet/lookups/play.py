@@ -9,8 +9,7 @@ from jiule.runtime.postgres.database import Connection, fetch_one
 from jiule.runtime.postgres.paging import NEWEST, page_size
 from jiule.runtime.rpc.wire import results_to_wire
 from jiule.v1 import lookups_pb2 as pb
-from jiule.wallet.lookups import refusals
-from jiule.wallet.store import packs
+from jiule.wallet.store import packs, refusals
 from jiule.wallet.store.account_pages import balances_after
 from jiule.wallet.store.feed import line_of
 from jiule.wallet.store.history import RESULTS, settled_of
@@ -127,7 +126,7 @@ async def _add_bets_and_results(
         _MOST_BETS + 1,
     ):
         if len((round := rounds[row["id"]]).bets) < _MOST_BETS:
-            round.bets.add().MergeFromString(judged_of(row).SerializeToString())
+            round.bets.append(judged_of(row))
         else:
             round.more_bets = True
 

@@ -19,9 +19,12 @@ _OF_ROUNDS: Final = "WHERE round_id = ANY($1::bigint[])"
 _OF_TRANSFERS: Final = f"WHERE transfer_id IN (SELECT id FROM jiule_wallet.transfers {_OF_ROUNDS})"
 _DETAIL: Final = {
     "round": "rounds WHERE id = ANY($1::bigint[])",
-    "bet": f"bets {_OF_ROUNDS}",
+    # The files are never changed, so they get no limit that erasing a player must take away.
+    "bet": f"""bets LEFT JOIN (SELECT round_id, player_id, bet_id, limit_coins, counted
+                               FROM jiule_wallet.grounds {_OF_ROUNDS} AND NOT own) AS grounds
+               USING (round_id, player_id, bet_id) {_OF_ROUNDS}""",
     "late_bet": f"late_bets {_OF_ROUNDS}",
-    "stake": f"stakes {_OF_ROUNDS}",
+    "stake": f"stakes LEFT JOIN jiule_wallet.exits USING (round_id, player_id) {_OF_ROUNDS}",
     "transfer": f"transfers {_OF_ROUNDS}",
     "entry": f"entries {_OF_TRANSFERS}",
 }
@@ -139,5 +142,5 @@ async def _delete(connection: Connection, round_ids: Sequence[int], *tables: str
              AND position < (SELECT max(position) FROM jiule_wallet.feed)
              AND NOT EXISTS (SELECT FROM jiule_wallet.transfers WHERE id = transfer_id)"""
     )
-    for table in ("transfers", "late_bets", *tables):
+    for table in ("transfers", "late_bets", "grounds", "exits", *tables):
         await connection.execute(f"DELETE FROM jiule_wallet.{table} {_OF_ROUNDS}", round_ids)

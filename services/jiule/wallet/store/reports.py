@@ -10,7 +10,7 @@ from jiule.runtime.postgres.paging import MAX_PAGE, NEWEST, page_size, read_curs
 from jiule.runtime.rpc.wire import REFUSALS
 from jiule.v1 import books_pb2 as pb
 from jiule.v1 import game_pb2
-from jiule.wallet.store import limits
+from jiule.wallet.store import limits, refusals
 from jiule.wallet.store.bets import refusal_named
 from jiule.wallet.store.history import RESULTS, account, detailed_round, settled_of
 from jiule.wallet.store.packs import horizon
@@ -102,6 +102,7 @@ async def bets(connection: Connection, request: pb.ListBetsRequest) -> pb.ListBe
     if request.player_id and (until_ms := (await horizon(connection)).booked_at_ms):
         response.archived_until_ms = until_ms
     response.bets.extend(map(judged_of, rows))
+    await refusals.add_figures(connection, response.bets)
     if len(rows) == limit:
         last = rows[-1]
         response.cursor = f"{last['round_id']}~{last['player_id']}~{last['bet_id'].hex()}"

@@ -60,7 +60,31 @@ const troubles = (count: string, tables: string): Record<string, [Level, string]
 export const isSo = ({ status, house, ownNotice }: Health_Table, state: string) =>
   [status, house, ownNotice && "own_notice"].includes(state);
 
-function ofTables(tables: Health_Table[]): Finding[] {
+function haltText(cause: string): string {
+  const mayBeWhole = t(
+    "请运行 jiule recover 并重启服务。如果确定没有丢失任何牌局，改为运行 jiule recover --nothing-lost",
+    "Run jiule recover and restart the services, or jiule recover --nothing-lost if you know that it has every round",
+  );
+  const causes: Record<string, string> = {
+    restored: t(
+      "数据库被恢复到了更早的时刻。请运行 jiule recover 并重启服务",
+      "The database was restored to an earlier moment. Run jiule recover, and restart the services",
+    ),
+    copied: t("数据目录是一份副本。", "The data folder is a copy. ") + mayBeWhole,
+    moved:
+      t("数据库不是原来的那一个。", "The database is not the one that they played on. ") +
+      mayBeWhole,
+    recovered: t(
+      "jiule recover 已更换牌桌，请重启服务",
+      "jiule recover has replaced them, so restart the services",
+    ),
+  };
+  const lead = t("所有牌桌已停摆，不能下注。", "Every table is halted, and takes no bets. ");
+  return lead + (causes[cause] ?? "");
+}
+
+function ofTables({ tables, halted }: Health): Finding[] {
+  if (halted) return [["error", haltText(halted)]];
   if (!tables.length) return [["warning", t("没有开放的房间", "No room is open")]];
   return Object.keys(troubles("", "")).flatMap((state) => {
     const found = tables.filter((one) => isSo(one, state));
@@ -176,7 +200,7 @@ export const misfit = () =>
 
 export function Findings({ health }: { health: Health }) {
   const [catalog, me] = [useCatalog().data, useMe()];
-  const aboutTables = ofTables(health.tables);
+  const aboutTables = ofTables(health);
   const findings = [
     ...aboutTables,
     ...ofBooks(health, me.may("readBooks")),

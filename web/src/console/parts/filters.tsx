@@ -3,12 +3,15 @@
 import { DatePicker, Input, Select } from "antd";
 import dayjs, { type Dayjs } from "dayjs";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { OperatorNamesSchema } from "../../gen/jiule/v1/operator_pb";
 import { ListOperatorsResponseSchema } from "../../gen/jiule/v1/staff_pb";
 import { t } from "../../shared/language";
 import { serverNowMs, useRead } from "../data/api";
 import { useFilters } from "../data/filters";
 import { useNames } from "../data/rooms";
 import { useMe } from "../data/session";
+import { useFormerTables } from "../data/tables";
+import { CLOCK, clockName } from "../words/states";
 import { dateOf, OWN_ZONE } from "../words/time";
 
 const TYPING_MS = 300;
@@ -164,20 +167,32 @@ export function DaysFilter({ usual, withZone = true }: { usual: string; withZone
 }
 
 export function RoomFilter() {
-  const choices = useNames().roomChoices();
+  const present = useNames().roomChoices();
+  // A room that has left the settings file still has its days in the books.
+  const gone = [...new Set(useFormerTables().map((one) => one.roomId))]
+    .filter((id) => !present.some((one) => one.value === id))
+    .map((id) => ({ value: id, label: id }));
   return (
     <ChoiceFilter
       name="room"
       label={t("房间", "Room")}
       any={t("所有房间", "All rooms")}
-      choices={choices}
+      choices={[...present, ...gone]}
     />
   );
 }
 
 export function OperatorFilter() {
   const { data } = useRead(ListOperatorsResponseSchema, "operators", {}, { seconds: 0 });
-  const choices = data?.operators.map(({ name }) => ({ value: name, label: name })) ?? [];
+  const logged = useRead(OperatorNamesSchema, "actions/operators", {}, { seconds: 0 }).data;
+  const present = data?.operators.map(({ name }) => name);
+  const labelOf = (name: string) => {
+    if (name === CLOCK) return clockName();
+    const isGone = present && !present.includes(name);
+    return isGone ? t(`${name}（不在员工名单）`, `${name} (not on the staff)`) : name;
+  };
+  const names = new Set([...(present ?? []), ...(logged?.names ?? [])]);
+  const choices = [...names].map((value) => ({ value, label: labelOf(value) }));
   return (
     <ChoiceFilter
       name="operator"

@@ -9,7 +9,7 @@ import { exact, t } from "../../shared/language";
 import { areaName, entryKind } from "../../shared/words";
 import { path, serverNowMs, useRead } from "../data/api";
 import { useFilters } from "../data/filters";
-import { useNames } from "../data/rooms";
+import { useTableChoices } from "../data/tables";
 import { ChoiceFilter, DayFilter, TextFilter } from "../parts/filters";
 import { columnsOf, Grid, Pager, sum } from "../parts/Grid";
 import { Archived, Loaded } from "../parts/Loaded";
@@ -26,7 +26,7 @@ import { refusalName } from "./explain";
 /** `version` is the balance's, so that the list never lags behind the figure above it. */
 export function Timeline({ id, version }: { id: string; version?: bigint }) {
   const [{ day, about = "", table, round = "", page }, setFilters] = useFilters();
-  const { tableChoices } = useNames();
+  const tableChoices = useTableChoices();
   const stretch = stretchOf(day, about, dayjs(serverNowMs()));
   const [badTime, badRound] = [!!about.trim() && !stretch, !!round.trim() && !roundIn(round)];
   const asked = {
@@ -67,7 +67,7 @@ export function Timeline({ id, version }: { id: string; version?: bigint }) {
           name="table"
           label={t("牌桌", "Table")}
           any={t("所有牌桌", "Any table")}
-          choices={tableChoices()}
+          choices={tableChoices}
         />
         <TextFilter name="round" label={t("局号", "Round")} width={110} invalid={badRound} />
         {(day || about || table || round) && (

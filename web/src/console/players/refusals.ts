@@ -1,7 +1,7 @@
 /** Why a bet was refused, with the figures that held at the time. */
 
+import type { ListBetsResponse_Judged as Judged } from "../../gen/jiule/v1/books_pb";
 import { Refusal } from "../../gen/jiule/v1/game_pb";
-import type { PlayedRound_Judged as Judged } from "../../gen/jiule/v1/lookups_pb";
 import { exact, t } from "../../shared/language";
 import { withZone } from "../words/time";
 

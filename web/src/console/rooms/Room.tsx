@@ -13,6 +13,7 @@ import { problemText } from "../words/problems";
 import { settings, settingText } from "../words/settings";
 import { Controls, Notice } from "./Controls";
 import { closeRoom, editRoom, resetRoom } from "./changes";
+import { FormerTables } from "./FormerTables";
 import { Maintenance } from "./Maintenance";
 import { RoomMark } from "./RoomList";
 import { Tables } from "./Tables";
@@ -63,6 +64,7 @@ export function Room() {
               {health.data && !room.closed && (
                 <Tables tables={health.data.tables.filter((one) => one.roomId === roomId)} />
               )}
+              <FormerTables roomId={roomId} />
               <Maintenance
                 roomId={roomId}
                 windows={maintenance.filter((one) => [roomId, ""].includes(one.roomId))}

@@ -11,6 +11,7 @@ import { Mark } from "../parts/values";
 import { settingOf } from "../words/settings";
 import { Controls, Notice } from "./Controls";
 import { useOpenRoom } from "./changes";
+import { FormerTables } from "./FormerTables";
 import { Maintenance } from "./Maintenance";
 import { Tables } from "./Tables";
 
@@ -76,6 +77,7 @@ export function RoomList() {
         )}
       </Loaded>
       <Loaded reading={health}>{({ tables }) => <Tables tables={tables} />}</Loaded>
+      <FormerTables />
     </Screen>
   );
 }

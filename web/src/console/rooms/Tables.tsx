@@ -30,6 +30,7 @@ const TROUBLES = [
   "empty",
   "delayed",
   "silent",
+  "halted",
 ];
 
 const troubleOf = ({ status, house = "" }: Health_Table) =>

@@ -6,7 +6,8 @@ import { t } from "../../shared/language";
 import { areaName } from "../../shared/words";
 import { path, useRead } from "../data/api";
 import { useFilters } from "../data/filters";
-import { useCatalog, useNames } from "../data/rooms";
+import { useCatalog } from "../data/rooms";
+import { useTableChoices } from "../data/tables";
 import { rule } from "../parts/fields";
 import { columnsOf, Grid, Pager, sum } from "../parts/Grid";
 import { Archived, Loaded } from "../parts/Loaded";
@@ -21,9 +22,9 @@ const PAGE = 30;
 export function Rounds() {
   const navigate = useNavigate();
   const catalog = useCatalog({ quiet: true });
-  const { tableChoices, nameOf } = useNames();
-  const choices = tableChoices();
+  const choices = useTableChoices();
   const { tableId = choices[0]?.value } = useParams();
+  const name = choices.find((one) => one.value === tableId)?.label ?? tableId;
   const notANumber = rule(
     (text?: string) => !roundIn(text) && t("请输入局号", "Write the round's number"),
   );
@@ -57,9 +58,7 @@ export function Rounds() {
           </Button>
         </Form>
       </div>
-      <Loaded reading={catalog}>
-        {() => tableId && <List tableId={tableId} name={nameOf(tableId)} />}
-      </Loaded>
+      <Loaded reading={catalog}>{() => tableId && <List tableId={tableId} name={name} />}</Loaded>
     </Screen>
   );
 }

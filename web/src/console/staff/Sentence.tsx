@@ -8,8 +8,7 @@ import { withQuery } from "../data/api";
 import { isHouse, isPlayer } from "../data/players";
 import { PlayerLink, RoomLink, TableLink } from "../parts/links";
 import { type Deed, deedOf, particulars } from "../words/deeds";
-
-const CLOCK = "(clock)";
+import { CLOCK, clockName } from "../words/states";
 
 export function Sentence({ action }: { action: OperatorAction }) {
   const detail: JsonObject = JSON.parse(action.detail || "{}");
@@ -19,7 +18,7 @@ export function Sentence({ action }: { action: OperatorAction }) {
   const [before, after] = (outcome === "done" ? deed.did : lead + deed.toDo).split("{}");
   const who =
     action.operator === CLOCK
-      ? t("定时任务", "The clock")
+      ? clockName()
       : action.operator || t("身份不明的人", "Somebody unknown");
   const more = particulars(detail).join(t("；", "; "));
   return (

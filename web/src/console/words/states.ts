@@ -1,6 +1,7 @@
 import { t } from "../../shared/language";
 
 export const tableStatuses = (): Record<string, [words: string, tone: Tone]> => ({
+  halted: [t("已停摆", "Halted"), "bad"],
   silent: [t("无响应", "Not answering"), "bad"],
   delayed: [t("延迟", "Delayed"), "bad"],
   retired: [t("已永久关闭", "Retired"), "warn"],
@@ -11,6 +12,17 @@ export const tableStatuses = (): Record<string, [words: string, tone: Tone]> => 
   no_cover: [t("庄家金币太少，不能下注", "Too little cover for any bet"), "warn"],
   playing: [t("进行中", "Playing"), "good"],
 });
+
+export const formerStates = (): Record<string, string> => ({
+  replaced: t("已被替换", "Replaced"),
+  closed: t("房间已关闭", "Room closed"),
+  retired: t("已永久关闭", "Retired"),
+});
+
+/** The log's name for the server itself, when it ends a suspension. */
+export const CLOCK = "(clock)";
+
+export const clockName = () => t("定时任务", "The clock");
 
 export type Tone = "good" | "warn" | "bad" | "plain";
 

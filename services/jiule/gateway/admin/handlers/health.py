@@ -23,6 +23,7 @@ from jiule.v1 import books_pb2, lookups_pb2, rooms_pb2
 from jiule.v1 import operator_pb2 as pb
 from jiule.v1.game_pb2 import TableState
 from jiule.v1.staff_pb2 import ListOperatorsRequest, Operator
+from jiule.v1.table_pb2 import GetHaltRequest
 
 _MINUTE_MS: Final = 60_000
 _SECONDS: Final = 3
@@ -44,7 +45,9 @@ class Health:
             silent_table_ids=sorted(self._hub.rooms.table_ids - {one.table_id for one in states}),
         )
         await self._directory.name(one for state in overview.tables for one in players_in(state))
-        await self._add_statuses(overview.tables)
+        await asyncio.gather(self._add_statuses(overview.tables), self._add_halt(overview))
+        for state in overview.tables if overview.halted else ():
+            state.status = "halted"
         request = books_pb2.GetTotalsRequest(from_ms=_an_hour_ago_ms(), period_ms=_MINUTE_MS)
         if caller.operator.scope != "support":
             with suppress(Unavailable):
@@ -59,6 +62,7 @@ class Health:
         states, *_rest = await asyncio.gather(
             self._hub.states(),
             self._add_books(health),
+            self._add_halt(health),
             self._add_head_counts(health),
             self._add_tokens(health, caller),
         )
@@ -70,6 +74,8 @@ class Health:
                 table = health.tables.add(table_id=table_id, room_id=room.id, status="silent")
                 if state := by_id.get(table_id):
                     table.MergeFrom(_line_of(state, houses.get(table_id), health.server_time_ms))
+                if health.halted:
+                    table.status, table.takes_bets = "halted", False
                 if table_id in houses:
                     _describe_house(table, room, houses[table_id])
         await self._directory.name(one.banker for one in health.tables)
@@ -102,6 +108,11 @@ class Health:
         request = lookups_pb2.GetHealthRequest(from_ms=_an_hour_ago_ms())
         with suppress(Unavailable):
             health.books.CopyFrom(await call(self._peers.lookups.GetHealth, request, _SECONDS))
+
+    async def _add_halt(self, to: pb.Health | pb.Overview) -> None:
+        with suppress(Unavailable):
+            if cause := (await call(self._peers.tables.GetHalt, GetHaltRequest(), 2)).cause:
+                to.halted = cause
 
     async def _add_tokens(self, to: pb.Health | pb.Overview, caller: Caller) -> None:
         if caller.operator.scope != "support":

@@ -4,6 +4,7 @@ from typing import Final
 
 from jiule.gateway.admin import store
 from jiule.gateway.admin.credentials import Caller
+from jiule.gateway.admin.parameters.base import Parameters
 from jiule.gateway.admin.parameters.players import (
     OnePlayer,
     PlayersBets,
@@ -61,6 +62,10 @@ class Lookups:
         for player in (one for one in names.players if one.player_id in found):
             player.name = found[player.player_id].name
         return names
+
+    async def log_operators(self, _: Caller, asked: Parameters) -> pb.OperatorNames:
+        async with self._database.transaction(snapshot=True) as connection:
+            return pb.OperatorNames(names=await store.operators.in_log(connection))
 
     async def player(self, _: Caller, asked: OnePlayer) -> pb.PlayerDetail:
         player_id = asked.player_id

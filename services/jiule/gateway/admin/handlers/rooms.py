@@ -39,6 +39,9 @@ class Rooms:
     async def rooms(self, _: Caller, asked: Parameters) -> pb.Catalog:
         return await self._hub.rooms.refresh()
 
+    async def tables(self, _: Caller, asked: Parameters) -> pb.ListTablesResponse:
+        return await call(self._peers.rooms.ListTables, pb.ListTablesRequest())
+
     async def set_room(self, caller: Caller, asked: RoomChange) -> pb.ChangeRoomsResponse:
         return await self._change(
             caller, asked, set=Request.Set(settings=json.dumps(asked.settings))

@@ -1,5 +1,5 @@
 """The SQL of operators' work, by subject."""
 
-from jiule.gateway.admin.store import actions, notes, players, replaced_tokens, search
+from jiule.gateway.admin.store import actions, notes, operators, players, replaced_tokens, search
 
-__all__ = ["actions", "notes", "players", "replaced_tokens", "search"]
+__all__ = ["actions", "notes", "operators", "players", "replaced_tokens", "search"]

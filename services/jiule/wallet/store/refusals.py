@@ -6,14 +6,14 @@ from typing import Final
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.rpc.wire import REFUSALS
 from jiule.v1 import game_pb2
-from jiule.v1.lookups_pb2 import PlayedRound
+from jiule.v1.books_pb2 import ListBetsResponse
 from jiule.wallet.grounds import fixed_limit
 from jiule.wallet.store.rounds import stored_round
 
 _BY_NUMBER: Final = {number: refusal for refusal, number in REFUSALS.items()}
 
 
-async def add_figures(connection: Connection, bets: Iterable[PlayedRound.Judged]) -> None:
+async def add_figures(connection: Connection, bets: Iterable[ListBetsResponse.Judged]) -> None:
     """A figure that was never recorded is left absent."""
     if not (refused := [one for one in bets if one.refusal]):
         return
@@ -39,7 +39,7 @@ async def add_figures(connection: Connection, bets: Iterable[PlayedRound.Judged]
         late_by_ms = judged.judged_at_ms - round.closes_at_ms
         is_late = judged.refusal == game_pb2.REFUSAL_BETTING_CLOSED and late_by_ms >= 0
         judged.MergeFrom(
-            PlayedRound.Judged(
+            ListBetsResponse.Judged(
                 late_by_ms=late_by_ms if is_late else None,
                 limit=limit,
                 counted=row["counted"],
