@@ -69,6 +69,20 @@ async def test_a_double_click_on_a_choice_presses_nothing_beneath_it(enter, play
     await expect(lock).not_to_be_checked()
 
 
+async def test_an_enter_that_is_held_down_counts_once(enter, player):
+    console = await enter(f"/players/{player.player_id}")
+    await console.button("Suspend").focus()
+    await console.page.keyboard.down("Enter")
+    await console.fill(Reason="cheating")
+    for _ in range(5):
+        await console.page.keyboard.down("Enter")
+    await console.page.keyboard.up("Enter")
+    await console.choose("For how long", "7 days")
+    async with console.page.expect_request(lambda one: one.method == "POST") as request:
+        await console.press("Suspend")
+    assert (await request.value).post_data_json["until"] == "168h"
+
+
 @BOTH_HANDS
 async def test_the_lists_and_calendars_of_a_screen_take_a_press(enter, player, is_finger):
     console = await enter(f"/players/{player.player_id}", phone=is_finger)

@@ -37,10 +37,17 @@ function clicked(event: MouseEvent): void {
   isDropped = false;
 }
 
+/** An Enter that is held down would go on to press what its first stroke has shown. */
+function keyed(event: KeyboardEvent): void {
+  isDropped = false;
+  const isTyping = event.target instanceof HTMLTextAreaElement;
+  if (event.key === "Enter" && event.repeat && !isTyping) event.preventDefault();
+}
+
 export function dropSecondClicks(): void {
   const early = { capture: true };
   addEventListener("pointerdown", (event) => (isTouch = event.pointerType !== "mouse"), early);
-  addEventListener("keydown", () => (isDropped = false), early);
+  addEventListener("keydown", keyed, early);
   addEventListener("mousedown", pressed, early);
   addEventListener("mouseup", drop, early);
   addEventListener("click", clicked, early);
