@@ -12,6 +12,26 @@ from tests.harness.tools import ROOT
 PYTEST = "-m pytest -x -q -p no:cacheprovider"
 BATCHES = "wallet/migrations/005_batches_and_chunks.sql"
 MUTANTS = {
+    "the limit that refused a bet": (
+        "wallet/grounds.py", "return Grounds(limit, sum(bettor.stakes))", "return None",
+        [f"{PYTEST} tests/books/test_explanations.py -k keeps_the_limit"],
+    ),
+    "a banker's cover in a table's status": (
+        "gateway/admin/table_status.py", "return state.frozen", "return None",
+        [f"{PYTEST} tests/gateway/admin/test_table_status.py"],
+    ),
+    "refusing a redirect that changes the method": (
+        "client/redirects.py", "METHOD: Final = 307, 308", "METHOD: Final = 301, 307, 308",
+        [f"{PYTEST} tests/client/test_web.py -k sent_on"],
+    ),
+    "braces in a path": (
+        "gateway/admin/routes.py", 'path.replace("}", ":[^/]+}")', "path",
+        [f"{PYTEST} tests/cli/test_admin.py -k any_key"],
+    ),
+    "a private export": (
+        "cli/outputs.py", "0o600 if private else 0o666", "0o666",
+        [f"{PYTEST} tests/cli/test_outputs.py -k private"],
+    ),
     "the approved amount as a cap": (
         "wallet/operators/transfers.py", "account, -approval.amount)", "account)",
         [f"{PYTEST} tests/gateway/admin/test_staff.py -k no_more_than_was_seen"],

@@ -269,3 +269,19 @@ async def test_a_parameter_is_never_passed_over_in_silence(site, player_id):
         status, problem = await site.operate(*asked)
         assert (status, problem["code"]) == (422, "invalid_parameter")
     assert (await site.operate("POST", f"{path}/reinstate", {"playerId": player_id}))[0] == 200
+
+
+async def test_a_mistyped_id_has_no_empty_timeline(url):
+    done = await admin(url, "timeline", "p_none")
+    assert (done.code != 0, "no such" in done.err) == (True, True), done
+
+
+async def test_a_page_of_proofs_that_is_cut_off_between_two_lines_is_not_verified():
+    async def cut(asked):
+        await web.StreamResponse(headers={"Content-Length": "99"}).prepare(asked)
+        asked.transport.close()
+        return web.Response()
+
+    async with serving(cut) as server:
+        done = await jiule("verify", f"{server}/v1/tables/t/proofs")
+    assert (done.code, "cut short" in done.err) == (2, True), done

@@ -21,6 +21,7 @@ async def test_archived_rounds_leave_files_and_a_whole_audit(till, tmp_path):
     arguments = "archive", "--to", tmp_path, "--older-than-days", 0
     assert "archived 3 rounds" in (await jiule(*arguments, environment=till.site.environment)).out
     (file,) = tmp_path.glob("*.gz")
+    assert file.stat().st_mode & 0o777 == 0o600
     kinds = [
         next(iter(json.loads(line))) for line in gzip.decompress(file.read_bytes()).splitlines()
     ]

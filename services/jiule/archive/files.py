@@ -20,6 +20,7 @@ def write(folder: Path, kind: str, round_ids: list[int], lines: Iterable[str]) -
         # After a restore, other rounds may have the same ids.
         if path.is_file() and path.read_bytes() != data:
             path = folder / f"{stem}-{sha256(data).hexdigest()[:8]}.jsonl.gz"
+        partial.touch(0o600)
         with partial.open("wb") as file:
             file.write(data)
             file.flush()

@@ -93,7 +93,10 @@ def _get(url: str) -> list[object]:
                 through = answer.headers.get("Jiule-Archived-Through", "")
                 if through.isdecimal() and url.endswith("?from=1"):
                     print(f"rounds 1 to {through} were archived, and are not read", file=sys.stderr)
-                return [json.loads(line) for line in answer.read(16 << 20).splitlines()]
+                data = answer.read(16 << 20)
+                if answer.length:
+                    raise SetupError(f"{url}: the answer was cut short")
+                return [json.loads(line) for line in data.splitlines()]
         except urllib.error.HTTPError as error:
             if error.code not in (429, 503) or not tries_left:
                 raise SetupError(f"{url}: {error}{_detail_of(error)}") from None

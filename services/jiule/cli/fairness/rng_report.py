@@ -13,6 +13,7 @@ import typer
 
 from jiule.cli.fairness.proofs import proofs_in
 from jiule.cli.options import check_writable
+from jiule.cli.outputs import write_text
 from jiule.cli.progress import progress_bar
 from jiule.fairness.proof import Proof
 from jiule.fairness.shuffle import generator_for, shuffle
@@ -56,7 +57,7 @@ def rng_report(
         )
     outcomes = list(outcomes_of(tally))
     source = ", ".join(sources or ["simulated rounds of the production shuffle, freshly seeded"])
-    out.write_text(report_of(tally, outcomes, source), encoding="utf-8")
+    write_text(out, report_of(tally, outcomes, source))
     print(summary_of(tally, outcomes), f"See {out}")
     raise typer.Exit(bool(failures_of(outcomes)))
 

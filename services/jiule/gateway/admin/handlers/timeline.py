@@ -6,6 +6,7 @@ from typing import Final, NamedTuple
 
 from jiule.gateway.admin import store
 from jiule.gateway.admin.credentials import Caller
+from jiule.gateway.admin.handlers.lookups import must_exist
 from jiule.gateway.admin.parameters.players import TimelinePage
 from jiule.gateway.peers import Peers
 from jiule.runtime.postgres.database import Database
@@ -47,6 +48,7 @@ class Timelines:
         play = await call(self._peers.lookups.ListPlay, request, _SECONDS)
         notes, actions = [], []
         async with self._database.transaction(_SECONDS, snapshot=True) as connection:
+            has_profile = await store.players.profile(connection, asked.player_id) is not None
             await store.actions.annotate(connection, play.transfers)
             if not (asked.table_id or asked.round):
                 of_player = connection, asked.player_id
@@ -70,6 +72,8 @@ class Timelines:
                 for one in actions
             ),
         )[:limit]
+        if not (found or has_profile):
+            await must_exist(self._peers, asked.player_id)
         before |= {str(one.event.WhichOneof("what")): one.id for one in found}
         return Timeline(
             events=sorted((one.event for one in found), key=lambda one: -one.at_ms),

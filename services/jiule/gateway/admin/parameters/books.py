@@ -15,6 +15,8 @@ from jiule.gateway.admin.parameters.base import (
     Name,
     NumberedPage,
     Parameters,
+    PastDays,
+    Subject,
 )
 from jiule.rules.areas import MAX_COINS
 
@@ -56,7 +58,7 @@ class TransferSearch(OneTransfer):
     operator: Name = Field("", description="Whose key it is. Yours first, if absent.")
 
 
-class TransferList(CursorPage, DateRange):
+class TransferList(CursorPage, PastDays):
     operator: Name = Field("", description="Only this operator's.")
     player_id: Name = Field("", description="Only this player's.")
 
@@ -67,7 +69,7 @@ class OneExport(Parameters):
 
 class Transfer(Action, OneTransfer):
     player_id: Name = Field("", description="The player's id.")
-    subject: Name = Field("", description="Instead of an id: the `sub` of your own player.")
+    subject: Subject = Field("", description="Instead of an id: the `sub` of your own player.")
     amount: int = Field(0, ge=-MAX_COINS, le=MAX_COINS, description="Negative to debit.")
     take_all: bool = Field(False, description="Instead of an amount: debit all that is available.")
     sweep: bool = Field(False, description="With takeAll: take held coins too, when they are free.")
