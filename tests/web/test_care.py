@@ -107,14 +107,14 @@ async def test_a_player_sets_limits_meets_them_and_is_reminded(site, visit, look
 async def test_a_limit_greys_the_chips_with_its_reason_at_once_and_after_a_reload(
     site, visit, look
 ):
-    page = await visit(f"{site.url}/#/table/long", "en")
-    await page.wait_for_selector(".board.open")
-    await bet(page, "shun", "100")
-    token = (await session_of(page))["token"]
     for wish, at_the_table, at_the_bank in (
         ({"lossLimit": 100}, "at your loss limit", "loss limit lets you risk 0 now"),
         ({"breakMinutes": 15}, "on a break until", "on a break until"),
     ):
+        page = await visit(f"{site.url}/#/table/long", "en")
+        await page.wait_for_selector(".board.open")
+        await bet(page, "shun", "100")
+        token = (await session_of(page))["token"]
         await site.ask("PUT", "/v1/me/limits", wish, token)
         for _ in range(2):
             await expect(page.locator(".story")).to_contain_text(at_the_table)
