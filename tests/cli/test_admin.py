@@ -283,5 +283,5 @@ async def test_a_page_of_proofs_that_is_cut_off_between_two_lines_is_not_verifie
         return web.Response()
 
     async with serving(cut) as server:
-        done = await jiule("verify", f"{server}/v1/tables/t/proofs")
+        done = await jiule("verify", f"{server}/v1/tables/t")
     assert (done.code, "cut short" in done.err) == (2, True), done

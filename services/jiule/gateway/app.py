@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from aiohttp import web
 
+from jiule.gateway.admin.action_log import drop_answers_for_ever
 from jiule.gateway.admin.app import admin_app
 from jiule.gateway.admin.handlers.care import end_suspensions_for_ever
 from jiule.gateway.admin.head_counts import count_for_ever
@@ -68,6 +69,7 @@ async def start(service: Service, bus: Bus) -> None:
     service.background(
         testify_for_ever(hub.tables.values(), peers, retried("watching for a restore"))
     )
+    service.background(drop_answers_for_ever(database, retried("dropping old answers")))
     service.background(end_suspensions_for_ever(database, retried("ending suspensions")))
     service.background(count_for_ever(database, hub.by_player, retried("counting who is online")))
     service.background(build_index(database, service.log, retried("indexing names")))

@@ -148,6 +148,19 @@ async def test_a_sweep_that_is_approved_after_its_round_takes_what_came_free(sit
     assert await till.coins(player_id) == (0, 0)
 
 
+async def test_a_deposit_ends_a_sweep_that_has_yet_to_be_approved(site):
+    till, shop = site.till, {"subject": "u", "token": OPERATOR_TOKENS["transfers"]}
+    player_id = (await do(site, "transfers", key="in", subject="u", amount=5000))["transfer"][
+        "playerId"
+    ]
+    await till.open(), await till.play(stake(player_id, 900))
+    _, asked = await attempt(site, "transfers", key="out", subject="u", takeAll=True, sweep=True)
+    await do(site, "transfers", key="back", amount=1000, **shop)
+    await do(site, f"approvals/{asked['approval']['id']}/approve", token=SECOND)
+    await until(lambda: site.sql("SELECT FROM jiule_wallet.sweeps WHERE state = 'cancelled'"))
+    assert await till.coins(player_id) == (1000, 900)
+
+
 async def test_a_debit_of_all_can_expect_an_amount_and_is_logged_with_it(site):
     await do(site, "transfers", key="in", subject="u", amount=700)
     asked = {"key": "out", "subject": "u", "takeAll": True}

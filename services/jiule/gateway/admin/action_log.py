@@ -27,8 +27,9 @@ from jiule.gateway.admin.store.actions import Try
 from jiule.gateway.rates import Rates
 from jiule.gateway.web.problems import Problem
 from jiule.runtime.errors import Unavailable
-from jiule.runtime.postgres.database import Database
+from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.process.logs import Log
+from jiule.runtime.process.retried import Retried
 from jiule.v1.books_pb2 import MakeTransferResponse
 from jiule.v1.operator_pb2 import OperatorAction
 
@@ -36,6 +37,7 @@ _SUBJECTS: Final = "player_id", "table_id", "room_id", "name"
 # A console that is left open with a dead token must not fill the log, and nor may a stranger.
 _TURNED_AWAY_PER_MINUTE: Final = 60
 _WAITING_SECONDS: Final = 10
+_DROPPING_SECONDS: Final = 60
 
 
 class ActionLog:
@@ -86,7 +88,7 @@ class ActionLog:
     ) -> tuple[Message, Mapping[str, str]]:
         """Does it, unless a try with the same key has. Returns the answer and its headers."""
         tries = []
-        if key := Key.of(request, caller):
+        if key := Key.of(operation, request, caller):
             request_hmac = key.request_hmac(operation.name, asked)
             tries = await self._begin_unless_done(action, key, request_hmac)
             if done := next((one for one in tries if one.outcome == "done"), None):
@@ -117,9 +119,8 @@ class ActionLog:
         if (operation.name, caller.operator.state) != ("rotate-token", "replaced"):
             return False
         with suppress(Problem):
-            if key := Key.of(request, caller):
-                async with self._database.transaction() as connection:
-                    tries = await store.actions.lock_tries(connection, key.sha256)
+            if key := Key.of(operation, request, caller):
+                tries = await self._ended_tries(key)
                 return any(
                     (one.action, one.subject) == (operation.name, caller.operator.name)
                     and key.unseal(one.sealed_answer)
@@ -130,14 +131,23 @@ class ActionLog:
     async def _begin_unless_done(
         self, action: OperatorAction, key: Key, request_hmac: bytes
     ) -> list[Try]:
-        """Returns the earlier tries that took effect or may have, once none of them is running."""
+        async def begin(connection: Connection, tries: list[Try]) -> None:
+            if not (key.only_if_done or any(one.outcome == "done" for one in tries)):
+                action.id = await store.actions.add(connection, action)
+                await store.actions.set_key(connection, action.id, key.sha256, request_hmac)
+
+        return await self._ended_tries(key, begin)
+
+    async def _ended_tries(
+        self, key: Key, then: Callable[[Connection, list[Try]], Awaitable[None]] | None = None
+    ) -> list[Try]:
+        """Those that took effect or may have, once none is running. `then` has their lock."""
         for _ in range(5 * _WAITING_SECONDS):
             async with self._database.transaction() as connection:
                 tries = await store.actions.lock_tries(connection, key.sha256)
                 if not any(map(is_running, tries)):
-                    if not (key.only_if_done or any(one.outcome == "done" for one in tries)):
-                        action.id = await store.actions.add(connection, action)
-                        await store.actions.set_key(connection, action.id, key.sha256, request_hmac)
+                    if then:
+                        await then(connection, tries)
                     return tries
             await asyncio.sleep(0.2)
         raise Unavailable("an earlier try of this action is still running")
@@ -150,9 +160,15 @@ class ActionLog:
             async with self._database.transaction() as connection:
                 await (store.actions.end if action.id else store.actions.add)(connection, action)
                 if sealed:
-                    await store.actions.keep_answer(
-                        connection, action.id, sealed, ANSWER_KEPT_SECONDS
-                    )
+                    await store.actions.keep_answer(connection, action.id, sealed)
+
+
+async def drop_answers_for_ever(database: Database, retried: Retried) -> None:
+    while True:
+        with retried:
+            async with database.statements(60) as connection:
+                await store.actions.drop_answers(connection, ANSWER_KEPT_SECONDS)
+        await asyncio.sleep(_DROPPING_SECONDS)
 
 
 def describe(action: OperatorAction, asked: Parameters) -> None:

@@ -51,10 +51,13 @@ class Key:
     only_if_done: bool
 
     @classmethod
-    def of(cls, request: web.Request, caller: Caller) -> Self | None:
+    def of(cls, operation: Operation, request: web.Request, caller: Caller) -> Self | None:
         text = request.headers.get(KEY_HEADER)
-        only_if_done = ONLY_IF_DONE_HEADER in request.headers
-        if text is None and not only_if_done:
+        only_if_done = is_only_a_question(request)
+        if operation.has_own_key and only_if_done:
+            words = "to ask whether a transfer was made, look it up by its key"
+            raise Problem(422, words, code="invalid_parameter", parameter=ONLY_IF_DONE_HEADER)
+        if operation.has_own_key or (text is None and not only_if_done):
             return None
         if text is None or not re.fullmatch(KEY_PATTERN, text):
             words = f"{KEY_HEADER} should be 16 to 200 random characters, such as a UUID"
@@ -87,6 +90,13 @@ class Key:
 
     def _hmac(self, words: str) -> bytes:
         return hmac.digest(self.text.encode(), words.encode(errors="surrogatepass"), "sha256")
+
+
+def is_only_a_question(request: web.Request) -> bool:
+    if (given := request.headers.get(ONLY_IF_DONE_HEADER, "false")) not in ("true", "false"):
+        words = f"{ONLY_IF_DONE_HEADER} should be true or false"
+        raise Problem(422, words, code="invalid_parameter", parameter=ONLY_IF_DONE_HEADER)
+    return given == "true"
 
 
 def is_running(earlier: Try) -> bool:

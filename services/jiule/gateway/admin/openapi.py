@@ -7,11 +7,15 @@ from typing import Any, Final
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
 from jiule.gateway.admin.exports.files import CONTENT_TYPES
-from jiule.gateway.admin.idempotency import KEY_HEADER, KEY_PATTERN
+from jiule.gateway.admin.idempotency import KEY_HEADER, KEY_PATTERN, ONLY_IF_DONE_HEADER
 from jiule.gateway.admin.operations import OPERATIONS, Operation
 from jiule.gateway.admin.parameters.base import ONE_LINE
 from jiule.v1.books_pb2 import GetTransferResponse, MakeTransferResponse
 
+_ABOUT_THE_KEY: Final = (
+    "Sent again with the same key, the action is done only once. "
+    f"With `{ONLY_IF_DONE_HEADER}: true` as well, it only says whether it was."
+)
 _SCALARS: Final[dict[int, dict[str, Any]]] = {
     FieldDescriptor.TYPE_STRING: {"type": "string"},
     FieldDescriptor.TYPE_BOOL: {"type": "boolean"},
@@ -112,9 +116,11 @@ def _describe(operation: Operation, schemas: dict[str, Any]) -> dict[str, Any]:
             },
         },
     }
-    if operation.method == "POST":
-        key_schema = {"type": "string", "pattern": KEY_PATTERN}
-        described["parameters"].append({"name": KEY_HEADER, "in": "header", "schema": key_schema})
+    if operation.method == "POST" and not operation.has_own_key:
+        key = {"name": KEY_HEADER, "in": "header", "description": _ABOUT_THE_KEY}
+        described["parameters"].append(
+            {**key, "schema": {"type": "string", "pattern": KEY_PATTERN}}
+        )
     if operation.response in (MakeTransferResponse, GetTransferResponse):
         waiting = "It waits for a second operator's approval, and no coins have moved."
         described["responses"]["202"] = {"description": waiting, "content": content}

@@ -41,6 +41,11 @@ class Operation:
     def scopes(self) -> list[str]:
         return ["all", *["read"] * (self.method == "GET"), *self.also.split()]
 
+    @property
+    def has_own_key(self) -> bool:
+        """It makes a repeat safe for ever, so an `Idempotency-Key` could only weaken that."""
+        return self.parameters is books.Transfer
+
     def in_path(self, key: str | None) -> bool:
         return f"{{{key}}}" in self.path
 

@@ -77,9 +77,13 @@ async def save_sweep(connection: Connection, transfer: pb.Transfer, state: str) 
 
 
 async def cancel_sweeps(connection: Connection, player_id: str, operator: str | None) -> None:
-    """That operator's, or everybody's."""
+    """That operator's, or everybody's. That includes those that have yet to be approved."""
     await connection.execute(
-        """UPDATE jiule_wallet.sweeps SET state = 'cancelled'
+        """WITH unapproved AS (
+               UPDATE jiule_wallet.approvals SET sweep_up_to = 0
+               WHERE state = 'waiting' AND sweep AND player_id = $1
+                 AND operator = coalesce($2, operator))
+           UPDATE jiule_wallet.sweeps SET state = 'cancelled'
            WHERE state = 'waiting' AND player_id = $1 AND operator = coalesce($2, operator)""",
         player_id,
         operator,

@@ -9,7 +9,7 @@ import { useNames } from "./rooms";
 import { useMe } from "./session";
 
 export function useFormerTables(): KnownTable[] {
-  const options = { seconds: 30, enabled: useMe().may("look"), quiet: true };
+  const options = { seconds: 0, enabled: useMe().may("look"), quiet: true };
   const { data } = useRead(ListTablesResponseSchema, "tables", {}, options);
   return data?.tables.filter((one) => one.state !== "open") ?? [];
 }

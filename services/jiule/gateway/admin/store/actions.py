@@ -70,16 +70,19 @@ async def set_key(
     await connection.execute(query, action_id, key_sha256, request_hmac)
 
 
-async def keep_answer(connection: Connection, action_id: int, sealed: bytes, seconds: int) -> None:
-    """Drops those that have been kept for `seconds`."""
+async def drop_answers(connection: Connection, seconds: int) -> None:
+    """Those that have been kept for so long."""
     await connection.execute(
         """UPDATE jiule_gateway.operator_actions SET sealed_answer = NULL
            WHERE id IN (SELECT id FROM jiule_gateway.operator_actions
                         WHERE sealed_answer IS NOT NULL
                           AND created_at < now() - make_interval(secs => $1)
-                        LIMIT 100 FOR UPDATE SKIP LOCKED)""",
+                        FOR UPDATE SKIP LOCKED)""",
         seconds,
     )
+
+
+async def keep_answer(connection: Connection, action_id: int, sealed: bytes) -> None:
     query = "UPDATE jiule_gateway.operator_actions SET sealed_answer = $2 WHERE id = $1"
     await connection.execute(query, action_id, sealed)
 
