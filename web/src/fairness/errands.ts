@@ -73,6 +73,7 @@ export class Errands {
   ) {}
 
   async run(errand: Errand, one: Case): Promise<void> {
+    const isBatch = errand === "proof" && one.batchFrom;
     try {
       await this[errand](one);
     } catch (error) {
@@ -80,7 +81,7 @@ export class Errands {
       const ageMs = this.sources.now() - (one.finding.proof?.closesAtMs ?? 0);
       const isOwn = errand === "result" || errand === "bets";
       if (isOwn && !(one.placed.length && ageMs < BETS_KEPT_MS)) one.archived = "bets";
-      else if (one.interest === Interest.TREND) one.archived = "proof";
+      else if (one.interest === Interest.TREND && !isBatch) one.archived = "proof";
       else throw error;
     }
   }
