@@ -32,13 +32,13 @@ SERVERS_WORD = {
         table.banker table.banker.* table.banker_net table.banker_rounds_left table.banker_leaving
         table.winners table.winners.* table.queue table.queue_amounts table.player_count
         rounds.rounds.banker rounds.rounds.banker.* rounds.rounds.winners*
-        welcome welcome.player welcome.player.*
+        welcome welcome.player welcome.player.* player player.*
         crowd crowd.table_id crowd.seats crowd.seats.* crowd.remarks crowd.last_*
     """,
     "A proof knows the stakes of one round, and nobody's other coins.": """
         table.frozen balance balance.available balance.held balance.version balance.frozen
         reply.balance reply.balance.* settled.balance settled.balance.*
-        results.results.balance_after entries.entries.balance_after
+        results.results.balance_after entries.entries.balance_after limits limits.*
     """,
     "The only time in a proof is the close of betting.": """
         welcome.server_time_ms table.phase table.phase_ends_at_ms
@@ -135,8 +135,9 @@ async def recorded(module_site):
     bettor, banker, other = [await site.player("t", name=name) for name in ("梅", "李", "王")]
     await banker.apply_to_bank("t")
     past = (await fresh(bettor, banker=banker)).round
-    for player, area in (bettor, SHUN), (bettor, TIAN), (other, DAO):
-        assert not (await player.bet("t", past, area, 300)).refusal
+    # No cards make these come to nothing, so both players have a line in the ledger.
+    for player, area, amount in (bettor, SHUN, 300), (bettor, TIAN, 700), (other, DAO, 500):
+        assert not (await player.bet("t", past, area, amount)).refusal
     await bettor.wait_for_phase("t", game_pb2.PHASE_WAITING, past)
     recordings = {"bettor": Recording(site, bettor, "t"), "banker": Recording(site, banker, "t")}
     await asyncio.gather(*(one.sit_down() for one in recordings.values()))
