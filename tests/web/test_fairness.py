@@ -25,7 +25,9 @@ NEVER_GREEN = """new MutationObserver(() => {
 # From inside the page, and in any round, since a busy machine can miss a short betting phase.
 BET_UNTIL_TWO_ARE_PLACED = """() => {
     if (document.querySelector(".board.open") && !document.querySelector(".mine")) {
-        for (const key of "13") dispatchEvent(new KeyboardEvent("keydown", { key }));
+        for (const key of "13") {
+            document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+        }
     }
     return document.querySelectorAll(".mine.placed").length >= 2;
 }"""

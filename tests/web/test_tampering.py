@@ -196,7 +196,7 @@ async def test_what_is_green_is_what_the_honest_server_said(recorded, replayer, 
         await asyncio.gather(*map(recording.fetch, new))
     for screen, claims in honest["screens"].items():
         assert {one["verdict"] for one in claims} - {""} == {"checked"}, (screen, honest)
-    assert not honest.get("alarm")
+    assert (honest["alarm"], "bet 2" in honest["sent"]) == (None, who == "bettor")
 
     changes = [
         *changes_to_frames(recording, kinds),
@@ -207,6 +207,6 @@ async def test_what_is_green_is_what_the_honest_server_said(recorded, replayer, 
     faults = [
         f"{field} {how}: {fault}"
         for (field, how, _), seen in zip(changes, runs, strict=True)
-        for fault in faults_in({"alarm": None, **seen}, honest, field)
+        for fault in faults_in(seen, honest, field)
     ]
     assert faults == []

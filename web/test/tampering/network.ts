@@ -17,7 +17,7 @@ export type Answers = Record<string, [status: number, body: string]>;
 
 export class Network {
   readonly asked = new Set<string>();
-  private readonly requestIds = new Map<string, number>();
+  readonly requestIds = new Map<string, number>();
   private socket?: { onmessage?(event: { data: Uint8Array }): void };
 
   constructor(

@@ -59,7 +59,7 @@ function browserFor({ session, tableId }: Recording) {
   });
   const kept = { "jiule.session@recorded/": JSON.stringify(session), "jiule.guide": "3" };
   const storages = { localStorage: storage(kept), sessionStorage: storage({}) };
-  const events = new EventTarget();
+  const events = page.documentElement;
   let bets = 0;
   const globals = {
     ...storages,
@@ -125,5 +125,6 @@ export async function replay(code: string, recording: Recording, change: Change)
       .some((one) => one.verdict === "unchecked");
     if (isWaiting) await clock.pass(DEADLINE_MS + 2000);
   }
-  return { screens, alarm: page.querySelector(".alarm")?.textContent, asked: [...network.asked] };
+  const alarm = page.querySelector(".alarm")?.textContent ?? null;
+  return { screens, alarm, asked: [...network.asked], sent: [...network.requestIds.keys()] };
 }
