@@ -12,6 +12,10 @@ from tests.harness.tools import ROOT
 PYTEST = "-m pytest -x -q -p no:cacheprovider"
 BATCHES = "wallet/migrations/005_batches_and_chunks.sql"
 MUTANTS = {
+    "folding a username's case": (
+        "gateway/identity/usernames.py", ".casefold()", ".lower()",
+        [f"{PYTEST} tests/gateway/identity/test_usernames.py -k release_accepted"],
+    ),
     "the limit that refused a bet": (
         "wallet/grounds.py", "return Grounds(limit, sum(bettor.stakes))", "return None",
         [f"{PYTEST} tests/books/test_explanations.py -k keeps_the_limit"],

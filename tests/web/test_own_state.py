@@ -185,11 +185,14 @@ async def test_a_repeat_from_two_tabs_is_placed_once_and_a_refused_one_can_be_ma
     await button(page, "续押").click()
     await expect(page.locator(".mine.sending")).to_have_text("发送中 100")
     network.to_client.append(lambda frame: not frame.HasField("own_bets"))
-    device = await visit(site.table_url, before=signed_in_as(session))
+    device = await page.context.new_page()
+    await device.goto(network.table_url)
+    await expect(button(device, "续押")).to_be_enabled()
     await button(device, "续押").click()
+    await expect(device.locator(".mine.sending")).to_have_text("发送中 100")
+    network.to_server.clear()
     await expect(device.locator(".mine")).to_have_text(["我 100"])
     await expect(told(device)).to_have_text("")
-    network.to_server.clear()
     await expect(page.locator(".mine.placed")).to_have_text("我 100")
     assert await placed(site) == [100, 100]
 

@@ -92,6 +92,7 @@ class Device {
       token: async () => this.token,
       memory: this.memory,
       shown: signal(),
+      secret: signal(""),
     });
     void this.own.moveTo(tableId);
   }

@@ -1,5 +1,6 @@
 import { create } from "@bufbuild/protobuf";
 import { signal } from "@preact/signals";
+import { signal } from "@preact/signals-core";
 import { expect, test } from "vitest";
 import { hex } from "../src/fairness/fromState";
 import { BetSchema, SettledSchema } from "../src/gen/jiule/v1/game_pb";
@@ -7,21 +8,28 @@ import { Repeats } from "../src/own/repeats";
 import { Results, type Shown } from "../src/own/results";
 
 const bet = create(BetSchema, { tableId: "t", round: 7n, area: 1, amount: 100n });
-const device = (key: number) => Object.assign(new Repeats(), { key: new Uint8Array(32).fill(key) });
+const browsers = [signal(""), signal("")];
 
-test("a repeat's id is the same on a player's devices, and for no other player or stake", () => {
-  const id = hex(device(1).named(bet).betId);
-  expect(hex(device(1).named(bet).betId)).toBe(id);
+function tab(browser: number, playerId = "p_1") {
+  const repeats = new Repeats();
+  repeats.belongTo(playerId, browsers[browser - 1]);
+  return repeats;
+}
+
+test("a repeat's id is the same in a browser's tabs, and for no other browser, player or stake", () => {
+  const id = hex(tab(1).named(bet).betId);
+  expect(hex(tab(1).named(bet).betId)).toBe(id);
   const stakes = [{ tableId: "u" }, { round: 8n }, { area: 2 }, { amount: 200n }];
   const others = [
-    device(2).named(bet),
-    ...stakes.map((one) => device(1).named({ ...bet, ...one })),
+    tab(2).named(bet),
+    tab(1, "p_2").named(bet),
+    ...stakes.map((one) => tab(1).named({ ...bet, ...one })),
   ];
-  expect(new Set([id, ...others.map((one) => hex(one.betId))]).size).toBe(6);
+  expect(new Set([id, ...others.map((one) => hex(one.betId))]).size).toBe(7);
 });
 
 test("only the refusal of a repeat's own id moves it on to the next", () => {
-  const repeats = device(1);
+  const repeats = tab(1);
   const first = repeats.named(bet);
   expect(repeats.noteRefused({ ...bet, betId: new Uint8Array(16) })).toBe(false);
   expect(repeats.named(bet)).toEqual(first);

@@ -39,7 +39,7 @@ class Refusal(Enum):
     ON_BREAK = "You are taking a break."
     TOO_MANY_REFUSALS = "Too many of your bets were refused in this round."
     WOULD_RUN_AWAY = "Leaving now is running away. Force it, or wait for the round to end."
-    BELOW_BANKER_MINIMUM = "You do not have the room's minimum to bank."
+    BELOW_BANKER_MINIMUM = "You have, or chose to risk, less than the room's minimum to bank."
     BANKING_ELSEWHERE = "You are the banker at another table."
     QUEUE_FULL = "The queue to bank is full."
     SWITCHED_OFF = "The operator has switched that off."

@@ -483,13 +483,8 @@ class Welcome(_message.Message):
     PLAYER_FIELD_NUMBER: _builtins.int
     TOKEN_EXPIRES_AT_MS_FIELD_NUMBER: _builtins.int
     SERVER_TIME_MS_FIELD_NUMBER: _builtins.int
-    BET_KEY_FIELD_NUMBER: _builtins.int
     token_expires_at_ms: _builtins.int
     server_time_ms: _builtins.int
-    bet_key: _builtins.bytes
-    """A secret that is the same on all of this player's sockets. Devices that make a bet's id from it
-    can each send that bet, and it is placed once.
-    """
     @_builtins.property
     def player(self) -> _game_pb2.Player: ...
     def __init__(
@@ -498,11 +493,10 @@ class Welcome(_message.Message):
         player: _game_pb2.Player | None = ...,
         token_expires_at_ms: _builtins.int = ...,
         server_time_ms: _builtins.int = ...,
-        bet_key: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bet_key", b"bet_key", "player", b"player", "server_time_ms", b"server_time_ms", "token_expires_at_ms", b"token_expires_at_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["player", b"player", "server_time_ms", b"server_time_ms", "token_expires_at_ms", b"token_expires_at_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

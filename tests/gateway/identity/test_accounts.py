@@ -101,13 +101,6 @@ async def test_a_suspended_player_signs_out_here_or_everywhere_and_stays_so(site
         ] == "signed_out"
 
 
-async def test_a_bet_key_is_one_players_own_at_every_gateway(site):
-    first, stranger = await Socket.as_guest(site), await Socket.as_guest(site)
-    second = await Socket.open(site, first.session["token"], site.urls[1])
-    keys = [one.frames[0]["welcome"]["betKey"] for one in (first, second, stranger)]
-    assert keys[0] == keys[1] != keys[2]
-
-
 async def test_a_new_name_in_a_token_shows_at_every_gateway_and_an_old_socket_does_not_undo_it(
     site,
 ):

@@ -69,7 +69,7 @@ export class Betting {
     this.put(this.betOn(area, amount), asDraft);
   }
 
-  /** Doing it twice, here or on another device, places nothing more. */
+  /** Doing it twice, here or in another tab, places nothing more. */
   repeat(asDraft = false): Obstacle | undefined {
     const stakes = this.toRepeat.value;
     const obstacle = this.obstacle(sum(stakes));

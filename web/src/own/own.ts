@@ -32,6 +32,8 @@ export interface OwnOptions extends Pick<ClientOptions, "url" | "token" | "withC
   memory: Signal<Remembered | undefined>;
   /** Outlives the tab. */
   shown: Signal<Shown | undefined>;
+  /** The same in every tab, and never sent anywhere. It is made if it is empty. */
+  secret: Signal<string>;
 }
 
 /** The player would run away from their stakes or from a round that they bank, or give up the bank. */
@@ -222,7 +224,7 @@ export class Own {
     for (const listener of this.listeners) listener(event);
   }
 
-  private noteWelcome({ player, betKey }: Welcome): void {
+  private noteWelcome({ player }: Welcome): void {
     const before = this.player.value;
     // What is waiting to be sent must never go out as somebody else.
     if (!player || (before && before.playerId !== player.playerId)) {
@@ -231,7 +233,7 @@ export class Own {
     }
     this.player.value = player;
     this.now.value = this.client.now();
-    this.betting.repeats.key = betKey;
+    this.betting.repeats.belongTo(player.playerId, this.options.secret);
     if (!before) this.recall(player.playerId);
     this.noteWelcomed();
   }

@@ -37,7 +37,6 @@ class Identity:
     claims: Claims
     username: str | None
     profile: store.Profile
-    bet_key: bytes
 
     @property
     def player_id(self) -> str:
@@ -139,4 +138,4 @@ class Identities:
 
 def _identity_of(claims: Claims, row: asyncpg.Record, name: str) -> Identity:
     profile = store.Profile(name, row["avatar"], row["alias"], row["stand_in"])
-    return Identity(claims, row["username"], profile, row["bet_key"])
+    return Identity(claims, row["username"], profile)

@@ -53,7 +53,6 @@ async def standing(connection: Connection, asked: Sequence[tuple[str, str | None
         """SELECT name, avatar, alias, username, suspended, erased, visited,
                   suspended_until_ms, suspension_message, barred_names, name_claim,
                   jiule_gateway.stand_in_for(asked.id) AS stand_in,
-                  jiule_gateway.digest_of('bet key ' || asked.id) AS bet_key,
                   session_id IS NULL OR sessions.id IS NOT NULL AS live
            FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS asked (id, session_id, number)
            LEFT JOIN jiule_gateway.players USING (id)

@@ -150,7 +150,6 @@ class Requests:
             player=who.to_wire(),
             token_expires_at_ms=who.claims.expires_at_ms,
             server_time_ms=now_ms(),
-            bet_key=who.bet_key,
         )
         connection.send(play_pb2.ServerFrame(welcome=welcome))
 

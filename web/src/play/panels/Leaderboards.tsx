@@ -10,7 +10,7 @@ import { concealed } from "../state/table";
 import { useLoaded } from "../useLoaded";
 import { Failure, Panel, Tabs } from "./Panel";
 
-const REFRESH_MS = 15_000;
+const REFRESH_MS = 3000;
 
 export function Winners({ winners }: { winners: Winner[] }) {
   if (!winners.length) return <p class="quiet">{t("暂时还没有赢家", "No winners yet")}</p>;

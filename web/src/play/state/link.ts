@@ -107,7 +107,8 @@ export async function start(): Promise<void> {
   }
   const memory = stored<Remembered | undefined>("own", undefined, "sessionStorage");
   const shown = storedHere<Shown | undefined>("shown", undefined);
-  own.connect({ url: base, token, memory, shown, withCrowd: true });
+  const secret = storedHere("betSecret", "");
+  own.connect({ url: base, token, memory, shown, secret, withCrowd: true });
   started.value = true;
   addEventListener("offline", () => own.client.reconnect());
   addEventListener("online", () => own.client.check());
