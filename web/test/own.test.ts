@@ -1,6 +1,5 @@
 import { create } from "@bufbuild/protobuf";
 import { signal } from "@preact/signals";
-import { signal } from "@preact/signals-core";
 import { expect, test } from "vitest";
 import { hex } from "../src/fairness/fromState";
 import { BetSchema, SettledSchema } from "../src/gen/jiule/v1/game_pb";

@@ -11,20 +11,20 @@ from aiohttp import web
 class Answer:
     """A JSON body, which is compressed at most once."""
 
-    def __init__(self, text: str) -> None:
-        self.plain = text.encode()
+    def __init__(
+        self, text: str, kind: str = "application/json", headers: dict[str, str] | None = None
+    ) -> None:
+        self.plain, self._kind, self._headers = text.encode(), kind, headers or {}
 
     @cached_property
     def gzipped(self) -> bytes:
         return gzip.compress(self.plain, 5)
 
     def to(self, request: web.Request) -> web.Response:
-        headers, body = {"Vary": "Accept-Encoding"}, self.plain
+        headers, body = {**self._headers, "Vary": "Accept-Encoding"}, self.plain
         if "gzip" in request.headers.get("Accept-Encoding", ""):
             headers["Content-Encoding"], body = "gzip", self.gzipped
-        return web.Response(
-            body=body, headers=headers, content_type="application/json", charset="utf-8"
-        )
+        return web.Response(body=body, headers=headers, content_type=self._kind, charset="utf-8")
 
 
 class SharedAnswers:

@@ -1,5 +1,6 @@
 """The routes that anyone may read about a table: its state, rounds and proofs."""
 
+import json
 from functools import partial
 from typing import Final
 
@@ -33,7 +34,7 @@ class TableRoutes:
         self._peers = peers
         self._directory = directory
         self._proofs = SharedAnswers(LRUCache(_PROOFS_KEPT))
-        self._newest_rounds = SharedAnswers(TTLCache(_LISTS_KEPT, _LISTS_KEPT_SECONDS))
+        self._lists = SharedAnswers(TTLCache(_LISTS_KEPT, _LISTS_KEPT_SECONDS))
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -60,7 +61,7 @@ class TableRoutes:
             return (await self._list_rounds(asked)).to(request)
         # Every page that sits down asks for the newest, to draw its trend chart.
         key = table_id, asked.limit, table.state.round, table.state.phase, self._directory.revision
-        return (await self._newest_rounds.get(key, partial(self._list_rounds, asked))).to(request)
+        return (await self._lists.get(key, partial(self._list_rounds, asked))).to(request)
 
     async def proof(self, request: web.Request) -> web.Response:
         key = table_id_of(request), whole_number("round", request.match_info["round"])
@@ -72,19 +73,29 @@ class TableRoutes:
         """Up to 100, as JSON Lines, from the round `from`."""
         table_id = table_id_of(request)
         first = whole_number("from", request.query.get("from", "1"))
+        listing = partial(self._list_proofs, table_id, first)
+        table = self._hub.tables.get(table_id)
+        if table is None or table.state is None:
+            return (await listing()).to(request)
+        # Every page that sits down asks for the newest, to prove its trend chart.
+        key = "proofs", table_id, first, table.state.round, table.state.phase
+        return (await self._lists.get(key, listing)).to(request)
+
+    async def keys(self, request: web.Request) -> web.Response:
+        return (await self._lists.get("keys", self._list_keys)).to(request)
+
+    async def _list_keys(self) -> Answer:
+        listed = await call(self._peers.dealer.ListKeys, dealer_pb2.ListKeysRequest())
+        return Answer(json.dumps({"keys": [key.hex() for key in listed.keys]}))
+
+    async def _list_proofs(self, table_id: str, first: int) -> Answer:
         found = await self._fetch(table_id, first, NEWEST)
         known = found.proofs or found.archived_through or table_id in self._hub.tables
         if not known and not (await self._fetch(table_id, 1, 1)).proofs:
             raise Problem(404, "there is no such table")
-        lines = "".join(f"{proof}\n" for proof in found.proofs)
-        response = web.Response(text=lines, content_type="application/jsonl")
-        if found.archived_through:
-            response.headers["Jiule-Archived-Through"] = str(found.archived_through)
-        return response
-
-    async def keys(self, request: web.Request) -> web.Response:
-        listed = await call(self._peers.dealer.ListKeys, dealer_pb2.ListKeysRequest())
-        return respond({"keys": [key.hex() for key in listed.keys]})
+        through = found.archived_through
+        headers = {"Jiule-Archived-Through": str(through)} if through else {}
+        return Answer("".join(f"{one}\n" for one in found.proofs), "application/jsonl", headers)
 
     async def _list_rounds(self, asked: table_pb2.ListRoundsRequest) -> Answer:
         found = await call(self._peers.tables.ListRounds, asked)

@@ -51,8 +51,6 @@ export function limitText(): string {
   return t(`今日亏损额度已用完，${ends} 重新计算`, `Your loss limit is used up until ${ends}`);
 }
 
-export { limitText as breakText };
-
 /** Changes when a loss limit may leave something else: after a result anywhere, or on a new day. */
 const standing = computed(() => {
   const { available = 0n, held = 0n } = own.balance.value ?? {};

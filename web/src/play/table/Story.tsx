@@ -6,7 +6,7 @@ import { coins, exact, signed, t, unrounded } from "../../shared/language";
 import { refusalText } from "../../shared/words";
 import { restsForMaintenance } from "../News";
 import { owned } from "../state/coins";
-import { breakText } from "../state/limits";
+import { limitText } from "../state/limits";
 import { own } from "../state/link";
 import { revealed, shownBank } from "../state/table";
 import { GUIDE_STEPS, guideStep, remindsGuest } from "../state/tips";
@@ -54,7 +54,7 @@ function trouble(state: TableState): string | undefined {
   }
   if (leavingAfter.value) return t("本局结束后离开", "Leaving when this round ends");
   if (banking || state.deal || own.closed.value) return undefined;
-  if (breakText()) return breakText();
+  if (limitText()) return limitText();
   if (own.betting.obstacle(0n) === Refusal.BELOW_BETTOR_MINIMUM) {
     return refusalText(Refusal.BELOW_BETTOR_MINIMUM, state.room);
   }
