@@ -12,6 +12,10 @@ from tests.harness.tools import ROOT
 PYTEST = "-m pytest -x -q -p no:cacheprovider"
 BATCHES = "wallet/migrations/005_batches_and_chunks.sql"
 MUTANTS = {
+    "each operator's own idempotency keys": (
+        "gateway/admin/idempotency.py", "{self.text} {self.caller.operator.name}", "{self.text}",
+        [f"{PYTEST} tests/gateway/admin/test_idempotency.py -k same_key"],
+    ),
     "folding a username's case": (
         "gateway/identity/usernames.py", ".casefold()", ".lower()",
         [f"{PYTEST} tests/gateway/identity/test_usernames.py -k release_accepted"],

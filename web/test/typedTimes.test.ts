@@ -1,6 +1,6 @@
 import dayjs from "dayjs";
 import { expect, test } from "vitest";
-import { momentsIn, stretchOf } from "../src/console/words/typedTimes";
+import { meansNow, momentsIn, stretchOf } from "../src/console/words/typedTimes";
 
 const MONDAY_AT_8 = dayjs("2026-03-02 08:00");
 const FORM = "MM-DD HH:mm";
@@ -103,4 +103,19 @@ each({
 })("maintenance at %s begins at %j", (typed, time) => {
   const all = momentsIn(typed, MONDAY_AT_8).map((one) => one.format(FORM));
   expect(all.join(" or ")).toBe(time);
+});
+
+test("after midnight, tonight is the night that is under way", () => {
+  const now = dayjs("2026-03-02 01:00");
+  expect(stretchOf("", "今晚", now)?.since.format(FORM)).toBe("03-01 17:00");
+  const asked = momentsIn("今晚2点", now).map((one) => one.format(FORM));
+  expect(asked).toEqual(["03-02 02:00", "03-03 02:00"]);
+});
+
+test("now is understood, and 11:30 may be the evening's", () => {
+  expect(["现在", "now", "马上", "明天"].map(meansNow)).toEqual([true, true, true, false]);
+  expect([meant("现在"), meant("昨天11:30")]).toEqual([
+    "03-02 08:00",
+    "03-01 11:30 or 03-01 23:30",
+  ]);
 });

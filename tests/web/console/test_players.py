@@ -48,7 +48,7 @@ async def test_support_answers_a_complaint_in_three_clicks(enter, site, look):
     await look(console.page, "console-explanation")
 
     text = await console.page.evaluate("navigator.clipboard.readText()")
-    assert "天门 1：未被接受（低于最小下注额）" in text
+    assert re.search("天门 1：未被接受.*低于最小下注额.*当局最小下注额为 100", text)
     assert f"顺门 5,000：您{'赢' if result.net > 0 else '输'} 5,000（" in text
     assert f"本局合计 {result.net:+,}" in text
     assert f"从 {GRANT:,} 变为 {GRANT + result.net:,}" in text

@@ -29,6 +29,8 @@ export function Timeline({ id, version }: { id: string; version?: bigint }) {
   const tableChoices = useTableChoices();
   const stretch = stretchOf(day, about, dayjs(serverNowMs()));
   const [badTime, badRound] = [!!about.trim() && !stretch, !!round.trim() && !roundIn(round)];
+  const isToCome = !!stretch && +stretch.since > serverNowMs();
+  const mayAsk = !badTime && !badRound && !isToCome;
   const asked = {
     since: stretch?.since.format(),
     until: stretch?.until.format(),
@@ -38,11 +40,9 @@ export function Timeline({ id, version }: { id: string; version?: bigint }) {
     limit: 50,
   };
   const reading = useRead(TimelineSchema, path`players/${id}/timeline`, asked, {
-    enabled: !badTime && !badRound,
+    enabled: mayAsk,
   });
-  const readAgain = useEffectEvent(
-    () => reading.data && !badTime && !badRound && reading.refetch(),
-  );
+  const readAgain = useEffectEvent(() => reading.data && mayAsk && reading.refetch());
   useEffect(() => void readAgain(), [version]);
   const [explained, setExplained] = useState<PlayedRound>();
   const rounds = reading.data?.events.flatMap(({ what }) =>
@@ -96,10 +96,17 @@ export function Timeline({ id, version }: { id: string; version?: bigint }) {
           )}
         />
       )}
+      {isToCome && (
+        <Alert
+          type="warning"
+          showIcon
+          title={t("这个时间还没有到", "That time has not come yet")}
+        />
+      )}
       {badRound && (
         <Alert type="warning" showIcon title={t("局号是一个整数", "A round is a whole number")} />
       )}
-      {!badTime && !badRound && (
+      {mayAsk && (
         <Loaded reading={reading}>
           {({ events, cursor, archivedUntilMs, carriedForward }) => (
             <>

@@ -16,7 +16,7 @@ import { When } from "../parts/values";
 import { amountOf } from "../words/amounts";
 import { problemText } from "../words/problems";
 import { dateAndTime, dateOf, withZone } from "../words/time";
-import { momentsIn, written } from "../words/typedTimes";
+import { meansNow, momentsIn, written } from "../words/typedTimes";
 
 interface Values {
   roomId: string;
@@ -27,7 +27,7 @@ interface Values {
 
 const MOST_MINUTES = 30n * 1440n;
 
-const startsIn = (text?: string) => momentsIn(text, dayjs(serverNowMs()));
+const startsIn = (text?: string) => (meansNow(text) ? [] : momentsIn(text, dayjs(serverNowMs())));
 
 function wrongStart(text = "") {
   const [at, other] = startsIn(text);
@@ -39,7 +39,7 @@ function wrongStart(text = "") {
     );
   }
   if (at) return +at < serverNowMs() && problemText("in_the_past");
-  return !!text.trim() && t("请写出日期和时间", "Write both a date and a time");
+  return !!text.trim() && !meansNow(text) && t("请写出日期和时间", "Write both a date and a time");
 }
 
 export function Maintenance({ windows, roomId = "" }: { windows: Window[]; roomId?: string }) {

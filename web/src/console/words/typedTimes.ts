@@ -70,6 +70,7 @@ class Phrase {
         return NUMBERS.includes(word) ? `${NUMBERS.indexOf(word)}` : word;
       })
       .replace(/(\d)_(?:[ -](\d)\b)?/g, (_, tens, ones) => `${tens}${ones ?? 0}`)
+      .replace("现在", "now")
       .replace(/左右|前后|大约|大概|差不多|的时候|[约在的钟整,~]/g, " ")
       .replace(/\b(at|on|about|around|roughly|in the)\b|o'? ?clock|-?ish\b/g, " ")
       .replace(/\s+/g, " ")
@@ -85,7 +86,7 @@ class Phrase {
 
 /** Such as 半小时前, "2 hours ago" or "in 10 minutes". */
 function minutesFromNow(text: string): number | undefined {
-  if (/^(刚才|刚刚|现在|(just )?now)$/.test(text)) return 0;
+  if (/^(刚才|刚刚|立即|马上|(just )?now)$/.test(text)) return 0;
   const form =
     /^(in)?(\d+(?:\.\d+)?|an?)?个?(半|halfan)?个?(分|min(?:ute)?s?|m|小时|hours?|hrs?|h)[以之]?(前|ago|后)?$/;
   const [, ahead, count, half, unit, side] = form.exec(text.replaceAll(" ", "")) ?? [];
@@ -142,7 +143,7 @@ interface Clock {
   minutes: number;
   /** Written as a clock shows it. */
   isDigital: boolean;
-  /** Such as 09:00 or 10:30, which nobody writes for the evening. */
+  /** Such as 09:00 or 10:30, which is seldom written for the evening. */
   is24Hour: boolean;
 }
 
@@ -176,6 +177,7 @@ function hoursOf({ hour, is24Hour }: Clock, parts: Part[], half?: string): numbe
   if (half) hours = hours.filter((one) => one >= 12 === (half === "p"));
   // A day has a midnight at each end.
   if (!parts.length && hour === 12 && half === "a") return [0, 24];
+  if (!parts.length && is24Hour && !half && (hour === 10 || hour === 11)) return [hour, hour + 12];
   if (!parts.length) return is24Hour && !half ? [hour] : hours.map((one) => one || 24);
   const within = (part: Part) => (one: number) =>
     PARTS[part].from <= one && one < PARTS[part].until;
@@ -237,12 +239,21 @@ const on = (day: Dayjs, minutes: number) =>
 
 export const written = (at: Dayjs) => at.format("YYYY-MM-DD HH:mm");
 
+export const meansNow = (text = "") => minutesFromNow(new Phrase(text).rest) === 0;
+
+/** Until morning, the night that began yesterday is still "tonight". */
+const isStillTonight = (part: Part | undefined, day: Dayjs, now: Dayjs) =>
+  part === "night" && now.hour() < 6 && day.isSame(now, "day");
+
 /** Each time that could be meant for something to come. It needs a day, as in 明天凌晨3点. */
 export function momentsIn(text: string | undefined, now: Dayjs): Dayjs[] {
-  const { day, minutes = [], clock } = readingOf(text ?? "", now, 1) ?? {};
+  const { day, minutes = [], clock, part } = readingOf(text ?? "", now, 1) ?? {};
   if (!day) return [];
   if (clock?.isDigital) return [on(day, 60 * clock.hour + clock.minutes)];
-  const all = minutes.map((one) => on(day, one)).sort((a, b) => +a - +b);
+  const sooner = isStillTonight(part, day, now) ? minutes.map((one) => one - DAY) : [];
+  const all = [...new Set([...sooner, ...minutes])]
+    .sort((a, b) => a - b)
+    .map((one) => on(day, one));
   const toCome = all.filter((one) => +one >= +now);
   return toCome.length ? toCome : all.slice(-1);
 }
@@ -257,7 +268,7 @@ function pastMoments({ minutes, part }: Reading, day: Dayjs | undefined, now: Da
   }
   const all = minutes.map((one) => on(day, one));
   if (all.some(hasCome)) return all.filter(hasCome);
-  // Until morning, the night that began yesterday is still "tonight".
+  // Until morning, people go on counting nights from the day before.
   const nightBefore = minutes.map((one) => on(day, one - DAY)).filter(hasCome);
   return part === "night" && now.hour() < 6 && nightBefore.length ? nightBefore : all;
 }
@@ -284,7 +295,7 @@ export function stretchOf(
   if (!reading.minutes.length) {
     const { from, until } = reading.part ? PARTS[reading.part] : { from: 0, until: 24 };
     const last = reading.part && now.subtract(now.hour() < from ? 1 : 0, "day");
-    const date = day ?? last;
+    const date = day && !isStillTonight(reading.part, day, now) ? day : last;
     return date && { since: on(date, 60 * from), until: on(date, 60 * until) };
   }
   const [centre, other] = pastMoments(reading, day, now);
