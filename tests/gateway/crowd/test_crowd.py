@@ -4,11 +4,14 @@ import asyncio
 import json
 
 import pytest
+from structlog.testing import capture_logs
 
 from jiule.gateway.crowd.last_round import LastRound
 from jiule.gateway.crowd.members import Members
+from jiule.runtime.errors import Unavailable
 from jiule.v1 import game_pb2
 from tests.harness.play import DAO, SHUN, Socket, fresh, verdict
+from tests.harness.retried import retried
 from tests.harness.site import room
 from tests.harness.waiting import until
 
@@ -56,13 +59,24 @@ async def test_a_last_round_that_was_not_seen_is_fetched_once_and_named_afresh_e
         for winner in records[0].winners:
             winner.player.name += name
 
-    last = LastRound(fetch, disguise)
+    last = LastRound(fetch, disguise, retried())
     last.note_state(game_pb2.TableState(round=8, phase=game_pb2.PHASE_REVEAL))
     assert (await last.shown()).winners[0].player.name == "甲"
     name = "乙"
     assert (await last.shown()).winners[0].player.name == "乙"
     assert last.note_state(game_pb2.TableState(round=8, paused=True))
     assert ((await last.shown()).round, fetched) == (8, [7])
+
+
+async def test_a_last_round_that_cannot_be_fetched_is_left_out_and_logged_once():
+    async def fetch(round):
+        raise Unavailable("the table service is away")
+
+    with capture_logs() as lines:
+        last = LastRound(fetch, lambda _: asyncio.sleep(0), retried())
+        last.note_state(game_pb2.TableState(round=8))
+        assert [(await last.shown()).round for _ in range(2)] == [0, 0]
+    assert [line["event"] for line in lines] == ["work failing"]
 
 
 async def test_seats_show_real_players_of_every_gateway_until_they_leave(new_site):

@@ -1,9 +1,8 @@
 """A table's last round, whose winners stay on the screen after they have left its state."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 
-from jiule.runtime.errors import Forbidden, NotFound, Unavailable
+from jiule.runtime.process.retried import Retried
 from jiule.v1.game_pb2 import PHASE_REVEAL, RoundRecord, TableState
 
 
@@ -12,9 +11,11 @@ class LastRound:
         self,
         fetch: Callable[[int], Awaitable[RoundRecord]],
         disguise: Callable[[Sequence[RoundRecord]], Awaitable[None]],
+        retried: Retried,
     ) -> None:
         self._fetch = fetch
         self._disguise = disguise
+        self._retried = retried
         self._number = 0
         self._records: dict[int, RoundRecord] = {}
         """With everybody's id."""
@@ -34,7 +35,7 @@ class LastRound:
         """Empty if it cannot be had just now. The rest of the crowd is shown without it."""
         number, shown = self._number, RoundRecord()
         if number > 0 and number not in self._records:
-            with suppress(Unavailable, NotFound, Forbidden):
+            with self._retried:
                 self._records[number] = await self._fetch(number)
         shown.CopyFrom(self._records.get(number, RoundRecord()))
         await self._disguise([shown])

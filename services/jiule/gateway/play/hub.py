@@ -169,7 +169,9 @@ class Hub:
         if wanted.seats or wanted.player_list or wanted.phrases or wanted.leaderboards:
             disguise = self._directory.disguise
             last = LastRound(
-                partial(self._sources.round, table_id), self._directory.disguise_rounds
+                partial(self._sources.round, table_id),
+                self._directory.disguise_rounds,
+                self._service.retried("fetching a table's last round"),
             )
             ports = Ports(self._sources.share_crowd, disguise, table.fan_out.show_crowd, last)
             crowd = self.crowds[table_id] = TableCrowd(table_id, wanted, ports)
