@@ -2,7 +2,14 @@ import { create } from "@bufbuild/protobuf";
 import { signal } from "@preact/signals";
 import { expect, test } from "vitest";
 import { hex } from "../src/fairness/fromState";
-import { BetSchema, SettledSchema } from "../src/gen/jiule/v1/game_pb";
+import {
+  BalanceSchema,
+  BetSchema,
+  OwnLimitsSchema,
+  SettledSchema,
+} from "../src/gen/jiule/v1/game_pb";
+import { Limits } from "../src/own/limits";
+import type { Own } from "../src/own/own";
 import { Repeats } from "../src/own/repeats";
 import { Results, type Shown } from "../src/own/results";
 
@@ -56,4 +63,20 @@ test("a result is news to each new page of that player until one has shown it", 
   again.results.noteShown(again.news);
   expect(load(3).rounds).toEqual([[6n], []]);
   expect(load(2, "another").rounds).toEqual([[5n], []]);
+});
+
+test.each([
+  ["a loss after the reading is counted", 60_000, -300n, 700n, false],
+  ["a win after the reading is counted", 60_000, 300n, 1300n, false],
+  ["a loss that the reading may hold is read again", 0, -300n, 1000n, true],
+  ["a win that the reading may hold blocks no bet meanwhile", 0, 300n, undefined, true],
+  ["a result on the next day is read again", 120_000, -300n, 1000n, true],
+])("under a loss limit, %s", (_, afterMs, net, leeway, areStale) => {
+  const [now, balance] = [Date.now(), signal(create(BalanceSchema, { available: 5000n }))];
+  const limits = new Limits({ now: signal(now), balance } as unknown as Own);
+  const dayEndsAtMs = BigInt(now + 100_000);
+  limits.noteRead(create(OwnLimitsSchema, { lossLimit: 1000n, dayEndsAtMs }), 5000n);
+  limits.noteResult(create(SettledSchema, { net, settledAtMs: BigInt(now + afterMs) }));
+  balance.value = { ...balance.value, available: 5000n + net };
+  expect([limits.leeway.value, limits.areStale.value]).toEqual([leeway, areStale]);
 });

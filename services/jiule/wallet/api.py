@@ -92,10 +92,13 @@ class WalletApi(WalletServiceServicer):
     async def SetLimits(
         self, request: pb.SetLimitsRequest, context: Context
     ) -> pb.SetLimitsResponse:
-        async with self._database.transaction() as connection:
-            return pb.SetLimitsResponse(
-                limits=await limit_changes.change(connection, request, self._zone)
-            )
+        if len(request.ListFields()) == 1:
+            async with self._database.browsing() as connection:
+                limits = await limit_changes.read(connection, request.player_id)
+        else:
+            async with self._database.transaction() as connection:
+                limits = await limit_changes.change(connection, request, self._zone)
+        return pb.SetLimitsResponse(limits=limits)
 
     async def SeatBanker(
         self, request: pb.SeatBankerRequest, context: Context

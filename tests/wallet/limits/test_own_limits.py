@@ -89,3 +89,6 @@ async def test_a_player_sets_them_over_http_and_is_told_why_they_cannot_bank(new
     assert verdict(await player.apply_to_bank("t")) == "OVER_LOSS_LIMIT"
     await put(breakMinutes=1)
     assert verdict(await player.apply_to_bank("t")) == "ON_BREAK"
+    # Any other change makes the gateways drop the answers that hold this player's name.
+    changes = await site.sql("SELECT is_private FROM jiule_gateway.changes ORDER BY id")
+    assert [one["is_private"] for one in changes[-3:]] == [True] * 3

@@ -215,7 +215,7 @@ export class Own {
   private noteEvent(event: ServerEvent): void {
     if (event.case === "welcome") this.noteWelcome(event.value);
     else if (event.case === "player") this.player.value = event.value;
-    else if (event.case === "limits") this.limits.known.value = event.value;
+    else if (event.case === "limits") this.limits.noteRead(event.value);
     else if (event.case === "table") this.noteState(event.value);
     else if (event.case === "ownBets") this.bets.noteOwnBets(event.value);
     else if (event.case === "settled") this.noteResult(event.value);
@@ -272,6 +272,7 @@ export class Own {
     const part = this.bets.part(result);
     const isAwaited = !result.missed || takesPart(part) || part.bets.length > 0;
     const isNews = !part.result && this.results.note(result, isAwaited);
+    if (!part.result) this.limits.noteResult(result);
     this.bets.noteResult(result);
     const { balance, banked } = result;
     const isNewer = balance && balance.version > (this.balance.value?.version ?? 0n);

@@ -41,7 +41,9 @@ class Directory:
 
     def note_changed(self, player_ids: Iterable[str]) -> None:
         for player_id in player_ids:
-            self.revision += player_id in self._profiles or bool(self._lookups)
+            # A lookup that is under way may be about to hand out the old name.
+            if player_id in self._profiles or self._lookups:
+                self.revision += 1
             self.forget(player_id)
 
     def forget(self, player_id: str) -> None:

@@ -216,17 +216,20 @@ async def ending_of(connection: Connection, session_id: str, secret_sha256: byte
     return Ending(await connection.fetchval(query, session_id, secret_sha256) or Ending.EXPIRED)
 
 
-async def note_change(connection: Connection, player_id: str) -> None:
-    await connection.execute("INSERT INTO jiule_gateway.changes (player_id) VALUES ($1)", player_id)
+async def note_change(connection: Connection, player_id: str, *, is_private: bool = False) -> None:
+    """A private change alters nothing that other players are shown."""
+    query = "INSERT INTO jiule_gateway.changes (player_id, is_private) VALUES ($1, $2)"
+    await connection.execute(query, player_id, is_private)
 
 
-async def recent_changes(connection: Connection, seconds: float) -> dict[int, str]:
+async def recent_changes(connection: Connection, seconds: float) -> dict[int, tuple[str, bool]]:
+    """By id, each one's player and whether it is private."""
     rows = await connection.fetch(
-        """SELECT id, player_id FROM jiule_gateway.changes
+        """SELECT id, player_id, is_private FROM jiule_gateway.changes
            WHERE created_at > now() - make_interval(secs => $1)""",
         seconds,
     )
-    return {row["id"]: row["player_id"] for row in rows}
+    return {row["id"]: (row["player_id"], row["is_private"]) for row in rows}
 
 
 async def drop_expired(connection: Connection) -> None:

@@ -77,13 +77,14 @@ async def follow_changes_for_ever(
                 if started - tidied_at > 600:
                     tidied_at = started
                     await store.drop_expired(connection)
-            player_ids = {changes[change_id] for change_id in changes.keys() - handled}
-            directory.note_changed(player_ids)
-            for crowd in hub.crowds.values() if player_ids else ():
-                crowd.look_again()
-            for table in hub.tables.values() if player_ids else ():
-                table.look_again_at(player_ids)
-            for player_id in player_ids:
+            news = [changes[change_id] for change_id in changes.keys() - handled]
+            if shown_ids := {player_id for player_id, is_private in news if not is_private}:
+                directory.note_changed(shown_ids)
+                for crowd in hub.crowds.values():
+                    crowd.look_again()
+                for table in hub.tables.values():
+                    table.look_again_at(shown_ids)
+            for player_id in {player_id for player_id, _ in news}:
                 for one in list(hub.by_player.get(player_id, ())):
                     await _check(one, identities)
                 hub.devices.refresh_limits(player_id)

@@ -48,7 +48,7 @@ class LimitRoutes:
         limits = (await call(self._wallet.SetLimits, asked)).limits
         if request.method == "PUT":
             async with self._database.statements() as connection:
-                await store.note_change(connection, who.player_id)
+                await store.note_change(connection, who.player_id, is_private=True)
         return respond(limits)
 
 

@@ -12,14 +12,16 @@ from jiule.wallet.limits.own_limits import Limits
 from jiule.wallet.wire import limits_to_wire
 
 
+async def read(connection: Connection, player_id: str) -> game_pb2.OwnLimits:
+    stored = await store.limits.of(connection, player_id)
+    now_ms = await store.rounds.now_ms(connection)
+    return limits_to_wire(stored, now_ms) if stored else game_pb2.OwnLimits()
+
+
 async def change(
     connection: Connection, request: wallet_pb2.SetLimitsRequest, zone: tzinfo
 ) -> game_pb2.OwnLimits:
     player_id = request.player_id
-    if len(request.ListFields()) == 1:
-        stored = await store.limits.of(connection, player_id)
-        now_ms = await store.rounds.now_ms(connection)
-        return limits_to_wire(stored, now_ms) if stored else game_pb2.OwnLimits()
     # Writing the account makes a batch of bets that read the old limits start again.
     account = await ledger.lock_players_account(connection, player_id)
     await store.accounts.save(connection, {player_id: account})

@@ -12,6 +12,7 @@ import { asPlayer } from "./session";
 const MINUTE_MS = 60_000;
 const SITTING_ENDS_AFTER_MS = 30 * MINUTE_MS;
 const RETRY_MS = 3000;
+const LONGEST_RETRY_MS = 15_000;
 
 export const limits = own.limits.known;
 /** The minutes that the player has played, while they have yet to dismiss a reminder of it. */
@@ -26,11 +27,11 @@ export type Wish = Partial<Record<"lossLimit" | "breakMinutes" | "reminderMinute
 let [asked, answered] = [0, 0];
 
 export async function loadLimits(wish?: Wish): Promise<void> {
-  const number = ++asked;
+  const [number, coins] = [++asked, own.limits.coins.peek()];
   const body = await asPlayer<JsonValue>("/v1/me/limits", wish && { method: "PUT", body: wish });
   if (number < answered && !wish) return;
   answered = number;
-  limits.value = fromJson(OwnLimitsSchema, body, { ignoreUnknownFields: true });
+  own.limits.noteRead(fromJson(OwnLimitsSchema, body, { ignoreUnknownFields: true }), coins);
 }
 
 /** Empty unless the player's own limits leave them no bet. */
@@ -51,28 +52,29 @@ export function limitText(): string {
   return t(`今日亏损额度已用完，${ends} 重新计算`, `Your loss limit is used up until ${ends}`);
 }
 
-/** Changes when a loss limit may leave something else: after a result anywhere, or on a new day. */
-const standing = computed(() => {
-  const { available = 0n, held = 0n } = own.balance.value ?? {};
-  return limits.value?.lossLimit ? `${available + held} ${own.limits.outdated.value}` : "";
-});
-
-let wasOnline = false;
-
-// The server sends them by itself only when the player changes them.
-effect(() => {
-  const isBack = !wasOnline && Boolean(limits.peek());
-  wasOnline = own.status.value === "online";
-  if (!wasOnline) return;
-  void standing.value;
+/** Returns what calls it off. */
+function loadAfter(waitMs: number): () => void {
   let wanted = true;
-  const load = () => {
-    if (wanted) loadLimits().catch(() => setTimeout(load, RETRY_MS * (1 + Math.random())));
+  const load = (retryMs: number) => {
+    const again = () => load(Math.min(2 * retryMs, LONGEST_RETRY_MS));
+    if (wanted) loadLimits().catch(() => setTimeout(again, retryMs * (1 + Math.random())));
   };
-  setTimeout(load, isBack ? staggerMs() : 0);
+  setTimeout(() => load(RETRY_MS), waitMs);
   return () => {
     wanted = false;
   };
+}
+
+const isOnline = computed(() => own.status.value === "online");
+
+// The server sends them by itself only when the player changes them.
+effect(() => (isOnline.value ? loadAfter(limits.peek() ? staggerMs() : 0) : undefined));
+
+// A new day comes to a whole table at once, and so may a result that the page could not count.
+effect(() => {
+  if (!isOnline.value || !own.limits.areStale.value) return;
+  void own.limits.coins.value;
+  return loadAfter(staggerMs());
 });
 
 own.listeners.push((event) => {
