@@ -83,10 +83,10 @@ const refusing = () => Promise.reject(new Problem(503, "no"));
 const hanging = () => new Promise<never>(() => {});
 const signInPage = async () => "<html>";
 
-function watch(get: Server, isOffline = () => false) {
+function watch(get: Server, isOffline = () => false, now = () => 0) {
   const alarms = new Map<number, string>();
   const onAlarm = (finding: Finding) => alarms.set(finding.round, verdictOf(finding));
-  const witness = new Witness({ now: () => 0, chains: () => [], get, isOffline, onAlarm });
+  const witness = new Witness({ now, chains: () => [], get, isOffline, onAlarm });
   const finding = (round: number) => witness.finding("hall-1", round);
   return {
     witness,
@@ -193,8 +193,118 @@ test.each([
   },
 );
 
+const lineOf = (round: bigint) => create(SettledSchema, { tableId: "hall-1", round });
+const LATER: Record<string, (witness: Witness) => void> = {
+  "the table": (witness) => witness.noteState(stateOf(5, Phase.BETTING)),
+  "the history": (witness) => witness.noteLine(lineOf(4n)),
+};
+
+test.each(Object.keys(LATER))(
+  "a round is not the last if %s shows a later one, whichever is seen first",
+  async (where) => {
+    for (const isFirst of [true, false]) {
+      const { replay, verdict, witness } = watch(serving([proofs[0], made.byTheDealer]));
+      if (isFirst) LATER[where](witness);
+      await replay(made.byTheDealer);
+      if (!isFirst) LATER[where](witness);
+      await vi.advanceTimersByTimeAsync(2 * DEADLINE_MS);
+      expect(verdict(2)).toBe("overdue");
+    }
+  },
+);
+
+test("a round with no next is green only at its table, or once the next has come", async () => {
+  let server = serving(proofs.slice(0, 2));
+  const [away, there] = [watch((path) => server(path)), watch(server)];
+  await away.replay(proofs[1]);
+  expect([away.verdict(2), provedCards(away.finding(2))]).toEqual(["partly", undefined]);
+  await there.see(stateOf(3, Phase.WAITING, { commitment: new Uint8Array() }));
+  await there.replay(proofs[1]);
+  server = honest;
+  await away.replay(proofs[1]);
+  expect([there.verdict(2), away.verdict(2)]).toEqual(["checked", "checked"]);
+});
+
+const NO_PART = { placed: [], unplaced: [], staked: [], banked: false };
+const OWED: Record<string, (witness: Witness) => void> = {
+  "a banker's": (witness) => witness.noteOwn("hall-1", 1n, { ...NO_PART, banked: true }),
+  "another device's": (witness) => witness.noteOwn("hall-1", 1n, { ...NO_PART, staked: [100n] }),
+  "a replay's": (witness) => witness.noteReplay(recordOf(proofs[0]), false),
+};
+
+test.each(Object.keys(OWED))("a reload does not forgive %s withheld result", async (whose) => {
+  const server: Server = (path) => (path.endsWith("/result") ? refusing() : honest(path));
+  const before = watch(server);
+  OWED[whose](before.witness);
+  await before.see(stateOf(1, Phase.REVEAL));
+  await before.see(stateOf(2, Phase.BETTING), 2 * DEADLINE_MS);
+  vi.clearAllTimers();
+  const { witness, verdict } = watch(server);
+  witness.restore(JSON.parse(JSON.stringify(before.finding(1))));
+  witness.noteOwn("hall-1", 1n, NO_PART);
+  await vi.advanceTimersByTimeAsync(DEADLINE_MS);
+  expect([before.verdict(1), verdict(1)]).toEqual(["overdue", "overdue"]);
+});
+
+test.each([
+  [100n, false],
+  [200n, true],
+])(
+  "a missed result leaves its paths to the lot, if the page placed its stakes",
+  async (stake, asks) => {
+    // Its seal no longer holds, but the lot goes by the number of bets alone.
+    const server = serving([{ ...proofs[0], betCount: 20_000 }, proofs[1]]);
+    const paths: string[] = [];
+    const { witness, see } = watch((path) => (paths.push(path) ? server(path) : hanging()));
+    vi.spyOn(Math, "random").mockReturnValueOnce(0.5);
+    const placed = [create(BetSchema, { area: 1, amount: 100n })];
+    witness.noteOwn("hall-1", 1n, { ...NO_PART, placed });
+    await see(stateOf(2, Phase.BETTING), 0);
+    witness.noteMissed({ ...lineOf(1n), stakes: [stake], missed: true });
+    await vi.advanceTimersByTimeAsync(DEADLINE_MS);
+    expect(paths.some((path) => path.endsWith("/bets"))).toBe(asks);
+  },
+);
+
+test("pages that are refused together do not come back together, even when overdue", async () => {
+  const times: number[][] = [[], []];
+  for (const asked of times) {
+    const { witness } = watch(() => (asked.push(Date.now()) ? refusing() : hanging()));
+    witness.noteReplay(recordOf(proofs[0]), false);
+  }
+  await vi.advanceTimersByTimeAsync(6 * DEADLINE_MS);
+  const gaps = times.map((asked) => asked.slice(1).map((atMs, at) => atMs - asked[at]));
+  expect(gaps[0].slice(0, 4)).not.toEqual(gaps[1].slice(0, 4));
+  expect(gaps[0].slice(-4)).not.toEqual(gaps[1].slice(-4));
+});
+
+test.each([
+  ["no stake and no cards", Phase.BETTING, false, 0, "unchecked"],
+  ["a stake long ago", Phase.BETTING, true, 3_600_000, "unchecked"],
+  ["a stake just now", Phase.BETTING, true, 0, "overdue"],
+  ["cards that were shown", Phase.REVEAL, false, 3_600_000, "overdue"],
+])(
+  "an archived round with %s is not asked for without end",
+  async (_, phase, banked, ageMs, end) => {
+    const archived = vi.fn(() => Promise.reject(new Problem(404, "", "archived")));
+    const { see, verdict, witness, replay } = watch(
+      (path) => (path.includes("/1/") ? archived() : honest(path)),
+      undefined,
+      () => proofs[0].closesAtMs + ageMs,
+    );
+    witness.noteOwn("hall-1", 1n, { ...NO_PART, banked });
+    await see(stateOf(1, phase), 1000);
+    await see(stateOf(3, Phase.BETTING), 3 * DEADLINE_MS);
+    archived.mockClear();
+    await vi.advanceTimersByTimeAsync(10 * DEADLINE_MS);
+    expect([verdict(1), archived.mock.calls.length]).toEqual([end, 0]);
+    await replay(proofs[0], 2 * DEADLINE_MS);
+    expect(verdict(1)).toBe("overdue");
+  },
+);
+
 test("a stranger's forgery casts no blame on the rounds beside it", async () => {
-  const { replay, verdict } = watch(serving([proofs[0], made.byAStranger, proofs[2]]));
+  const { replay, verdict } = watch(serving([proofs[0], made.byAStranger, ...proofs.slice(2)]));
   for (const proof of [proofs[2], made.byAStranger, proofs[0]]) await replay(proof);
   expect([1, 2, 3].map(verdict)).toEqual(["partly", "failed", "checked"]);
 });
@@ -321,7 +431,7 @@ const inTheConsole: Evidence = {
   shown: recordOf(proofs[1]),
   proofText: JSON.stringify(proofs[1]),
   nextText: JSON.stringify(proofs[2]),
-  currentKey: proofs[0].dealerKey,
+  keys: [proofs[0].dealerKey],
   chains: [],
 };
 
@@ -345,10 +455,16 @@ test("whatever field of its answer is changed, the console shows the same or is 
   }
 }, 60_000);
 
+test("the console is green for a round from before a key was rotated", async () => {
+  const keys = [made.byAStranger.dealerKey, proofs[0].dealerKey];
+  expect(verdictOf(await findingOf({ ...inTheConsole, keys }))).toBe("checked");
+});
+
 test.each([
   ["another round", proofs[2], {}, "failed"],
   ["a round dealt again", made.byTheDealer, {}, "failed"],
-  ["the last round, under another key", made.byAStranger, { nextText: null }, "partly"],
+  ["the last round, under another key", made.byAStranger, { nextText: null }, "failed"],
+  ["a round whose keys have not come", proofs[1], { keys: [] }, "unchecked"],
   ["a round whose next has not come", made.byTheDealer, { nextText: undefined }, "unchecked"],
 ])("the console is not green for %s", async (_, proof, more, verdict) => {
   const forged = { shown: recordOf(proof), proofText: JSON.stringify(proof), ...more };

@@ -652,22 +652,28 @@ class RoundDetail(_message.Message):
     RECORD_FIELD_NUMBER: _builtins.int
     PROOF_FIELD_NUMBER: _builtins.int
     BEACON_CHAIN_FIELD_NUMBER: _builtins.int
+    DEALER_KEYS_FIELD_NUMBER: _builtins.int
     proof: _builtins.str
     """The JSON of docs/fairness.md."""
     beacon_chain: _builtins.str
     """The beacon's chain in the settings, as JSON with the fields of drand's `/info`."""
     @_builtins.property
     def record(self) -> _game_pb2.RoundRecord: ...
+    @_builtins.property
+    def dealer_keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As `/v1/dealer/keys` lists them, in hex. Empty if the dealer cannot be reached."""
+
     def __init__(
         self,
         *,
         record: _game_pb2.RoundRecord | None = ...,
         proof: _builtins.str = ...,
         beacon_chain: _builtins.str | None = ...,
+        dealer_keys: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_beacon_chain", b"_beacon_chain", "beacon_chain", b"beacon_chain", "record", b"record"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_beacon_chain", b"_beacon_chain", "beacon_chain", b"beacon_chain", "proof", b"proof", "record", b"record"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_beacon_chain", b"_beacon_chain", "beacon_chain", b"beacon_chain", "dealer_keys", b"dealer_keys", "proof", b"proof", "record", b"record"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__beacon_chain: _TypeAlias = _typing.Literal["beacon_chain"]  # noqa: Y015
     _WhichOneofArgType__beacon_chain: _TypeAlias = _typing.Literal["_beacon_chain", b"_beacon_chain"]  # noqa: Y015

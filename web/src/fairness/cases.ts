@@ -39,7 +39,7 @@ export interface Case {
   lot: number;
   /** What the server says that it has archived. */
   archived?: "bets" | "proof";
-  /** The server says that no later round has been dealt. */
+  /** The server has no proof of the next round, and the page knows of no later one. */
   isLast?: boolean;
   /** The first of the rounds whose proofs are fetched together with this one's. */
   batchFrom?: number;
@@ -56,6 +56,8 @@ const ROUNDS_KEPT = 500;
 
 export class Cases {
   private readonly byKey = new Map<string, Case>();
+  /** By table, the newest round that anything on the page has said was dealt. */
+  private readonly newest = new Map<string, number>();
 
   /** No flood of other rounds pushes out one that `mustStay`. */
   constructor(private readonly mustStay: (one: Case) => boolean) {}
@@ -70,6 +72,17 @@ export class Cases {
 
   beside({ finding }: Case, step: -1 | 1): Case | undefined {
     return this.find(finding.tableId, finding.round + step);
+  }
+
+  /** Says whether it is news. */
+  noteDealt(tableId: string, round: number): boolean {
+    const isNews = round > (this.newest.get(tableId) ?? 0);
+    if (isNews) this.newest.set(tableId, round);
+    return isNews;
+  }
+
+  hasLater({ finding }: Case): boolean {
+    return finding.round < (this.newest.get(finding.tableId) ?? 0);
   }
 
   of(tableId: string, round: bigint | number): Case {
@@ -94,3 +107,7 @@ export class Cases {
 }
 
 export const wasWatched = ({ finding }: Case) => finding.witnessed.commitments.length > 0;
+
+/** Its cards or the player's result. */
+export const wasShown = ({ finding, result }: Case) =>
+  Boolean(finding.witnessed.deals.length || result) || finding.ledgerNet !== undefined;

@@ -4,7 +4,7 @@ import { fromJson, type JsonValue, toJson } from "@bufbuild/protobuf";
 import { Problem } from "../client/http";
 import { type Settled, SettledSchema } from "../gen/jiule/v1/game_pb";
 import { ResultListSchema, SealedBetListSchema } from "../gen/jiule/v1/play_pb";
-import { type Case, type Cases, Interest } from "./cases";
+import { type Case, type Cases, Interest, wasShown } from "./cases";
 import type { Chain } from "./chain";
 import { type Finding, isSound, record } from "./finding";
 import { noPartIn, sameResult } from "./ownPart";
@@ -19,12 +19,17 @@ export interface Sources {
 
 export type Errand = "proof" | "checks" | "key" | "followed" | "result" | "bets";
 
-// No operator archives a round so soon that the page which bet in it is still waiting.
+// An operator may archive sooner, but so soon that cannot be told from hiding a player's round.
 const BETS_KEPT_MS = 3_600_000;
 const lenient = { ignoreUnknownFields: true };
 
-export function errandOf({ finding, interest, archived }: Case): Errand | undefined {
-  if (interest === Interest.NONE || archived === "proof") return undefined;
+/** Nothing rests on its proof, so the server's word that it was archived is enough. */
+export const isLetGo = (one: Case) =>
+  one.archived === "proof" && (one.interest === Interest.TREND || !wasShown(one));
+
+export function errandOf(one: Case): Errand | undefined {
+  const { finding, interest } = one;
+  if (interest === Interest.NONE || isLetGo(one)) return undefined;
   if (finding.proofText === undefined) return "proof";
   if (lacksChecks(finding)) return "checks";
   const wanted: Errand[] = ["key", "followed"];
@@ -73,17 +78,32 @@ export class Errands {
   ) {}
 
   async run(errand: Errand, one: Case): Promise<void> {
+    const { finding } = one;
     const isBatch = errand === "proof" && one.batchFrom;
+    finding.saidArchived = undefined;
     try {
       await this[errand](one);
     } catch (error) {
-      if (!(error instanceof Problem && error.reason === "archived")) throw error;
-      const ageMs = this.sources.now() - (one.finding.proof?.closesAtMs ?? 0);
-      const isOwn = errand === "result" || errand === "bets";
-      if (isOwn && !(one.placed.length && ageMs < BETS_KEPT_MS)) one.archived = "bets";
-      else if (one.interest === Interest.TREND && !isBatch) one.archived = "proof";
-      else throw error;
+      if (isBatch || !(error instanceof Problem && error.reason === "archived")) throw error;
+      const archived = this.mayBeArchived(errand, one);
+      if (archived) one.archived = archived;
+      else {
+        finding.saidArchived = errand;
+        throw error;
+      }
     }
+  }
+
+  private mayBeArchived(errand: Errand, one: Case): Case["archived"] {
+    const { proof, witnessed } = one.finding;
+    const closedAtMs = Number((proof ?? witnessed.commitments[0])?.closesAtMs ?? 0);
+    const isOld = this.sources.now() - closedAtMs >= BETS_KEPT_MS;
+    if (errand === "result" || errand === "bets") {
+      return isOld || !one.placed.length ? "bets" : undefined;
+    }
+    if (one.interest === Interest.TREND) return "proof";
+    const hadStake = one.placed.length || one.staked.some(Boolean) || one.banked;
+    return errand === "proof" && !wasShown(one) && (isOld || !hadStake) ? "proof" : undefined;
   }
 
   /** The list keeps old keys, and gains one when the operator rotates them. */
@@ -139,10 +159,8 @@ export class Errands {
     try {
       if (next.finding.proofText === undefined) await this.proof(next);
     } catch (error) {
-      const isDealt = ({ finding, interest }: Case) =>
-        finding.tableId === tableId && finding.round > round && interest > Interest.NONE;
       const isMissing = error instanceof Problem && error.status === 404 && !error.reason;
-      if (!isMissing || this.cases.all().some(isDealt)) throw error;
+      if (!isMissing || this.cases.hasLater(one)) throw error;
       one.isLast = true;
     }
     if (next.finding.proofText === undefined) return;

@@ -7,7 +7,7 @@ import type { Check, Outcomes, Proof } from "./verify";
 import { WORDING } from "./wording";
 
 /** Why something that is shown of a round can be neither proved nor disproved. */
-export type Caveat = "ranAway" | "archived" | "disowned" | "nextUnsound" | "otherKey";
+export type Caveat = "ranAway" | "archived" | "disowned" | "nextUnsound" | "noNext";
 
 export interface Finding {
   tableId: string;
@@ -28,6 +28,14 @@ export interface Finding {
   otherResult?: JsonValue;
   /** What the player's ledger says that the round came to. */
   ledgerNet?: string;
+  /** What else the page showed or asked, by which the round owes more than its proof. */
+  owedFor?: {
+    staked: string[];
+    banked?: boolean;
+    asksResult?: boolean;
+    isRecalled?: boolean;
+    closesAtMs?: number;
+  };
   /** The checks that wait for something more than the proof. */
   pending?: Check[];
   caveats?: Caveat[];
@@ -35,6 +43,8 @@ export interface Finding {
   waitedMs?: number;
   /** The HTTP status of the last request that brought nothing of use, or 0 for no answer. */
   lastStatus?: number;
+  /** What that request was for, if its answer was that the round has been archived. */
+  saidArchived?: string;
 }
 
 /** "overdue" is no accusation, since a network can be the cause. It ends if the proof comes. */
@@ -68,7 +78,9 @@ export function isSound(finding: Finding): boolean | undefined {
 /** The proof, once its cards are beyond doubt, whatever is still open about the player's part. */
 export function provedCards(finding?: Finding): Proof | undefined {
   if (!finding || !isSound(finding) || verdictOf(finding) === "failed") return undefined;
-  const isLoose = finding.pending?.includes("followed") || finding.caveats?.includes("nextUnsound");
+  const isLoose =
+    finding.pending?.includes("followed") ||
+    finding.caveats?.some((one) => one === "nextUnsound" || one === "noNext");
   return isLoose ? undefined : finding.proof;
 }
 

@@ -22,9 +22,11 @@ export interface Surroundings {
   keys: Set<string>;
   before?: Case;
   after?: Case;
+  /** The page is at the round's table, and so would know of a later round. */
+  isAtTable: boolean;
 }
 
-export function judge(one: Case, { keys, before, after }: Surroundings): void {
+export function judge(one: Case, { keys, before, after, isAtTable }: Surroundings): void {
   record(one.finding, contradictionsIn(one.finding.witnessed));
   if (!one.finding.proof) return;
   const finding = Object.assign(one.finding, { pending: [], caveats: [] }) as Judged;
@@ -36,7 +38,7 @@ export function judge(one: Case, { keys, before, after }: Surroundings): void {
   if (outcomes.key === undefined) finding.pending.push("key");
   holdToBefore(finding, before?.finding);
   // A round that was watched was the table's newest, so it needs no later one to vouch for it.
-  if (!wasWatched(one)) holdToAfter(finding, one, after);
+  if (!wasWatched(one)) holdToAfter(finding, one, isAtTable, after);
   holdToOwnPart(finding, one);
 }
 
@@ -47,7 +49,7 @@ function holdToBefore(finding: Judged, before?: Finding): void {
   if (seal) record(finding, { chain: sameHex(`${seal}`, finding.proof.previous) });
 }
 
-function holdToAfter(finding: Judged, one: Case, after?: Case): void {
+function holdToAfter(finding: Judged, one: Case, isAtTable: boolean, after?: Case): void {
   const sound = after && isSound(after.finding);
   const previous = sound ? after.finding.proof?.previous : after?.previous;
   if (previous) {
@@ -56,6 +58,7 @@ function holdToAfter(finding: Judged, one: Case, after?: Case): void {
     record(finding, { followed: sameHex(previous, finding.proof.seal) && leadsOn });
   } else if (sound === false) finding.caveats.push("nextUnsound");
   else if (!one.isLast) finding.pending.push("followed");
+  else if (!isAtTable) finding.caveats.push("noNext");
 }
 
 function holdToOwnPart(finding: Judged, one: Case): void {

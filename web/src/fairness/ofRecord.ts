@@ -15,8 +15,8 @@ export interface Evidence {
   proofText: string;
   /** The next round's proof. Null if there is no such round, and undefined if it has not come. */
   nextText?: string | null;
-  /** The key that signs the table's rounds now. Undefined until it has come. */
-  currentKey?: string;
+  /** The dealer's published keys, old ones included. Empty until they have come. */
+  keys: string[];
   chains: Chain[];
 }
 
@@ -33,16 +33,19 @@ export function dealShown({ record, proof }: { record?: RoundRecord; proof: stri
   return record?.deal && named(record.deal, parsed(proof)?.acePoints === 6 ? 6 : 1);
 }
 
-async function alone(tableId: string, round: number, text: string, chains: Chain[]) {
+async function alone(round: number, text: string, { tableId, keys, chains }: Evidence) {
   const finding: Finding = { tableId, round, witnessed: nothingSeen(), outcomes: {} };
   const proof = parsed(text);
   record(finding, await checksOf(proof, chains));
+  if (proof && finding.outcomes.format && keys.length) {
+    record(finding, { key: keys.includes(proof.dealerKey.toLowerCase()) });
+  }
   return { ...finding, proof: finding.outcomes.format ? proof : undefined };
 }
 
 export async function findingOf(evidence: Evidence): Promise<Finding> {
-  const { tableId, round, shown, proofText, nextText, currentKey, chains } = evidence;
-  const finding: Finding = await alone(tableId, round, proofText, chains);
+  const { tableId, round, shown, proofText, nextText, keys } = evidence;
+  const finding: Finding = await alone(round, proofText, evidence);
   const { proof, witnessed } = finding;
   if (!proof) return finding;
   if (shown?.deal) noteDeal(witnessed, 0, shown.deal, shown.totals);
@@ -51,12 +54,10 @@ export async function findingOf(evidence: Evidence): Promise<Finding> {
   record(finding, { shown: Boolean(isThisRound && isOnTime && compare(witnessed, proof).shown) });
 
   [finding.pending, finding.caveats] = [[], []];
-  if (currentKey === undefined) finding.pending.push("key");
-  else if (currentKey === proof.dealerKey.toLowerCase()) record(finding, { key: true });
-  else finding.caveats.push("otherKey");
+  if (!keys.length) finding.pending.push("key");
   if (nextText === undefined) finding.pending.push("followed");
   else if (nextText !== null) {
-    const next = await alone(tableId, round + 1, nextText, chains);
+    const next = await alone(round + 1, nextText, evidence);
     if (!next.proof || isSound(next) === false) finding.caveats.push("nextUnsound");
     else
       record(finding, { followed: next.proof.previous.toLowerCase() === proof.seal.toLowerCase() });

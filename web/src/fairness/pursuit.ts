@@ -4,7 +4,7 @@ import { Problem } from "../client/http";
 import type { TableState } from "../gen/jiule/v1/game_pb";
 import { type Case, type Cases, Interest } from "./cases";
 import { type Errand, type Errands, errandOf } from "./errands";
-import { verdictOf } from "./finding";
+import { isAlarming, verdictOf } from "./finding";
 
 export const DEADLINE_MS = 20_000;
 
@@ -21,6 +21,8 @@ const REST_PER_MS_OF_CHECKING = 3;
 export class Pursuit {
   /** The table's newest state, for as long as states keep coming. */
   watching?: TableState;
+  /** How many were at the table when it was last seen. They lose their connections together. */
+  crowd = 0;
   private ticker?: ReturnType<typeof setInterval>;
   private isWorkingBehind = false;
 
@@ -47,6 +49,8 @@ export class Pursuit {
 
   private errandNow(one: Case): Errand | undefined {
     const errand = errandOf(one);
+    // What has been archived never comes back, so the alarm stands with no more asking.
+    if (errand === one.finding.saidArchived && isAlarming(verdictOf(one.finding))) return;
     if (one.interest === Interest.TREND && this.watching?.tableId !== one.finding.tableId) return;
     // At the table, the proof comes with the cards, and the paths may come with the result.
     const isComing =
@@ -58,10 +62,10 @@ export class Pursuit {
 
   /** Others at the table may be asking for the same, so it waits up to a millisecond for each. */
   private pauseBefore(one: Case): number {
-    if (one.finding.outcomes.given === false && one.tries) return OVERDUE_RETRY_MS;
+    if (one.finding.outcomes.given === false && one.tries) return jittered(OVERDUE_RETRY_MS);
     const isAlone = one.isRecalled || errandOf(one) === "checks";
-    const crowd = isAlone ? 0 : Math.min(this.watching?.playerCount ?? 0, LONGEST_SPREAD_MS);
-    return Math.min(one.tries * RETRY_MS, LONGEST_RETRY_MS) + Math.random() * crowd;
+    const crowd = isAlone ? 0 : Math.min(this.crowd, LONGEST_SPREAD_MS);
+    return jittered(Math.min(one.tries * RETRY_MS, LONGEST_RETRY_MS)) + Math.random() * crowd;
   }
 
   private async attempt(one: Case, afterMs: number): Promise<void> {
@@ -100,7 +104,8 @@ export class Pursuit {
       failures = one.tries ? failures + 1 : 0;
       const checkedMs = isChecking ? Math.min(Date.now() - startedAt, LONGEST_TICK_MS) : 0;
       restMs =
-        Math.min(failures * RETRY_MS, OVERDUE_RETRY_MS) + REST_PER_MS_OF_CHECKING * checkedMs;
+        jittered(Math.min(failures * RETRY_MS, OVERDUE_RETRY_MS)) +
+        REST_PER_MS_OF_CHECKING * checkedMs;
     }
     this.isWorkingBehind = false;
   }
@@ -135,5 +140,8 @@ export class Pursuit {
     this.review(one);
   }
 }
+
+/** Pages that were refused together must not come back together. */
+const jittered = (ms: number) => ms * (0.5 + Math.random());
 
 const sleep = (ms: number) => new Promise((wake) => setTimeout(wake, ms));

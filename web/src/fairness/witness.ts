@@ -15,8 +15,16 @@ import {
   SettledSchema,
   type TableState,
 } from "../gen/jiule/v1/game_pb";
-import { type Case, Cases, Interest, wasWatched } from "./cases";
-import { Errands, errandOf, noteProof, noteResult, noteSealedBets, type Sources } from "./errands";
+import { type Case, Cases, Interest, wasShown, wasWatched } from "./cases";
+import {
+  Errands,
+  errandOf,
+  isLetGo,
+  noteProof,
+  noteResult,
+  noteSealedBets,
+  type Sources,
+} from "./errands";
 import { type Finding, isAlarming, record, verdictOf } from "./finding";
 import { hex, proofIn } from "./fromState";
 import { judge } from "./judging";
@@ -71,7 +79,7 @@ export class Witness {
     this.changes.value;
     return this.cases
       .all()
-      .filter((one) => wasWatched(one) || one.interest > Interest.TREND)
+      .filter((one) => (wasWatched(one) || one.interest > Interest.TREND) && !isLetGo(one))
       .map(({ finding }) => finding)
       .filter((finding) => verdictOf(finding) === "unchecked")
       .reverse()
@@ -86,6 +94,8 @@ export class Witness {
     if (known && (known.interest || wasWatched(known)) && !isWorse) return;
     const one = this.cases.of(kept.tableId, kept.round);
     Object.assign(one.finding, { proof: undefined, proofText: undefined }, structuredClone(kept));
+    one.finding.saidArchived = undefined;
+    if (kept.owedFor) Object.assign(one, kept.owedFor, { staked: kept.owedFor.staked.map(BigInt) });
     const placed = (kept.bets ?? []).map((bet) => fromJson(BetSchema, bet));
     if (placed.length > one.placed.length) one.placed = placed;
     if (kept.result) one.result = fromJson(SettledSchema, kept.result);
@@ -107,14 +117,17 @@ export class Witness {
   noteState(state: TableState): void {
     const [{ tableId }, round, before] = [state, Number(state.round), this.pursuit.watching];
     this.pursuit.watching = state;
+    this.pursuit.crowd = state.playerCount;
     // Now, so that a whole table does not ask as the cards come.
     if (!before && !this.errands.keys.size) this.errands.loadKeys().catch(() => {});
     if (showsARound(state)) this.noteRound(this.cases.of(tableId, round), state);
     if (before?.round === state.round && before.paused === state.paused) return;
+    this.noteDealt(tableId, round - 1);
     for (const one of this.cases.all()) {
       const isOver = one.finding.round < round || (state.paused && one.finding.round === round);
       if (one.finding.tableId === tableId && wasWatched(one) && isOver) raise(one, Interest.CARDS);
-      this.pursuit.pursue(one);
+      if (one.isLast) this.review(one);
+      else this.pursuit.pursue(one);
     }
   }
 
@@ -140,6 +153,7 @@ export class Witness {
     one.closesAtMs = Number(closesAtMs);
     one.banked ||= banked && totals.some(Boolean);
     one.asksResult = one.isRecalled = true;
+    one.isLast = false;
     raise(one, Interest.CARDS);
     this.review(one);
   }
@@ -153,11 +167,21 @@ export class Witness {
       if (one.finding.ledgerNet !== `${line.amount}`) record(one.finding, { result: false });
     }
     one.isRecalled = true;
+    if (!("net" in line && line.returned)) this.noteDealt(line.tableId, Number(line.round));
+    this.review(one);
+  }
+
+  /** A result that came late. A whole table may get one at once, so its paths are left to the lot. */
+  noteMissed(result: Settled): void {
+    const one = this.cases.of(result.tableId, result.round);
+    noteResult(one, result);
+    raise(one, Interest.RESULT);
     this.review(one);
   }
 
   lookInto(tableId: string, round: bigint): void {
     const one = this.cases.of(tableId, round);
+    one.isLast = false;
     raise(one, Interest.RESULT);
     this.review(one);
   }
@@ -169,7 +193,8 @@ export class Witness {
       one.placed = placed;
       one.finding.bets = placed.map((bet) => toJson(BetSchema, bet));
     }
-    Object.assign(one, shown, { banked: one.banked || shown.banked });
+    const staked = shown.staked.some(Boolean) ? shown.staked : one.staked;
+    Object.assign(one, shown, { staked, banked: one.banked || shown.banked });
     if (result) noteResult(one, result);
     // A round whose stakes were returned was never dealt, and a join brings results that go unsaid.
     const isShown = !result?.missed || this.pursuit.watching?.round === round;
@@ -204,11 +229,26 @@ export class Witness {
     this.review(one);
   }
 
+  /** A round that was taken for its table's last then owes the next one's proof after all. */
+  private noteDealt(tableId: string, round: number): void {
+    if (!this.cases.noteDealt(tableId, round)) return;
+    for (const one of this.cases.all()) {
+      if (!one.isLast || !this.cases.hasLater(one)) continue;
+      one.isLast = false;
+      this.review(one);
+    }
+  }
+
   private review(one: Case): void {
-    const { finding } = one;
+    const { finding, staked, banked, asksResult, isRecalled, closesAtMs } = one;
+    finding.owedFor = { staked: staked.map(String), banked, asksResult, isRecalled, closesAtMs };
+    if (one.interest > Interest.NONE && wasShown(one) && !one.result?.returned) {
+      this.noteDealt(finding.tableId, finding.round);
+    }
+    const isAtTable = this.pursuit.watching?.tableId === finding.tableId;
     const [before, after] = [this.cases.beside(one, -1), this.cases.beside(one, 1)];
     const wasOverdue = finding.outcomes.given === false;
-    judge(one, { keys: this.errands.keys, before, after });
+    judge(one, { keys: this.errands.keys, before, after, isAtTable });
     if (!errandOf(one)) finding.waitedMs = finding.outcomes.given = undefined;
     this.changes.value = this.changes.peek() + 1;
     if (wasOverdue || isAlarming(verdictOf(finding))) this.page.onAlarm(finding);

@@ -43,13 +43,19 @@ const caveatText = (caveat: Caveat) =>
       "下一局的证明不成立，无法确认本局在链条上",
       "The next round's proof fails, so nothing ties this round to the chain",
     ),
-    otherKey: t(
-      "签名的公钥不是这张牌桌现在用的。如果没有更换过密钥，这份证明就是伪造的",
-      "The key is not the one that this table uses now. Unless it was rotated, the proof is forged",
+    noNext: t(
+      "服务器说之后还没有牌局，所以无法确认本局在链条上",
+      "The server says that no later round has been dealt, so nothing ties this round to the chain",
     ),
   })[caveat];
 
-function lastTry(status?: number): string {
+function lastTry({ lastStatus: status, saidArchived }: Finding): string {
+  if (saidArchived) {
+    return t(
+      "服务器说这一局已归档。可以向运营方索取证明",
+      "The server says that the round was archived. The operator can give you its proof",
+    );
+  }
   if (status === undefined) return t("请求还没有得到回应", "The request has had no answer yet");
   if (!status) return t("最近一次请求没能连上服务器", "The last request did not reach the server");
   return status === 200
@@ -84,7 +90,7 @@ export function Checks({ finding, chains }: { finding: Finding; chains: Chain[] 
   return (
     <ul className="checks">
       {lines}
-      {outcomes.given === false && <Line text={lastTry(finding.lastStatus)} />}
+      {outcomes.given === false && <Line text={lastTry(finding)} />}
       {caveats.map((caveat) => (
         <Line key={caveat} text={caveatText(caveat)} />
       ))}

@@ -5,9 +5,7 @@ import { Button } from "antd";
 import { Problem } from "../../client/http";
 import { type Chain, QUICKNET } from "../../fairness/chain";
 import { verdictOf } from "../../fairness/finding";
-import { hex } from "../../fairness/fromState";
 import { findingOf } from "../../fairness/ofRecord";
-import { TableStateSchema } from "../../gen/jiule/v1/game_pb";
 import { type RoundDetail, RoundDetailSchema } from "../../gen/jiule/v1/operator_pb";
 import { RoundListSchema } from "../../gen/jiule/v1/play_pb";
 import { Checks, Digests, verdictName } from "../../shared/Checks";
@@ -19,20 +17,19 @@ import { Mark } from "../parts/values";
 
 const RETRY_MS = 3000;
 
-const proofOf = async (tableId: string, round: number | bigint) =>
-  (await read(RoundDetailSchema, path`tables/${tableId}/rounds/${`${round}`}`)).proof;
+const detailOf = (tableId: string, round: number) =>
+  read(RoundDetailSchema, path`tables/${tableId}/rounds/${`${round}`}`);
 
-function nullIfMissing(error: unknown): null {
-  if (error instanceof Problem && error.status === 404) return null;
-  throw error;
-}
-
-/** That of the round on the table, or else of the table's last. */
-async function currentKeyOf(tableId: string): Promise<string> {
-  const state = await read(TableStateSchema, path`tables/${tableId}`).catch(nullIfMissing);
-  if (state?.commitmentParts) return hex(state.commitmentParts.dealerKey);
-  const { rounds } = await read(RoundListSchema, path`tables/${tableId}/rounds`, { limit: 1 });
-  return JSON.parse(await proofOf(tableId, rounds[0].round)).dealerKey;
+/** Null only if the table's own list of rounds agrees that there is no later one. */
+async function proofAfter(tableId: string, round: number): Promise<string | null> {
+  try {
+    return (await detailOf(tableId, round + 1)).proof;
+  } catch (error) {
+    if (!(error instanceof Problem && error.status === 404)) throw error;
+    const { rounds } = await read(RoundListSchema, path`tables/${tableId}/rounds`, { limit: 1 });
+    if (Number(rounds[0]?.round) === round) return null;
+    throw error;
+  }
 }
 
 function chainsIn({ beaconChain }: RoundDetail): Chain[] {
@@ -54,13 +51,11 @@ export function ProofCheck(props: { tableId: string; round: number; detail: Roun
       JSON.stringify(detail, (_, value) => (typeof value === "bigint" ? `${value}` : value)),
     ],
     queryFn: async () => {
-      const [nextText, currentKey] = await Promise.all([
-        proofOf(tableId, round + 1)
-          .catch(nullIfMissing)
-          .catch(() => undefined),
-        currentKeyOf(tableId).catch(() => undefined),
+      const [nextText, { dealerKeys: keys }] = await Promise.all([
+        proofAfter(tableId, round).catch(() => undefined),
+        detail.dealerKeys.length ? detail : detailOf(tableId, round).catch(() => detail),
       ]);
-      return findingOf({ tableId, round, shown, proofText, nextText, currentKey, chains });
+      return findingOf({ tableId, round, shown, proofText, nextText, keys, chains });
     },
     refetchInterval: ({ state }) => verdictOf(state.data) === "unchecked" && RETRY_MS,
   });

@@ -148,8 +148,5 @@ effect(() => {
 });
 
 own.results.missed.subscribe((results) => {
-  for (const result of results) {
-    witness.noteLine(result);
-    witness.lookInto(result.tableId, result.round);
-  }
+  for (const result of results) witness.noteMissed(result);
 });

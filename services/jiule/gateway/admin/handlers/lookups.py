@@ -1,5 +1,6 @@
 """Looks players and rounds up."""
 
+from contextlib import suppress
 from typing import Final
 
 from jiule.gateway.admin import store
@@ -20,15 +21,16 @@ from jiule.gateway.peers import Peers
 from jiule.gateway.play.hub import Hub
 from jiule.gateway.web.tables import proof_in
 from jiule.rules.players import is_external
-from jiule.runtime.errors import Archived, NotFound
+from jiule.runtime.errors import Archived, NotFound, Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.client import call
 from jiule.runtime.rpc.wire import player_to_wire
 from jiule.runtime.settings.model import Settings
-from jiule.v1 import books_pb2, game_pb2, lookups_pb2, play_pb2, table_pb2, wallet_pb2
+from jiule.v1 import books_pb2, dealer_pb2, game_pb2, lookups_pb2, play_pb2, table_pb2, wallet_pb2
 from jiule.v1 import operator_pb2 as pb
 
 _SEARCH_SECONDS: Final = 20
+_KEYS_SECONDS: Final = 2
 
 
 async def must_exist(peers: Peers, account_id: str) -> None:
@@ -127,7 +129,13 @@ class Lookups:
         just_this = table_pb2.ListRoundsRequest(table_id=table_id, before=round + 1, limit=1)
         if not (records := (await self._rounds(just_this)).rounds):
             raise Archived
-        return pb.RoundDetail(record=records[0], proof=proof, beacon_chain=self._beacon_chain)
+        detail = pb.RoundDetail(record=records[0], proof=proof, beacon_chain=self._beacon_chain)
+        # Staff look rounds up during a dealer's outage too.
+        with suppress(Unavailable):
+            listing = dealer_pb2.ListKeysRequest()
+            keys = (await call(self._peers.dealer.ListKeys, listing, _KEYS_SECONDS)).keys
+            detail.dealer_keys.extend(key.hex() for key in keys)
+        return detail
 
     async def round_results(
         self, _: Caller, asked: RoundsDetail
