@@ -72,8 +72,8 @@ function browserFor({ session, tableId }: Recording) {
     location: new URL(`http://recorded.invalid/#/table/${tableId}`),
     history: { state: { position: 1 }, replaceState() {} },
     navigator: { languages: ["en"], onLine: true },
-    // The recorder gave its bets the same ids.
-    crypto: { getRandomValues: (bytes: Uint8Array) => bytes.fill(++bets) },
+    // The recorder gave its bets the same ids. The browser's secret is longer, and is no bet.
+    crypto: { getRandomValues: (bytes: Uint8Array) => bytes.fill(bytes.length > 16 ? 0 : ++bets) },
     IntersectionObserver: class {
       constructor(private readonly seen: (entries: object[]) => void) {}
       observe = () => this.seen([{ isIntersecting: true }]);
