@@ -38,7 +38,7 @@ async def test_an_examined_fault_lets_the_audit_and_the_archive_go_on(till, tmp_
         await archive(site, tmp_path)
     assert len(await site.faults()) == 2
     (fault,) = (await get(site, "faults"))["faults"]
-    assert (await get(site, "health"))["books"]["audit"]["faults"] == "1"
+    assert (await get(site, "health"))["books"]["audit"]["faults"] == "2"
     path = f"faults/{fault['id']}/examine"
     assert (await attempt(site, path, await hire(site, "li", "support")))[0] == 403
 

@@ -98,3 +98,12 @@ async def test_the_first_archive_between_two_pages_is_noticed_however_late(playe
     ):
         status, problem = await site.operate("GET", f"/v1/{asked}")
         assert (status, problem["code"]) == (409, "archived")
+
+
+async def test_the_overviews_last_hour_keeps_what_was_archived(till, tmp_path):
+    (player,) = await till.players(1)
+    for _ in range(3):
+        await till.open(seconds=60), await till.play(stake(player, 10)), await till.finish()
+    await archive(till.site, tmp_path, with_proofs=True)
+    minutes = (await get(till.site, "health"))["books"]["minutes"]
+    assert sum(int(one["staked"]) for one in minutes) == 30

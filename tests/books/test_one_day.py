@@ -8,6 +8,8 @@ from jiule.runtime.errors import SetupError
 from jiule.runtime.settings.file import load_settings
 from tests.harness.books import export, get
 from tests.harness.made_up_play import count_all
+from tests.harness.site import GRANT
+from tests.harness.staff import do
 from tests.harness.till import Till, stake
 from tests.harness.waiting import until
 
@@ -81,6 +83,20 @@ async def test_a_change_of_zone_gives_no_second_top_up_or_limit_and_is_reported(
            UPDATE jiule_wallet.transfers SET created_at_ms = created_at_ms - 4 * 3600000"""
     )
     assert await top_up(site, player)
+
+
+async def test_after_a_change_to_a_zone_that_is_a_date_behind_the_coins_still_add_up(new_site):
+    site = await (await new_site(time_zone="UTC+14")).launch("wallet", "dealer", "gateway")
+    till = await Till.beside(site)
+    (player,) = await till.players(1)
+    await count_all(site)
+    await site.gateway.stop(), await site.wallet.stop()
+    site.settings["time_zone"] = "UTC-12"
+    await site.launch("wallet", "gateway")
+    await do(site, "transfers", key="k", playerId=player, amount=-500)
+    await count_all(site)
+    coins = (await get(site, "reports/activity"))["coins"]
+    assert [int(one["inCirculation"]) for one in coins if one["who"] == "all"][-1] == GRANT - 500
 
 
 @pytest.mark.parametrize(("minutes", "line"), [(480, "Asia/Shanghai"), (330, "UTC+05:30")])

@@ -119,3 +119,13 @@ test("now is understood, and 11:30 may be the evening's", () => {
     "03-01 11:30 or 03-01 23:30",
   ]);
 });
+
+test("two or three is not twenty-three", () => {
+  expect(["两三点", "凌晨一两点", "两三个小时前", "十一二点"].map((one) => meant(one))).toEqual([
+    "",
+    "",
+    "",
+    "",
+  ]);
+  expect(meant("二零二六年三月一日晚上九点")).toBe("03-01 21:00");
+});

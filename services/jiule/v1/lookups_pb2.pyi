@@ -61,7 +61,7 @@ class GetHealthResponse(_message.Message):
         finished_at_ms: _builtins.int
         """0 if the faults were found by one that was run by hand."""
         faults: _builtins.int
-        """The records that are open."""
+        """Those that nobody has examined."""
         overdue: _builtins.bool
         """The next one should have finished long ago."""
         examined_faults: _builtins.int

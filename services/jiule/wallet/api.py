@@ -24,6 +24,7 @@ from jiule.wallet import betting, ledger, rounds, store
 from jiule.wallet.limits import limit_changes
 from jiule.wallet.merkle.bet_proofs import BetProofs
 from jiule.wallet.payment import Payments
+from jiule.wallet.reports import tally
 from jiule.wallet.stakes import LATER, JudgedBatch
 from jiule.wallet.store import history
 from jiule.wallet.wire import balance_to_wire, fill_verdicts, move_from_wire
@@ -235,8 +236,9 @@ class WalletApi(WalletServiceServicer):
     ) -> pb.GetLeaderboardResponse:
         async with self._database.browsing() as connection:
             now_ms = await store.rounds.now_ms(connection)
+            earliest = (await tally.progress(connection)).earliest_day(now_ms)
             board = await store.standings.leaderboard(
-                connection, request.room_id, now_ms, self._zone
+                connection, request.room_id, now_ms, self._zone, earliest
             )
         return pb.GetLeaderboardResponse(leaderboard=board)
 

@@ -64,7 +64,10 @@ async def rank_for_ever(service: Service, database: Database) -> None:
         with retried:
             async with database.transaction(_COUNTING_SECONDS) as connection:
                 table_ids = await rounds.table_ids(connection)
-                await standings.count_new_rounds(connection, table_ids, zone)
+                earliest = (await tally.progress(connection)).earliest_day(
+                    await rounds.now_ms(connection)
+                )
+                await standings.count_new_rounds(connection, table_ids, zone, earliest)
 
 
 async def tally_for_ever(service: Service, database: Database) -> None:

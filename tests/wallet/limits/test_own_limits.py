@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from jiule.wallet.limits.own_limits import DAY_MS, Limits, with_break, with_loss_limit
+from tests.harness.books import archive
 from tests.harness.play import verdict
 from tests.harness.till import Till, stake
 
@@ -41,10 +42,13 @@ def test_a_day_ends_at_local_midnight_and_a_break_is_cut_to_no_less_than_a_day()
     assert with_break(long_break, 15, NOON) == long_break
 
 
-async def test_the_limit_holds_across_tables_and_counts_the_days_result(till):
+async def test_the_limit_holds_across_tables_and_counts_the_days_result(till, tmp_path):
     (player,) = await till.players(1)
     await till.open(), await till.play(stake(player, 300))
     net = 300 * (await till.finish())[0]
+    await archive(till.site, tmp_path)
+    await till.open(), await till.play(stake(player, 10))
+    net += 10 * (await till.finish())[0]
     assert (await till.gateway.SetLimits(player_id=player, loss_limit=1000)).limits.net_today == net
     await till.open(), await till.play(stake(player, 200))
     net += 200 * (await till.finish())[0]
@@ -52,7 +56,7 @@ async def test_the_limit_holds_across_tables_and_counts_the_days_result(till):
     racing = (till.play(stake(player, 100), table_id=one) for one in "tu" * 10)
     verdicts = [one for (one,) in await asyncio.gather(*racing)]
     assert set(verdicts) == {"ACCEPTED", "OVER_LOSS_LIMIT"}
-    assert (await till.coins(player))[1] == 1000 + net
+    assert (await till.coins(player))[1] == (1000 + net) // 100 * 100
 
 
 async def test_a_banker_risks_no_more_than_the_limit_and_nothing_on_a_break(till):

@@ -18,7 +18,7 @@ async def test_a_fault_is_on_the_overview_until_it_is_examined(site, enter, look
     await move_coins_in_a_settlement(site, player, 7)
     await site.faults()
     console = await enter()
-    await console.says("faults that nobody has examined: 1")
+    await console.says("faults that nobody has examined: 2")
     await console.link("See the faults").click()
     await console.begin("Record it as examined", Reason="corrected by transfer")
     await expect(console.dialog).to_contain_text(f"round t/1: {player} was paid")

@@ -16,7 +16,8 @@ async def health(connection: Connection, from_ms: int) -> pb.GetHealthResponse:
     sums = ", ".join(f"{bounded_sum(name)} AS {name}" for name in SUMMED)
     minutes = await connection.fetch(
         f"""SELECT at_ms / 60000 * 60000 AS starts_at_ms, {sums}
-            FROM (SELECT {ROUND_TOTALS} FROM jiule_wallet.rounds WHERE state = 'settled') AS parts
+            FROM (SELECT {ROUND_TOTALS} FROM jiule_wallet.rounds WHERE state = 'settled'
+                  UNION ALL SELECT * FROM jiule_wallet.dropped_totals) AS parts
             WHERE at_ms >= $1 GROUP BY 1 ORDER BY 1""",
         from_ms,
     )

@@ -1,11 +1,10 @@
 """The SQL of each day's play and coins, and the report that is made of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from datetime import tzinfo
+from collections.abc import Callable, Iterator, Sequence
 from typing import Final
 
-from jiule.rules.days import date_of, day_of
+from jiule.rules.days import date_of
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.postgres.paging import NEWEST
 from jiule.v1 import reports_pb2 as pb
@@ -73,7 +72,9 @@ async def add_play(connection: Connection, round_ids: Sequence[int], day: int) -
     )
 
 
-async def add_coins(connection: Connection, after: int, through: int, zone: tzinfo) -> int | None:
+async def add_coins(
+    connection: Connection, after: int, through: int, day_at: Callable[[int], int]
+) -> int | None:
     """Counts what came from the mint or went back, between two positions of the feed.
 
     Returns the time of the last transfer there.
@@ -106,7 +107,7 @@ async def add_coins(connection: Connection, after: int, through: int, zone: tzin
            ON CONFLICT (day, who) DO UPDATE
            SET minted = old.minted + excluded.minted,
                withdrawn = old.withdrawn + excluded.withdrawn""",
-        [(day_of(at_ms, zone), who, *sums) for at_ms, who, *sums in rows if who],
+        [(day_at(at_ms), who, *sums) for at_ms, who, *sums in rows if who],
     )
     return next(at_ms for at_ms, who, *_ in rows if not who) or None
 

@@ -21,8 +21,8 @@ class ReportsApi(ReportsServiceServicer):
         self, request: pb.GetActivityRequest, context: Context
     ) -> pb.GetActivityResponse:
         async with self._database.transaction(_SECONDS, snapshot=True) as connection:
-            zone, other_until, until_ms, _ = await tally.progress(connection)
-            today = day_of(now_ms(), zone)
+            zone, other_until, until_ms, _ = so_far = await tally.progress(connection)
+            today = so_far.day_of(now_ms(), now_ms())
             report = pb.GetActivityResponse(
                 play=await activity.play(connection, request, today),
                 coins=await activity.coins(connection, request, today),

@@ -1,6 +1,8 @@
 """Brings the running totals up to date, a batch at a time. Each round and transfer counts once."""
 
+from collections.abc import Callable
 from datetime import tzinfo
+from functools import partial
 from typing import Final, NamedTuple
 
 from jiule.rules.days import DAY_MS, day_of, offset_minutes, week_of, zone_named
@@ -21,6 +23,14 @@ class Progress(NamedTuple):
     counted_until_ms: int
     feed_position: int
 
+    def earliest_day(self, now_ms: int) -> int:
+        """After a change to a zone that is a date behind, the day that had begun goes on."""
+        until = self.other_zone_until or 0
+        return until if day_of(now_ms, self.zone) < until else 0
+
+    def day_of(self, at_ms: int, now_ms: int) -> int:
+        return max(day_of(at_ms, self.zone), self.earliest_day(now_ms))
+
 
 async def follow_zone(connection: Connection, zone: tzinfo) -> None:
     """What is counted already cannot be moved, since its rounds may have been archived."""
@@ -33,7 +43,7 @@ async def follow_zone(connection: Connection, zone: tzinfo) -> None:
     until = before.other_zone_until
     moments = [*range(counted * DAY_MS, now_ms, DAY_MS), now_ms] if counted else []
     if any(offset_minutes(at, before.zone) != offset_minutes(at, zone) for at in moments):
-        until = max(day_of(now_ms, zone), day_of(now_ms, before.zone))
+        until = max(day_of(now_ms, zone), before.day_of(now_ms, now_ms))
     query = "UPDATE jiule_wallet.tally SET time_zone = $1, other_zone_until = $2"
     await connection.execute(query, str(zone), until)
 
@@ -44,12 +54,12 @@ async def count_some(database: Database, *, wait: bool = False) -> bool:
         lock = "pg_advisory_xact_lock" if wait else "pg_try_advisory_xact_lock"
         if await connection.fetchval(f"SELECT {lock}(hashtextextended('tally', 10))") is False:
             return False
-        zone, _, _, position = await progress(connection)
-        now_ms = await store.rounds.now_ms(connection)
+        so_far, now_ms = await progress(connection), await store.rounds.now_ms(connection)
+        position, day = so_far.feed_position, partial(so_far.day_of, now_ms=now_ms)
         last = await store.feed.last_position(connection)
         through = min(last, position + _MOST_TRANSFERS)
-        coins_until_ms = await activity.add_coins(connection, position, through, zone)
-        rounds_until_ms = await _count_rounds(connection, zone, now_ms)
+        coins_until_ms = await activity.add_coins(connection, position, through, day)
+        rounds_until_ms = await _count_rounds(connection, day, now_ms)
         behind = [coins_until_ms or 0] * (through < last) + [*filter(None, [rounds_until_ms])]
         await connection.execute(
             "UPDATE jiule_wallet.tally SET feed_position = $1, counted_until_ms = $2",
@@ -68,7 +78,9 @@ async def progress(connection: Connection) -> Progress:
     return Progress(zone_named(name), *rest)
 
 
-async def _count_rounds(connection: Connection, zone: tzinfo, now_ms: int) -> int | None:
+async def _count_rounds(
+    connection: Connection, day_at: Callable[[int], int], now_ms: int
+) -> int | None:
     """Oldest first. If some are left, returns when the last that it counted closed."""
     rounds = await connection.fetch(
         """WITH RECURSIVE tables (id) AS (
@@ -88,11 +100,11 @@ async def _count_rounds(connection: Connection, zone: tzinfo, now_ms: int) -> in
     counted, bets, count = {}, 0, 0
     for round_id, table_id, round, closes_at_ms, bet_count in rounds:
         if bets < _MOST_BETS:
-            by_day.setdefault(day_of(closes_at_ms, zone), []).append(round_id)
+            by_day.setdefault(day_at(closes_at_ms), []).append(round_id)
             counted[table_id], bets, count = round, bets + bet_count, count + 1
     if not counted:
         return None
-    oldest_week = week_of(day_of(now_ms, zone)) - pairs.WEEKS_KEPT + 1
+    oldest_week = week_of(day_at(now_ms)) - pairs.WEEKS_KEPT + 1
     for day, round_ids in sorted(by_day.items()):
         await activity.add_play(connection, round_ids, day)
         if bets and (week := week_of(day)) >= oldest_week:

@@ -7,6 +7,7 @@ copy of it still be answered "accepted", for as long as its round's own row is k
 from collections.abc import Sequence
 from typing import Final
 
+from jiule.rules.days import DAY_MS
 from jiule.runtime.postgres.database import Connection
 from jiule.wallet.store import packs
 from jiule.wallet.store.reports import ROUND_TOTALS, SUMMED
@@ -62,6 +63,16 @@ async def rows_of(connection: Connection, round_ids: Sequence[int]) -> list[str]
 
 async def delete_details(connection: Connection, round_ids: Sequence[int]) -> None:
     await packs.add(connection, round_ids)
+    await connection.execute(
+        f"""WITH since AS (SELECT jiule_wallet.now_ms() - {2 * DAY_MS} AS ms),
+                 old AS (DELETE FROM jiule_wallet.archived_lately
+                         WHERE paid_at_ms < (SELECT ms FROM since))
+            INSERT INTO jiule_wallet.archived_lately
+            SELECT account_id, created_at_ms - created_at_ms % {_QUARTER_HOUR_MS}, sum(amount)
+            FROM jiule_wallet.transfers JOIN jiule_wallet.entries ON transfer_id = id
+            {_OF_ROUNDS} AND created_at_ms > (SELECT ms FROM since) GROUP BY 1, 2""",
+        round_ids,
+    )
     await connection.execute(
         f"""INSERT INTO jiule_wallet.archived_bets
             SELECT round_id, array_agg(jiule_wallet.fingerprint(player_id, bet_id, area, amount))

@@ -30,7 +30,8 @@ async def page(connection: Connection, request: pb.ListFaultsRequest) -> pb.List
 async def counts(connection: Connection) -> dict[str, int]:
     """By state, of those that the audit still finds."""
     rows = await connection.fetch(
-        """SELECT CASE WHEN examined_by IS NULL THEN 'open' ELSE 'examined' END AS state, count(*)
+        """SELECT CASE WHEN examined_by IS NULL THEN 'open' ELSE 'examined' END AS state,
+                  sum(cardinality(keys)) AS count
            FROM jiule_wallet.faults WHERE gone_at_ms IS NULL GROUP BY 1"""
     )
     return {row["state"]: row["count"] for row in rows}

@@ -51,10 +51,14 @@ async def set_midnights(connection: Connection, midnights_ms: Sequence[int]) -> 
 
 async def net_since(connection: Connection, player_id: str, from_ms: int) -> int:
     net = await connection.fetchval(
-        """SELECT sum(amount) FROM (SELECT * FROM jiule_wallet.entries WHERE account_id = $1
-                                    ORDER BY transfer_id DESC LIMIT $3) AS newest,
-           LATERAL (SELECT * FROM jiule_wallet.transfers WHERE id = transfer_id LIMIT 1) AS transfer
-           WHERE kind = 'settlement' AND created_at_ms >= $2""",
+        """SELECT sum(amount) FROM (
+               SELECT amount FROM (SELECT * FROM jiule_wallet.entries WHERE account_id = $1
+                                   ORDER BY transfer_id DESC LIMIT $3) AS newest,
+               LATERAL (SELECT * FROM jiule_wallet.transfers
+                        WHERE id = transfer_id LIMIT 1) AS transfer
+               WHERE kind = 'settlement' AND created_at_ms >= $2
+               UNION ALL SELECT amount FROM jiule_wallet.archived_lately
+               WHERE account_id = $1 AND paid_at_ms >= $2) AS results""",
         player_id,
         from_ms,
         _MOST_ENTRIES_IN_A_DAY,

@@ -16,7 +16,9 @@ _MOST_ROUNDS_PER_TABLE: Final = 100
 _MOST_BETS: Final = 20_000
 
 
-async def count_new_rounds(connection: Connection, table_ids: Sequence[str], zone: tzinfo) -> None:
+async def count_new_rounds(
+    connection: Connection, table_ids: Sequence[str], zone: tzinfo, earliest_day: int = 0
+) -> None:
     """Adds each settled round once, to the day on which it closed. Replicas take turns."""
     lock = "SELECT pg_try_advisory_xact_lock(hashtextextended('standings', 4))"
     if not await connection.fetchval(lock):
@@ -38,7 +40,7 @@ async def count_new_rounds(connection: Connection, table_ids: Sequence[str], zon
     counted, bets = {}, 0
     for round_id, table_id, round, closes_at_ms, bet_count in rounds:
         if bets < _MOST_BETS:
-            by_day.setdefault(day_of(closes_at_ms, zone), []).append(round_id)
+            by_day.setdefault(max(day_of(closes_at_ms, zone), earliest_day), []).append(round_id)
             counted[table_id], bets = round, bets + bet_count
     for day, round_ids in by_day.items():
         await _add(connection, round_ids, day, week_of(day))
@@ -76,9 +78,9 @@ async def _add(connection: Connection, round_ids: list[int], day: int, week: int
 
 
 async def leaderboard(
-    connection: Connection, room_id: str, now_ms: int, zone: tzinfo
+    connection: Connection, room_id: str, now_ms: int, zone: tzinfo, earliest_day: int = 0
 ) -> crowd_pb2.Leaderboard:
-    week = week_of(day := day_of(now_ms, zone))
+    week = week_of(day := max(day_of(now_ms, zone), earliest_day))
     board = crowd_pb2.Leaderboard(utc_offset_minutes=offset_minutes(now_ms, zone))
     for period, number, places in (("day", day, board.today), ("week", week, board.week)):
         rows = await connection.fetch(

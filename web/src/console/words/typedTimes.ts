@@ -63,6 +63,11 @@ class Phrase {
         const index = "一二三四五六".indexOf(day);
         return ` ${WEEKDAYS.at(index)} `;
       })
+      // 两三点 is "two or three", which must not pass for 23.
+      .replace(
+        /([一二三四五六七八九])(?=[一二三四五六七八九](?![零一二三四五六七八九]*年))/g,
+        "$1或",
+      )
       .replace(/[零一二三四五六七八九]/g, (one) => `${NUMERALS.indexOf(one)}`)
       .replace(/(\d?)十(\d?)/g, (_, tens, ones) => `${tens || 1}${ones || 0}`)
       .replace(/[a-z]+/g, (word) => {

@@ -53,6 +53,8 @@ class Reports:
                 f"from should be the last day, or up to {_MOST_DAYS - 1} days before",
                 code="bad_dates",
             )
+        # After a change of zone, the day that is being counted may be ahead of today's date.
+        last += 0 if asked.to else 2
         request = pb.GetActivityRequest(first_day=first, last_day=last, room_id=asked.room_id)
         report = await call(self._peers.reports.GetActivity, request, _SECONDS)
         known = asked.room_id in ("", *(room.id for room in self._rooms.catalog.rooms))
