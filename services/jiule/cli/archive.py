@@ -2,12 +2,13 @@
 
 import json
 import re
+import sys
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack, closing
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Final
 
 import typer
 
@@ -17,6 +18,11 @@ from jiule.cli.fairness.json_files import values_in
 from jiule.cli.options import Data, FolderConfig, beacon_chain, database_secrets, run
 from jiule.cli.progress import progress_bar
 from jiule.runtime.errors import SetupError
+
+_TOO_SOON: Final = (
+    "This takes rounds of the last hour. A player who was cut off in one will see a fairness "
+    "alarm, since their page cannot tell that from a round being hidden."
+)
 
 
 def archive(
@@ -40,6 +46,9 @@ def archive(
         to.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise SetupError(f"cannot make the folder {to}: {error.strerror}") from None
+
+    if older_than_days < 1 / 24:
+        print(_TOO_SOON, file=sys.stderr)
 
     async def work() -> None:
         names = "wallet", *(("dealer", "table") if with_proofs else ())
