@@ -11,7 +11,6 @@ from tests.harness.made_up_play import count_all
 from tests.harness.site import GRANT
 from tests.harness.staff import do
 from tests.harness.till import Till, stake
-from tests.harness.waiting import until
 
 TOP_UP = {"coins": 5, "below": 10**12}
 
@@ -20,10 +19,6 @@ def zone_at(hour):
     """One in which it is that hour now, so that no test straddles a midnight."""
     ahead = (hour - now_ms() // 3_600_000 + 11) % 24 - 11
     return f"UTC{ahead:+03}:00" if ahead else "UTC"
-
-
-async def answers(site, player):
-    return (await site.ask("GET", "/v1/me/limits", token=player.session.token))[0] == 200
 
 
 async def top_up(site, player):
@@ -69,10 +64,8 @@ async def test_a_change_of_zone_gives_no_second_top_up_or_limit_and_is_reported(
     await count_all(site)
     assert "otherZoneUntil" not in await get(site, "reports/activity")
 
-    await site.wallet.stop()
     site.settings["time_zone"] = zone_at(2)
-    await site.wallet.launch()
-    await until(lambda: answers(site, player))
+    await site.restart("wallet", "gateway")
     assert not await top_up(site, player)
     assert await player.get("/v1/me/limits") == before
     report = await get(site, "reports/activity")
@@ -90,9 +83,8 @@ async def test_after_a_change_to_a_zone_that_is_a_date_behind_the_coins_still_ad
     till = await Till.beside(site)
     (player,) = await till.players(1)
     await count_all(site)
-    await site.gateway.stop(), await site.wallet.stop()
     site.settings["time_zone"] = "UTC-12"
-    await site.launch("wallet", "gateway")
+    await site.restart("wallet", "gateway")
     await do(site, "transfers", key="k", playerId=player, amount=-500)
     await count_all(site)
     coins = (await get(site, "reports/activity"))["coins"]

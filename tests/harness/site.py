@@ -22,6 +22,7 @@ from jiule.runtime.process.service import Addresses, Lifetime, Service
 from jiule.runtime.settings.model import SERVICES, Settings
 from jiule.runtime.settings.operators import hash_of
 from jiule.runtime.settings.secrets import KEY_NAMES, Secrets
+from tests.harness.waiting import until
 
 PASSWORDS = {role: secrets.token_hex(16) for role in ROLES}
 OPERATOR_TOKENS = {scope: secrets.token_hex(32) for scope in ("read", "transfers", "all")}
@@ -136,6 +137,18 @@ class Site:
             for replica in chosen:
                 await replica.launch()
         return self
+
+    async def restart(self, *names):
+        """gRPC rests a moment after a refused connection, so this waits for the wallet too."""
+        for name in reversed(names):
+            await self.replicas[name][0].stop()
+        for name in names:
+            await self.replicas[name][0].launch()
+
+        async def reaches_the_wallet():
+            return (await self.operate("GET", "/v1/operators"))[0] != 503
+
+        await until(reaches_the_wallet)
 
     async def player(self, table_id=None, urls=None, name=None):
         client = await self.stack.enter_async_context(await Client.guest(urls or self.urls, name))

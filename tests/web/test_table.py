@@ -346,14 +346,15 @@ async def test_the_cards_are_shown_and_checked_while_the_payment_waits(new_site,
     (account,) = await site.sql("SELECT id FROM jiule_wallet.accounts WHERE held = 100")
     async with locked(site, account["id"]):
         await expect(page.locator(".why")).to_have_count(6, timeout=20_000)
-        await page.wait_for_selector(".round.proved")
         await expect(page.locator(".net")).to_have_text("派彩中…")
+        await expect(page.locator(".round.proved, .round.disproved")).to_have_count(0)
         assert await shows_its_balance(site, page) == GRANT - 100
         await look(page, "paying-small-phone", audit=False)
         await button(page, "公平性").click()
         await expect(page.locator(".checks .good", has_text="我的下注都在封存之内")).to_be_visible()
         await look(page, "paying-fairness", audit=False)
     await expect(page.locator(".checks .good", has_text="我的输赢")).to_be_visible()
+    await page.wait_for_selector(".round.proved")
     await page.keyboard.press("Escape")
     net = int((await page.get_by_test_id("net").inner_text()).replace(",", ""))
     assert await shows_its_balance(site, page) == GRANT + net

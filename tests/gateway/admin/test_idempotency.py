@@ -106,11 +106,10 @@ async def test_an_answer_is_dropped_after_a_day_and_the_action_is_still_not_repe
 ):
     await send("operators/old", scope="read")
     await site.sql(f"UPDATE {LOG} SET created_at = now() - interval '25h' WHERE reason = $1", key)
-    await site.gateway.stop(), await site.gateway.launch()
+    await site.restart("gateway")
     await until(
         lambda: site.sql(f"SELECT FROM {LOG} WHERE reason = $1 AND sealed_answer IS NULL", key)
     )
-    await until(lambda: wallet_is_reached(site))
     assert code_of(await send("operators/old", scope="read")) == (409, "done_already")
 
 
@@ -122,10 +121,6 @@ async def test_a_try_whose_end_is_unknown_is_called_neither_done_nor_a_colleague
     unknown = "outcome = $2, sealed_answer = NULL, created_at = now() - interval '1m'"
     await site.sql(f"UPDATE {LOG} SET {unknown} WHERE reason = $1", key, outcome)
     assert code_of(await send(f"operators/{key}", scope="read")) == (409, "in_doubt")
-
-
-async def wallet_is_reached(site):
-    return (await site.operate("GET", "/v1/operators"))[0] == 200
 
 
 async def test_a_transfer_goes_by_its_own_key_whatever_the_header_says(site, send):

@@ -44,8 +44,7 @@ async def due(site):
 async def change_file(site, **mei):
     """With no changes, mei leaves it."""
     site.settings["operators"] = [*OPERATORS, *[IN_FILE[-1] | mei] * bool(mei)]
-    await site.gateway.stop(), await site.wallet.stop()
-    await site.launch("wallet", "gateway")
+    await site.restart("wallet", "gateway")
 
 
 async def leaves_in_mid_round(site, token):
