@@ -134,7 +134,7 @@ MUTANTS = {
         [f"{PYTEST} tests/books -k before_a_restore"],
     ),
     "an export's opening lines": (
-        "wallet/store/statements.py", "        if earlier:", "        if False:",
+        "wallet/store/statements.py", "        if earlier or may_change:", "        if False:",
         [f"{PYTEST} tests/books -k random_history"],
     ),
     "an export's length": (

@@ -16,7 +16,7 @@ from tests.harness.staff import attempt, do, hire
 LOOKING = ["总览", "房间", "玩家", "牌局"]
 MOVING = ["转账", "审批"]
 REPORTS = ["活跃与留存", "金币流通", "疑似倒币"]
-EVERYTHING = [*LOOKING, "每日汇总", *MOVING, "导出", *REPORTS, "操作员", "操作日志"]
+EVERYTHING = [*LOOKING, "每日汇总", *MOVING, "导出", "审计", *REPORTS, "操作员", "操作日志"]
 # Names, ids and formats, which are the same in any language.
 LATIN = (
     r"\b(English|Excel|CSV|UTC|Etc|Asia|Shanghai|A|all|read|transfers|mei|k\d|t|u|house:t|p_\w+)\b"
