@@ -104,6 +104,7 @@ async def test_the_overviews_last_hour_keeps_what_was_archived(till, tmp_path):
     (player,) = await till.players(1)
     for _ in range(3):
         await till.open(seconds=60), await till.play(stake(player, 10)), await till.finish()
+    before = (await get(till.site, "health"))["books"]["minutes"]
     await archive(till.site, tmp_path, with_proofs=True)
-    minutes = (await get(till.site, "health"))["books"]["minutes"]
-    assert sum(int(one["staked"]) for one in minutes) == 30
+    assert (await get(till.site, "health"))["books"]["minutes"] == before
+    assert sum(int(one["staked"]) for one in before) == 30

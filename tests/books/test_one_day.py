@@ -2,10 +2,11 @@
 
 import pytest
 
-from jiule.rules.days import date_of, day_around, day_of, offset_minutes, zone_named
+from jiule.rules.days import DAY_MS, date_of, day_around, day_of, offset_minutes, zone_named
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import SetupError
 from jiule.runtime.settings.file import load_settings
+from jiule.wallet.reports.tally import Progress
 from tests.harness.books import export, get
 from tests.harness.made_up_play import count_all
 from tests.harness.site import GRANT
@@ -99,3 +100,8 @@ def test_the_key_that_it_replaced_is_refused_with_the_line_to_write(tmp_path, mi
     assert f"`time_zone: {line}`" in str(refusal.value)
     path.write_text(f"time_zone: {line}")
     assert offset_minutes(now_ms(), load_settings(path).zone) == minutes
+
+
+def test_only_the_current_date_joins_the_day_that_had_begun_in_the_old_zone():
+    so_far, noon_ms = Progress(zone_named("UTC"), 101, 0, 0), 100 * DAY_MS + DAY_MS // 2
+    assert [so_far.day_of(noon_ms - back * DAY_MS, noon_ms) for back in (0, 1, 5)] == [101, 99, 95]

@@ -2,6 +2,7 @@
 
 from datetime import timedelta, timezone
 
+from jiule.rules.days import day_of
 from jiule.runtime.clock import now_ms
 from jiule.wallet.store import standings
 from tests.harness.site import GRANT
@@ -23,7 +24,7 @@ async def test_each_round_counts_once_for_its_room_and_its_day(new_site):
     async def board(room_id="r", days_later=0):
         with own_database(till.site) as database:
             async with database.transaction() as connection:
-                await standings.count_new_rounds(connection, tables, zone)
+                await standings.count_new_rounds(connection, tables, lambda at: day_of(at, zone))
                 at_ms = now_ms() + days_later * 86_400_000
                 found = await standings.leaderboard(connection, room_id, at_ms, zone)
         return [[(one.player.player_id, one.net) for one in it] for it in (found.today, found.week)]

@@ -120,6 +120,10 @@ test("now is understood, and 11:30 may be the evening's", () => {
   ]);
 });
 
+test("a full time stamp has one meaning", () => {
+  expect(meant("2026-03-01 11:30")).toBe("03-01 11:30");
+});
+
 test("two or three is not twenty-three", () => {
   expect(["两三点", "凌晨一两点", "两三个小时前", "十一二点"].map((one) => meant(one))).toEqual([
     "",

@@ -223,6 +223,8 @@ test("a round with no next is green only at its table, or once the next has come
   server = honest;
   await away.replay(proofs[1]);
   expect([there.verdict(2), away.verdict(2)]).toEqual(["checked", "checked"]);
+  there.witness.noteGap();
+  expect(there.verdict(2)).not.toBe("checked");
 });
 
 const NO_PART = { placed: [], unplaced: [], staked: [], banked: false };

@@ -58,16 +58,15 @@ async def keep_for_ever(service: Service, database: Database) -> None:
 
 async def rank_for_ever(service: Service, database: Database) -> None:
     """Apart from settlement, and with no lock that a bet or a payment could want."""
-    zone, retried = service.settings.zone, service.retried("counting leaderboards")
+    retried = service.retried("counting leaderboards")
     while True:
         await asyncio.sleep(2)
         with retried:
             async with database.transaction(_COUNTING_SECONDS) as connection:
                 table_ids = await rounds.table_ids(connection)
-                earliest = (await tally.progress(connection)).earliest_day(
-                    await rounds.now_ms(connection)
-                )
-                await standings.count_new_rounds(connection, table_ids, zone, earliest)
+                so_far, now_ms = await tally.progress(connection), await rounds.now_ms(connection)
+                day_at = partial(so_far.day_of, now_ms=now_ms)
+                await standings.count_new_rounds(connection, table_ids, day_at)
 
 
 async def tally_for_ever(service: Service, database: Database) -> None:

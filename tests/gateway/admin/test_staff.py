@@ -161,6 +161,15 @@ async def test_a_deposit_ends_a_sweep_that_has_yet_to_be_approved(site):
     assert await till.coins(player_id) == (1000, 900)
 
 
+async def test_a_waiting_withdrawal_takes_no_deposit_in_place_of_coins_that_have_gone(site):
+    _, asked = await attempt(site, "transfers", key="out", playerId=site.mei, takeAll=True)
+    spent = (await move(site, "spent", 300 - GRANT))[1]["approval"]
+    await do(site, f"approvals/{spent['id']}/approve", token=SECOND)
+    await move(site, "deposit", 800, token=OPERATOR_TOKENS["transfers"])
+    await do(site, f"approvals/{asked['approval']['id']}/approve", token=SECOND)
+    assert await site.till.coins(site.mei) == (800, 0)
+
+
 async def test_a_debit_of_all_can_expect_an_amount_and_is_logged_with_it(site):
     await do(site, "transfers", key="in", subject="u", amount=700)
     asked = {"key": "out", "subject": "u", "takeAll": True}

@@ -111,7 +111,10 @@ export class Witness {
   /** The connection was lost, or the player has left the table. */
   noteGap(): void {
     this.pursuit.watching = undefined;
-    for (const one of this.cases.all()) this.pursuit.pursue(one);
+    for (const one of this.cases.all()) {
+      if (one.isLast) this.review(one);
+      else this.pursuit.pursue(one);
+    }
   }
 
   noteState(state: TableState): void {

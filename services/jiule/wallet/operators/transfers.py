@@ -227,7 +227,9 @@ async def _make_new(
         # The player has come back, and these coins are not to be swept out again.
         # A platform's credit is a deposit, whichever of its credentials made the withdrawal.
         whose = None if operator.scope == "transfers" else operator.name
-        await store.orders.cancel_sweeps(connection, request.player_id, whose)
+        await store.orders.cancel_sweeps(
+            connection, request.player_id, whose, account.balance - amount
+        )
     if takes_all and request.sweep:
         transfer.sweep.state = "waiting" if account.balance else "done"
         await store.orders.save_sweep(connection, transfer, transfer.sweep.state)

@@ -29,7 +29,8 @@ class Progress(NamedTuple):
         return until if day_of(now_ms, self.zone) < until else 0
 
     def day_of(self, at_ms: int, now_ms: int) -> int:
-        return max(day_of(at_ms, self.zone), self.earliest_day(now_ms))
+        day = day_of(at_ms, self.zone)
+        return day if day < day_of(now_ms, self.zone) else max(day, self.earliest_day(now_ms))
 
 
 async def follow_zone(connection: Connection, zone: tzinfo) -> None:

@@ -119,7 +119,9 @@ async def drop_rounds(connection: Connection, round_ids: Sequence[int]) -> None:
                      SELECT table_id, max(round) FROM gone GROUP BY 1
                      ON CONFLICT (table_id) DO UPDATE SET through = excluded.through)
             INSERT INTO jiule_wallet.dropped_totals AS kept
-            SELECT at_ms - at_ms % {_QUARTER_HOUR_MS}, room_id, {sums}
+            -- The overview charts the last hour by the minute.
+            SELECT at_ms - at_ms % CASE WHEN at_ms > (SELECT jiule_wallet.now_ms()) - 3600000
+                                        THEN 60000 ELSE {_QUARTER_HOUR_MS} END, room_id, {sums}
             FROM (SELECT {ROUND_TOTALS} FROM gone WHERE state = 'settled') AS parts GROUP BY 1, 2
             ON CONFLICT (starts_at_ms, room_id) DO UPDATE SET {added}""",
         round_ids,

@@ -76,17 +76,21 @@ async def save_sweep(connection: Connection, transfer: pb.Transfer, state: str) 
     )
 
 
-async def cancel_sweeps(connection: Connection, player_id: str, operator: str | None) -> None:
-    """That operator's, or everybody's. That includes those that have yet to be approved."""
+async def cancel_sweeps(
+    connection: Connection, player_id: str, operator: str | None, owned: int
+) -> None:
+    """That operator's, or everybody's. A withdrawal that waits for approval is cut to `owned`."""
     await connection.execute(
         """WITH unapproved AS (
-               UPDATE jiule_wallet.approvals SET sweep_up_to = 0
-               WHERE state = 'waiting' AND sweep AND player_id = $1
+               UPDATE jiule_wallet.approvals
+               SET sweep_up_to = CASE WHEN sweep THEN 0 END, amount = greatest(amount, -$3::bigint)
+               WHERE state = 'waiting' AND take_all AND player_id = $1
                  AND operator = coalesce($2, operator))
            UPDATE jiule_wallet.sweeps SET state = 'cancelled'
            WHERE state = 'waiting' AND player_id = $1 AND operator = coalesce($2, operator)""",
         player_id,
         operator,
+        owned,
     )
 
 

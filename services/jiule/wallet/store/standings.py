@@ -1,6 +1,6 @@
 """The SQL of the leaderboards."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import tzinfo
 from typing import Final
 
@@ -17,7 +17,7 @@ _MOST_BETS: Final = 20_000
 
 
 async def count_new_rounds(
-    connection: Connection, table_ids: Sequence[str], zone: tzinfo, earliest_day: int = 0
+    connection: Connection, table_ids: Sequence[str], day_at: Callable[[int], int]
 ) -> None:
     """Adds each settled round once, to the day on which it closed. Replicas take turns."""
     lock = "SELECT pg_try_advisory_xact_lock(hashtextextended('standings', 4))"
@@ -40,7 +40,7 @@ async def count_new_rounds(
     counted, bets = {}, 0
     for round_id, table_id, round, closes_at_ms, bet_count in rounds:
         if bets < _MOST_BETS:
-            by_day.setdefault(max(day_of(closes_at_ms, zone), earliest_day), []).append(round_id)
+            by_day.setdefault(day_at(closes_at_ms), []).append(round_id)
             counted[table_id], bets = round, bets + bet_count
     for day, round_ids in by_day.items():
         await _add(connection, round_ids, day, week_of(day))

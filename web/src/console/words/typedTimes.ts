@@ -228,6 +228,8 @@ function readingOf(text: string, now: Dayjs, way: Way): Reading | undefined {
   if (!clock || !hours.length) return undefined;
   if (parts.includes("night") && !isOneNight && hours[0] >= 24) hours = [hours[0], hours[0] - 24];
   if (parts[0] === "small hours" && clock.hour === 12 && !parts[1]) hours = [0, 24];
+  // A full time stamp means just what it says.
+  if (clock.is24Hour && !parts.length && !half && /^\s*\d{4}\D/.test(text)) hours = [clock.hour];
   const minutes = hours.map((hour) => 60 * hour + clock.minutes);
   return {
     day,
