@@ -30,8 +30,9 @@ async def test_a_steady_games_rows_level_off_and_no_round_comes_again(till, tmp_
         assert await get(site, "totals") == totals
         counts.append(await rows_by_table(site))
     grown = {name for name, count in counts[1].items() if count > counts[0][name]}
-    # Packs are kept for 30 days, and the totals gain a row each quarter of an hour.
-    assert grown <= {f"jiule_wallet.{name}" for name in ("packs", "dropped_totals", *BOUNDED)}
+    # Packs are kept for 30 days and recent results for two, and the totals gain a row a minute.
+    passing = "packs", "archived_lately", "dropped_totals"
+    assert grown <= {f"jiule_wallet.{name}" for name in (*passing, *BOUNDED)}
     assert (counts[1]["jiule_wallet.rounds"], counts[1]["jiule_dealer.rounds"]) == (1, 2)
 
     for round in (1, 5):

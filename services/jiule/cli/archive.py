@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack, closing
 from datetime import datetime
@@ -20,7 +19,7 @@ from jiule.cli.progress import progress_bar
 from jiule.runtime.errors import SetupError
 
 _TOO_SOON: Final = (
-    "This takes rounds of the last hour. A player who was cut off in one will see a fairness "
+    "A player who was cut off in an archived round of the last hour will see a fairness "
     "alarm, since their page cannot tell that from a round being hidden."
 )
 
@@ -47,9 +46,6 @@ def archive(
     except OSError as error:
         raise SetupError(f"cannot make the folder {to}: {error.strerror}") from None
 
-    if older_than_days < 1 / 24:
-        print(_TOO_SOON, file=sys.stderr)
-
     async def work() -> None:
         names = "wallet", *(("dealer", "table") if with_proofs else ())
         async with database_secrets(data) as secrets:
@@ -67,6 +63,8 @@ def archive(
                     print(f"archived {count} proofs to {to}")
 
     run(work())
+    if older_than_days < 1 / 24:
+        print(_TOO_SOON)
 
 
 async def _all(what: str, one_batch: Callable[[], Awaitable[int]]) -> int:

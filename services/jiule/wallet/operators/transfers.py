@@ -162,7 +162,7 @@ async def _checked_amount(
         raise Conflict("the player was erased, and cannot be credited", code="player_erased")
     if request.amount <= 0 and coins_locked:
         raise Conflict(
-            "the player is suspended with their coins locked, until unlock-coins frees them",
+            "the player is suspended with their coins locked",
             code="coins_locked",
         )
     if optional_field(request, "expected_balance") not in (None, account.balance):
