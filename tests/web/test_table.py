@@ -181,16 +181,6 @@ async def test_a_banker_with_a_wrong_clock_and_stopped_timers_keeps_the_seat(new
     await expect(page.locator(".betting [role=timer]")).to_have_text("2")
 
 
-async def test_the_lobby_works_through_a_gateway_that_lists_only_tables(new_site, visit):
-    site = await (await new_site(rooms=[room("hall-1", tables=2)])).launch()
-
-    def not_found(route):
-        return route.fulfill(status=404, json={"detail": "Not Found"})
-
-    page = await visit(site.url, before=lambda p: p.route("**/v1/rooms", not_found))
-    await expect(page.locator(".room h2")).to_have_text(["百人场1 · 1", "百人场1 · 2"])
-
-
 async def test_a_guest_takes_a_password_signs_out_and_signs_in(new_site, visit, look):
     page = await visit((await table_site(new_site)).url, "en")
 

@@ -9,7 +9,6 @@ import {
   SettledSchema,
 } from "../src/gen/jiule/v1/game_pb";
 import { Limits } from "../src/own/limits";
-import type { Own } from "../src/own/own";
 import { Repeats } from "../src/own/repeats";
 import { Results, type Shown } from "../src/own/results";
 
@@ -73,7 +72,7 @@ test.each([
   ["a result on the next day is read again", 120_000, -300n, 1000n, true],
 ])("under a loss limit, %s", (_, afterMs, net, leeway, areStale) => {
   const [now, balance] = [Date.now(), signal(create(BalanceSchema, { available: 5000n }))];
-  const limits = new Limits({ now: signal(now), balance } as unknown as Own);
+  const limits = new Limits({ now: signal(now), balance });
   const dayEndsAtMs = BigInt(now + 100_000);
   limits.noteRead(create(OwnLimitsSchema, { lossLimit: 1000n, dayEndsAtMs }), 5000n);
   limits.noteResult(create(SettledSchema, { net, settledAtMs: BigInt(now + afterMs) }));

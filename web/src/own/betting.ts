@@ -1,20 +1,45 @@
 /** What a player may bet in the round on the table, and the sending of it. */
 
 import { create } from "@bufbuild/protobuf";
-import { batch, computed } from "@preact/signals";
-import { newBetId } from "../client/client";
+import { batch, computed, type ReadonlySignal } from "@preact/signals";
+import { type Client, newBetId, type Status } from "../client/client";
 import { MOST_BETS_LISTED } from "../fairness/ownPart";
-import { type Area, type Bet, BetSchema, Phase, Refusal } from "../gen/jiule/v1/game_pb";
-import { betsThatAre, larger, stakesOf, sum } from "./bets";
-import type { Own } from "./own";
+import {
+  type Area,
+  type Balance,
+  type Bet,
+  BetSchema,
+  Phase,
+  Refusal,
+  type TableState,
+} from "../gen/jiule/v1/game_pb";
+import type { BankPlace } from "./bank";
+import { type Bets, betsThatAre, larger, type Part, stakesOf, sum } from "./bets";
+import type { Limits } from "./limits";
 import { Repeats } from "./repeats";
 
 export type Obstacle = Refusal | "offline" | "notOpen";
 
+/** What betting needs to know of the player. */
+interface Bettor {
+  readonly status: ReadonlySignal<Status>;
+  readonly balance: ReadonlySignal<Balance | undefined>;
+  readonly tableId: ReadonlySignal<string>;
+  readonly table: ReadonlySignal<TableState | undefined>;
+  readonly closed: ReadonlySignal<boolean>;
+  readonly part: ReadonlySignal<Part>;
+  readonly staked: ReadonlySignal<bigint>;
+  readonly bets: Bets;
+  readonly limits: Limits;
+  readonly bank: BankPlace;
+  readonly client: Pick<Client, "bet">;
+  catchUp(): Promise<void>;
+}
+
 export class Betting {
   readonly repeats = new Repeats();
 
-  constructor(private readonly own: Own) {}
+  constructor(private readonly own: Bettor) {}
 
   /** What the banker can still cover. */
   readonly cover = computed(() => {

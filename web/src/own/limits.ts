@@ -1,14 +1,20 @@
 /** What the limits that a player has set on their own play leave them, as last heard. */
 
-import { batch, computed, signal } from "@preact/signals";
-import type { OwnLimits, Settled } from "../gen/jiule/v1/game_pb";
-import type { Own } from "./own";
+import { batch, computed, type ReadonlySignal, signal } from "@preact/signals";
+import type { Balance, OwnLimits, Settled } from "../gen/jiule/v1/game_pb";
 
 // How far the page's idea of the server's time may be out.
 const CLOCK_ERROR_MS = 2000;
 
+/** What the limits are held against. */
+interface Spender {
+  readonly now: ReadonlySignal<number>;
+  readonly balance: ReadonlySignal<Balance | undefined>;
+  readonly client?: { now(): number };
+}
+
 export class Limits {
-  constructor(private readonly own: Own) {}
+  constructor(private readonly own: Spender) {}
 
   readonly known = signal<OwnLimits | undefined>(undefined);
   readonly onBreak = computed(() => this.own.now.value < (this.known.value?.breakUntilMs ?? 0));

@@ -55,8 +55,8 @@ export class Own {
   readonly now = signal(Date.now());
   readonly bets = new Bets();
   readonly results = new Results();
-  readonly limits = new Limits(this);
-  readonly betting = new Betting(this);
+  readonly limits: Limits = new Limits(this);
+  readonly betting: Betting = new Betting(this);
   readonly bank = new BankPlace((notice) => this.notify(notice));
   /** Each gets the server's frames as they came, after this model has taken them in. */
   readonly listeners: ((event: ServerEvent) => void)[] = [];

@@ -14,13 +14,12 @@ export interface Config {
   chips: number[];
   supportUrl: string | null;
   termsUrl: string | null;
-  /** A gateway of release 0.1.0 gives none of the next six. */
-  coinsUrl?: string | null;
-  roomNames?: Record<string, string>;
-  seats?: boolean;
-  playerList?: boolean;
-  leaderboards?: boolean;
-  phrases?: boolean;
+  coinsUrl: string | null;
+  roomNames: Record<string, string>;
+  seats: boolean;
+  playerList: boolean;
+  leaderboards: boolean;
+  phrases: boolean;
   guests: boolean;
   /** Whether anybody may create an account. */
   passwords: boolean;
@@ -49,7 +48,7 @@ export function nameOfTable(tableId: string): string {
 /** Rooms are opened and renamed while the page is open. */
 export function noteRoom({ id, name }: { id: string; name: string }): void {
   const known = config.peek();
-  if (!known || known.roomNames?.[id] === name) return;
+  if (!known || known.roomNames[id] === name) return;
   config.value = { ...known, roomNames: { ...known.roomNames, [id]: name } };
 }
 
