@@ -56,6 +56,16 @@ async def test_the_command_exits_1_on_a_fault(till):
     assert (done.code, till.player in done.out) == (1, True)
 
 
+async def test_books_of_another_release_are_not_judged_and_the_command_says_what_to_do(till):
+    for statement, said in (
+        ("DELETE FROM jiule_wallet.migrations WHERE version > 10", "`jiule up` or `jiule serve`"),
+        ("INSERT INTO jiule_wallet.migrations VALUES (999)", "newer than this program"),
+    ):
+        await till.site.sql(statement)
+        done = await jiule("audit", environment=till.site.environment)
+        assert (done.code, done.out, said in done.err) == (2, "", True), done
+
+
 async def test_a_later_run_checks_what_is_new_and_keeps_a_fault_in_view(till):
     with closing(Database(till.site.environment["JIULE_AUDIT_DATABASE_URL"])) as database:
         auditor = Auditor(database, QUICKNET)

@@ -126,6 +126,8 @@ async def test_a_command_works_before_any_service_has_migrated(
     await play_a_round(await site.player("t"))
     await kill_all(site)
     given = {"JIULE_DATABASE_URL": site.postgres.url(site.database)}
+    refused = await jiule("audit", environment=given, cwd=tmp_path)
+    assert (refused.code, refused.out, "must be migrated" in refused.err) == (2, "", True), refused
     done = await jiule(*command.split(), environment=given, cwd=tmp_path)
     assert (done.code, done.err) == (0, "")
     await site.launch()

@@ -48,7 +48,7 @@ async def _audit_for_ever(service: Service, database: Database, auditor: Auditor
 
 
 async def _tell_the_console(service: Service, database: Database) -> None:
-    """The audit goes on if it cannot, as on a standby, or before the wallet has been upgraded."""
+    """The audit goes on if it cannot, as on a standby."""
     try:
         async with database.statements() as connection:
             await connection.execute(

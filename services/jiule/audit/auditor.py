@@ -16,6 +16,8 @@ from jiule.audit.scope import Marks, Scope, next_scope
 from jiule.fairness.beacon import Chain
 from jiule.runtime.errors import SetupError, Unavailable
 from jiule.runtime.postgres.database import Connection, Database
+from jiule.runtime.postgres.migrate import versions_of
+from jiule.runtime.postgres.roles import AUDITED
 
 _LONGEST_SECONDS: Final = 24 * 3600
 _ROUNDS_AT_ONCE: Final = 50
@@ -55,6 +57,7 @@ class Auditor:
         began = time.monotonic()
         try:
             async with self._database.transaction(_LONGEST_SECONDS, snapshot=True) as connection:
+                await _check_migrated(connection)
                 records = await faults.standing(connection)
                 coins.forget_doubted(self._known, records)
                 if self._marks is None:
@@ -108,6 +111,20 @@ class Auditor:
         count = "SELECT count(*) FROM jiule_wallet.accounts"
         accounts = await connection.fetchval(count) if account_ids is None else len(account_ids)
         return found, Report(len(rounds), sum(row["bet_count"] for row in rounds), accounts)
+
+
+async def _check_migrated(connection: Connection) -> None:
+    """Books of another shape would be misread. The audit changes nothing, so it cannot migrate."""
+    for name in AUDITED:
+        query = f"SELECT array(SELECT version FROM jiule_{name}.migrations)"
+        applied, known = set(await connection.fetchval(query)), versions_of(name)
+        if applied - known:
+            raise SetupError("the database is newer than this program: audit it with its release")
+        if known - applied:
+            raise SetupError(
+                "the database is from an earlier release, and must be migrated first: "
+                "start the services on it, with `jiule up` or `jiule serve`"
+            )
 
 
 def _batches(rounds: Sequence[asyncpg.Record]) -> Iterator[list[int]]:

@@ -10,6 +10,10 @@ from jiule.runtime.postgres.database import Connection
 
 LONG_LEDGER: Final = 1000
 
+PAID_EARLY: Final = """SELECT round_id, player_id FROM jiule_wallet.parts
+    WHERE settled_at_ms IS NULL AND results IS NOT NULL AND paid_at_ms IS NOT NULL"""
+"""The bettors who have been paid in the rounds that are half paid."""
+
 
 async def transfer_faults(
     connection: Connection, transfer_ids: Collection[int] | None
@@ -63,18 +67,6 @@ async def missing_accounts(
         Fault(Subject("account", one), f"account {one}: it has entries but no balance")
         for (one,) in rows
     ]
-
-
-async def paid_early(connection: Connection) -> str:
-    """A query for the rounds that are half paid, and for each bettor there who has been paid.
-
-    A database of release 0.1.0 has no such round, and lacks the view.
-    """
-    half_paid = "settled_at_ms IS NULL AND results IS NOT NULL"
-    if await connection.fetchval(f"SELECT true FROM jiule_wallet.rounds WHERE {half_paid} LIMIT 1"):
-        return f"""SELECT round_id, player_id FROM jiule_wallet.parts
-                   WHERE {half_paid} AND paid_at_ms IS NOT NULL"""
-    return "SELECT 0::bigint AS round_id, '' AS player_id WHERE false"
 
 
 class Known(NamedTuple):
@@ -135,7 +127,7 @@ async def _books(
 ) -> list[Record]:
     """Of the accounts that are wrong, or that have many entries."""
     return await connection.fetch(
-        f"""WITH paid AS MATERIALIZED ({await paid_early(connection)}),
+        f"""WITH paid AS MATERIALIZED ({PAID_EARLY}),
            holds AS (
                SELECT id, sum(amount) AS amount FROM (
                    SELECT player_id AS id, amount

@@ -40,9 +40,6 @@ WasChecked: TypeAlias = Callable[[Subject], bool]
 
 async def standing(connection: Connection) -> list[FaultRecord]:
     """The records of faults that are not known to be gone."""
-    # A backup may be audited before any service has migrated it.
-    if not await connection.fetchval("SELECT to_regclass('jiule_wallet.faults')"):
-        return []
     rows = await connection.fetch(
         """SELECT id, about, subject, keys, examined_by IS NOT NULL
            FROM jiule_wallet.faults WHERE gone_at_ms IS NULL"""

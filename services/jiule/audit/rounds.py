@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from asyncpg import Record
 
-from jiule.audit.coins import paid_early
+from jiule.audit.coins import PAID_EARLY
 from jiule.audit.faults import Fault, Subject
 from jiule.fairness.beacon import QUICKNET, Chain
 from jiule.fairness.checks import faults_of
@@ -23,13 +23,12 @@ from jiule.runtime.postgres.database import Connection
 async def round_faults(
     connection: Connection, round_ids: Sequence[int], chain: Chain
 ) -> list[Fault]:
-    dropped = await _dropped(connection)
     rounds = await connection.fetch(
         """SELECT kept.*, dealt.proof, shown.proof AS shown_proof, before.seal AS seal_before,
                   EXISTS (SELECT FROM jiule_wallet.rounds WHERE table_id = kept.table_id
                           AND round = kept.round - 1)
-                  OR (kept.table_id, kept.round - 1) IN (
-                      SELECT * FROM unnest($2::text[], $3::bigint[])) AS follows_one
+                  OR EXISTS (SELECT FROM jiule_wallet.dropped_rounds WHERE table_id = kept.table_id
+                             AND through = kept.round - 1) AS follows_one
            FROM jiule_wallet.rounds AS kept
            LEFT JOIN jiule_dealer.rounds AS dealt USING (table_id, round)
            LEFT JOIN jiule_table.rounds AS shown USING (table_id, round)
@@ -37,8 +36,6 @@ async def round_faults(
                 ON before.table_id = kept.table_id AND before.round = kept.round - 1
            WHERE kept.id = ANY($1::bigint[]) ORDER BY kept.id""",
         round_ids,
-        [table_id for table_id, _ in dropped],
-        [through for _, through in dropped],
     )
     details = [
         _by_round(await connection.fetch(query, round_ids))
@@ -49,8 +46,7 @@ async def round_faults(
             """SELECT round_id, account_id, amount
                FROM jiule_wallet.transfers JOIN jiule_wallet.entries ON transfer_id = id
                WHERE round_id = ANY($1::bigint[])""",
-            f"""SELECT * FROM ({await paid_early(connection)}) AS paid
-                WHERE round_id = ANY($1::bigint[])""",
+            f"{PAID_EARLY} AND round_id = ANY($1::bigint[])",
         )
     ]
     return [
@@ -58,13 +54,6 @@ async def round_faults(
         for one in rounds
         for fault in _faults(one, *(rows[one["id"]] for rows in details), chain=chain)
     ]
-
-
-async def _dropped(connection: Connection) -> list[Record]:
-    """Each table's last round that the archive took whole. Release 0.1.0 has no such list."""
-    if not await connection.fetchval("SELECT to_regclass('jiule_wallet.dropped_rounds')"):
-        return []
-    return await connection.fetch("SELECT table_id, through FROM jiule_wallet.dropped_rounds")
 
 
 def _by_round(rows: list[Record]) -> defaultdict[int, list[Record]]:

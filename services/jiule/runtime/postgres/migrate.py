@@ -119,6 +119,11 @@ async def migrate(database: Database, name: str) -> None:
             await connection.execute(f"INSERT INTO {schema}.migrations VALUES ($1)", number)
 
 
+def versions_of(name: str) -> set[int]:
+    """The numbers of that service's migrations."""
+    return set(_scripts_in(files(f"jiule.{name}") / "migrations"))
+
+
 def _scripts_in(folder: Traversable) -> dict[int, Traversable]:
     scripts: dict[int, Traversable] = {}
     for file in (one for one in folder.iterdir() if one.name.endswith(".sql")):

@@ -10,7 +10,7 @@ from jiule.runtime.settings.model import SERVICES
 DATABASE: Final = "jiule"
 ROLES: Final = (*SERVICES, "audit")
 # The audit needs no personal data, so it cannot read the gateway's.
-_AUDITED: Final = ("wallet", "dealer", "table")
+AUDITED: Final = ("wallet", "dealer", "table")
 
 
 def role_statements(passwords: Mapping[str, str]) -> Iterator[str]:
@@ -26,7 +26,7 @@ def role_statements(passwords: Mapping[str, str]) -> Iterator[str]:
             yield f"ALTER ROLE {role} PASSWORD E'{escaped}'"
         if name in SERVICES:
             yield f"CREATE SCHEMA IF NOT EXISTS AUTHORIZATION {role}"
-    for role in (f"jiule_{name}" for name in _AUDITED):
+    for role in (f"jiule_{name}" for name in AUDITED):
         yield f"GRANT USAGE ON SCHEMA {role} TO jiule_audit"
         yield f"GRANT SELECT ON ALL TABLES IN SCHEMA {role} TO jiule_audit"
         yield (
