@@ -19,6 +19,8 @@ Coins: TypeAlias = Annotated[int, Interval(ge=1, le=MAX_COINS)]
 LOW_HOUSE_MINIMUMS: Final = 2
 """A house is low if it has less than this many times its room's `banker_minimum`."""
 
+NOBODY_COULD_BANK: Final = "house_banks is false and queue_limit is 0, so nobody could bank"
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Room:
@@ -58,6 +60,8 @@ def contradiction_in(room: Room) -> str | None:
     for key in ("player_limit", "area_limit", "table_limit"):
         if (limit := getattr(room, key)) is not None and limit < room.minimum_bet:
             return f"{key} is below minimum_bet, so no bet could be placed"
+    if not (room.house_banks or room.queue_limit):
+        return NOBODY_COULD_BANK
     if room.house_banks and room.house_coins < room.banker_minimum:
         return "house_coins is below banker_minimum, so the house could never bank"
     if room.chips and not usable_chips(room):

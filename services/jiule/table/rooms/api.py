@@ -159,10 +159,8 @@ class RoomsApi(RoomsServiceServicer):
             async with asyncio.timeout(_REPLICAS_SECONDS):
                 while True:
                     async with self._database.statements() as connection:
-                        behind, released = await store.replicas_behind(connection, revision)
-                    if not behind:
-                        old = "tables of release 0.1.0 ignore it until they are upgraded"
-                        return ("old_tables", old) if released else None
+                        if await store.is_played_by_all(connection, revision):
+                            return None
                     await asyncio.sleep(0.05)
         return (
             "not_heard_yet",

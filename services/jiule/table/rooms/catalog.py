@@ -6,6 +6,7 @@ from typing import Any, Final
 
 from pydantic import ValidationError
 
+from jiule.rules.room import NOBODY_COULD_BANK
 from jiule.runtime.eras import in_era
 from jiule.runtime.errors import Conflict
 from jiule.runtime.settings.mistakes import describe
@@ -66,6 +67,8 @@ def _blame(error: ValidationError) -> dict[str, str]:
     first = error.errors()[0]
     if first["loc"]:
         return {"code": "bad_setting", "key": f"{first['loc'][0]!s:.50}"}
+    if NOBODY_COULD_BANK in first["msg"]:
+        return {"code": "nobody_could_bank"}
     named = (word for word in first["msg"].split() if word in RoomSettings.model_fields)
     return {"code": "settings_contradict", "key": next(named, "")}
 

@@ -6,7 +6,6 @@ from typing import Any, Final
 
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, Stale
 from jiule.runtime.settings.model import Settings
-from jiule.runtime.settings.rooms import RoomSettings
 from jiule.table.orders import Window
 from jiule.table.rooms.catalog import Catalog, Changes, Entry, checked_room, overridden
 from jiule.v1.staff_pb2 import Operator
@@ -27,7 +26,8 @@ def with_settings(entry: Entry | None, room_id: str, values: Mapping[str, Any]) 
         )
     before = entry.changes if entry else Changes()
     overrides = {**before.overrides, **{key: one for key, one in values.items() if key != "id"}}
-    _check_playable(entry.base if entry else checked_room({"id": room_id}), overrides)
+    # This refuses a room that could not be played.
+    overridden(entry.base if entry else checked_room({"id": room_id}), overrides)
     opened = not (entry and entry.in_file)
     return _versioned(before, overrides=overrides, opened=opened, closed=False)
 
@@ -39,7 +39,7 @@ def with_reset(entry: Entry, keys: Sequence[str]) -> Changes:
     # This also refuses a key that no room has.
     overridden(entry.base, {key: getattr(entry.base, key, 0) for key in keys})
     overrides = {key: value for key, value in before.overrides.items() if key not in keys}
-    _check_playable(entry.base, overrides)
+    overridden(entry.base, overrides)
     return _versioned(before, overrides=overrides)
 
 
@@ -115,14 +115,6 @@ def check_expected(
 def _house_coins(catalog: Catalog) -> dict[str, int]:
     rooms = ((table_id, orders.room) for table_id, orders in catalog.tables.items())
     return {table_id: room.house_coins for table_id, room in rooms if room and room.house_banks}
-
-
-def _check_playable(base: RoomSettings, overrides: Mapping[str, Any]) -> None:
-    room = overridden(base, overrides)
-    # A settings file may do this, since release 0.1.0 let it.
-    if not (room.house_banks or room.queue_limit):
-        words = "house_banks is false and queue_limit is 0, so nobody could bank"
-        raise Conflict(words, reason="invalid", code="nobody_could_bank")
 
 
 def _versioned(before: Changes, **fields: Any) -> Changes:

@@ -26,16 +26,14 @@ async def next_revision(connection: Connection) -> int:
     )
 
 
-async def replicas_behind(connection: Connection, revision: int) -> tuple[int, int]:
-    """How many have yet to play by that revision, and how many never will."""
-    rows = await connection.fetch(
-        """SELECT revision IS NULL FROM jiule_table.replicas
+async def is_played_by_all(connection: Connection, revision: int) -> bool:
+    """Whether every live replica plays by that revision, or a later one."""
+    return not await connection.fetchval(
+        """SELECT count(*) FROM jiule_table.replicas
            WHERE expires_at BETWEEN clock_timestamp() AND clock_timestamp() + interval '1 minute'
-             AND (revision >= $1) IS NOT TRUE""",
+             AND revision < $1""",
         revision,
     )
-    released = sum(row[0] for row in rows)
-    return len(rows) - released, released
 
 
 async def changes(connection: Connection) -> dict[str, Changes]:

@@ -26,7 +26,7 @@ const preview = (id: string, changes?: JsonObject) =>
 /** What the preview warned of has been read, so only the rest is shown again. */
 async function change(address: string, body: object) {
   const { repeated, warningCodes = "" } = await post(ChangeRoomsResponseSchema, address, body);
-  return { repeated, warningCodes: warningCodes.match(/not_heard_yet|old_tables/g)?.join(" ") };
+  return { repeated, warningCodes: warningCodes.match(/not_heard_yet/)?.[0] };
 }
 
 async function reviewOf(id: string, before: JsonObject, changes?: JsonObject, isNew = false) {

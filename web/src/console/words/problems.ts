@@ -252,10 +252,6 @@ const warnings = (): Record<string, string> => ({
     "仍有牌桌不会开局：牌桌、房间和全场的暂停须分别恢复",
     "Some tables still rest. The pauses of a table, a room and everything are resumed separately",
   ),
-  old_tables: t(
-    "0.1.0 版的牌桌服务在升级前不会理会这项改动",
-    "Tables of release 0.1.0 ignore this until they are upgraded",
-  ),
   not_heard_yet: t(
     "已保存，但还有牌桌服务副本没有收到",
     "It is stored, but a replica of the table service has yet to hear of it",
