@@ -66,7 +66,7 @@ async def site(module_site):
         f"{ROUNDS} frozen = frozen + 1",
         "DELETE FROM jiule_wallet.rounds",
         "UPDATE jiule_wallet.banks SET retired = false",
-        "UPDATE jiule_wallet.operator_transfers SET amount = 1",
+        "UPDATE jiule_wallet.orders SET amount = 1",
         "DELETE FROM jiule_dealer.rounds",
         "DELETE FROM jiule_dealer.retired_tables",
         "UPDATE jiule_table.rounds SET proof = ''",
@@ -125,4 +125,42 @@ async def test_limits_reports_and_approvals_of_0_2_0_keep_their_meaning(new_site
         (-300, None, 1150),
         (-400, None, 700),
         (-500, None, 0),
+    ]
+
+
+async def test_the_transfers_of_both_releases_end_in_one_table_and_none_still_waits(new_site):
+    site = await new_site(audited=False)
+    scripts = [one.read_text() for one in sorted(MIGRATIONS.glob("*.sql"))]
+    await site.sql(";".join(scripts[:10]))
+    await site.sql(
+        """INSERT INTO jiule_wallet.operator_transfers
+           VALUES ('old', 'p_a', 5, false, 'li', 1), ('both', 'p_a', 6, false, 'li', 2),
+                  ('made', 'p_a', -7, true, 'li', 3), ('reused', 'p_a', 8, false, 'li', 4);
+           INSERT INTO jiule_wallet.orders
+           VALUES ('operator:both', 'both', 'li', 0, 'p_a', 6, false, 2),
+                  ('operator/wu:old', 'old', 'wu', 0, 'p_a', 9, false, 5);
+           INSERT INTO jiule_wallet.approvals (key, operator, player_id, amount, take_all, sweep)
+           VALUES ('made', 'wu', 'p_a', -70, true, false),
+                  ('reused', 'li', 'p_a', 80, false, false),
+                  ('reused', 'wu', 'p_a', 80, false, false),
+                  ('both', 'wu', 'p_a', 6, false, false)"""
+    )
+    await site.sql(";".join(scripts[10:]))
+    orders = await site.sql(
+        """SELECT ledger_key, key, operator, amount, took_all, shared FROM jiule_wallet.orders
+           ORDER BY created_at_ms"""
+    )
+    assert list(map(tuple, orders)) == [
+        ("operator:old", "old", "li", 5, False, True),
+        ("operator:both", "both", "li", 6, False, False),
+        ("operator:made", "made", "li", -7, True, True),
+        ("operator:reused", "reused", "li", 8, False, True),
+        ("operator/wu:old", "old", "wu", 9, False, False),
+    ]
+    approvals = await site.sql("SELECT state, amount FROM jiule_wallet.approvals ORDER BY id")
+    assert list(map(tuple, approvals)) == [
+        ("approved", -7),
+        ("rejected", 80),
+        ("waiting", 80),
+        ("waiting", 6),
     ]

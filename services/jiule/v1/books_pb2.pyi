@@ -405,50 +405,6 @@ class DecideApprovalResponse(_message.Message):
 Global___DecideApprovalResponse: _TypeAlias = DecideApprovalResponse  # noqa: Y015
 
 @_typing.final
-class OrderTransferRequest(_message.Message):
-    """What to move."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    REQUEST_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def request(self) -> Global___MakeTransferRequest: ...
-    def __init__(
-        self,
-        *,
-        request: Global___MakeTransferRequest | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["request", b"request"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["request", b"request"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___OrderTransferRequest: _TypeAlias = OrderTransferRequest  # noqa: Y015
-
-@_typing.final
-class OrderTransferResponse(_message.Message):
-    """What was moved."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    RESPONSE_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def response(self) -> Global___MakeTransferResponse: ...
-    def __init__(
-        self,
-        *,
-        response: Global___MakeTransferResponse | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["response", b"response"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["response", b"response"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___OrderTransferResponse: _TypeAlias = OrderTransferResponse  # noqa: Y015
-
-@_typing.final
 class GetTransferRequest(_message.Message):
     """Names the transfer."""
 

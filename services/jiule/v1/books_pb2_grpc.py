@@ -40,11 +40,6 @@ class BooksServiceStub:
                 request_serializer=jiule_dot_v1_dot_books__pb2.MakeTransferRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_books__pb2.MakeTransferResponse.FromString,
                 _registered_method=True)
-        self.OrderTransfer = channel.unary_unary(
-                '/jiule.v1.BooksService/OrderTransfer',
-                request_serializer=jiule_dot_v1_dot_books__pb2.OrderTransferRequest.SerializeToString,
-                response_deserializer=jiule_dot_v1_dot_books__pb2.OrderTransferResponse.FromString,
-                _registered_method=True)
         self.GetTransfer = channel.unary_unary(
                 '/jiule.v1.BooksService/GetTransfer',
                 request_serializer=jiule_dot_v1_dot_books__pb2.GetTransferRequest.SerializeToString,
@@ -119,13 +114,6 @@ class BooksServiceServicer:
     def MakeTransfer(self, request, context):
         """Credits or debits an account, once for each key. The wallet checks the operator's own token,
         so a gateway holds nothing that can mint coins.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def OrderTransfer(self, request, context):
-        """The same, for a request with fields that a wallet of release 0.1.0 would ignore.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -230,11 +218,6 @@ def add_BooksServiceServicer_to_server(servicer, server):
                     request_deserializer=jiule_dot_v1_dot_books__pb2.MakeTransferRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_books__pb2.MakeTransferResponse.SerializeToString,
             ),
-            'OrderTransfer': grpc.unary_unary_rpc_method_handler(
-                    servicer.OrderTransfer,
-                    request_deserializer=jiule_dot_v1_dot_books__pb2.OrderTransferRequest.FromString,
-                    response_serializer=jiule_dot_v1_dot_books__pb2.OrderTransferResponse.SerializeToString,
-            ),
             'GetTransfer': grpc.unary_unary_rpc_method_handler(
                     servicer.GetTransfer,
                     request_deserializer=jiule_dot_v1_dot_books__pb2.GetTransferRequest.FromString,
@@ -329,33 +312,6 @@ class BooksService:
             '/jiule.v1.BooksService/MakeTransfer',
             jiule_dot_v1_dot_books__pb2.MakeTransferRequest.SerializeToString,
             jiule_dot_v1_dot_books__pb2.MakeTransferResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def OrderTransfer(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/jiule.v1.BooksService/OrderTransfer',
-            jiule_dot_v1_dot_books__pb2.OrderTransferRequest.SerializeToString,
-            jiule_dot_v1_dot_books__pb2.OrderTransferResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -37,8 +37,6 @@ class BooksServiceStub:
     """Credits or debits an account, once for each key. The wallet checks the operator's own token,
     so a gateway holds nothing that can mint coins.
     """
-    OrderTransfer: _grpc.UnaryUnaryMultiCallable[_books_pb2.OrderTransferRequest, _books_pb2.OrderTransferResponse]
-    """The same, for a request with fields that a wallet of release 0.1.0 would ignore."""
     GetTransfer: _grpc.UnaryUnaryMultiCallable[_books_pb2.GetTransferRequest, _books_pb2.GetTransferResponse]
     """Finds an operator's transfer by its key, or fails with NOT_FOUND."""
     ListApprovals: _grpc.UnaryUnaryMultiCallable[_books_pb2.ListApprovalsRequest, _books_pb2.ListApprovalsResponse]
@@ -75,8 +73,6 @@ class BooksServiceAsyncStub(BooksServiceStub):
     """Credits or debits an account, once for each key. The wallet checks the operator's own token,
     so a gateway holds nothing that can mint coins.
     """
-    OrderTransfer: _aio.UnaryUnaryMultiCallable[_books_pb2.OrderTransferRequest, _books_pb2.OrderTransferResponse]  # type: ignore[assignment]
-    """The same, for a request with fields that a wallet of release 0.1.0 would ignore."""
     GetTransfer: _aio.UnaryUnaryMultiCallable[_books_pb2.GetTransferRequest, _books_pb2.GetTransferResponse]  # type: ignore[assignment]
     """Finds an operator's transfer by its key, or fails with NOT_FOUND."""
     ListApprovals: _aio.UnaryUnaryMultiCallable[_books_pb2.ListApprovalsRequest, _books_pb2.ListApprovalsResponse]  # type: ignore[assignment]
@@ -116,14 +112,6 @@ class BooksServiceServicer(metaclass=_abc_1.ABCMeta):
         """Credits or debits an account, once for each key. The wallet checks the operator's own token,
         so a gateway holds nothing that can mint coins.
         """
-
-    @_abc_1.abstractmethod
-    def OrderTransfer(
-        self,
-        request: _books_pb2.OrderTransferRequest,
-        context: _ServicerContext,
-    ) -> _typing.Union[_books_pb2.OrderTransferResponse, _abc.Awaitable[_books_pb2.OrderTransferResponse]]:
-        """The same, for a request with fields that a wallet of release 0.1.0 would ignore."""
 
     @_abc_1.abstractmethod
     def GetTransfer(

@@ -41,7 +41,7 @@ CALLERS: Final = {
         "OpenAccount", "TopUp", "GetAccount", "CatchUp", "GetResults", "ListResults",
         "ListEntries", "ProveBets", "MakeTransfer", "GetTransfer", "ReadLedger", "GetStanding",
         "ListBets", "ListRoundResults", "GetTotals", "PlaceBets", "RefuseBets", "GetTopUp",
-        "GetLeaderboard", "ReadStatement", "RecordNews", "OrderTransfer", "SetLimits",
+        "GetLeaderboard", "ReadStatement", "RecordNews", "SetLimits",
         "ListApprovals", "DecideApproval", "CheckOperator", "ListOperators", "AddOperator",
         "RemoveOperator", "BeginSignIn", "FinishSignIn", "GetActivity", "FindPassing",
         "GetHealth", "ListPlay", "ListTransfers", "SumRound", "RotateToken", "FindOperator",

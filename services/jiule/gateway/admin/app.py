@@ -51,7 +51,7 @@ def admin_app(
         Reports(settings, peers, directory, hub.rooms),
         Staff(settings, lookups, peers),
         Care(settings, database, peers),
-        Coins(settings, database, peers, subjects),
+        Coins(database, peers, subjects),
         Rooms(peers, hub),
         Bots(accounts),
         Faults(peers),

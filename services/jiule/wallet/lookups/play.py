@@ -151,8 +151,7 @@ async def _transfers(
     first, last = await _ids_in_time(connection, request, outside_rounds)
     return await connection.fetch(
         """SELECT page.*, NULL AS table_id, NULL AS round, NULL AS position,
-                  coalesce(orders.operator, released.operator) AS operator,
-                  coalesce(orders.key, released.key) AS operator_key
+                  orders.operator, orders.key AS operator_key
            FROM (SELECT entries.*, found.* FROM jiule_wallet.entries, LATERAL (
                      SELECT key, kind, created_at_ms FROM jiule_wallet.transfers
                      WHERE id = transfer_id AND round_id IS NULL
@@ -160,8 +159,6 @@ async def _transfers(
                  WHERE account_id = $1 AND transfer_id < $2 AND transfer_id > $3
                  ORDER BY transfer_id DESC LIMIT $6) AS page
            LEFT JOIN jiule_wallet.orders ON ledger_key = page.key
-           LEFT JOIN jiule_wallet.operator_transfers AS released
-                ON starts_with(page.key, 'operator:') AND released.key = substr(page.key, 10)
            ORDER BY transfer_id DESC""",
         request.player_id,
         min(request.before_transfer_id or NEWEST, last + 1),

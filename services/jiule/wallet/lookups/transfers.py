@@ -9,27 +9,20 @@ from jiule.wallet.store.feed import line_of
 async def page(
     connection: Connection, request: pb.ListTransfersRequest
 ) -> pb.ListTransfersResponse:
-    """Those of release 0.1.0 are only in `operator_transfers`."""
     limit = page_size(request.limit)
     before = request.to_ms, 0
     if request.cursor:
         at_ms, transfer_id = read_cursor(request.cursor, "([0-9]{1,18})~([0-9]{1,18})")
         before = min(before, (int(at_ms), int(transfer_id)))
-    wanted = """made.created_at_ms >= $1 AND made.created_at_ms <= $2
-                AND (made.created_at_ms < $2 OR id < $3)
-                AND ($4 = '' OR operator = $4) AND ($5 = '' OR made.player_id = $5)"""
-    columns = """id AS transfer_id, transfers.key, kind, amount, made.created_at_ms, operator,
-                 made.player_id AS account_id, made.key AS operator_key"""
-    newest = "ORDER BY created_at_ms DESC, transfer_id DESC LIMIT $6"
     rows = await connection.fetch(
-        f"""SELECT *, NULL AS table_id, NULL AS round, NULL AS position
-            FROM ((SELECT {columns} FROM jiule_wallet.orders AS made
-                   JOIN jiule_wallet.transfers ON transfers.key = ledger_key
-                   WHERE {wanted} {newest})
-                  UNION
-                  (SELECT {columns} FROM jiule_wallet.operator_transfers AS made
-                   JOIN jiule_wallet.transfers ON transfers.key = 'operator:' || made.key
-                   WHERE {wanted} {newest})) AS both_ {newest}""",
+        """SELECT id AS transfer_id, transfers.key, kind, amount, orders.created_at_ms, operator,
+                  orders.player_id AS account_id, orders.key AS operator_key,
+                  NULL AS table_id, NULL AS round, NULL AS position
+           FROM jiule_wallet.orders JOIN jiule_wallet.transfers ON transfers.key = ledger_key
+           WHERE orders.created_at_ms >= $1 AND orders.created_at_ms <= $2
+             AND (orders.created_at_ms < $2 OR id < $3)
+             AND ($4 = '' OR operator = $4) AND ($5 = '' OR orders.player_id = $5)
+           ORDER BY orders.created_at_ms DESC, id DESC LIMIT $6""",
         request.from_ms,
         *before,
         request.operator,

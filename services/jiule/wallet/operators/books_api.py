@@ -38,11 +38,6 @@ class BooksApi(BooksServiceServicer):
         self._outbox.nudge()
         return response
 
-    async def OrderTransfer(
-        self, request: pb.OrderTransferRequest, context: Context
-    ) -> pb.OrderTransferResponse:
-        return pb.OrderTransferResponse(response=await self.MakeTransfer(request.request, context))
-
     async def GetTransfer(
         self, request: pb.GetTransferRequest, context: Context
     ) -> pb.GetTransferResponse:

@@ -38,7 +38,7 @@ async def sweep(connection: Connection, staff: Staff, approval_above: int | None
             transfer.created_at_ms = await store.rounds.now_ms(connection)
             part = await store.orders.next_part(connection, transfer)
             key = f"sweep/{transfer.operator}:{part}:{transfer.key}"
-            await move(connection, Order(transfer, True, key, False), operator, account, part)
+            await move(connection, Order(transfer, True, key), operator, account, part)
         if not account.balance:
             await store.orders.save_sweep(connection, transfer, "done")
         elif allowed + transfer.amount == 0:

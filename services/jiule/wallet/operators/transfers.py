@@ -31,8 +31,7 @@ async def make(
     account = await lock_account(connection, request.player_id)
     # They may have been removed while this waited.
     operator = await staff.acting(connection, request.operator_token)
-    orders = await store.orders.with_key(connection, request.key)
-    if order := _repeated(request, operator, orders):
+    if order := _repeated(request, operator, await store.orders.with_key(connection, request.key)):
         # Written so that the commit waits for a synchronous standby.
         await store.accounts.save(connection, {request.player_id: account})
         return _response(order, account, repeated=True)
@@ -47,7 +46,7 @@ async def make(
     if approval_above is not None and abs(amount) + later > approval_above:
         approval = await store.approvals.add(connection, request, operator.name, amount, later)
         return pb.MakeTransferResponse(approval=approval, balance=balance_to_wire(account))
-    order = await _make_new(connection, request, operator, account, amount, bool(orders))
+    order = await _make_new(connection, request, operator, account, amount)
     return _response(order, account, repeated=False)
 
 
@@ -84,12 +83,8 @@ async def make_approved(
         sweep=approval.sweep,
         expected_balance=optional_field(approval, "expected_balance"),
     )
-    orders = await store.orders.with_key(connection, request.key)
-    # A wallet of release 0.1.0 knows no approvals, and may have made it in the meantime.
-    if order := _repeated(request, asker, orders):
-        return order.transfer.amount
     amount = await _checked_amount(connection, request, asker, account, -approval.amount)
-    await _make_new(connection, request, asker, account, amount, bool(orders))
+    await _make_new(connection, request, asker, account, amount)
     return amount
 
 
@@ -209,7 +204,6 @@ async def _make_new(
     operator: Operator,
     account: Account,
     amount: int,
-    key_is_used: bool,
 ) -> Order:
     takes_all = not request.HasField("amount")
     transfer = pb.Transfer(
@@ -219,9 +213,7 @@ async def _make_new(
         operator=operator.name,
         created_at_ms=await store.rounds.now_ms(connection),
     )
-    # The first credential to use a key has it in the plain form, as in release 0.1.0.
-    prefix = f"operator/{operator.name}" if key_is_used else "operator"
-    order = Order(transfer, takes_all, f"{prefix}:{request.key}", False)
+    order = Order(transfer, takes_all, f"operator/{operator.name}:{request.key}")
     await move(connection, order, operator, account, 0)
     if amount > 0:
         # The player has come back, and these coins are not to be swept out again.

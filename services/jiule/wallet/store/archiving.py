@@ -138,7 +138,7 @@ async def _take_turn(connection: Connection) -> None:
     """One archive runs at a time, so its runs commit in the order of their numbers."""
     await connection.execute(
         """SELECT pg_advisory_xact_lock(hashtextextended('archive', 6));
-           SET LOCAL jiule.archiving = 'on'; SET LOCAL jiule.packing = 'on'"""
+           SET LOCAL jiule.archiving = 'on'"""
     )
 
 

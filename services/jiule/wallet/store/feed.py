@@ -14,13 +14,10 @@ TRANSFERS: Final = """(
     SELECT position, coalesce(stamp, 0) AS stamp, transfers.id AS transfer_id, transfers.key, kind,
            transfers.created_at_ms, round_id, table_id, round,
            coalesce(closes_at_ms, transfers.created_at_ms) AS booked_at_ms,
-           coalesce(orders.operator, released.operator) AS operator,
-           coalesce(orders.key, released.key) AS operator_key
+           orders.operator, orders.key AS operator_key
     FROM jiule_wallet.feed JOIN jiule_wallet.transfers ON transfers.id = transfer_id
     LEFT JOIN jiule_wallet.rounds ON rounds.id = round_id
     LEFT JOIN jiule_wallet.orders ON ledger_key = transfers.key
-    LEFT JOIN jiule_wallet.operator_transfers AS released
-         ON starts_with(transfers.key, 'operator:') AND released.key = substr(transfers.key, 10)
     ) AS fed"""
 """All that a line says, apart from its account and its amount."""
 

@@ -10,7 +10,7 @@ class Order(NamedTuple):
     transfer: pb.Transfer
     took_all: bool
     ledger_key: str
-    shared: bool
+    shared: bool = False
     """Release 0.1.0 stored it, when a key was the same key to every credential."""
 
 
@@ -23,14 +23,7 @@ async def with_key(connection: Connection, key: str) -> list[Order]:
     rows = await connection.fetch(
         """SELECT *, (SELECT coalesce(sum(amount), 0)::bigint FROM jiule_wallet.orders
                       WHERE key = $1 AND operator = found.operator AND part > 0) AS swept
-           FROM (SELECT key, player_id, amount, operator, created_at_ms, took_all, ledger_key,
-                        false AS shared
-                 FROM jiule_wallet.orders WHERE key = $1 AND part = 0
-                 UNION ALL
-                 SELECT key, player_id, amount, operator, created_at_ms, took_all,
-                        'operator:' || key, true
-                 FROM jiule_wallet.operator_transfers WHERE key = $1 AND NOT EXISTS (
-                     SELECT FROM jiule_wallet.orders WHERE ledger_key = 'operator:' || $1)) AS found
+           FROM (SELECT * FROM jiule_wallet.orders WHERE key = $1 AND part = 0) AS found
            LEFT JOIN (SELECT operator, state FROM jiule_wallet.sweeps WHERE key = $1) AS sweep
                 USING (operator)
            ORDER BY created_at_ms""",
@@ -48,12 +41,7 @@ async def with_key(connection: Connection, key: str) -> list[Order]:
 async def add(connection: Connection, order: Order, part: int = 0) -> None:
     transfer = order.transfer
     await connection.execute(
-        """WITH for_the_release AS (
-               INSERT INTO jiule_wallet.operator_transfers
-               SELECT $2, $5, $6, $7, $3, $8 WHERE $1 = 'operator:' || $2)
-           INSERT INTO jiule_wallet.orders
-           VALUES ($1::text, $2::text, $3::text, $4, $5::text, $6::bigint, $7::boolean, $8::bigint)
-        """,
+        "INSERT INTO jiule_wallet.orders VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
         order.ledger_key,
         transfer.key,
         transfer.operator,

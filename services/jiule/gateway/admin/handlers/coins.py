@@ -19,7 +19,6 @@ from jiule.gateway.peers import Peers
 from jiule.runtime.errors import Forbidden, NotFound
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.client import call
-from jiule.runtime.settings.model import Settings
 from jiule.v1 import books_pb2, game_pb2, lookups_pb2, wallet_pb2
 from jiule.v1 import operator_pb2 as pb
 
@@ -27,10 +26,7 @@ from jiule.v1 import operator_pb2 as pb
 class Coins:
     """Where an action names a `subject`, its `player_id` has been filled in."""
 
-    def __init__(
-        self, settings: Settings, database: Database, peers: Peers, subjects: Subjects
-    ) -> None:
-        self._needs_approvals = settings.staff.approval_above is not None
+    def __init__(self, database: Database, peers: Peers, subjects: Subjects) -> None:
         self._database = database
         self._peers = peers
         self._subjects = subjects
@@ -68,13 +64,7 @@ class Coins:
             expected_balance=asked.given("expected_balance"),
             expected_available=asked.given("expected_available"),
         )
-        # A wallet of release 0.1.0 would ignore these, and lacks the method that they go by.
-        guarded = self._needs_approvals or caller.operator.daily_ceiling
-        if guarded or request.sweep or request.HasField("expected_balance"):
-            order = books_pb2.OrderTransferRequest(request=request)
-            response = (await call(self._peers.books.OrderTransfer, order)).response
-        else:
-            response = await call(self._peers.books.MakeTransfer, request)
+        response = await call(self._peers.books.MakeTransfer, request)
         if subject and response.HasField("transfer"):
             response.transfer.subject = subject
         return response
