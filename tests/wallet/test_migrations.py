@@ -6,9 +6,11 @@ import json
 import asyncpg
 import pytest
 
+from jiule.rules.accounts import SYSTEM_ACCOUNTS
 from jiule.rules.days import start_ms, zone_named
 from jiule.runtime.postgres.migrate import migrate
 from jiule.wallet.limits.own_limits import Limits
+from tests.harness.ids import TABLES
 from tests.harness.till import Till, own_database, stake
 from tests.harness.tools import ROOT
 
@@ -75,6 +77,14 @@ async def site(module_site):
 async def test_a_broken_promise_is_an_error_in_the_database(site, statement):
     with pytest.raises(asyncpg.CheckViolationError):
         await site.sql(statement)
+
+
+async def test_the_database_knows_the_same_system_accounts_and_rooms_as_the_code(site):
+    ((accounts,),) = await site.sql("SELECT jiule_wallet.system_accounts()")
+    assert tuple(accounts) == SYSTEM_ACCOUNTS
+    query = "SELECT jiule_wallet.room_of(unnest($1::text[]))"
+    rooms = await site.sql(query, [one["id"] for one in TABLES])
+    assert [row[0] for row in rooms] == [one["room"] for one in TABLES]
 
 
 async def test_the_checksum_leaves_no_row_behind(site):

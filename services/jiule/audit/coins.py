@@ -6,6 +6,7 @@ from typing import Final, NamedTuple
 from asyncpg import Record
 
 from jiule.audit.faults import Fault, FaultRecord, Subject
+from jiule.rules.accounts import SYSTEM_ACCOUNTS
 from jiule.runtime.postgres.database import Connection
 
 LONG_LEDGER: Final = 1000
@@ -57,11 +58,12 @@ async def missing_accounts(
                SELECT account_id FROM jiule_wallet.entries
                WHERE $1::bigint[] IS NULL OR transfer_id = ANY($1)
                UNION SELECT unnest($2::text[])) AS named
-           WHERE account_id NOT IN ('mint', 'forfeits', 'clearing')
+           WHERE account_id <> ALL ($3::text[])
              AND NOT EXISTS (SELECT FROM jiule_wallet.accounts WHERE id = account_id)
              AND EXISTS (SELECT FROM jiule_wallet.entries WHERE account_id = named.account_id)""",
         transfer_ids,
         account_ids,
+        SYSTEM_ACCOUNTS,
     )
     return [
         Fault(Subject("account", one), f"account {one}: it has entries but no balance")

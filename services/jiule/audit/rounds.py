@@ -16,6 +16,7 @@ from jiule.fairness.checks import faults_of
 from jiule.fairness.commitment import ZERO_HASH
 from jiule.fairness.merkle import leaf_of, root_of
 from jiule.fairness.proof import Proof, read_proof
+from jiule.rules.accounts import CLEARING, FORFEITS
 from jiule.rules.areas import AREAS, judge
 from jiule.runtime.postgres.database import Connection
 
@@ -99,11 +100,11 @@ def _faults(
         won = amount * results[area - 1]
         due[round["banker_id"]] -= won
         due[player_id] += -amount if player_id in runners else won
-        due["forfeits"] += won + amount if player_id in runners else 0
+        due[FORFEITS] += won + amount if player_id in runners else 0
     if round["state"] != "settled":
         # In the middle of a payment, the clearing account stands in for all who are yet to be paid.
         due = Counter({row["player_id"]: due[row["player_id"]] for row in paid_so_far})
-        due["clearing"] = -due.total()
+        due[CLEARING] = -due.total()
     paid: Counter[str] = Counter()
     for _, account_id, amount in entries:
         paid[account_id] += amount

@@ -1,8 +1,8 @@
 """Coins that come from the mint: starting grants, top-ups, and the funding of a house."""
 
 from datetime import tzinfo
-from typing import Final
 
+from jiule.rules.accounts import MINT
 from jiule.rules.days import day_around
 from jiule.rules.players import is_players_id
 from jiule.runtime.errors import Conflict
@@ -14,10 +14,6 @@ from jiule.v1.game_pb2 import Entry
 from jiule.wallet import store
 from jiule.wallet.feeds import events
 from jiule.wallet.stakes import Account
-
-MINT: Final = "mint"
-FORFEITS: Final = "forfeits"
-CLEARING: Final = "clearing"
 
 
 async def mint(

@@ -10,12 +10,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Final
 
+from jiule.rules.accounts import CLEARING, FORFEITS
 from jiule.rules.areas import AreaResult
 from jiule.runtime.errors import Conflict
 from jiule.runtime.events.outbox import add_events
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.v1.events_pb2 import RoundSettled
-from jiule.wallet import ledger, rounds, store
+from jiule.wallet import rounds, store
 from jiule.wallet.feeds import events
 from jiule.wallet.merkle import bet_proofs
 from jiule.wallet.settlement import best_of, forfeited_by, settle
@@ -144,7 +145,7 @@ async def _pay_the_rest(
     if chunks:
         await store.payments.mark_paid(connection, stored.id, last)
     at_ms = await store.rounds.finish(connection, stored, winners, forfeited)
-    await _transfer(connection, stored, "", {**nets, ledger.FORFEITS: forfeited})
+    await _transfer(connection, stored, "", {**nets, FORFEITS: forfeited})
     heading = RoundSettled(chunk=last, chunk_count=last + 1, forfeited=forfeited)
     await _save(connection, stored, heading, players, nets, at_ms)
     return replace(stored, winners=winners)
@@ -166,7 +167,7 @@ async def _transfer(
     """The clearing account makes up the difference. Over the whole round, that comes to zero."""
     if any(amounts.values()):
         key = f"settlement:{stored.table_id}:{stored.round}{suffix}"
-        balanced = {**amounts, ledger.CLEARING: -sum(amounts.values())}
+        balanced = {**amounts, CLEARING: -sum(amounts.values())}
         if not await store.transfers.add(connection, key, "settlement", balanced, stored.id):
             raise Conflict(f"the ledger already has a transfer with the key {key}")
 

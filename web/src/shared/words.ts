@@ -2,6 +2,7 @@
 
 import { NAMED_HANDS } from "../fairness/rules";
 import { type Hand, Phase, Refusal, type Room, type TableState } from "../gen/jiule/v1/game_pb";
+import { tableNumberOf } from "./ids";
 import { exact, t } from "./language";
 
 /** By `Area`, less one. */
@@ -57,7 +58,7 @@ export function tableName({
 }): string {
   const hall = /^百人场(\d+)$/.exec(room?.name ?? "");
   const name = hall ? t(hall[0], `Hall ${hall[1]}`) : room?.name;
-  return [name, /\.(\d+)/.exec(tableId)?.[1]].filter(Boolean).join(" · ");
+  return [name, tableNumberOf(tableId)].filter(Boolean).join(" · ");
 }
 
 export function handName(hand: Hand): string {

@@ -2,6 +2,7 @@
 
 from typing import Any, Final
 
+from jiule.rules.accounts import FORFEITS, SYSTEM_ACCOUNTS
 from jiule.runtime.postgres.database import Connection, fetch_one
 from jiule.v1 import books_pb2
 from jiule.v1 import lookups_pb2 as pb
@@ -56,15 +57,17 @@ async def of_round(connection: Connection, request: pb.SumRoundRequest) -> pb.Su
                   sum(amount) FILTER (WHERE side = 'won')::bigint AS won,
                   sum(amount) FILTER (WHERE side = 'lost')::bigint AS lost,
                   sum(amount) FILTER (WHERE side = 'banker')::bigint AS banker_net,
-                  sum(amount) FILTER (WHERE side = 'forfeits')::bigint AS forfeited
+                  sum(amount) FILTER (WHERE side = $3)::bigint AS forfeited
            FROM (SELECT amount, CASE WHEN account_id = banker_id THEN 'banker'
-                                     WHEN account_id IN ('forfeits', 'clearing') THEN account_id
+                                     WHEN account_id = ANY($2::text[]) THEN account_id
                                      WHEN amount > 0 THEN 'won' ELSE 'lost' END AS side
                  FROM jiule_wallet.rounds
                  JOIN jiule_wallet.transfers ON round_id = rounds.id
                  JOIN jiule_wallet.entries ON transfer_id = transfers.id
                  WHERE rounds.id = $1) AS lines""",
         round_id,
+        SYSTEM_ACCOUNTS,
+        FORFEITS,
     )
     response = pb.SumRoundResponse(**sums)
     if request.with_player_ids:

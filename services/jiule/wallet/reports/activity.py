@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Final
 
+from jiule.rules.accounts import MINT
 from jiule.rules.days import date_of
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.postgres.paging import NEWEST
@@ -26,7 +27,7 @@ async def add_play(connection: Connection, round_ids: Sequence[int], day: int) -
     """The house's row has the count of all rounds, even of those in which nobody bet."""
     await connection.execute(
         f"""WITH parts AS (
-                SELECT *, split_part(table_id, '.', 1) AS room_id,
+                SELECT *, jiule_wallet.room_of(table_id) AS room_id,
                        jiule_wallet.who_is(player_id) AS who
                 FROM jiule_wallet.parts_in($1)),
             players AS (
@@ -61,7 +62,8 @@ async def add_play(connection: Connection, round_ids: Sequence[int], day: int) -
                      unnest(ARRAY[room_id, '']) AS in_room
                 UNION ALL
                 SELECT $2, in_room, 'house', 0, 0, 0, 0, 0, 0, 0, 1
-                FROM jiule_wallet.rounds, unnest(ARRAY[split_part(table_id, '.', 1), '']) AS in_room
+                FROM jiule_wallet.rounds,
+                     unnest(ARRAY[jiule_wallet.room_of(table_id), '']) AS in_room
                 WHERE id = ANY ($1) AND state = 'settled')
             INSERT INTO jiule_wallet.daily_play AS old
             SELECT day, room_id, who, {", ".join(f"sum({name})" for name in _COUNTS)}
@@ -83,7 +85,7 @@ async def add_coins(
         return None
     # Every zone's midnight falls on a quarter of an hour.
     rows = await connection.fetch(
-        """WITH fed AS (
+        f"""WITH fed AS (
                SELECT transfer.* FROM jiule_wallet.feed,
                LATERAL (SELECT * FROM jiule_wallet.transfers
                         WHERE id = transfer_id LIMIT 1) AS transfer
@@ -94,10 +96,10 @@ async def add_coins(
                   sum(greatest(amount, 0)), sum(greatest(-amount, 0))
            FROM (SELECT * FROM fed WHERE round_id IS NULL AND EXISTS (
                      SELECT FROM jiule_wallet.entries
-                     WHERE transfer_id = id AND account_id = 'mint' OFFSET 0)
+                     WHERE transfer_id = id AND account_id = '{MINT}' OFFSET 0)
                  OFFSET 0) AS minted,
            LATERAL (SELECT * FROM jiule_wallet.entries
-                    WHERE transfer_id = id AND account_id <> 'mint' OFFSET 0) AS entry
+                    WHERE transfer_id = id AND account_id <> '{MINT}' OFFSET 0) AS entry
            GROUP BY created_at_ms / 900000, 2""",
         after,
         through,

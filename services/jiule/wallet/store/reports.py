@@ -4,6 +4,7 @@ from typing import Final
 
 from asyncpg import Record
 
+from jiule.rules.accounts import FORFEITS
 from jiule.rules.areas import NO_STAKES
 from jiule.runtime.postgres.database import Connection, fetch_one
 from jiule.runtime.postgres.paging import MAX_PAGE, NEWEST, page_size, read_cursor
@@ -25,7 +26,8 @@ _BET: Final = "round_id, player_id, bet_id, area, amount, judged_at_ms, refusal"
 
 SUMMED: Final = "rounds", "bets", "staked", "banker_net", "house_net", "forfeited"
 ROUND_TOTALS: Final = f"""
-    closes_at_ms AS at_ms, split_part(table_id, '.', 1) AS room_id, 1 AS rounds, bet_count AS bets,
+    closes_at_ms AS at_ms, jiule_wallet.room_of(table_id) AS room_id, 1 AS rounds,
+    bet_count AS bets,
     {_STAKED} AS staked, banker_net,
     CASE WHEN banker_id LIKE 'house:%' THEN banker_net ELSE 0 END AS house_net, forfeited"""
 """A settled round's part in the totals."""
@@ -127,7 +129,7 @@ async def round_results(
     query = """SELECT table_id, round, forfeited AS net, settled_at_ms
                FROM jiule_wallet.rounds WHERE id = $1"""
     if (forfeits := await fetch_one(connection, query, round_id))["net"]:
-        response.results.add(player_id="forfeits", stakes=NO_STAKES, **forfeits)
+        response.results.add(player_id=FORFEITS, stakes=NO_STAKES, **forfeits)
     return response
 
 
@@ -152,7 +154,7 @@ async def periods(
 
 async def coins(connection: Connection) -> list[pb.GetTotalsResponse.Coins]:
     rows = await connection.fetch(
-        f"""SELECT split_part(table_id, '.', 1) AS room_id, {bounded_sum("staked")} AS staked,
+        f"""SELECT jiule_wallet.room_of(table_id) AS room_id, {bounded_sum("staked")} AS staked,
                    {bounded_sum("frozen")} AS frozen, {bounded_sum("house")} AS house_balance
             FROM (SELECT table_id, {_STAKED} - {_RELEASED} AS staked,
                          frozen, 0 AS house

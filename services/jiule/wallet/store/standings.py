@@ -58,7 +58,7 @@ async def _add(connection: Connection, round_ids: list[int], day: int, week: int
     """A room's tables are counted in any order, so a round may be older than a player's row."""
     await connection.execute(
         """INSERT INTO jiule_wallet.standings AS old
-           SELECT split_part(table_id, '.', 1), account_id, $2, sum(amount), $3, sum(amount)
+           SELECT jiule_wallet.room_of(table_id), account_id, $2, sum(amount), $3, sum(amount)
            FROM jiule_wallet.rounds
            JOIN jiule_wallet.transfers ON round_id = rounds.id,
            LATERAL (SELECT * FROM jiule_wallet.entries

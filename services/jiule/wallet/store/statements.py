@@ -5,6 +5,7 @@ from typing import Final, TypeAlias
 
 from asyncpg import Record
 
+from jiule.rules.accounts import SYSTEM_ACCOUNTS
 from jiule.rules.days import date_of, day_of, zone_named
 from jiule.runtime.errors import Conflict
 from jiule.runtime.postgres.database import Connection, fetch_one
@@ -136,10 +137,11 @@ async def _accounts_after(connection: Connection, account_id: str) -> list[str]:
     ids: list[str] = await connection.fetchval(
         """SELECT array((SELECT id FROM jiule_wallet.accounts WHERE id > $1 ORDER BY id LIMIT $2)
                         UNION ALL SELECT id COLLATE "C"
-                        FROM unnest(ARRAY['clearing', 'forfeits', 'mint']) AS id
+                        FROM unnest($3::text[]) AS id
                         WHERE id COLLATE "C" > $1 ORDER BY id LIMIT $2)""",
         account_id,
         _ACCOUNTS_IN_A_PAGE,
+        SYSTEM_ACCOUNTS,
     )
     return ids
 

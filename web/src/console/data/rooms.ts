@@ -3,6 +3,7 @@
 import { createContext, useContext } from "react";
 import { HealthSchema } from "../../gen/jiule/v1/operator_pb";
 import { type CatalogRoom, CatalogSchema } from "../../gen/jiule/v1/rooms_pb";
+import { roomIdOf } from "../../shared/ids";
 import { tableName } from "../../shared/words";
 import { useRead } from "./api";
 import { useMe } from "./session";
@@ -15,8 +16,6 @@ export function useCatalog({ quiet = false } = {}) {
 }
 
 export const Rooms = createContext<CatalogRoom[]>([]);
-
-export const roomIdOf = (tableId: string) => tableId.split(".")[0];
 
 export function useNames() {
   const rooms = useContext(Rooms);

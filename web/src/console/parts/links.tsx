@@ -2,10 +2,11 @@
 
 import { Link } from "react-router";
 import type { Player } from "../../gen/jiule/v1/game_pb";
+import { FORFEITS, roomIdOf } from "../../shared/ids";
 import { t } from "../../shared/language";
 import { path } from "../data/api";
 import { isHouse, isPlayer, tableOfHouse, usePlayerName } from "../data/players";
-import { roomIdOf, useNames } from "../data/rooms";
+import { useNames } from "../data/rooms";
 import { useMe } from "../data/session";
 import { Mark } from "./values";
 
@@ -36,7 +37,7 @@ export function PlayerLink({
   const found = useAccountName(id, name);
   const shown = <bdi>{found === id ? (otherwise ?? id) : found}</bdi>;
   const linked = useMe().may("look") && (isPlayer(id) || isHouse(id));
-  if (id === "forfeits") return t("逃跑没收", "Forfeited by running away");
+  if (id === FORFEITS) return t("逃跑没收", "Forfeited by running away");
   return (
     <>
       {linked ? <Link to={path`/players/${id}`}>{shown}</Link> : shown}

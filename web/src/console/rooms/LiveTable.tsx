@@ -1,10 +1,11 @@
 import { Alert } from "antd";
 import { Link, useParams } from "react-router";
 import { Phase, type TableState, TableStateSchema } from "../../gen/jiule/v1/game_pb";
+import { roomIdOf } from "../../shared/ids";
 import { t } from "../../shared/language";
 import { phaseName } from "../../shared/words";
 import { path, useRead } from "../data/api";
-import { roomIdOf, useCatalog, useNames } from "../data/rooms";
+import { useCatalog, useNames } from "../data/rooms";
 import { Loaded } from "../parts/Loaded";
 import { Who } from "../parts/links";
 import { Figures, Screen, Section } from "../parts/Screen";

@@ -3,6 +3,7 @@ import { Link } from "react-router";
 import type { Settled } from "../../gen/jiule/v1/game_pb";
 import type { SumRoundResponse } from "../../gen/jiule/v1/lookups_pb";
 import { SettlementSchema } from "../../gen/jiule/v1/operator_pb";
+import { FORFEITS } from "../../shared/ids";
 import { exact, t } from "../../shared/language";
 import { areaName } from "../../shared/words";
 import { path, useRead, withQuery } from "../data/api";
@@ -57,7 +58,7 @@ export function Settlement({ tableId, round }: { tableId: string; round: string 
                   text(
                     t("明细", "Details"),
                     ({ playerId }) =>
-                      playerId !== "forfeits" && (
+                      playerId !== FORFEITS && (
                         <Link to={betsOf(playerId)}>{t("明细", "Details")}</Link>
                       ),
                   ),

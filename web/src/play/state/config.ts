@@ -1,6 +1,7 @@
 import { effect, signal } from "@preact/signals";
 import { request } from "../../client/http";
 import type { Chain } from "../../fairness/chain";
+import { roomIdOf } from "../../shared/ids";
 import { t } from "../../shared/language";
 import { tableName } from "../../shared/words";
 
@@ -39,7 +40,7 @@ export const brandName = () => config.value?.name ?? t("九乐两张", "Jiule Li
 
 /** As the lobby names it. A room that has gone from the settings is known only by its id. */
 export function nameOfTable(tableId: string): string {
-  const [roomId] = tableId.split(".");
+  const roomId = roomIdOf(tableId);
   const [, name = roomId] =
     Object.entries(config.value?.roomNames ?? {}).find(([id]) => id === roomId) ?? [];
   return tableName({ room: { name }, tableId });

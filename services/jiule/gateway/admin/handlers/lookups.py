@@ -20,6 +20,7 @@ from jiule.gateway.identity.subjects import subjects_of
 from jiule.gateway.peers import Peers
 from jiule.gateway.play.hub import Hub
 from jiule.gateway.web.tables import proof_in
+from jiule.rules.accounts import SYSTEM_ACCOUNTS
 from jiule.rules.players import is_external
 from jiule.runtime.errors import Archived, NotFound, Unavailable
 from jiule.runtime.postgres.database import Database
@@ -35,7 +36,7 @@ _KEYS_SECONDS: Final = 2
 
 async def must_exist(peers: Peers, account_id: str) -> None:
     """The ledger's own three accounts have entries, but no balance."""
-    if account_id not in ("mint", "forfeits", "clearing"):
+    if account_id not in SYSTEM_ACCOUNTS:
         await call(peers.wallet.GetAccount, wallet_pb2.GetAccountRequest(player_id=account_id))
 
 
