@@ -274,6 +274,15 @@ MUTANTS = {
         "wallet/rounds.py", "await store.bets.adopt_early_refusals(connection, stored)", "pass",
         [f"{PYTEST} tests/simulation", f"{PYTEST} tests/gateway/play/test_moves.py -k paused"],
     ),
+    "the wait for another release to stop": (
+        "runtime/postgres/migrate.py", "await releases.refuse_company(connection)", "pass",
+        [f"{PYTEST} tests/runtime/postgres/test_releases.py -k another_release"],
+    ),
+    "the refusal of a newer database": (
+        "runtime/postgres/releases.py", "_in_order(release) > _in_order(VERSION)",
+        "release > VERSION",
+        [f"{PYTEST} tests/runtime/postgres/test_releases.py -k newer_schema"],
+    ),
     "the probe of a doubtful pool": (
         "runtime/postgres/database.py", "self._doubted = set(self._idle)", "pass",
         [f"{PYTEST} tests/runtime/postgres -k silent"],

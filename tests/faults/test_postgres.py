@@ -7,18 +7,16 @@ import shutil
 import asyncpg
 import pytest
 
-from jiule.local.children import Child, free_port, until_listening
 from jiule.local.postgres import Postgres
 from jiule.runtime.errors import Unavailable
-from jiule.runtime.postgres.roles import ROLES
 from tests.chaos.faults import crash
 from tests.harness.command import jiule
 from tests.harness.crowd import playing
+from tests.harness.pgbouncer import pgbouncer
 from tests.harness.play import SHUN, Socket, coins, fresh, json_bet, verdict
 from tests.harness.proxy import Proxy
-from tests.harness.site import GRANT, PASSWORDS, room
+from tests.harness.site import GRANT, room
 from tests.harness.till import Till, stake
-from tests.harness.tools import libraries_of, tool
 from tests.harness.waiting import until
 
 QUICK = [room(waiting=0.2, betting=1, reveal=0.2)]
@@ -116,28 +114,12 @@ async def test_a_repeat_is_not_acknowledged_from_a_row_that_the_standby_lacks(se
 
 
 async def test_everything_works_through_pgbouncer_in_transaction_mode(new_site, postgres, tmp_path):
-    program, port, site = tool("pgbouncer"), free_port(), await new_site(rooms=QUICK)
-    users = "".join(f'"jiule_{role}" "{PASSWORDS[role]}"\n' for role in ROLES)
-    folder = Postgres(tmp_path / "bouncer", "")
-    folder.folder.mkdir()
-    (folder.folder / "users").write_text(users)
-    (folder.folder / "ini").write_text(
-        f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n[pgbouncer]\nlisten_port = {port}\n"
-        "listen_addr = 127.0.0.1\nunix_socket_dir =\npool_mode = transaction\n"
-        "default_pool_size = 3\n"
-        f"auth_type = scram-sha-256\nauth_file = {folder.folder}/users\n"
-    )
-    as_nobody = ["--user=nobody"] if folder._user else []
-    command = [program, *as_nobody, folder.folder / "ini"]
-    bouncer = Child(command, log=tmp_path / "log", environment=libraries_of(program))
-    try:
-        await until_listening(bouncer, port, "PgBouncer")
+    site = await new_site(rooms=QUICK)
+    async with pgbouncer(postgres, tmp_path) as port:
         reroute(site, postgres.port, port)
         async with playing(await site.launch()):
             assert await site.faults() == []
-    finally:
-        await bouncer.stop()
-        reroute(site, port, postgres.port)
+    reroute(site, port, postgres.port)
 
 
 async def test_recovery_to_the_end_of_the_wal_plays_on(servers, new_site):

@@ -9,6 +9,8 @@ from jiule.audit.auditor import Auditor
 from jiule.runtime.errors import SetupError, Unavailable
 from jiule.runtime.events.bus import Bus
 from jiule.runtime.postgres.database import Database
+from jiule.runtime.postgres.migrate import until_migrated
+from jiule.runtime.postgres.roles import AUDITED
 from jiule.runtime.process.logs import Outage
 from jiule.runtime.process.service import Service
 
@@ -29,6 +31,7 @@ async def _audit_for_ever(service: Service, database: Database, auditor: Auditor
     finished = service.gauge("audit_finished_timestamp_seconds", "When the last audit finished.")
     outage = Outage(service.log, "postgresql")
     while True:
+        await until_migrated(service, database, *AUDITED)
         try:
             report = await auditor.run()
         except (Unavailable, SetupError) as error:

@@ -15,8 +15,8 @@ from jiule.audit.rounds import round_faults
 from jiule.audit.scope import Marks, Scope, next_scope
 from jiule.fairness.beacon import Chain
 from jiule.runtime.errors import SetupError, Unavailable
+from jiule.runtime.postgres import releases
 from jiule.runtime.postgres.database import Connection, Database
-from jiule.runtime.postgres.migrate import versions_of
 from jiule.runtime.postgres.roles import AUDITED
 
 _LONGEST_SECONDS: Final = 24 * 3600
@@ -115,12 +115,9 @@ class Auditor:
 
 async def _check_migrated(connection: Connection) -> None:
     """Books of another shape would be misread. The audit changes nothing, so it cannot migrate."""
+    await releases.refuse_newer(connection)
     for name in AUDITED:
-        query = f"SELECT array(SELECT version FROM jiule_{name}.migrations)"
-        applied, known = set(await connection.fetchval(query)), versions_of(name)
-        if applied - known:
-            raise SetupError("the database is newer than this program: audit it with its release")
-        if known - applied:
+        if releases.scripts_of(name).keys() - await releases.applied(connection, name):
             raise SetupError(
                 "the database is from an earlier release, and must be migrated first: "
                 "start the services on it, with `jiule up` or `jiule serve`"

@@ -9,7 +9,7 @@ from tests.harness.proxy import Proxy
 
 
 async def test_connections_that_the_server_ends_at_any_moment(postgres):
-    ours = "FROM pg_stat_activity WHERE application_name = 'victim'"
+    ours = "FROM pg_stat_activity WHERE application_name LIKE 'victim %'"
     with (
         closing(Database(postgres.url(), 4, "victim")) as victim,
         closing(Database(postgres.url())) as admin,

@@ -7,6 +7,7 @@ import pytest
 
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres import migrate as migrations
+from jiule.runtime.postgres import releases
 from jiule.runtime.postgres.database import Database
 from tests.harness.command import run
 from tests.harness.tools import ROOT
@@ -36,9 +37,9 @@ async def test_a_bad_migration_is_named_and_nothing_is_applied(new_site, tmp_pat
 
 async def test_a_migration_that_waits_for_a_long_reader_gives_way(new_site, tmp_path, monkeypatch):
     site = await (await new_site(audited=False)).launch("dealer")
-    (tmp_path / "migrations").mkdir()
-    (tmp_path / "migrations/900_more.sql").write_text("ALTER TABLE jiule_dealer.keys ADD more text")
-    monkeypatch.setattr(migrations, "files", lambda _: tmp_path)
+    (more := tmp_path / "900_more.sql").write_text("ALTER TABLE jiule_dealer.keys ADD more text")
+    scripts = releases.scripts_of("dealer") | {900: more}
+    monkeypatch.setattr(releases, "scripts_of", lambda _: scripts)
     with closing(Database(site.environment["JIULE_DEALER_DATABASE_URL"])) as database:
         async with database.transaction(60, snapshot=True) as reader:
             await reader.execute("SELECT FROM jiule_dealer.keys")

@@ -15,6 +15,7 @@ import asyncpg
 from asyncpg.prepared_stmt import PreparedStatement
 
 from jiule.runtime.errors import SetupError, Unavailable
+from jiule.runtime.identity import VERSION
 from jiule.runtime.postgres.urls import read_url
 
 if TYPE_CHECKING:
@@ -80,7 +81,7 @@ class Database:
         """`queue_seconds` is the longest wait for a connection, even by a long transaction."""
         self._queue_seconds = queue_seconds
         self._urls, self._connect_seconds = read_url(url)
-        self._application = application
+        self._application = f"{application} {VERSION}"
         self._slots = asyncio.Semaphore(pool_size)
         self._idle: list[Connection] = []
         self._doubted: set[Connection] = set()

@@ -2,16 +2,16 @@
 
 import asyncio
 import math
+import time
 from collections.abc import Awaitable, Callable
-from importlib.metadata import version
-from importlib.resources import files
-from importlib.resources.abc import Traversable
 from typing import Final, TypeVar
 
 import asyncpg
 
 from jiule.runtime import eras
 from jiule.runtime.errors import SetupError, Unavailable
+from jiule.runtime.identity import VERSION
+from jiule.runtime.postgres import releases
 from jiule.runtime.postgres.database import Connection, Database, DatabaseRefused
 from jiule.runtime.process.logs import Outage
 from jiule.runtime.process.service import Service
@@ -19,6 +19,7 @@ from jiule.runtime.process.service import Service
 Result = TypeVar("Result")
 
 MIGRATION_SECONDS: Final = 600
+_PARTING_SECONDS: Final = releases.QUIET_SECONDS + 2
 
 
 async def open_database(service: Service, queue_seconds: float = 2) -> Database:
@@ -40,7 +41,31 @@ async def open_database(service: Service, queue_seconds: float = 2) -> Database:
                 service.era = await eras.read(connection, service.name)
 
     await _patiently(service, prepare)
+    service.background(_stop_when_outdated(service, database))
     return database
+
+
+async def _stop_when_outdated(service: Service, database: Database) -> None:
+    """A process that was cut off during an upgrade was not seen by it, and may come back."""
+    checking = service.retried("checking the database's release")
+    while True:
+        await asyncio.sleep(releases.QUIET_SECONDS - 1)
+        with checking:
+            async with database.statements() as connection:
+                await releases.refuse_newer(connection, service.name)
+
+
+async def until_migrated(service: Service, database: Database, *names: str) -> None:
+    """For a service that reads others' schemas. Reading them sooner would hold up a migration."""
+
+    async def look() -> None:
+        async with database.statements() as connection:
+            found = await releases.of_schemas(connection)
+            await releases.refuse_newer(connection)
+        if behind := [name for name in names if found.get(name) != VERSION]:
+            raise Unavailable(f"the {behind[0]} has not yet migrated its schema to {VERSION}")
+
+    await _patiently(service, look)
 
 
 async def at_start(
@@ -56,15 +81,17 @@ async def at_start(
 
 
 async def _patiently(service: Service, work: Callable[[], Awaitable[Result]]) -> Result:
-    outage = Outage(service.log, "postgresql")
+    outage, company = Outage(service.log, "postgresql"), Outage(service.log, "migration")
     while True:
         try:
             result = await work()
         except Unavailable as error:
-            outage.failed(error)
+            # It is logged even if PostgreSQL was away first.
+            (company if isinstance(error, releases.AnotherRelease) else outage).failed(error)
             await asyncio.sleep(0.5)
         else:
             outage.ended()
+            company.ended()
             return result
 
 
@@ -75,7 +102,7 @@ def staff_pool(service: Service, size: int = 5) -> Database:
 
 def _pool(service: Service, size: int, queue_seconds: float = math.inf) -> Database:
     url = service.secrets.database_url(service.name)
-    database = Database(url, size, f"jiule-{service.name} {version('jiule')}", queue_seconds)
+    database = Database(url, size, f"jiule-{service.name}", queue_seconds)
     service.stack.callback(database.close)
     return database
 
@@ -83,52 +110,55 @@ def _pool(service: Service, size: int, queue_seconds: float = math.inf) -> Datab
 async def migrate(database: Database, name: str) -> None:
     """Applies the missing files of `migrations/` in one transaction, one replica at a time.
 
-    A schema that is ahead of this program is left alone: old and new replicas run side by side.
+    It gives the connections of a release that has only just stopped a moment to end.
     """
-    schema = f"jiule_{name}"
-    scripts = _scripts_in(files(f"jiule.{name}") / "migrations")
-    async with database.transaction(MIGRATION_SECONDS) as connection:
-        await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", schema)
-        # IF NOT EXISTS would still need the right to create schemas, which a service's role lacks.
-        if not await connection.fetchval("SELECT 1 FROM pg_namespace WHERE nspname = $1", schema):
-            await connection.execute(f"CREATE SCHEMA {schema}")
-        # An administrator who runs a command must not leave tables that the service cannot use.
+    deadline = time.monotonic() + _PARTING_SECONDS
+    while True:
+        try:
+            async with database.transaction(MIGRATION_SECONDS) as connection:
+                return await _migrate(connection, name)
+        except releases.AnotherRelease:
+            # Or two releases that both want to migrate would wait for each other.
+            database.close()
+            if time.monotonic() > deadline:
+                raise
+            await asyncio.sleep(0.25)
+
+
+async def _migrate(connection: Connection, name: str) -> None:
+    schema, scripts = f"jiule_{name}", releases.scripts_of(name)
+    await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", schema)
+    await releases.refuse_newer(connection, name)
+    release = (await releases.of_schemas(connection)).get(name)
+    applied = set() if release is None else await releases.applied(connection, name)
+    if release == VERSION and applied == scripts.keys():
+        return
+    await releases.refuse_company(connection)
+    # IF NOT EXISTS would still need the right to create schemas, which a service's role lacks.
+    if not await connection.fetchval("SELECT 1 FROM pg_namespace WHERE nspname = $1", schema):
+        await connection.execute(f"CREATE SCHEMA {schema}")
+    # An administrator who runs a command must not leave tables that the service cannot use.
+    await connection.execute(
+        """SELECT set_config('role', pg_get_userbyid(relowner), true) FROM pg_class
+           WHERE oid = to_regclass($1) AND pg_get_userbyid(relowner) <> current_user
+             AND pg_has_role(relowner, 'MEMBER')""",
+        f"{schema}.migrations",
+    )
+    if release is None:
         await connection.execute(
-            """SELECT set_config('role', tableowner, true) FROM pg_tables
-               WHERE (schemaname, tablename) = ($1, 'migrations')
-                 AND tableowner <> current_user AND pg_has_role(tableowner, 'MEMBER')""",
-            schema,
-        )
-        await connection.execute(
-            f"""CREATE TABLE IF NOT EXISTS {schema}.migrations (
+            f"""CREATE TABLE {schema}.migrations (
                 version integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())"""
         )
-        rows = await connection.fetch(f"SELECT version FROM {schema}.migrations")
-        applied = {row["version"] for row in rows}
-        # Play queues behind a wait for a lock, such as on an audit. So give up, and try again.
-        await connection.execute("SET LOCAL lock_timeout = '250ms'")
-        for number in sorted(scripts.keys() - applied):
-            try:
-                await connection.execute(scripts[number].read_text(encoding="utf-8"))
-            except (
-                asyncpg.SyntaxOrAccessError,
-                asyncpg.IntegrityConstraintViolationError,
-                asyncpg.DataError,
-            ) as error:
-                raise SetupError(f"{name}/migrations/{scripts[number].name}: {error}") from None
-            await connection.execute(f"INSERT INTO {schema}.migrations VALUES ($1)", number)
-
-
-def versions_of(name: str) -> set[int]:
-    """The numbers of that service's migrations."""
-    return set(_scripts_in(files(f"jiule.{name}") / "migrations"))
-
-
-def _scripts_in(folder: Traversable) -> dict[int, Traversable]:
-    scripts: dict[int, Traversable] = {}
-    for file in (one for one in folder.iterdir() if one.name.endswith(".sql")):
-        if not (number := file.name.partition("_")[0]).isdecimal():
-            raise SetupError(f"the migration {file.name} needs a name such as 002_notes.sql")
-        if (other := scripts.setdefault(int(number), file)) is not file:
-            raise SetupError(f"the migrations {other.name} and {file.name} have the same number")
-    return scripts
+    # Others queue behind a wait for a lock, such as on a backup. So give up, and try again.
+    await connection.execute("SET LOCAL lock_timeout = '250ms'")
+    for number in sorted(scripts.keys() - applied):
+        try:
+            await connection.execute(scripts[number].read_text(encoding="utf-8"))
+        except (
+            asyncpg.SyntaxOrAccessError,
+            asyncpg.IntegrityConstraintViolationError,
+            asyncpg.DataError,
+        ) as error:
+            raise SetupError(f"{name}/migrations/{scripts[number].name}: {error}") from None
+        await connection.execute(f"INSERT INTO {schema}.migrations VALUES ($1)", number)
+    await releases.claim(connection, name)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing
 from typing import Final
 
+from jiule.runtime.postgres import releases
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.settings.model import SERVICES
 
@@ -51,6 +52,7 @@ def role_statements(passwords: Mapping[str, str]) -> Iterator[str]:
 async def create_roles(admin_url: str, passwords: Mapping[str, str]) -> None:
     with closing(Database(admin_url)) as database:
         async with database.transaction(30) as connection:
+            await releases.refuse_newer(connection)
             await connection.execute(";\n".join(role_statements(passwords)))
 
 
