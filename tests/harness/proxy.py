@@ -7,10 +7,12 @@ from jiule.local.children import free_port
 
 
 class Proxy:
-    def __init__(self, target_port):
+    def __init__(self, target_port, host="127.0.0.1", port=None):
         self.target_port = target_port
-        self.port = free_port()
-        self.address = f"127.0.0.1:{self.port}"
+        self.host, self.port = host, port or free_port()
+        self.address = f"{host}:{self.port}"
+        self.connections = 0
+        """How many there have been."""
         self._flowing = asyncio.Event()
         self._flowing.set()
         self._tasks = set()
@@ -19,7 +21,7 @@ class Proxy:
         self._asked = False
 
     async def __aenter__(self):
-        self._server = await asyncio.start_server(self._serve, "127.0.0.1", self.port)
+        self._server = await asyncio.start_server(self._serve, self.host, self.port)
         return self
 
     async def __aexit__(self, *_):
@@ -41,6 +43,7 @@ class Proxy:
 
     async def _serve(self, reader, writer):
         self._tasks.add(asyncio.current_task())
+        self.connections += 1
         writers = [writer]
         try:
             with suppress(OSError, asyncio.CancelledError):

@@ -46,8 +46,6 @@ _CODES: Final = (
 _SERVER_OPTIONS: Final = (
     # Otherwise a second server binds the same port in silence.
     ("grpc.so_reuseport", 0),
-    # A client of release 0.1.0 looks the name up again only when a connection ends.
-    ("grpc.max_connection_age_ms", 5000),
     ("grpc.keepalive_permit_without_calls", 1),
     ("grpc.http2.min_ping_interval_without_data_ms", 500),
     ("grpc.http2.max_ping_strikes", 0),
