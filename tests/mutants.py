@@ -231,8 +231,16 @@ MUTANTS = {
         [f"{PYTEST} tests/simulation"],
     ),
     "telling the table of an exit": (
-        "gateway/play/moves.py", "for_the_table=True", "for_the_table=False",
+        "gateway/play/route.py", "player_ids=player_ids, ", "",
         [f"{PYTEST} tests/gateway/play -k queue"],
+    ),
+    "an exit's wait for the table": (
+        "gateway/play/moves.py", "if is_listed or connection.applied_table_id == table_id:",
+        "if False:", [f"{PYTEST} tests/gateway/play/test_moves.py -k outlasts"],
+    ),
+    "keeping an unjudged exit out of an open round": (
+        "table/players/requests.py", "if not (judged or is_between_rounds(table)):", "if False:",
+        [f"{PYTEST} tests/table/test_driver.py -k not_judged"],
     ),
     "the banker's tie": (
         "rules/hands.py", "door.strength > banker", "door.strength >= banker",

@@ -28,7 +28,7 @@ from tests.harness.staff import hire
 
 TABLE_MAY = """SeatBanker OpenRound ReadStakes CloseRound DecideRound SettleRound
                CommitRound SealRound DealRound"""
-BOTH_MAY = "GetAccount", "PlaceBets", "RefuseBets", "CheckOperator"
+BOTH_MAY = "GetAccount", "CheckOperator"
 PLATFORM_MAY = "add-bot", "transfer", "find-transfer", "ledger", "balance", "reject", "whoami"
 PLATFORM_MAY += "transfers", "approvals"
 SUPPORT_MAY = """overview players player player-bets player-results player-entries notes add-note

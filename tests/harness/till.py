@@ -1,7 +1,9 @@
 """Plays rounds straight against a real wallet and dealer, with no clock to race."""
 
+import asyncio
 import secrets
 from contextlib import asynccontextmanager, closing
+from functools import partial
 
 from jiule.runtime.clock import now_ms
 from jiule.runtime.postgres.database import Database
@@ -18,6 +20,15 @@ from tests.harness.rpc import Caller
 def stake(player_id, amount, area=1, bet_id=None):
     bet = pb.Move.Stake(bet_id=bet_id or secrets.token_bytes(16), area=area, amount=amount)
     return pb.Move(player_id=player_id, stake=bet)
+
+
+async def until_judged(send, moves):
+    answers = dict(enumerate(await send(*moves)))
+    async with asyncio.timeout(30):
+        while aside := [number for number, answer in answers.items() if answer == "RETRY"]:
+            await asyncio.sleep(0.02)
+            answers.update(zip(aside, await send(*(moves[one] for one in aside)), strict=True))
+    return list(answers.values())
 
 
 class Till:
@@ -74,17 +85,21 @@ class Till:
         )
 
     async def play(self, *moves, table_id="t"):
-        response = await self.wallet.PlaceBets(**self.key(table_id), moves=moves)
-        return [verdict(one) for one in response.verdicts]
+        """As a gateway does, which sends the moves that are set aside again."""
+        return await until_judged(partial(self.play_once, table_id=table_id), moves)
 
-    async def play_direct(self, *moves, table_id="t"):
-        """As a gateway does, so that a busy player is set aside."""
-        response = await self.gateway.PlaceBets(**self.key(table_id), moves=moves, set_aside=True)
+    async def play_once(self, *moves, table_id="t"):
+        response = await self.gateway.PlaceBets(**self.key(table_id), moves=moves)
+        assert not response.not_open
         return [verdict(one) for one in response.verdicts]
 
     async def refuse(self, round, refusal, *moves):
-        asked = {"table_id": "t", "round": round, "refusal": f"REFUSAL_{refusal}", "moves": moves}
-        return [verdict(one) for one in (await self.gateway.RefuseBets(**asked)).verdicts]
+        async def once(*moves):
+            asked = {"table_id": "t", "round": round, "refusal": f"REFUSAL_{refusal}"}
+            response = await self.gateway.RefuseBets(**asked, moves=moves)
+            return [verdict(one) for one in response.verdicts]
+
+        return await until_judged(once, moves)
 
     async def deal(self, table_id="t"):
         key = self.key(table_id)

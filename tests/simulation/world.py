@@ -1,14 +1,17 @@
-"""The real driver and round logic, among crashes, rival owners, skewed clocks and a bad network."""
+"""The real table and wallet, among crashes, rival owners, skewed clocks and a bad network."""
 
 import asyncio
 import random
 from contextlib import suppress
 from dataclasses import replace
+from types import SimpleNamespace
 
 import structlog
 
+from jiule.gateway.play.route import Route
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.settings.rooms import RoomSettings
+from jiule.table.api import TableApi
 from jiule.table.calls import Calls
 from jiule.table.driver import Driver, LeaseLost, Ports
 from jiule.table.orders import Orders
@@ -16,7 +19,6 @@ from jiule.table.players.requests import Requests
 from jiule.table.round import Step, new_table
 from jiule.table.store import table_from_json, table_to_json
 from jiule.v1 import game_pb2, table_pb2, wallet_pb2
-from tests.harness.retried import retried
 from tests.simulation.memory_store import Memory
 from tests.simulation.peers import Dealer, Wallet
 
@@ -131,28 +133,38 @@ class World:
         calls = Calls(self.stub(self.dealer), self.stub(self.wallet))
         ports = Ports(calls, save, publish, lambda *_: None, self.skewed_clock(), QUIET)
         driver = Driver(table_from_json(self.state), self.epoch, Orders(self.room), ports)
-        self.owners.append((Requests(driver, retried()), self.spawn(driver.run())))
+        self.owners.append((Requests(driver), self.spawn(driver.run())))
 
-    async def ask(self, make_request):
-        """As a gateway does: at whoever seems to be the owner, until the answer is final."""
+    def an_owner(self, table_id):
+        """Whoever seems to be it."""
+        return self.random.choice([requests for requests, task in self.owners if not task.done()])
+
+    async def ask_owner(self, method, request):
+        tables = TableApi(None, SimpleNamespace(owned=self.an_owner), None)
+        return await self.over_the_network(lambda: method(tables)(request, None))
+
+    async def ask(self, attempt):
+        """As a player does, until the answer is final."""
         while True:
-            running = [requests for requests, task in self.owners if not task.done()]
             with suppress(Unavailable):
-                return await make_request(self.random.choice(running))
+                return await attempt()
             await asyncio.sleep(1)
 
     async def move(self, round, move):
-        async def attempt(requests):
-            if round in self.rows.rounds and self.random.random() < 0.7:
-                request = wallet_pb2.PlaceBetsRequest(
-                    table_id="t", round=round, moves=[move], set_aside=True
-                )
-                (verdict,) = (await self.stub(self.wallet).PlaceBets(request, None)).verdicts
-            else:
-                (verdict,) = await requests.play(round, [move])
-            if verdict.outcome == game_pb2.OUTCOME_RETRY:
-                raise Unavailable("retry")
-            return verdict
+        route = Route(SimpleNamespace(wallet=self.stub(self.wallet), ask_owner=self.ask_owner))
+        batch = wallet_pb2.PlaceBetsRequest(table_id="t", round=round, moves=[move])
+
+        async def attempt():
+            verdicts = await route.place(batch)
+            (verdict,) = verdicts or [game_pb2.Verdict(outcome=game_pb2.OUTCOME_RETRY)]
+            if move.HasField("exit") and (
+                not verdicts or verdict.outcome == game_pb2.OUTCOME_ACCEPTED
+            ):
+                if await route.leave("t", [move.player_id], judged=bool(verdicts)):
+                    return None
+            elif verdict.outcome != game_pb2.OUTCOME_RETRY:
+                return verdict
+            raise Unavailable("retry")
 
         verdict = await self.ask(attempt)
         if move.HasField("stake"):
@@ -172,9 +184,10 @@ class World:
             move = game_pb2.Move(player_id=player_id)
             if wish < 0.15:
                 change = self.random.choice(changes)
-                await self.ask(lambda requests, c=change: requests.change_bank(player_id, c))
+                await self.ask(lambda c=change: self.an_owner("t").change_bank(player_id, c))
                 continue
             if wish < 0.2:
+                round += wish > 0.19
                 move.exit.force = self.random.random() < 0.7
                 if move.exit.force:
                     self.ran_away.add((round, player_id))

@@ -1,20 +1,22 @@
 import asyncio
 import random
 from contextlib import asynccontextmanager
+from unittest.mock import AsyncMock
 
 import pytest
 
 from jiule.rules.room import Room
+from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.process.service import cancel
+from jiule.table.bank import Bank
 from jiule.table.calls import Calls
 from jiule.table.driver import Driver, Ports
 from jiule.table.orders import Orders
 from jiule.table.players.requests import Requests
-from jiule.table.round import Step, new_table
+from jiule.table.round import Round, Step, Table, new_table
 from jiule.v1 import table_pb2 as pb
 from tests.harness.clock import in_virtual_time, virtual_ms
-from tests.harness.retried import retried
 from tests.simulation.memory_store import Memory, in_place_of_sql
 from tests.simulation.peers import Dealer, Wallet
 from tests.simulation.world import QUIET
@@ -60,7 +62,7 @@ async def test_players_who_keep_applying_and_leaving_cannot_put_betting_off(play
         Orders(room),
         Ports(calls, save, publish, stepped, virtual_ms, QUIET),
     )
-    requests = Requests(driver, retried())
+    requests = Requests(driver)
     with in_place_of_sql():
         work = [driver.run(), *(flap(one, random.Random(one)) for one in player_ids)]
         tasks = [asyncio.create_task(one) for one in work]
@@ -115,3 +117,28 @@ async def test_a_table_is_shown_as_delayed_while_it_waits_its_turn_and_no_longer
         await asyncio.sleep(0.1)
         assert (driver.stored.round.step, driver.state.delayed) == (Step.BET, False)
         await cancel(task)
+
+
+def requests_at(step, save):
+    room = Room(id="t", name="t")
+    table = Table(id="t", round=Round(number=1, room=room, step=step), bank=Bank(queue=("a",)))
+    ports = Ports(None, save, lambda _: None, lambda *_: None, virtual_ms, QUIET)
+    return Requests(Driver(table, 1, Orders(room), ports))
+
+
+@pytest.mark.parametrize("step", Step)
+@in_virtual_time
+async def test_an_exit_that_the_wallet_has_not_judged_is_free_only_between_rounds(step):
+    requests = requests_at(step, lambda *_: asyncio.sleep(0))
+    free = step in (Step.COMMIT, Step.WAIT, Step.REVEAL, Step.REST)
+    assert await requests.leave(["a"], judged=False) == free
+    assert requests.driver.stored.bank.queue == (() if free else ("a",))
+
+
+@in_virtual_time
+async def test_an_exit_that_is_sent_again_is_answered_only_once_it_is_stored():
+    requests = requests_at(Step.BET, AsyncMock(side_effect=[Unavailable("away"), None]))
+    with pytest.raises(Unavailable):
+        await requests.leave(["a"], judged=True)
+    assert await requests.leave(["a"], judged=True)
+    assert requests.driver.stored.bank.queue == ()

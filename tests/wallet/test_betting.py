@@ -44,7 +44,7 @@ async def all_judged_first(till, *calls):
 async def test_two_wallets_that_race_for_the_last_room_fill_it_and_no_more(till, limit, refusal):
     a, b, c = await till.players(3)
     await till.open(**{limit: 100})
-    plays = till.play_direct(stake(a, 60)), till.play_direct(stake(b, 60), stake(c, 40))
+    plays = till.play_once(stake(a, 60)), till.play_once(stake(b, 60), stake(c, 40))
     (first,), (second, small) = await all_judged_first(till, *plays)
     assert ({first, second}, small) == ({"ACCEPTED", refusal}, "ACCEPTED")
     assert sorted([await till.coins(one) for one in (a, b, c)]) == [(40, 60), (60, 40), (100, 0)]
@@ -70,7 +70,7 @@ async def test_a_storm_of_batches_leaves_no_cover_unused_and_no_gap_in_the_posit
 async def test_a_batch_that_was_judged_before_the_close_cannot_commit_after_it(till):
     (player,) = await till.players(1)
     await till.open()
-    calls = till.wallet.CloseRound(**till.key("t")), till.play_direct(stake(player, 5))
+    calls = till.wallet.CloseRound(**till.key("t")), till.play_once(stake(player, 5))
     closed, answers = await all_judged_first(till, *calls)
     assert (closed.bet_count, answers, await till.coins(player)) == (
         0,
@@ -85,7 +85,7 @@ async def test_an_exit_that_was_judged_before_the_decision_is_free_after_it(till
     await till.play(stake(player, 5))
     results = await till.deal()
     run = pb.Move(player_id=player, exit={"force": True})
-    await all_judged_first(till, till.decide(results), till.play_direct(run))
+    await all_judged_first(till, till.decide(results), till.play_once(run))
     assert await till.site.sql("SELECT FROM jiule_wallet.stakes WHERE ran_away") == []
 
 
@@ -112,11 +112,11 @@ async def test_a_locked_account_delays_only_its_owner(till):
         return await till.coins(quick) == (94, 6)
 
     async with locked(till.site, slow):
-        assert await till.play_direct(*moves) == ["RETRY", "ACCEPTED", "RETRY"]
+        assert await till.play_once(*moves) == ["RETRY", "ACCEPTED", "RETRY"]
         patient = asyncio.create_task(till.play(*moves, stake(quick, 4)))
         # Until its first pass is stored, that batch rightly holds the quick player's account.
         await until(quick_has_staked_6)
-        assert await till.play_direct(stake(quick, 3)) == ["ACCEPTED"]
+        assert await till.play_once(stake(quick, 3)) == ["ACCEPTED"]
     assert await patient == ["ACCEPTED", "ACCEPTED", "WOULD_RUN_AWAY", "ACCEPTED"]
     assert [await till.coins(one) for one in (slow, quick)] == [(99, 1), (91, 9)]
 
@@ -125,7 +125,7 @@ async def test_nobody_is_refused_for_cover_that_a_busy_player_did_not_take(till)
     slow, quick = await till.players(2)
     await till.open(table_limit=100)
     async with locked(till.site, slow):
-        assert await till.play_direct(stake(slow, 60), stake(quick, 60)) == ["RETRY", "ACCEPTED"]
+        assert await till.play_once(stake(slow, 60), stake(quick, 60)) == ["RETRY", "ACCEPTED"]
 
 
 async def test_the_ledgers_own_accounts_cannot_bet(till):

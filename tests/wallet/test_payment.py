@@ -125,14 +125,14 @@ async def test_a_bet_waits_for_the_payment_that_it_needs_and_no_other_does(till)
     await till.play(*(stake(owed, 10, area) for area in range(1, 7)))
     await till.decide(results := await till.deal())
     small, large = stake(owed, 10), stake(owed, 31)
-    answers = await till.play_direct(small, large, stake(broke, 101), table_id="u")
+    answers = await till.play_once(small, large, stake(broke, 101), table_id="u")
     assert (answers, await till.coins(owed)) == (
         ["ACCEPTED", "RETRY", "NOT_ENOUGH_COINS"],
         (30, 70),
     )
     await till.settle(results)
     affordable = 90 + 10 * sum(results) >= 31
-    assert await till.play_direct(large, table_id="u") == [
+    assert await till.play_once(large, table_id="u") == [
         "ACCEPTED" if affordable else "NOT_ENOUGH_COINS"
     ]
 

@@ -102,9 +102,9 @@ async def test_a_refusal_for_too_few_coins_names_the_rounds_own_minimum_every_ti
     (player,) = await till.players(1)
     await till.open(bettor_minimum=101)
     asked = {**till.key("t"), "moves": [stake(player, 1)]}
-    answers = [await till.wallet.PlaceBets(**asked)]
+    answers = [await till.gateway.PlaceBets(**asked)]
     await till.finish(), await till.open(bettor_minimum=5)
-    answers.append(await till.wallet.PlaceBets(**asked))
+    answers.append(await till.gateway.PlaceBets(**asked))
     assert [(one.verdicts[0].refusal, one.verdicts[0].message) for one in answers] == [
         (pb.REFUSAL_BELOW_BETTOR_MINIMUM, "You must own at least 101 coins to bet in this room.")
     ] * 2

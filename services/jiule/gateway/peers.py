@@ -8,13 +8,7 @@ import grpc
 
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.process.service import Service
-from jiule.runtime.rpc.client import (
-    CALL_SECONDS,
-    NotInThatRelease,
-    NotOwner,
-    call,
-    open_channel,
-)
+from jiule.runtime.rpc.client import CALL_SECONDS, NotOwner, call, open_channel
 from jiule.runtime.rpc.replicas import channel_to
 from jiule.v1.books_pb2_grpc import BooksServiceStub
 from jiule.v1.dealer_pb2_grpc import DealerServiceStub
@@ -69,8 +63,6 @@ class Peers:
             stub = self._stub(owner) if owner else self.tables
             try:
                 return await call(method(stub), request, deadline - clock())
-            except NotInThatRelease:
-                raise
             except Unavailable as error:
                 self._owners.pop(request.table_id, None)
                 if isinstance(error, NotOwner) and error.owner:

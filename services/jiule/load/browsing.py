@@ -29,7 +29,6 @@ class Browsing:
     def __init__(self) -> None:
         self.statuses: Counter[int] = Counter()
         """Counts the answers. 0 stands for none."""
-        self._lobby = "/v1/rooms"
         self._sessions: dict[tuple[str, int] | None, aiohttp.ClientSession] = {}
 
     async def open_page(self, url: str, number: int, token: str) -> None:
@@ -45,13 +44,9 @@ class Browsing:
 
     async def look_at_lobby(self, url: str, number: int) -> float:
         """Returns how many seconds the page would wait before it looked again."""
-        status, body = await self.get(url, number, path := self._lobby)
-        if path == "/v1/rooms" and status == 200:
-            return int(json.loads(body)["refreshAfterMs"]) / 1000
-        if status == 404:
-            # The page of release 0.1.0 lists every table.
-            self._lobby = "/v1/tables"
-        return _LOBBY_EVERY_MS / 1000
+        status, body = await self.get(url, number, "/v1/rooms")
+        wait_ms = int(json.loads(body)["refreshAfterMs"]) if status == 200 else _LOBBY_EVERY_MS
+        return wait_ms / 1000
 
     async def get(self, url: str, number: int, path: str, token: str = "") -> tuple[int, bytes]:
         headers = {"Authorization": f"Bearer {token}"} if token else {}

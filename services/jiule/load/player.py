@@ -71,7 +71,7 @@ class Player(LightSocket):
     def listen(self) -> None:
         """As the page does every ten seconds: it pings after a silence, and once a minute."""
         self.listens += 1
-        if not self.heard or not self.listens % _LISTENS_PER_PING or self.view.is_first_release:
+        if not self.heard or not self.listens % _LISTENS_PER_PING:
             self.ping()
         self.heard = False
 
@@ -125,11 +125,9 @@ class Player(LightSocket):
                 self._check_round(round)
 
     def _check_round(self, round: int) -> None:
-        """As a page does, fetches a proof that has not come, and at times its bets' paths."""
+        """As a page does, at times fetches its bets' paths."""
         view = self.view
-        spread, bet_count = view.proof_spreads.get(round), view.bet_counts.get(round)
-        if spread:
-            view.later(random.uniform(0, spread), self._fetch, view.path_of(round, "proof"))
+        bet_count = view.bet_counts.get(round)
         if bet_count and round in self.staked and random.random() < share_checked(bet_count):
             seconds = random.uniform(0, min(5, bet_count / 1000))
             view.later(seconds, self._fetch, view.path_of(round, "bets"), self.token)
@@ -149,9 +147,7 @@ class Player(LightSocket):
             if self.view.plan.browsers:
                 self.ping()
                 if self.was_lost:
-                    spread = (
-                        0 if self.view.is_first_release else min(30, 3 * self.view.crowd / 1000)
-                    )
+                    spread = min(30, 3 * self.view.crowd / 1000)
                     self.view.later(random.uniform(0, spread), self._fetch, "/v1/config")
                 else:
                     self._fetch(f"/v1/tables/{self.view.plan.table_id}/rounds?limit=40")

@@ -25,12 +25,8 @@ class TableView:
         self.steps: dict[bytes, Step] = {}
         """What each state stands for, so that only the first socket to get it parses it."""
         self.browsing = Browsing()
-        self.proof_spreads: dict[int, float] = {}
-        """For each round whose cards came with no proof, the seconds over which pages fetch it."""
         self.bet_counts: dict[int, int] = {}
         """For each round after which pages may ask for their bets' paths."""
-        self.is_first_release = False
-        """The page of release 0.1.0 pings whatever it has heard, and puts off no fetch."""
         self.crowd = 0
         self.trouble = ""
         """Why the test cannot go on."""
@@ -57,7 +53,7 @@ class TableView:
 
     def check(self, state: game_pb2.TableState) -> None:
         if state.round:
-            self.is_first_release, self.crowd = not state.direct_bets, state.player_count
+            self.crowd = state.player_count
         if state.round and (state.paused or state.retired):
             self.trouble = f"{state.table_id} is {'retired' if state.retired else 'paused'}"
 
@@ -70,10 +66,7 @@ class TableView:
             self.round, self.browsing.statuses = round, self.records[round].fetched
             self.closes_at[round], self.amount = state.closes_at_ms / 1000, state.room.minimum_bet
             self._start_betting(round, now + 0.1, self.closes_at[round])
-        if name == "cards" and self.plan.browsers and not state.HasField("opening"):
-            self.proof_spreads[round] = min(5000, state.player_count) / 1000
-        checks_bets = self.plan.browsers and self.plan.checks_bets and not self.is_first_release
-        if name == "cards" and checks_bets:
+        if name == "cards" and self.plan.browsers and self.plan.checks_bets:
             self.bet_counts[round] = state.bet_count
         self.records[round].late.setdefault(name, now - due)
         return round, name, due

@@ -8,17 +8,19 @@ from jiule.runtime.errors import Conflict, Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.postgres.paging import NEWEST, page_size
 from jiule.runtime.rpc.server import Context
-from jiule.runtime.rpc.wire import optional_field, verdict_to_wire, warn
+from jiule.runtime.rpc.wire import REFUSALS, optional_field, verdict_to_wire, warn
 from jiule.table import store
 from jiule.table.ownership.leases import Leases
 from jiule.table.restores.guard import Mark, RestoreGuard
 from jiule.table.rooms.changing import check_expected
+from jiule.table.round import why_it_never_opens
 from jiule.v1 import table_pb2 as pb
 from jiule.v1.table_pb2_grpc import TableServiceServicer
 
 CALLERS: Final = {
     "gateway": {
-        "Play",
+        "ForeseeRound",
+        "LeaveTable",
         "ChangeBank",
         "Attend",
         "ShareCrowd",
@@ -44,10 +46,20 @@ class TableApi(TableServiceServicer):
         self._database = database
         self._leases = leases
 
-    async def Play(self, request: pb.PlayRequest, context: Context) -> pb.PlayResponse:
+    async def ForeseeRound(
+        self, request: pb.ForeseeRoundRequest, context: Context
+    ) -> pb.ForeseeRoundResponse:
+        driver = self._leases.owned(request.table_id).driver
+        if refusal := why_it_never_opens(driver.stored, driver.surroundings(), request.round):
+            return pb.ForeseeRoundResponse(refusal=REFUSALS[refusal])
+        return pb.ForeseeRoundResponse()
+
+    async def LeaveTable(
+        self, request: pb.LeaveTableRequest, context: Context
+    ) -> pb.LeaveTableResponse:
         requests = self._leases.owned(request.table_id)
-        verdicts = await requests.play(request.round, request.moves, set_aside=request.set_aside)
-        return pb.PlayResponse(verdicts=verdicts)
+        left = await requests.leave(set(request.player_ids), judged=request.judged)
+        return pb.LeaveTableResponse(left=left)
 
     async def ChangeBank(
         self, request: pb.ChangeBankRequest, context: Context

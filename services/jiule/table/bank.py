@@ -15,7 +15,7 @@ class Reason(StrEnum):
     """Why a player lost the bank, or their place in the queue. Stored by value."""
 
     UNSPECIFIED = "unspecified"
-    """Release 0.1.0 kept no reason."""
+    """No reason was kept."""
     ASKED = "asked"
     LEFT_TABLE = "left_table"
     AWAY = "away"
@@ -166,7 +166,7 @@ def without_small_amounts(bank: Bank, room: Room) -> Bank:
 
 
 def terms_for_round(bank: Bank, room: Room) -> Room:
-    """The banker's amount is the round's table limit, which a wallet of any release keeps to."""
+    """The banker's amount is the round's table limit, so the wallet freezes no more."""
     if bank.at_risk is None:
         return room
     return replace(room, table_limit=min(bank.at_risk, room.table_limit or bank.at_risk))

@@ -7,16 +7,15 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Final, TypeAlias
 
 from jiule.fairness.commitment import ClosedBets, Commitment, Seal, Terms
-from jiule.rules.refusals import Refusal
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.process.service import cancel
 from jiule.runtime.rpc import wire
-from jiule.runtime.rpc.client import CALL_SECONDS, NotInThatRelease, call
+from jiule.runtime.rpc.client import CALL_SECONDS, call
 from jiule.table import round as rounds
 from jiule.table.bank import terms_for_round
 from jiule.table.public import results_of
 from jiule.table.round import Call, Table
-from jiule.v1 import dealer_pb2, game_pb2, wallet_pb2
+from jiule.v1 import dealer_pb2, wallet_pb2
 
 if TYPE_CHECKING:
     from jiule.v1.dealer_pb2_grpc import DealerServiceAsyncStub
@@ -63,22 +62,6 @@ class Calls:
             case Call.SETTLE:
                 payers = min(1 + bet_count // _BETS_PER_PAYER, _MOST_PAYERS)
                 return await self._settle(table, seconds, payers)
-
-    async def place_bets(
-        self, table_id: str, round: int, moves: Sequence[game_pb2.Move], *, set_aside: bool = False
-    ) -> wallet_pb2.PlaceBetsResponse:
-        request = wallet_pb2.PlaceBetsRequest(
-            table_id=table_id, round=round, moves=moves, set_aside=set_aside
-        )
-        return await call(self._wallet.PlaceBets, request)
-
-    async def refuse_bets(
-        self, table_id: str, round: int, moves: Sequence[game_pb2.Move], refusal: Refusal
-    ) -> Sequence[game_pb2.Verdict]:
-        request = wallet_pb2.RefuseBetsRequest(
-            table_id=table_id, round=round, moves=moves, refusal=wire.REFUSALS[refusal]
-        )
-        return (await call(self._wallet.RefuseBets, request)).verdicts
 
     async def stakes(self, table_ids: Sequence[str]) -> wallet_pb2.ReadStakesResponse:
         return await call(
@@ -174,10 +157,7 @@ class Calls:
             round=table.round.number,
             results=wire.results_to_wire(results_of(table.round.proof)),
         )
-        try:
-            await call(self._wallet.DecideRound, request)
-        except NotInThatRelease:
-            return await self._settle(table, seconds, payers=1)
+        await call(self._wallet.DecideRound, request)
         return rounds.decided
 
     async def _settle(self, table: Table, seconds: float, payers: int) -> Answer:

@@ -257,10 +257,10 @@ class Driver:
 
     async def _recall_totals(self) -> None:
         """Live totals are not stored, so a new owner asks for them."""
-        if (round := self.stored.round).step is Step.BET:
+        if self.stored.round.step is Step.BET:
             with suppress(Unavailable, Conflict, Forbidden):
-                book = await self.ports.calls.place_bets(self.stored.id, round.number, [])
-                self.note_totals(round.number, book.bet_count, tuple(book.totals))
+                for one in (await self.ports.calls.stakes([self.stored.id])).rounds:
+                    self.note_totals(one.round, one.bet_count, tuple(one.totals))
 
     def publish(self) -> None:
         if self._publish_soon:

@@ -84,7 +84,6 @@ def state_of(table: Table) -> pb.TableState:
         closes_at_ms=round.closes_at_ms,
         retired=table.retired,
         totals=NO_STAKES,
-        direct_bets=True,
         departures=_departures_of(bank),
     )
     if round.step is Step.REST:

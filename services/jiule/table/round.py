@@ -154,6 +154,11 @@ def is_waiting_phase(table: Table, now_ms: int) -> bool:
     return table.round.step in (Step.COMMIT, Step.WAIT) and now_ms < table.round.opens_at_ms
 
 
+def is_between_rounds(table: Table) -> bool:
+    """The wallet holds no coins for the table, and has not been asked to."""
+    return table.round.step in (Step.COMMIT, Step.WAIT, Step.REVEAL, Step.REST)
+
+
 def why_it_never_opens(table: Table, around: Surroundings, round: int) -> Refusal | None:
     """Why bets on a round should be refused, instead of waiting for it."""
     if table.retired and round >= table.round.number:

@@ -268,7 +268,7 @@ class _DepartureReason:
 class _DepartureReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_DepartureReason.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     DEPARTURE_REASON_UNSPECIFIED: _DepartureReason.ValueType  # 0
-    """A table service of release 0.1.0 decided it, and kept no reason."""
+    """No reason was kept."""
     DEPARTURE_REASON_ASKED: _DepartureReason.ValueType  # 1
     """They stepped down, or withdrew."""
     DEPARTURE_REASON_LEFT_TABLE: _DepartureReason.ValueType  # 2
@@ -284,7 +284,7 @@ class DepartureReason(_DepartureReason, metaclass=_DepartureReasonEnumTypeWrappe
     """Why a player lost the bank, or their place in its queue."""
 
 DEPARTURE_REASON_UNSPECIFIED: DepartureReason.ValueType  # 0
-"""A table service of release 0.1.0 decided it, and kept no reason."""
+"""No reason was kept."""
 DEPARTURE_REASON_ASKED: DepartureReason.ValueType  # 1
 """They stepped down, or withdrew."""
 DEPARTURE_REASON_LEFT_TABLE: DepartureReason.ValueType  # 2
@@ -861,7 +861,6 @@ class TableState(_message.Message):
     NOTICE_FIELD_NUMBER: _builtins.int
     OPENING_FIELD_NUMBER: _builtins.int
     EARLY_DEAL_FIELD_NUMBER: _builtins.int
-    DIRECT_BETS_FIELD_NUMBER: _builtins.int
     DEPARTURES_FIELD_NUMBER: _builtins.int
     QUEUE_AMOUNTS_FIELD_NUMBER: _builtins.int
     BANKER_AMOUNT_FIELD_NUMBER: _builtins.int
@@ -899,8 +898,6 @@ class TableState(_message.Message):
     """The table is resting after `round`, because it is paused, closed or in maintenance."""
     notice: _builtins.str
     """From the operator: the notices for everything, for the room and for the table, a line each."""
-    direct_bets: _builtins.bool
-    """The table learns its totals from the wallet, so gateways may send their bets straight there."""
     banker_amount: _builtins.int
     """What the banker chose to risk. With `banker_net` added, it is the most that a round freezes."""
     pause_pending: _builtins.bool
@@ -940,7 +937,7 @@ class TableState(_message.Message):
     def winners(self) -> _containers.RepeatedCompositeFieldContainer[Global___Winner]: ...
     @_builtins.property
     def opening(self) -> Global___Opening:
-        """Present with `deal` and with `early_deal`, except from a table service of release 0.1.0."""
+        """Present with `deal` and with `early_deal`."""
 
     @_builtins.property
     def early_deal(self) -> Global___Deal:
@@ -992,7 +989,6 @@ class TableState(_message.Message):
         notice: _builtins.str = ...,
         opening: Global___Opening | None = ...,
         early_deal: Global___Deal | None = ...,
-        direct_bets: _builtins.bool = ...,
         departures: _abc.Iterable[Global___Departure] | None = ...,
         queue_amounts: _abc.Iterable[_builtins.int] | None = ...,
         banker_amount: _builtins.int | None = ...,
@@ -1005,7 +1001,7 @@ class TableState(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_banker_amount", b"_banker_amount", "_closed", b"_closed", "_own_notice", b"_own_notice", "_own_pause", b"_own_pause", "_pause_pending", b"_pause_pending", "_status", b"_status", "banker", b"banker", "banker_amount", b"banker_amount", "closed", b"closed", "commitment_parts", b"commitment_parts", "deal", b"deal", "early_deal", b"early_deal", "maintenance", b"maintenance", "opening", b"opening", "own_notice", b"own_notice", "own_pause", b"own_pause", "pause_pending", b"pause_pending", "room", b"room", "seal", b"seal", "status", b"status"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_banker_amount", b"_banker_amount", "_closed", b"_closed", "_own_notice", b"_own_notice", "_own_pause", b"_own_pause", "_pause_pending", b"_pause_pending", "_status", b"_status", "banker", b"banker", "banker_amount", b"banker_amount", "banker_leaving", b"banker_leaving", "banker_net", b"banker_net", "banker_rounds_left", b"banker_rounds_left", "bet_count", b"bet_count", "closed", b"closed", "closes_at_ms", b"closes_at_ms", "commitment", b"commitment", "commitment_parts", b"commitment_parts", "deal", b"deal", "delayed", b"delayed", "departures", b"departures", "direct_bets", b"direct_bets", "early_deal", b"early_deal", "epoch", b"epoch", "frozen", b"frozen", "maintenance", b"maintenance", "notice", b"notice", "opening", b"opening", "own_notice", b"own_notice", "own_pause", b"own_pause", "pause_pending", b"pause_pending", "paused", b"paused", "phase", b"phase", "phase_ends_at_ms", b"phase_ends_at_ms", "player_count", b"player_count", "queue", b"queue", "queue_amounts", b"queue_amounts", "retired", b"retired", "room", b"room", "round", b"round", "seal", b"seal", "server_time_ms", b"server_time_ms", "status", b"status", "table_id", b"table_id", "totals", b"totals", "version", b"version", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_banker_amount", b"_banker_amount", "_closed", b"_closed", "_own_notice", b"_own_notice", "_own_pause", b"_own_pause", "_pause_pending", b"_pause_pending", "_status", b"_status", "banker", b"banker", "banker_amount", b"banker_amount", "banker_leaving", b"banker_leaving", "banker_net", b"banker_net", "banker_rounds_left", b"banker_rounds_left", "bet_count", b"bet_count", "closed", b"closed", "closes_at_ms", b"closes_at_ms", "commitment", b"commitment", "commitment_parts", b"commitment_parts", "deal", b"deal", "delayed", b"delayed", "departures", b"departures", "early_deal", b"early_deal", "epoch", b"epoch", "frozen", b"frozen", "maintenance", b"maintenance", "notice", b"notice", "opening", b"opening", "own_notice", b"own_notice", "own_pause", b"own_pause", "pause_pending", b"pause_pending", "paused", b"paused", "phase", b"phase", "phase_ends_at_ms", b"phase_ends_at_ms", "player_count", b"player_count", "queue", b"queue", "queue_amounts", b"queue_amounts", "retired", b"retired", "room", b"room", "round", b"round", "seal", b"seal", "server_time_ms", b"server_time_ms", "status", b"status", "table_id", b"table_id", "totals", b"totals", "version", b"version", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__banker_amount: _TypeAlias = _typing.Literal["banker_amount"]  # noqa: Y015
     _WhichOneofArgType__banker_amount: _TypeAlias = _typing.Literal["_banker_amount", b"_banker_amount"]  # noqa: Y015

@@ -166,9 +166,8 @@ Global___ApplyToBank: _TypeAlias = ApplyToBank  # noqa: Y015
 
 @_typing.final
 class ApplyWithAmount(_message.Message):
-    """The same, for a player who chooses what to risk. It is a request of its own so that a gateway of
-    release 0.1.0 refuses it, instead of risking the whole balance. An applicant who sends either
-    request again changes their amount, and keeps their place.
+    """The same, for a player who chooses what to risk. An applicant who sends either request again
+    changes their amount, and keeps their place.
     """
 
     DESCRIPTOR: _descriptor.Descriptor

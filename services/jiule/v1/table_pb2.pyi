@@ -46,58 +46,103 @@ BANK_CHANGE_KEEP: BankChange.ValueType  # 5
 Global___BankChange: _TypeAlias = BankChange  # noqa: Y015
 
 @_typing.final
-class PlayRequest(_message.Message):
-    """Moves in one round."""
+class ForeseeRoundRequest(_message.Message):
+    """Names the round."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     TABLE_ID_FIELD_NUMBER: _builtins.int
     ROUND_FIELD_NUMBER: _builtins.int
-    MOVES_FIELD_NUMBER: _builtins.int
-    SET_ASIDE_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     round: _builtins.int
-    set_aside: _builtins.bool
-    """As in `PlaceBetsRequest`."""
-    @_builtins.property
-    def moves(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Move]: ...
     def __init__(
         self,
         *,
         table_id: _builtins.str = ...,
         round: _builtins.int = ...,
-        moves: _abc.Iterable[_game_pb2.Move] | None = ...,
-        set_aside: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["moves", b"moves", "round", b"round", "set_aside", b"set_aside", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["round", b"round", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___PlayRequest: _TypeAlias = PlayRequest  # noqa: Y015
+Global___ForeseeRoundRequest: _TypeAlias = ForeseeRoundRequest  # noqa: Y015
 
 @_typing.final
-class PlayResponse(_message.Message):
-    """A verdict for each move."""
+class ForeseeRoundResponse(_message.Message):
+    """What will become of it."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    VERDICTS_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def verdicts(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Verdict]: ...
+    REFUSAL_FIELD_NUMBER: _builtins.int
+    refusal: _game_pb2.Refusal.ValueType
+    """Why its bets should be refused. Unspecified if they should wait."""
     def __init__(
         self,
         *,
-        verdicts: _abc.Iterable[_game_pb2.Verdict] | None = ...,
+        refusal: _game_pb2.Refusal.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["verdicts", b"verdicts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["refusal", b"refusal"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___PlayResponse: _TypeAlias = PlayResponse  # noqa: Y015
+Global___ForeseeRoundResponse: _TypeAlias = ForeseeRoundResponse  # noqa: Y015
+
+@_typing.final
+class LeaveTableRequest(_message.Message):
+    """Players who leave one table."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    PLAYER_IDS_FIELD_NUMBER: _builtins.int
+    JUDGED_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    judged: _builtins.bool
+    """The wallet has accepted their exits. Otherwise they named a round that has not opened, and may
+    leave only between rounds.
+    """
+    @_builtins.property
+    def player_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        player_ids: _abc.Iterable[_builtins.str] | None = ...,
+        judged: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["judged", b"judged", "player_ids", b"player_ids", "table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LeaveTableRequest: _TypeAlias = LeaveTableRequest  # noqa: Y015
+
+@_typing.final
+class LeaveTableResponse(_message.Message):
+    """The answer, given after the change is stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LEFT_FIELD_NUMBER: _builtins.int
+    left: _builtins.bool
+    """If not, a round is under way, and their exits must be sent again."""
+    def __init__(
+        self,
+        *,
+        left: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["left", b"left"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LeaveTableResponse: _TypeAlias = LeaveTableResponse  # noqa: Y015
 
 @_typing.final
 class ChangeBankRequest(_message.Message):

@@ -36,10 +36,15 @@ class TableServiceStub:
         Args:
             channel: A grpc.Channel.
         """
-        self.Play = channel.unary_unary(
-                '/jiule.v1.TableService/Play',
-                request_serializer=jiule_dot_v1_dot_table__pb2.PlayRequest.SerializeToString,
-                response_deserializer=jiule_dot_v1_dot_table__pb2.PlayResponse.FromString,
+        self.ForeseeRound = channel.unary_unary(
+                '/jiule.v1.TableService/ForeseeRound',
+                request_serializer=jiule_dot_v1_dot_table__pb2.ForeseeRoundRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_table__pb2.ForeseeRoundResponse.FromString,
+                _registered_method=True)
+        self.LeaveTable = channel.unary_unary(
+                '/jiule.v1.TableService/LeaveTable',
+                request_serializer=jiule_dot_v1_dot_table__pb2.LeaveTableRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_table__pb2.LeaveTableResponse.FromString,
                 _registered_method=True)
         self.ChangeBank = channel.unary_unary(
                 '/jiule.v1.TableService/ChangeBank',
@@ -88,8 +93,15 @@ class TableServiceServicer:
     UNAVAILABLE, and names the owner, if there is one, in the trailer `jiule-owner`.
     """
 
-    def Play(self, request, context):
-        """Passes a batch of bets and exits to the wallet, in order.
+    def ForeseeRound(self, request, context):
+        """Says whether bets should wait for a round that has not opened.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def LeaveTable(self, request, context):
+        """Takes players who leave out of the bank's queue, and stands the banker down if they are one.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -155,10 +167,15 @@ class TableServiceServicer:
 
 def add_TableServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
-            'Play': grpc.unary_unary_rpc_method_handler(
-                    servicer.Play,
-                    request_deserializer=jiule_dot_v1_dot_table__pb2.PlayRequest.FromString,
-                    response_serializer=jiule_dot_v1_dot_table__pb2.PlayResponse.SerializeToString,
+            'ForeseeRound': grpc.unary_unary_rpc_method_handler(
+                    servicer.ForeseeRound,
+                    request_deserializer=jiule_dot_v1_dot_table__pb2.ForeseeRoundRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_table__pb2.ForeseeRoundResponse.SerializeToString,
+            ),
+            'LeaveTable': grpc.unary_unary_rpc_method_handler(
+                    servicer.LeaveTable,
+                    request_deserializer=jiule_dot_v1_dot_table__pb2.LeaveTableRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_table__pb2.LeaveTableResponse.SerializeToString,
             ),
             'ChangeBank': grpc.unary_unary_rpc_method_handler(
                     servicer.ChangeBank,
@@ -214,7 +231,7 @@ class TableService:
     """
 
     @staticmethod
-    def Play(request,
+    def ForeseeRound(request,
             target,
             options=(),
             channel_credentials=None,
@@ -227,9 +244,36 @@ class TableService:
         return grpc.experimental.unary_unary(
             request,
             target,
-            '/jiule.v1.TableService/Play',
-            jiule_dot_v1_dot_table__pb2.PlayRequest.SerializeToString,
-            jiule_dot_v1_dot_table__pb2.PlayResponse.FromString,
+            '/jiule.v1.TableService/ForeseeRound',
+            jiule_dot_v1_dot_table__pb2.ForeseeRoundRequest.SerializeToString,
+            jiule_dot_v1_dot_table__pb2.ForeseeRoundResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def LeaveTable(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.TableService/LeaveTable',
+            jiule_dot_v1_dot_table__pb2.LeaveTableRequest.SerializeToString,
+            jiule_dot_v1_dot_table__pb2.LeaveTableResponse.FromString,
             options,
             channel_credentials,
             insecure,

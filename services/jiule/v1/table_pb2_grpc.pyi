@@ -35,8 +35,10 @@ class TableServiceStub:
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> TableServiceAsyncStub: ...
-    Play: _grpc.UnaryUnaryMultiCallable[_table_pb2.PlayRequest, _table_pb2.PlayResponse]
-    """Passes a batch of bets and exits to the wallet, in order."""
+    ForeseeRound: _grpc.UnaryUnaryMultiCallable[_table_pb2.ForeseeRoundRequest, _table_pb2.ForeseeRoundResponse]
+    """Says whether bets should wait for a round that has not opened."""
+    LeaveTable: _grpc.UnaryUnaryMultiCallable[_table_pb2.LeaveTableRequest, _table_pb2.LeaveTableResponse]
+    """Takes players who leave out of the bank's queue, and stands the banker down if they are one."""
     ChangeBank: _grpc.UnaryUnaryMultiCallable[_table_pb2.ChangeBankRequest, _table_pb2.ChangeBankResponse]
     """Applies to bank, withdraws, steps down or takes that back."""
     Attend: _grpc.UnaryUnaryMultiCallable[_table_pb2.AttendRequest, _table_pb2.AttendResponse]
@@ -63,8 +65,10 @@ class TableServiceAsyncStub(TableServiceStub):
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
-    Play: _aio.UnaryUnaryMultiCallable[_table_pb2.PlayRequest, _table_pb2.PlayResponse]  # type: ignore[assignment]
-    """Passes a batch of bets and exits to the wallet, in order."""
+    ForeseeRound: _aio.UnaryUnaryMultiCallable[_table_pb2.ForeseeRoundRequest, _table_pb2.ForeseeRoundResponse]  # type: ignore[assignment]
+    """Says whether bets should wait for a round that has not opened."""
+    LeaveTable: _aio.UnaryUnaryMultiCallable[_table_pb2.LeaveTableRequest, _table_pb2.LeaveTableResponse]  # type: ignore[assignment]
+    """Takes players who leave out of the bank's queue, and stands the banker down if they are one."""
     ChangeBank: _aio.UnaryUnaryMultiCallable[_table_pb2.ChangeBankRequest, _table_pb2.ChangeBankResponse]  # type: ignore[assignment]
     """Applies to bank, withdraws, steps down or takes that back."""
     Attend: _aio.UnaryUnaryMultiCallable[_table_pb2.AttendRequest, _table_pb2.AttendResponse]  # type: ignore[assignment]
@@ -90,12 +94,20 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
     """
 
     @_abc_1.abstractmethod
-    def Play(
+    def ForeseeRound(
         self,
-        request: _table_pb2.PlayRequest,
+        request: _table_pb2.ForeseeRoundRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_table_pb2.PlayResponse, _abc.Awaitable[_table_pb2.PlayResponse]]:
-        """Passes a batch of bets and exits to the wallet, in order."""
+    ) -> _typing.Union[_table_pb2.ForeseeRoundResponse, _abc.Awaitable[_table_pb2.ForeseeRoundResponse]]:
+        """Says whether bets should wait for a round that has not opened."""
+
+    @_abc_1.abstractmethod
+    def LeaveTable(
+        self,
+        request: _table_pb2.LeaveTableRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_table_pb2.LeaveTableResponse, _abc.Awaitable[_table_pb2.LeaveTableResponse]]:
+        """Takes players who leave out of the bank's queue, and stands the banker down if they are one."""
 
     @_abc_1.abstractmethod
     def ChangeBank(

@@ -350,20 +350,15 @@ Global___OpenRoundResponse: _TypeAlias = OpenRoundResponse  # noqa: Y015
 
 @_typing.final
 class PlaceBetsRequest(_message.Message):
-    """Moves in one round. With none, it reads the totals."""
+    """Moves in one round."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     TABLE_ID_FIELD_NUMBER: _builtins.int
     ROUND_FIELD_NUMBER: _builtins.int
     MOVES_FIELD_NUMBER: _builtins.int
-    SET_ASIDE_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     round: _builtins.int
-    set_aside: _builtins.bool
-    """Do not wait for a player whose account is locked, or who awaits a payment that their bet needs.
-    Their moves get `OUTCOME_RETRY`, and should be sent again before any later ones of theirs.
-    """
     @_builtins.property
     def moves(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Move]: ...
     def __init__(
@@ -372,11 +367,10 @@ class PlaceBetsRequest(_message.Message):
         table_id: _builtins.str = ...,
         round: _builtins.int = ...,
         moves: _abc.Iterable[_game_pb2.Move] | None = ...,
-        set_aside: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["moves", b"moves", "round", b"round", "set_aside", b"set_aside", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["moves", b"moves", "round", b"round", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -384,28 +378,27 @@ Global___PlaceBetsRequest: _TypeAlias = PlaceBetsRequest  # noqa: Y015
 
 @_typing.final
 class PlaceBetsResponse(_message.Message):
-    """A verdict for each move, and the round's totals after them."""
+    """What became of them."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     VERDICTS_FIELD_NUMBER: _builtins.int
-    BET_COUNT_FIELD_NUMBER: _builtins.int
-    TOTALS_FIELD_NUMBER: _builtins.int
-    bet_count: _builtins.int
+    NOT_OPEN_FIELD_NUMBER: _builtins.int
+    not_open: _builtins.bool
+    """In place of verdicts: the round has not opened, so nothing was judged or stored."""
     @_builtins.property
-    def verdicts(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Verdict]: ...
-    @_builtins.property
-    def totals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def verdicts(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Verdict]:
+        """One for each move."""
+
     def __init__(
         self,
         *,
         verdicts: _abc.Iterable[_game_pb2.Verdict] | None = ...,
-        bet_count: _builtins.int = ...,
-        totals: _abc.Iterable[_builtins.int] | None = ...,
+        not_open: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bet_count", b"bet_count", "totals", b"totals", "verdicts", b"verdicts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["not_open", b"not_open", "verdicts", b"verdicts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -827,13 +820,13 @@ class CatchUpResponse(_message.Message):
         STAKES_FIELD_NUMBER: _builtins.int
         RAN_AWAY_FIELD_NUMBER: _builtins.int
         RESULTS_FIELD_NUMBER: _builtins.int
-        FLED_TABLE_ID_FIELD_NUMBER: _builtins.int
+        RAN_FROM_TABLE_ID_FIELD_NUMBER: _builtins.int
         LAST_PAID_ROUND_FIELD_NUMBER: _builtins.int
         ran_away: _builtins.bool
-        fled_table_id: _builtins.str
+        ran_from_table_id: _builtins.str
         """The table that the player has run away from as banker, until its round ends."""
         last_paid_round: _builtins.int
-        """The table's newest round that owes this player nothing more. Release 0.1.0 leaves it at 0."""
+        """The table's newest round that owes this player nothing more."""
         @_builtins.property
         def balance(self) -> _game_pb2.Balance: ...
         @_builtins.property
@@ -854,12 +847,12 @@ class CatchUpResponse(_message.Message):
             stakes: _abc.Iterable[_builtins.int] | None = ...,
             ran_away: _builtins.bool = ...,
             results: _abc.Iterable[_game_pb2.Settled] | None = ...,
-            fled_table_id: _builtins.str = ...,
+            ran_from_table_id: _builtins.str = ...,
             last_paid_round: _builtins.int = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "bets", b"bets", "fled_table_id", b"fled_table_id", "last_paid_round", b"last_paid_round", "ran_away", b"ran_away", "results", b"results", "stakes", b"stakes"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "bets", b"bets", "last_paid_round", b"last_paid_round", "ran_away", b"ran_away", "ran_from_table_id", b"ran_from_table_id", "results", b"results", "stakes", b"stakes"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -179,14 +179,16 @@ class WalletServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def PlaceBets(self, request, context):
-        """Judges bets and exits in order.
+        """Judges bets and exits in order. It does not wait for a player whose account is locked, or who
+        awaits a payment that their bet needs. Their moves get `OUTCOME_RETRY`, and should be sent again
+        before any later ones of theirs.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def RefuseBets(self, request, context):
-        """Refuses bets for the caller's reason, but gives one that was already judged its first answer.
+        """The same, but each bet that has no answer yet is refused for the caller's reason.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

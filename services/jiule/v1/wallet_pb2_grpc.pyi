@@ -46,9 +46,12 @@ class WalletServiceStub:
     OpenRound: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.OpenRoundRequest, _wallet_pb2.OpenRoundResponse]
     """Freezes the banker's coins and starts taking bets."""
     PlaceBets: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.PlaceBetsRequest, _wallet_pb2.PlaceBetsResponse]
-    """Judges bets and exits in order."""
+    """Judges bets and exits in order. It does not wait for a player whose account is locked, or who
+    awaits a payment that their bet needs. Their moves get `OUTCOME_RETRY`, and should be sent again
+    before any later ones of theirs.
+    """
     RefuseBets: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.RefuseBetsRequest, _wallet_pb2.RefuseBetsResponse]
-    """Refuses bets for the caller's reason, but gives one that was already judged its first answer."""
+    """The same, but each bet that has no answer yet is refused for the caller's reason."""
     ReadStakes: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.ReadStakesRequest, _wallet_pb2.ReadStakesResponse]
     """Returns the totals so far at some tables."""
     CloseRound: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.CloseRoundRequest, _wallet_pb2.CloseRoundResponse]
@@ -92,9 +95,12 @@ class WalletServiceAsyncStub(WalletServiceStub):
     OpenRound: _aio.UnaryUnaryMultiCallable[_wallet_pb2.OpenRoundRequest, _wallet_pb2.OpenRoundResponse]  # type: ignore[assignment]
     """Freezes the banker's coins and starts taking bets."""
     PlaceBets: _aio.UnaryUnaryMultiCallable[_wallet_pb2.PlaceBetsRequest, _wallet_pb2.PlaceBetsResponse]  # type: ignore[assignment]
-    """Judges bets and exits in order."""
+    """Judges bets and exits in order. It does not wait for a player whose account is locked, or who
+    awaits a payment that their bet needs. Their moves get `OUTCOME_RETRY`, and should be sent again
+    before any later ones of theirs.
+    """
     RefuseBets: _aio.UnaryUnaryMultiCallable[_wallet_pb2.RefuseBetsRequest, _wallet_pb2.RefuseBetsResponse]  # type: ignore[assignment]
-    """Refuses bets for the caller's reason, but gives one that was already judged its first answer."""
+    """The same, but each bet that has no answer yet is refused for the caller's reason."""
     ReadStakes: _aio.UnaryUnaryMultiCallable[_wallet_pb2.ReadStakesRequest, _wallet_pb2.ReadStakesResponse]  # type: ignore[assignment]
     """Returns the totals so far at some tables."""
     CloseRound: _aio.UnaryUnaryMultiCallable[_wallet_pb2.CloseRoundRequest, _wallet_pb2.CloseRoundResponse]  # type: ignore[assignment]
@@ -177,7 +183,10 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _wallet_pb2.PlaceBetsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_wallet_pb2.PlaceBetsResponse, _abc.Awaitable[_wallet_pb2.PlaceBetsResponse]]:
-        """Judges bets and exits in order."""
+        """Judges bets and exits in order. It does not wait for a player whose account is locked, or who
+        awaits a payment that their bet needs. Their moves get `OUTCOME_RETRY`, and should be sent again
+        before any later ones of theirs.
+        """
 
     @_abc_1.abstractmethod
     def RefuseBets(
@@ -185,7 +194,7 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _wallet_pb2.RefuseBetsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_wallet_pb2.RefuseBetsResponse, _abc.Awaitable[_wallet_pb2.RefuseBetsResponse]]:
-        """Refuses bets for the caller's reason, but gives one that was already judged its first answer."""
+        """The same, but each bet that has no answer yet is refused for the caller's reason."""
 
     @_abc_1.abstractmethod
     def ReadStakes(

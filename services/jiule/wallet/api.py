@@ -1,12 +1,9 @@
 """The wallet's gRPC methods."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
-from functools import partial
 from typing import Final
 
-from jiule.rules.bets import Move
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.events.outbox import Outbox
 from jiule.runtime.postgres.database import TRANSACTION_SECONDS, Connection, Database
@@ -25,17 +22,15 @@ from jiule.wallet.limits import limit_changes
 from jiule.wallet.merkle.bet_proofs import BetProofs
 from jiule.wallet.payment import Payments
 from jiule.wallet.reports import tally
-from jiule.wallet.stakes import LATER, JudgedBatch
 from jiule.wallet.store import history
 from jiule.wallet.wire import balance_to_wire, fill_verdicts, move_from_wire
 
 _LONGEST_SECONDS: Final = 300
-_PAUSE_SECONDS: Final = 0.02
 
 CALLERS: Final = {
     "table": {
-        "SeatBanker", "OpenRound", "PlaceBets", "RefuseBets", "CloseRound", "DecideRound",
-        "SettleRound", "GetAccount", "ReadStakes", "CheckOperator",
+        "SeatBanker", "OpenRound", "CloseRound", "DecideRound", "SettleRound", "GetAccount",
+        "ReadStakes", "CheckOperator",
     },
     "gateway": {
         "OpenAccount", "TopUp", "GetAccount", "CatchUp", "GetResults", "ListResults",
@@ -125,11 +120,11 @@ class WalletApi(WalletServiceServicer):
         self, request: pb.PlaceBetsRequest, context: Context
     ) -> pb.PlaceBetsResponse:
         moves = [move_from_wire(move) for move in request.moves]
-        place = partial(betting.place_bets, self._database, request.table_id, request.round)
-        batch = await (place(moves) if request.set_aside else _waiting_for_all(place, moves))
+        try:
+            batch = await betting.place_bets(self._database, request.table_id, request.round, moves)
+        except betting.NotOpen:
+            return pb.PlaceBetsResponse(not_open=True)
         response = pb.PlaceBetsResponse()
-        if batch.round:
-            response.bet_count, response.totals[:] = batch.round.bet_count, batch.round.totals
         fill_verdicts(response.verdicts, moves, batch)
         return response
 
@@ -138,8 +133,9 @@ class WalletApi(WalletServiceServicer):
     ) -> pb.RefuseBetsResponse:
         moves = [move_from_wire(move) for move in request.moves]
         refusal = refusal_from_wire(request.refusal)
-        refuse = partial(betting.refuse_bets, self._database, request.table_id, request.round)
-        batch = await _waiting_for_all(partial(refuse, refusal=refusal), moves)
+        batch = await betting.refuse_bets(
+            self._database, request.table_id, request.round, moves, refusal
+        )
         response = pb.RefuseBetsResponse()
         fill_verdicts(response.verdicts, moves, batch)
         return response
@@ -244,24 +240,6 @@ class WalletApi(WalletServiceServicer):
 
     def _history_for(self, staff: bool) -> AbstractAsyncContextManager[Connection]:
         return self._lookups.transaction(snapshot=True) if staff else self._database.browsing()
-
-
-async def _waiting_for_all(
-    judge: Callable[[Sequence[Move]], Awaitable[JudgedBatch]], moves: Sequence[Move]
-) -> JudgedBatch:
-    """Judges again what was set aside, for as long as a transaction could have waited for it."""
-    clock = asyncio.get_running_loop().time
-    deadline = clock() + TRANSACTION_SECONDS
-    batch = await judge(moves)
-    while LATER in batch.answers and clock() < deadline:
-        await asyncio.sleep(_PAUSE_SECONDS)
-        numbers = [number for number, answer in enumerate(batch.answers) if answer is LATER]
-        again = await judge([moves[number] for number in numbers])
-        for number, answer in zip(numbers, again.answers, strict=True):
-            batch.answers[number] = answer
-        players = {**batch.participants, **again.participants}
-        batch = batch._replace(round=again.round, participants=players)
-    return batch
 
 
 def _seconds_allowed(context: Context) -> float:

@@ -23,6 +23,10 @@ _NO_ROOM: Final = frozenset({Refusal.OVER_AREA_LIMIT, Refusal.OVER_BANKER_COVER}
 _TRIES_WITHOUT_THE_LOCK: Final = 2
 
 
+class NotOpen(Unavailable):
+    """Only its table knows whether the round will open."""
+
+
 async def place_bets(
     database: Database,
     table_id: str,
@@ -70,7 +74,7 @@ async def _judge(
         reading = await _read(connection, table_id, round, free)
         if reading is None:
             if not await store.rounds.is_dropped(connection, table_id, round):
-                raise Unavailable("the round is not open yet")
+                raise NotOpen("the round is not open yet")
             return JudgedBatch(_for_each_bet(moves, Refusal.ROUND_ARCHIVED), None, {})
         stored, players, known = reading.stored, reading.participants, reading.known
         if stored.archived and stored.betting.bet_count:

@@ -201,6 +201,8 @@ class Judge:
         return None
 
     def _lasting_refusal(self, bettor: Participant) -> Refusal | None:
+        if self._round.state is RoundState.RETURNED:
+            return Refusal.TABLE_RETIRED
         if self._round.banker_id is None:
             return self._refusing or Refusal.NO_BANKER
         if self._round.state is not RoundState.OPEN:

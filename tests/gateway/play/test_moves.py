@@ -1,8 +1,11 @@
 """A bet that is sent again gets its first answer, whatever has become of its table."""
 
+import asyncio
+
 import pytest
 
 from jiule.client import Client, Refused
+from jiule.runtime.process.service import cancel
 from jiule.v1 import game_pb2 as pb
 from tests.harness.command import jiule
 from tests.harness.play import SHUN, coins, fresh, verdict
@@ -88,3 +91,39 @@ async def test_whoever_leaves_during_betting_also_leaves_the_banks_queue(new_sit
     await watcher.wait_for(lambda: watcher.tables["t"].queue)
     assert verdict(await leaver.leave("t")) == "ACCEPTED"
     await until(lambda: not watcher.tables["t"].queue)
+
+
+async def test_an_exit_is_one_call_to_the_wallet_and_outlasts_the_tables_replica(new_site):
+    site = await (await new_site(rooms=[room(betting=600, grace_seconds=600)])).launch()
+    leaver, onlooker, watcher = [await site.player("t") for _ in range(3)]
+    await fresh(leaver)
+
+    async def batches():
+        calls = {"method": "PlaceBets", "code": "OK"}
+        return await site.wallet.metric("jiule_rpc_duration_seconds_count", **calls)
+
+    assert (verdict(await (await site.player("t")).leave("t")), await batches()) == ("ACCEPTED", 1)
+    await leaver.apply_to_bank("t")
+    await site.table.stop()
+    leaving = asyncio.create_task(leaver.leave("t"))
+    assert verdict(await onlooker.leave("t")) == "ACCEPTED"
+    assert not leaving.done()
+    await site.launch("table")
+    assert verdict(await leaving) == "ACCEPTED"
+    await watcher.wait_for(lambda: watcher.tables["t"].departures)
+    (departure,) = watcher.tables["t"].departures
+    assert (departure.reason, watcher.tables["t"].queue) == (pb.DEPARTURE_REASON_LEFT_TABLE, [])
+
+
+async def test_before_a_round_opens_its_bets_wait_and_its_banker_may_leave(new_site):
+    site = await (await new_site(rooms=[room(waiting=600, grace_seconds=600)])).launch()
+    banker, bettor = await site.player("t"), await site.player("t")
+    await bettor.wait_for(lambda: bettor.tables["t"].commitment)
+    await banker.apply_to_bank("t")
+    await bettor.wait_for(lambda: bettor.tables["t"].banker.player_id == banker.player_id)
+    early = asyncio.create_task(bettor.bet("t", 1, SHUN, 100))
+    await until(lambda: site.gateway.metric("jiule_bets_total", outcome="retry"))
+    assert verdict(await banker.leave("t")) == "ACCEPTED"
+    await bettor.wait_for(lambda: bettor.tables["t"].banker.kind == pb.PLAYER_KIND_HOUSE)
+    assert not early.done()
+    await cancel(early)

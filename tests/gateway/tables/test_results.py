@@ -118,12 +118,3 @@ async def test_other_work_gets_turns_while_a_crowd_is_told():
         await asyncio.sleep(0)
         told.append(sum(len(one.rounds) for one in sockets))
     assert max(after - before for before, after in pairwise(told)) == 200
-
-
-@in_virtual_time
-async def test_a_player_who_comes_just_after_their_chunk_is_still_told():
-    table = Table()
-    table.results.remove(table.listeners[0]), table.feed(1, "a")
-    await table.after(1)
-    table.results.add(table.a), table.feed(1, "b")
-    assert await table.after(1) == ([1], [1], [1])

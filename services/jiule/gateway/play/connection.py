@@ -29,9 +29,9 @@ class Close(IntEnum):
 
 class Connection:
     __slots__ = (
-        "address", "as_json", "claims", "descriptor", "heard_at", "listeners", "open", "opened_at",
-        "pinged_at", "player_id", "sent_away", "sweep_at", "transport", "unsent_limit",
-        "warn_at_ms",
+        "address", "applied_table_id", "as_json", "claims", "descriptor", "heard_at", "listeners",
+        "open", "opened_at", "pinged_at", "player_id", "sent_away", "sweep_at", "transport",
+        "unsent_limit", "warn_at_ms",
     )  # fmt: skip
 
     def __init__(
@@ -62,6 +62,8 @@ class Connection:
         """When to say that its token is about to end."""
         self.listeners: dict[str, Listener] = {}
         """For each table that it has joined or bet at."""
+        self.applied_table_id = ""
+        """The last table at which it asked to bank. That table's state may not show it yet."""
 
     def send(self, frame: play_pb2.ServerFrame) -> None:
         self.send_ready(write_frame(frame, as_json=self.as_json))

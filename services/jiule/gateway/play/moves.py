@@ -2,24 +2,22 @@
 
 import asyncio
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Final, NamedTuple, TypeAlias
 
 from jiule.gateway.metrics import GatewayMetrics
-from jiule.gateway.peers import Peers
 from jiule.gateway.play.connection import Connection
 from jiule.gateway.play.devices import Devices
+from jiule.gateway.play.route import Route
 from jiule.gateway.tables.live_table import LiveTable
 from jiule.rules.bets import Bet, Exit, Move
 from jiule.rules.refusals import Refusal
-from jiule.runtime.errors import Forbidden, NotFound
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.batches import AGAIN, Again, Batches
-from jiule.runtime.rpc.client import call
-from jiule.runtime.rpc.wire import REFUSAL_WORDS, REFUSALS
-from jiule.v1 import game_pb2, play_pb2, table_pb2, wallet_pb2
+from jiule.runtime.rpc.wire import REFUSAL_WORDS, REFUSALS, verdict_to_wire
+from jiule.v1 import game_pb2, play_pb2, wallet_pb2
 
 # Late copies of old bets need their first answers, but must not crowd out the open rounds.
 _OLD_ROUNDS_IN_FLIGHT: Final = 8
@@ -31,14 +29,21 @@ _REST_SECONDS: Final = 0.015
 _SET_ASIDE_SECONDS: Final = 3
 _TELL_TABLE_SECONDS: Final = 0.5
 
+_NOT_OPEN: Final = game_pb2.Verdict(outcome=game_pb2.OUTCOME_RETRY)
+"""Stands for the verdict on a move whose round has yet to open."""
+
 
 class _Round(NamedTuple):
     table_id: str
     number: int
     refusal: Refusal | None = None
     """Why this gateway can take no new bet there."""
-    for_the_table: bool = False
-    """These are exits that the wallet has accepted, and that the table must hear of too."""
+
+
+class _Leaving(NamedTuple):
+    table_id: str
+    judged: bool
+    """The wallet has accepted these exits."""
 
 
 _Queued: TypeAlias = tuple[Move, float]
@@ -47,16 +52,10 @@ _Queued: TypeAlias = tuple[Move, float]
 
 class Moves:
     def __init__(
-        self,
-        service: Service,
-        tables: Mapping[str, LiveTable],
-        devices: Devices,
-        peers: Peers,
-        metrics: GatewayMetrics,
+        self, service: Service, devices: Devices, route: Route, metrics: GatewayMetrics
     ) -> None:
-        self._tables = tables
         self._devices = devices
-        self._peers = peers
+        self._route = route
         self._metrics = metrics
         spawn, queue_size = service.lifetime.spawn, service.settings.limits.queued_bets
         self._open: Batches[_Round, _Queued, game_pb2.Verdict] = Batches(
@@ -75,6 +74,13 @@ class Moves:
             batch_size=_BATCH_SIZE,
             queue_size=queue_size,
             owner_of=_player_of,
+        )
+        self._leavers: Batches[_Leaving, str, bool] = Batches(
+            self._tell_table,
+            spawn,
+            service.retried("telling tables who has left"),
+            batch_size=_BATCH_SIZE,
+            queue_size=queue_size,
         )
 
     def bet(
@@ -99,21 +105,29 @@ class Moves:
         bet: Bet,
         refusal: Refusal,
     ) -> None:
-        """Through the wallet, which alone knows whether the bet has been accepted before."""
         self._add_old(_Round(table_id, round, refusal), connection, request_id, bet)
 
-    async def exit(self, table: LiveTable, round: int, exit: Exit) -> game_pb2.Verdict | None:
-        key = _Round(table.table_id, round)
-        verdict = await self._open.ask(key, (exit, time.monotonic()))
-        if not (verdict and verdict.outcome == game_pb2.OUTCOME_ACCEPTED and self._is_direct(key)):
+    async def exit(
+        self, connection: Connection, table: LiveTable, round: int, exit: Exit
+    ) -> game_pb2.Verdict | None:
+        """The wallet judges it, and then the table is told.
+
+        Whoever has a place at the bank is answered only once the table has stored that they left.
+        So if a process dies in between, they send the exit again.
+        """
+        table_id, player_id = table.table_id, exit.player_id
+        verdict = await self._open.ask(_Round(table_id, round), (exit, time.monotonic()))
+        if verdict is _NOT_OPEN:
+            left = await self._leavers.ask(_Leaving(table_id, judged=False), player_id)
+            return verdict_to_wire(None) if left else None
+        if verdict is None or verdict.outcome != game_pb2.OUTCOME_ACCEPTED:
             return verdict
-        # The table keeps the bank's queue. It is told even of a player who is not seen to be in it,
-        # since they may have only just applied, but then a table that is away holds nobody up.
-        unforced = Exit(exit.player_id, force=False), time.monotonic()
-        telling = self._open.ask(key._replace(for_the_table=True), unforced)
         state = await table.current()
-        if any(one.player_id == exit.player_id for one in (state.banker, *state.queue)):
-            return await telling
+        telling = self._leavers.ask(_Leaving(table_id, judged=True), player_id)
+        is_listed = any(one.player_id == player_id for one in (state.banker, *state.queue))
+        if is_listed or connection.applied_table_id == table_id:
+            return verdict if await telling else None
+        # They may have just applied on another device, but a table that is away holds nobody up.
         with suppress(TimeoutError):
             await asyncio.wait_for(telling, _TELL_TABLE_SECONDS)
         return verdict
@@ -125,17 +139,8 @@ class Moves:
         else:
             answer(None)
 
-    def _is_direct(self, key: _Round) -> bool:
-        """Only the table can say what becomes of a round that is not known to have opened."""
-        state = self._tables[key.table_id].state
-        if key.for_the_table or state is None or state.retired or not state.direct_bets:
-            return False
-        return key.number <= state.round - (state.phase == game_pb2.PHASE_WAITING)
-
     async def _play(self, key: _Round, batch: list[_Queued]) -> Sequence[game_pb2.Verdict | Again]:
-        request = wallet_pb2.PlaceBetsRequest(
-            table_id=key.table_id, round=key.number, set_aside=True
-        )
+        request = wallet_pb2.PlaceBetsRequest(table_id=key.table_id, round=key.number)
         # Filled in place, which is several times quicker than nesting constructors.
         for move, _ in batch:
             wire = request.moves.add()
@@ -145,37 +150,20 @@ class Moves:
             else:
                 wire.player_id, wire.exit.force = move
         if key.refusal:
-            return await self._refuse(request, key.refusal)
-        verdicts: Sequence[game_pb2.Verdict | Again] | None = None
-        if self._is_direct(key):
-            # A wallet of release 0.1.0 takes bets from the table alone.
-            with suppress(Forbidden):
-                response = await call(self._peers.wallet.PlaceBets, request)
-                verdicts = _with_those_set_aside(batch, list(response.verdicts))
-        verdicts = verdicts or await self._relay(request)
+            refused = await self._route.refuse(request, REFUSALS[key.refusal])
+            return _with_those_set_aside(batch, list(refused))
+        if (judged := await self._route.place(request)) is None:
+            return [_NOT_OPEN] * len(batch)
+        verdicts = _with_those_set_aside(batch, list(judged))
         for (_, read_at), verdict in zip(batch, verdicts, strict=True):
             if verdict is not AGAIN:
                 self._metrics.acknowledge.observe(time.monotonic() - read_at)
                 break
         return verdicts
 
-    async def _relay(self, play: wallet_pb2.PlaceBetsRequest) -> Sequence[game_pb2.Verdict]:
-        request = table_pb2.PlayRequest(
-            table_id=play.table_id, round=play.round, moves=play.moves, set_aside=True
-        )
-        try:
-            return list((await self._peers.ask_owner(lambda table: table.Play, request)).verdicts)
-        except NotFound:
-            # It has left the table service's settings, though not yet ours.
-            return await self._refuse(play, Refusal.UNKNOWN_TABLE)
-
-    async def _refuse(
-        self, play: wallet_pb2.PlaceBetsRequest, refusal: Refusal
-    ) -> Sequence[game_pb2.Verdict]:
-        request = wallet_pb2.RefuseBetsRequest(
-            table_id=play.table_id, round=play.round, moves=play.moves, refusal=REFUSALS[refusal]
-        )
-        return (await call(self._peers.wallet.RefuseBets, request)).verdicts
+    async def _tell_table(self, key: _Leaving, player_ids: list[str]) -> list[bool]:
+        left = await self._route.leave(key.table_id, player_ids, judged=key.judged)
+        return [left] * len(player_ids)
 
     def _answer(
         self, key: _Round, connection: Connection, request_id: int, verdict: game_pb2.Verdict | None

@@ -13,6 +13,7 @@ from jiule.gateway.play.connection import Connection
 from jiule.gateway.play.devices import own_bets_frame
 from jiule.gateway.play.hub import Hub
 from jiule.gateway.play.moves import Moves
+from jiule.gateway.play.route import Route
 from jiule.gateway.play.whereabouts import Change
 from jiule.gateway.tables.live_table import LiveTable
 from jiule.rules.bets import Bet, Exit, flaw_of
@@ -54,7 +55,7 @@ class Requests:
         self._peers = peers
         self._identities = identities
         self._metrics = metrics
-        self._moves = Moves(service, hub.tables, hub.devices, peers, metrics)
+        self._moves = Moves(service, hub.devices, Route(peers), metrics)
         self._arrivals: Batches[tuple[str, int], Arrival, Missed] = Batches(
             self._catch_up,
             service.lifetime.spawn,
@@ -163,7 +164,7 @@ class Requests:
         listener = self._hub.listen(connection, table)
         listener.held = []
         missed = await self._arrivals.ask((join.table_id, round), arrival)
-        if missed is None or missed.fled_table_id not in ("", join.table_id):
+        if missed is None or missed.ran_from_table_id not in ("", join.table_id):
             listener.release([])
             if not was_listening:
                 self._hub.stop_listening(connection, table)
@@ -183,7 +184,7 @@ class Requests:
         table = self._table(connection, leave.table_id, leaving=True)
         round = max((await table.current()).round, leave.round)
         exit = Exit(connection.player_id, force=leave.force and leave.round in (0, round))
-        verdict = await self._moves.exit(table, round, exit)
+        verdict = await self._moves.exit(connection, table, round, exit)
         if exit.force:
             self._hub.devices.tell_all(Change(connection.player_id, table.table_id, round))
         _check(verdict)
@@ -204,14 +205,10 @@ class Requests:
         amount: int | None = None,
     ) -> None:
         table = self._table(connection, table_id)
-        if change == table_pb2.BANK_CHANGE_APPLY and connection not in table.fan_out:
-            raise _Refused(Refusal.NOT_AT_TABLE)
-        # A table service of release 0.1.0 would take this wish for a step down.
-        if change == table_pb2.BANK_CHANGE_KEEP and not (await table.current()).direct_bets:
-            raise _Refused(Refusal.NOT_BANKER, "This table cannot take a step down back yet.")
-        # And it would risk the whole balance.
-        if amount is not None and not (await table.current()).direct_bets:
-            raise _Refused(Refusal.SWITCHED_OFF, "This table cannot take an amount yet.")
+        if change == table_pb2.BANK_CHANGE_APPLY:
+            if connection not in table.fan_out:
+                raise _Refused(Refusal.NOT_AT_TABLE)
+            connection.applied_table_id = table_id
         request = table_pb2.ChangeBankRequest(
             table_id=table_id, player_id=connection.player_id, change=change, amount=amount
         )

@@ -42,7 +42,7 @@ class NewestState:
         if not self.state.version or (self.state.closed and self.state.paused):
             return False
         last, self.state = self.state, game_pb2.TableState(closed=True, paused=True)
-        for name in ("table_id", "round", "epoch", "version", "retired", "direct_bets"):
+        for name in ("table_id", "round", "epoch", "version", "retired"):
             setattr(self.state, name, getattr(last, name))
         self.state.phase, self.state.totals[:] = game_pb2.PHASE_WAITING, NO_STAKES
         self.state.server_time_ms = last.server_time_ms

@@ -66,8 +66,6 @@ class _Brought:
     chunk_count: int
     numbers: set[int] = field(default_factory=set)
     untold: list[events_pb2.RoundSettled] = field(default_factory=list)
-    latecomers: set[str] = field(default_factory=set)
-    """Players who came after its first chunk. A wallet of release 0.1.0 cannot catch them up."""
 
 
 class Results:
@@ -84,8 +82,6 @@ class Results:
     def add(self, connection: Socket) -> Listener:
         listener = Listener(connection)
         self.listeners.setdefault(connection.player_id, []).append(listener)
-        if brought := self._brought.get(self._due):
-            brought.latecomers.add(connection.player_id)
         return listener
 
     def remove(self, listener: Listener) -> None:
@@ -118,7 +114,7 @@ class Results:
                 await self._tell(brought.untold.pop(0).results)
                 ask_at = None
             elif brought and len(brought.numbers) == brought.chunk_count:
-                await self._ask_wallet(self._due, list(brought.latecomers))
+                self._finish(self._due)
                 ask_at = None
             elif not self._due or self._due > self._settled:
                 await self._news.wait()
@@ -130,11 +126,12 @@ class Results:
                         await asyncio.wait_for(self._news.wait(), ask_at - clock() + 0.001)
                 else:
                     round = max(self._due, self._settled - _MOST_ROUNDS_BEHIND)
-                    await self._ask_wallet(round, list(self.listeners))
+                    await self._ask_wallet(round)
                     ask_at = None
 
-    async def _ask_wallet(self, round: int, player_ids: list[str]) -> None:
+    async def _ask_wallet(self, round: int) -> None:
         """For the last of a round's results."""
+        player_ids = list(self.listeners)
         try:
             for start in range(0, len(player_ids), _PLAYERS_PER_CALL):
                 some = player_ids[start : start + _PLAYERS_PER_CALL]
@@ -142,8 +139,11 @@ class Results:
         except Unavailable:
             await asyncio.sleep(0.25)
         else:
-            self._due = round + 1
-            self._brought = {later: one for later, one in self._brought.items() if later > round}
+            self._finish(round)
+
+    def _finish(self, round: int) -> None:
+        self._due = round + 1
+        self._brought = {later: one for later, one in self._brought.items() if later > round}
 
     async def _tell(self, results: Iterable[game_pb2.Settled]) -> None:
         told = 0

@@ -49,10 +49,6 @@ class NotOwner(Unavailable):
         self.owner = owner
 
 
-class NotInThatRelease(Unavailable):
-    """The replica that answered is of an earlier release, which lacks the method."""
-
-
 def read_pem(key: str, path: str) -> bytes:
     try:
         return Path(path).read_bytes()
@@ -120,8 +116,6 @@ async def call(
             raise Conflict(details, **more) from None
         if error.code() == grpc.StatusCode.PERMISSION_DENIED:
             raise Forbidden(details, **more) from None
-        if error.code() == grpc.StatusCode.UNIMPLEMENTED:
-            raise NotInThatRelease(f"UNIMPLEMENTED: {details}") from None
         if OWNER_TRAILER in trailers:
             raise NotOwner(str(trailers[OWNER_TRAILER]) or None) from None
         raise Unavailable(f"{error.code().name}: {details}") from None

@@ -21,8 +21,6 @@ REFUSAL_WORDS: Final = {number: refusal.value for refusal, number in REFUSALS.it
 _RESULTS: Final = {one: pb.AreaResult.Value(f"AREA_RESULT_{one.name}") for one in AreaResult}
 _KINDS: Final = {kind: pb.PlayerKind.Value(f"PLAYER_KIND_{kind.name}") for kind in PlayerKind}
 
-RETRY: Final = pb.Verdict(outcome=pb.OUTCOME_RETRY)
-
 
 def verdict_to_wire(refusal: Refusal | None) -> pb.Verdict:
     if refusal is None:

@@ -57,7 +57,6 @@ class Leases:
         self._expires_at = 0.0
         self._clock = asyncio.get_running_loop().time
         self._wanted = asyncio.Event()
-        self._relaying = service.retried("relaying bets")
         self._outage = Outage(service.log, "postgresql")
         self._taken = service.counter("lease_moves", "Tables that this replica has taken.")
 
@@ -154,7 +153,7 @@ class Leases:
             return
         driver = Driver(table, row["epoch"], orders, self._ports)
         spawn = self._service.lifetime.spawn
-        self._owned[table_id] = _Owned(Requests(driver, self._relaying), spawn(driver.run()))
+        self._owned[table_id] = _Owned(Requests(driver), spawn(driver.run()))
         self._taken.inc()
         self._service.log.info("table taken", table_id=table_id, epoch=row["epoch"])
 

@@ -106,7 +106,7 @@ async def catch_up(
     ):
         one = missed[row["number"] - 1]
         one.balance.CopyFrom(balance_of(row, row["frozen"]))
-        one.fled_table_id = row["ran_from_table_id"] or ""
+        one.ran_from_table_id = row["ran_from_table_id"] or ""
         if row["player_id"]:
             one.stakes[:], one.ran_away = _stakes(row), row["ran_away"]
     for number, bet_id, area, amount in await connection.fetch(
