@@ -287,8 +287,7 @@ MUTANTS = {
         [f"{PYTEST} tests/runtime/postgres/test_releases.py -k another_release"],
     ),
     "the refusal of a newer database": (
-        "runtime/postgres/releases.py", "_in_order(release) > _in_order(VERSION)",
-        "release > VERSION",
+        "runtime/postgres/releases.py", "key=_in_order)", "key=str)",
         [f"{PYTEST} tests/runtime/postgres/test_releases.py -k newer_schema"],
     ),
     "the probe of a doubtful pool": (

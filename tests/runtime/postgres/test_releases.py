@@ -143,7 +143,7 @@ async def test_a_service_refuses_a_newer_schema_even_if_that_is_closed_to_it(sit
     await site.sql(NEXT_RELEASE.format("gateway"))
     with pytest.raises(SetupError, match=r"newer .* release 0\.10\.0"):
         await site.launch("dealer")
-    assert await release_of(site) is None
+    assert await site.sql("SELECT FROM pg_tables WHERE schemaname = 'jiule_dealer'") == []
 
 
 async def test_a_service_that_slept_through_an_upgrade_stops(site):

@@ -52,7 +52,7 @@ async def _stop_when_outdated(service: Service, database: Database) -> None:
         await asyncio.sleep(releases.QUIET_SECONDS - 1)
         with checking:
             async with database.statements() as connection:
-                await releases.refuse_newer(connection, service.name)
+                await releases.of_schemas(connection)
 
 
 async def until_migrated(service: Service, database: Database, *names: str) -> None:
@@ -128,7 +128,6 @@ async def migrate(database: Database, name: str) -> None:
 async def _migrate(connection: Connection, name: str) -> None:
     schema, scripts = f"jiule_{name}", releases.scripts_of(name)
     await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", schema)
-    await releases.refuse_newer(connection, name)
     release = (await releases.of_schemas(connection)).get(name)
     applied = set() if release is None else await releases.applied(connection, name)
     if release == VERSION and applied == scripts.keys():

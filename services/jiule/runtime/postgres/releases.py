@@ -27,28 +27,22 @@ class AnotherRelease(Unavailable):
 
 
 async def of_schemas(connection: Connection) -> dict[str, str]:
-    """By service. It is empty for a schema that was last migrated before 0.3.0."""
-    return {name: release for name, release, _ in await _schemas(connection)}
+    """By service, unless one is newer. It is empty for a schema last migrated before 0.3.0."""
+    found = {name: release for name, release, _ in await _schemas(connection)}
+    if _in_order(newest := max([VERSION, *found.values()], key=_in_order)) > _in_order(VERSION):
+        raise SetupError(
+            f"the database is newer than this program: it belongs to release {newest}, "
+            f"and this is {VERSION}. {_ADVICE}"
+        )
+    return found
 
 
-async def refuse_newer(connection: Connection, *only: str) -> None:
-    """Reads every schema's release, and the migrations of those named, or else of all it can.
-
-    Reading a schema's migrations can wait for its migration, which reading its release never does.
-    """
-    for name, release, is_readable in await _schemas(connection):
-        if _in_order(release) > _in_order(VERSION):
-            raise SetupError(
-                f"the database is newer than this program: it belongs to release {release}, "
-                f"and this is {VERSION}. {_ADVICE}"
-            )
-        if not is_readable or (only and name not in only):
-            continue
-        if unknown := await applied(connection, name) - scripts_of(name).keys():
-            raise SetupError(
-                f"the database is newer than this program: jiule_{name} has migration "
-                f"{max(unknown)}, from a release after {VERSION}. {_ADVICE}"
-            )
+async def refuse_newer(connection: Connection) -> None:
+    """By the releases of all the schemas, and by the migrations of those that it may read."""
+    await of_schemas(connection)
+    for name, _, is_readable in await _schemas(connection):
+        if is_readable:
+            await applied(connection, name)
 
 
 async def refuse_company(connection: Connection) -> None:
@@ -104,8 +98,15 @@ async def claim(connection: Connection, name: str) -> None:
 
 
 async def applied(connection: Connection, name: str) -> set[int]:
+    """The numbers of a schema's migrations, unless this release lacks one of them."""
     rows = await connection.fetch(f"SELECT version FROM jiule_{name}.migrations")
-    return {row["version"] for row in rows}
+    numbers = {row["version"] for row in rows}
+    if unknown := numbers - scripts_of(name).keys():
+        raise SetupError(
+            f"the database is newer than this program: jiule_{name} has migration "
+            f"{max(unknown)}, from a release after {VERSION}. {_ADVICE}"
+        )
+    return numbers
 
 
 def scripts_of(name: str) -> dict[int, Traversable]:
