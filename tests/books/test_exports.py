@@ -126,7 +126,6 @@ def test_other_text_is_left_alone(text):
         ("players.xlsx?from=2026-02-30", "from should be a date"),
         ("ledger.csv?to=9999-12-31", "to should be a date"),
         ("ledger.csv?from=2026-03-02&to=2026-03-01", "from should not be after 2026-03-01"),
-        ("totals.csv?days=3&from=2026-03-01", "give days or from"),
         ("totals.csv?from=1980-01-01", "from should be within 3660 days"),
     ],
 )

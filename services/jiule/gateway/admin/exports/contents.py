@@ -18,7 +18,7 @@ from jiule.runtime.postgres.database import Database
 from jiule.v1 import books_pb2
 
 _SUMS: Final = "rounds", "bets", "staked", "banker_net", "house_net", "forfeited"
-_PLAYERS: Final = "player_id name username suspended created_at_utc created_at time_zone sub"
+_PLAYERS: Final = "player_id name username suspended created_at time_zone sub"
 _LEDGER: Final = """transfer_id at_utc kind account_id name amount table_id round
                     day at time_zone key operator reason sub"""
 _PAGE_SECONDS: Final = 65
@@ -73,8 +73,7 @@ class Contents:
             yield [
                 (
                     *(one.player.player_id, one.player.name, one.username, int(one.suspended)),
-                    *(_utc(one.created_at_ms), _local(days, one.created_at_ms), Plain(days.zone)),
-                    one.subject,
+                    *(_local(days, one.created_at_ms), Plain(days.zone), one.subject),
                 )
                 for one in profiles
                 if one.created_at_ms in signed_up

@@ -5,7 +5,7 @@ from typing import Final
 
 from jiule.gateway.admin.credentials import Caller
 from jiule.gateway.admin.date_ranges import Days
-from jiule.gateway.admin.parameters.books import Activity, Passing, Totals
+from jiule.gateway.admin.parameters.books import USUAL_DAYS, Activity, Passing, Totals
 from jiule.gateway.identity.directory import Directory
 from jiule.gateway.peers import Peers
 from jiule.gateway.tables.rooms import KnownRooms
@@ -18,7 +18,6 @@ from jiule.runtime.settings.model import Settings
 from jiule.v1 import books_pb2
 from jiule.v1 import reports_pb2 as pb
 
-_USUAL_DAYS: Final = 30
 _MOST_DAYS: Final = 366
 _SECONDS: Final = 30
 
@@ -46,7 +45,7 @@ class Reports:
 
     async def activity(self, _: Caller, asked: Activity) -> pb.GetActivityResponse:
         last = _number_of(asked.to) if asked.to else day_of(now_ms(), self._zone)
-        first = _number_of(asked.from_) if asked.from_ else last - _USUAL_DAYS + 1
+        first = _number_of(asked.from_) if asked.from_ else last - USUAL_DAYS + 1
         if not 0 <= last - first < _MOST_DAYS:
             raise Problem(
                 422,

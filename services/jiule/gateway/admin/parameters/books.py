@@ -1,6 +1,6 @@
 """What the operations on coins, and the reports, take."""
 
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, timedelta
 from typing import Final, Literal, Self
 
 from pydantic import Field, model_validator
@@ -20,6 +20,7 @@ from jiule.gateway.admin.parameters.base import (
 )
 from jiule.rules.areas import MAX_COINS
 
+USUAL_DAYS: Final = 30
 _MOST_DAYS: Final = 3660
 
 
@@ -32,22 +33,13 @@ class LedgerPage(CursorPage):
 
 
 class Totals(DateRange):
-    days: int = Field(30, ge=1, le=366, description="Instead of from: how many days. 30 if absent.")
-    utc_offset_minutes: int = Field(
-        0, ge=-720, le=840, description="Instead of a time zone: a fixed offset, such as 480."
-    )
-
     def range(self) -> Days:
-        given, days = self.model_fields_set, super().range()
-        if {"days", "from_"} <= given or {"utc_offset_minutes", "time_zone"} <= given:
-            raise ValueError("give days or from, and utcOffsetMinutes or timeZone, but not both")
-        offset = timezone(timedelta(minutes=self.utc_offset_minutes))
-        zone = days.zone if self.time_zone else offset
-        last = days.last or datetime.now(zone).date()
-        first = days.first or last - timedelta(days=self.days - 1)
+        days = super().range()
+        last = days.last or datetime.now(days.zone).date()
+        first = days.first or last - timedelta(days=USUAL_DAYS - 1)
         if (last - first).days >= _MOST_DAYS:
             raise ValueError(f"from should be within {_MOST_DAYS} days of the last day")
-        return Days(zone, first, last)
+        return Days(days.zone, first, last)
 
 
 class LedgerExport(DateRange):
