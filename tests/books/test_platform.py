@@ -75,9 +75,10 @@ async def test_a_new_players_id_reveals_nothing_and_differs_between_installation
     assert (
         len({ids[0], await id_of(await other.launch("wallet", "gateway")), external_id(SUB)}) == 3
     )
-    for query in (SUB, external_id(SUB)):
-        (found,) = (await get(site, "players", query=query))["profiles"]
-        assert (found["player"]["playerId"], found["subject"]) == (ids[0], SUB)
+    (found,) = (await get(site, "players", query=SUB))["profiles"]
+    assert (found["player"]["playerId"], found["subject"]) == (ids[0], SUB)
+    derived = {"key": "derived", "playerId": external_id(SUB), "amount": 9}
+    assert (await site.operate("POST", "/v1/transfers", derived))[0] == 404
     assert await id_of(site, "a\x00\ud800") == await id_of(site, "a\x00\ud800")
 
 

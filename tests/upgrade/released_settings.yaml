@@ -36,7 +36,7 @@ accounts:
   token_seconds: 60
   session_days: 7
   external: {issuer: a, audience: b, jwks_url: "https://site.example/keys", starting_grant: true,
-    name_claim: nickname, private_ids: false}
+    name_claim: nickname}
 brand:
   name: 好运茶馆
   logo_file: logo.SVG

@@ -31,7 +31,7 @@ def is_external(player_id: str) -> bool:
 def external_id(subject: str) -> str:
     """The id that release 0.1.0 gave an operator's own player.
 
-    Newer players have random ids, and the operator API takes this one as another name for theirs.
+    Newer players have random ids, which are stored under a digest of this one.
     """
     return EXTERNAL_PREFIX + sha256(subject.encode(errors="surrogatepass")).hexdigest()[:32]
 

@@ -9,7 +9,6 @@ from openapi_spec_validator import validate
 
 from jiule.client import Refused
 from jiule.gateway.admin.operations import OPERATIONS
-from jiule.rules.players import external_id
 from jiule.v1 import game_pb2 as pb
 from tests.harness.command import jiule
 from tests.harness.play import SHUN, Socket, coins, fresh, json_bet, verdict
@@ -37,8 +36,6 @@ async def test_a_transfer_happens_once_even_before_a_first_visit(site):
     assert (await transfer(site, key="3", playerId="p_mistyped", amount=5))[0] == 404
     _, found = await site.operate("GET", "/v1/transfers/order%2F1", scope="transfers")
     assert found["transfer"]["subject"] == "user-7"
-    _, detail = await site.operate("GET", f"/v1/players/{external_id('user-7')}")
-    assert detail["profile"]["player"]["playerId"] == found["transfer"]["playerId"]
 
 
 async def test_staked_coins_cannot_be_taken(site):

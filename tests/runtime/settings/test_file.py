@@ -44,6 +44,7 @@ def test_a_file_saved_on_windows_works(tmp_path, encoding):
         ("rooms: [{id: a, betting_seconds: 0}]", "rooms[0].betting_seconds"),
         ("rooms: [{id: a}, {id: a}]", "two rooms have the id a"),
         ("rooms: [{id: a, house_banks: false, queue_limit: 0}]", "nobody could bank"),
+        ("accounts: {external: {private_ids: false}}", "private_ids: take it out"),
         ("rooms: [{id: a, player_limit: 1}]", "player_limit is below minimum_bet"),
         ("starting_coins: 9007199254740992", "starting_coins"),
         ("starting_coins: 1\nstarting_coins: 2", "line 2: starting_coins is given twice"),

@@ -108,21 +108,19 @@ class OperatorRoutes:
             given += (await Body.of(request, self._limits)).fields.items()
         try:
             fields = _each_once(given, request.match_info)
-            if issubclass(operation.parameters, DateRange) and "utcOffsetMinutes" not in fields:
+            if issubclass(operation.parameters, DateRange):
                 fields.setdefault("timeZone", self._time_zone)
             return operation.parameters.read(fields)
         except BadParameter as error:
             raise Problem(422, str(error), 0, **error.members) from None
 
     async def _with_player_id(self, asked: Parameters) -> Parameters:
-        """Gives the player's real id, however the operator named them."""
+        """Fills in the id of a player whom the operator named by their `sub`."""
         subjects = self._subjects
         if isinstance(asked, SubjectAction):
             return asked.of_player(await subjects.enter(asked.subject))
         if isinstance(asked, Transfer) and asked.subject:
             return asked.model_copy(update={"player_id": await subjects.enter(asked.subject)})
-        if player_id := getattr(asked, "player_id", ""):
-            return asked.model_copy(update={"player_id": await subjects.player_named(player_id)})
         return asked
 
     async def _describe(self, request: web.Request) -> web.Response:

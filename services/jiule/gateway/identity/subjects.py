@@ -63,8 +63,6 @@ def storable(subject: str | None) -> str:
 
 class Subjects:
     def __init__(self, service: Service, database: Database, peers: Peers) -> None:
-        external = service.settings.accounts.external
-        self._private = external is None or external.private_ids
         self._database = database
         self._peers = peers
         self._lookups: Batches[None, str, Link] = Batches(
@@ -85,30 +83,13 @@ class Subjects:
         """Returns the user's id. One who visits after erasure gets a new one, unless suspended."""
         link = await self.find(subject)
         if not link.entered:
-            derived = (
-                link.has_profile
-                or await self._must_derive()
-                or await self._has_coins(link.player_id)
-            )
-            await self._put(subject, link.player_id if derived else _random_id(), link)
+            is_known = link.has_profile or await self._has_coins(link.player_id)
+            await self._put(subject, link.player_id if is_known else _random_id(), link)
             link = await self.find(subject)
         if link.erased and visiting and not link.suspended:
             await self._put(subject, _random_id(), link)
             link = await self.find(subject)
         return link.player_id
-
-    async def player_named(self, player_id: str) -> str:
-        """An operator may name a player by the id derived from their `sub`, as in release 0.1.0."""
-        if not is_external(player_id):
-            return player_id
-        async with self._database.statements() as connection:
-            found: str | None = await connection.fetchval(
-                """SELECT player_id FROM jiule_gateway.subjects
-                   WHERE digest = jiule_gateway.digest_of($1)
-                     AND NOT EXISTS (SELECT FROM jiule_gateway.players WHERE id = $1)""",
-                player_id,
-            )
-        return found or player_id
 
     async def _put(self, subject: str, player_id: str, before: Link) -> None:
         """Of two gateways that do this at once, the first wins."""
@@ -129,14 +110,6 @@ class Subjects:
                 before.player_id,
                 before.entered,
             )
-
-    async def _must_derive(self) -> bool:
-        """Also while a gateway of release 0.1.0 is running, or one user would get two accounts."""
-        # Later releases put their version in this name.
-        query = """SELECT true FROM pg_stat_activity
-                   WHERE application_name = 'jiule-gateway' AND datname = current_database()"""
-        async with self._database.statements() as connection:
-            return not self._private or bool(await connection.fetchval(query))
 
     async def _has_coins(self, player_id: str) -> bool:
         """Whether the wallet has an account, as it does after a credit before a first visit."""

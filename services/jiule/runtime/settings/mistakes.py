@@ -16,6 +16,8 @@ def describe(error: ErrorDetails, root: type[Section], language: str = "YAML") -
     reason = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
     if key == ".crowd.utc_offset_minutes":
         reason = f"take it out, and put `time_zone: {_zone_at(error['input'])}` at the top level"
+    elif key == ".accounts.external.private_ids":
+        reason = "take it out: new players always get random ids, and the others keep theirs"
     elif error["type"] == "extra_forbidden":
         similar = difflib.get_close_matches(str(place[-1]), _keys_under(root, place[:-1]), n=1)
         reason = "unknown key" + (f"; did you mean {similar[0]}?" if similar else "")

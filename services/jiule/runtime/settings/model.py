@@ -141,7 +141,6 @@ class ExternalSettings(Section):
     jwks_url: Url | None = None
     name_claim: Annotated[str | None, AfterValidator(lambda claim: claim or None)] = None
     starting_grant: bool = False
-    private_ids: bool = True
 
     @model_validator(mode="after")
     def _has_one_source_of_keys(self) -> Self:

@@ -87,10 +87,10 @@ async def matching(connection: Connection, query: str, ids: list[str]) -> set[st
 
 
 async def _exact(connection: Connection, query: str) -> list[Record]:
-    linked = await links(connection, [query, external_id(query)])
+    (link,) = await links(connection, [external_id(query)])
     return await connection.fetch(
         f"{PROFILES} WHERE id = ANY($1::text[]) OR username = $2",
-        [query, *(link.player_id for link in linked)],
+        [query, link.player_id],
         query.casefold(),
     )
 
