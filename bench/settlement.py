@@ -7,7 +7,6 @@ import time
 import asyncpg
 
 from bench.figures import Figure, in_ms
-from jiule.runtime.rpc.wire import results_to_wire
 from tests.harness.till import Till, stake
 
 # It is rolled back and runs no trigger, so unlike the wallet it pays for no commit and no guard.
@@ -34,9 +33,10 @@ TIDY = "VACUUM jiule_wallet.accounts, jiule_wallet.stakes, jiule_wallet.entries"
 # The guards are off, since the made-up entries change no balance.
 HISTORY = """
 SET session_replication_role = replica;
-INSERT INTO jiule_wallet.rounds (table_id, round, state, frozen, minimum_bet, player_limit,
+INSERT INTO jiule_wallet.rounds (table_id, round, state, frozen, room,
                                  closes_at_ms, results, settled_at_ms)
-    SELECT 'old', n, 'settled', 0, 1, 1, 0, '{1,1,1,1,1,1}', 0 FROM generate_series(1, 500) AS n;
+    SELECT 'old', n, 'settled', 0, '{"id": "old", "name": "", "chips": []}', 0, '{1,1,1,1,1,1}', 0
+    FROM generate_series(1, 500) AS n;
 INSERT INTO jiule_wallet.stakes (round_id, player_id, shun)
     SELECT rounds.id, accounts.id, 4 FROM jiule_wallet.rounds, jiule_wallet.accounts
     WHERE table_id = 'old' AND accounts.id LIKE 'p%' ORDER BY 1, 2;
@@ -63,7 +63,7 @@ async def bet_and_deal(till, player_ids):
 
 
 def settle(till, results):
-    return timed(till.wallet.SettleRound(**till.key("t"), results=results_to_wire(results)))
+    return timed(till.settle(results))
 
 
 async def settlement(rig):

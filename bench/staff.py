@@ -41,10 +41,12 @@ CREATE TEMP TABLE old AS SELECT nextval('jiule_wallet.rounds_id_seq') AS id, n,
         jiule_wallet.now_ms() - ({ROUNDS} - n)::bigint * {STEP_MS} AS at_ms,
         CASE n % 2 WHEN 0 THEN 'house:t' ELSE pg_temp.id_of({PLAYERS - 1} - n / 20) END AS banker_id
     FROM generate_series(1, {ROUNDS}) AS n;
-INSERT INTO jiule_wallet.rounds (id, table_id, round, state, frozen, minimum_bet, player_limit,
+INSERT INTO jiule_wallet.rounds (id, table_id, round, state, frozen, room,
         banker_id, closes_at_ms, bet_count, totals, results, banker_net, forfeited, settled_at_ms)
     OVERRIDING SYSTEM VALUE
-    SELECT id, 'old', n, 'settled', {GRANT}, 100, 5000000, banker_id, at_ms, {BETTORS * BETS_EACH},
+    SELECT id, 'old', n, 'settled', {GRANT},
+           '{{"id": "old", "name": "", "chips": [], "player_limit": 5000000}}',
+           banker_id, at_ms, {BETTORS * BETS_EACH},
            '{{{BETTORS * BETS_EACH * 100},0,0,0,0,0}}', array_fill(won, '{{6}}'),
            -won * {BETTORS * BETS_EACH * 100}, 0, at_ms FROM old;
 CREATE TEMP TABLE sat AS

@@ -27,9 +27,10 @@ BACKLOG = 100_000
 # The guards are off. In each round the house and one player win by turns, so no balance changes.
 HISTORY = """
 SET session_replication_role = replica;
-INSERT INTO jiule_wallet.rounds (table_id, round, state, frozen, minimum_bet, player_limit,
+INSERT INTO jiule_wallet.rounds (table_id, round, state, frozen, room,
         banker_id, closes_at_ms, results, banker_net, forfeited, settled_at_ms)
-    SELECT 'old', n, 'settled', 0, 1, 1, 'house:t', 35000::bigint * n, '{{1,1,1,1,1,1}}', 0, 0, 1
+    SELECT 'old', n, 'settled', 0, '{{"id": "old", "name": "", "chips": [], "player_limit": 1}}',
+           'house:t', 35000::bigint * n, '{{1,1,1,1,1,1}}', 0, 0, 1
     FROM generate_series(1, {count}) AS n;
 INSERT INTO jiule_wallet.stakes (round_id, player_id, shun)
     SELECT id, '{player}', 1 FROM jiule_wallet.rounds WHERE table_id = 'old';

@@ -10,7 +10,7 @@ from pathlib import Path
 from tests.harness.tools import ROOT
 
 PYTEST = "-m pytest -x -q -p no:cacheprovider"
-BATCHES = "wallet/migrations/005_batches_and_chunks.sql"
+BATCHES = "wallet/migrations/020_batches.sql"
 MUTANTS = {
     "each operator's own idempotency keys": (
         "gateway/admin/idempotency.py", "{self.text} {self.caller.operator.name}", "{self.text}",
@@ -195,11 +195,11 @@ MUTANTS = {
         [f"{PYTEST} tests/wallet/test_betting.py -k since_changed"],
     ),
     "the last check of the cover": (
-        BATCHES, "sum(so_far + more) <= frozen AND ", "",
+        BATCHES, "sum(so_far + more) <= frozen", "true",
         [f"{PYTEST} tests/wallet/test_betting.py -k race"],
     ),
     "the last check of an area's limit": (
-        BATCHES, " AND (max(so_far + more) <= area_limit) IS NOT FALSE", "",
+        BATCHES, "(room ->> 'area_limit')::bigint", "NULL",
         [f"{PYTEST} tests/wallet/test_betting.py -k race"],
     ),
     "the last check that the round is open": (
@@ -207,7 +207,7 @@ MUTANTS = {
         [f"{PYTEST} tests/wallet/test_betting.py -k before_the_close"],
     ),
     "the last check that the round is undecided": (
-        BATCHES, "WHEN 'shut' THEN results IS NULL AND settled_at_ms IS NULL", "",
+        BATCHES, "WHEN 'shut' THEN state IN ('open', 'shut')", "",
         [f"{PYTEST} tests/wallet/test_betting.py -k before_the_decision"],
     ),
     "judging again when a busy player's cover is freed": (
@@ -227,7 +227,7 @@ MUTANTS = {
         [f"{PYTEST} tests/wallet/test_payment.py -k waits"],
     ),
     "keeping the cards back until the decision": (
-        "table/calls.py", "await call(self._wallet.DecideRound, request)", "pass",
+        "table/public.py", "in (Step.SETTLE,", "in (Step.DECIDE, Step.SETTLE,",
         [f"{PYTEST} tests/simulation"],
     ),
     "telling the table of an exit": (
@@ -308,8 +308,16 @@ MUTANTS = {
         [f"{PYTEST} tests/table/test_store.py"],
     ),
     "the limits of a round that the release opened": (
-        "wallet/store/rounds.py", 'if row["room"]:', "if True:",
-        [f"{PYTEST} tests/upgrade -k any_step"],
+        "wallet/migrations/019_one_shape_for_rounds.sql", ", 'area_limit', area_limit", "",
+        [f"{PYTEST} tests/wallet/test_migrations.py -k one_shape"],
+    ),
+    "deciding a round that the release had only dealt": (
+        "table/migrations/006_deciding.sql", "') = 0", "') < 0",
+        [f"{PYTEST} tests/table/test_store.py"],
+    ),
+    "paying only a decided round": (
+        "wallet/payment.py", "if stored.betting.state is not RoundState.DECIDED:", "if False:",
+        [f"{PYTEST} tests/wallet/test_rounds.py -k repeated_settlement"],
     ),
     "the answer to a sign-in elsewhere": (
         "gateway/play/whereabouts.py", "self._present.update(to_answer)", "pass",

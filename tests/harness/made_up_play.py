@@ -1,16 +1,20 @@
 """Stores settled rounds straight into the wallet's tables, at any time in the past."""
 
+import json
+from dataclasses import asdict
+
 import asyncpg
 
 from jiule.rules.areas import judge, winnings
 from jiule.rules.cards import DECK
 from jiule.rules.deal import deal_from
+from jiule.rules.room import Room
 from jiule.wallet.reports import tally
 from jiule.wallet.store import feed
 from tests.harness.till import own_database
 
 AREAS = "shun", "tian", "dao", "bridge", "shun_corner", "dao_corner"
-ROUND = """id table_id round state banker_id frozen minimum_bet player_limit closes_at_ms bet_count
+ROUND = """id table_id round state banker_id frozen room closes_at_ms bet_count
            totals results banker_net forfeited settled_at_ms"""
 
 
@@ -19,6 +23,7 @@ class MadeUpPlay:
 
     def __init__(self, random, limit=5_000_000):
         self.random, self.limit = random, limit
+        self.room = json.dumps(asdict(Room(id="t", name="t", minimum_bet=1, player_limit=limit)))
         self.rounds, self.stakes, self.balances = [], [], {}
 
     def play(self, at_ms, banker_id, bets, table_id="t"):
@@ -31,7 +36,7 @@ class MadeUpPlay:
             self.stakes.append((number, player_id, *(amount * (one == area) for one in range(6))))
         net = -winnings(totals, results)
         self.balances[banker_id] = self.balances.get(banker_id, 0) + net
-        terms = number, table_id, number, "settled", banker_id, 10**12, 1, self.limit, at_ms
+        terms = number, table_id, number, "settled", banker_id, 10**12, self.room, at_ms
         self.rounds.append((*terms, len(bets), totals, list(results), net, 0, at_ms))
 
     async def store_and_count(self, site):

@@ -112,8 +112,9 @@ class Till:
     def decide(self, results, table_id="t"):
         return self.wallet.DecideRound(**self.key(table_id), results=results_to_wire(results))
 
-    def settle(self, results, table_id="t"):
-        return self.wallet.SettleRound(**self.key(table_id), results=results_to_wire(results))
+    async def settle(self, results, table_id="t"):
+        await self.decide(results, table_id)
+        return await self.wallet.SettleRound(**self.key(table_id))
 
     async def finish(self, table_id="t"):
         results = await self.deal(table_id)

@@ -12,7 +12,7 @@ from tests.simulation.test_simulation import simulate
 
 @pytest.fixture(scope="module")
 def dealt():
-    return next(one for one in simulate(1, rounds=1).saved if one.round.step is Step.SETTLE)
+    return next(one for one in simulate(1, rounds=3).saved if one.round.step is Step.SETTLE)
 
 
 def settle(table, *replicas):

@@ -29,7 +29,7 @@ def test_deadlines_follow_the_last_one_unless_there_was_an_outage(now_ms, opens_
 
 @pytest.mark.parametrize(("now_ms", "ends_at_ms"), [(25_000, 35_000), (90_000, 105_000)])
 def test_a_reveal_that_was_held_up_gets_its_whole_time(now_ms, ends_at_ms):
-    assert rounds.settled(revealing(), 0, (), now_ms).round.ends_at_ms == ends_at_ms
+    assert rounds.decided(revealing(), now_ms).round.ends_at_ms == ends_at_ms
 
 
 def test_an_applicant_who_withdraws_while_being_seated_does_not_bank():

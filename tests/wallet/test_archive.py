@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from jiule.archive.search import Query, rounds_in
 from tests.harness.command import jiule
 from tests.harness.rpc import Caller
 from tests.harness.till import stake
@@ -55,6 +56,20 @@ async def test_a_bet_of_an_archived_round_is_still_known(till, tmp_path):
     assert await till.play(*lookalikes) == ["BETTING_CLOSED"] * 3
     assert await till.refuse(1, "UNKNOWN_TABLE", taken) == ["ACCEPTED"]
     assert await till.coins(player) == before
+
+
+async def test_a_refusal_is_found_under_its_true_reason_in_new_files_and_old(till, tmp_path):
+    await till.open(bettor_minimum=101)
+    await till.play(stake(*await till.players(1), 5)), await till.finish()
+    await archive(till, tmp_path)
+    (file,) = tmp_path.glob("*.gz")
+    new = gzip.decompress(file.read_bytes()).decode()
+    old = new.replace('"refusal"', '"refusal": "NOT_ENOUGH_COINS", "later_refusal"')
+    assert ("NOT_ENOUGH_COINS" in new, "NOT_ENOUGH_COINS" in old) == (False, True)
+    for text in (new, old):
+        lines = enumerate(map(json.loads, text.splitlines()), 1)
+        (found,) = rounds_in(lines, Query(None, None, None))
+        assert [bet["verdict"] for bet in found["bets"]] == ["below_bettor_minimum"]
 
 
 @pytest.mark.parametrize("trouble", ["a full disk", "a folder in the way", "a file for a folder"])

@@ -8,8 +8,10 @@ import pytest
 
 from jiule.rules.accounts import SYSTEM_ACCOUNTS
 from jiule.rules.days import start_ms, zone_named
+from jiule.rules.room import Room
 from jiule.runtime.postgres.migrate import migrate
 from jiule.wallet.limits.own_limits import Limits
+from jiule.wallet.store.rounds import stored_round
 from tests.harness.ids import TABLES
 from tests.harness.till import Till, own_database, stake
 from tests.harness.tools import ROOT
@@ -59,6 +61,13 @@ async def site(module_site):
         f"{ROUNDS} state = 'shut' WHERE state = 'settled'",
         f"{ROUNDS} state = 'open' WHERE state = 'shut'",
         f"{ROUNDS} state = 'settled', settled_at_ms = 1 WHERE state = 'open'",
+        f"{ROUNDS} state = 'decided' WHERE state = 'shut'",
+        f"{ROUNDS} results = '{{1,1,1,1,1,1}}' WHERE state = 'shut'",
+        f"{ROUNDS} state = 'decided', results = '{{1,1,1,1,1,1}}' WHERE state = 'open'",
+        f"""{ROUNDS} state = 'settled', results = '{{1,1,1,1,1,1}}', settled_at_ms = 1
+            WHERE state = 'shut'""",
+        f"{ROUNDS} room = '{{}}'",
+        "UPDATE jiule_wallet.bets SET amount = 1",
         f"{ROUNDS} settled_at_ms = 1 WHERE state = 'open'",
         f"{ROUNDS} archived = true WHERE state = 'open'",
         f"{ROUNDS} results[1] = -results[1] WHERE state = 'settled'",
@@ -174,3 +183,35 @@ async def test_the_transfers_of_both_releases_end_in_one_table_and_none_still_wa
         ("waiting", 80),
         ("waiting", 6),
     ]
+
+
+async def test_rounds_and_refusals_of_the_releases_get_one_shape(new_site):
+    site = await new_site(audited=False)
+    scripts = [one.read_text() for one in sorted(MIGRATIONS.glob("*.sql"))]
+    await site.sql(";".join(scripts[:10]))
+    await site.sql(
+        """INSERT INTO jiule_wallet.rounds (table_id, round, state, frozen, closes_at_ms, results,
+               settled_at_ms, minimum_bet, player_limit, area_limit, room)
+           VALUES ('a', 1, 'settled', 0, 0, '{1,1,1,1,1,1}', 1, 5, 50, NULL, NULL),
+                  ('a', 2, 'shut', 0, 0, NULL, NULL, 6, 60, 600, NULL),
+                  ('b', 1, 'shut', 0, 0, '{1,1,1,1,1,1}', NULL, 100, 5000000, NULL,
+                   '{"id": "b", "name": "B", "chips": [100]}');
+           INSERT INTO jiule_wallet.bets (round_id, player_id, bet_id, area, amount,
+                                          refusal, later_refusal)
+           VALUES (3, 'p_a', 'a', 1, 1, 'NOT_ENOUGH_COINS', 'OVER_LOSS_LIMIT'),
+                  (3, 'p_a', 'b', 1, 1, 'NOT_ENOUGH_COINS', NULL);
+           INSERT INTO jiule_wallet.early_refusals
+           VALUES ('b', 2, 'p_a', 'c', 1, 1, 'NOT_ENOUGH_COINS', 'ON_BREAK')"""
+    )
+    await site.sql(";".join(scripts[10:]))
+    rows = await site.sql("SELECT * FROM jiule_wallet.rounds ORDER BY id")
+    assert [(one.betting.state, one.betting.room) for one in map(stored_round, rows)] == [
+        ("settled", Room(id="", name="", minimum_bet=5, player_limit=50)),
+        ("shut", Room(id="", name="", minimum_bet=6, player_limit=60, area_limit=600)),
+        ("decided", Room(id="b", name="B", chips=(100,))),
+    ]
+    rows = await site.sql(
+        """SELECT bet_id, refusal FROM jiule_wallet.bets
+           UNION SELECT bet_id, refusal FROM jiule_wallet.early_refusals"""
+    )
+    assert dict(rows) == {b"a": "OVER_LOSS_LIMIT", b"b": "NOT_ENOUGH_COINS", b"c": "ON_BREAK"}

@@ -39,6 +39,11 @@ async def gains(till):
     return dict(map(tuple, await till.site.sql(query)))
 
 
+async def states(till):
+    query = "SELECT state FROM jiule_wallet.rounds ORDER BY id"
+    return [row["state"] for row in await till.site.sql(query)]
+
+
 @asynccontextmanager
 async def half_paid(till, results, nets, slow):
     """Everybody but `slow` and the banker has been paid. Yields the call that is paying."""
@@ -89,10 +94,11 @@ async def test_a_payer_that_dies_after_each_chunk_still_pays_everybody_once(till
         raise ChildProcessError
 
     results, nets = await large_round(till)
+    await till.decide(results)
     with own_database(till.site) as database:
         for paid in (1000, 2000, 2500, 2500):
             with pytest.raises(ChildProcessError):
-                await Payments(database, die).settle("t", 1, results)
+                await Payments(database, die).settle("t", 1)
             assert await gains(till) == dict(list(nets.items())[:paid])
             assert await till.site.faults() == []
     await till.settle(results)
@@ -140,12 +146,25 @@ async def test_a_bet_waits_for_the_payment_that_it_needs_and_no_other_does(till)
 async def test_a_decision_is_final_and_retiring_the_table_pays_it(till):
     results, nets = await large_round(till, 1001)
     await till.decide(results)
-    assert await gains(till) == {}
+    assert (await gains(till), await states(till)) == ({}, ["decided"])
     with pytest.raises(Conflict, match="other results"):
         await till.wallet.DecideRound(**till.key("t"), results=[pb.AREA_RESULT_PUSH] * 6)
     with own_database(till.site) as database:
         assert await retire_table(database, "t") == 0
     assert await gains(till) == nets
+
+
+async def test_deciding_a_round_with_no_bets_settles_it_unless_its_banker_is_locked(till):
+    await till.open()
+    results = await till.deal()
+    for _ in range(2):
+        assert (await till.decide(results)).HasField("settlement")
+    await till.open()
+    async with locked(till.site, "house:t"):
+        assert not (await till.decide(await till.deal())).HasField("settlement")
+    assert await states(till) == ["settled", "decided"]
+    await till.wallet.SettleRound(**till.key("t"))
+    assert (await states(till), (await till.coins("house:t"))[1]) == (["settled"] * 2, 0)
 
 
 async def test_retiring_a_table_returns_a_large_undecided_round(till):
@@ -161,6 +180,7 @@ async def test_the_database_and_the_audit_guard_a_round_that_is_half_paid(till):
         for statement in (
             "UPDATE jiule_wallet.rounds SET state = 'settled', settled_at_ms = 1",
             "UPDATE jiule_wallet.rounds SET state = 'returned', settled_at_ms = 1, results = NULL",
+            "UPDATE jiule_wallet.rounds SET state = 'shut'",
             "UPDATE jiule_wallet.rounds SET results[1] = -results[1]",
             "UPDATE jiule_wallet.chunks SET paid_at_ms = NULL",
             "DELETE FROM jiule_wallet.chunks",

@@ -3,7 +3,6 @@ import asyncio
 import pytest
 
 from jiule.runtime.errors import Conflict, Unavailable
-from jiule.runtime.rpc.wire import results_to_wire
 from jiule.v1 import game_pb2 as pb
 from tests.harness.till import own_database, stake
 
@@ -37,12 +36,13 @@ async def test_a_repeated_settlement_pays_once(till):
     await till.open()
     await till.play(stake(player, 50))
     results = await till.deal()
-    settle = {**till.key("t"), "results": results_to_wire(results)}
-    answers = await asyncio.gather(*(till.wallet.SettleRound(**settle) for _ in range(8)))
+    with pytest.raises(Conflict, match="not decided"):
+        await till.wallet.SettleRound(**till.key("t"))
+    answers = await asyncio.gather(*(till.settle(results) for _ in range(8)))
     assert {answer.banker_net for answer in answers} == {-50 * results[0]}
     assert await till.coins(player) == (100 + 50 * results[0], 0)
     with pytest.raises(Conflict, match="other results"):
-        await till.wallet.SettleRound(**till.key("t"), results=[pb.AREA_RESULT_PUSH] * 6)
+        await till.wallet.DecideRound(**till.key("t"), results=[pb.AREA_RESULT_PUSH] * 6)
 
 
 async def test_one_player_at_two_tables_never_overspends(till):
@@ -108,6 +108,8 @@ async def test_a_refusal_for_too_few_coins_names_the_rounds_own_minimum_every_ti
     assert [(one.verdicts[0].refusal, one.verdicts[0].message) for one in answers] == [
         (pb.REFUSAL_BELOW_BETTOR_MINIMUM, "You must own at least 101 coins to bet in this room.")
     ] * 2
+    stored = await till.site.sql("SELECT refusal FROM jiule_wallet.bets")
+    assert [row["refusal"] for row in stored] == ["BELOW_BETTOR_MINIMUM"]
 
 
 async def test_a_callers_refusal_spares_an_accepted_bet_and_stops_a_late_copy_of_a_new_one(till):

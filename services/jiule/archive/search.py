@@ -83,6 +83,7 @@ def _part_of(kind: str, row: dict[str, Any]) -> dict[str, Any]:
         "bet_id": row["bet_id"].removeprefix("\\x"),
         "area": AREAS[row["area"] - 1].key,
         "amount": row["amount"],
+        # In the files of release 0.2.0, `refusal` may hold a stand-in for `later_refusal`.
         "verdict": (row.get("later_refusal") or row["refusal"] or "accepted").lower(),
         "judged_at_ms": row.get("judged_at_ms"),
         "limit": row.get("limit_coins"),

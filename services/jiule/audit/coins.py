@@ -12,7 +12,8 @@ from jiule.runtime.postgres.database import Connection
 LONG_LEDGER: Final = 1000
 
 PAID_EARLY: Final = """SELECT round_id, player_id FROM jiule_wallet.parts
-    WHERE settled_at_ms IS NULL AND results IS NOT NULL AND paid_at_ms IS NOT NULL"""
+    WHERE paid_at_ms IS NOT NULL AND round_id = ANY (array(
+        SELECT id FROM jiule_wallet.rounds WHERE settled_at_ms IS NULL AND state = 'decided'))"""
 """The bettors who have been paid in the rounds that are half paid."""
 
 

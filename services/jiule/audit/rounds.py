@@ -77,7 +77,9 @@ def _faults(
         yield "the round before it is missing"
     if not round["archived"]:
         yield from _bet_faults(round, bets, stakes)
-    if round["results"] is None and round["state"] != "settled":
+    if round["state"] not in ("decided", "settled"):
+        if round["results"] is not None:
+            yield "it has results, but is not decided"
         if entries:
             yield "it has entries, but is not decided"
         return
@@ -101,7 +103,7 @@ def _faults(
         due[round["banker_id"]] -= won
         due[player_id] += -amount if player_id in runners else won
         due[FORFEITS] += won + amount if player_id in runners else 0
-    if round["state"] != "settled":
+    if round["state"] == "decided":
         # In the middle of a payment, the clearing account stands in for all who are yet to be paid.
         due = Counter({row["player_id"]: due[row["player_id"]] for row in paid_so_far})
         due[CLEARING] = -due.total()

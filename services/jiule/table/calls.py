@@ -58,7 +58,7 @@ class Calls:
             case Call.DEAL:
                 return await self._deal(table)
             case Call.DECIDE:
-                return await self._decide(table, seconds)
+                return await self._decide(table)
             case Call.SETTLE:
                 payers = min(1 + bet_count // _BETS_PER_PAYER, _MOST_PAYERS)
                 return await self._settle(table, seconds, payers)
@@ -150,27 +150,28 @@ class Calls:
         response = await call(self._dealer.DealRound, request)
         return lambda table, _: rounds.dealt(table, response.proof)
 
-    async def _decide(self, table: Table, seconds: float) -> Answer:
+    async def _decide(self, table: Table) -> Answer:
         assert table.round.proof is not None
         request = wallet_pb2.DecideRoundRequest(
             table_id=table.id,
             round=table.round.number,
             results=wire.results_to_wire(results_of(table.round.proof)),
         )
-        await call(self._wallet.DecideRound, request)
-        return rounds.decided
+        response = await call(self._wallet.DecideRound, request)
+        if not response.HasField("settlement"):
+            return rounds.decided
+        settled = _settled(response.settlement)
+        return lambda table, now_ms: settled(rounds.decided(table, now_ms), now_ms)
 
     async def _settle(self, table: Table, seconds: float, payers: int) -> Answer:
-        assert table.round.proof is not None
-        request = wallet_pb2.SettleRoundRequest(
-            table_id=table.id,
-            round=table.round.number,
-            results=wire.results_to_wire(results_of(table.round.proof)),
-        )
+        request = wallet_pb2.SettleRoundRequest(table_id=table.id, round=table.round.number)
         calls = (call(self._wallet.SettleRound, request, seconds) for _ in range(payers))
-        response = await _first_success([asyncio.create_task(one) for one in calls])
-        winners = tuple((winner.player.player_id, winner.net) for winner in response.winners)
-        return lambda table, now_ms: rounds.settled(table, response.banker_net, winners, now_ms)
+        return _settled(await _first_success([asyncio.create_task(one) for one in calls]))
+
+
+def _settled(response: wallet_pb2.SettleRoundResponse) -> Answer:
+    winners = tuple((winner.player.player_id, winner.net) for winner in response.winners)
+    return lambda table, now_ms: rounds.settled(table, response.banker_net, winners, now_ms)
 
 
 async def _first_success(

@@ -32,7 +32,7 @@ _DELAYED_AFTER_MS: Final = 1000
 # A beacon is due up to 5 s after the close, and takes a moment to reach the relays.
 _BEACON_WAIT_MS: Final = 6000
 _LONGEST_SLEEP_MS: Final = 5000
-_SHOWN_AT_ONCE: Final = Step.WAIT, Step.BET, Step.DEAL, Step.REVEAL, Step.REST
+_SHOWN_AT_ONCE: Final = Step.WAIT, Step.BET, Step.DEAL, Step.SETTLE, Step.REVEAL, Step.REST
 
 Turn: TypeAlias = Callable[[], AbstractAsyncContextManager[None]]
 
@@ -112,7 +112,7 @@ class Driver:
         if round.is_ahead_of(self.ports.now_ms()):
             return round.deadline_ms - self.ports.now_ms()
         allowed_ms = _BEACON_WAIT_MS if round.room.beacon and round.step is Step.DEAL else 0
-        if round.decided and round.step is Step.SETTLE:
+        if round.step is Step.SETTLE:
             # The players are watching the cards, and the schedule holds for this long.
             allowed_ms = round.room.reveal_ms * 3 // 4
         return max(0, self.ports.now_ms() - round.deadline_ms - allowed_ms)
@@ -252,7 +252,7 @@ class Driver:
             self.ports.stepped(before, table)
             if before.round is table.round and table.round.step is not Step.WAIT:
                 self.publish_soon()
-            elif table.round.step in _SHOWN_AT_ONCE or table.round.decided:
+            elif table.round.step in _SHOWN_AT_ONCE:
                 self.publish()
 
     async def _recall_totals(self) -> None:

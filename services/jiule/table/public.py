@@ -113,7 +113,7 @@ def state_of(table: Table) -> pb.TableState:
         state.bet_count, state.totals[:] = round.bets.bet_count, round.bets.totals
         if round.seal:
             state.seal.CopyFrom(wire.seal_to_wire(round.seal, round.bets))
-    if round.proof and (round.decided or round.step is Step.REVEAL):
+    if round.proof and round.step in (Step.SETTLE, Step.REVEAL):
         proof = _proof_in(round.proof)
         deal = state.deal if round.step is Step.REVEAL else state.early_deal
         deal.CopyFrom(_deal_of(round.proof))

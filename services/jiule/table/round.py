@@ -28,7 +28,9 @@ class Step(StrEnum):
     BET = "bet"
     SEAL = "seal"
     DEAL = "deal"
+    DECIDE = "decide"
     SETTLE = "settle"
+    """The wallet has the results, so the cards may be shown."""
     REVEAL = "reveal"
     REST = "rest"
     """Between rounds, at a table that is new, paused, closed or in maintenance."""
@@ -59,8 +61,6 @@ class Round:
     bets: ClosedBets | None = None
     seal: Seal | None = None
     proof: str | None = None
-    decided: bool = False
-    """The wallet has the results, so the cards may be shown. Release 0.1.0 knows no such step."""
     banker_net: int = 0
     winners: tuple[tuple[str, int], ...] = ()
 
@@ -132,8 +132,6 @@ def next_move(table: Table, around: Surroundings) -> Table | Call | Sleep:
             return _with_round(table, step=Step.OPEN)
         case Step.BET:
             return Sleep(round.closes_at_ms) if now_ms < round.closes_at_ms else Call.CLOSE
-        case Step.SETTLE if not round.decided and round.bets and round.bets.bet_count:
-            return Call.DECIDE
         case Step.REVEAL if now_ms < round.ends_at_ms and not round.is_ahead_of(now_ms):
             return Sleep(round.ends_at_ms)
         case Step.REVEAL | Step.REST if following := _next_round(table, around):
@@ -192,11 +190,11 @@ def sealed(table: Table, seal: Seal) -> Table:
 
 
 def dealt(table: Table, proof: str) -> Table:
-    return _with_round(table, step=Step.SETTLE, proof=proof)
+    return _with_round(table, step=Step.DECIDE, proof=proof)
 
 
 def decided(table: Table, now_ms: int) -> Table:
-    return _with_round(table, decided=True, ends_at_ms=_end_of_reveal(table.round, now_ms))
+    return _with_round(table, step=Step.SETTLE, ends_at_ms=_end_of_reveal(table.round, now_ms))
 
 
 def settled(
@@ -205,11 +203,8 @@ def settled(
     round = table.round
     if round.banker_id is not None and round.banker_id == table.bank.banker_id:
         table = replace(table, bank=banking.after_round(table.bank, round.room, banker_net))
-    if round.decided:
-        # The cards have been seen, but whoever was paid last has yet to read their result.
-        ends_at_ms = max(round.ends_at_ms, now_ms + round.room.reveal_ms // 4)
-    else:
-        ends_at_ms = _end_of_reveal(round, now_ms)
+    # The cards have been seen, but whoever was paid last has yet to read their result.
+    ends_at_ms = max(round.ends_at_ms, now_ms + round.room.reveal_ms // 4)
     return _with_round(
         table, step=Step.REVEAL, banker_net=banker_net, winners=winners, ends_at_ms=ends_at_ms
     )

@@ -185,7 +185,7 @@ async def retire_table(connection: Connection, table_id: str) -> None:
     table = await load(connection, table_id)
     if table.retired:
         return
-    if (round := table.round).step is Step.SETTLE and round.decided and round.proof and round.bets:
+    if (round := table.round).step is Step.SETTLE and round.proof and round.bets:
         # Its cards were shown, and the wallet pays it, so its proof is owed. No winners are known.
         banker_net = -winnings(round.bets.totals, results_of(round.proof))
         await _add_finished_round(connection, rounds.settled(table, banker_net, (), 0))

@@ -620,12 +620,19 @@ class DecideRoundResponse(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    SETTLEMENT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def settlement(self) -> Global___SettleRoundResponse:
+        """Present if the round is settled too."""
+
     def __init__(
         self,
+        *,
+        settlement: Global___SettleRoundResponse | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["settlement", b"settlement"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["settlement", b"settlement"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -633,29 +640,23 @@ Global___DecideRoundResponse: _TypeAlias = DecideRoundResponse  # noqa: Y015
 
 @_typing.final
 class SettleRoundRequest(_message.Message):
-    """How the areas did."""
+    """Names the round."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     TABLE_ID_FIELD_NUMBER: _builtins.int
     ROUND_FIELD_NUMBER: _builtins.int
-    RESULTS_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     round: _builtins.int
-    @_builtins.property
-    def results(self) -> _containers.RepeatedScalarFieldContainer[_game_pb2.AreaResult.ValueType]:
-        """By area."""
-
     def __init__(
         self,
         *,
         table_id: _builtins.str = ...,
         round: _builtins.int = ...,
-        results: _abc.Iterable[_game_pb2.AreaResult.ValueType] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results", "round", b"round", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["round", b"round", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -209,15 +209,16 @@ class WalletServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DecideRound(self, request, context):
-        """Records a round's results, and pays nobody. From then on its cards may be shown.
+        """Records a round's results. From then on its cards may be shown. It pays nobody, but a round with
+        no bets is settled on the spot if its banker's account is free.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def SettleRound(self, request, context):
-        """Decides the round if need be, pays it, and releases the banker's coins. Calls that are made at
-        the same time share the work, and each returns when all of it is done.
+        """Pays a decided round, and releases the banker's coins. Calls that are made at the same time share
+        the work, and each returns when all of it is done.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -57,10 +57,12 @@ class WalletServiceStub:
     CloseRound: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.CloseRoundRequest, _wallet_pb2.CloseRoundResponse]
     """Stops taking bets, and returns what the dealer seals."""
     DecideRound: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.DecideRoundRequest, _wallet_pb2.DecideRoundResponse]
-    """Records a round's results, and pays nobody. From then on its cards may be shown."""
+    """Records a round's results. From then on its cards may be shown. It pays nobody, but a round with
+    no bets is settled on the spot if its banker's account is free.
+    """
     SettleRound: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.SettleRoundRequest, _wallet_pb2.SettleRoundResponse]
-    """Decides the round if need be, pays it, and releases the banker's coins. Calls that are made at
-    the same time share the work, and each returns when all of it is done.
+    """Pays a decided round, and releases the banker's coins. Calls that are made at the same time share
+    the work, and each returns when all of it is done.
     """
     GetAccount: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.GetAccountRequest, _wallet_pb2.GetAccountResponse]
     """Returns a player's balance and where they bank, or NOT_FOUND."""
@@ -106,10 +108,12 @@ class WalletServiceAsyncStub(WalletServiceStub):
     CloseRound: _aio.UnaryUnaryMultiCallable[_wallet_pb2.CloseRoundRequest, _wallet_pb2.CloseRoundResponse]  # type: ignore[assignment]
     """Stops taking bets, and returns what the dealer seals."""
     DecideRound: _aio.UnaryUnaryMultiCallable[_wallet_pb2.DecideRoundRequest, _wallet_pb2.DecideRoundResponse]  # type: ignore[assignment]
-    """Records a round's results, and pays nobody. From then on its cards may be shown."""
+    """Records a round's results. From then on its cards may be shown. It pays nobody, but a round with
+    no bets is settled on the spot if its banker's account is free.
+    """
     SettleRound: _aio.UnaryUnaryMultiCallable[_wallet_pb2.SettleRoundRequest, _wallet_pb2.SettleRoundResponse]  # type: ignore[assignment]
-    """Decides the round if need be, pays it, and releases the banker's coins. Calls that are made at
-    the same time share the work, and each returns when all of it is done.
+    """Pays a decided round, and releases the banker's coins. Calls that are made at the same time share
+    the work, and each returns when all of it is done.
     """
     GetAccount: _aio.UnaryUnaryMultiCallable[_wallet_pb2.GetAccountRequest, _wallet_pb2.GetAccountResponse]  # type: ignore[assignment]
     """Returns a player's balance and where they bank, or NOT_FOUND."""
@@ -218,7 +222,9 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _wallet_pb2.DecideRoundRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_wallet_pb2.DecideRoundResponse, _abc.Awaitable[_wallet_pb2.DecideRoundResponse]]:
-        """Records a round's results, and pays nobody. From then on its cards may be shown."""
+        """Records a round's results. From then on its cards may be shown. It pays nobody, but a round with
+        no bets is settled on the spot if its banker's account is free.
+        """
 
     @_abc_1.abstractmethod
     def SettleRound(
@@ -226,8 +232,8 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _wallet_pb2.SettleRoundRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_wallet_pb2.SettleRoundResponse, _abc.Awaitable[_wallet_pb2.SettleRoundResponse]]:
-        """Decides the round if need be, pays it, and releases the banker's coins. Calls that are made at
-        the same time share the work, and each returns when all of it is done.
+        """Pays a decided round, and releases the banker's coins. Calls that are made at the same time share
+        the work, and each returns when all of it is done.
         """
 
     @_abc_1.abstractmethod

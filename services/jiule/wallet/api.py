@@ -23,6 +23,7 @@ from jiule.wallet.merkle.bet_proofs import BetProofs
 from jiule.wallet.payment import Payments
 from jiule.wallet.reports import tally
 from jiule.wallet.store import history
+from jiule.wallet.store.rounds import StoredRound
 from jiule.wallet.wire import balance_to_wire, fill_verdicts, move_from_wire
 
 _LONGEST_SECONDS: Final = 300
@@ -160,21 +161,24 @@ class WalletApi(WalletServiceServicer):
         self, request: pb.DecideRoundRequest, context: Context
     ) -> pb.DecideRoundResponse:
         results = results_from_wire(request.results)
-        async with self._database.transaction() as connection:
-            await rounds.decide_round(connection, request.table_id, request.round, results)
+        stored = await self._payments.decide(request.table_id, request.round, results)
+        if stored.betting.finished:
+            return pb.DecideRoundResponse(settlement=self._settlement_of(stored))
         return pb.DecideRoundResponse()
 
     async def SettleRound(
         self, request: pb.SettleRoundRequest, context: Context
     ) -> pb.SettleRoundResponse:
-        results = results_from_wire(request.results)
         with self._settling.time():
             try:
                 async with asyncio.timeout(_seconds_allowed(context)):
-                    stored = await self._payments.settle(request.table_id, request.round, results)
+                    stored = await self._payments.settle(request.table_id, request.round)
             except TimeoutError:
                 raise Unavailable("the round is not paid yet: an account may be locked") from None
-        self._log.info("round settled", round_id=f"{request.table_id}/{request.round}")
+        return self._settlement_of(stored)
+
+    def _settlement_of(self, stored: StoredRound) -> pb.SettleRoundResponse:
+        self._log.info("round settled", round_id=f"{stored.table_id}/{stored.round}")
         return pb.SettleRoundResponse(
             banker_net=stored.banker_net, winners=winners_to_wire(stored.winners)
         )

@@ -20,7 +20,7 @@ from jiule.wallet import rounds, store
 from jiule.wallet.feeds import events
 from jiule.wallet.merkle import bet_proofs
 from jiule.wallet.settlement import best_of, forfeited_by, settle
-from jiule.wallet.stakes import Participant
+from jiule.wallet.stakes import Participant, RoundState
 from jiule.wallet.store.payments import Chunk
 from jiule.wallet.store.rounds import StoredRound
 
@@ -45,17 +45,31 @@ class Payments:
         self._on_paid = on_paid
         self._turns = asyncio.Semaphore(_CHUNKS_AT_ONCE)
 
-    async def settle(
+    async def decide(
         self, table_id: str, round: int, results: tuple[AreaResult, ...]
     ) -> StoredRound:
-        """Decides the round if need be, and returns once everybody has been paid."""
+        """A round with no bets is settled too if it can be, which saves it a transaction."""
+        async with self._database.transaction() as connection:
+            stored = await rounds.decide_round(connection, table_id, round, results)
+            if stored.betting.bet_count or stored.betting.finished:
+                return stored
+            chunks = await store.payments.chunks(connection, stored.id)
+            settled = await _pay_the_rest(connection, stored, chunks, [])
+        if settled:
+            self._on_paid()
+        return settled or stored
+
+    async def settle(self, table_id: str, round: int) -> StoredRound:
+        """Returns once everybody has been paid."""
         tries = 0
         while True:
             tries += 1
             async with self._database.transaction(_SECONDS) as connection:
-                stored = await rounds.decide_round(connection, table_id, round, results)
+                stored = await rounds.lock_playable(connection, table_id, round)
                 if stored.betting.finished:
                     return stored
+                if stored.betting.state is not RoundState.DECIDED:
+                    raise Conflict("the round is not decided")
                 chunks = await store.payments.chunks(connection, stored.id)
                 if not chunks:
                     ids = await store.payments.bettor_ids(connection, stored.id, most=CHUNK_SIZE)
@@ -148,7 +162,8 @@ async def _pay_the_rest(
     await _transfer(connection, stored, "", {**nets, FORFEITS: forfeited})
     heading = RoundSettled(chunk=last, chunk_count=last + 1, forfeited=forfeited)
     await _save(connection, stored, heading, players, nets, at_ms)
-    return replace(stored, winners=winners)
+    betting = replace(stored.betting, state=RoundState.SETTLED)
+    return replace(stored, betting=betting, winners=winners)
 
 
 def _with_banker(stored: StoredRound, bettor_ids: list[str]) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from jiule.runtime.postgres.database import Database
 from jiule.wallet import store
 from jiule.wallet.payment import Payments, return_stakes
+from jiule.wallet.stakes import RoundState
 
 
 async def retire_table(database: Database, table_id: str) -> int:
@@ -17,10 +18,10 @@ async def retire_table(database: Database, table_id: str) -> int:
         bank = await store.banks.lock(connection, table_id)
         round = await store.rounds.unsettled(connection, table_id)
         stored = None if round is None else await store.rounds.lock(connection, table_id, round)
-        if stored and not stored.results and not stored.betting.finished:
+        if stored and stored.betting.state in (RoundState.OPEN, RoundState.SHUT):
             await return_stakes(connection, stored)
             returned = sum(stored.betting.totals)
         await store.banks.save(connection, replace(bank, banker_id=None, retired=True))
-    if stored and stored.results:
-        await Payments(database).settle(table_id, stored.round, stored.results)
+    if stored and stored.betting.state is RoundState.DECIDED:
+        await Payments(database).settle(table_id, stored.round)
     return returned

@@ -66,7 +66,7 @@ async def open_round(
 
 
 async def close_round(connection: Connection, table_id: str, round: int) -> ClosedBets:
-    stored = await _lock_playable(connection, table_id, round)
+    stored = await lock_playable(connection, table_id, round)
     if stored.betting.state is RoundState.OPEN:
         await store.rounds.shut(connection, stored)
     root = root_in(await top_of_tree(connection, stored.id, stored.betting.bet_count))
@@ -77,10 +77,10 @@ async def decide_round(
     connection: Connection, table_id: str, round: int, results: tuple[AreaResult, ...]
 ) -> StoredRound:
     """Records the results, and touches no account. The round stays locked."""
-    stored = await _lock_playable(connection, table_id, round)
+    stored = await lock_playable(connection, table_id, round)
     if stored.betting.state is RoundState.OPEN:
         raise Conflict("the round is still open")
-    if stored.results is None:
+    if stored.betting.state is RoundState.SHUT:
         stored.betting.state = RoundState.DECIDED
         stored = replace(stored, results=results, banker_net=banker_net_of(stored.betting, results))
         await store.rounds.decide(connection, stored, results, stored.banker_net)
@@ -89,7 +89,7 @@ async def decide_round(
     return stored
 
 
-async def _lock_playable(connection: Connection, table_id: str, round: int) -> StoredRound:
+async def lock_playable(connection: Connection, table_id: str, round: int) -> StoredRound:
     stored = await store.rounds.lock(connection, table_id, round)
     if stored is None:
         raise Conflict("the round was never opened")

@@ -28,10 +28,10 @@ class RoundState(StrEnum):
     OPEN = "open"
     SHUT = "shut"
     DECIDED = "decided"
-    """It has its results, and is being paid. It is stored as shut, which release 0.1.0 knows."""
+    """It has its results, and is being paid."""
     SETTLED = "settled"
     RETURNED = "returned"
-    """The table was retired before the round was settled."""
+    """The table was retired before the round was decided."""
 
 
 @dataclass(slots=True)

@@ -41,7 +41,7 @@ async def test_a_slow_round_names_its_step_in_the_log_a_histogram_and_a_trace(ne
     await collector.cleanup()
     (whole,) = (one for one in spans if one.attributes[0].value.string_value == slow["round_id"])
     steps = [one for one in spans if one.parent_span_id == whole.span_id]
-    assert {one.name for one in steps} >= {"commit", "open", "close", "seal", "deal", "settle"}
+    assert {one.name for one in steps} >= {"commit", "open", "close", "seal", "deal", "decide"}
     longest = max(steps, key=lambda one: one.end_time_unix_nano - one.start_time_unix_nano)
     assert longest.name == slow["step"]
 

@@ -1,4 +1,4 @@
-"""The SQL of bets and their verdicts. The functions that it calls are in the fifth migration."""
+"""The SQL of bets and their verdicts. The functions that it calls are in `020_batches.sql`."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -12,34 +12,27 @@ from jiule.rules.refusals import Refusal
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.arrays import array_literal
 from jiule.runtime.postgres.database import Connection
-from jiule.runtime.rpc.wire import REFUSALS
-from jiule.v1 import game_pb2
 from jiule.wallet.grounds import Grounds
 from jiule.wallet.limits.own_limits import Limits
 from jiule.wallet.stakes import MAX_REFUSALS, Account, Participant, Verdict, Verdicts
 from jiule.wallet.store.rounds import StoredRound, stored_round
 
-# Release 0.1.0 fails on a refusal that it does not know. A newer one is therefore stored in
-# `later_refusal`, and `refusal` holds a stand-in.
-_LATER: Final = {one for one, number in REFUSALS.items() if number > game_pb2.REFUSAL_SUSPENDED}
-_STAND_IN: Final = Refusal.NOT_ENOUGH_COINS
-
 _WRITE: Final = """SELECT * FROM jiule_wallet.write_batch(
     $1, $2, $3, $4, $5::text::xid[], $6, $7, $8,
-    $9::text::smallint[], $10::text::bigint[], $11, $12)"""
+    $9::text::smallint[], $10::text::bigint[], $11)"""
 # In the same statement, so that these rows exist exactly when the moves that they explain do.
 _WRITE_AND_EXPLAIN: Final = f"""
     WITH written AS MATERIALIZED ({_WRITE}),
          timed AS (
              INSERT INTO jiule_wallet.exits
-             SELECT $1, player_id, $13::bigint FROM written, unnest($6::text[]) AS player_id
+             SELECT $1, player_id, $12::bigint FROM written, unnest($6::text[]) AS player_id
              WHERE new_count IS NOT NULL AND player_id <> ALL (busy_ids) ON CONFLICT DO NOTHING),
          explained AS (
              INSERT INTO jiule_wallet.grounds
              SELECT $1, one.*
-             FROM written, unnest($14::text[], $15::bytea[], $16::text::bigint[],
-                                  $17::text::bigint[], $18::text::bigint[],
-                                  $19::text::boolean[]) AS one (player_id)
+             FROM written, unnest($13::text[], $14::bytea[], $15::text::bigint[],
+                                  $16::text::bigint[], $17::text::bigint[],
+                                  $18::text::boolean[]) AS one (player_id)
              WHERE new_count IS NOT NULL AND player_id <> ALL (busy_ids) ON CONFLICT DO NOTHING)
     SELECT * FROM written"""
 
@@ -61,23 +54,6 @@ class Reading:
     known: Verdicts
     own_limits: dict[str, Limits] = field(default_factory=dict)
     """Of those who have set any."""
-
-
-def refusal_named(name: str | None, later_name: str | None) -> Refusal | None:
-    """From a row of `bets`. A refusal that only a later release knows is read as its stand-in."""
-    if name is None:
-        return None
-    return Refusal.__members__.get(later_name or name) or Refusal[name]
-
-
-def _names_of(refusals: Sequence[Refusal | None]) -> tuple[list[str | None], list[str | None]]:
-    """The columns `refusal` and `later_refusal`."""
-    if not any(refusals):
-        return [], []  # unnest() pads them with nulls.
-    return (
-        [one and (_STAND_IN if one in _LATER else one).name for one in refusals],
-        [one.name if one and one in _LATER else None for one in refusals],
-    )
 
 
 async def read_batch(
@@ -105,9 +81,9 @@ async def read_batch(
     own = {one: Limits(*row) for one, row in json.loads(limits).items()} if limits else {}
     for player_id, one in own.items():
         participants[player_id].leeway = one.leeway(now_ms)
-    for number, area, amount, *names in json.loads(verdicts or "[]"):
+    for number, area, amount, refusal in json.loads(verdicts or "[]"):
         bet = bets[number - 1]
-        known[bet.player_id, bet.bet_id] = Verdict(area, amount, refusal_named(*names))
+        known[bet.player_id, bet.bet_id] = Verdict(area, amount, refusal and Refusal[refusal])
     stored = stored_round(json.loads(round_row))
     return Reading(stored, now_ms, participants, row_versions, known, own)
 
@@ -126,6 +102,7 @@ async def write_batch(
     Brings the reading's totals up to date. Raises Overtaken.
     """
     betting, query = reading.stored.betting, _WRITE
+    refusals = [verdict.refusal and verdict.refusal.name for verdict in verdicts.values()]
     arguments: list[object] = [
         reading.stored.id,
         betting.state.value,
@@ -137,7 +114,8 @@ async def write_batch(
         [bet_id for _, bet_id in verdicts],
         array_literal([verdict.area for verdict in verdicts.values()]),
         array_literal([verdict.amount for verdict in verdicts.values()]),
-        *_names_of([verdict.refusal for verdict in verdicts.values()]),
+        # unnest() pads an empty list with nulls.
+        refusals if any(refusals) else [],
     ]
     if grounds or runner_ids:
         query = _WRITE_AND_EXPLAIN
@@ -197,13 +175,13 @@ async def add_early_refusals(
     """Keeps only each player's newest, since some are for rounds that will never open."""
     await connection.execute(
         """INSERT INTO jiule_wallet.early_refusals
-           SELECT $1, $2, * FROM unnest($3::text[], $4::bytea[], $5::smallint[], $6::bigint[],
-                                        $7::text[], $8::text[])
+           SELECT $1, $2, *, $7::text
+           FROM unnest($3::text[], $4::bytea[], $5::smallint[], $6::bigint[])
            ON CONFLICT DO NOTHING""",
         table_id,
         round,
         *_columns_of_bets(bets),
-        *_names_of([refusal] * len(bets)),
+        refusal.name,
     )
     await connection.execute(
         """DELETE FROM jiule_wallet.early_refusals AS old
@@ -224,8 +202,8 @@ async def adopt_early_refusals(connection: Connection, stored: StoredRound) -> N
                WHERE table_id = $2 AND round <= $3 RETURNING *),
            verdicts AS (
                INSERT INTO jiule_wallet.bets (round_id, player_id, bet_id, area, amount,
-                                              refusal, later_refusal, judged_at_ms)
-               SELECT $1, player_id, bet_id, area, amount, refusal, later_refusal, judged_at_ms
+                                              refusal, judged_at_ms)
+               SELECT $1, player_id, bet_id, area, amount, refusal, judged_at_ms
                FROM early WHERE round = $3 RETURNING player_id)
            INSERT INTO jiule_wallet.stakes (round_id, player_id, refusals)
            SELECT $1, player_id, count(*) FROM verdicts GROUP BY player_id

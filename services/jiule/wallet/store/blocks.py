@@ -35,7 +35,7 @@ async def bets_in(connection: Connection, round_id: int, positions: range) -> li
     ]
     if len(bets) == len(positions):
         return bets
-    # A wallet of release 0.1.0 took some of them, so all the round's bets must be searched.
+    # Bets that release 0.1.0 stored have no runs, so all the round's bets must be searched.
     rows = await connection.fetch(
         """SELECT bet_id, area, amount FROM jiule_wallet.bets
            WHERE round_id = $1 AND position >= $2 AND position < $3 ORDER BY position""",

@@ -85,7 +85,8 @@ async def catch_up(
     for number, round in await connection.fetch(
         """SELECT number, round FROM unnest($2::text[]) WITH ORDINALITY AS arrival (id, number),
            LATERAL (SELECT round FROM jiule_wallet.parts
-                    WHERE table_id = $1 AND settled_at_ms IS NULL AND results IS NOT NULL
+                    WHERE round_id = (SELECT id FROM jiule_wallet.rounds WHERE table_id = $1
+                                      AND settled_at_ms IS NULL AND state = 'decided')
                       AND player_id = arrival.id AND paid_at_ms IS NOT NULL LIMIT 1) AS early""",
         request.table_id,
         ids,
@@ -149,7 +150,7 @@ async def own_bets(
     """A decided round's id and count of bets, and one player's bets, still without their paths."""
     round = await connection.fetchrow(
         """SELECT id, bet_count, archived FROM jiule_wallet.rounds
-           WHERE table_id = $1 AND round = $2 AND results IS NOT NULL""",
+           WHERE table_id = $1 AND round = $2 AND state IN ('decided', 'settled')""",
         request.table_id,
         request.round,
     )

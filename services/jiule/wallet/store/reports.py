@@ -6,13 +6,13 @@ from asyncpg import Record
 
 from jiule.rules.accounts import FORFEITS
 from jiule.rules.areas import NO_STAKES
+from jiule.rules.refusals import Refusal
 from jiule.runtime.postgres.database import Connection, fetch_one
 from jiule.runtime.postgres.paging import MAX_PAGE, NEWEST, page_size, read_cursor
 from jiule.runtime.rpc.wire import REFUSALS
 from jiule.v1 import books_pb2 as pb
 from jiule.v1 import game_pb2
 from jiule.wallet.store import limits, refusals
-from jiule.wallet.store.bets import refusal_named
 from jiule.wallet.store.history import RESULTS, account, detailed_round, settled_of
 from jiule.wallet.store.packs import horizon
 from jiule.wallet.store.rounds import now_ms
@@ -58,7 +58,7 @@ async def standing(connection: Connection, player_id: str) -> pb.GetStandingResp
 
 
 def judged_of(row: Record) -> pb.ListBetsResponse.Judged:
-    refusal = refusal_named(row["refusal"], row["later_refusal"])
+    refusal = row["refusal"] and Refusal[row["refusal"]]
     return pb.ListBetsResponse.Judged(
         player_id=row["player_id"],
         bet=game_pb2.Bet(**{key: row[key] for key in game_pb2.Bet.DESCRIPTOR.fields_by_name}),
@@ -74,7 +74,7 @@ async def bets(connection: Connection, request: pb.ListBetsRequest) -> pb.ListBe
     )
     if request.player_id:
         in_time = f"""SELECT bets.* FROM jiule_wallet.stakes, LATERAL (
-                          SELECT {_BET}, later_refusal FROM jiule_wallet.bets
+                          SELECT {_BET} FROM jiule_wallet.bets
                           WHERE round_id = stakes.round_id AND player_id = $2
                             AND (round_id < $1 OR bet_id > $3) ORDER BY bet_id LIMIT $4) AS bets
                       WHERE stakes.player_id = $2 AND stakes.round_id <= $1
@@ -83,14 +83,14 @@ async def bets(connection: Connection, request: pb.ListBetsRequest) -> pb.ListBe
         arguments = int(round_id), request.player_id
     else:
         late = "round_id = $1 AND (player_id, bet_id) > ($2, $3)"
-        in_time = f"""SELECT {_BET}, later_refusal FROM jiule_wallet.bets WHERE {late}
+        in_time = f"""SELECT {_BET} FROM jiule_wallet.bets WHERE {late}
                       ORDER BY player_id, bet_id"""
         arguments = await detailed_round(connection, request.table_id, request.round), player_id
     # A late copy of a bet that has a verdict says nothing new.
     rows = await connection.fetch(
         f"""SELECT page.*, table_id, round
             FROM (({in_time} LIMIT $4) UNION ALL
-                  (SELECT {_BET}, NULL FROM jiule_wallet.late_bets AS late WHERE {late}
+                  (SELECT {_BET} FROM jiule_wallet.late_bets AS late WHERE {late}
                    AND NOT EXISTS (SELECT FROM jiule_wallet.bets WHERE (round_id, player_id, bet_id)
                                    = (late.round_id, late.player_id, late.bet_id) OFFSET 0)
                    ORDER BY round_id DESC, player_id, bet_id LIMIT $4)) AS page

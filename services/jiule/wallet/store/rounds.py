@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from functools import lru_cache
-from typing import Any, Final
+from typing import Any
 
 from asyncpg import Record
 
@@ -13,9 +13,6 @@ from jiule.rules.room import Room
 from jiule.runtime.postgres.database import Connection
 from jiule.wallet.settlement import Winners
 from jiule.wallet.stakes import BettingRound, RoundState
-
-# Release 0.1.0 keeps only these of a room, each in a column, and so they are written for it too.
-_LIMIT_COLUMNS: Final = "minimum_bet", "player_limit", "area_limit"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,17 +28,12 @@ class StoredRound:
 
 
 def stored_round(row: Record | Mapping[str, Any]) -> StoredRound:
-    if row["room"]:
-        room = _room_from_json(row["room"])
-    else:
-        room = Room(id="", name="", **{name: row[name] for name in _LIMIT_COLUMNS})
-    decided = row["results"] and row["settled_at_ms"] is None
     betting = BettingRound(
-        room=room,
+        room=_room_from_json(row["room"]),
         closes_at_ms=row["closes_at_ms"],
         banker_id=row["banker_id"],
         frozen=row["frozen"],
-        state=RoundState.DECIDED if decided else RoundState(row["state"]),
+        state=RoundState(row["state"]),
         bet_count=row["bet_count"],
         totals=row["totals"],
     )
@@ -59,10 +51,8 @@ def stored_round(row: Record | Mapping[str, Any]) -> StoredRound:
 
 @lru_cache(maxsize=256)
 def _room_from_json(text: str) -> Room:
-    """Skips keys that a later release wrote."""
     stored = json.loads(text)
-    known = {field.name: stored[field.name] for field in fields(Room) if field.name in stored}
-    return Room(**{**known, "chips": tuple(known["chips"])})
+    return Room(**{**stored, "chips": tuple(stored["chips"])})
 
 
 async def now_ms(connection: Connection) -> int:
@@ -125,9 +115,9 @@ async def add(
 ) -> StoredRound:
     round_id = await connection.fetchval(
         """WITH added AS (
-               INSERT INTO jiule_wallet.rounds (table_id, round, banker_id, frozen, closes_at_ms,
-                                                room, minimum_bet, player_limit, area_limit)
-               VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id, banker_id),
+               INSERT INTO jiule_wallet.rounds
+                   (table_id, round, banker_id, frozen, closes_at_ms, room)
+               VALUES ($1, $2, $3, $4, $5, $6) RETURNING id, banker_id),
            banker AS (
                INSERT INTO jiule_wallet.stakes (round_id, player_id)
                SELECT id, banker_id FROM added WHERE banker_id IS NOT NULL)
@@ -138,7 +128,6 @@ async def add(
         betting.frozen,
         betting.closes_at_ms,
         json.dumps(asdict(betting.room)),
-        *(getattr(betting.room, name) for name in _LIMIT_COLUMNS),
     )
     return StoredRound(round_id, table_id, round, betting)
 
@@ -153,7 +142,8 @@ async def decide(
     connection: Connection, stored: StoredRound, results: Sequence[AreaResult], banker_net: int
 ) -> None:
     await connection.execute(
-        "UPDATE jiule_wallet.rounds SET results = $2, banker_net = $3 WHERE id = $1",
+        """UPDATE jiule_wallet.rounds SET state = 'decided', results = $2, banker_net = $3
+           WHERE id = $1""",
         stored.id,
         results,
         banker_net,
@@ -164,13 +154,14 @@ async def finish(
     connection: Connection, stored: StoredRound, winners: Winners, forfeited: int
 ) -> int:
     """Settles a round that is decided, and marks any other as returned. Returns the time."""
+    decided = stored.betting.state is RoundState.DECIDED
     settled_at_ms: int = await connection.fetchval(
         """UPDATE jiule_wallet.rounds
            SET state = $2, banker_net = $3, winner_ids = $4, winner_nets = $5, forfeited = $6,
                settled_at_ms = jiule_wallet.now_ms()
            WHERE id = $1 RETURNING settled_at_ms""",
         stored.id,
-        (RoundState.SETTLED if stored.results else RoundState.RETURNED).value,
+        (RoundState.SETTLED if decided else RoundState.RETURNED).value,
         stored.banker_net,
         [player_id for player_id, _ in winners],
         [net for _, net in winners],
