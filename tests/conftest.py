@@ -4,10 +4,13 @@ import inspect
 import logging
 import os
 import secrets
+import sys
 from contextlib import AsyncExitStack, asynccontextmanager
 
 os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+# Or every process that a test starts would compile the whole package again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 import pytest
 import structlog
@@ -15,10 +18,12 @@ import uvloop
 from hypothesis import settings
 
 from jiule.local.kafka import Kafka
-from jiule.local.postgres import Postgres
+from jiule.runtime.process.garbage import tune_collector
 from jiule.runtime.process.logs import configure_logs
+from tests.harness.postgres import QuickPostgres
 from tests.harness.site import Site
 
+sys.dont_write_bytecode = False
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -41,6 +46,10 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if inspect.iscoroutinefunction(item.obj):
             item.obj = bounded(item.obj)
+
+
+def pytest_collection_finish():
+    tune_collector(many_sockets=False)
 
 
 @pytest.fixture(autouse=True)
@@ -71,8 +80,8 @@ structlog.configure(
 
 @pytest.fixture(scope="session")
 async def postgres(tmp_path_factory):
-    server = Postgres(tmp_path_factory.mktemp("postgres"), secrets.token_hex(16))
-    await server.start(max_connections="400")
+    server = QuickPostgres(tmp_path_factory.mktemp("postgres"), secrets.token_hex(16))
+    await server.start()
     yield server
     await server.stop()
 

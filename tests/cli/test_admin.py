@@ -11,12 +11,10 @@ import pytest
 from aiohttp import web
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from typer.testing import CliRunner
 from yarl import URL
 
-from jiule.cli.main import app
 from jiule.runtime.errors import SetupError
-from tests.harness.command import Done, jiule
+from tests.harness.command import Done, invoke, jiule
 from tests.harness.site import OPERATOR_TOKENS, room
 from tests.harness.staff import admin_environment, attempt, do, look
 from tests.harness.stand_in import serving
@@ -41,10 +39,7 @@ async def player_id(site):
 
 
 async def command(*arguments, **environment):
-    """In this process, which saves a second each time."""
-    done = await asyncio.to_thread(
-        CliRunner().invoke, app, list(map(str, arguments)), env=environment
-    )
+    done = await asyncio.to_thread(invoke, *arguments, **environment)
     # The services log to the same standard output.
     out = re.sub(r'\{"[^\n]*"timestamp": "[^"]*"\}\n?', "", done.stdout)
     if isinstance(done.exception, SetupError | OSError):

@@ -4,11 +4,9 @@ import json
 import re
 
 import pytest
-from typer.testing import CliRunner
 
-from jiule.cli.main import app
 from jiule.runtime.errors import SetupError
-from tests.harness.command import jiule
+from tests.harness.command import invoke, jiule
 from tests.harness.proofs import chain_of_proofs, dealt_again
 from tests.harness.tools import vectors
 
@@ -21,7 +19,7 @@ def as_lines(proofs):
 
 def verify(tmp_path, data, *flags):
     (tmp_path / "p.json").write_bytes(data if isinstance(data, bytes) else data.encode())
-    done = CliRunner().invoke(app, ["verify", str(tmp_path / "p.json"), *flags])
+    done = invoke("verify", tmp_path / "p.json", *flags)
     if isinstance(done.exception, SetupError):
         return 2, str(done.exception)
     assert isinstance(done.exception, SystemExit | None)

@@ -1,7 +1,19 @@
 import asyncio
+import functools
 import os
 import sys
 from typing import NamedTuple
+
+import typer.testing
+
+from jiule.cli.main import app
+from tests.harness import forks
+
+# These start processes of their own, and are tested as processes.
+STARTED_AFRESH = {"up", "serve", "loadtest", "rng-report"}
+
+# Typer would build all the commands anew for each call.
+typer.testing._get_command = functools.cache(typer.testing._get_command)
 
 
 class Done(NamedTuple):
@@ -28,5 +40,14 @@ async def run(*command, given=b"", environment=None, cwd=None):
     return Done(process.returncode, out.decode(), err.decode())
 
 
-async def jiule(*arguments, **options):
-    return await run(sys.executable, "-m", "jiule", *arguments, **options)
+def invoke(*arguments, **environment):
+    """In this process, for tests that call it many times. It borrows the standard streams."""
+    return typer.testing.CliRunner().invoke(app, list(map(str, arguments)), env=environment)
+
+
+async def jiule(*arguments, environment=None, **options):
+    """In a fork that has imported it already, unless a variable may matter to how Python starts."""
+    if arguments[0] in STARTED_AFRESH or any(not n.startswith("JIULE_") for n in environment or ()):
+        command = sys.executable, "-m", "jiule", *arguments
+        return await run(*command, environment=environment, **options)
+    return Done(*await forks.run_jiule(arguments, {**os.environ, **(environment or {})}, **options))

@@ -17,14 +17,13 @@ from jiule.client import Client
 from jiule.local.service_process import ServiceProcess
 from jiule.runtime.events.bus import MemoryBus
 from jiule.runtime.postgres.database import Database
-from jiule.runtime.postgres.roles import ROLES
 from jiule.runtime.process.service import Addresses, Lifetime, Service
 from jiule.runtime.settings.model import SERVICES, Settings
 from jiule.runtime.settings.operators import hash_of
 from jiule.runtime.settings.secrets import KEY_NAMES, Secrets
+from tests.harness.postgres import PASSWORDS, QuickPostgres
 from tests.harness.waiting import until
 
-PASSWORDS = {role: secrets.token_hex(16) for role in ROLES}
 OPERATOR_TOKENS = {scope: secrets.token_hex(32) for scope in ("read", "transfers", "all")}
 OPERATORS = [
     {"name": scope, "scope": scope, "token_sha256": hash_of(token)}
@@ -90,9 +89,13 @@ class Replica(ServiceProcess):
 
 
 class Site:
-    """With `kafka`, each replica is a process of its own."""
+    """With `kafka`, each replica is a process of its own.
 
-    def __init__(self, postgres, folder, kafka=None, replicas=None, **settings):
+    With `migrated=False`, the database is sure to begin with nothing but its roles.
+    """
+
+    def __init__(self, postgres, folder, kafka=None, replicas=None, migrated=True, **settings):
+        self._copied = migrated and isinstance(postgres, QuickPostgres)
         self.postgres, self.folder, self.apart = postgres, folder, kafka is not None
         self.database = f"test_{secrets.token_hex(6)}"
         self.replicas = {
@@ -116,7 +119,10 @@ class Site:
         return [replica for replicas in self.replicas.values() for replica in replicas]
 
     async def __aenter__(self):
-        await self.postgres.prepare(self.database, PASSWORDS)
+        if self._copied:
+            await self.postgres.copy_template(self.database)
+        else:
+            await self.postgres.prepare(self.database, PASSWORDS)
         self.http = await self.stack.enter_async_context(aiohttp.ClientSession())
         return self
 
@@ -126,6 +132,8 @@ class Site:
             await asyncio.gather(*(replica.stop() for replica in self.everyone))
         for replica in reversed(self.everyone):
             await replica.stop()
+        if self._copied:
+            await self.postgres.drop(self.database)
         # Raises whatever took a background task down.
         await self.lifetime.run(asyncio.sleep(0))
 
@@ -173,7 +181,7 @@ class Site:
         return await self.ask(method, path, body, OPERATOR_TOKENS[scope], admin_url)
 
     async def sql(self, query, *arguments):
-        connection = await asyncpg.connect(self.postgres.url(self.database))
+        connection = await asyncpg.connect(self.postgres.url(self.database), ssl=False)
         try:
             if ";" in query:
                 return await connection.execute(query)
@@ -183,7 +191,7 @@ class Site:
 
     async def postgres_sql(self, statement):
         """From outside this site's database."""
-        connection = await asyncpg.connect(self.postgres.url())
+        connection = await asyncpg.connect(self.postgres.url(), ssl=False)
         try:
             await connection.execute(statement)
         finally:

@@ -16,7 +16,7 @@ EVERY_WAY_IN = {
 
 
 async def site_on(version, new_site, kafka, **settings):
-    site = await new_site(kafka=kafka, **settings)
+    site = await new_site(kafka=kafka, migrated=False, **settings)
     choose(site.everyone, released_program(version))
     start = site.launch
 

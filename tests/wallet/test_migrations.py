@@ -101,7 +101,7 @@ async def test_the_checksum_leaves_no_row_behind(site):
 
 
 async def test_replicas_that_start_together_migrate_once(new_site):
-    site = await new_site(audited=False)
+    site = await new_site(audited=False, migrated=False)
     with own_database(site) as database:
         await asyncio.gather(*(migrate(database, "wallet") for _ in range(8)))
     files = list(MIGRATIONS.glob("*.sql"))
@@ -109,7 +109,7 @@ async def test_replicas_that_start_together_migrate_once(new_site):
 
 
 async def test_limits_reports_and_approvals_of_0_2_0_keep_their_meaning(new_site):
-    site = await new_site(audited=False)
+    site = await new_site(audited=False, migrated=False)
     scripts = [one.read_text() for one in sorted(MIGRATIONS.glob("*.sql"))]
     await site.sql(";".join(scripts[:10]))
     await site.sql(

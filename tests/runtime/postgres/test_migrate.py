@@ -22,7 +22,7 @@ from tests.harness.tools import ROOT
     ],
 )
 async def test_a_bad_migration_is_named_and_nothing_is_applied(new_site, tmp_path, file, said):
-    site = await new_site(audited=False)
+    site = await new_site(audited=False, migrated=False)
     shutil.copytree(ROOT / "services", tmp_path, dirs_exist_ok=True)
     (tmp_path / "jiule/dealer/migrations" / file).write_text("NOT SQL")
     places = "--listen=127.0.0.1:0", "--ops=127.0.0.1:0"
