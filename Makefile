@@ -3,7 +3,7 @@ PYTHON ?= python3
 PY := .venv/bin/python
 PIP := $(PY) -m pip install --disable-pip-version-check
 NPM := $(PY) scripts/npm.py
-PAGE := services/jiule/gateway/page/console/index.html
+PAGE := services/jiule/pages/console/index.html
 NEWEST ?= 3.15
 IMAGE ?= jiule:$(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
 # `make test` keeps two of the page's files, so that it plays real rounds on the page and its model.

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from bench.figures import Figure
-from jiule.gateway.identity.tokens import Tokens
+from jiule.players.tokens import Tokens
 from tests.harness.site import GRANT, Site
 from tests.upgrade.release import choose, released_program
 

@@ -9,13 +9,13 @@ from pathlib import Path
 from bench.figures import Figure, in_ms
 from bench.settlement import bet_and_deal, timed
 from jiule.audit.auditor import Auditor
+from jiule.books import packs
 from jiule.fairness.beacon import QUICKNET
 from jiule.load.plan import Plan
 from jiule.load.run import percentile, run_load
 from jiule.runtime.postgres.database import Database
 from jiule.v1.events_pb2 import LedgerEvent, RoundEvent
 from jiule.v1.game_pb2 import RoundRecord
-from jiule.wallet.store import packs
 from tests.harness.books import archive
 from tests.harness.site import room
 from tests.harness.till import Till

@@ -13,8 +13,8 @@ PYTEST = "-m pytest -x -q -p no:cacheprovider"
 BATCHES = "wallet/migrations/020_batches.sql"
 MUTANTS = {
     "each operator's own idempotency keys": (
-        "gateway/admin/idempotency.py", "{self.text} {self.caller.operator.name}", "{self.text}",
-        [f"{PYTEST} tests/gateway/admin/test_idempotency.py -k same_key"],
+        "office/idempotency.py", "{self.text} {self.caller.operator.name}", "{self.text}",
+        [f"{PYTEST} tests/office/test_idempotency.py -k same_key"],
     ),
     "folding a username's case": (
         "gateway/identity/usernames.py", ".casefold()", ".lower()",
@@ -25,15 +25,15 @@ MUTANTS = {
         [f"{PYTEST} tests/books/test_explanations.py -k keeps_the_limit"],
     ),
     "a banker's cover in a table's status": (
-        "gateway/admin/table_status.py", "return state.frozen", "return None",
-        [f"{PYTEST} tests/gateway/admin/test_table_status.py"],
+        "office/table_status.py", "return state.frozen", "return None",
+        [f"{PYTEST} tests/office/test_table_status.py"],
     ),
     "refusing a redirect that changes the method": (
         "client/redirects.py", "METHOD: Final = 307, 308", "METHOD: Final = 301, 307, 308",
         [f"{PYTEST} tests/client/test_web.py -k sent_on"],
     ),
     "braces in a path": (
-        "gateway/admin/routes.py", 'path.replace("}", ":[^/]+}")', "path",
+        "office/routes.py", 'path.replace("}", ":[^/]+}")', "path",
         [f"{PYTEST} tests/cli/test_admin.py -k any_key"],
     ),
     "a private export": (
@@ -42,14 +42,14 @@ MUTANTS = {
     ),
     "the approved amount as a cap": (
         "wallet/operators/transfers.py", "account, -approval.amount)", "account)",
-        [f"{PYTEST} tests/gateway/admin/test_staff.py -k no_more_than_was_seen"],
+        [f"{PYTEST} tests/office/test_staff.py -k no_more_than_was_seen"],
     ),
     "an opening less what came later": (
-        "gateway/admin/exports/statement.py", "-= since[line.account_id]", "-= 0",
+        "office/exports/statement.py", "-= since[line.account_id]", "-= 0",
         [f"{PYTEST} tests/books/test_archived_days.py -k every_range"],
     ),
     "a page's mark before any archive": (
-        "wallet/store/account_pages.py", "        mark\n        or await", "        await",
+        "books/account_pages.py", "        mark\n        or await", "        await",
         [f"{PYTEST} tests/books/test_archived_days.py -k first_archive"],
     ),
     "a loss limit's next midnight": (
@@ -71,26 +71,26 @@ MUTANTS = {
     "a second pair of hands": (
         "wallet/operators/approvals.py",
         "await _check_apart(connection, approval, decider, staff)", "pass",
-        [f"{PYTEST} tests/gateway/admin/test_tokens.py -k second_token"],
+        [f"{PYTEST} tests/office/test_tokens.py -k second_token"],
     ),
     "stopping what a leaver made": (
         "wallet/operators/hiring.py", "remove(connection, ended)", "remove(connection, own)",
-        [f"{PYTEST} tests/gateway/admin/test_tokens.py -k leaver_takes"],
+        [f"{PYTEST} tests/office/test_tokens.py -k leaver_takes"],
     ),
     "telling a name's holders apart": (
         "wallet/operators/staff.py", " or newest.since_ms > at_ms", "",
-        [f"{PYTEST} tests/gateway/admin/test_tokens.py -k password_link"],
+        [f"{PYTEST} tests/office/test_tokens.py -k password_link"],
     ),
     "the lock on judged transfers": (
         "wallet/operators/transfers.py", "await store.tokens.lock_to_judge(connection)", "pass",
-        [f"{PYTEST} tests/gateway/admin/test_tokens.py -k already_judged"],
+        [f"{PYTEST} tests/office/test_tokens.py -k already_judged"],
     ),
     "the wallet's look at locked coins": (
         "wallet/operators/transfers.py", "<= 0 and coins_locked", "<= 0 and False",
-        [f"{PYTEST} tests/gateway/admin/test_tokens.py -k in_flight"],
+        [f"{PYTEST} tests/office/test_tokens.py -k in_flight"],
     ),
     "hiding a departure's id": (
-        "gateway/identity/directory.py", "[*players_in(state), *departed]", "players_in(state)",
+        "players/directory.py", "[*players_in(state), *departed]", "players_in(state)",
         [f"{PYTEST} tests/gateway/identity/test_own_site.py -k hidden_id"],
     ),
     "a known place's own guesses": (
@@ -107,7 +107,7 @@ MUTANTS = {
     ),
     "counting towards a daily ceiling": (
         "wallet/operators/transfers.py", "    if operator.daily_ceiling:", "    if False:",
-        [f"{PYTEST} tests/gateway/admin/test_staff.py -k repeating"],
+        [f"{PYTEST} tests/office/test_staff.py -k repeating"],
     ),
     "other tables' stakes in a loss limit": (
         "wallet/stakes.py", "bettor.account.held + bet.amount", "sum(bettor.stakes) + bet.amount",
@@ -115,7 +115,7 @@ MUTANTS = {
     ),
     "new orders for a running table": (
         "table/ownership/leases.py", "rooms.listeners.append(self._follow)", "pass",
-        [f"{PYTEST} tests/gateway/admin/test_rooms.py -k next_round"],
+        [f"{PYTEST} tests/office/test_rooms.py -k next_round"],
     ),
     "counting rounds before they are archived": (
         "archive/archiver.py", "await tally.count_some(self.wallet, wait=True)", "False",
@@ -123,7 +123,7 @@ MUTANTS = {
     ),
     "erasing the notes": (
         "gateway/migrations/004_player_care.sql", "notes WHERE", "notes WHERE false AND",
-        [f"{PYTEST} tests/gateway/admin/test_care.py -k erasure"],
+        [f"{PYTEST} tests/office/test_care.py -k erasure"],
     ),
     "the feed's packs": (
         "wallet/feeds/feed.py", "*pack[first : first + limit]", "*pack[:0]",
@@ -138,7 +138,7 @@ MUTANTS = {
         [f"{PYTEST} tests/books -k random_history"],
     ),
     "an export's length": (
-        "gateway/admin/exports/files.py", "response.content_length = path.stat().st_size", "pass",
+        "office/exports/files.py", "response.content_length = path.stat().st_size", "pass",
         [f"{PYTEST} tests/books -k cut_short"],
     ),
     "a witness to a restore": (
@@ -154,12 +154,12 @@ MUTANTS = {
         [f"{PYTEST} tests/web/test_banking.py -k chooses_what"],
     ),
     "hiding an anonymous player's id": (
-        "gateway/identity/directory.py", 'if player.HasField("alias"):', "if False:",
+        "players/directory.py", 'if player.HasField("alias"):', "if False:",
         [f"{PYTEST} tests/gateway/crowd -k anonymous"],
     ),
     "counting a round once in the leaderboards": (
         "wallet/store/standings.py", "    if counted:", "    if False:",
-        [f"{PYTEST} tests/wallet/test_standings.py"],
+        [f"{PYTEST} tests/office/reports/test_standings.py"],
     ),
     "the crowd's wait for a state": (
         "gateway/play/fan_out.py", "watching * _CROWD", "0 * _CROWD",

@@ -9,7 +9,7 @@ export default defineConfig(({ mode }) => ({
   // The console is React and the others are Preact. What is in shared/ is built for both.
   oxc: { jsx: { importSource: mode === "console" ? "react" : "preact" } },
   build: {
-    outDir: `../../../services/jiule/gateway/page/${mode}`,
+    outDir: `../../../services/jiule/pages/${mode}`,
     emptyOutDir: true,
     target: ["safari15.4", "chrome100", "firefox100"],
     chunkSizeWarningLimit: mode === "console" ? 2500 : 500,

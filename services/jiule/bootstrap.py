@@ -2,11 +2,14 @@
 
 from contextlib import AbstractAsyncContextManager
 from importlib import import_module
+from typing import Final
 
 from jiule.runtime.events.bus import Bus
 from jiule.runtime.events.kafka import KafkaBus
 from jiule.runtime.process.http import serve_ops
 from jiule.runtime.process.service import Service
+
+ON_KAFKA: Final = "wallet", "table", "gateway"
 
 
 def running(service: Service, memory_bus: Bus) -> AbstractAsyncContextManager[Service]:
@@ -14,7 +17,7 @@ def running(service: Service, memory_bus: Bus) -> AbstractAsyncContextManager[Se
 
     async def start(service: Service) -> None:
         await serve_ops(service)
-        uses_kafka = service.settings.kafka.servers and service.name not in ("dealer", "audit")
+        uses_kafka = service.settings.kafka.servers and service.name in ON_KAFKA
         bus = KafkaBus(service) if uses_kafka else memory_bus
         await import_module(f"jiule.{service.name}.app").start(service, bus)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Final
 
 from jiule.dealer import store as dealer_store
-from jiule.gateway.identity import password_links
+from jiule.players import password_links
 from jiule.rules.players import house_id
 from jiule.runtime import eras
 from jiule.runtime.errors import SetupError

@@ -5,9 +5,10 @@ from urllib.parse import urlencode
 
 import pytest
 
+from jiule.books import packs
+from jiule.office.store import statements
 from jiule.rules.days import date_of, day_of, start_ms, zone_named
 from jiule.runtime.clock import now_ms
-from jiule.wallet.store import packs, statements
 from tests.harness.books import archive, export, get
 from tests.harness.staff import do
 from tests.harness.till import stake

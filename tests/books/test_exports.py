@@ -7,10 +7,10 @@ import openpyxl
 import psutil
 import pytest
 
-from jiule.gateway.admin.exports import sheets
-from jiule.gateway.admin.operations import OPERATIONS
+from jiule.office.exports import sheets
+from jiule.office.operations import OPERATIONS
+from jiule.office.store import statements
 from jiule.runtime.errors import Unavailable
-from jiule.wallet.store import statements
 from tests.harness.books import export, get, rows_in
 from tests.harness.command import jiule
 from tests.harness.site import OPERATOR_TOKENS
@@ -197,7 +197,7 @@ async def test_a_workbook_goes_on_in_another_sheet_when_one_is_full(tmp_path, mo
 async def test_exports_are_made_by_a_process_that_yields_to_play_and_is_replaced_if_it_dies(till):
     def exporters():
         children = psutil.Process().children()
-        return [one for one in children if "jiule.gateway.admin.exports" in one.cmdline()]
+        return [one for one in children if "jiule.office.exports" in one.cmdline()]
 
     await till.players(1)
     before = await export(till.site, "ledger")

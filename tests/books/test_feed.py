@@ -1,7 +1,7 @@
 import pytest
 
+from jiule.books import account_pages, packs
 from jiule.runtime.clock import now_ms
-from jiule.wallet.store import account_pages, packs
 from tests.harness import books
 from tests.harness.books import Reader, archive, balances, entries_of, get
 from tests.harness.site import GRANT
@@ -101,7 +101,7 @@ async def test_a_damaged_cursor_is_not_taken_for_a_restore(till):
 
 async def test_a_transfer_whose_answer_was_lost_keeps_its_reason(till):
     await credit(till.site, *await till.players(1), "k")
-    await till.site.sql("UPDATE jiule_gateway.operator_actions SET outcome = ''")
+    await till.site.sql("UPDATE jiule_office.operator_actions SET outcome = ''")
     assert (await get(till.site, "ledger"))["lines"][-1]["reason"] == "a test"
 
 

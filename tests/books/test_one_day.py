@@ -2,11 +2,11 @@
 
 import pytest
 
+from jiule.office.reports.tally import Progress
 from jiule.rules.days import DAY_MS, date_of, day_around, day_of, offset_minutes, zone_named
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import SetupError
 from jiule.runtime.settings.file import load_settings
-from jiule.wallet.reports.tally import Progress
 from tests.harness.books import export, get
 from tests.harness.made_up_play import count_all
 from tests.harness.site import GRANT

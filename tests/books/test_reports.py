@@ -87,7 +87,7 @@ async def test_planted_rings_are_found_among_honest_players_and_nobody_is_punish
         line = report["findings"][0]["evidence"][0]
         staked = [row for row in world.made.stakes if row[0] == int(line["round"])]
         assert line["player"]["playerId"] in [row[1] for row in staked]
-        assert await site.sql("SELECT FROM jiule_gateway.operator_actions") == []
+        assert await site.sql("SELECT FROM jiule_office.operator_actions") == []
 
 
 async def test_bots_that_play_all_day_are_not_accused_but_a_person_who_drains_some_is(new_site):

@@ -10,10 +10,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from jiule.books import packs
+from jiule.office.store import statements
 from jiule.runtime.clock import now_ms
 from jiule.v1 import game_pb2 as pb
 from jiule.wallet import payment
-from jiule.wallet.store import packs, statements
 from tests.harness import books
 from tests.harness.books import Reader, balances, entries_of, export, get, of_accounts
 from tests.harness.till import Till, stake

@@ -1,7 +1,7 @@
 import pytest
 
 from jiule.cli.operator.answers import show
-from jiule.gateway.admin.operations import OPERATIONS
+from jiule.office.operations import OPERATIONS
 from jiule.runtime.rpc.wire import to_fields
 from jiule.v1.game_pb2 import TableState
 from jiule.v1.operator_pb2 import Health, NoteList, Timeline

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jiule.gateway.admin.operations import OPERATIONS
 from jiule.gateway.play.frames import Unreadable, read_frame
+from jiule.office.operations import OPERATIONS
 from jiule.v1 import play_pb2
 from tests.harness.anything import json_values
 from tests.harness.play import Socket, json_bet

@@ -6,7 +6,7 @@ import asyncpg
 import grpc
 import pytest
 
-from jiule.gateway.admin.operations import OPERATIONS
+from jiule.office.operations import OPERATIONS
 from jiule.runtime.errors import Forbidden
 from jiule.runtime.postgres.roles import ROLES
 from jiule.runtime.settings.model import SERVICES

@@ -5,12 +5,12 @@ from dataclasses import asdict
 
 import asyncpg
 
+from jiule.books import feed
+from jiule.office.reports import tally
 from jiule.rules.areas import judge, winnings
 from jiule.rules.cards import DECK
 from jiule.rules.deal import deal_from
 from jiule.rules.room import Room
-from jiule.wallet.reports import tally
-from jiule.wallet.store import feed
 from tests.harness.till import own_database
 
 AREAS = "shun", "tian", "dao", "bridge", "shun_corner", "dao_corner"

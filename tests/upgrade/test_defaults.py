@@ -8,7 +8,7 @@ import jwt
 import pytest
 
 from jiule.client import Client
-from jiule.gateway.identity.names import default_name
+from jiule.players.names import default_name
 from jiule.rules.players import external_id
 from tests.books.test_platform import KEY, SUB, id_of
 from tests.harness.books import get

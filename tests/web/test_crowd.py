@@ -2,7 +2,7 @@
 
 from playwright.async_api import expect
 
-from jiule.gateway.identity.names import default_name
+from jiule.players.names import default_name
 from tests.harness.page import add_bots, button, session_of, table_site, told
 from tests.harness.play import SHUN, fresh
 from tests.harness.staff import do

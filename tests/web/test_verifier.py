@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.async_api import expect
 
-from jiule.gateway.web.page import BUILT
+from jiule.runtime.web.page import BUILT
 from tests.harness.page import button, downloaded, table_site
 from tests.harness.proofs import chain_of_proofs, dealt_again
 from tests.harness.relay import Beacon

@@ -10,11 +10,11 @@ from jiule.audit.coins import transfer_faults
 from jiule.audit.rounds import round_faults
 from jiule.dealer import store as dealer_store
 from jiule.fairness.beacon import Chain
+from jiule.office.reports import tally
 from jiule.runtime.errors import SetupError, Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.table import store as table_store
 from jiule.wallet import store as wallet_store
-from jiule.wallet.reports import tally
 from jiule.wallet.store import archiving
 
 _SECONDS: Final = 600
@@ -53,7 +53,7 @@ class Archiver:
             if round_ids := await archiving.next_to_drop(connection, self.before_ms):
                 files.write(self.folder, "proofs", round_ids, await self._audit(round_ids))
                 await archiving.drop_rounds(connection, round_ids)
-            await wallet_store.packs.forget_old(connection)
+            await wallet_store.packing.forget_old(connection)
             dropped = await archiving.dropped(connection)
         async with table.transaction(_SECONDS) as connection:
             await table_store.drop_rounds(connection, dropped)
@@ -89,7 +89,7 @@ class Archiver:
 
     async def _number_the_feed(self) -> None:
         """In transactions of its own, so that the feed's readers do not wait for the batch."""
-        numbered = wallet_store.feed.NUMBERED_AT_ONCE
-        while numbered == wallet_store.feed.NUMBERED_AT_ONCE:
+        numbered = wallet_store.numbering.NUMBERED_AT_ONCE
+        while numbered == wallet_store.numbering.NUMBERED_AT_ONCE:
             async with self.wallet.transaction(_SECONDS) as connection:
-                numbered = await wallet_store.feed.extend(connection)
+                numbered = await wallet_store.numbering.extend(connection)

@@ -14,7 +14,7 @@ from google.protobuf.message import Message
 from jiule.cli.options import Config, Url, gateway_url, run
 from jiule.fairness.checks import faults_of
 from jiule.fairness.proof import read_proof
-from jiule.gateway.admin.operations import OPERATIONS
+from jiule.office.operations import OPERATIONS
 from jiule.rules.areas import judge
 from jiule.runtime.errors import SetupError
 from jiule.runtime.settings.file import load_settings

@@ -38,7 +38,7 @@ def check(
     ] = None,
 ) -> None:
     """Validate the settings, and warn of choices that are risky in production."""
-    from jiule.gateway.identity.issuer import Issuer
+    from jiule.players.issuer import Issuer
 
     settings = load_settings(file)
     if settings.accounts.external:
@@ -56,7 +56,7 @@ def check(
 @app.command()
 def check_token(file: File) -> None:
     """Read one of your own site's JWTs from standard input, and say what a gateway makes of it."""
-    from jiule.gateway.identity.tokens import BadToken, Tokens
+    from jiule.players.tokens import BadToken, Tokens
 
     settings = load_settings(file)
     if (external := settings.accounts.external) is None:

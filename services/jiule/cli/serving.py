@@ -14,8 +14,15 @@ import typer
 from jiule.cli.options import DEFAULT_DATA, Config, FolderConfig, Level, LogLevel, run, tune_process
 from jiule.runtime.errors import SetupError
 
-_PORTS: Final = {"gateway": 8080, "table": 7101, "dealer": 7102, "wallet": 7103, "audit": 0}
-_OPS_PORTS: Final = {"gateway": 9100, "table": 9101, "dealer": 9102, "wallet": 9103, "audit": 9104}
+_PORTS: Final = {
+    "gateway": (8080, 9100),
+    "table": (7101, 9101),
+    "dealer": (7102, 9102),
+    "wallet": (7103, 9103),
+    "audit": (0, 9104),
+    "office": (8081, 9105),
+}
+"""For its API, and for its metrics."""
 _COPY: Final = """The tables are halted, because this data folder is a copy.
   If play went on after it was made, run this, and then start again: {recover}
   If it has only moved: {recover} --nothing-lost"""
@@ -26,6 +33,7 @@ class Name(StrEnum):
     DEALER = "dealer"
     WALLET = "wallet"
     GATEWAY = "gateway"
+    OFFICE = "office"
     AUDIT = "audit"
 
 
@@ -35,7 +43,7 @@ def up(
     config: FolderConfig = None,
     bots: Annotated[int, typer.Option(min=0, max=5000, help="How many bots play.")] = 0,
     kafka: Annotated[
-        bool, typer.Option("--kafka", help="Run four processes and Apache Kafka.")
+        bool, typer.Option("--kafka", help="Run each service apart, with Apache Kafka.")
     ] = False,
     host: Annotated[str, typer.Option(help="0.0.0.0 lets phones on the LAN in.")] = "127.0.0.1",
     admin_port: Annotated[
@@ -103,21 +111,20 @@ def _command(name: str, data: Path) -> str:
 
 
 def serve(
-    name: Annotated[Name, typer.Argument(metavar="table|dealer|wallet|gateway|audit")],
+    name: Annotated[Name, typer.Argument(metavar="table|dealer|wallet|gateway|office|audit")],
     config: Config = None,
     listen: Annotated[str | None, typer.Option(help="host:port for its API.")] = None,
     ops: Annotated[
         str | None,
-        typer.Option(help="host:port for metrics and health. Its default port is 9100 to 9104."),
+        typer.Option(help="host:port for metrics and health. Its default port is 9100 to 9105."),
     ] = None,
-    admin: Annotated[str | None, typer.Option(help="host:port for a gateway's console.")] = None,
     advertise: Annotated[
-        str | None, typer.Option(help="host:port at which gateways reach this table replica.")
+        str | None, typer.Option(help="host:port at which others reach this table replica.")
     ] = None,
     log_level: Level = LogLevel.INFO,
 ) -> None:
     """Run one service. docs/settings.md lists the secrets that each needs."""
-    from jiule.bootstrap import running
+    from jiule.bootstrap import ON_KAFKA, running
     from jiule.runtime.events.bus import MemoryBus
     from jiule.runtime.process.logs import configure_logs
     from jiule.runtime.process.service import Addresses, Lifetime, Service
@@ -127,16 +134,16 @@ def serve(
 
     configure_logs(log_level)
     settings = load_settings(config)
-    if not settings.kafka.servers and name not in (Name.DEALER, Name.AUDIT):
+    if not settings.kafka.servers and name in ON_KAFKA:
         raise SetupError("kafka.servers: name at least one broker in the settings")
-    given = {"listen": listen, "ops": ops, "admin": admin, "advertise": advertise}
+    given = {"listen": listen, "ops": ops, "advertise": advertise}
     for flag, address in given.items():
         try:
             split_address(address or "any:0")
         except ValueError as error:
             raise SetupError(f"--{flag} {error}") from None
-    listen, ops = listen or f"127.0.0.1:{_PORTS[name]}", ops or f"127.0.0.1:{_OPS_PORTS[name]}"
-    addresses = Addresses(listen, ops, advertise, admin)
+    usual_listen, usual_ops = (f"127.0.0.1:{port}" for port in _PORTS[name])
+    addresses = Addresses(listen or usual_listen, ops or usual_ops, advertise)
 
     async def work(service: Service) -> None:
         async with running(service, MemoryBus()):

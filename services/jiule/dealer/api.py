@@ -9,7 +9,11 @@ from jiule.runtime.rpc.wire import commitment_parts_to_wire, seal_to_wire
 from jiule.v1 import dealer_pb2 as pb
 from jiule.v1.dealer_pb2_grpc import DealerServiceServicer
 
-CALLERS: Final = {"table": {"CommitRound", "SealRound", "DealRound"}, "gateway": {"ListKeys"}}
+CALLERS: Final = {
+    "table": {"CommitRound", "SealRound", "DealRound"},
+    "gateway": {"ListKeys"},
+    "office": {"ListKeys"},
+}
 
 
 class DealerApi(DealerServiceServicer):

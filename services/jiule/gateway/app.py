@@ -4,19 +4,11 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from jiule.gateway.admin.action_log import drop_answers_for_ever
-from jiule.gateway.admin.app import admin_app
-from jiule.gateway.admin.handlers.care import end_suspensions_for_ever
-from jiule.gateway.admin.head_counts import count_for_ever
-from jiule.gateway.admin.store.search import build_index
 from jiule.gateway.crowd.leaderboards import leaderboard_route
-from jiule.gateway.identity import claimed_names, installation, news
+from jiule.gateway.identity import claimed_names
 from jiule.gateway.identity.accounts import Accounts
-from jiule.gateway.identity.directory import Directory
 from jiule.gateway.identity.identities import Identities
-from jiule.gateway.identity.sessions import Sessions
 from jiule.gateway.metrics import GatewayMetrics
-from jiule.gateway.peers import Peers
 from jiule.gateway.play import upkeep
 from jiule.gateway.play.hub import Hub
 from jiule.gateway.play.reader import ReaderContext
@@ -24,21 +16,27 @@ from jiule.gateway.play.requests import Requests
 from jiule.gateway.play.sockets import Sockets
 from jiule.gateway.tables.testimony import testify_for_ever
 from jiule.gateway.web.admission import Admission
+from jiule.gateway.web.config import config_route
 from jiule.gateway.web.cookies import Cookies
 from jiule.gateway.web.guesses import Guesses
 from jiule.gateway.web.lobby import LobbyRoutes
 from jiule.gateway.web.own_coins import CoinRoutes
 from jiule.gateway.web.own_limits import LimitRoutes
-from jiule.gateway.web.page import Page, config_route
 from jiule.gateway.web.players import PlayerRoutes
-from jiule.gateway.web.problems import as_problems
 from jiule.gateway.web.tables import TableRoutes
+from jiule.players import installation, news
+from jiule.players.directory import Directory
+from jiule.players.head_counts import count_for_ever
+from jiule.players.sessions import Sessions
 from jiule.runtime.errors import Forbidden, Unavailable
 from jiule.runtime.events.bus import Bus, Topic
 from jiule.runtime.postgres.migrate import at_start, open_database
 from jiule.runtime.process.garbage import collect_young_for_ever
 from jiule.runtime.process.http import health_routes, serve_http
 from jiule.runtime.process.service import Service
+from jiule.runtime.rpc.peers import Peers
+from jiule.runtime.web.page import Page
+from jiule.runtime.web.problems import as_problems
 
 
 async def start(service: Service, bus: Bus) -> None:
@@ -69,19 +67,12 @@ async def start(service: Service, bus: Bus) -> None:
     service.background(
         testify_for_ever(hub.tables.values(), peers, retried("watching for a restore"))
     )
-    service.background(drop_answers_for_ever(database, retried("dropping old answers")))
-    service.background(end_suspensions_for_ever(database, retried("ending suspensions")))
     service.background(count_for_ever(database, hub.by_player, retried("counting who is online")))
-    service.background(build_index(database, service.log, retried("indexing names")))
     if (external := settings.accounts.external) and not external.name_claim:
         service.background(claimed_names.replace_all(database, service.log))
     # So that a player who comes back at once finds a room that is not in the file.
     with suppress(Unavailable, Forbidden):
         await hub.rooms.refresh(seconds=1)
-
-    if service.addresses.admin:
-        admin = admin_app(service, database, peers, hub, accounts, identities.subjects, here.id)
-        service.admin_port = await serve_http(service, admin, service.addresses.admin)
 
     admission = Admission(service, metrics)
     requests = Requests(service, hub, peers, identities, metrics)

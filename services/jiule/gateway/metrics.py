@@ -1,9 +1,9 @@
 """What the gateway measures."""
 
-from jiule.gateway.rates import Rates
 from jiule.rules.refusals import Refusal
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.wire import REFUSALS
+from jiule.runtime.web.rates import Rates
 
 
 class GatewayMetrics:

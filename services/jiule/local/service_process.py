@@ -15,11 +15,10 @@ from jiule.local.children import Child, free_port, stop_leftover
 class ServiceProcess:
     """`jiule serve`, on ports that stay the same when it is started again."""
 
-    def __init__(self, name: str, listen: str | None = None, admin: str | None = None) -> None:
+    def __init__(self, name: str, listen: str | None = None) -> None:
         self.name = name
         self.address = listen or f"127.0.0.1:{free_port()}"
         self.ops = f"127.0.0.1:{free_port()}"
-        self.admin = (admin or f"127.0.0.1:{free_port()}") if name == "gateway" else None
         self.program = [sys.executable, "-m", "jiule"]
         self.child: Child | None = None
 
@@ -35,7 +34,6 @@ class ServiceProcess:
             await stop_leftover(pid_file, signal.SIGTERM)
         command = [*self.program, "serve", self.name, "--config", str(config)]
         command += ["--listen", self.address, "--ops", self.ops, *arguments]
-        command += ["--admin", self.admin] if self.admin else []
         self.child = Child(command, environment=environment, log=log, pid_file=pid_file)
 
     async def until_ready(self) -> None:

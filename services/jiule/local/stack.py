@@ -71,9 +71,9 @@ async def whole_stack(
         ports["gateway"] = _checked(options.host, options.port)
         listen: dict[str, str] = {name: f"127.0.0.1:{port}" for name, port in ports.items()}
         listen["gateway"] = f"{host}:{ports['gateway']}"
-        admin = f"127.0.0.1:{_console_port(options.admin_port, data)}"
+        listen["office"] = f"127.0.0.1:{_console_port(options.admin_port, data)}"
         shown = {"0.0.0.0": "127.0.0.1", "[::]": "[::1]"}.get(host, host)
-        up = Running(f"http://{shown}:{ports['gateway']}", f"http://{admin}")
+        up = Running(f"http://{shown}:{ports['gateway']}", f"http://{listen['office']}")
 
         environment = {**os.environ, **data.keys()}
         fields = settings.model_dump(exclude_unset=True)
@@ -89,17 +89,26 @@ async def whole_stack(
         owner = {"name": LOCAL, "token_sha256": hash_of(data.secrets()["operator"]), "scope": "all"}
         fields.setdefault("operators", []).append(owner)
         up.brokers = fields["kafka"]["servers"]
-        if options.kafka:
-            data.write("settings.json", fields)
-            processes = [ServiceProcess(name, listen.get(name), admin) for name in SERVICES]
-            await _start_apart(stack, processes, environment, data, options, lifetime)
-            up.ops_urls = {process.name: f"http://{process.ops}" for process in processes}
+        # The office is always apart, so that no report or export shares a loop with the bets.
+        apart = [
+            ServiceProcess(name, listen[name])
+            for name in SERVICES
+            if options.kafka or name == "office"
+        ]
+        data.write("settings.json", fields)
         settings, bus = Settings.model_validate(fields), MemoryBus()
-        for name in ("audit",) if options.kafka else (*SERVICES, "audit"):
-            addresses = Addresses(listen.get(name, ""), "127.0.0.1:0", admin=admin)
+
+        async def start_here(name: str) -> None:
+            addresses = Addresses(listen.get(name, ""), "127.0.0.1:0")
             service = Service(name, settings, secrets, addresses, lifetime)
             await stack.enter_async_context(running(service, bus))
             up.ops_urls[name] = f"http://127.0.0.1:{service.ops_port}"
+
+        async with _starting_apart(stack, apart, environment, data, options, lifetime):
+            up.ops_urls = {process.name: f"http://{process.ops}" for process in apart}
+            for name in (one for one in SERVICES if one not in up.ops_urls):
+                await start_here(name)
+        await start_here("audit")
         last_run.remember(data, choice, has_run=True)
         token = await working_token(data, up.admin_url, lambda: nullcontext(secrets))
         up.is_copy = await copies.is_in_doubt(secrets)
@@ -177,14 +186,17 @@ async def _restart_kafka(kafka: Kafka) -> None:
         await kafka.start()
 
 
-async def _start_apart(
+@asynccontextmanager
+async def _starting_apart(
     stack: AsyncExitStack,
     processes: list[ServiceProcess],
     environment: Mapping[str, str],
     data: DataFolder,
     options: Options,
     lifetime: Lifetime,
-) -> None:
+) -> AsyncIterator[None]:
+    """They are ready when it ends, and each is started again whenever it stops."""
+
     async def start(process: ServiceProcess) -> None:
         await process.start(
             data.path / "settings.json",
@@ -203,8 +215,11 @@ async def _start_apart(
     for process in processes:
         stack.push_async_callback(process.stop)
         await start(process)
+    yield
     for process in processes:
         await process.until_ready()
+        # Again, so that it stops before anything that was started meanwhile.
+        stack.push_async_callback(process.stop)
         stack.push_async_callback(cancel, lifetime.spawn(keep(process)))
 
 

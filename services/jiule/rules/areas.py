@@ -68,3 +68,8 @@ def judge(hands: Hands, ace_points: int) -> tuple[AreaResult, ...]:
 def winnings(stakes: Sequence[int], results: Sequence[AreaResult]) -> int:
     """What the stakes win from the banker, or lose to the banker if negative."""
     return sum(map(operator.mul, stakes, results))
+
+
+def net_of(stakes: Sequence[int], ran_away: bool, results: Sequence[AreaResult]) -> int:
+    """A bettor's result."""
+    return -sum(stakes) if ran_away else winnings(stakes, results)

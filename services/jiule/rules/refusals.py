@@ -4,6 +4,10 @@ Words may name a setting of the room, as `{room.name}`. `rules.room.explain` fil
 """
 
 from enum import Enum, unique
+from typing import Final
+
+MAX_REFUSALS: Final = 1000
+"""How many refusals are stored for one player in one round."""
 
 
 @unique

@@ -12,7 +12,7 @@ from annotated_types import Interval
 
 from jiule.rules.areas import MAX_COINS
 from jiule.rules.bets import Bet
-from jiule.rules.refusals import Refusal
+from jiule.rules.refusals import MAX_REFUSALS, Refusal
 
 Coins: TypeAlias = Annotated[int, Interval(ge=1, le=MAX_COINS)]
 
@@ -109,3 +109,17 @@ def limit_broken_by(
 def explain(refusal: Refusal, room: Room) -> str:
     """The refusal's words, with any of the room's settings that they name filled in."""
     return refusal.value.format(room=room)
+
+
+def fixed_limit(refusal: Refusal | None, room: Room, frozen: int) -> int | None:
+    """The limit behind a refusal, if it held for the whole round."""
+    return {
+        Refusal.BELOW_BETTOR_MINIMUM: room.bettor_minimum or None,
+        Refusal.BELOW_MINIMUM_BET: room.minimum_bet,
+        Refusal.OVER_PLAYER_LIMIT: room.player_limit,
+        Refusal.OVER_AREA_LIMIT: room.area_limit,
+        Refusal.OVER_BANKER_COVER: frozen,
+        Refusal.OVER_BALANCE_LIMIT: MAX_COINS,
+        Refusal.TOO_MANY_REFUSALS: MAX_REFUSALS,
+        None: None,
+    }.get(refusal)

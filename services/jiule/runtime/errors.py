@@ -24,6 +24,10 @@ class Conflict(Explained):
     """A call contradicts what is stored. Repeating it will not help by itself."""
 
 
+class Unauthenticated(Explained):
+    """The caller has not shown who they are."""
+
+
 class Forbidden(Explained):
     """The caller may not do this."""
 

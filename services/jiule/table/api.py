@@ -7,13 +7,14 @@ from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import Conflict, Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.postgres.paging import NEWEST, page_size
-from jiule.runtime.rpc.server import Context
+from jiule.runtime.rpc.server import Context, methods_of
 from jiule.runtime.rpc.wire import REFUSALS, optional_field, verdict_to_wire, warn
 from jiule.table import store
 from jiule.table.ownership.leases import Leases
 from jiule.table.restores.guard import Mark, RestoreGuard
 from jiule.table.rooms.changing import check_expected
 from jiule.table.round import why_it_never_opens
+from jiule.v1 import rooms_pb2
 from jiule.v1 import table_pb2 as pb
 from jiule.v1.table_pb2_grpc import TableServiceServicer
 
@@ -26,14 +27,17 @@ CALLERS: Final = {
         "ShareCrowd",
         "ListRounds",
         "ListProofs",
-        "Control",
         "Testify",
-        "GetHalt",
-        "ListTables",
         "WatchRooms",
-        "ChangeRooms",
-        "PreviewChange",
-    }
+    },
+    "office": {
+        "ListStates",
+        "ListRounds",
+        "ListProofs",
+        "Control",
+        "GetHalt",
+        *methods_of(rooms_pb2),
+    },
 }
 
 _LONGEST_WAIT_MS: Final = 2000
@@ -83,6 +87,12 @@ class TableApi(TableServiceServicer):
         if not driver.state.version:
             raise Unavailable("the table is starting")
         return pb.AttendResponse(state=driver.state)
+
+    async def ListStates(
+        self, request: pb.ListStatesRequest, context: Context
+    ) -> pb.ListStatesResponse:
+        states = [one.state for one in self._leases.drivers() if one.state.version]
+        return pb.ListStatesResponse(states=states, owners=self._leases.other_owners())
 
     async def ShareCrowd(
         self, request: pb.ShareCrowdRequest, context: Context

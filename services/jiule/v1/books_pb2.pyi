@@ -39,7 +39,7 @@ class Transfer(_message.Message):
     operator: _builtins.str
     created_at_ms: _builtins.int
     subject: _builtins.str
-    """The player's `sub`, if they have one. The gateway adds it."""
+    """The player's `sub`, if they have one. The office adds it."""
     @_builtins.property
     def sweep(self) -> Global___Sweep:
         """Only if a sweep was asked for."""
@@ -219,7 +219,7 @@ class Approval(_message.Message):
     state: _builtins.str
     """"waiting", "approved" or "rejected"."""
     operator: _builtins.str
-    """Who asked, with what key, and why. The gateway adds the reason."""
+    """Who asked, with what key, and why. The office adds the reason."""
     key: _builtins.str
     reason: _builtins.str
     player_id: _builtins.str
@@ -462,33 +462,42 @@ class GetTransferResponse(_message.Message):
 Global___GetTransferResponse: _TypeAlias = GetTransferResponse  # noqa: Y015
 
 @_typing.final
-class ReadLedgerRequest(_message.Message):
-    """A page of the ledger."""
+class NumberFeedRequest(_message.Message):
+    """There is nothing to choose."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    CURSOR_FIELD_NUMBER: _builtins.int
-    LIMIT_FIELD_NUMBER: _builtins.int
-    cursor: _builtins.str
-    """Empty for the beginning."""
-    limit: _builtins.int
     def __init__(
         self,
-        *,
-        cursor: _builtins.str = ...,
-        limit: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "limit", b"limit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___ReadLedgerRequest: _TypeAlias = ReadLedgerRequest  # noqa: Y015
+Global___NumberFeedRequest: _TypeAlias = NumberFeedRequest  # noqa: Y015
+
+@_typing.final
+class NumberFeedResponse(_message.Message):
+    """It is done."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NumberFeedResponse: _TypeAlias = NumberFeedResponse  # noqa: Y015
 
 @_typing.final
 class ReadLedgerResponse(_message.Message):
-    """The entries."""
+    """A page of the ledger."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -630,206 +639,6 @@ class PlayerChange(_message.Message):
 Global___PlayerChange: _TypeAlias = PlayerChange  # noqa: Y015
 
 @_typing.final
-class ReadStatementRequest(_message.Message):
-    """A page of a statement."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    ACCOUNT_ID_FIELD_NUMBER: _builtins.int
-    FROM_MS_FIELD_NUMBER: _builtins.int
-    TO_MS_FIELD_NUMBER: _builtins.int
-    CURSOR_FIELD_NUMBER: _builtins.int
-    TIME_ZONE_FIELD_NUMBER: _builtins.int
-    account_id: _builtins.str
-    """Empty for every account."""
-    from_ms: _builtins.int
-    to_ms: _builtins.int
-    """The first moment that is left out."""
-    cursor: _builtins.str
-    time_zone: _builtins.str
-    """For naming a day in a refusal."""
-    def __init__(
-        self,
-        *,
-        account_id: _builtins.str = ...,
-        from_ms: _builtins.int = ...,
-        to_ms: _builtins.int = ...,
-        cursor: _builtins.str = ...,
-        time_zone: _builtins.str = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["account_id", b"account_id", "cursor", b"cursor", "from_ms", b"from_ms", "time_zone", b"time_zone", "to_ms", b"to_ms"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___ReadStatementRequest: _TypeAlias = ReadStatementRequest  # noqa: Y015
-
-@_typing.final
-class ReadStatementResponse(_message.Message):
-    """The whole ledger comes oldest first, and one account newest first."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    LINES_FIELD_NUMBER: _builtins.int
-    CURSOR_FIELD_NUMBER: _builtins.int
-    PACKS_FIELD_NUMBER: _builtins.int
-    cursor: _builtins.str
-    """Empty on the last page."""
-    @_builtins.property
-    def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReadLedgerResponse.Line]: ...
-    @_builtins.property
-    def packs(self) -> Global___ReadPackRequest:
-        """If it is given, the statement lacks its archived lines, and each `opening` includes all that
-        were booked from `from_ms` on. Read those with this.
-        """
-
-    def __init__(
-        self,
-        *,
-        lines: _abc.Iterable[Global___ReadLedgerResponse.Line] | None = ...,
-        cursor: _builtins.str = ...,
-        packs: Global___ReadPackRequest | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["packs", b"packs"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "lines", b"lines", "packs", b"packs"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___ReadStatementResponse: _TypeAlias = ReadStatementResponse  # noqa: Y015
-
-@_typing.final
-class ReadPackRequest(_message.Message):
-    """Names the next of the packs that have lines of a range of time, by where they begin in the feed."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    FROM_MS_FIELD_NUMBER: _builtins.int
-    TO_MS_FIELD_NUMBER: _builtins.int
-    RUN_FIELD_NUMBER: _builtins.int
-    AFTER_FIELD_NUMBER: _builtins.int
-    from_ms: _builtins.int
-    to_ms: _builtins.int
-    run: _builtins.int
-    """The archive's last run. The call fails if there has been another."""
-    after: _builtins.int
-    """The position at which the last one began."""
-    def __init__(
-        self,
-        *,
-        from_ms: _builtins.int = ...,
-        to_ms: _builtins.int = ...,
-        run: _builtins.int = ...,
-        after: _builtins.int = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "from_ms", b"from_ms", "run", b"run", "to_ms", b"to_ms"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___ReadPackRequest: _TypeAlias = ReadPackRequest  # noqa: Y015
-
-@_typing.final
-class ReadPackResponse(_message.Message):
-    """The pack, or all that begin at the same position. None if there are no more."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    PACKS_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def packs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
-        """Each is a `ReadLedgerResponse`, gzipped."""
-
-    def __init__(
-        self,
-        *,
-        packs: _abc.Iterable[_builtins.bytes] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["packs", b"packs"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___ReadPackResponse: _TypeAlias = ReadPackResponse  # noqa: Y015
-
-@_typing.final
-class RecordNewsRequest(_message.Message):
-    """News, oldest first."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    @_typing.final
-    class News(_message.Message):
-        """One piece of it, with the player as they are now."""
-
-        DESCRIPTOR: _descriptor.Descriptor
-
-        ID_FIELD_NUMBER: _builtins.int
-        KIND_FIELD_NUMBER: _builtins.int
-        PLAYER_ID_FIELD_NUMBER: _builtins.int
-        SUBJECT_FIELD_NUMBER: _builtins.int
-        COINS_LOCKED_FIELD_NUMBER: _builtins.int
-        ERASED_FIELD_NUMBER: _builtins.int
-        id: _builtins.int
-        kind: _builtins.str
-        """As in `PlayerChange`, or empty if there is nothing to announce."""
-        player_id: _builtins.str
-        subject: _builtins.str
-        coins_locked: _builtins.bool
-        erased: _builtins.bool
-        def __init__(
-            self,
-            *,
-            id: _builtins.int = ...,
-            kind: _builtins.str = ...,
-            player_id: _builtins.str = ...,
-            subject: _builtins.str = ...,
-            coins_locked: _builtins.bool = ...,
-            erased: _builtins.bool = ...,
-        ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["coins_locked", b"coins_locked", "erased", b"erased", "id", b"id", "kind", b"kind", "player_id", b"player_id", "subject", b"subject"]  # noqa: Y015
-        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-    NEWS_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def news(self) -> _containers.RepeatedCompositeFieldContainer[Global___RecordNewsRequest.News]: ...
-    def __init__(
-        self,
-        *,
-        news: _abc.Iterable[Global___RecordNewsRequest.News] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["news", b"news"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___RecordNewsRequest: _TypeAlias = RecordNewsRequest  # noqa: Y015
-
-@_typing.final
-class RecordNewsResponse(_message.Message):
-    """It is stored."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    def __init__(
-        self,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___RecordNewsResponse: _TypeAlias = RecordNewsResponse  # noqa: Y015
-
-@_typing.final
 class GetStandingRequest(_message.Message):
     """Names the player."""
 
@@ -922,39 +731,6 @@ class GetStandingResponse(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__archived_until_ms) -> _WhichOneofReturnType__archived_until_ms | None: ...
 
 Global___GetStandingResponse: _TypeAlias = GetStandingResponse  # noqa: Y015
-
-@_typing.final
-class ListBetsRequest(_message.Message):
-    """A page of one player's bets, newest round first, or of one round's."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    PLAYER_ID_FIELD_NUMBER: _builtins.int
-    TABLE_ID_FIELD_NUMBER: _builtins.int
-    ROUND_FIELD_NUMBER: _builtins.int
-    CURSOR_FIELD_NUMBER: _builtins.int
-    LIMIT_FIELD_NUMBER: _builtins.int
-    player_id: _builtins.str
-    table_id: _builtins.str
-    round: _builtins.int
-    cursor: _builtins.str
-    limit: _builtins.int
-    def __init__(
-        self,
-        *,
-        player_id: _builtins.str = ...,
-        table_id: _builtins.str = ...,
-        round: _builtins.int = ...,
-        cursor: _builtins.str = ...,
-        limit: _builtins.int = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "limit", b"limit", "player_id", b"player_id", "round", b"round", "table_id", b"table_id"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___ListBetsRequest: _TypeAlias = ListBetsRequest  # noqa: Y015
 
 @_typing.final
 class ListBetsResponse(_message.Message):
@@ -1054,36 +830,6 @@ class ListBetsResponse(_message.Message):
 Global___ListBetsResponse: _TypeAlias = ListBetsResponse  # noqa: Y015
 
 @_typing.final
-class ListRoundResultsRequest(_message.Message):
-    """A page of a round's results."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    TABLE_ID_FIELD_NUMBER: _builtins.int
-    ROUND_FIELD_NUMBER: _builtins.int
-    CURSOR_FIELD_NUMBER: _builtins.int
-    LIMIT_FIELD_NUMBER: _builtins.int
-    table_id: _builtins.str
-    round: _builtins.int
-    cursor: _builtins.str
-    limit: _builtins.int
-    def __init__(
-        self,
-        *,
-        table_id: _builtins.str = ...,
-        round: _builtins.int = ...,
-        cursor: _builtins.str = ...,
-        limit: _builtins.int = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "limit", b"limit", "round", b"round", "table_id", b"table_id"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___ListRoundResultsRequest: _TypeAlias = ListRoundResultsRequest  # noqa: Y015
-
-@_typing.final
 class ListRoundResultsResponse(_message.Message):
     """The results. If anything was forfeited, the last page ends with a line for the account `forfeits`."""
 
@@ -1108,36 +854,6 @@ class ListRoundResultsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListRoundResultsResponse: _TypeAlias = ListRoundResultsResponse  # noqa: Y015
-
-@_typing.final
-class GetTotalsRequest(_message.Message):
-    """The periods, counted by when betting closed."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    FROM_MS_FIELD_NUMBER: _builtins.int
-    PERIOD_MS_FIELD_NUMBER: _builtins.int
-    BOUNDS_MS_FIELD_NUMBER: _builtins.int
-    from_ms: _builtins.int
-    period_ms: _builtins.int
-    @_builtins.property
-    def bounds_ms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """If given, these replace the two above: the start of each period, and then the end of the last."""
-
-    def __init__(
-        self,
-        *,
-        from_ms: _builtins.int = ...,
-        period_ms: _builtins.int = ...,
-        bounds_ms: _abc.Iterable[_builtins.int] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bounds_ms", b"bounds_ms", "from_ms", b"from_ms", "period_ms", b"period_ms"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___GetTotalsRequest: _TypeAlias = GetTotalsRequest  # noqa: Y015
 
 @_typing.final
 class GetTotalsResponse(_message.Message):
@@ -1170,7 +886,7 @@ class GetTotalsResponse(_message.Message):
         house_net: _builtins.int
         forfeited: _builtins.int
         date: _builtins.str
-        """Such as 2026-03-01. The gateway adds it to daily totals."""
+        """Such as 2026-03-01. The office adds it to daily totals."""
         def __init__(
             self,
             *,
@@ -1224,7 +940,7 @@ class GetTotalsResponse(_message.Message):
     COINS_FIELD_NUMBER: _builtins.int
     TIME_ZONE_FIELD_NUMBER: _builtins.int
     time_zone: _builtins.str
-    """Where the days begin. The gateway adds it to daily totals."""
+    """Where the days begin. The office adds it to daily totals."""
     @_builtins.property
     def periods(self) -> _containers.RepeatedCompositeFieldContainer[Global___GetTotalsResponse.Period]: ...
     @_builtins.property
@@ -1297,35 +1013,6 @@ class Fault(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__reason) -> _WhichOneofReturnType__reason | None: ...
 
 Global___Fault: _TypeAlias = Fault  # noqa: Y015
-
-@_typing.final
-class ListFaultsRequest(_message.Message):
-    """A page of faults."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    STATE_FIELD_NUMBER: _builtins.int
-    BEFORE_FIELD_NUMBER: _builtins.int
-    LIMIT_FIELD_NUMBER: _builtins.int
-    state: _builtins.str
-    """Empty for any."""
-    before: _builtins.int
-    """0 for the newest."""
-    limit: _builtins.int
-    def __init__(
-        self,
-        *,
-        state: _builtins.str = ...,
-        before: _builtins.int = ...,
-        limit: _builtins.int = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["before", b"before", "limit", b"limit", "state", b"state"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___ListFaultsRequest: _TypeAlias = ListFaultsRequest  # noqa: Y015
 
 @_typing.final
 class ListFaultsResponse(_message.Message):

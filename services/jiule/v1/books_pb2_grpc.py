@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class BooksServiceStub:
-    """The wallet's books, for operators. It is served beside `WalletService`.
+    """What the office asks of the wallet for operators. It is served beside `WalletService`.
     """
 
     def __init__(self, channel):
@@ -55,65 +55,30 @@ class BooksServiceStub:
                 request_serializer=jiule_dot_v1_dot_books__pb2.DecideApprovalRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_books__pb2.DecideApprovalResponse.FromString,
                 _registered_method=True)
-        self.ReadLedger = channel.unary_unary(
-                '/jiule.v1.BooksService/ReadLedger',
-                request_serializer=jiule_dot_v1_dot_books__pb2.ReadLedgerRequest.SerializeToString,
-                response_deserializer=jiule_dot_v1_dot_books__pb2.ReadLedgerResponse.FromString,
-                _registered_method=True)
-        self.ReadStatement = channel.unary_unary(
-                '/jiule.v1.BooksService/ReadStatement',
-                request_serializer=jiule_dot_v1_dot_books__pb2.ReadStatementRequest.SerializeToString,
-                response_deserializer=jiule_dot_v1_dot_books__pb2.ReadStatementResponse.FromString,
-                _registered_method=True)
-        self.ReadPack = channel.unary_unary(
-                '/jiule.v1.BooksService/ReadPack',
-                request_serializer=jiule_dot_v1_dot_books__pb2.ReadPackRequest.SerializeToString,
-                response_deserializer=jiule_dot_v1_dot_books__pb2.ReadPackResponse.FromString,
-                _registered_method=True)
-        self.RecordNews = channel.unary_unary(
-                '/jiule.v1.BooksService/RecordNews',
-                request_serializer=jiule_dot_v1_dot_books__pb2.RecordNewsRequest.SerializeToString,
-                response_deserializer=jiule_dot_v1_dot_books__pb2.RecordNewsResponse.FromString,
+        self.NumberFeed = channel.unary_unary(
+                '/jiule.v1.BooksService/NumberFeed',
+                request_serializer=jiule_dot_v1_dot_books__pb2.NumberFeedRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_books__pb2.NumberFeedResponse.FromString,
                 _registered_method=True)
         self.GetStanding = channel.unary_unary(
                 '/jiule.v1.BooksService/GetStanding',
                 request_serializer=jiule_dot_v1_dot_books__pb2.GetStandingRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_books__pb2.GetStandingResponse.FromString,
                 _registered_method=True)
-        self.ListBets = channel.unary_unary(
-                '/jiule.v1.BooksService/ListBets',
-                request_serializer=jiule_dot_v1_dot_books__pb2.ListBetsRequest.SerializeToString,
-                response_deserializer=jiule_dot_v1_dot_books__pb2.ListBetsResponse.FromString,
-                _registered_method=True)
-        self.ListRoundResults = channel.unary_unary(
-                '/jiule.v1.BooksService/ListRoundResults',
-                request_serializer=jiule_dot_v1_dot_books__pb2.ListRoundResultsRequest.SerializeToString,
-                response_deserializer=jiule_dot_v1_dot_books__pb2.ListRoundResultsResponse.FromString,
-                _registered_method=True)
-        self.ListFaults = channel.unary_unary(
-                '/jiule.v1.BooksService/ListFaults',
-                request_serializer=jiule_dot_v1_dot_books__pb2.ListFaultsRequest.SerializeToString,
-                response_deserializer=jiule_dot_v1_dot_books__pb2.ListFaultsResponse.FromString,
-                _registered_method=True)
         self.ExamineFault = channel.unary_unary(
                 '/jiule.v1.BooksService/ExamineFault',
                 request_serializer=jiule_dot_v1_dot_books__pb2.ExamineFaultRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_books__pb2.ExamineFaultResponse.FromString,
                 _registered_method=True)
-        self.GetTotals = channel.unary_unary(
-                '/jiule.v1.BooksService/GetTotals',
-                request_serializer=jiule_dot_v1_dot_books__pb2.GetTotalsRequest.SerializeToString,
-                response_deserializer=jiule_dot_v1_dot_books__pb2.GetTotalsResponse.FromString,
-                _registered_method=True)
 
 
 class BooksServiceServicer:
-    """The wallet's books, for operators. It is served beside `WalletService`.
+    """What the office asks of the wallet for operators. It is served beside `WalletService`.
     """
 
     def MakeTransfer(self, request, context):
         """Credits or debits an account, once for each key. The wallet checks the operator's own token,
-        so a gateway holds nothing that can mint coins.
+        so the office holds nothing that can mint coins.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -140,29 +105,8 @@ class BooksServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
-    def ReadLedger(self, request, context):
-        """Lists every entry of the ledger, oldest first, and never skips one.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def ReadStatement(self, request, context):
-        """Lists the lines of a range of time, and what each account brought into it.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def ReadPack(self, request, context):
-        """Returns the archived lines that a statement needs, a pack at a time.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def RecordNews(self, request, context):
-        """Takes the gateways' news of players into the feeds, once for each id.
+    def NumberFeed(self, request, context):
+        """Gives each transfer that has committed its place in the ledger's feed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -175,36 +119,8 @@ class BooksServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
-    def ListBets(self, request, context):
-        """Lists accepted and refused bets, of a player or of a round.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def ListRoundResults(self, request, context):
-        """Lists the results of a settled round.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def ListFaults(self, request, context):
-        """Lists what the audit has found wrong, newest first.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
     def ExamineFault(self, request, context):
         """Records that an operator has examined a fault. The wallet checks their own token.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def GetTotals(self, request, context):
-        """Sums settled rounds by room and period, and says where coins are held now.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -233,55 +149,20 @@ def add_BooksServiceServicer_to_server(servicer, server):
                     request_deserializer=jiule_dot_v1_dot_books__pb2.DecideApprovalRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_books__pb2.DecideApprovalResponse.SerializeToString,
             ),
-            'ReadLedger': grpc.unary_unary_rpc_method_handler(
-                    servicer.ReadLedger,
-                    request_deserializer=jiule_dot_v1_dot_books__pb2.ReadLedgerRequest.FromString,
-                    response_serializer=jiule_dot_v1_dot_books__pb2.ReadLedgerResponse.SerializeToString,
-            ),
-            'ReadStatement': grpc.unary_unary_rpc_method_handler(
-                    servicer.ReadStatement,
-                    request_deserializer=jiule_dot_v1_dot_books__pb2.ReadStatementRequest.FromString,
-                    response_serializer=jiule_dot_v1_dot_books__pb2.ReadStatementResponse.SerializeToString,
-            ),
-            'ReadPack': grpc.unary_unary_rpc_method_handler(
-                    servicer.ReadPack,
-                    request_deserializer=jiule_dot_v1_dot_books__pb2.ReadPackRequest.FromString,
-                    response_serializer=jiule_dot_v1_dot_books__pb2.ReadPackResponse.SerializeToString,
-            ),
-            'RecordNews': grpc.unary_unary_rpc_method_handler(
-                    servicer.RecordNews,
-                    request_deserializer=jiule_dot_v1_dot_books__pb2.RecordNewsRequest.FromString,
-                    response_serializer=jiule_dot_v1_dot_books__pb2.RecordNewsResponse.SerializeToString,
+            'NumberFeed': grpc.unary_unary_rpc_method_handler(
+                    servicer.NumberFeed,
+                    request_deserializer=jiule_dot_v1_dot_books__pb2.NumberFeedRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_books__pb2.NumberFeedResponse.SerializeToString,
             ),
             'GetStanding': grpc.unary_unary_rpc_method_handler(
                     servicer.GetStanding,
                     request_deserializer=jiule_dot_v1_dot_books__pb2.GetStandingRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_books__pb2.GetStandingResponse.SerializeToString,
             ),
-            'ListBets': grpc.unary_unary_rpc_method_handler(
-                    servicer.ListBets,
-                    request_deserializer=jiule_dot_v1_dot_books__pb2.ListBetsRequest.FromString,
-                    response_serializer=jiule_dot_v1_dot_books__pb2.ListBetsResponse.SerializeToString,
-            ),
-            'ListRoundResults': grpc.unary_unary_rpc_method_handler(
-                    servicer.ListRoundResults,
-                    request_deserializer=jiule_dot_v1_dot_books__pb2.ListRoundResultsRequest.FromString,
-                    response_serializer=jiule_dot_v1_dot_books__pb2.ListRoundResultsResponse.SerializeToString,
-            ),
-            'ListFaults': grpc.unary_unary_rpc_method_handler(
-                    servicer.ListFaults,
-                    request_deserializer=jiule_dot_v1_dot_books__pb2.ListFaultsRequest.FromString,
-                    response_serializer=jiule_dot_v1_dot_books__pb2.ListFaultsResponse.SerializeToString,
-            ),
             'ExamineFault': grpc.unary_unary_rpc_method_handler(
                     servicer.ExamineFault,
                     request_deserializer=jiule_dot_v1_dot_books__pb2.ExamineFaultRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_books__pb2.ExamineFaultResponse.SerializeToString,
-            ),
-            'GetTotals': grpc.unary_unary_rpc_method_handler(
-                    servicer.GetTotals,
-                    request_deserializer=jiule_dot_v1_dot_books__pb2.GetTotalsRequest.FromString,
-                    response_serializer=jiule_dot_v1_dot_books__pb2.GetTotalsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -292,7 +173,7 @@ def add_BooksServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class BooksService:
-    """The wallet's books, for operators. It is served beside `WalletService`.
+    """What the office asks of the wallet for operators. It is served beside `WalletService`.
     """
 
     @staticmethod
@@ -404,7 +285,7 @@ class BooksService:
             _registered_method=True)
 
     @staticmethod
-    def ReadLedger(request,
+    def NumberFeed(request,
             target,
             options=(),
             channel_credentials=None,
@@ -417,90 +298,9 @@ class BooksService:
         return grpc.experimental.unary_unary(
             request,
             target,
-            '/jiule.v1.BooksService/ReadLedger',
-            jiule_dot_v1_dot_books__pb2.ReadLedgerRequest.SerializeToString,
-            jiule_dot_v1_dot_books__pb2.ReadLedgerResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def ReadStatement(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/jiule.v1.BooksService/ReadStatement',
-            jiule_dot_v1_dot_books__pb2.ReadStatementRequest.SerializeToString,
-            jiule_dot_v1_dot_books__pb2.ReadStatementResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def ReadPack(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/jiule.v1.BooksService/ReadPack',
-            jiule_dot_v1_dot_books__pb2.ReadPackRequest.SerializeToString,
-            jiule_dot_v1_dot_books__pb2.ReadPackResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def RecordNews(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/jiule.v1.BooksService/RecordNews',
-            jiule_dot_v1_dot_books__pb2.RecordNewsRequest.SerializeToString,
-            jiule_dot_v1_dot_books__pb2.RecordNewsResponse.FromString,
+            '/jiule.v1.BooksService/NumberFeed',
+            jiule_dot_v1_dot_books__pb2.NumberFeedRequest.SerializeToString,
+            jiule_dot_v1_dot_books__pb2.NumberFeedResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -539,87 +339,6 @@ class BooksService:
             _registered_method=True)
 
     @staticmethod
-    def ListBets(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/jiule.v1.BooksService/ListBets',
-            jiule_dot_v1_dot_books__pb2.ListBetsRequest.SerializeToString,
-            jiule_dot_v1_dot_books__pb2.ListBetsResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def ListRoundResults(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/jiule.v1.BooksService/ListRoundResults',
-            jiule_dot_v1_dot_books__pb2.ListRoundResultsRequest.SerializeToString,
-            jiule_dot_v1_dot_books__pb2.ListRoundResultsResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def ListFaults(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/jiule.v1.BooksService/ListFaults',
-            jiule_dot_v1_dot_books__pb2.ListFaultsRequest.SerializeToString,
-            jiule_dot_v1_dot_books__pb2.ListFaultsResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
     def ExamineFault(request,
             target,
             options=(),
@@ -636,33 +355,6 @@ class BooksService:
             '/jiule.v1.BooksService/ExamineFault',
             jiule_dot_v1_dot_books__pb2.ExamineFaultRequest.SerializeToString,
             jiule_dot_v1_dot_books__pb2.ExamineFaultResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def GetTotals(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/jiule.v1.BooksService/GetTotals',
-            jiule_dot_v1_dot_books__pb2.GetTotalsRequest.SerializeToString,
-            jiule_dot_v1_dot_books__pb2.GetTotalsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class BooksServiceStub:
-    """The wallet's books, for operators. It is served beside `WalletService`."""
+    """What the office asks of the wallet for operators. It is served beside `WalletService`."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -35,7 +35,7 @@ class BooksServiceStub:
     def __new__(cls, channel: _aio.Channel) -> BooksServiceAsyncStub: ...
     MakeTransfer: _grpc.UnaryUnaryMultiCallable[_books_pb2.MakeTransferRequest, _books_pb2.MakeTransferResponse]
     """Credits or debits an account, once for each key. The wallet checks the operator's own token,
-    so a gateway holds nothing that can mint coins.
+    so the office holds nothing that can mint coins.
     """
     GetTransfer: _grpc.UnaryUnaryMultiCallable[_books_pb2.GetTransferRequest, _books_pb2.GetTransferResponse]
     """Finds an operator's transfer by its key, or fails with NOT_FOUND."""
@@ -43,35 +43,21 @@ class BooksServiceStub:
     """Lists transfers that needed a second operator, newest first."""
     DecideApproval: _grpc.UnaryUnaryMultiCallable[_books_pb2.DecideApprovalRequest, _books_pb2.DecideApprovalResponse]
     """Makes a waiting transfer, or rejects it. The wallet checks the operator's own token."""
-    ReadLedger: _grpc.UnaryUnaryMultiCallable[_books_pb2.ReadLedgerRequest, _books_pb2.ReadLedgerResponse]
-    """Lists every entry of the ledger, oldest first, and never skips one."""
-    ReadStatement: _grpc.UnaryUnaryMultiCallable[_books_pb2.ReadStatementRequest, _books_pb2.ReadStatementResponse]
-    """Lists the lines of a range of time, and what each account brought into it."""
-    ReadPack: _grpc.UnaryUnaryMultiCallable[_books_pb2.ReadPackRequest, _books_pb2.ReadPackResponse]
-    """Returns the archived lines that a statement needs, a pack at a time."""
-    RecordNews: _grpc.UnaryUnaryMultiCallable[_books_pb2.RecordNewsRequest, _books_pb2.RecordNewsResponse]
-    """Takes the gateways' news of players into the feeds, once for each id."""
+    NumberFeed: _grpc.UnaryUnaryMultiCallable[_books_pb2.NumberFeedRequest, _books_pb2.NumberFeedResponse]
+    """Gives each transfer that has committed its place in the ledger's feed."""
     GetStanding: _grpc.UnaryUnaryMultiCallable[_books_pb2.GetStandingRequest, _books_pb2.GetStandingResponse]
     """Returns a player's balance, holds, and the rounds that they ran away from."""
-    ListBets: _grpc.UnaryUnaryMultiCallable[_books_pb2.ListBetsRequest, _books_pb2.ListBetsResponse]
-    """Lists accepted and refused bets, of a player or of a round."""
-    ListRoundResults: _grpc.UnaryUnaryMultiCallable[_books_pb2.ListRoundResultsRequest, _books_pb2.ListRoundResultsResponse]
-    """Lists the results of a settled round."""
-    ListFaults: _grpc.UnaryUnaryMultiCallable[_books_pb2.ListFaultsRequest, _books_pb2.ListFaultsResponse]
-    """Lists what the audit has found wrong, newest first."""
     ExamineFault: _grpc.UnaryUnaryMultiCallable[_books_pb2.ExamineFaultRequest, _books_pb2.ExamineFaultResponse]
     """Records that an operator has examined a fault. The wallet checks their own token."""
-    GetTotals: _grpc.UnaryUnaryMultiCallable[_books_pb2.GetTotalsRequest, _books_pb2.GetTotalsResponse]
-    """Sums settled rounds by room and period, and says where coins are held now."""
 
 @_typing.type_check_only
 class BooksServiceAsyncStub(BooksServiceStub):
-    """The wallet's books, for operators. It is served beside `WalletService`."""
+    """What the office asks of the wallet for operators. It is served beside `WalletService`."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     MakeTransfer: _aio.UnaryUnaryMultiCallable[_books_pb2.MakeTransferRequest, _books_pb2.MakeTransferResponse]  # type: ignore[assignment]
     """Credits or debits an account, once for each key. The wallet checks the operator's own token,
-    so a gateway holds nothing that can mint coins.
+    so the office holds nothing that can mint coins.
     """
     GetTransfer: _aio.UnaryUnaryMultiCallable[_books_pb2.GetTransferRequest, _books_pb2.GetTransferResponse]  # type: ignore[assignment]
     """Finds an operator's transfer by its key, or fails with NOT_FOUND."""
@@ -79,29 +65,15 @@ class BooksServiceAsyncStub(BooksServiceStub):
     """Lists transfers that needed a second operator, newest first."""
     DecideApproval: _aio.UnaryUnaryMultiCallable[_books_pb2.DecideApprovalRequest, _books_pb2.DecideApprovalResponse]  # type: ignore[assignment]
     """Makes a waiting transfer, or rejects it. The wallet checks the operator's own token."""
-    ReadLedger: _aio.UnaryUnaryMultiCallable[_books_pb2.ReadLedgerRequest, _books_pb2.ReadLedgerResponse]  # type: ignore[assignment]
-    """Lists every entry of the ledger, oldest first, and never skips one."""
-    ReadStatement: _aio.UnaryUnaryMultiCallable[_books_pb2.ReadStatementRequest, _books_pb2.ReadStatementResponse]  # type: ignore[assignment]
-    """Lists the lines of a range of time, and what each account brought into it."""
-    ReadPack: _aio.UnaryUnaryMultiCallable[_books_pb2.ReadPackRequest, _books_pb2.ReadPackResponse]  # type: ignore[assignment]
-    """Returns the archived lines that a statement needs, a pack at a time."""
-    RecordNews: _aio.UnaryUnaryMultiCallable[_books_pb2.RecordNewsRequest, _books_pb2.RecordNewsResponse]  # type: ignore[assignment]
-    """Takes the gateways' news of players into the feeds, once for each id."""
+    NumberFeed: _aio.UnaryUnaryMultiCallable[_books_pb2.NumberFeedRequest, _books_pb2.NumberFeedResponse]  # type: ignore[assignment]
+    """Gives each transfer that has committed its place in the ledger's feed."""
     GetStanding: _aio.UnaryUnaryMultiCallable[_books_pb2.GetStandingRequest, _books_pb2.GetStandingResponse]  # type: ignore[assignment]
     """Returns a player's balance, holds, and the rounds that they ran away from."""
-    ListBets: _aio.UnaryUnaryMultiCallable[_books_pb2.ListBetsRequest, _books_pb2.ListBetsResponse]  # type: ignore[assignment]
-    """Lists accepted and refused bets, of a player or of a round."""
-    ListRoundResults: _aio.UnaryUnaryMultiCallable[_books_pb2.ListRoundResultsRequest, _books_pb2.ListRoundResultsResponse]  # type: ignore[assignment]
-    """Lists the results of a settled round."""
-    ListFaults: _aio.UnaryUnaryMultiCallable[_books_pb2.ListFaultsRequest, _books_pb2.ListFaultsResponse]  # type: ignore[assignment]
-    """Lists what the audit has found wrong, newest first."""
     ExamineFault: _aio.UnaryUnaryMultiCallable[_books_pb2.ExamineFaultRequest, _books_pb2.ExamineFaultResponse]  # type: ignore[assignment]
     """Records that an operator has examined a fault. The wallet checks their own token."""
-    GetTotals: _aio.UnaryUnaryMultiCallable[_books_pb2.GetTotalsRequest, _books_pb2.GetTotalsResponse]  # type: ignore[assignment]
-    """Sums settled rounds by room and period, and says where coins are held now."""
 
 class BooksServiceServicer(metaclass=_abc_1.ABCMeta):
-    """The wallet's books, for operators. It is served beside `WalletService`."""
+    """What the office asks of the wallet for operators. It is served beside `WalletService`."""
 
     @_abc_1.abstractmethod
     def MakeTransfer(
@@ -110,7 +82,7 @@ class BooksServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_books_pb2.MakeTransferResponse, _abc.Awaitable[_books_pb2.MakeTransferResponse]]:
         """Credits or debits an account, once for each key. The wallet checks the operator's own token,
-        so a gateway holds nothing that can mint coins.
+        so the office holds nothing that can mint coins.
         """
 
     @_abc_1.abstractmethod
@@ -138,36 +110,12 @@ class BooksServiceServicer(metaclass=_abc_1.ABCMeta):
         """Makes a waiting transfer, or rejects it. The wallet checks the operator's own token."""
 
     @_abc_1.abstractmethod
-    def ReadLedger(
+    def NumberFeed(
         self,
-        request: _books_pb2.ReadLedgerRequest,
+        request: _books_pb2.NumberFeedRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_books_pb2.ReadLedgerResponse, _abc.Awaitable[_books_pb2.ReadLedgerResponse]]:
-        """Lists every entry of the ledger, oldest first, and never skips one."""
-
-    @_abc_1.abstractmethod
-    def ReadStatement(
-        self,
-        request: _books_pb2.ReadStatementRequest,
-        context: _ServicerContext,
-    ) -> _typing.Union[_books_pb2.ReadStatementResponse, _abc.Awaitable[_books_pb2.ReadStatementResponse]]:
-        """Lists the lines of a range of time, and what each account brought into it."""
-
-    @_abc_1.abstractmethod
-    def ReadPack(
-        self,
-        request: _books_pb2.ReadPackRequest,
-        context: _ServicerContext,
-    ) -> _typing.Union[_books_pb2.ReadPackResponse, _abc.Awaitable[_books_pb2.ReadPackResponse]]:
-        """Returns the archived lines that a statement needs, a pack at a time."""
-
-    @_abc_1.abstractmethod
-    def RecordNews(
-        self,
-        request: _books_pb2.RecordNewsRequest,
-        context: _ServicerContext,
-    ) -> _typing.Union[_books_pb2.RecordNewsResponse, _abc.Awaitable[_books_pb2.RecordNewsResponse]]:
-        """Takes the gateways' news of players into the feeds, once for each id."""
+    ) -> _typing.Union[_books_pb2.NumberFeedResponse, _abc.Awaitable[_books_pb2.NumberFeedResponse]]:
+        """Gives each transfer that has committed its place in the ledger's feed."""
 
     @_abc_1.abstractmethod
     def GetStanding(
@@ -178,43 +126,11 @@ class BooksServiceServicer(metaclass=_abc_1.ABCMeta):
         """Returns a player's balance, holds, and the rounds that they ran away from."""
 
     @_abc_1.abstractmethod
-    def ListBets(
-        self,
-        request: _books_pb2.ListBetsRequest,
-        context: _ServicerContext,
-    ) -> _typing.Union[_books_pb2.ListBetsResponse, _abc.Awaitable[_books_pb2.ListBetsResponse]]:
-        """Lists accepted and refused bets, of a player or of a round."""
-
-    @_abc_1.abstractmethod
-    def ListRoundResults(
-        self,
-        request: _books_pb2.ListRoundResultsRequest,
-        context: _ServicerContext,
-    ) -> _typing.Union[_books_pb2.ListRoundResultsResponse, _abc.Awaitable[_books_pb2.ListRoundResultsResponse]]:
-        """Lists the results of a settled round."""
-
-    @_abc_1.abstractmethod
-    def ListFaults(
-        self,
-        request: _books_pb2.ListFaultsRequest,
-        context: _ServicerContext,
-    ) -> _typing.Union[_books_pb2.ListFaultsResponse, _abc.Awaitable[_books_pb2.ListFaultsResponse]]:
-        """Lists what the audit has found wrong, newest first."""
-
-    @_abc_1.abstractmethod
     def ExamineFault(
         self,
         request: _books_pb2.ExamineFaultRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_books_pb2.ExamineFaultResponse, _abc.Awaitable[_books_pb2.ExamineFaultResponse]]:
         """Records that an operator has examined a fault. The wallet checks their own token."""
-
-    @_abc_1.abstractmethod
-    def GetTotals(
-        self,
-        request: _books_pb2.GetTotalsRequest,
-        context: _ServicerContext,
-    ) -> _typing.Union[_books_pb2.GetTotalsResponse, _abc.Awaitable[_books_pb2.GetTotalsResponse]]:
-        """Sums settled rounds by room and period, and says where coins are held now."""
 
 def add_BooksServiceServicer_to_server(servicer: BooksServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -26,35 +26,23 @@ from jiule.v1 import books_pb2 as jiule_dot_v1_dot_books__pb2
 from jiule.v1 import game_pb2 as jiule_dot_v1_dot_game__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16jiule/v1/lookups.proto\x12\x08jiule.v1\x1a\x14jiule/v1/books.proto\x1a\x13jiule/v1/game.proto\"#\n\x10GetHealthRequest\x12\x0f\n\x07\x66rom_ms\x18\x01 \x01(\x03\"\xe6\x02\n\x11GetHealthResponse\x12\x33\n\x07minutes\x18\x01 \x03(\x0b\x32\".jiule.v1.GetTotalsResponse.Period\x12\x31\n\x06houses\x18\x02 \x03(\x0b\x32!.jiule.v1.GetHealthResponse.House\x12\x30\n\x05\x61udit\x18\x03 \x01(\x0b\x32!.jiule.v1.GetHealthResponse.Audit\x12\x19\n\x11waiting_approvals\x18\x04 \x01(\x03\x1ar\n\x05\x41udit\x12\x16\n\x0e\x66inished_at_ms\x18\x01 \x01(\x03\x12\x0e\n\x06\x66\x61ults\x18\x02 \x01(\x03\x12\x0f\n\x07overdue\x18\x03 \x01(\x08\x12\x1c\n\x0f\x65xamined_faults\x18\x04 \x01(\x03H\x00\x88\x01\x01\x42\x12\n\x10_examined_faults\x1a(\n\x05House\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\r\n\x05\x63oins\x18\x02 \x01(\x03\"\xa4\x02\n\x0bPlayedRound\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\r\n\x05round\x18\x02 \x01(\x03\x12\x14\n\x0c\x63loses_at_ms\x18\x03 \x01(\x03\x12/\n\x04\x62\x65ts\x18\x04 \x03(\x0b\x32!.jiule.v1.ListBetsResponse.Judged\x12\x11\n\tmore_bets\x18\x05 \x01(\x08\x12\x0e\n\x06\x62\x61nked\x18\x06 \x01(\x08\x12!\n\x06result\x18\x07 \x01(\x0b\x32\x11.jiule.v1.Settled\x12%\n\x07results\x18\x08 \x03(\x0e\x32\x14.jiule.v1.AreaResult\x12\x10\n\x08ran_away\x18\t \x01(\x08\x12\x1b\n\x0eran_away_at_ms\x18\n \x01(\x03H\x00\x88\x01\x01\x42\x11\n\x0f_ran_away_at_ms\"\xa9\x01\n\x0fListPlayRequest\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0f\n\x07\x66rom_ms\x18\x02 \x01(\x03\x12\r\n\x05to_ms\x18\x03 \x01(\x03\x12\x10\n\x08table_id\x18\x04 \x01(\t\x12\r\n\x05round\x18\x05 \x01(\x03\x12\x17\n\x0f\x62\x65\x66ore_round_id\x18\x06 \x01(\x03\x12\x1a\n\x12\x62\x65\x66ore_transfer_id\x18\x07 \x01(\x03\x12\r\n\x05limit\x18\x08 \x01(\x05\"\xea\x01\n\x10ListPlayResponse\x12%\n\x06rounds\x18\x01 \x03(\x0b\x32\x15.jiule.v1.PlayedRound\x12\x11\n\tround_ids\x18\x02 \x03(\x03\x12\x34\n\ttransfers\x18\x03 \x03(\x0b\x32!.jiule.v1.ReadLedgerResponse.Line\x12\x1e\n\x11\x61rchived_until_ms\x18\x04 \x01(\x03H\x00\x88\x01\x01\x12\x1c\n\x0f\x63\x61rried_forward\x18\x05 \x01(\x03H\x01\x88\x01\x01\x42\x14\n\x12_archived_until_msB\x12\n\x10_carried_forward\"z\n\x14ListTransfersRequest\x12\x0f\n\x07\x66rom_ms\x18\x01 \x01(\x03\x12\r\n\x05to_ms\x18\x02 \x01(\x03\x12\x10\n\x08operator\x18\x03 \x01(\t\x12\x11\n\tplayer_id\x18\x04 \x01(\t\x12\x0e\n\x06\x63ursor\x18\x05 \x01(\t\x12\r\n\x05limit\x18\x06 \x01(\x05\"Y\n\x15ListTransfersResponse\x12\x30\n\x05lines\x18\x01 \x03(\x0b\x32!.jiule.v1.ReadLedgerResponse.Line\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\"K\n\x0fSumRoundRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\r\n\x05round\x18\x02 \x01(\x03\x12\x17\n\x0fwith_player_ids\x18\x03 \x01(\x08\"\x89\x01\n\x10SumRoundResponse\x12\x0f\n\x07winners\x18\x01 \x01(\x03\x12\x0b\n\x03won\x18\x02 \x01(\x03\x12\x0e\n\x06losers\x18\x03 \x01(\x03\x12\x0c\n\x04lost\x18\x04 \x01(\x03\x12\x12\n\nbanker_net\x18\x05 \x01(\x03\x12\x11\n\tforfeited\x18\x06 \x01(\x03\x12\x12\n\nplayer_ids\x18\x07 \x03(\t2\xae\x02\n\x0eLookupsService\x12\x44\n\tGetHealth\x12\x1a.jiule.v1.GetHealthRequest\x1a\x1b.jiule.v1.GetHealthResponse\x12\x41\n\x08ListPlay\x12\x19.jiule.v1.ListPlayRequest\x1a\x1a.jiule.v1.ListPlayResponse\x12P\n\rListTransfers\x12\x1e.jiule.v1.ListTransfersRequest\x1a\x1f.jiule.v1.ListTransfersResponse\x12\x41\n\x08SumRound\x12\x19.jiule.v1.SumRoundRequest\x1a\x1a.jiule.v1.SumRoundResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16jiule/v1/lookups.proto\x12\x08jiule.v1\x1a\x14jiule/v1/books.proto\x1a\x13jiule/v1/game.proto\"\xe6\x02\n\x11GetHealthResponse\x12\x33\n\x07minutes\x18\x01 \x03(\x0b\x32\".jiule.v1.GetTotalsResponse.Period\x12\x31\n\x06houses\x18\x02 \x03(\x0b\x32!.jiule.v1.GetHealthResponse.House\x12\x30\n\x05\x61udit\x18\x03 \x01(\x0b\x32!.jiule.v1.GetHealthResponse.Audit\x12\x19\n\x11waiting_approvals\x18\x04 \x01(\x03\x1ar\n\x05\x41udit\x12\x16\n\x0e\x66inished_at_ms\x18\x01 \x01(\x03\x12\x0e\n\x06\x66\x61ults\x18\x02 \x01(\x03\x12\x0f\n\x07overdue\x18\x03 \x01(\x08\x12\x1c\n\x0f\x65xamined_faults\x18\x04 \x01(\x03H\x00\x88\x01\x01\x42\x12\n\x10_examined_faults\x1a(\n\x05House\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\r\n\x05\x63oins\x18\x02 \x01(\x03\"\xa4\x02\n\x0bPlayedRound\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\r\n\x05round\x18\x02 \x01(\x03\x12\x14\n\x0c\x63loses_at_ms\x18\x03 \x01(\x03\x12/\n\x04\x62\x65ts\x18\x04 \x03(\x0b\x32!.jiule.v1.ListBetsResponse.Judged\x12\x11\n\tmore_bets\x18\x05 \x01(\x08\x12\x0e\n\x06\x62\x61nked\x18\x06 \x01(\x08\x12!\n\x06result\x18\x07 \x01(\x0b\x32\x11.jiule.v1.Settled\x12%\n\x07results\x18\x08 \x03(\x0e\x32\x14.jiule.v1.AreaResult\x12\x10\n\x08ran_away\x18\t \x01(\x08\x12\x1b\n\x0eran_away_at_ms\x18\n \x01(\x03H\x00\x88\x01\x01\x42\x11\n\x0f_ran_away_at_ms\"Y\n\x15ListTransfersResponse\x12\x30\n\x05lines\x18\x01 \x03(\x0b\x32!.jiule.v1.ReadLedgerResponse.Line\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\"u\n\x10SumRoundResponse\x12\x0f\n\x07winners\x18\x01 \x01(\x03\x12\x0b\n\x03won\x18\x02 \x01(\x03\x12\x0e\n\x06losers\x18\x03 \x01(\x03\x12\x0c\n\x04lost\x18\x04 \x01(\x03\x12\x12\n\nbanker_net\x18\x05 \x01(\x03\x12\x11\n\tforfeited\x18\x06 \x01(\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'jiule.v1.lookups_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_GETHEALTHREQUEST']._serialized_start=79
-  _globals['_GETHEALTHREQUEST']._serialized_end=114
-  _globals['_GETHEALTHRESPONSE']._serialized_start=117
-  _globals['_GETHEALTHRESPONSE']._serialized_end=475
-  _globals['_GETHEALTHRESPONSE_AUDIT']._serialized_start=319
-  _globals['_GETHEALTHRESPONSE_AUDIT']._serialized_end=433
-  _globals['_GETHEALTHRESPONSE_HOUSE']._serialized_start=435
-  _globals['_GETHEALTHRESPONSE_HOUSE']._serialized_end=475
-  _globals['_PLAYEDROUND']._serialized_start=478
-  _globals['_PLAYEDROUND']._serialized_end=770
-  _globals['_LISTPLAYREQUEST']._serialized_start=773
-  _globals['_LISTPLAYREQUEST']._serialized_end=942
-  _globals['_LISTPLAYRESPONSE']._serialized_start=945
-  _globals['_LISTPLAYRESPONSE']._serialized_end=1179
-  _globals['_LISTTRANSFERSREQUEST']._serialized_start=1181
-  _globals['_LISTTRANSFERSREQUEST']._serialized_end=1303
-  _globals['_LISTTRANSFERSRESPONSE']._serialized_start=1305
-  _globals['_LISTTRANSFERSRESPONSE']._serialized_end=1394
-  _globals['_SUMROUNDREQUEST']._serialized_start=1396
-  _globals['_SUMROUNDREQUEST']._serialized_end=1471
-  _globals['_SUMROUNDRESPONSE']._serialized_start=1474
-  _globals['_SUMROUNDRESPONSE']._serialized_end=1611
-  _globals['_LOOKUPSSERVICE']._serialized_start=1614
-  _globals['_LOOKUPSSERVICE']._serialized_end=1916
+  _globals['_GETHEALTHRESPONSE']._serialized_start=80
+  _globals['_GETHEALTHRESPONSE']._serialized_end=438
+  _globals['_GETHEALTHRESPONSE_AUDIT']._serialized_start=282
+  _globals['_GETHEALTHRESPONSE_AUDIT']._serialized_end=396
+  _globals['_GETHEALTHRESPONSE_HOUSE']._serialized_start=398
+  _globals['_GETHEALTHRESPONSE_HOUSE']._serialized_end=438
+  _globals['_PLAYEDROUND']._serialized_start=441
+  _globals['_PLAYEDROUND']._serialized_end=733
+  _globals['_LISTTRANSFERSRESPONSE']._serialized_start=735
+  _globals['_LISTTRANSFERSRESPONSE']._serialized_end=824
+  _globals['_SUMROUNDRESPONSE']._serialized_start=826
+  _globals['_SUMROUNDRESPONSE']._serialized_end=943
 # @@protoc_insertion_point(module_scope)

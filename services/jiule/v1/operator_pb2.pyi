@@ -22,61 +22,6 @@ else:
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
-class Overview(_message.Message):
-    """How the tables are doing."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    OPERATOR_FIELD_NUMBER: _builtins.int
-    SCOPE_FIELD_NUMBER: _builtins.int
-    SERVER_TIME_MS_FIELD_NUMBER: _builtins.int
-    TABLES_FIELD_NUMBER: _builtins.int
-    SILENT_TABLE_IDS_FIELD_NUMBER: _builtins.int
-    TOTALS_FIELD_NUMBER: _builtins.int
-    TOKENS_TO_ROTATE_FIELD_NUMBER: _builtins.int
-    HALTED_FIELD_NUMBER: _builtins.int
-    operator: _builtins.str
-    scope: _builtins.str
-    server_time_ms: _builtins.int
-    halted: _builtins.str
-    """As in `Health`."""
-    @_builtins.property
-    def tables(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.TableState]: ...
-    @_builtins.property
-    def silent_table_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Tables in the settings that no replica has answered for."""
-
-    @_builtins.property
-    def totals(self) -> _books_pb2.GetTotalsResponse:
-        """The last hour, by the minute. Absent while the wallet is away."""
-
-    @_builtins.property
-    def tokens_to_rotate(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """As in `Health`."""
-
-    def __init__(
-        self,
-        *,
-        operator: _builtins.str = ...,
-        scope: _builtins.str = ...,
-        server_time_ms: _builtins.int = ...,
-        tables: _abc.Iterable[_game_pb2.TableState] | None = ...,
-        silent_table_ids: _abc.Iterable[_builtins.str] | None = ...,
-        totals: _books_pb2.GetTotalsResponse | None = ...,
-        tokens_to_rotate: _abc.Iterable[_builtins.str] | None = ...,
-        halted: _builtins.str | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_halted", b"_halted", "halted", b"halted", "totals", b"totals"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_halted", b"_halted", "halted", b"halted", "operator", b"operator", "scope", b"scope", "server_time_ms", b"server_time_ms", "silent_table_ids", b"silent_table_ids", "tables", b"tables", "tokens_to_rotate", b"tokens_to_rotate", "totals", b"totals"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__halted: _TypeAlias = _typing.Literal["halted"]  # noqa: Y015
-    _WhichOneofArgType__halted: _TypeAlias = _typing.Literal["_halted", b"_halted"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__halted) -> _WhichOneofReturnType__halted | None: ...
-
-Global___Overview: _TypeAlias = Overview  # noqa: Y015
-
-@_typing.final
 class Health(_message.Message):
     """What needs attention, and the last hour. It stays small with hundreds of tables."""
 

@@ -25,29 +25,23 @@ _sym_db = _symbol_database.Default()
 from jiule.v1 import game_pb2 as jiule_dot_v1_dot_game__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16jiule/v1/reports.proto\x12\x08jiule.v1\x1a\x13jiule/v1/game.proto\"J\n\x12GetActivityRequest\x12\x11\n\tfirst_day\x18\x01 \x01(\x05\x12\x10\n\x08last_day\x18\x02 \x01(\x05\x12\x0f\n\x07room_id\x18\x03 \x01(\t\"\xdb\x04\n\x13GetActivityResponse\x12\x30\n\x04play\x18\x01 \x03(\x0b\x32\".jiule.v1.GetActivityResponse.Play\x12\x32\n\x05\x63oins\x18\x02 \x03(\x0b\x32#.jiule.v1.GetActivityResponse.Coins\x12\x1a\n\x12utc_offset_minutes\x18\x03 \x01(\x05\x12\x18\n\x10\x63ounted_until_ms\x18\x04 \x01(\x03\x12\x11\n\ttime_zone\x18\x05 \x01(\t\x12\x1d\n\x10other_zone_until\x18\x06 \x01(\tH\x00\x88\x01\x01\x1a\x81\x02\n\x04Play\x12\x0c\n\x04\x64\x61te\x18\x01 \x01(\t\x12\x0f\n\x07room_id\x18\x02 \x01(\t\x12\x0b\n\x03who\x18\x03 \x01(\t\x12\x0e\n\x06\x61\x63tive\x18\x04 \x01(\x03\x12\x0b\n\x03new\x18\x05 \x01(\x03\x12\x1f\n\x12next_day_retention\x18\x06 \x01(\x01H\x00\x88\x01\x01\x12 \n\x13seven_day_retention\x18\x07 \x01(\x01H\x01\x88\x01\x01\x12\x0e\n\x06rounds\x18\x08 \x01(\x03\x12\x0e\n\x06staked\x18\t \x01(\x03\x12\x0b\n\x03net\x18\n \x01(\x03\x12\x11\n\thouse_net\x18\x0b \x01(\x03\x42\x15\n\x13_next_day_retentionB\x16\n\x14_seven_day_retention\x1a]\n\x05\x43oins\x12\x0c\n\x04\x64\x61te\x18\x01 \x01(\t\x12\x0b\n\x03who\x18\x02 \x01(\t\x12\x0e\n\x06minted\x18\x03 \x01(\x03\x12\x11\n\twithdrawn\x18\x04 \x01(\x03\x12\x16\n\x0ein_circulation\x18\x05 \x01(\x03\x42\x13\n\x11_other_zone_until\"#\n\x12\x46indPassingRequest\x12\r\n\x05weeks\x18\x01 \x01(\x05\"\xc6\x03\n\x13\x46indPassingResponse\x12\x37\n\x08\x66indings\x18\x01 \x03(\x0b\x32%.jiule.v1.FindPassingResponse.Finding\x12\x15\n\rfinding_count\x18\x02 \x01(\x05\x12\x18\n\x10\x63ounted_until_ms\x18\x03 \x01(\x03\x1a\xaa\x01\n\x08\x45vidence\x12 \n\x06player\x18\x01 \x01(\x0b\x32\x10.jiule.v1.Player\x12\x1f\n\x05other\x18\x02 \x01(\x0b\x32\x10.jiule.v1.Player\x12\x0e\n\x06rounds\x18\x03 \x01(\x03\x12\x0e\n\x06staked\x18\x04 \x01(\x03\x12\r\n\x05share\x18\x05 \x01(\x01\x12\x0b\n\x03net\x18\x06 \x01(\x03\x12\x10\n\x08table_id\x18\x07 \x01(\t\x12\r\n\x05round\x18\x08 \x01(\x03\x1a\x97\x01\n\x07\x46inding\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04week\x18\x02 \x01(\t\x12\x0f\n\x07summary\x18\x03 \x01(\t\x12\x0e\n\x06staked\x18\x04 \x01(\x03\x12\x15\n\raccount_count\x18\x05 \x01(\x05\x12\x38\n\x08\x65vidence\x18\x06 \x03(\x0b\x32&.jiule.v1.FindPassingResponse.Evidence2\xa8\x01\n\x0eReportsService\x12J\n\x0bGetActivity\x12\x1c.jiule.v1.GetActivityRequest\x1a\x1d.jiule.v1.GetActivityResponse\x12J\n\x0b\x46indPassing\x12\x1c.jiule.v1.FindPassingRequest\x1a\x1d.jiule.v1.FindPassingResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16jiule/v1/reports.proto\x12\x08jiule.v1\x1a\x13jiule/v1/game.proto\"\xdb\x04\n\x13GetActivityResponse\x12\x30\n\x04play\x18\x01 \x03(\x0b\x32\".jiule.v1.GetActivityResponse.Play\x12\x32\n\x05\x63oins\x18\x02 \x03(\x0b\x32#.jiule.v1.GetActivityResponse.Coins\x12\x1a\n\x12utc_offset_minutes\x18\x03 \x01(\x05\x12\x18\n\x10\x63ounted_until_ms\x18\x04 \x01(\x03\x12\x11\n\ttime_zone\x18\x05 \x01(\t\x12\x1d\n\x10other_zone_until\x18\x06 \x01(\tH\x00\x88\x01\x01\x1a\x81\x02\n\x04Play\x12\x0c\n\x04\x64\x61te\x18\x01 \x01(\t\x12\x0f\n\x07room_id\x18\x02 \x01(\t\x12\x0b\n\x03who\x18\x03 \x01(\t\x12\x0e\n\x06\x61\x63tive\x18\x04 \x01(\x03\x12\x0b\n\x03new\x18\x05 \x01(\x03\x12\x1f\n\x12next_day_retention\x18\x06 \x01(\x01H\x00\x88\x01\x01\x12 \n\x13seven_day_retention\x18\x07 \x01(\x01H\x01\x88\x01\x01\x12\x0e\n\x06rounds\x18\x08 \x01(\x03\x12\x0e\n\x06staked\x18\t \x01(\x03\x12\x0b\n\x03net\x18\n \x01(\x03\x12\x11\n\thouse_net\x18\x0b \x01(\x03\x42\x15\n\x13_next_day_retentionB\x16\n\x14_seven_day_retention\x1a]\n\x05\x43oins\x12\x0c\n\x04\x64\x61te\x18\x01 \x01(\t\x12\x0b\n\x03who\x18\x02 \x01(\t\x12\x0e\n\x06minted\x18\x03 \x01(\x03\x12\x11\n\twithdrawn\x18\x04 \x01(\x03\x12\x16\n\x0ein_circulation\x18\x05 \x01(\x03\x42\x13\n\x11_other_zone_until\"\xc6\x03\n\x13\x46indPassingResponse\x12\x37\n\x08\x66indings\x18\x01 \x03(\x0b\x32%.jiule.v1.FindPassingResponse.Finding\x12\x15\n\rfinding_count\x18\x02 \x01(\x05\x12\x18\n\x10\x63ounted_until_ms\x18\x03 \x01(\x03\x1a\xaa\x01\n\x08\x45vidence\x12 \n\x06player\x18\x01 \x01(\x0b\x32\x10.jiule.v1.Player\x12\x1f\n\x05other\x18\x02 \x01(\x0b\x32\x10.jiule.v1.Player\x12\x0e\n\x06rounds\x18\x03 \x01(\x03\x12\x0e\n\x06staked\x18\x04 \x01(\x03\x12\r\n\x05share\x18\x05 \x01(\x01\x12\x0b\n\x03net\x18\x06 \x01(\x03\x12\x10\n\x08table_id\x18\x07 \x01(\t\x12\r\n\x05round\x18\x08 \x01(\x03\x1a\x97\x01\n\x07\x46inding\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04week\x18\x02 \x01(\t\x12\x0f\n\x07summary\x18\x03 \x01(\t\x12\x0e\n\x06staked\x18\x04 \x01(\x03\x12\x15\n\raccount_count\x18\x05 \x01(\x05\x12\x38\n\x08\x65vidence\x18\x06 \x03(\x0b\x32&.jiule.v1.FindPassingResponse.Evidenceb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'jiule.v1.reports_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_GETACTIVITYREQUEST']._serialized_start=57
-  _globals['_GETACTIVITYREQUEST']._serialized_end=131
-  _globals['_GETACTIVITYRESPONSE']._serialized_start=134
-  _globals['_GETACTIVITYRESPONSE']._serialized_end=737
-  _globals['_GETACTIVITYRESPONSE_PLAY']._serialized_start=364
-  _globals['_GETACTIVITYRESPONSE_PLAY']._serialized_end=621
-  _globals['_GETACTIVITYRESPONSE_COINS']._serialized_start=623
-  _globals['_GETACTIVITYRESPONSE_COINS']._serialized_end=716
-  _globals['_FINDPASSINGREQUEST']._serialized_start=739
-  _globals['_FINDPASSINGREQUEST']._serialized_end=774
-  _globals['_FINDPASSINGRESPONSE']._serialized_start=777
-  _globals['_FINDPASSINGRESPONSE']._serialized_end=1231
-  _globals['_FINDPASSINGRESPONSE_EVIDENCE']._serialized_start=907
-  _globals['_FINDPASSINGRESPONSE_EVIDENCE']._serialized_end=1077
-  _globals['_FINDPASSINGRESPONSE_FINDING']._serialized_start=1080
-  _globals['_FINDPASSINGRESPONSE_FINDING']._serialized_end=1231
-  _globals['_REPORTSSERVICE']._serialized_start=1234
-  _globals['_REPORTSSERVICE']._serialized_end=1402
+  _globals['_GETACTIVITYRESPONSE']._serialized_start=58
+  _globals['_GETACTIVITYRESPONSE']._serialized_end=661
+  _globals['_GETACTIVITYRESPONSE_PLAY']._serialized_start=288
+  _globals['_GETACTIVITYRESPONSE_PLAY']._serialized_end=545
+  _globals['_GETACTIVITYRESPONSE_COINS']._serialized_start=547
+  _globals['_GETACTIVITYRESPONSE_COINS']._serialized_end=640
+  _globals['_FINDPASSINGRESPONSE']._serialized_start=664
+  _globals['_FINDPASSINGRESPONSE']._serialized_end=1118
+  _globals['_FINDPASSINGRESPONSE_EVIDENCE']._serialized_start=794
+  _globals['_FINDPASSINGRESPONSE_EVIDENCE']._serialized_end=964
+  _globals['_FINDPASSINGRESPONSE_FINDING']._serialized_start=967
+  _globals['_FINDPASSINGRESPONSE_FINDING']._serialized_end=1118
 # @@protoc_insertion_point(module_scope)

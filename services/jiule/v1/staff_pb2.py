@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14jiule/v1/staff.proto\x12\x08jiule.v1\"\xed\x03\n\x08Operator\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05scope\x18\x02 \x01(\t\x12\x14\n\x07\x63\x65iling\x18\x03 \x01(\x03H\x00\x88\x01\x01\x12\x1a\n\rdaily_ceiling\x18\x04 \x01(\x03H\x01\x88\x01\x01\x12\x0e\n\x06source\x18\x05 \x01(\t\x12\r\n\x05state\x18\x06 \x01(\t\x12\x1a\n\rexpires_at_ms\x18\x07 \x01(\x03H\x02\x88\x01\x01\x12\x1c\n\x0flast_used_at_ms\x18\x08 \x01(\x03H\x03\x88\x01\x01\x12\x15\n\x08\x61\x64\x64\x65\x64_by\x18\t \x01(\tH\x04\x88\x01\x01\x12\x17\n\ndaily_left\x18\n \x01(\x03H\x05\x88\x01\x01\x12\x1b\n\x0e\x61pproval_above\x18\x0b \x01(\x03H\x06\x88\x01\x01\x12\x0f\n\x07seen_by\x18\x0c \x03(\t\x12\x12\n\nexposed_to\x18\r \x03(\t\x12\x1b\n\x0ereplaced_at_ms\x18\x0e \x01(\x03H\x07\x88\x01\x01\x12\x16\n\ttime_zone\x18\x0f \x01(\tH\x08\x88\x01\x01\x42\n\n\x08_ceilingB\x10\n\x0e_daily_ceilingB\x10\n\x0e_expires_at_msB\x12\n\x10_last_used_at_msB\x0b\n\t_added_byB\r\n\x0b_daily_leftB\x11\n\x0f_approval_aboveB\x11\n\x0f_replaced_at_msB\x0c\n\n_time_zone\">\n\x14\x43heckOperatorRequest\x12\r\n\x05token\x18\x01 \x01(\t\x12\x17\n\x0fwith_daily_left\x18\x02 \x01(\x08\"=\n\x15\x43heckOperatorResponse\x12$\n\x08operator\x18\x01 \x01(\x0b\x32\x12.jiule.v1.Operator\"2\n\x13\x46indOperatorRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x61t_ms\x18\x02 \x01(\x03\"<\n\x14\x46indOperatorResponse\x12$\n\x08operator\x18\x01 \x01(\x0b\x32\x12.jiule.v1.Operator\"\x16\n\x14ListOperatorsRequest\">\n\x15ListOperatorsResponse\x12%\n\toperators\x18\x01 \x03(\x0b\x32\x12.jiule.v1.Operator\"R\n\x12\x41\x64\x64OperatorRequest\x12\x16\n\x0eoperator_token\x18\x01 \x01(\t\x12$\n\x08operator\x18\x02 \x01(\x0b\x32\x12.jiule.v1.Operator\"J\n\x13\x41\x64\x64OperatorResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12$\n\x08operator\x18\x02 \x01(\x0b\x32\x12.jiule.v1.Operator\"e\n\x12RotateTokenRequest\x12\x16\n\x0eoperator_token\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x12\n\noverlap_ms\x18\x03 \x01(\x03\x12\x15\n\rexpires_at_ms\x18\x04 \x01(\x03\"\xb8\x01\n\x13RotateTokenResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12$\n\x08operator\x18\x02 \x01(\x0b\x32\x12.jiule.v1.Operator\x12\x1c\n\x14old_token_ends_at_ms\x18\x03 \x01(\x03\x12\x14\n\x07warning\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x1a\n\rwarning_codes\x18\x05 \x01(\tH\x01\x88\x01\x01\x42\n\n\x08_warningB\x10\n\x0e_warning_codes\"K\n\x15RemoveOperatorRequest\x12\x16\n\x0eoperator_token\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04keep\x18\x03 \x03(\t\"\xb5\x01\n\x16RemoveOperatorResponse\x12\x15\n\x08repeated\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12\x14\n\x07warning\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x1a\n\rwarning_codes\x18\x03 \x01(\tH\x02\x88\x01\x01\x12\x14\n\x0c\x61lso_removed\x18\x04 \x03(\t\x12\x11\n\tto_rotate\x18\x05 \x03(\tB\x0b\n\t_repeatedB\n\n\x08_warningB\x10\n\x0e_warning_codes\"\x14\n\x12\x42\x65ginSignInRequest\"W\n\x13\x42\x65ginSignInResponse\x12\x0b\n\x03url\x18\x01 \x01(\t\x12\r\n\x05state\x18\x02 \x01(\t\x12\r\n\x05nonce\x18\x03 \x01(\t\x12\x15\n\rcode_verifier\x18\x04 \x01(\t\"I\n\x13\x46inishSignInRequest\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\r\n\x05nonce\x18\x02 \x01(\t\x12\x15\n\rcode_verifier\x18\x03 \x01(\t\"K\n\x14\x46inishSignInResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12$\n\x08operator\x18\x02 \x01(\x0b\x32\x12.jiule.v1.Operator2\x89\x05\n\x0cStaffService\x12P\n\rCheckOperator\x12\x1e.jiule.v1.CheckOperatorRequest\x1a\x1f.jiule.v1.CheckOperatorResponse\x12M\n\x0c\x46indOperator\x12\x1d.jiule.v1.FindOperatorRequest\x1a\x1e.jiule.v1.FindOperatorResponse\x12P\n\rListOperators\x12\x1e.jiule.v1.ListOperatorsRequest\x1a\x1f.jiule.v1.ListOperatorsResponse\x12J\n\x0b\x41\x64\x64Operator\x12\x1c.jiule.v1.AddOperatorRequest\x1a\x1d.jiule.v1.AddOperatorResponse\x12J\n\x0bRotateToken\x12\x1c.jiule.v1.RotateTokenRequest\x1a\x1d.jiule.v1.RotateTokenResponse\x12S\n\x0eRemoveOperator\x12\x1f.jiule.v1.RemoveOperatorRequest\x1a .jiule.v1.RemoveOperatorResponse\x12J\n\x0b\x42\x65ginSignIn\x12\x1c.jiule.v1.BeginSignInRequest\x1a\x1d.jiule.v1.BeginSignInResponse\x12M\n\x0c\x46inishSignIn\x12\x1d.jiule.v1.FinishSignInRequest\x1a\x1e.jiule.v1.FinishSignInResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14jiule/v1/staff.proto\x12\x08jiule.v1\"\xed\x03\n\x08Operator\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05scope\x18\x02 \x01(\t\x12\x14\n\x07\x63\x65iling\x18\x03 \x01(\x03H\x00\x88\x01\x01\x12\x1a\n\rdaily_ceiling\x18\x04 \x01(\x03H\x01\x88\x01\x01\x12\x0e\n\x06source\x18\x05 \x01(\t\x12\r\n\x05state\x18\x06 \x01(\t\x12\x1a\n\rexpires_at_ms\x18\x07 \x01(\x03H\x02\x88\x01\x01\x12\x1c\n\x0flast_used_at_ms\x18\x08 \x01(\x03H\x03\x88\x01\x01\x12\x15\n\x08\x61\x64\x64\x65\x64_by\x18\t \x01(\tH\x04\x88\x01\x01\x12\x17\n\ndaily_left\x18\n \x01(\x03H\x05\x88\x01\x01\x12\x1b\n\x0e\x61pproval_above\x18\x0b \x01(\x03H\x06\x88\x01\x01\x12\x0f\n\x07seen_by\x18\x0c \x03(\t\x12\x12\n\nexposed_to\x18\r \x03(\t\x12\x1b\n\x0ereplaced_at_ms\x18\x0e \x01(\x03H\x07\x88\x01\x01\x12\x16\n\ttime_zone\x18\x0f \x01(\tH\x08\x88\x01\x01\x42\n\n\x08_ceilingB\x10\n\x0e_daily_ceilingB\x10\n\x0e_expires_at_msB\x12\n\x10_last_used_at_msB\x0b\n\t_added_byB\r\n\x0b_daily_leftB\x11\n\x0f_approval_aboveB\x11\n\x0f_replaced_at_msB\x0c\n\n_time_zone\">\n\x14\x43heckOperatorRequest\x12\r\n\x05token\x18\x01 \x01(\t\x12\x17\n\x0fwith_daily_left\x18\x02 \x01(\x08\"=\n\x15\x43heckOperatorResponse\x12$\n\x08operator\x18\x01 \x01(\x0b\x32\x12.jiule.v1.Operator\"\x16\n\x14ListOperatorsRequest\">\n\x15ListOperatorsResponse\x12%\n\toperators\x18\x01 \x03(\x0b\x32\x12.jiule.v1.Operator\"R\n\x12\x41\x64\x64OperatorRequest\x12\x16\n\x0eoperator_token\x18\x01 \x01(\t\x12$\n\x08operator\x18\x02 \x01(\x0b\x32\x12.jiule.v1.Operator\"J\n\x13\x41\x64\x64OperatorResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12$\n\x08operator\x18\x02 \x01(\x0b\x32\x12.jiule.v1.Operator\"e\n\x12RotateTokenRequest\x12\x16\n\x0eoperator_token\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x12\n\noverlap_ms\x18\x03 \x01(\x03\x12\x15\n\rexpires_at_ms\x18\x04 \x01(\x03\"\xb8\x01\n\x13RotateTokenResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12$\n\x08operator\x18\x02 \x01(\x0b\x32\x12.jiule.v1.Operator\x12\x1c\n\x14old_token_ends_at_ms\x18\x03 \x01(\x03\x12\x14\n\x07warning\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x1a\n\rwarning_codes\x18\x05 \x01(\tH\x01\x88\x01\x01\x42\n\n\x08_warningB\x10\n\x0e_warning_codes\"K\n\x15RemoveOperatorRequest\x12\x16\n\x0eoperator_token\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04keep\x18\x03 \x03(\t\"\xb5\x01\n\x16RemoveOperatorResponse\x12\x15\n\x08repeated\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12\x14\n\x07warning\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x1a\n\rwarning_codes\x18\x03 \x01(\tH\x02\x88\x01\x01\x12\x14\n\x0c\x61lso_removed\x18\x04 \x03(\t\x12\x11\n\tto_rotate\x18\x05 \x03(\tB\x0b\n\t_repeatedB\n\n\x08_warningB\x10\n\x0e_warning_codes\"\x14\n\x12\x42\x65ginSignInRequest\"W\n\x13\x42\x65ginSignInResponse\x12\x0b\n\x03url\x18\x01 \x01(\t\x12\r\n\x05state\x18\x02 \x01(\t\x12\r\n\x05nonce\x18\x03 \x01(\t\x12\x15\n\rcode_verifier\x18\x04 \x01(\t\"I\n\x13\x46inishSignInRequest\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\r\n\x05nonce\x18\x02 \x01(\t\x12\x15\n\rcode_verifier\x18\x03 \x01(\t\"K\n\x14\x46inishSignInResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12$\n\x08operator\x18\x02 \x01(\x0b\x32\x12.jiule.v1.Operator2\xba\x04\n\x0cStaffService\x12P\n\rCheckOperator\x12\x1e.jiule.v1.CheckOperatorRequest\x1a\x1f.jiule.v1.CheckOperatorResponse\x12P\n\rListOperators\x12\x1e.jiule.v1.ListOperatorsRequest\x1a\x1f.jiule.v1.ListOperatorsResponse\x12J\n\x0b\x41\x64\x64Operator\x12\x1c.jiule.v1.AddOperatorRequest\x1a\x1d.jiule.v1.AddOperatorResponse\x12J\n\x0bRotateToken\x12\x1c.jiule.v1.RotateTokenRequest\x1a\x1d.jiule.v1.RotateTokenResponse\x12S\n\x0eRemoveOperator\x12\x1f.jiule.v1.RemoveOperatorRequest\x1a .jiule.v1.RemoveOperatorResponse\x12J\n\x0b\x42\x65ginSignIn\x12\x1c.jiule.v1.BeginSignInRequest\x1a\x1d.jiule.v1.BeginSignInResponse\x12M\n\x0c\x46inishSignIn\x12\x1d.jiule.v1.FinishSignInRequest\x1a\x1e.jiule.v1.FinishSignInResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,34 +37,30 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CHECKOPERATORREQUEST']._serialized_end=592
   _globals['_CHECKOPERATORRESPONSE']._serialized_start=594
   _globals['_CHECKOPERATORRESPONSE']._serialized_end=655
-  _globals['_FINDOPERATORREQUEST']._serialized_start=657
-  _globals['_FINDOPERATORREQUEST']._serialized_end=707
-  _globals['_FINDOPERATORRESPONSE']._serialized_start=709
-  _globals['_FINDOPERATORRESPONSE']._serialized_end=769
-  _globals['_LISTOPERATORSREQUEST']._serialized_start=771
-  _globals['_LISTOPERATORSREQUEST']._serialized_end=793
-  _globals['_LISTOPERATORSRESPONSE']._serialized_start=795
-  _globals['_LISTOPERATORSRESPONSE']._serialized_end=857
-  _globals['_ADDOPERATORREQUEST']._serialized_start=859
-  _globals['_ADDOPERATORREQUEST']._serialized_end=941
-  _globals['_ADDOPERATORRESPONSE']._serialized_start=943
-  _globals['_ADDOPERATORRESPONSE']._serialized_end=1017
-  _globals['_ROTATETOKENREQUEST']._serialized_start=1019
-  _globals['_ROTATETOKENREQUEST']._serialized_end=1120
-  _globals['_ROTATETOKENRESPONSE']._serialized_start=1123
-  _globals['_ROTATETOKENRESPONSE']._serialized_end=1307
-  _globals['_REMOVEOPERATORREQUEST']._serialized_start=1309
-  _globals['_REMOVEOPERATORREQUEST']._serialized_end=1384
-  _globals['_REMOVEOPERATORRESPONSE']._serialized_start=1387
-  _globals['_REMOVEOPERATORRESPONSE']._serialized_end=1568
-  _globals['_BEGINSIGNINREQUEST']._serialized_start=1570
-  _globals['_BEGINSIGNINREQUEST']._serialized_end=1590
-  _globals['_BEGINSIGNINRESPONSE']._serialized_start=1592
-  _globals['_BEGINSIGNINRESPONSE']._serialized_end=1679
-  _globals['_FINISHSIGNINREQUEST']._serialized_start=1681
-  _globals['_FINISHSIGNINREQUEST']._serialized_end=1754
-  _globals['_FINISHSIGNINRESPONSE']._serialized_start=1756
-  _globals['_FINISHSIGNINRESPONSE']._serialized_end=1831
-  _globals['_STAFFSERVICE']._serialized_start=1834
-  _globals['_STAFFSERVICE']._serialized_end=2483
+  _globals['_LISTOPERATORSREQUEST']._serialized_start=657
+  _globals['_LISTOPERATORSREQUEST']._serialized_end=679
+  _globals['_LISTOPERATORSRESPONSE']._serialized_start=681
+  _globals['_LISTOPERATORSRESPONSE']._serialized_end=743
+  _globals['_ADDOPERATORREQUEST']._serialized_start=745
+  _globals['_ADDOPERATORREQUEST']._serialized_end=827
+  _globals['_ADDOPERATORRESPONSE']._serialized_start=829
+  _globals['_ADDOPERATORRESPONSE']._serialized_end=903
+  _globals['_ROTATETOKENREQUEST']._serialized_start=905
+  _globals['_ROTATETOKENREQUEST']._serialized_end=1006
+  _globals['_ROTATETOKENRESPONSE']._serialized_start=1009
+  _globals['_ROTATETOKENRESPONSE']._serialized_end=1193
+  _globals['_REMOVEOPERATORREQUEST']._serialized_start=1195
+  _globals['_REMOVEOPERATORREQUEST']._serialized_end=1270
+  _globals['_REMOVEOPERATORRESPONSE']._serialized_start=1273
+  _globals['_REMOVEOPERATORRESPONSE']._serialized_end=1454
+  _globals['_BEGINSIGNINREQUEST']._serialized_start=1456
+  _globals['_BEGINSIGNINREQUEST']._serialized_end=1476
+  _globals['_BEGINSIGNINRESPONSE']._serialized_start=1478
+  _globals['_BEGINSIGNINRESPONSE']._serialized_end=1565
+  _globals['_FINISHSIGNINREQUEST']._serialized_start=1567
+  _globals['_FINISHSIGNINREQUEST']._serialized_end=1640
+  _globals['_FINISHSIGNINRESPONSE']._serialized_start=1642
+  _globals['_FINISHSIGNINRESPONSE']._serialized_end=1717
+  _globals['_STAFFSERVICE']._serialized_start=1720
+  _globals['_STAFFSERVICE']._serialized_end=2290
 # @@protoc_insertion_point(module_scope)

@@ -177,54 +177,6 @@ class CheckOperatorResponse(_message.Message):
 Global___CheckOperatorResponse: _TypeAlias = CheckOperatorResponse  # noqa: Y015
 
 @_typing.final
-class FindOperatorRequest(_message.Message):
-    """The name, and when it was used."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    NAME_FIELD_NUMBER: _builtins.int
-    AT_MS_FIELD_NUMBER: _builtins.int
-    name: _builtins.str
-    at_ms: _builtins.int
-    def __init__(
-        self,
-        *,
-        name: _builtins.str = ...,
-        at_ms: _builtins.int = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["at_ms", b"at_ms", "name", b"name"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___FindOperatorRequest: _TypeAlias = FindOperatorRequest  # noqa: Y015
-
-@_typing.final
-class FindOperatorResponse(_message.Message):
-    """That operator, as they are now."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    OPERATOR_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def operator(self) -> Global___Operator:
-        """Absent if they have been removed."""
-
-    def __init__(
-        self,
-        *,
-        operator: Global___Operator | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["operator", b"operator"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["operator", b"operator"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___FindOperatorResponse: _TypeAlias = FindOperatorResponse  # noqa: Y015
-
-@_typing.final
 class ListOperatorsRequest(_message.Message):
     """There is nothing to choose."""
 

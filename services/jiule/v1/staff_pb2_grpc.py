@@ -41,11 +41,6 @@ class StaffServiceStub:
                 request_serializer=jiule_dot_v1_dot_staff__pb2.CheckOperatorRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_staff__pb2.CheckOperatorResponse.FromString,
                 _registered_method=True)
-        self.FindOperator = channel.unary_unary(
-                '/jiule.v1.StaffService/FindOperator',
-                request_serializer=jiule_dot_v1_dot_staff__pb2.FindOperatorRequest.SerializeToString,
-                response_deserializer=jiule_dot_v1_dot_staff__pb2.FindOperatorResponse.FromString,
-                _registered_method=True)
         self.ListOperators = channel.unary_unary(
                 '/jiule.v1.StaffService/ListOperators',
                 request_serializer=jiule_dot_v1_dot_staff__pb2.ListOperatorsRequest.SerializeToString,
@@ -85,13 +80,6 @@ class StaffServiceServicer:
 
     def CheckOperator(self, request, context):
         """Says whose a token is or was, and notes its use. Fails with NOT_FOUND for a stranger's.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def FindOperator(self, request, context):
-        """Says what has become of whoever had a name at some time.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -146,11 +134,6 @@ def add_StaffServiceServicer_to_server(servicer, server):
                     servicer.CheckOperator,
                     request_deserializer=jiule_dot_v1_dot_staff__pb2.CheckOperatorRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_staff__pb2.CheckOperatorResponse.SerializeToString,
-            ),
-            'FindOperator': grpc.unary_unary_rpc_method_handler(
-                    servicer.FindOperator,
-                    request_deserializer=jiule_dot_v1_dot_staff__pb2.FindOperatorRequest.FromString,
-                    response_serializer=jiule_dot_v1_dot_staff__pb2.FindOperatorResponse.SerializeToString,
             ),
             'ListOperators': grpc.unary_unary_rpc_method_handler(
                     servicer.ListOperators,
@@ -212,33 +195,6 @@ class StaffService:
             '/jiule.v1.StaffService/CheckOperator',
             jiule_dot_v1_dot_staff__pb2.CheckOperatorRequest.SerializeToString,
             jiule_dot_v1_dot_staff__pb2.CheckOperatorResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def FindOperator(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/jiule.v1.StaffService/FindOperator',
-            jiule_dot_v1_dot_staff__pb2.FindOperatorRequest.SerializeToString,
-            jiule_dot_v1_dot_staff__pb2.FindOperatorResponse.FromString,
             options,
             channel_credentials,
             insecure,

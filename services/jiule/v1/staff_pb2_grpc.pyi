@@ -37,8 +37,6 @@ class StaffServiceStub:
     def __new__(cls, channel: _aio.Channel) -> StaffServiceAsyncStub: ...
     CheckOperator: _grpc.UnaryUnaryMultiCallable[_staff_pb2.CheckOperatorRequest, _staff_pb2.CheckOperatorResponse]
     """Says whose a token is or was, and notes its use. Fails with NOT_FOUND for a stranger's."""
-    FindOperator: _grpc.UnaryUnaryMultiCallable[_staff_pb2.FindOperatorRequest, _staff_pb2.FindOperatorResponse]
-    """Says what has become of whoever had a name at some time."""
     ListOperators: _grpc.UnaryUnaryMultiCallable[_staff_pb2.ListOperatorsRequest, _staff_pb2.ListOperatorsResponse]
     """Lists those of the settings, and the stored ones that have not been removed."""
     AddOperator: _grpc.UnaryUnaryMultiCallable[_staff_pb2.AddOperatorRequest, _staff_pb2.AddOperatorResponse]
@@ -61,8 +59,6 @@ class StaffServiceAsyncStub(StaffServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     CheckOperator: _aio.UnaryUnaryMultiCallable[_staff_pb2.CheckOperatorRequest, _staff_pb2.CheckOperatorResponse]  # type: ignore[assignment]
     """Says whose a token is or was, and notes its use. Fails with NOT_FOUND for a stranger's."""
-    FindOperator: _aio.UnaryUnaryMultiCallable[_staff_pb2.FindOperatorRequest, _staff_pb2.FindOperatorResponse]  # type: ignore[assignment]
-    """Says what has become of whoever had a name at some time."""
     ListOperators: _aio.UnaryUnaryMultiCallable[_staff_pb2.ListOperatorsRequest, _staff_pb2.ListOperatorsResponse]  # type: ignore[assignment]
     """Lists those of the settings, and the stored ones that have not been removed."""
     AddOperator: _aio.UnaryUnaryMultiCallable[_staff_pb2.AddOperatorRequest, _staff_pb2.AddOperatorResponse]  # type: ignore[assignment]
@@ -88,14 +84,6 @@ class StaffServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_staff_pb2.CheckOperatorResponse, _abc.Awaitable[_staff_pb2.CheckOperatorResponse]]:
         """Says whose a token is or was, and notes its use. Fails with NOT_FOUND for a stranger's."""
-
-    @_abc_1.abstractmethod
-    def FindOperator(
-        self,
-        request: _staff_pb2.FindOperatorRequest,
-        context: _ServicerContext,
-    ) -> _typing.Union[_staff_pb2.FindOperatorResponse, _abc.Awaitable[_staff_pb2.FindOperatorResponse]]:
-        """Says what has become of whoever had a name at some time."""
 
     @_abc_1.abstractmethod
     def ListOperators(

@@ -56,6 +56,11 @@ class TableServiceStub:
                 request_serializer=jiule_dot_v1_dot_table__pb2.AttendRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_table__pb2.AttendResponse.FromString,
                 _registered_method=True)
+        self.ListStates = channel.unary_unary(
+                '/jiule.v1.TableService/ListStates',
+                request_serializer=jiule_dot_v1_dot_table__pb2.ListStatesRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_table__pb2.ListStatesResponse.FromString,
+                _registered_method=True)
         self.ShareCrowd = channel.unary_unary(
                 '/jiule.v1.TableService/ShareCrowd',
                 request_serializer=jiule_dot_v1_dot_table__pb2.ShareCrowdRequest.SerializeToString,
@@ -116,6 +121,13 @@ class TableServiceServicer:
 
     def Attend(self, request, context):
         """Says who is at the table through one gateway, and returns the table's state.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListStates(self, request, context):
+        """Returns the states of this replica's tables, and says who owns the others. Any replica answers.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -186,6 +198,11 @@ def add_TableServiceServicer_to_server(servicer, server):
                     servicer.Attend,
                     request_deserializer=jiule_dot_v1_dot_table__pb2.AttendRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_table__pb2.AttendResponse.SerializeToString,
+            ),
+            'ListStates': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListStates,
+                    request_deserializer=jiule_dot_v1_dot_table__pb2.ListStatesRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_table__pb2.ListStatesResponse.SerializeToString,
             ),
             'ShareCrowd': grpc.unary_unary_rpc_method_handler(
                     servicer.ShareCrowd,
@@ -328,6 +345,33 @@ class TableService:
             '/jiule.v1.TableService/Attend',
             jiule_dot_v1_dot_table__pb2.AttendRequest.SerializeToString,
             jiule_dot_v1_dot_table__pb2.AttendResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListStates(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.TableService/ListStates',
+            jiule_dot_v1_dot_table__pb2.ListStatesRequest.SerializeToString,
+            jiule_dot_v1_dot_table__pb2.ListStatesResponse.FromString,
             options,
             channel_credentials,
             insecure,

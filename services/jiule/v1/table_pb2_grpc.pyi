@@ -43,6 +43,8 @@ class TableServiceStub:
     """Applies to bank, withdraws, steps down or takes that back."""
     Attend: _grpc.UnaryUnaryMultiCallable[_table_pb2.AttendRequest, _table_pb2.AttendResponse]
     """Says who is at the table through one gateway, and returns the table's state."""
+    ListStates: _grpc.UnaryUnaryMultiCallable[_table_pb2.ListStatesRequest, _table_pb2.ListStatesResponse]
+    """Returns the states of this replica's tables, and says who owns the others. Any replica answers."""
     ShareCrowd: _grpc.UnaryUnaryMultiCallable[_table_pb2.ShareCrowdRequest, _table_pb2.ShareCrowdResponse]
     """Takes one gateway's sample of the crowd, and returns those of the others."""
     ListRounds: _grpc.UnaryUnaryMultiCallable[_table_pb2.ListRoundsRequest, _table_pb2.ListRoundsResponse]
@@ -73,6 +75,8 @@ class TableServiceAsyncStub(TableServiceStub):
     """Applies to bank, withdraws, steps down or takes that back."""
     Attend: _aio.UnaryUnaryMultiCallable[_table_pb2.AttendRequest, _table_pb2.AttendResponse]  # type: ignore[assignment]
     """Says who is at the table through one gateway, and returns the table's state."""
+    ListStates: _aio.UnaryUnaryMultiCallable[_table_pb2.ListStatesRequest, _table_pb2.ListStatesResponse]  # type: ignore[assignment]
+    """Returns the states of this replica's tables, and says who owns the others. Any replica answers."""
     ShareCrowd: _aio.UnaryUnaryMultiCallable[_table_pb2.ShareCrowdRequest, _table_pb2.ShareCrowdResponse]  # type: ignore[assignment]
     """Takes one gateway's sample of the crowd, and returns those of the others."""
     ListRounds: _aio.UnaryUnaryMultiCallable[_table_pb2.ListRoundsRequest, _table_pb2.ListRoundsResponse]  # type: ignore[assignment]
@@ -124,6 +128,14 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_table_pb2.AttendResponse, _abc.Awaitable[_table_pb2.AttendResponse]]:
         """Says who is at the table through one gateway, and returns the table's state."""
+
+    @_abc_1.abstractmethod
+    def ListStates(
+        self,
+        request: _table_pb2.ListStatesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_table_pb2.ListStatesResponse, _abc.Awaitable[_table_pb2.ListStatesResponse]]:
+        """Returns the states of this replica's tables, and says who owns the others. Any replica answers."""
 
     @_abc_1.abstractmethod
     def ShareCrowd(

@@ -937,14 +937,11 @@ class ListResultsRequest(_message.Message):
     BEFORE_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
     WITH_BALANCES_FIELD_NUMBER: _builtins.int
-    FOR_STAFF_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     before: _builtins.int
     """0 for the newest."""
     limit: _builtins.int
     with_balances: _builtins.bool
-    for_staff: _builtins.bool
-    """Use the connections that are kept for staff."""
     def __init__(
         self,
         *,
@@ -952,11 +949,10 @@ class ListResultsRequest(_message.Message):
         before: _builtins.int = ...,
         limit: _builtins.int = ...,
         with_balances: _builtins.bool = ...,
-        for_staff: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["before", b"before", "for_staff", b"for_staff", "limit", b"limit", "player_id", b"player_id", "with_balances", b"with_balances"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["before", b"before", "limit", b"limit", "player_id", b"player_id", "with_balances", b"with_balances"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1002,14 +998,11 @@ class ListEntriesRequest(_message.Message):
     BEFORE_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
     WITH_BALANCES_FIELD_NUMBER: _builtins.int
-    FOR_STAFF_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     before: _builtins.int
     """0 for the newest."""
     limit: _builtins.int
     with_balances: _builtins.bool
-    for_staff: _builtins.bool
-    """As in `ListResultsRequest`."""
     def __init__(
         self,
         *,
@@ -1017,11 +1010,10 @@ class ListEntriesRequest(_message.Message):
         before: _builtins.int = ...,
         limit: _builtins.int = ...,
         with_balances: _builtins.bool = ...,
-        for_staff: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["before", b"before", "for_staff", b"for_staff", "limit", b"limit", "player_id", b"player_id", "with_balances", b"with_balances"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["before", b"before", "limit", b"limit", "player_id", b"player_id", "with_balances", b"with_balances"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1143,3 +1135,122 @@ class GetLeaderboardResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetLeaderboardResponse: _TypeAlias = GetLeaderboardResponse  # noqa: Y015
+
+@_typing.final
+class RecordNewsRequest(_message.Message):
+    """News, oldest first."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class News(_message.Message):
+        """One piece of it, with the player as they are now."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        ID_FIELD_NUMBER: _builtins.int
+        KIND_FIELD_NUMBER: _builtins.int
+        PLAYER_ID_FIELD_NUMBER: _builtins.int
+        SUBJECT_FIELD_NUMBER: _builtins.int
+        COINS_LOCKED_FIELD_NUMBER: _builtins.int
+        ERASED_FIELD_NUMBER: _builtins.int
+        id: _builtins.int
+        kind: _builtins.str
+        """As in `PlayerChange`, or empty if there is nothing to announce."""
+        player_id: _builtins.str
+        subject: _builtins.str
+        coins_locked: _builtins.bool
+        erased: _builtins.bool
+        def __init__(
+            self,
+            *,
+            id: _builtins.int = ...,
+            kind: _builtins.str = ...,
+            player_id: _builtins.str = ...,
+            subject: _builtins.str = ...,
+            coins_locked: _builtins.bool = ...,
+            erased: _builtins.bool = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["coins_locked", b"coins_locked", "erased", b"erased", "id", b"id", "kind", b"kind", "player_id", b"player_id", "subject", b"subject"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    NEWS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def news(self) -> _containers.RepeatedCompositeFieldContainer[Global___RecordNewsRequest.News]: ...
+    def __init__(
+        self,
+        *,
+        news: _abc.Iterable[Global___RecordNewsRequest.News] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["news", b"news"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecordNewsRequest: _TypeAlias = RecordNewsRequest  # noqa: Y015
+
+@_typing.final
+class RecordNewsResponse(_message.Message):
+    """It is stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecordNewsResponse: _TypeAlias = RecordNewsResponse  # noqa: Y015
+
+@_typing.final
+class CheckLinkMakerRequest(_message.Message):
+    """Names whoever had that name at that time."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    AT_MS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    at_ms: _builtins.int
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        at_ms: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["at_ms", b"at_ms", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckLinkMakerRequest: _TypeAlias = CheckLinkMakerRequest  # noqa: Y015
+
+@_typing.final
+class CheckLinkMakerResponse(_message.Message):
+    """The verdict."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MAY_FIELD_NUMBER: _builtins.int
+    may: _builtins.bool
+    def __init__(
+        self,
+        *,
+        may: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["may", b"may"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckLinkMakerResponse: _TypeAlias = CheckLinkMakerResponse  # noqa: Y015

@@ -130,6 +130,16 @@ class WalletServiceStub:
                 request_serializer=jiule_dot_v1_dot_wallet__pb2.GetLeaderboardRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_wallet__pb2.GetLeaderboardResponse.FromString,
                 _registered_method=True)
+        self.RecordNews = channel.unary_unary(
+                '/jiule.v1.WalletService/RecordNews',
+                request_serializer=jiule_dot_v1_dot_wallet__pb2.RecordNewsRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_wallet__pb2.RecordNewsResponse.FromString,
+                _registered_method=True)
+        self.CheckLinkMaker = channel.unary_unary(
+                '/jiule.v1.WalletService/CheckLinkMaker',
+                request_serializer=jiule_dot_v1_dot_wallet__pb2.CheckLinkMakerRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_wallet__pb2.CheckLinkMakerResponse.FromString,
+                _registered_method=True)
 
 
 class WalletServiceServicer:
@@ -273,6 +283,20 @@ class WalletServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RecordNews(self, request, context):
+        """Takes news of players into the feeds, once for each id.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CheckLinkMaker(self, request, context):
+        """Says whether the operator who made a password link may still make one.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_WalletServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -370,6 +394,16 @@ def add_WalletServiceServicer_to_server(servicer, server):
                     servicer.GetLeaderboard,
                     request_deserializer=jiule_dot_v1_dot_wallet__pb2.GetLeaderboardRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_wallet__pb2.GetLeaderboardResponse.SerializeToString,
+            ),
+            'RecordNews': grpc.unary_unary_rpc_method_handler(
+                    servicer.RecordNews,
+                    request_deserializer=jiule_dot_v1_dot_wallet__pb2.RecordNewsRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_wallet__pb2.RecordNewsResponse.SerializeToString,
+            ),
+            'CheckLinkMaker': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckLinkMaker,
+                    request_deserializer=jiule_dot_v1_dot_wallet__pb2.CheckLinkMakerRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_wallet__pb2.CheckLinkMakerResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -886,6 +920,60 @@ class WalletService:
             '/jiule.v1.WalletService/GetLeaderboard',
             jiule_dot_v1_dot_wallet__pb2.GetLeaderboardRequest.SerializeToString,
             jiule_dot_v1_dot_wallet__pb2.GetLeaderboardResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RecordNews(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.WalletService/RecordNews',
+            jiule_dot_v1_dot_wallet__pb2.RecordNewsRequest.SerializeToString,
+            jiule_dot_v1_dot_wallet__pb2.RecordNewsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckLinkMaker(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.WalletService/CheckLinkMaker',
+            jiule_dot_v1_dot_wallet__pb2.CheckLinkMakerRequest.SerializeToString,
+            jiule_dot_v1_dot_wallet__pb2.CheckLinkMakerResponse.FromString,
             options,
             channel_credentials,
             insecure,

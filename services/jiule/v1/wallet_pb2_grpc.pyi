@@ -78,6 +78,10 @@ class WalletServiceStub:
     """Proves that a player's bets in a decided round are under its seal."""
     GetLeaderboard: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.GetLeaderboardRequest, _wallet_pb2.GetLeaderboardResponse]
     """Returns who has won most in a room, today and this week."""
+    RecordNews: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.RecordNewsRequest, _wallet_pb2.RecordNewsResponse]
+    """Takes news of players into the feeds, once for each id."""
+    CheckLinkMaker: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.CheckLinkMakerRequest, _wallet_pb2.CheckLinkMakerResponse]
+    """Says whether the operator who made a password link may still make one."""
 
 @_typing.type_check_only
 class WalletServiceAsyncStub(WalletServiceStub):
@@ -129,6 +133,10 @@ class WalletServiceAsyncStub(WalletServiceStub):
     """Proves that a player's bets in a decided round are under its seal."""
     GetLeaderboard: _aio.UnaryUnaryMultiCallable[_wallet_pb2.GetLeaderboardRequest, _wallet_pb2.GetLeaderboardResponse]  # type: ignore[assignment]
     """Returns who has won most in a room, today and this week."""
+    RecordNews: _aio.UnaryUnaryMultiCallable[_wallet_pb2.RecordNewsRequest, _wallet_pb2.RecordNewsResponse]  # type: ignore[assignment]
+    """Takes news of players into the feeds, once for each id."""
+    CheckLinkMaker: _aio.UnaryUnaryMultiCallable[_wallet_pb2.CheckLinkMakerRequest, _wallet_pb2.CheckLinkMakerResponse]  # type: ignore[assignment]
+    """Says whether the operator who made a password link may still make one."""
 
 class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
     """Owns every coin. Each call can be repeated safely."""
@@ -291,5 +299,21 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_wallet_pb2.GetLeaderboardResponse, _abc.Awaitable[_wallet_pb2.GetLeaderboardResponse]]:
         """Returns who has won most in a room, today and this week."""
+
+    @_abc_1.abstractmethod
+    def RecordNews(
+        self,
+        request: _wallet_pb2.RecordNewsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wallet_pb2.RecordNewsResponse, _abc.Awaitable[_wallet_pb2.RecordNewsResponse]]:
+        """Takes news of players into the feeds, once for each id."""
+
+    @_abc_1.abstractmethod
+    def CheckLinkMaker(
+        self,
+        request: _wallet_pb2.CheckLinkMakerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wallet_pb2.CheckLinkMakerResponse, _abc.Awaitable[_wallet_pb2.CheckLinkMakerResponse]]:
+        """Says whether the operator who made a password link may still make one."""
 
 def add_WalletServiceServicer_to_server(servicer: WalletServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -1,27 +1,30 @@
 """The wallet's gRPC methods."""
 
 import asyncio
-from contextlib import AbstractAsyncContextManager
 from typing import Final
 
+from jiule.books import account_pages, counted
+from jiule.books.results import of_round
+from jiule.books.rounds import database_ms, is_archived
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.events.outbox import Outbox
-from jiule.runtime.postgres.database import TRANSACTION_SECONDS, Connection, Database
+from jiule.runtime.postgres.database import TRANSACTION_SECONDS, Database
 from jiule.runtime.process.service import Service
-from jiule.runtime.rpc.server import Context
+from jiule.runtime.rpc.server import Context, methods_of
 from jiule.runtime.rpc.wire import (
     refusal_from_wire,
     results_from_wire,
     room_from_wire,
     winners_to_wire,
 )
+from jiule.v1 import books_pb2, staff_pb2
 from jiule.v1 import wallet_pb2 as pb
 from jiule.v1.wallet_pb2_grpc import WalletServiceServicer
-from jiule.wallet import betting, ledger, rounds, store
+from jiule.wallet import betting, ledger, news, rounds, store
 from jiule.wallet.limits import limit_changes
 from jiule.wallet.merkle.bet_proofs import BetProofs
+from jiule.wallet.operators.staff import Staff
 from jiule.wallet.payment import Payments
-from jiule.wallet.reports import tally
 from jiule.wallet.store import history
 from jiule.wallet.store.rounds import StoredRound
 from jiule.wallet.wire import balance_to_wire, fill_verdicts, move_from_wire
@@ -34,27 +37,23 @@ CALLERS: Final = {
         "ReadStakes", "CheckOperator",
     },
     "gateway": {
-        "OpenAccount", "TopUp", "GetAccount", "CatchUp", "GetResults", "ListResults",
-        "ListEntries", "ProveBets", "MakeTransfer", "GetTransfer", "ReadLedger", "GetStanding",
-        "ListBets", "ListRoundResults", "GetTotals", "PlaceBets", "RefuseBets", "GetTopUp",
-        "GetLeaderboard", "ReadStatement", "RecordNews", "SetLimits",
-        "ListApprovals", "DecideApproval", "CheckOperator", "ListOperators", "AddOperator",
-        "RemoveOperator", "BeginSignIn", "FinishSignIn", "GetActivity", "FindPassing",
-        "GetHealth", "ListPlay", "ListTransfers", "SumRound", "RotateToken", "FindOperator",
-        "ReadPack", "ListFaults", "ExamineFault",
+        "OpenAccount", "TopUp", "GetTopUp", "SetLimits", "PlaceBets", "RefuseBets", "GetAccount",
+        "CatchUp", "GetResults", "ListResults", "ListEntries", "ProveBets", "GetLeaderboard",
+        "RecordNews", "CheckLinkMaker",
+    },
+    "office": {
+        "OpenAccount", "GetAccount", "RecordNews", *methods_of(books_pb2), *methods_of(staff_pb2),
     },
 }  # fmt: skip
 
 
 class WalletApi(WalletServiceServicer):
-    def __init__(
-        self, service: Service, database: Database, lookups: Database, outbox: Outbox
-    ) -> None:
+    def __init__(self, service: Service, database: Database, outbox: Outbox, staff: Staff) -> None:
         self._settings = service.settings
         self._zone = service.settings.zone
         self._log = service.log
         self._database = database
-        self._lookups = lookups
+        self._staff = staff
         self._outbox = outbox
         self._bet_proofs = BetProofs()
         self._payments = Payments(database, outbox.nudge)
@@ -80,7 +79,7 @@ class WalletApi(WalletServiceServicer):
 
     async def GetTopUp(self, request: pb.GetTopUpRequest, context: Context) -> pb.GetTopUpResponse:
         async with self._database.browsing() as connection:
-            now_ms = await store.rounds.now_ms(connection)
+            now_ms = await database_ms(connection)
             due_in_ms = await ledger.ms_until_top_up(
                 connection, request.player_id, now_ms, self._zone
             )
@@ -205,10 +204,10 @@ class WalletApi(WalletServiceServicer):
         self, request: pb.GetResultsRequest, context: Context
     ) -> pb.GetResultsResponse:
         async with self._database.transaction(snapshot=True) as connection:
-            results = await history.results_of_round(
+            results = await of_round(
                 connection, request.table_id, request.round, list(request.player_ids)
             )
-            archived = not results and await history.is_archived(
+            archived = not results and await is_archived(
                 connection, request.table_id, request.round
             )
         return pb.GetResultsResponse(results=results, archived=archived)
@@ -216,14 +215,14 @@ class WalletApi(WalletServiceServicer):
     async def ListResults(
         self, request: pb.ListResultsRequest, context: Context
     ) -> pb.ListResultsResponse:
-        async with self._history_for(request.for_staff) as connection:
-            return await store.account_pages.results(connection, request)
+        async with self._database.browsing() as connection:
+            return await account_pages.results(connection, request)
 
     async def ListEntries(
         self, request: pb.ListEntriesRequest, context: Context
     ) -> pb.ListEntriesResponse:
-        async with self._history_for(request.for_staff) as connection:
-            return await store.account_pages.entries(connection, request)
+        async with self._database.browsing() as connection:
+            return await account_pages.entries(connection, request)
 
     async def ProveBets(
         self, request: pb.ProveBetsRequest, context: Context
@@ -235,15 +234,31 @@ class WalletApi(WalletServiceServicer):
         self, request: pb.GetLeaderboardRequest, context: Context
     ) -> pb.GetLeaderboardResponse:
         async with self._database.browsing() as connection:
-            now_ms = await store.rounds.now_ms(connection)
-            earliest = (await tally.progress(connection)).earliest_day(now_ms)
-            board = await store.standings.leaderboard(
+            now_ms = await database_ms(connection)
+            earliest = (await counted.progress(connection)).earliest_day(now_ms)
+            board = await store.leaderboards.of_room(
                 connection, request.room_id, now_ms, self._zone, earliest
             )
         return pb.GetLeaderboardResponse(leaderboard=board)
 
-    def _history_for(self, staff: bool) -> AbstractAsyncContextManager[Connection]:
-        return self._lookups.transaction(snapshot=True) if staff else self._database.browsing()
+    async def RecordNews(
+        self, request: pb.RecordNewsRequest, context: Context
+    ) -> pb.RecordNewsResponse:
+        async with self._database.transaction() as connection:
+            await news.record(connection, request.news)
+        self._outbox.nudge()
+        return pb.RecordNewsResponse()
+
+    async def CheckLinkMaker(
+        self, request: pb.CheckLinkMakerRequest, context: Context
+    ) -> pb.CheckLinkMakerResponse:
+        async with self._database.statements() as connection:
+            maker = await self._staff.named(connection, request.name, request.at_ms)
+        # A session at the company's provider ends every evening, and its holder has not left.
+        is_there = maker and (maker.state == "active" or maker.source == "sign_in")
+        return pb.CheckLinkMakerResponse(
+            may=bool(maker and is_there and maker.scope in ("support", "all"))
+        )
 
 
 def _seconds_allowed(context: Context) -> float:

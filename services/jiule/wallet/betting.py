@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Final
 
+from jiule.books.rounds import is_dropped
 from jiule.rules.bets import Bet, Move, flaw_of
 from jiule.rules.players import is_players_id
 from jiule.rules.refusals import Refusal
@@ -52,7 +53,7 @@ async def refuse_bets(
         # The lock keeps the round from opening between the two steps below.
         bank = await store.banks.lock(connection, table_id)
         if not await store.rounds.lock(connection, table_id, round):
-            if await store.rounds.is_dropped(connection, table_id, round):
+            if await is_dropped(connection, table_id, round):
                 refusal = Refusal.ROUND_ARCHIVED
             elif not bank.retired:
                 bets = _sound(moves)
@@ -73,7 +74,7 @@ async def _judge(
         free = [move for move in moves if move.player_id not in busy_ids] if busy_ids else moves
         reading = await _read(connection, table_id, round, free)
         if reading is None:
-            if not await store.rounds.is_dropped(connection, table_id, round):
+            if not await is_dropped(connection, table_id, round):
                 raise NotOpen("the round is not open yet")
             return JudgedBatch(_for_each_bet(moves, Refusal.ROUND_ARCHIVED), None, {})
         stored, players, known = reading.stored, reading.participants, reading.known

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from jiule.rules.areas import MAX_COINS
 from jiule.rules.bets import Bet
 from jiule.rules.refusals import Refusal
+from jiule.rules.room import fixed_limit
 from jiule.wallet.limits.own_limits import Limits
-from jiule.wallet.stakes import MAX_REFUSALS, BettingRound, Participant
+from jiule.wallet.stakes import BettingRound, Participant
 
 
 class Grounds(NamedTuple):
@@ -18,25 +18,11 @@ class Grounds(NamedTuple):
     """It tells of a limit that the player set."""
 
 
-def fixed_limit(refusal: Refusal | None, round: BettingRound) -> int | None:
-    """A limit that held for the whole round, and so is known even of a bet with no grounds."""
-    return {
-        Refusal.BELOW_BETTOR_MINIMUM: round.room.bettor_minimum or None,
-        Refusal.BELOW_MINIMUM_BET: round.room.minimum_bet,
-        Refusal.OVER_PLAYER_LIMIT: round.room.player_limit,
-        Refusal.OVER_AREA_LIMIT: round.room.area_limit,
-        Refusal.OVER_BANKER_COVER: round.frozen,
-        Refusal.OVER_BALANCE_LIMIT: MAX_COINS,
-        Refusal.TOO_MANY_REFUSALS: MAX_REFUSALS,
-        None: None,
-    }.get(refusal)
-
-
 def grounds_for(
     refusal: Refusal, bet: Bet, round: BettingRound, bettor: Participant, own: Limits | None
 ) -> Grounds | None:
     """From how things stood when the bet was refused. None if the round's terms say it all."""
-    account, limit = bettor.account, fixed_limit(refusal, round)
+    account, limit = bettor.account, fixed_limit(refusal, round.room, round.frozen)
     match refusal:
         case Refusal.BELOW_BETTOR_MINIMUM:
             return Grounds(limit, account.balance)

@@ -2,6 +2,7 @@
 
 from datetime import tzinfo
 
+from jiule.books.rounds import database_ms
 from jiule.rules.accounts import MINT
 from jiule.rules.days import day_around
 from jiule.rules.players import is_players_id
@@ -11,8 +12,7 @@ from jiule.runtime.postgres.database import Connection
 from jiule.runtime.settings.model import TopUpSettings
 from jiule.v1.books_pb2 import Transfer
 from jiule.v1.game_pb2 import Entry
-from jiule.wallet import store
-from jiule.wallet.feeds import events
+from jiule.wallet import events, store
 from jiule.wallet.stakes import Account
 
 
@@ -58,7 +58,7 @@ async def top_up(
     # Held coins count, or staking everything would look like being broke.
     if offer is None or account.balance >= offer.below or offer.coins > account.headroom:
         return account, False
-    now_ms = await store.rounds.now_ms(connection)
+    now_ms = await database_ms(connection)
     if await ms_until_top_up(connection, player_id, now_ms, zone):
         # Written so that the commit waits for a synchronous standby.
         await store.accounts.save(connection, {player_id: account})

@@ -16,8 +16,7 @@ from jiule.runtime.errors import Conflict
 from jiule.runtime.events.outbox import add_events
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.v1.events_pb2 import RoundSettled
-from jiule.wallet import rounds, store
-from jiule.wallet.feeds import events
+from jiule.wallet import events, rounds, store
 from jiule.wallet.merkle import bet_proofs
 from jiule.wallet.settlement import best_of, forfeited_by, settle
 from jiule.wallet.stakes import Participant, RoundState

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from jiule.books.rounds import is_dropped
 from jiule.fairness.commitment import ClosedBets
 from jiule.fairness.merkle import root_in
 from jiule.rules.areas import AreaResult
@@ -44,7 +45,7 @@ async def open_round(
         if stored.betting.closes_at_ms != closes_at_ms:
             raise Conflict("the round was opened with another closing time")
         return stored.betting
-    if await store.rounds.is_dropped(connection, table_id, round):
+    if await is_dropped(connection, table_id, round):
         raise Conflict("the round is archived")
 
     candidate_ids, house = banking.possible_bankers(bank, banker_id, room), house_id(table_id)

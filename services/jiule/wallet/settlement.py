@@ -4,18 +4,13 @@ import heapq
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Final, TypeAlias
 
-from jiule.rules.areas import AreaResult, winnings
+from jiule.rules.areas import AreaResult, net_of, winnings
 from jiule.wallet.stakes import BettingRound, Participant
 
 WINNERS_SHOWN: Final = 5
 
 Winners: TypeAlias = Sequence[tuple[str, int]]
 """Players and their results, from the biggest."""
-
-
-def net_of(stakes: Sequence[int], ran_away: bool, results: Sequence[AreaResult]) -> int:
-    """A bettor's result."""
-    return -sum(stakes) if ran_away else winnings(stakes, results)
 
 
 def banker_net_of(round: BettingRound, results: Sequence[AreaResult]) -> int:

@@ -7,12 +7,9 @@ from typing import Final, NamedTuple, TypeAlias
 
 from jiule.rules.areas import MAX_COINS, NO_STAKES
 from jiule.rules.bets import Bet, Exit, Move, flaw_of
-from jiule.rules.refusals import Refusal
+from jiule.rules.refusals import MAX_REFUSALS, Refusal
 from jiule.rules.room import Room, limit_broken_by
 from jiule.wallet.limits.own_limits import NO_LIMITS, Leeway
-
-MAX_REFUSALS: Final = 1000
-"""How many refusals are stored for one player in one round."""
 
 _FOR_WANT_OF_PAYMENT: Final = frozenset(
     {

@@ -6,7 +6,7 @@ import time
 import jwt
 import pytest
 
-from jiule.gateway.identity.names import default_name
+from jiule.players.names import default_name
 from jiule.rules.players import external_id
 from tests.books.test_platform import EXTERNAL, KEY
 from tests.harness.books import get

@@ -99,7 +99,7 @@ class Clerk:
     async def confirm(self, name, path, reason=True, **body):
         """Checks what is sent, and that it is done once."""
         page, loses = self.console.page, not self.hand.is_finger and path != "transfers"
-        newest = "SELECT coalesce(max(id), 0) FROM jiule_gateway.operator_actions"
+        newest = "SELECT coalesce(max(id), 0) FROM jiule_office.operator_actions"
         ((before,),) = await self.site.sql(newest)
         if loses:
             await lose(page, f"**/v1/{path}", "reply")
@@ -113,7 +113,7 @@ class Clerk:
         assert answer.status == 200, await answer.text()
         told = page.get_by_text(WENT_THROUGH)
         await (expect(told).to_be_visible() if loses else expect(told).to_have_count(0))
-        lines = "SELECT outcome FROM jiule_gateway.operator_actions WHERE id > $1 ORDER BY id"
+        lines = "SELECT outcome FROM jiule_office.operator_actions WHERE id > $1 ORDER BY id"
         outcomes = [one["outcome"] for one in await self.site.sql(lines, before)]
         assert outcomes == ["done", *["repeated"] * loses]
 

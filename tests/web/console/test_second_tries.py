@@ -149,7 +149,7 @@ async def test_a_note_that_is_written_again_later_is_kept_once(enter, site, play
     await console.begin("Add a note", Note="来过电话")
     await lose_and_press(console, "reply", "Save")
     await console.press("Cancel")
-    await site.sql("UPDATE jiule_gateway.notes SET created_at = now() - interval '10m'")
+    await site.sql("UPDATE jiule_office.notes SET created_at = now() - interval '10m'")
     await console.begin("Add a note", Note="来过电话")
     await console.press("Save")
     await console.says(WENT_THROUGH)

@@ -13,7 +13,7 @@ from pydantic.fields import FieldInfo
 
 from jiule.cli.operator.answers import show
 from jiule.cli.options import run
-from jiule.gateway.admin.operations import OPERATIONS, Operation
+from jiule.office.operations import OPERATIONS, Operation
 from jiule.runtime.errors import SetupError
 
 _FOLDER: Final = typer.Option(help="The folder of `jiule up`.", metavar="DIR")
@@ -36,7 +36,7 @@ def new_token() -> None:
 @app.command("openapi")
 def openapi() -> None:
     """Print the API's OpenAPI document."""
-    from jiule.gateway.admin.openapi import document
+    from jiule.office.openapi import document
 
     print(json.dumps(document(), indent=1))
 

@@ -15,8 +15,8 @@ from yarl import URL
 from jiule.cli.operator.downloads import download
 from jiule.cli.options import DEFAULT_DATA, database_secrets, server_url
 from jiule.client.web import NotJiule, Unreachable, WebError, request
-from jiule.gateway.admin.idempotency import KEY_HEADER
-from jiule.gateway.admin.operations import Operation
+from jiule.office.idempotency import KEY_HEADER
+from jiule.office.operations import Operation
 from jiule.runtime.errors import SetupError
 from jiule.runtime.settings.secrets import Secrets
 from jiule.v1.staff_pb2 import Operator

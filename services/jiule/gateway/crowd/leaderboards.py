@@ -6,14 +6,14 @@ from typing import Final
 from aiohttp import web
 from cachetools import TTLCache
 
-from jiule.gateway.identity.directory import Directory
-from jiule.gateway.peers import Peers
-from jiule.gateway.tables.rooms import KnownRooms
-from jiule.gateway.web.problems import Problem
 from jiule.gateway.web.shared_answers import Answer, SharedAnswers
+from jiule.players.directory import Directory
 from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.known_rooms import KnownRooms
+from jiule.runtime.rpc.peers import Peers
 from jiule.runtime.rpc.wire import to_json
 from jiule.runtime.settings.model import Settings
+from jiule.runtime.web.problems import Problem
 from jiule.v1 import wallet_pb2
 
 _KEPT_SECONDS: Final = 3

@@ -5,9 +5,9 @@ from typing import Final
 from jiule.gateway.crowd.table_crowd import MOST_LISTED, TableCrowd
 from jiule.gateway.play.connection import Connection
 from jiule.gateway.play.hub import Hub
-from jiule.gateway.rates import Rates
 from jiule.rules.refusals import Refusal
 from jiule.runtime.process.service import Service
+from jiule.runtime.web.rates import Rates
 from jiule.v1 import crowd_pb2, game_pb2, play_pb2
 
 _SECONDS_BETWEEN_PHRASES: Final = 3

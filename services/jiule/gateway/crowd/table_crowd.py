@@ -13,11 +13,11 @@ from typing import Final, NamedTuple
 
 from jiule.gateway.crowd.last_round import LastRound
 from jiule.gateway.crowd.members import Members, foremost
-from jiule.gateway.rates import Rates
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import Forbidden, NotFound, Unavailable
 from jiule.runtime.rpc.wire import player_to_wire
 from jiule.runtime.settings.model import CrowdSettings
+from jiule.runtime.web.rates import Rates
 from jiule.v1 import crowd_pb2, game_pb2, table_pb2
 
 SEATS: Final = 8

@@ -1,1 +1,1 @@
-"""Who a player is: names, passwords, sessions and tokens."""
+"""Signing up and in: passwords, usernames, and who holds a token."""

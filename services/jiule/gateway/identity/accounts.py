@@ -4,20 +4,20 @@ import secrets
 
 import asyncpg
 
-from jiule.gateway.identity import password_links, store
-from jiule.gateway.identity.directory import AVATARS
-from jiule.gateway.identity.identities import Identity, Suspended
-from jiule.gateway.identity.names import clean_name, default_name, unless_barred
+from jiule.gateway.identity.identities import Identity
 from jiule.gateway.identity.passwords import Passwords
-from jiule.gateway.identity.sessions import Sessions
-from jiule.gateway.identity.tokens import BadToken
 from jiule.gateway.identity.usernames import new_username, stored_username
-from jiule.gateway.peers import Peers
+from jiule.players import password_links, store
+from jiule.players.directory import AVATARS
+from jiule.players.names import clean_name, default_name, unless_barred
+from jiule.players.sessions import Sessions, Suspended
+from jiule.players.tokens import BadToken
 from jiule.rules.players import PlayerKind
 from jiule.runtime.errors import Conflict, Forbidden
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.peers import Peers
 from jiule.v1 import game_pb2, play_pb2, wallet_pb2
 
 
@@ -38,8 +38,6 @@ class Accounts:
         name: str | None,
         kind: PlayerKind,
         login: tuple[str, str] | None = None,
-        *,
-        with_grant: bool = True,
     ) -> play_pb2.Session:
         player_id = kind + secrets.token_hex(12)
         name = default_name(player_id) if name is None else clean_name(name, player_id)
@@ -49,7 +47,7 @@ class Accounts:
                 if await store.by_username(connection, login[0]):
                     raise Conflict("that username is taken")
         # The account comes first, so that every player who exists has one.
-        request = wallet_pb2.OpenAccountRequest(player_id=player_id, with_grant=with_grant)
+        request = wallet_pb2.OpenAccountRequest(player_id=player_id, with_grant=True)
         await call(self._peers.wallet.OpenAccount, request)
         async with self._database.transaction() as connection:
             await store.add_player(connection, player_id, name)

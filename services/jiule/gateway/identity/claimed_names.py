@@ -3,8 +3,8 @@
 import asyncio
 from typing import Final
 
-from jiule.gateway.identity import store
-from jiule.gateway.identity.names import default_name
+from jiule.players import store
+from jiule.players.names import default_name
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.process.logs import Log, Outage

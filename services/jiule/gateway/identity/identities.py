@@ -6,30 +6,22 @@ from typing import Final
 import asyncpg
 from cachetools import TTLCache
 
-from jiule.gateway.identity import store
-from jiule.gateway.identity.directory import add_looks
-from jiule.gateway.identity.names import clean_name, default_name, unless_barred
-from jiule.gateway.identity.subjects import Subjects, storable
-from jiule.gateway.identity.tokens import BadToken, Claims, Tokens
-from jiule.gateway.peers import Peers
-from jiule.rules.refusals import Refusal
-from jiule.runtime.errors import Explained, Forbidden, Unavailable
+from jiule.players import store
+from jiule.players.directory import add_looks
+from jiule.players.names import clean_name, default_name, unless_barred
+from jiule.players.sessions import Suspended
+from jiule.players.subjects import Subjects, storable
+from jiule.players.tokens import BadToken, Claims, Tokens
+from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.batches import Batches
 from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.peers import Peers
 from jiule.runtime.rpc.wire import player_to_wire
 from jiule.v1 import game_pb2, wallet_pb2
 
 _CAUSES_A_MINUTE: Final = 20
-
-
-class Suspended(Forbidden, Explained):
-    def __init__(self, player: asyncpg.Record) -> None:
-        message, until_ms = player["suspension_message"], player["suspended_until_ms"]
-        details = {"reason": "suspended", "message": message, "untilMs": until_ms}
-        words = " ".join(filter(None, (Refusal.SUSPENDED.value, message)))
-        super().__init__(words, **{key: str(one) for key, one in details.items() if one})
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from typing import Final
 
 from precis_i18n import get_profile
 
-from jiule.gateway.identity.names import piles_marks
+from jiule.players.names import piles_marks
 
 # RFC 8264's letters, marks and digits. Its profiles for usernames would refuse "علي@example.com",
 # and would part "straße" from "STRASSE", which are stored as one.

@@ -6,9 +6,9 @@ from enum import IntEnum
 from itertools import repeat
 from typing import Final
 
-from jiule.gateway.identity.tokens import Claims
 from jiule.gateway.play.frames import write_frame
 from jiule.gateway.tables.results import Listener
+from jiule.players.tokens import Claims
 from jiule.rules.refusals import Refusal
 from jiule.runtime.rpc.wire import REFUSALS
 from jiule.v1 import game_pb2, play_pb2

@@ -9,7 +9,6 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Final
 
-from jiule.gateway.peers import Peers
 from jiule.gateway.play.connection import Connection
 from jiule.gateway.play.whereabouts import Change, Whereabouts
 from jiule.gateway.tables.live_table import LiveTable
@@ -18,6 +17,7 @@ from jiule.runtime.process.retried import Retried
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.batches import Batches
 from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.peers import Peers
 from jiule.v1 import play_pb2, wallet_pb2
 
 Arrival = wallet_pb2.CatchUpRequest.Arrival

@@ -6,9 +6,9 @@ from typing import Any, Final
 from google.protobuf import json_format
 from google.protobuf.message import DecodeError
 
-from jiule.gateway.json_text import read_object
 from jiule.rules.refusals import Refusal
 from jiule.runtime.rpc.wire import to_json
+from jiule.runtime.web.json_text import read_object
 from jiule.v1 import game_pb2, play_pb2
 
 PROTO: Final = "jiule.v1.proto"

@@ -9,20 +9,20 @@ from typing import Any
 
 from jiule.gateway.crowd.last_round import LastRound
 from jiule.gateway.crowd.table_crowd import Ports, TableCrowd
-from jiule.gateway.identity.directory import Directory
 from jiule.gateway.metrics import GatewayMetrics
-from jiule.gateway.peers import Peers
 from jiule.gateway.play.connection import Connection
 from jiule.gateway.play.devices import Devices
 from jiule.gateway.play.fan_out import FanOut
 from jiule.gateway.play.whereabouts import Change
 from jiule.gateway.tables.live_table import LiveTable
 from jiule.gateway.tables.results import Listener
-from jiule.gateway.tables.rooms import KnownRooms
 from jiule.gateway.tables.sources import PeerSources
+from jiule.players.directory import Directory
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.events.bus import Bus
 from jiule.runtime.process.service import Service, cancel
+from jiule.runtime.rpc.known_rooms import KnownRooms
+from jiule.runtime.rpc.peers import Peers
 from jiule.v1 import events_pb2, game_pb2, play_pb2
 
 
@@ -55,22 +55,17 @@ class Hub:
         metrics.sockets.set_function(lambda: len(self.connections))
         metrics.players.set_function(lambda: len(self.by_player))
 
-    async def states(self) -> list[game_pb2.TableState]:
-        """For staff. Of all the open tables, leaving out any that have not started."""
-        return [table.state for table in await self._refreshed(self.rooms.table_ids) if table.state]
-
     async def shown(self, table_ids: Iterable[str] | None = None) -> list[game_pb2.TableState]:
-        """The same for players, or of only those tables."""
-        tables = await self._refreshed(self.rooms.table_ids if table_ids is None else table_ids)
-        return [table.shown for table in tables if table.state]
+        """Of all the open tables, or of only those. Any that have not started are left out."""
 
-    async def _refreshed(self, table_ids: Iterable[str]) -> list[LiveTable]:
         async def refreshed(table: LiveTable) -> LiveTable:
             with suppress(Unavailable):
                 await table.current(seconds=1.5)
             return table
 
-        return await asyncio.gather(*(refreshed(self.tables[one]) for one in table_ids))
+        wanted = self.rooms.table_ids if table_ids is None else table_ids
+        tables = await asyncio.gather(*(refreshed(self.tables[one]) for one in wanted))
+        return [table.shown for table in tables if table.state]
 
     def add(self, connection: Connection) -> None:
         self.connections.add(connection)

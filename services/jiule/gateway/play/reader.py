@@ -15,8 +15,8 @@ from jiule.gateway.play import frames
 from jiule.gateway.play.connection import Close, Connection
 from jiule.gateway.play.hub import Hub
 from jiule.gateway.play.requests import Requests
-from jiule.gateway.rates import Rates
 from jiule.runtime.process.service import Service
+from jiule.runtime.web.rates import Rates
 from jiule.v1 import play_pb2
 
 # One read can bring thousands of frames, and they must not hold the loop.

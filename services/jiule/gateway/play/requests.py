@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from typing import Final
 
 from jiule.gateway.crowd.requests import CrowdRequests
-from jiule.gateway.identity.identities import Identities, Suspended
-from jiule.gateway.identity.tokens import BadToken
+from jiule.gateway.identity.identities import Identities
 from jiule.gateway.metrics import GatewayMetrics
-from jiule.gateway.peers import Peers
 from jiule.gateway.play.connection import Connection
 from jiule.gateway.play.devices import own_bets_frame
 from jiule.gateway.play.hub import Hub
@@ -16,6 +14,8 @@ from jiule.gateway.play.moves import Moves
 from jiule.gateway.play.route import Route
 from jiule.gateway.play.whereabouts import Change
 from jiule.gateway.tables.live_table import LiveTable
+from jiule.players.sessions import Suspended
+from jiule.players.tokens import BadToken
 from jiule.rules.bets import Bet, Exit, flaw_of
 from jiule.rules.refusals import Refusal
 from jiule.runtime.clock import now_ms
@@ -23,6 +23,7 @@ from jiule.runtime.errors import Forbidden, NotFound, Unavailable
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.batches import Batches
 from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.peers import Peers
 from jiule.runtime.rpc.wire import REFUSALS, refusal_from_wire
 from jiule.runtime.settings.rooms import could_be_table_id
 from jiule.v1 import game_pb2, play_pb2, table_pb2, wallet_pb2

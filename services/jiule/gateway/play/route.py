@@ -6,9 +6,9 @@ It is also told who has left, since it keeps the bank's queue.
 
 from collections.abc import Sequence
 
-from jiule.gateway.peers import Peers
 from jiule.runtime.errors import NotFound
 from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.peers import Peers
 from jiule.v1 import game_pb2, table_pb2, wallet_pb2
 
 

@@ -12,7 +12,7 @@ from jiule.gateway.play import frames
 from jiule.gateway.play.connection import Connection
 from jiule.gateway.play.reader import Reader, ReaderContext
 from jiule.gateway.web.admission import Admission
-from jiule.gateway.web.problems import Problem
+from jiule.runtime.web.problems import Problem
 
 # The kernel would otherwise let a socket that never reads hold megabytes.
 _KERNEL_BUFFER_BYTES: Final = 64 * 1024

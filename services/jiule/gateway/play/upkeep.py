@@ -4,13 +4,14 @@ import asyncio
 import random
 from typing import Final
 
-from jiule.gateway.identity import store
-from jiule.gateway.identity.directory import Directory
-from jiule.gateway.identity.identities import Identities, Suspended
-from jiule.gateway.identity.tokens import BadToken
+from jiule.gateway.identity.identities import Identities
 from jiule.gateway.play.connection import Close, Connection
 from jiule.gateway.play.frames import PING
 from jiule.gateway.play.hub import Hub
+from jiule.players import store
+from jiule.players.directory import Directory
+from jiule.players.sessions import Suspended
+from jiule.players.tokens import BadToken
 from jiule.runtime.clock import now_ms
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.process.retried import Retried

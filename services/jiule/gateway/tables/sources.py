@@ -4,11 +4,11 @@ import secrets
 from collections.abc import Sequence
 from typing import Final
 
-from jiule.gateway.identity.directory import Directory
-from jiule.gateway.peers import Peers
+from jiule.players.directory import Directory
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.process.retried import Retried
 from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.peers import Peers
 from jiule.v1 import game_pb2, table_pb2, wallet_pb2
 
 _SHARING_SECONDS: Final = 8

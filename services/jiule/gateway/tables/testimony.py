@@ -5,10 +5,10 @@ import heapq
 from collections.abc import Collection
 from typing import Final
 
-from jiule.gateway.peers import Peers
 from jiule.gateway.tables.live_table import LiveTable
 from jiule.runtime.process.retried import Retried
 from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.peers import Peers
 from jiule.v1 import table_pb2
 
 _SECONDS: Final = 0.5

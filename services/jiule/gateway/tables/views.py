@@ -1,6 +1,6 @@
 """A table's state as players are shown it."""
 
-from jiule.gateway.identity.directory import players_in
+from jiule.players.directory import players_in
 from jiule.v1.game_pb2 import Departure, Player, TableState
 
 

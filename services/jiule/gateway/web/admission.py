@@ -7,11 +7,11 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from jiule.gateway.metrics import GatewayMetrics
-from jiule.gateway.rates import Rates
-from jiule.gateway.web.problems import Problem
 from jiule.gateway.web.proxies import Proxies
 from jiule.runtime.process.service import Service
 from jiule.runtime.settings.model import origin_of
+from jiule.runtime.web.problems import Problem
+from jiule.runtime.web.rates import Rates
 
 _OVERLOADED_LAG_SECONDS: Final = 0.2
 

@@ -6,12 +6,12 @@ else shares one allowance for the username.
 
 from aiohttp import web
 
-from jiule.gateway.identity import known_places
-from jiule.gateway.rates import Rates
 from jiule.gateway.web.admission import Admission
 from jiule.gateway.web.cookies import browser_of
+from jiule.players import known_places
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.settings.model import LimitSettings
+from jiule.runtime.web.rates import Rates
 
 
 class Guesses:

@@ -8,12 +8,12 @@ from aiohttp import web
 from cachetools import TLRUCache, TTLCache
 
 from jiule.gateway.play.hub import Hub
-from jiule.gateway.web.parameters import page_of, whole_number
-from jiule.gateway.web.problems import Problem
 from jiule.gateway.web.shared_answers import Answer, SharedAnswers
 from jiule.runtime.clock import now_ms
 from jiule.runtime.rpc.wire import to_json
 from jiule.runtime.settings.model import Settings
+from jiule.runtime.web.parameters import page_of, whole_number
+from jiule.runtime.web.problems import Problem
 from jiule.v1 import game_pb2, play_pb2
 
 _SOONEST_REFRESH_MS: Final = 3000

@@ -3,15 +3,15 @@
 from aiohttp import web
 
 from jiule.gateway.identity.identities import Identities, Identity
-from jiule.gateway.peers import Peers
-from jiule.gateway.web.bodies import respond
-from jiule.gateway.web.parameters import bearer_of, flag_of, page_of, table_id_of, whole_number
-from jiule.gateway.web.problems import Problem
 from jiule.rules.players import PlayerKind, kind_of
 from jiule.runtime.errors import Archived
 from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.peers import Peers
 from jiule.runtime.rpc.wire import to_fields
 from jiule.runtime.settings.model import Settings, TopUpSettings
+from jiule.runtime.web.bodies import respond
+from jiule.runtime.web.parameters import bearer_of, flag_of, page_of, table_id_of, whole_number
+from jiule.runtime.web.problems import Problem
 from jiule.v1 import play_pb2, wallet_pb2
 
 

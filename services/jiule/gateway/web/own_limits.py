@@ -4,16 +4,16 @@ from typing import Final
 
 from aiohttp import web
 
-from jiule.gateway.identity import store
 from jiule.gateway.identity.identities import Identities
-from jiule.gateway.peers import Peers
-from jiule.gateway.web.bodies import Body, respond
-from jiule.gateway.web.parameters import bearer_of
-from jiule.gateway.web.problems import Problem
+from jiule.players import store
 from jiule.rules.areas import MAX_COINS
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.peers import Peers
 from jiule.runtime.settings.model import Settings
+from jiule.runtime.web.bodies import Body, respond
+from jiule.runtime.web.parameters import bearer_of
+from jiule.runtime.web.problems import Problem
 from jiule.v1 import wallet_pb2
 
 _FIELDS: Final = {

@@ -8,20 +8,20 @@ from aiohttp import web
 
 from jiule.gateway.identity.accounts import Accounts
 from jiule.gateway.identity.identities import Identities, Identity
-from jiule.gateway.identity.sessions import SessionEnded, Sessions
-from jiule.gateway.identity.store import Ending
 from jiule.gateway.identity.usernames import stored_username
-from jiule.gateway.peers import Peers
-from jiule.gateway.rates import Rates
 from jiule.gateway.web.admission import Admission
-from jiule.gateway.web.bodies import Body, respond
 from jiule.gateway.web.cookies import UNNAMED_SESSION, Cookies, browser_of, new_browser
 from jiule.gateway.web.guesses import Guesses
-from jiule.gateway.web.parameters import bearer_of
-from jiule.gateway.web.problems import Problem
+from jiule.players.sessions import SessionEnded, Sessions
+from jiule.players.store import Ending
 from jiule.rules.players import PlayerKind
 from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.peers import Peers
 from jiule.runtime.settings.model import Settings
+from jiule.runtime.web.bodies import Body, respond
+from jiule.runtime.web.parameters import bearer_of
+from jiule.runtime.web.problems import Problem
+from jiule.runtime.web.rates import Rates
 from jiule.v1 import play_pb2, wallet_pb2
 
 

@@ -7,19 +7,18 @@ from typing import Final
 from aiohttp import web
 from cachetools import LRUCache, TTLCache
 
-from jiule.gateway.identity.directory import Directory
-from jiule.gateway.peers import Peers
 from jiule.gateway.play.hub import Hub
-from jiule.gateway.web.bodies import respond
-from jiule.gateway.web.parameters import page_of, table_id_of, whole_number
-from jiule.gateway.web.problems import Problem
 from jiule.gateway.web.shared_answers import Answer, SharedAnswers
+from jiule.players.directory import Directory
 from jiule.runtime.clock import now_ms
-from jiule.runtime.errors import Archived, NotFound
 from jiule.runtime.postgres.paging import NEWEST
 from jiule.runtime.rpc.client import call
-from jiule.runtime.rpc.wire import to_json
+from jiule.runtime.rpc.peers import Peers
+from jiule.runtime.rpc.wire import proof_in, to_json
 from jiule.runtime.settings.model import Settings
+from jiule.runtime.web.bodies import respond
+from jiule.runtime.web.parameters import page_of, table_id_of, whole_number
+from jiule.runtime.web.problems import Problem
 from jiule.v1 import dealer_pb2, game_pb2, play_pb2, table_pb2
 
 _PROOFS_KEPT: Final = 2000
@@ -111,12 +110,3 @@ class TableRoutes:
     async def _fetch(self, table_id: str, first: int, last: int) -> table_pb2.ListProofsResponse:
         asked = table_pb2.ListProofsRequest(table_id=table_id, first=first, last=last)
         return await call(self._peers.tables.ListProofs, asked)
-
-
-def proof_in(found: table_pb2.ListProofsResponse, round: int) -> str:
-    """From the answer to a request for that one round."""
-    if 0 < round <= found.archived_through:
-        raise Archived
-    if not found.proofs:
-        raise NotFound("that round has not been revealed", code="no_such_round")
-    return found.proofs[0]

@@ -4,6 +4,7 @@ import asyncio
 import math
 import time
 from collections.abc import Awaitable, Callable
+from itertools import count
 from typing import Final, TypeVar
 
 import asyncpg
@@ -58,14 +59,19 @@ async def _stop_when_outdated(service: Service, database: Database) -> None:
 async def until_migrated(service: Service, database: Database, *names: str) -> None:
     """For a service that reads others' schemas. Reading them sooner would hold up a migration."""
 
-    async def look() -> None:
+    async def behind() -> list[str]:
         async with database.statements() as connection:
             found = await releases.of_schemas(connection)
             await releases.refuse_newer(connection)
-        if behind := [name for name in names if found.get(name) != VERSION]:
-            raise Unavailable(f"the {behind[0]} has not yet migrated its schema to {VERSION}")
+        return [name for name in names if found.get(name) != VERSION]
 
-    await _patiently(service, look)
+    # Services start together, so a short wait is not worth a warning.
+    for tries in count(1):
+        if not (late := await _patiently(service, behind)):
+            return
+        if tries == 100:
+            service.log.warning("waiting", cause=f"the {late[0]} has not migrated to {VERSION} yet")
+        await asyncio.sleep(0.1)
 
 
 async def at_start(
@@ -95,8 +101,8 @@ async def _patiently(service: Service, work: Callable[[], Awaitable[Result]]) ->
             return result
 
 
-def staff_pool(service: Service, size: int = 5) -> Database:
-    """Connections for what staff look up, so that play never waits for one on their account."""
+def extra_pool(service: Service, size: int) -> Database:
+    """Connections for work that must not hold up the service's main work."""
     return _pool(service, size)
 
 

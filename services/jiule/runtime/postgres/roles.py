@@ -12,6 +12,7 @@ DATABASE: Final = "jiule"
 ROLES: Final = (*SERVICES, "audit")
 # The audit needs no personal data, so it cannot read the gateway's.
 AUDITED: Final = ("wallet", "dealer", "table")
+_READS: Final = *(("audit", name) for name in AUDITED), ("office", "wallet")
 
 
 def role_statements(passwords: Mapping[str, str]) -> Iterator[str]:
@@ -27,13 +28,23 @@ def role_statements(passwords: Mapping[str, str]) -> Iterator[str]:
             yield f"ALTER ROLE {role} PASSWORD E'{escaped}'"
         if name in SERVICES:
             yield f"CREATE SCHEMA IF NOT EXISTS AUTHORIZATION {role}"
-    for role in (f"jiule_{name}" for name in AUDITED):
-        yield f"GRANT USAGE ON SCHEMA {role} TO jiule_audit"
-        yield f"GRANT SELECT ON ALL TABLES IN SCHEMA {role} TO jiule_audit"
+    for reader, name in _READS:
+        schema = f"jiule_{name}"
+        yield f"GRANT USAGE ON SCHEMA {schema} TO jiule_{reader}"
+        yield f"GRANT SELECT ON ALL TABLES IN SCHEMA {schema} TO jiule_{reader}"
         yield (
-            f"ALTER DEFAULT PRIVILEGES FOR ROLE {role} IN SCHEMA {role}"
-            " GRANT SELECT ON TABLES TO jiule_audit"
+            f"ALTER DEFAULT PRIVILEGES FOR ROLE {schema} IN SCHEMA {schema}"
+            f" GRANT SELECT ON TABLES TO jiule_{reader}"
         )
+    # The office looks after the players, whose tables are the gateway's.
+    yield (
+        "DO $$ BEGIN IF NOT pg_has_role('jiule_office', 'jiule_gateway', 'MEMBER') THEN"
+        " GRANT jiule_gateway TO jiule_office; END IF; END $$"
+    )
+    yield (
+        "DO $$ BEGIN IF EXISTS (SELECT FROM pg_proc WHERE proname = 'grant_to_office') THEN"
+        " PERFORM jiule_wallet.grant_to_office(); END IF; END $$"
+    )
     yield (
         "DO $$ BEGIN IF to_regclass('jiule_wallet.players') IS NOT NULL THEN"
         " REVOKE ALL ON jiule_wallet.players FROM jiule_audit; END IF; END $$"

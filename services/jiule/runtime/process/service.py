@@ -23,9 +23,7 @@ class Addresses:
     listen: str
     ops: str
     advertise: str | None = None
-    """Where gateways reach this table replica, if that is not `listen`."""
-    admin: str | None = None
-    """Where a gateway serves the operator API, if anywhere."""
+    """Where other services reach this table replica, if that is not `listen`."""
 
 
 class Lifetime:
@@ -100,13 +98,13 @@ class Service:
         self.port = 0
         """The port that `addresses.listen` got."""
         self.ops_port = 0
-        self.admin_port = 0
 
     def background(self, work: Coroutine[Any, Any, None]) -> None:
         self.stack.push_async_callback(cancel, self.lifetime.spawn(work))
 
-    def retried(self, work: str) -> Retried:
-        return Retried(self.log.bind(work=work), self._failures.labels(work))
+    def retried(self, work: str, *, despite_bugs: bool = False) -> Retried:
+        failures = self._failures.labels(work)
+        return Retried(self.log.bind(work=work), failures, despite_bugs=despite_bugs)
 
     def gauge(self, name: str, help: str, *labels: str) -> Gauge:
         return Gauge(f"jiule_{name}", help, labels, registry=self.metrics)

@@ -6,6 +6,7 @@ import json
 import socket
 import time
 from collections.abc import Awaitable, Callable, Collection, Mapping
+from types import ModuleType
 from typing import Any, Final, TypeAlias
 
 import grpc
@@ -50,6 +51,12 @@ _SERVER_OPTIONS: Final = (
     ("grpc.http2.min_ping_interval_without_data_ms", 500),
     ("grpc.http2.max_ping_strikes", 0),
 )
+
+
+def methods_of(protos: ModuleType) -> list[str]:
+    """All those of a generated module's services."""
+    services = protos.DESCRIPTOR.services_by_name.values()
+    return [method.name for service in services for method in service.methods]
 
 
 async def serve_rpc(

@@ -12,8 +12,9 @@ from jiule.rules.areas import AREAS, AreaResult
 from jiule.rules.players import PlayerKind, kind_of
 from jiule.rules.refusals import Refusal
 from jiule.rules.room import Room
-from jiule.runtime.errors import Conflict
+from jiule.runtime.errors import Archived, Conflict, NotFound
 from jiule.v1 import game_pb2 as pb
+from jiule.v1 import table_pb2
 
 REFUSALS: Final = {refusal: pb.Refusal.Value(f"REFUSAL_{refusal.name}") for refusal in Refusal}
 REFUSAL_WORDS: Final = {number: refusal.value for refusal, number in REFUSALS.items()}
@@ -101,3 +102,12 @@ def warn(answer: Any, code: str, words: str) -> None:
     """Adds to an answer's `warning`, which is for people, and to its `warning_codes`."""
     answer.warning = "; ".join(filter(None, (answer.warning, words)))
     answer.warning_codes = f"{answer.warning_codes} {code}".strip()
+
+
+def proof_in(found: table_pb2.ListProofsResponse, round: int) -> str:
+    """From the answer to a request for that one round."""
+    if 0 < round <= found.archived_through:
+        raise Archived
+    if not found.proofs:
+        raise NotFound("that round has not been revealed", code="no_such_round")
+    return found.proofs[0]

@@ -15,8 +15,8 @@ from jiule.rules.room import Coins
 from jiule.runtime.settings.rooms import RoomSettings
 from jiule.runtime.settings.section import Chips, Seconds, Section
 
-ServiceName: TypeAlias = Literal["table", "dealer", "wallet", "gateway"]
-SERVICES: Final[tuple[ServiceName, ...]] = ("wallet", "dealer", "table", "gateway")
+ServiceName: TypeAlias = Literal["table", "dealer", "wallet", "gateway", "office"]
+SERVICES: Final[tuple[ServiceName, ...]] = ("wallet", "dealer", "table", "gateway", "office")
 Scope: TypeAlias = Literal["read", "support", "transfers", "all"]
 STARTING_COINS: Final = 200_000_000
 OPERATOR_NAME: Final = r"^[A-Za-z0-9][A-Za-z0-9@._-]{0,63}$"

@@ -13,6 +13,9 @@ LINKS: Final = (
     ("gateway", "wallet"),
     ("gateway", "dealer"),
     ("gateway", "table"),
+    ("office", "wallet"),
+    ("office", "dealer"),
+    ("office", "table"),
 )
 """Who calls whom. Each link has keys of its own, so no callee can pose as its caller elsewhere."""
 

@@ -63,6 +63,11 @@ class Leases:
     def drivers(self) -> list[Driver]:
         return [owned.requests.driver for owned in self._owned.values()]
 
+    def other_owners(self) -> dict[str, str]:
+        """Their addresses, by table."""
+        addresses = (self._owner_addresses or {}).items()
+        return {table_id: one for table_id, one in addresses if one and one != self._address}
+
     def owned(self, table_id: str) -> Requests:
         owned = self._owned.get(table_id)
         if owned and not owned.task.done() and self._clock() < self._expires_at:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import tzinfo
 
+from jiule.books.rounds import database_ms
 from jiule.rules.days import day_around
 from jiule.runtime.postgres.database import Connection
 from jiule.v1 import game_pb2, wallet_pb2
@@ -14,7 +15,7 @@ from jiule.wallet.wire import limits_to_wire
 
 async def read(connection: Connection, player_id: str) -> game_pb2.OwnLimits:
     stored = await store.limits.of(connection, player_id)
-    now_ms = await store.rounds.now_ms(connection)
+    now_ms = await database_ms(connection)
     return limits_to_wire(stored, now_ms) if stored else game_pb2.OwnLimits()
 
 
@@ -25,7 +26,7 @@ async def change(
     # Writing the account makes a batch of bets that read the old limits start again.
     account = await ledger.lock_players_account(connection, player_id)
     await store.accounts.save(connection, {player_id: account})
-    now_ms = await store.rounds.now_ms(connection)
+    now_ms = await database_ms(connection)
     if (limits := await store.limits.of(connection, player_id)) is None:
         today = day_around(now_ms, zone)
         limits = Limits(

@@ -4,6 +4,7 @@ import secrets
 from dataclasses import replace
 from typing import Final
 
+from jiule.books.rounds import database_ms
 from jiule.runtime.errors import Conflict, Forbidden, NotFound
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.rpc.wire import optional_field
@@ -60,7 +61,7 @@ async def rotate(
         raise Forbidden(words, code="operator_in_file")
     if old.name != maker.name:
         _check_ceiling(maker, old)
-    now_ms = await store.rounds.now_ms(connection)
+    now_ms = await database_ms(connection)
     new = replace(old, listed=False, expires_at_ms=request.expires_at_ms or old.expires_at_ms)
     if new.expires_at_ms is not None and new.expires_at_ms <= now_ms:
         words = f"{old.name}'s token has expired, so say when the new one expires"

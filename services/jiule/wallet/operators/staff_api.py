@@ -48,13 +48,6 @@ class StaffApi(StaffServiceServicer):
                 answer.operator.daily_left = await left_today(connection, operator)
         return answer
 
-    async def FindOperator(
-        self, request: pb.FindOperatorRequest, context: Context
-    ) -> pb.FindOperatorResponse:
-        async with self._database.statements() as connection:
-            operator = await self._staff.named(connection, request.name, request.at_ms)
-        return pb.FindOperatorResponse(operator=operator)
-
     async def ListOperators(
         self, request: pb.ListOperatorsRequest, context: Context
     ) -> pb.ListOperatorsResponse:

@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from jiule.books.rounds import database_ms
 from jiule.rules.areas import MAX_COINS
 from jiule.runtime.postgres.database import Connection
 from jiule.v1 import books_pb2 as pb
@@ -18,7 +19,7 @@ async def sweep(connection: Connection, staff: Staff, approval_above: int | None
     if not (names := await store.orders.sweeping_operators(connection)):
         return 0
     await store.tokens.lock_to_judge(connection)
-    now_ms, due = await store.rounds.now_ms(connection), []
+    now_ms, due = await database_ms(connection), []
     for name in names:
         operator = await staff.named(connection, name, now_ms)
         if not (operator and may_debit(operator)) or await left_today(connection, operator):
@@ -35,7 +36,7 @@ async def sweep(connection: Connection, staff: Staff, approval_above: int | None
         allowed = await _left_to_take(connection, transfer, approval_above)
         transfer.amount = -min(account.available, operator.ceiling or MAX_COINS, left, allowed)
         if transfer.amount:
-            transfer.created_at_ms = await store.rounds.now_ms(connection)
+            transfer.created_at_ms = await database_ms(connection)
             part = await store.orders.next_part(connection, transfer)
             key = f"sweep/{transfer.operator}:{part}:{transfer.key}"
             await move(connection, Order(transfer, True, key), operator, account, part)

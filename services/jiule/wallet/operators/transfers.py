@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Final
 
+from jiule.books.rounds import database_ms
 from jiule.rules.areas import MAX_COINS
 from jiule.rules.players import PlayerKind, kind_of
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, Stale
@@ -211,7 +212,7 @@ async def _make_new(
         player_id=request.player_id,
         amount=amount,
         operator=operator.name,
-        created_at_ms=await store.rounds.now_ms(connection),
+        created_at_ms=await database_ms(connection),
     )
     order = Order(transfer, takes_all, f"operator/{operator.name}:{request.key}")
     await move(connection, order, operator, account, 0)

@@ -7,10 +7,10 @@ copy of it still be answered "accepted", for as long as its round's own row is k
 from collections.abc import Sequence
 from typing import Final
 
+from jiule.books.totals import ROUND_TOTALS, SUMMED
 from jiule.rules.days import DAY_MS
 from jiule.runtime.postgres.database import Connection
-from jiule.wallet.store import packs
-from jiule.wallet.store.reports import ROUND_TOTALS, SUMMED
+from jiule.wallet.store import packing
 
 _MOST_ROUNDS: Final = 500
 _MOST_BETS: Final = 200_000
@@ -62,7 +62,7 @@ async def rows_of(connection: Connection, round_ids: Sequence[int]) -> list[str]
 
 
 async def delete_details(connection: Connection, round_ids: Sequence[int]) -> None:
-    await packs.add(connection, round_ids)
+    await packing.add(connection, round_ids)
     await connection.execute(
         f"""WITH since AS (SELECT jiule_wallet.now_ms() - {2 * DAY_MS} AS ms),
                  old AS (DELETE FROM jiule_wallet.archived_lately

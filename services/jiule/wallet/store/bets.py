@@ -8,13 +8,13 @@ from typing import Final
 import asyncpg
 
 from jiule.rules.bets import Bet
-from jiule.rules.refusals import Refusal
+from jiule.rules.refusals import MAX_REFUSALS, Refusal
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.arrays import array_literal
 from jiule.runtime.postgres.database import Connection
 from jiule.wallet.grounds import Grounds
 from jiule.wallet.limits.own_limits import Limits
-from jiule.wallet.stakes import MAX_REFUSALS, Account, Participant, Verdict, Verdicts
+from jiule.wallet.stakes import Account, Participant, Verdict, Verdicts
 from jiule.wallet.store.rounds import StoredRound, stored_round
 
 _WRITE: Final = """SELECT * FROM jiule_wallet.write_batch(

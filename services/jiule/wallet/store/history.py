@@ -1,58 +1,21 @@
 """What the wallet can tell of players: balances, bets and results. Read-only SQL."""
 
-from collections.abc import Sequence
 from typing import Final
 
-from asyncpg import Record
-
-from jiule.rules.areas import AREAS, NO_STAKES
+from jiule.books.results import RESULTS, balance_of, settled_of, stakes_of
+from jiule.books.rounds import is_dropped, round_id_of
+from jiule.rules.areas import NO_STAKES
 from jiule.runtime.errors import Archived, NotFound
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.postgres.paging import MAX_PAGE
 from jiule.v1 import game_pb2, wallet_pb2
-from jiule.wallet.settlement import net_of
-from jiule.wallet.store.rounds import is_dropped
 
 MAX_OWN_BETS: Final = 1000
-
-RESULTS: Final = """
-    SELECT parts.*, balance, held, version
-    FROM jiule_wallet.parts JOIN jiule_wallet.accounts ON id = player_id
-    WHERE paid_at_ms IS NOT NULL"""
-
 
 _FROZEN: Final = """
     coalesce((SELECT frozen FROM jiule_wallet.rounds
               WHERE rounds.table_id = banks.table_id AND rounds.banker_id = banks.banker_id
                 AND settled_at_ms IS NULL), 0)"""
-
-
-def balance_of(row: Record, frozen: int | None = None) -> game_pb2.Balance:
-    held, version = row["held"], row["version"]
-    return game_pb2.Balance(
-        available=row["balance"] - held, held=held, version=version, frozen=frozen
-    )
-
-
-def _stakes(row: Record) -> list[int]:
-    return [row[area.key] for area in AREAS]
-
-
-def settled_of(row: Record) -> game_pb2.Settled:
-    stakes, results, banked = _stakes(row), row["results"], row["player_id"] == row["banker_id"]
-    net = net_of(stakes, row["ran_away"], results) if results else 0
-    return game_pb2.Settled(
-        table_id=row["table_id"],
-        round=row["round"],
-        net=row["banker_net"] if banked else net,
-        player_id=row["player_id"],
-        stakes=stakes,
-        banked=banked,
-        ran_away=row["ran_away"],
-        returned=results is None,
-        balance=balance_of(row),
-        settled_at_ms=row["paid_at_ms"],
-    )
 
 
 async def account(connection: Connection, player_id: str) -> wallet_pb2.GetAccountResponse:
@@ -109,7 +72,7 @@ async def catch_up(
         one.balance.CopyFrom(balance_of(row, row["frozen"]))
         one.ran_from_table_id = row["ran_from_table_id"] or ""
         if row["player_id"]:
-            one.stakes[:], one.ran_away = _stakes(row), row["ran_away"]
+            one.stakes[:], one.ran_away = stakes_of(row), row["ran_away"]
     for number, bet_id, area, amount in await connection.fetch(
         """SELECT number, bet_id, area, amount
            FROM unnest($2::text[]) WITH ORDINALITY AS arrival (id, number),
@@ -184,36 +147,3 @@ async def own_bets(
         for position, bet_id, area, amount in rows
     ]
     return round["id"], round["bet_count"], bets
-
-
-async def results_of_round(
-    connection: Connection, table_id: str, round: int, player_ids: Sequence[str]
-) -> list[game_pb2.Settled]:
-    rows = await connection.fetch(
-        f"{RESULTS} AND round_id = $1 AND player_id = ANY($2::text[])",
-        await round_id_of(connection, table_id, round),
-        player_ids,
-    )
-    return [settled_of(row) for row in rows]
-
-
-async def is_archived(connection: Connection, table_id: str, round: int) -> bool:
-    query = "SELECT archived FROM jiule_wallet.rounds WHERE table_id = $1 AND round = $2"
-    archived = await connection.fetchval(query, table_id, round)
-    return await is_dropped(connection, table_id, round) if archived is None else bool(archived)
-
-
-async def detailed_round(connection: Connection, table_id: str, round: int) -> int:
-    """The id of a round whose bets and results are still here."""
-    if await is_archived(connection, table_id, round):
-        raise Archived
-    if (round_id := await round_id_of(connection, table_id, round)) is None:
-        raise NotFound("there is no such round", code="no_such_round")
-    return round_id
-
-
-async def round_id_of(connection: Connection, table_id: str, round: int) -> int | None:
-    round_id: int | None = await connection.fetchval(
-        "SELECT id FROM jiule_wallet.rounds WHERE table_id = $1 AND round = $2", table_id, round
-    )
-    return round_id

@@ -6,6 +6,7 @@ from typing import Final
 from jiule.rules.players import is_external
 from jiule.runtime.postgres.database import Connection
 from jiule.v1 import books_pb2 as pb
+from jiule.v1.wallet_pb2 import RecordNewsRequest
 
 # A chunk of results must fit in one event, with every player's subject.
 _LONGEST_SUBJECT: Final = 200
@@ -39,7 +40,7 @@ async def add_subject(connection: Connection, player_id: str, subject: str) -> N
     )
 
 
-async def update(connection: Connection, news: Sequence[pb.RecordNewsRequest.News]) -> None:
+async def update(connection: Connection, news: Sequence[RecordNewsRequest.News]) -> None:
     """A player of whom there is nothing to remember gets no row."""
     latest = sorted({one.player_id: one for one in news}.items())
     await connection.execute(
@@ -60,7 +61,7 @@ async def update(connection: Connection, news: Sequence[pb.RecordNewsRequest.New
 
 
 async def add_changes(
-    connection: Connection, news: Sequence[pb.RecordNewsRequest.News]
+    connection: Connection, news: Sequence[RecordNewsRequest.News]
 ) -> list[pb.PlayerChange]:
     """Puts them in the feed, and returns those that were not there yet."""
     rows = await connection.fetch(

@@ -55,38 +55,12 @@ def _room_from_json(text: str) -> Room:
     return Room(**{**stored, "chips": tuple(stored["chips"])})
 
 
-async def now_ms(connection: Connection) -> int:
-    """The database's clock: the one that closes betting."""
-    return int(await connection.fetchval("SELECT jiule_wallet.now_ms()"))
-
-
 async def unsettled(connection: Connection, table_id: str) -> int | None:
     round: int | None = await connection.fetchval(
         "SELECT round FROM jiule_wallet.rounds WHERE table_id = $1 AND settled_at_ms IS NULL",
         table_id,
     )
     return round
-
-
-async def table_ids(connection: Connection) -> list[str]:
-    """Of the tables that have had a round in the last week. It takes two probes for each table."""
-    ids: list[str] = await connection.fetchval(
-        """WITH RECURSIVE found (id) AS (
-               SELECT min(table_id) FROM jiule_wallet.rounds
-               UNION ALL SELECT (SELECT min(table_id) FROM jiule_wallet.rounds
-                                 WHERE table_id > found.id) FROM found WHERE id IS NOT NULL)
-           SELECT array(SELECT id FROM found WHERE (SELECT jiule_wallet.now_ms()) - 604800000 < (
-               SELECT closes_at_ms FROM jiule_wallet.rounds WHERE table_id = found.id
-               ORDER BY round DESC LIMIT 1))"""
-    )
-    return ids
-
-
-async def is_dropped(connection: Connection, table_id: str, round: int) -> bool:
-    """Whether the archive has taken the whole round."""
-    query = """SELECT true FROM jiule_wallet.dropped_rounds
-               WHERE table_id = $1 AND $2::bigint BETWEEN 1 AND through"""
-    return bool(await connection.fetchval(query, table_id, round))
 
 
 async def totals(connection: Connection, table_ids: Sequence[str]) -> list[Record]:

@@ -1,1 +1,0 @@
-"""The operator API and its console, on a port of their own."""

@@ -1,0 +1,1 @@
+"""The back office: the console, the operator API, exports and reports."""

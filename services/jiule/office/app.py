@@ -1,0 +1,85 @@
+"""Wires and starts the office."""
+
+from contextlib import suppress
+
+from aiohttp import web
+
+from jiule.office import upkeep
+from jiule.office.action_log import ActionLog
+from jiule.office.credentials import Credentials
+from jiule.office.exports.exporter import Exporter
+from jiule.office.exports.progress import Progress
+from jiule.office.handlers.bots import Bots
+from jiule.office.handlers.care import Care
+from jiule.office.handlers.coins import Coins
+from jiule.office.handlers.faults import Faults
+from jiule.office.handlers.health import Health
+from jiule.office.handlers.lookups import Lookups
+from jiule.office.handlers.reports import Reports
+from jiule.office.handlers.rooms import Rooms
+from jiule.office.handlers.staff import Staff
+from jiule.office.handlers.timeline import Timelines
+from jiule.office.routes import OperatorRoutes
+from jiule.office.sign_in import SignInRoutes
+from jiule.players import installation
+from jiule.players.directory import Directory
+from jiule.players.subjects import Subjects
+from jiule.runtime import eras
+from jiule.runtime.errors import Forbidden, Unavailable
+from jiule.runtime.events.bus import Bus
+from jiule.runtime.postgres.migrate import at_start, extra_pool, open_database, until_migrated
+from jiule.runtime.process.http import serve_http
+from jiule.runtime.process.service import Service
+from jiule.runtime.rpc.known_rooms import KnownRooms
+from jiule.runtime.rpc.peers import Peers
+from jiule.runtime.web.page import Page
+from jiule.runtime.web.problems import as_problems
+
+
+async def start(service: Service, _: Bus) -> None:
+    settings, peers = service.settings, Peers(service)
+    # What only reads has connections of its own, so that no slow report can hold up an action.
+    lookups = extra_pool(service, 5)
+    await until_migrated(service, lookups, "gateway", "wallet")
+    database = await open_database(service)
+    here = await at_start(service, database, installation.read)
+    service.era = await at_start(service, database, lambda one: eras.read(one, "gateway"))
+    rooms = KnownRooms(service, peers)
+    service.background(rooms.follow_for_ever(service.retried("following the rooms")))
+    await upkeep.start(service, database)
+    with suppress(Unavailable, Forbidden):
+        await rooms.refresh(seconds=1)
+
+    directory = Directory(lookups, settings.accounts, kept_seconds=0)
+    subjects, log = Subjects(service, database, peers), ActionLog(database, service.log)
+    handlers = [
+        Health(lookups, peers, rooms, directory),
+        Lookups(settings, lookups, peers, rooms, directory),
+        Timelines(lookups, peers),
+        Progress(lookups),
+        Reports(settings, lookups, directory, rooms),
+        Staff(settings, lookups, peers),
+        Care(settings, database, peers),
+        Coins(database, peers, subjects),
+        Rooms(peers, rooms),
+        Bots(service, database, peers),
+        Faults(lookups, peers),
+    ]
+    credentials = Credentials(settings, database, peers)
+    exporter = Exporter(extra_pool(service, 2), peers, credentials)
+    api = OperatorRoutes(service, credentials, log, subjects, handlers, exporter)
+    app = web.Application(
+        middlewares=[api.timed, as_problems(service.log)],
+        client_max_size=settings.limits.body_bytes,
+    )
+    app.on_response_prepare.append(_add_headers)
+    # The console's files hold no data, and its first screen asks for a token.
+    console = Page("console", here.id, [])
+    sign_in = SignInRoutes(settings.staff.sign_in, peers, log)
+    app.add_routes([*api.routes(), *sign_in.routes(), *console.routes()])
+    service.port = await serve_http(service, app, service.addresses.listen)
+
+
+async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers.setdefault("Cache-Control", "no-store")

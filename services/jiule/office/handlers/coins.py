@@ -1,0 +1,155 @@
+"""Moves coins, approves large transfers, and reads the ledger's feed."""
+
+from contextlib import suppress
+from typing import Final
+
+from jiule.office import feed, store
+from jiule.office.credentials import Caller
+from jiule.office.parameters.books import (
+    Approvals,
+    Decision,
+    LedgerPage,
+    Transfer,
+    TransferList,
+    TransferSearch,
+)
+from jiule.office.parameters.players import OneSubject
+from jiule.players import news
+from jiule.players.subjects import Subjects, subjects_of
+from jiule.runtime.errors import Forbidden, NotFound
+from jiule.runtime.postgres.database import Database
+from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.peers import Peers
+from jiule.v1 import books_pb2, game_pb2, lookups_pb2, wallet_pb2
+from jiule.v1 import operator_pb2 as pb
+
+_SECONDS: Final = 10
+
+
+class Coins:
+    """Where an action names a `subject`, its `player_id` has been filled in."""
+
+    def __init__(self, database: Database, peers: Peers, subjects: Subjects) -> None:
+        self._database = database
+        self._peers = peers
+        self._subjects = subjects
+
+    async def balance(self, _: Caller, asked: OneSubject) -> pb.SubjectBalance:
+        link = await self._subjects.find(asked.subject)
+        answer = pb.SubjectBalance(
+            player_id=link.player_id if link.entered or link.has_profile else "",
+            balance=game_pb2.Balance(),
+            suspended=link.suspended,
+            coins_locked=link.coins_locked,
+            erased=link.erased,
+        )
+        with suppress(NotFound):
+            answer.balance.CopyFrom(await self._balance_of(link.player_id))
+            answer.player_id = link.player_id
+        return answer
+
+    async def transfer(self, caller: Caller, asked: Transfer) -> books_pb2.MakeTransferResponse:
+        # Or a mistyped id would send coins to an account that nobody can ever open.
+        if not asked.subject:
+            await self._balance_of(asked.player_id)
+        async with self._database.transaction(snapshot=True) as connection:
+            is_untold = await news.is_untold(connection, asked.player_id)
+            subject = (await subjects_of(connection, [asked.player_id])).get(asked.player_id)
+        if is_untold:
+            await news.tell_all(self._database, self._peers)
+        request = books_pb2.MakeTransferRequest(
+            operator_token=caller.token,
+            key=asked.key,
+            player_id=asked.player_id,
+            amount=asked.amount or None,
+            sweep=asked.sweep,
+            subject=subject or "",
+            expected_balance=asked.given("expected_balance"),
+            expected_available=asked.given("expected_available"),
+        )
+        response = await call(self._peers.books.MakeTransfer, request)
+        if subject and response.HasField("transfer"):
+            response.transfer.subject = subject
+        return response
+
+    async def find_transfer(
+        self, caller: Caller, asked: TransferSearch
+    ) -> books_pb2.GetTransferResponse:
+        own_only = _sees_only_own(caller)
+        operator = _own_name(caller, asked.operator) if own_only else asked.operator
+        request = books_pb2.GetTransferRequest(
+            key=asked.key,
+            operator=operator or caller.operator.name,
+            or_anyones=not (own_only or asked.operator),
+        )
+        found = await call(self._peers.books.GetTransfer, request)
+        async with self._database.statements() as connection:
+            for subject in (await subjects_of(connection, [found.transfer.player_id])).values():
+                found.transfer.subject = subject
+        return found
+
+    async def ledger(self, caller: Caller, asked: LedgerPage) -> books_pb2.ReadLedgerResponse:
+        await call(self._peers.books.NumberFeed, books_pb2.NumberFeedRequest())
+        async with self._database.transaction(_SECONDS, snapshot=True) as connection:
+            page = await feed.read(connection, asked.cursor, asked.limit)
+            await store.actions.annotate(connection, page.lines, page.events)
+        for line in page.lines:
+            # Reasons come from the log of actions, which this scope may not read.
+            if caller.operator.scope == "transfers" and line.operator != caller.operator.name:
+                line.ClearField("reason")
+        return page
+
+    async def transfers(
+        self, caller: Caller, asked: TransferList
+    ) -> lookups_pb2.ListTransfersResponse:
+        """Support may see all of one player's, as it does on their timeline."""
+        operator, days = asked.operator, asked.range()
+        if _sees_only_own(caller) and not (caller.operator.scope == "support" and asked.player_id):
+            operator = _own_name(caller, operator)
+        wanted = range(days.from_ms, days.to_ms), operator, asked.player_id
+        async with self._database.transaction(_SECONDS, snapshot=True) as connection:
+            page = await store.transfers.page(connection, *wanted, asked.cursor, asked.limit)
+            await store.actions.annotate(connection, page.lines)
+        return page
+
+    async def approvals(self, caller: Caller, asked: Approvals) -> books_pb2.ListApprovalsResponse:
+        request = books_pb2.ListApprovalsRequest(
+            state="" if asked.state == "any" else asked.state,
+            before=asked.before,
+            limit=asked.limit,
+            operator=caller.operator.name if _sees_only_own(caller) else "",
+        )
+        page = await call(self._peers.books.ListApprovals, request)
+        async with self._database.statements() as connection:
+            reasons = await store.actions.reasons(connection, {one.key for one in page.approvals})
+        for one in page.approvals:
+            if (one.operator, one.key) in reasons:
+                one.reason = reasons[one.operator, one.key]
+        return page
+
+    async def approve(self, caller: Caller, asked: Decision) -> books_pb2.DecideApprovalResponse:
+        # So that the wallet knows of an erasure, or of locked coins.
+        await news.tell_all(self._database, self._peers)
+        request = books_pb2.DecideApprovalRequest(
+            operator_token=caller.token, id=asked.id, approve=True
+        )
+        return await call(self._peers.books.DecideApproval, request)
+
+    async def reject(self, caller: Caller, asked: Decision) -> books_pb2.DecideApprovalResponse:
+        request = books_pb2.DecideApprovalRequest(operator_token=caller.token, id=asked.id)
+        return await call(self._peers.books.DecideApproval, request)
+
+    async def _balance_of(self, player_id: str) -> game_pb2.Balance:
+        request = wallet_pb2.GetAccountRequest(player_id=player_id)
+        return (await call(self._peers.wallet.GetAccount, request)).balance
+
+
+def _sees_only_own(caller: Caller) -> bool:
+    return caller.operator.scope in ("transfers", "support")
+
+
+def _own_name(caller: Caller, asked_for: str) -> str:
+    if asked_for not in ("", caller.operator.name):
+        words = f"the {caller.operator.scope} scope finds only its own transfers"
+        raise Forbidden(words, code="wrong_scope")
+    return caller.operator.name

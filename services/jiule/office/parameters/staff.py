@@ -1,0 +1,73 @@
+"""What the operations on staff and their log take."""
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from jiule.office.parameters.base import (
+    LENGTH,
+    Action,
+    Moment,
+    Name,
+    NumberedPage,
+    PastDays,
+    length_ms,
+    read_by,
+    shown_as,
+)
+from jiule.rules.areas import MAX_COINS
+from jiule.runtime.settings.model import OPERATOR_NAME, Scope
+
+
+class OperatorAction(Action):
+    name: Name = Field(description="The operator's name.")
+
+
+class NewOperator(OperatorAction):
+    name: Annotated[str, shown_as(OPERATOR_NAME.strip("^$"))] = Field(
+        description="The operator's name."
+    )
+    scope: Scope = Field(description="What they may do.")
+    ceiling: int = Field(0, ge=1, le=MAX_COINS, description="The most coins in one transfer.")
+    daily_ceiling: int = Field(0, ge=1, le=MAX_COINS, description="The most coins in 24 hours.")
+    expires: Moment = Field("", description="When the token ends: a time, or a length such as 90d.")
+
+    @field_validator("name")
+    @classmethod
+    def _is_a_name(cls, name: str) -> str:
+        if not re.fullmatch(OPERATOR_NAME, name):
+            raise ValueError("should be up to 64 Latin letters, digits or @ . _ -, such as li.mei")
+        return name
+
+    @model_validator(mode="after")
+    def _transfers_have_a_ceiling(self) -> Self:
+        if self.scope == "transfers" and not self.ceiling:
+            raise ValueError("the transfers scope needs a ceiling")
+        return self
+
+
+def overlap_ms(text: str) -> int:
+    return 0 if re.fullmatch("0[smhd]?", text) else length_ms(text)
+
+
+class Rotation(OperatorAction):
+    overlap: Annotated[str, read_by(overlap_ms), shown_as(f"(0[smhd]?|{LENGTH})")] = Field(
+        "0s", description="How long the old token goes on working, such as 1h. None if absent."
+    )
+    expires: Moment = Field("", description="When the new token ends. As the old one if absent.")
+
+
+class Removal(OperatorAction):
+    keep: list[Name] = Field(
+        [], max_length=100, description="An `all` operator who stays, though they made the token."
+    )
+
+
+class ActionSearch(NumberedPage, PastDays):
+    operator: Name = Field("", description="Only this operator's.")
+    player_id: Name = Field("", description="Only those about this player.")
+    action: Name = Field("", description="Only this operation, such as `transfer`.")
+    outcome: Literal["done", "repeated", "waiting", "refused", "any"] = Field(
+        "any", description="Only those that ended so."
+    )

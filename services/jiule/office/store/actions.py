@@ -1,0 +1,165 @@
+"""The SQL of the log of operators' actions."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from jiule.office.parameters.staff import ActionSearch
+from jiule.office.store.players import CREATED_AT_MS
+from jiule.players.subjects import subjects_of
+from jiule.runtime.postgres.database import Connection
+from jiule.runtime.postgres.paging import NEWEST
+from jiule.v1 import books_pb2
+from jiule.v1 import operator_pb2 as pb
+
+
+async def add(connection: Connection, action: pb.OperatorAction) -> int:
+    action_id: int = await connection.fetchval(
+        """INSERT INTO jiule_office.operator_actions (operator, action, subject, detail, reason,
+                                                       outcome, problem)
+           VALUES ($1, $2, $3, $4, $5, nullif($6, ''), nullif($7, '')) RETURNING id""",
+        action.operator,
+        action.action,
+        action.subject,
+        action.detail,
+        action.reason,
+        action.outcome,
+        action.problem,
+    )
+    return action_id
+
+
+async def end(connection: Connection, action: pb.OperatorAction) -> None:
+    query = """UPDATE jiule_office.operator_actions
+               SET subject = $2, outcome = $3, problem = nullif($4, ''), detail = $5
+               WHERE id = $1"""
+    ending = action.subject, action.outcome, action.problem, action.detail
+    await connection.execute(query, action.id, *ending)
+
+
+class Try(NamedTuple):
+    """A line that has an idempotency key."""
+
+    action: str
+    subject: str
+    outcome: str | None
+    """None while it runs, or if its gateway stopped. Empty if a service did not answer."""
+    age_seconds: float
+    request_hmac: bytes
+    sealed_answer: bytes | None
+
+
+async def lock_tries(connection: Connection, key_sha256: bytes) -> list[Try]:
+    """Those that took effect, or may have. No other can begin until this transaction ends."""
+    lock = int.from_bytes(key_sha256[:8], signed=True)
+    await connection.execute("SELECT pg_advisory_xact_lock($1::bigint)", lock)
+    rows = await connection.fetch(
+        """SELECT action, subject, outcome, extract(epoch FROM now() - created_at)::float,
+                  request_hmac, sealed_answer
+           FROM jiule_office.operator_actions
+           WHERE key_sha256 = $1 AND coalesce(outcome, '') IN ('', 'done')""",
+        key_sha256,
+    )
+    return [Try(*row) for row in rows]
+
+
+async def set_key(
+    connection: Connection, action_id: int, key_sha256: bytes, request_hmac: bytes
+) -> None:
+    query = """UPDATE jiule_office.operator_actions SET key_sha256 = $2, request_hmac = $3
+               WHERE id = $1"""
+    await connection.execute(query, action_id, key_sha256, request_hmac)
+
+
+async def drop_answers(connection: Connection, seconds: int) -> None:
+    """Those that have been kept for so long."""
+    await connection.execute(
+        """UPDATE jiule_office.operator_actions SET sealed_answer = NULL
+           WHERE id IN (SELECT id FROM jiule_office.operator_actions
+                        WHERE sealed_answer IS NOT NULL
+                          AND created_at < now() - make_interval(secs => $1)
+                        FOR UPDATE SKIP LOCKED)""",
+        seconds,
+    )
+
+
+async def keep_answer(connection: Connection, action_id: int, sealed: bytes) -> None:
+    query = "UPDATE jiule_office.operator_actions SET sealed_answer = $2 WHERE id = $1"
+    await connection.execute(query, action_id, sealed)
+
+
+async def page(connection: Connection, asked: ActionSearch) -> pb.OperatorActionList:
+    days = asked.range()
+    rows = await connection.fetch(
+        f"""SELECT id, operator, action, subject, detail, reason, outcome, problem, {CREATED_AT_MS}
+            FROM jiule_office.operator_actions
+            WHERE id < $1 AND ($3 = '' OR operator = $3) AND ($4 = '' OR subject = $4)
+              AND ($5 = '' OR action = $5) AND ($6 = 'any' OR split_part(outcome, ':', 1) = $6)
+              AND ($7::bigint IS NULL OR created_at >= to_timestamp($7 / 1000))
+              AND ($8::bigint IS NULL OR created_at < to_timestamp($8 / 1000))
+            ORDER BY id DESC LIMIT $2""",
+        asked.before or NEWEST,
+        asked.limit,
+        asked.operator,
+        asked.player_id,
+        asked.action,
+        asked.outcome,
+        days.first and days.from_ms,
+        days.last and days.to_ms,
+    )
+    return pb.OperatorActionList(
+        actions=[pb.OperatorAction(**row) for row in rows],
+        next=rows[-1]["id"] if len(rows) == asked.limit else 0,
+    )
+
+
+async def on_account(
+    connection: Connection, player_id: str, before: int, limit: int, within: range
+) -> list[pb.OperatorAction]:
+    """What staff have done to a player's account, apart from notes and transfers."""
+    rows = await connection.fetch(
+        f"""SELECT * FROM (
+                SELECT id, operator, action, subject, detail, reason, outcome, {CREATED_AT_MS}
+                FROM jiule_office.operator_actions
+                WHERE subject = $1 AND id < $2 AND coalesce(outcome, '') IN ('', 'done')
+                  AND action ~ '^(suspend|reinstate|unlock-coins|erase|reset-name|password-link)'
+                ) AS done
+            WHERE created_at_ms >= $4 AND created_at_ms < $5 ORDER BY id DESC LIMIT $3""",
+        player_id,
+        before or NEWEST,
+        limit,
+        within.start,
+        within.stop,
+    )
+    return [pb.OperatorAction(**row) for row in rows]
+
+
+async def reasons(connection: Connection, keys: Collection[str]) -> dict[tuple[str, str], str]:
+    """Of the transfers with those keys, by operator and key."""
+    # The first try that may have gone through is the one that counts.
+    rows = await connection.fetch(
+        """SELECT operator, nullif(detail, '')::jsonb ->> 'key', reason
+           FROM jiule_office.operator_actions
+           WHERE action = 'transfer' AND nullif(detail, '')::jsonb ->> 'key' = ANY($1::text[])
+             AND coalesce(outcome, '') IN ('', 'done', 'waiting') ORDER BY id DESC""",
+        list(keys),
+    )
+    return {(operator, key): reason for operator, key, reason in rows}
+
+
+async def annotate(
+    connection: Connection,
+    lines: Sequence[books_pb2.ReadLedgerResponse.Line],
+    changes: Sequence[books_pb2.PlayerChange] = (),
+) -> None:
+    """Adds what the wallet does not keep: each player's `sub`, and each transfer's reason."""
+    ids = {line.account_id for line in lines} | {change.player_id for change in changes}
+    subjects = await subjects_of(connection, ids)
+    why = await reasons(connection, {line.operator_key for line in lines if line.operator})
+    for line in lines:
+        if line.account_id in subjects:
+            line.subject = subjects[line.account_id]
+        if (line.operator, line.operator_key) in why:
+            line.reason = why[line.operator, line.operator_key]
+    for change in changes:
+        if change.player_id in subjects:
+            change.subject = subjects[change.player_id]

@@ -1,0 +1,125 @@
+"""The SQL of operators' work on players."""
+
+import json
+from typing import Any, Final
+
+from asyncpg import Record
+
+from jiule.players import known_places
+from jiule.players import store as identities
+from jiule.runtime.errors import NotFound
+from jiule.runtime.postgres.database import Connection
+from jiule.runtime.rpc.wire import player_to_wire
+from jiule.v1 import operator_pb2 as pb
+
+CREATED_AT_MS: Final = "(extract(epoch FROM created_at) * 1000)::bigint AS created_at_ms"
+PROFILES: Final = f"""SELECT players.*, subject, {CREATED_AT_MS}
+    FROM jiule_gateway.players LEFT JOIN jiule_gateway.subjects ON player_id = id"""
+
+
+def profile_of(row: Record) -> pb.Profile:
+    keys: tuple[str, ...] = "username", "suspended", "erased", "created_at_ms", "subject"
+    keys += "suspended_until_ms", "suspension_message"
+    profile = pb.Profile(player=player_to_wire(row["id"]), **{key: row[key] for key in keys})
+    if row["suspended"]:
+        profile.coins_locked = row["coins_locked"]
+    profile.player.name = row["name"]
+    return profile
+
+
+async def profile(connection: Connection, player_id: str) -> pb.Profile | None:
+    row = await connection.fetchrow(f"{PROFILES} WHERE id = $1", player_id)
+    return profile_of(row) if row else None
+
+
+async def profiles_after(connection: Connection, player_id: str, limit: int) -> list[pb.Profile]:
+    """By id, so that a player who is renamed between pages is still listed once."""
+    rows = await connection.fetch(
+        f"{PROFILES} WHERE id > $1 ORDER BY id LIMIT $2", player_id, limit
+    )
+    return list(map(profile_of, rows))
+
+
+async def add_absent(connection: Connection, player_id: str) -> None:
+    """Makes a row for a user who has never visited, so that they can be suspended or erased."""
+    await connection.execute(
+        """INSERT INTO jiule_gateway.players (id, name, visited)
+           SELECT player_id, '', false FROM jiule_gateway.subjects WHERE player_id = $1
+           ON CONFLICT DO NOTHING""",
+        player_id,
+    )
+
+
+async def lock(connection: Connection, player_id: str) -> pb.Profile:
+    await add_absent(connection, player_id)
+    query = f"{PROFILES} WHERE id = $1 FOR NO KEY UPDATE OF players"
+    if (row := await connection.fetchrow(query, player_id)) is None:
+        raise NotFound("there is no such player", code="no_such_player")
+    return profile_of(row)
+
+
+async def save_suspension(connection: Connection, profile: pb.Profile) -> None:
+    await connection.execute(
+        """UPDATE jiule_gateway.players
+           SET suspended = $2, coins_locked = $3, suspended_until_ms = nullif($4::bigint, 0),
+               suspension_message = nullif($5, '')
+           WHERE id = $1""",
+        profile.player.player_id,
+        profile.suspended,
+        profile.coins_locked,
+        profile.suspended_until_ms,
+        profile.suspension_message,
+    )
+    await identities.note_change(connection, profile.player.player_id)
+
+
+async def end_suspensions(connection: Connection, now_ms: int) -> None:
+    """Ends those whose time is up, and says so in the log of actions."""
+    await connection.execute(
+        """WITH ended AS (
+               UPDATE jiule_gateway.players SET suspended = false, coins_locked = false
+               WHERE id = ANY (array(SELECT id FROM jiule_gateway.players
+                                     WHERE suspended_until_ms <= $1
+                                     LIMIT 1000 FOR NO KEY UPDATE SKIP LOCKED)) RETURNING id)
+           INSERT INTO jiule_office.operator_actions (operator, action, subject, detail, reason,
+                                                       outcome)
+           SELECT '(clock)', 'reinstate', id, '', 'the suspension had an end', 'done' FROM ended""",
+        now_ms,
+    )
+
+
+async def reset_name(connection: Connection, player_id: str, name: str) -> None:
+    await connection.execute(
+        """UPDATE jiule_gateway.players SET barred_names = barred_names || name, name = $2
+           WHERE id = $1""",
+        player_id,
+        name,
+    )
+    await identities.note_change(connection, player_id)
+
+
+async def erase(connection: Connection, player_id: str) -> None:
+    """A trigger takes away the rest, such as a password link."""
+    await connection.execute("DELETE FROM jiule_office.notes WHERE player_id = $1", player_id)
+    await connection.execute(
+        """UPDATE jiule_gateway.players
+           SET name = '', username = NULL, password_hash = NULL, avatar = NULL, erased = true
+           WHERE id = $1""",
+        player_id,
+    )
+    await known_places.forget(connection, player_id)
+    await identities.end_other_sessions(connection, player_id, None, identities.Ending.ERASED)
+
+
+async def the_rest(connection: Connection, player_id: str) -> dict[str, Any]:
+    """What is held about a player beside their profile. Hashes of secrets are left out."""
+    text = await connection.fetchval(
+        """SELECT json_build_object(
+               'avatar', avatar, 'anonymous', alias IS NOT NULL, 'barredNames', barred_names,
+               'hasPassword', password_hash IS NOT NULL,
+               'sessionsExpireAt', array(SELECT expires_at FROM jiule_gateway.sessions
+                                         WHERE player_id = $1 ORDER BY 1))
+           FROM jiule_gateway.players WHERE id = $1""",
+        player_id,
+    )
+    return dict(json.loads(text or "{}"))

@@ -1,0 +1,34 @@
+"""The SQL of the list of operators' transfers."""
+
+from jiule.books.feed import line_of
+from jiule.runtime.postgres.database import Connection
+from jiule.runtime.postgres.paging import read_cursor
+from jiule.v1 import lookups_pb2 as pb
+
+
+async def page(
+    connection: Connection, within: range, operator: str, player_id: str, cursor: str, limit: int
+) -> pb.ListTransfersResponse:
+    before = within.stop, 0
+    if cursor:
+        at_ms, transfer_id = read_cursor(cursor, "([0-9]{1,18})~([0-9]{1,18})")
+        before = min(before, (int(at_ms), int(transfer_id)))
+    rows = await connection.fetch(
+        """SELECT id AS transfer_id, transfers.key, kind, amount, orders.created_at_ms, operator,
+                  orders.player_id AS account_id, orders.key AS operator_key,
+                  NULL AS table_id, NULL AS round, NULL AS position
+           FROM jiule_wallet.orders JOIN jiule_wallet.transfers ON transfers.key = ledger_key
+           WHERE orders.created_at_ms >= $1 AND orders.created_at_ms <= $2
+             AND (orders.created_at_ms < $2 OR id < $3)
+             AND ($4 = '' OR operator = $4) AND ($5 = '' OR orders.player_id = $5)
+           ORDER BY orders.created_at_ms DESC, id DESC LIMIT $6""",
+        within.start,
+        *before,
+        operator,
+        player_id,
+        limit,
+    )
+    response = pb.ListTransfersResponse(lines=map(line_of, rows))
+    if len(rows) == limit:
+        response.cursor = f"{rows[-1]['created_at_ms']}~{rows[-1]['transfer_id']}"
+    return response

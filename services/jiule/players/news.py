@@ -1,0 +1,53 @@
+"""Tells the wallet who has signed up, or been suspended or erased, so that the feeds can say so."""
+
+import asyncio
+from typing import Final
+
+from jiule.runtime.postgres.database import Connection, Database
+from jiule.runtime.process.retried import Retried
+from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.peers import Peers
+from jiule.v1 import wallet_pb2
+
+_AT_ONCE: Final = 200
+_SECONDS: Final = 2
+
+
+async def tell(database: Database, peers: Peers) -> int:
+    """Says how many pieces it told. One process does so at a time, which keeps them in order."""
+    async with database.transaction(3 * _SECONDS) as connection:
+        await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended('news', 7))")
+        rows = await connection.fetch(
+            """WITH told AS (
+                   DELETE FROM jiule_gateway.news WHERE id = ANY (array(
+                       SELECT id FROM jiule_gateway.news ORDER BY id LIMIT $1)) RETURNING *)
+               SELECT told.*, subject, suspended AND coins_locked AS coins_locked, erased
+               FROM told LEFT JOIN jiule_gateway.players ON players.id = told.player_id
+               LEFT JOIN jiule_gateway.subjects USING (player_id) ORDER BY told.id""",
+            _AT_ONCE,
+        )
+        if rows:
+            news = [wallet_pb2.RecordNewsRequest.News(**row) for row in rows]
+            await call(peers.wallet.RecordNews, wallet_pb2.RecordNewsRequest(news=news), _SECONDS)
+    return len(rows)
+
+
+async def tell_all(database: Database, peers: Peers) -> None:
+    """All that was there when it was called. Raises Unavailable if the wallet is away."""
+    while await tell(database, peers) == _AT_ONCE:
+        pass
+
+
+async def is_untold(connection: Connection, player_id: str) -> bool:
+    """Whether the wallet has yet to hear of something by which it judges the player's transfers."""
+    query = """SELECT true FROM jiule_gateway.news JOIN jiule_gateway.players ON players.id = $1
+               WHERE player_id = $1 AND (erased OR kind NOT IN ('', 'sign_up')) LIMIT 1"""
+    return bool(await connection.fetchval(query, player_id))
+
+
+async def tell_for_ever(database: Database, peers: Peers, retried: Retried) -> None:
+    while True:
+        told = 0
+        with retried:
+            told = await tell(database, peers)
+        await asyncio.sleep(0.05 if told == _AT_ONCE else 1)

@@ -1,0 +1,1 @@
+"""What the gateway and the office share of HTTP."""

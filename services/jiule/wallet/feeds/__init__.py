@@ -1,1 +1,0 @@
-"""How others follow the ledger: by the operator API's feed, or on Kafka."""

@@ -1,1 +1,0 @@
-"""What the console's screens ask of the wallet. It only reads."""

@@ -1,0 +1,21 @@
+"""The SQL that gives each transfer its place in the ledger's feed, after its commit."""
+
+from typing import Final
+
+from jiule.runtime.postgres.database import Connection
+
+NUMBERED_AT_ONCE: Final = 10_000
+
+
+async def extend(connection: Connection) -> int:
+    """Numbers the transfers that have committed, one replica at a time. Says how many."""
+    status = await connection.execute(
+        f"""SELECT pg_advisory_xact_lock(hashtextextended('feed', 3));
+            UPDATE jiule_wallet.feed SET position = new.position
+            FROM (SELECT transfer_id, row_number() OVER (ORDER BY transfer_id)
+                         + coalesce((SELECT max(position) FROM jiule_wallet.feed), 0) AS position
+                  FROM jiule_wallet.feed WHERE position IS NULL
+                  ORDER BY transfer_id LIMIT {NUMBERED_AT_ONCE}) AS new
+            WHERE feed.transfer_id = new.transfer_id"""
+    )
+    return int(status.split()[-1])

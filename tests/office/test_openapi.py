@@ -1,0 +1,57 @@
+"""Schemathesis makes requests from the OpenAPI document, and holds the server to it.
+
+tests/harness/fuzzing.py has its hooks. `SEED=n` tries other requests.
+"""
+
+import json
+import os
+import sys
+
+from jiule.office.operations import OPERATIONS
+from tests.harness.command import run
+from tests.harness.play import SHUN, fresh
+from tests.harness.site import OPERATOR_TOKENS, room
+from tests.harness.staff import attempt, do, hire
+from tests.harness.tools import ROOT
+
+
+async def things_that_exist(site):
+    player, asker = await site.player("t"), await hire(site, "asker", "all")
+    await player.bet("t", round := (await fresh(player)).round, SHUN, 100)
+    await player.wait_for_result("t", round)
+    whose = {"playerId": player.player_id}
+    await do(site, "transfers", key="k", amount=1, **whose)
+    for key in ("to approve", "to reject"):
+        await attempt(site, "transfers", asker, key=key, amount=5000, **whose)
+    await hire(site, "leaver", "read")
+    return {
+        "*": {"tableId": "t", "roomId": "t", "round": round, "key": "k", "id": 1, **whose},
+        "transfer": {"key": "new"},
+        "reject": {"id": 2},
+        "erase": {"playerId": (await site.player()).player_id},
+        "add-operator": {"name": "newcomer"},
+        "remove-operator": {"name": "leaver"},
+    }
+
+
+async def test_the_server_does_what_its_document_says(new_site, tmp_path):
+    site = await (await new_site(rooms=[room(betting=1)], staff={"approval_above": 2000})).launch()
+    environment = {
+        "SCHEMATHESIS_HOOKS": str(ROOT / "tests/harness/fuzzing.py"),
+        "KNOWN": json.dumps(await things_that_exist(site)),
+    }
+    done = await run(
+        *(sys.executable, "-m", "schemathesis.cli", "run"),
+        f"http://{site.gateway.admin}/v1/openapi.json",
+        f"--header=Authorization: Bearer {OPERATOR_TOKENS['all']}",
+        f"--seed={os.environ.get('SEED', '1')}",
+        *("--checks=all", "--max-examples=2", "--no-shrink", "--no-color"),
+        # The stateful phase is for things that are made and deleted, and nothing here has a DELETE.
+        "--phases=coverage,fuzzing",
+        environment=environment,
+        cwd=tmp_path,
+    )
+    assert done.code == 0, done.out + done.err
+    answers = map(str.split, (tmp_path / "statuses").read_text().splitlines())
+    worked = {name for name, status in answers if status.startswith("2")}
+    assert len({one.name for one in OPERATIONS} - worked) < len(OPERATIONS) / 10
