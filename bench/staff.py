@@ -102,7 +102,7 @@ async def browse(site, times):
 
 async def export(site, name):
     """Returns the seconds that it took."""
-    started, url = time.perf_counter(), f"http://{site.gateway.admin}/v1/exports/{name}"
+    started, url = time.perf_counter(), f"{site.office.url}/v1/exports/{name}"
     headers = {"Authorization": f"Bearer {OPERATOR_TOKENS['all']}"}
     async with site.http.get(url, headers=headers, timeout=aiohttp.ClientTimeout()) as answer:
         assert answer.status == 200, await answer.text()

@@ -9,13 +9,13 @@ from pathlib import Path
 from bench.figures import Figure, in_ms
 from bench.settlement import bet_and_deal, timed
 from jiule.audit.auditor import Auditor
-from jiule.books import packs
 from jiule.fairness.beacon import QUICKNET
 from jiule.load.plan import Plan
 from jiule.load.run import percentile, run_load
 from jiule.runtime.postgres.database import Database
 from jiule.v1.events_pb2 import LedgerEvent, RoundEvent
 from jiule.v1.game_pb2 import RoundRecord
+from jiule.wallet.store import packing
 from tests.harness.books import archive
 from tests.harness.site import room
 from tests.harness.till import Till
@@ -72,9 +72,9 @@ async def through_the_archive(site, what, count, before):
         yield await left("archived")
         await archive(site, folder, with_proofs=True)
         yield await left("archived with proofs")
-        kept, packs.KEPT_DAYS = packs.KEPT_DAYS, 0
+        kept, packing.KEPT_DAYS = packing.KEPT_DAYS, 0
         await archive(site, folder, with_proofs=True)
-        packs.KEPT_DAYS = kept
+        packing.KEPT_DAYS = kept
         yield await left("30 days after that")
         yield f"{what}, in the files: {size_of(folder) / count:,.1f} bytes"
 

@@ -126,19 +126,19 @@ MUTANTS = {
         [f"{PYTEST} tests/office/test_care.py -k erasure"],
     ),
     "the feed's packs": (
-        "wallet/feeds/feed.py", "*pack[first : first + limit]", "*pack[:0]",
+        "office/feed.py", "*pack[first : first + limit]", "*pack[:0]",
         [f"{PYTEST} tests/books -k every_cursor", f"{PYTEST} tests/books -k random_history"],
     ),
     "a cursor's stamp": (
-        "wallet/feeds/feed.py", "cursor.stamp in (None, stamp)", "True",
+        "office/feed.py", "cursor.stamp in (None, stamp)", "True",
         [f"{PYTEST} tests/books -k before_a_restore"],
     ),
     "an export's opening lines": (
-        "wallet/store/statements.py", "        if earlier or may_change:", "        if False:",
+        "office/store/statements.py", "        if earlier or may_change:", "        if False:",
         [f"{PYTEST} tests/books -k random_history"],
     ),
     "an export's length": (
-        "office/exports/files.py", "response.content_length = path.stat().st_size", "pass",
+        "office/exports/files.py", "response.content_length = os.fstat(file.fileno()).st_size", "pass",
         [f"{PYTEST} tests/books -k cut_short"],
     ),
     "a witness to a restore": (
@@ -158,7 +158,7 @@ MUTANTS = {
         [f"{PYTEST} tests/gateway/crowd -k anonymous"],
     ),
     "counting a round once in the leaderboards": (
-        "wallet/store/standings.py", "    if counted:", "    if False:",
+        "office/reports/standings.py", "    if counted:", "    if False:",
         [f"{PYTEST} tests/office/reports/test_standings.py"],
     ),
     "the crowd's wait for a state": (
@@ -178,7 +178,7 @@ MUTANTS = {
         [f"{PYTEST} tests/simulation", f"{PYTEST} tests/wallet -k own_clock"],
     ),
     "a runner's forfeit": (
-        "wallet/settlement.py", "-sum(stakes) if ran_away else ", "",
+        "rules/areas.py", "-sum(stakes) if ran_away else ", "",
         [f"{PYTEST} tests/wallet -k by_hand", "-m tests.chaos --faults 12"],
     ),
     "a repeat's wait for the standby": (
@@ -252,7 +252,7 @@ MUTANTS = {
     ),
     "the check of a caller's methods": (
         "runtime/rpc/server.py", "if not any(method in methods for methods in known):", "if False:",
-        [f"{PYTEST} tests/gateway/test_who_may.py -k grpc"],
+        [f"{PYTEST} tests/test_who_may.py -k grpc"],
     ),
     "the look-up of a stakeless player's refusals": (
         BATCHES, "FILTER (WHERE refusals IS NOT NULL)", "FILTER (WHERE shun > 0)",

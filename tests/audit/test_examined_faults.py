@@ -17,7 +17,7 @@ from tests.harness.till import Till, stake
 
 @pytest.fixture
 async def till(new_site):
-    site = await (await new_site(audited=False)).launch("wallet", "dealer", "gateway")
+    site = await (await new_site(audited=False)).launch("wallet", "dealer", "gateway", "office")
     till = await Till.beside(site)
     (till.player,) = await till.players(1)
     for _ in range(2):

@@ -4,7 +4,6 @@ from datetime import datetime
 from urllib.parse import parse_qsl
 
 import openpyxl
-import psutil
 import pytest
 
 from jiule.office.exports import sheets
@@ -15,7 +14,6 @@ from tests.harness.books import export, get, rows_in
 from tests.harness.command import jiule
 from tests.harness.site import OPERATOR_TOKENS
 from tests.harness.till import Till, stake
-from tests.harness.waiting import until
 
 
 async def round_closing_at(till, moment, player):
@@ -29,7 +27,7 @@ async def round_closing_at(till, moment, player):
 
 
 async def test_the_ledger_and_the_totals_agree_on_days_across_a_change_of_clocks(new_site):
-    site = await (await new_site(audited=False)).launch("wallet", "dealer", "gateway")
+    site = await (await new_site(audited=False)).launch("wallet", "dealer", "gateway", "office")
     till = await Till.beside(site)
     (player,) = await till.players(1)
     # New York's 8 March 2026 had 23 hours.
@@ -143,7 +141,7 @@ def admin(url, *arguments):
 
 async def test_a_files_name_says_what_is_in_it(till, tmp_path):
     flags = "--from=2026-03-01", "--to=2026-03-31", "--time-zone=Asia/Shanghai", "--out", tmp_path
-    await admin(f"http://{till.site.gateway.admin}", "export-ledger-xlsx", *flags)
+    await admin(till.site.office.url, "export-ledger-xlsx", *flags)
     name = "jiule-ledger_2026-03-01_to_2026-03-31_Asia-Shanghai.xlsx"
     assert [path.name for path in tmp_path.iterdir()] == [name]
 
@@ -151,14 +149,14 @@ async def test_a_files_name_says_what_is_in_it(till, tmp_path):
 async def test_an_export_that_is_cut_short_fails_behind_an_http_1_0_proxy(till, tmp_path):
     """nginx speaks that by default. With no length, the end of the connection ends the body."""
     await till.players(20)
-    host, port = till.site.gateway.admin.split(":")
+    host, port = till.site.office.address.split(":")
 
     async def relay(reader, writer):
         asked = (await reader.readuntil(b"\r\n\r\n")).replace(b"HTTP/1.1", b"HTTP/1.0")
-        source, to_gateway = await asyncio.open_connection(host, port)
-        to_gateway.write(asked)
+        source, to_office = await asyncio.open_connection(host, port)
+        to_office.write(asked)
         writer.write((await source.read())[:-500])
-        to_gateway.close(), writer.close()
+        to_office.close(), writer.close()
 
     async with await asyncio.start_server(relay, "127.0.0.1", 0) as proxy:
         url = f"http://127.0.0.1:{proxy.sockets[0].getsockname()[1]}"
@@ -168,14 +166,14 @@ async def test_an_export_that_is_cut_short_fails_behind_an_http_1_0_proxy(till, 
     assert list(tmp_path.iterdir()) == []
 
 
-async def test_an_export_whose_wallet_fails_halfway_is_an_error_and_no_file(till, monkeypatch):
+async def test_an_export_whose_database_fails_halfway_is_an_error_and_no_file(till, monkeypatch):
     await till.players(3)
     read = statements.read
 
-    async def failing(connection, request):
-        if request.cursor:
+    async def failing(connection, wanted, cursor):
+        if cursor:
             raise Unavailable("gone")
-        return await read(connection, request)
+        return await read(connection, wanted)
 
     monkeypatch.setattr(statements, "_PAGE", 2)
     monkeypatch.setattr(statements, "read", failing)
@@ -192,19 +190,3 @@ async def test_a_workbook_goes_on_in_another_sheet_when_one_is_full(tmp_path, mo
     await sheets.write_xlsx(sheets.Sheet("", ["n"], pages()), path := tmp_path / "book")
     assert len(openpyxl.load_workbook(io.BytesIO(path.read_bytes())).worksheets) == 3
     assert [row["n"] for row in rows_in(path.read_bytes(), "xlsx")] == [0, 1, 2, 3, 4]
-
-
-async def test_exports_are_made_by_a_process_that_yields_to_play_and_is_replaced_if_it_dies(till):
-    def exporters():
-        children = psutil.Process().children()
-        return [one for one in children if "jiule.office.exports" in one.cmdline()]
-
-    await till.players(1)
-    before = await export(till.site, "ledger")
-    (process,) = exporters()
-    assert process.nice() > psutil.Process().nice()
-    process.kill()
-    await until(lambda: not process.is_running())
-    assert await export(till.site, "ledger") == before
-    await till.site.gateway.stop()
-    assert exporters() == []

@@ -66,7 +66,7 @@ async def test_a_change_of_zone_gives_no_second_top_up_or_limit_and_is_reported(
     assert "otherZoneUntil" not in await get(site, "reports/activity")
 
     site.settings["time_zone"] = zone_at(2)
-    await site.restart("wallet", "gateway")
+    await site.restart("wallet", "gateway", "office")
     assert not await top_up(site, player)
     assert await player.get("/v1/me/limits") == before
     report = await get(site, "reports/activity")
@@ -80,12 +80,14 @@ async def test_a_change_of_zone_gives_no_second_top_up_or_limit_and_is_reported(
 
 
 async def test_after_a_change_to_a_zone_that_is_a_date_behind_the_coins_still_add_up(new_site):
-    site = await (await new_site(time_zone="UTC+14")).launch("wallet", "dealer", "gateway")
+    site = await (await new_site(time_zone="UTC+14")).launch(
+        "wallet", "dealer", "gateway", "office"
+    )
     till = await Till.beside(site)
     (player,) = await till.players(1)
     await count_all(site)
     site.settings["time_zone"] = "UTC-12"
-    await site.restart("wallet", "gateway")
+    await site.restart("wallet", "gateway", "office")
     await do(site, "transfers", key="k", playerId=player, amount=-500)
     await count_all(site)
     coins = (await get(site, "reports/activity"))["coins"]

@@ -31,7 +31,7 @@ SUB = "13800138000"
 async def till(new_site):
     accounts = {"external": EXTERNAL | {"name_claim": "name"}}
     site = await new_site(starting_coins=GRANT, accounts=accounts, replicas={"gateway": 2})
-    return await Till.beside(await site.launch("wallet", "dealer", "gateway"))
+    return await Till.beside(await site.launch("wallet", "dealer", "gateway", "office"))
 
 
 def visit(site, subject=SUB, url=None):
@@ -73,7 +73,14 @@ async def test_a_new_players_id_reveals_nothing_and_differs_between_installation
     assert (set(ids), await coins(site)) == ({credit["transfer"]["playerId"]}, (9, 0))
     other = await new_site(accounts={"external": EXTERNAL}, audited=False)
     assert (
-        len({ids[0], await id_of(await other.launch("wallet", "gateway")), external_id(SUB)}) == 3
+        len(
+            {
+                ids[0],
+                await id_of(await other.launch("wallet", "gateway", "office")),
+                external_id(SUB),
+            }
+        )
+        == 3
     )
     (found,) = (await get(site, "players", query=SUB))["profiles"]
     assert (found["player"]["playerId"], found["subject"]) == (ids[0], SUB)

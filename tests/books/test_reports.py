@@ -49,7 +49,7 @@ async def test_the_report_agrees_with_the_books_with_bots_apart(till, tmp_path):
 
 
 async def test_players_are_active_once_a_day_and_come_back_or_not(new_site):
-    site = await (await new_site(audited=False)).launch("wallet", "gateway")
+    site = await (await new_site(audited=False)).launch("wallet", "gateway", "office")
     made, first = MadeUpPlay(random.Random(1)), day_of(now_ms(), zone_named("UTC+8")) - 8
     made.balances = dict.fromkeys(["p_a", "p_b", "p_c", "p_d", "p_e", "bot_1"], GRANT)
     for day, ms, table_id, names in (
@@ -74,7 +74,7 @@ async def test_players_are_active_once_a_day_and_come_back_or_not(new_site):
 async def test_planted_rings_are_found_among_honest_players_and_nobody_is_punished(new_site):
     """With SEEDS and -s, it prints the figures that docs/reports.md gives."""
     for seed in os.environ.get("SEEDS", "1").split():
-        site = await (await new_site(audited=False)).launch("wallet", "gateway")
+        site = await (await new_site(audited=False)).launch("wallet", "gateway", "office")
         last_monday = 7 * (week_of(day_of(now_ms(), zone_named("UTC+8"))) - 1) - 3
         world = World(random.Random(seed), last_monday * DAY_MS - OFFSET_MS)
         await world.made.store_and_count(site)
@@ -91,7 +91,7 @@ async def test_planted_rings_are_found_among_honest_players_and_nobody_is_punish
 
 
 async def test_bots_that_play_all_day_are_not_accused_but_a_person_who_drains_some_is(new_site):
-    site = await (await new_site(audited=False)).launch("wallet", "gateway")
+    site = await (await new_site(audited=False)).launch("wallet", "gateway", "office")
     made, start_ms = MadeUpPlay(random.Random(4)), now_ms() - 1000
     bots, mules = ([f"bot_{kind}{number}" for number in range(6)] for kind in "ab")
     made.balances = dict.fromkeys([*bots, *mules, "p_honest", "p_owner"], GRANT)

@@ -78,7 +78,7 @@ class History:
         else:
             await books.restore(self.site, self.backup[0])
             (self.till.rounds, self.players, self.staked), self.backup = self.backup[1], None
-        await self.site.launch("wallet", "dealer", "gateway")
+        await self.site.launch("wallet", "dealer", "gateway", "office")
         # gRPC waits a while before it tries an address that has refused it.
         for caller in (self.till.wallet, self.till.dealer):
             await caller.connected()
@@ -126,7 +126,7 @@ async def test_in_a_random_history(new_site, tmp_path, monkeypatch, seed):
     monkeypatch.setattr(packs, "_LINES_IN_A_PACK", 4)
     monkeypatch.setattr(statements, "_PAGE", 7)
     monkeypatch.setattr(statements, "_ACCOUNTS_IN_A_PAGE", 3)
-    site = await (await new_site()).launch("wallet", "dealer", "gateway")
+    site = await (await new_site()).launch("wallet", "dealer", "gateway", "office")
     history = History(site, await Till.beside(site), tmp_path, seed)
     await history.sign_up(), await history.sign_up()
     weights = {"play": 12, "read": 8, "transfer": 4, "archive": 4, "sign_up": 2, "erase": 1}

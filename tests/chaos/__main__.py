@@ -65,8 +65,9 @@ async def chaos(count, seed, folder):
 
 async def inflict(faults, probes, count):
     waits = defaultdict(list)
+    first = [("start", asyncio.sleep(0)), ("kill -9 every office", faults.kill_office())]
     for number in range(count + 1):
-        name, fault = faults.choose() if number else ("start", asyncio.sleep(0))
+        name, fault = first.pop(0) if first else faults.choose()
         await fault
         await asyncio.sleep(faults.random.uniform(0, 0.4))
         seen = await asyncio.gather(*(probe.recovered() for probe in probes))

@@ -33,7 +33,7 @@ class Faults:
             name: [self.cables[one][0].address for one in site.replicas[name]] for name in SERVICES
         }
         site.urls = [f"http://{address}" for address in addresses.pop("gateway")]
-        site.settings["peers"] = addresses
+        site.settings["peers"] = {name: addresses[name] for name in site.settings["peers"]}
 
     def choose(self):
         if self.random.random() < 0.08:
@@ -81,6 +81,22 @@ class Faults:
                     break
         assert await self.site.faults() == []
         await victim.launch()
+
+    async def kill_office(self):
+        """Every replica, until each table has played and paid two more rounds."""
+        paid = """SELECT table_id, count(*) FROM jiule_wallet.rounds
+                  WHERE state = 'settled' AND bet_count > 0 GROUP BY 1"""
+        offices = self.site.replicas["office"]
+        await asyncio.gather(*(one.kill() for one in offices))
+        before = dict(await self.site.sql(paid))
+
+        async def played_on():
+            now = dict(await self.site.sql(paid))
+            rooms = (room["id"] for room in self.site.settings["rooms"])
+            return all(now.get(one, 0) >= before.get(one, 0) + 2 for one in rooms)
+
+        await until(played_on, 60)
+        await asyncio.gather(*(one.launch() for one in offices))
 
     async def end(self, victim):
         await victim.stop()

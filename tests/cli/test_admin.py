@@ -30,7 +30,7 @@ async def site(module_site):
 
 @pytest.fixture(scope="module")
 def url(site):
-    return f"http://{site.gateway.admin}"
+    return site.office.url
 
 
 @pytest.fixture(scope="module")

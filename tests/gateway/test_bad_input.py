@@ -177,7 +177,7 @@ async def test_no_odd_request_to_the_operator_api_is_a_server_error(site, socket
                     operation.method,
                     operation.path.format(**text),
                     token=OPERATOR_TOKENS["all"],
-                    url=f"http://{site.gateway.admin}",
+                    url=site.office.url,
                     **how,
                 )
                 assert status < 500, (operation.name, odd_key, odd, body)

@@ -11,8 +11,8 @@ class Console:
         self.dialog, self.main = page.get_by_role("dialog"), page.get_by_role("main")
 
     @classmethod
-    async def open(cls, visit, site, address="/", token=None, locale="en", gateway=0, phone=False):
-        url = f"http://{site.replicas['gateway'][gateway].admin}/"
+    async def open(cls, visit, site, address="/", token=None, locale="en", office=0, phone=False):
+        url = f"{site.replicas['office'][office].url}/"
         page = await visit(f"{url}#token={token or OPERATOR_TOKENS['all']}", locale, phone)
         await expect(page.locator(".frame")).to_be_visible()
         console = cls(page, url)

@@ -22,9 +22,9 @@ def shows(answer, printed):
 async def follow_platform_guide(new_site, path):
     """Returns how many commands it ran."""
     site = await new_site(accounts={"external": EXTERNAL})
-    till = await Till.beside(await site.launch("wallet", "dealer", "gateway"))
+    till = await Till.beside(await site.launch("wallet", "dealer", "gateway", "office"))
     given = {"SHOP": OPERATOR_TOKENS["transfers"], "STAFF": OPERATOR_TOKENS["all"]}
-    given |= {"ADMIN": f"http://{site.gateway.admin}", "no_proxy": "127.0.0.1"}
+    given |= {"ADMIN": site.office.url, "no_proxy": "127.0.0.1"}
     guide, ran = path.read_text(), 0
     for section in guide.split("\n## "):
         if section.startswith("She plays"):

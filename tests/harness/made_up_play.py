@@ -5,12 +5,12 @@ from dataclasses import asdict
 
 import asyncpg
 
-from jiule.books import feed
 from jiule.office.reports import tally
 from jiule.rules.areas import judge, winnings
 from jiule.rules.cards import DECK
 from jiule.rules.deal import deal_from
 from jiule.rules.room import Room
+from jiule.wallet.store import numbering
 from tests.harness.till import own_database
 
 AREAS = "shun", "tian", "dao", "bridge", "shun_corner", "dao_corner"
@@ -59,6 +59,6 @@ class MadeUpPlay:
 async def count_all(site):
     with own_database(site) as database:
         async with database.transaction() as connection:
-            await feed.extend(connection)
+            await numbering.extend(connection)
         while await tally.count_some(database, wait=True):
             pass

@@ -57,7 +57,7 @@ class Replica(ServiceProcess):
             await self.start(config, {**os.environ, **environment}, *self.arguments, log=self.log)
             await self.until_ready()
         else:
-            addresses = Addresses(self.address, self.ops, admin=self.admin)
+            addresses = Addresses(self.address, self.ops)
             settings = Settings.model_validate(site.settings)
             service = Service(self.name, settings, Secrets(environment), addresses, site.lifetime)
             await self._inside.enter_async_context(running(service, site.bus))
@@ -102,7 +102,8 @@ class Site:
             name: [Replica(self, name, number) for number in range(count)]
             for name, count in {**dict.fromkeys(SERVICES, 1), **(replicas or {})}.items()
         }
-        self.wallet, self.dealer, self.table, self.gateway = (self.replicas[n][0] for n in SERVICES)
+        firsts = (self.replicas[name][0] for name in SERVICES)
+        self.wallet, self.dealer, self.table, self.gateway, self.office = firsts
         peers = {name: [one.address for one in self.replicas[name]] for name in SERVICES[:3]}
         self.settings = {"rooms": [room()], "operators": OPERATORS, "peers": peers, **settings}
         if kafka:
@@ -177,8 +178,7 @@ class Site:
 
     async def operate(self, method, path, body=None, scope="all"):
         body = body if method == "GET" else {"reason": "a test", **(body or {})}
-        admin_url = f"http://{self.gateway.admin}"
-        return await self.ask(method, path, body, OPERATOR_TOKENS[scope], admin_url)
+        return await self.ask(method, path, body, OPERATOR_TOKENS[scope], self.office.url)
 
     async def sql(self, query, *arguments):
         connection = await asyncpg.connect(self.postgres.url(self.database), ssl=False)

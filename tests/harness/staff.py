@@ -5,9 +5,9 @@ from urllib.parse import urlencode
 from tests.harness.site import OPERATOR_TOKENS
 
 
-async def attempt(site, path, token=OPERATOR_TOKENS["all"], gateway=0, **body):
+async def attempt(site, path, token=OPERATOR_TOKENS["all"], office=0, **body):
     """Returns the status and the answer."""
-    url = f"http://{site.replicas['gateway'][gateway].admin}"
+    url = site.replicas["office"][office].url
     return await site.ask("POST", f"/v1/{path}", {"reason": "a test", **body}, token, url)
 
 
@@ -17,8 +17,8 @@ async def do(site, path, **body):
     return answer
 
 
-async def look(site, path, token=OPERATOR_TOKENS["all"], gateway=0, **query):
-    url = f"http://{site.replicas['gateway'][gateway].admin}"
+async def look(site, path, token=OPERATOR_TOKENS["all"], office=0, **query):
+    url = site.replicas["office"][office].url
     return await site.ask("GET", f"/v1/{path}?{urlencode(query)}", token=token, url=url)
 
 
@@ -27,4 +27,4 @@ async def hire(site, name, scope, **powers):
 
 
 def admin_environment(site, token=OPERATOR_TOKENS["all"]):
-    return {"JIULE_ADMIN_URL": f"http://{site.gateway.admin}", "JIULE_ADMIN_TOKEN": token}
+    return {"JIULE_ADMIN_URL": site.office.url, "JIULE_ADMIN_TOKEN": token}

@@ -5,6 +5,7 @@ import secrets
 from contextlib import asynccontextmanager, closing
 from functools import partial
 
+from jiule.office import feed
 from jiule.runtime.clock import now_ms
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.postgres.migrate import migrate
@@ -133,3 +134,11 @@ async def locked(site, *account_ids):
         async with database.transaction(60) as connection:
             await store.accounts.lock(connection, account_ids)
             yield
+
+
+async def read_feed(site, cursor=""):
+    """A page of the ledger, as the office would read it."""
+    await Caller(site, "office", "wallet", "books").NumberFeed()
+    with own_database(site) as database:
+        async with database.transaction(snapshot=True) as connection:
+            return await feed.read(connection, cursor, 1000)

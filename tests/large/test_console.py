@@ -29,7 +29,7 @@ ANALYZE
 @pytest.fixture(scope="module")
 async def site(postgres, kafka):
     rooms = [room(waiting=1, betting=15, reveal=1, name="百人场1")]
-    options = {"replicas": {"gateway": 2, "audit": 1}, "rooms": rooms}
+    options = {"replicas": {"office": 2, "audit": 1}, "rooms": rooms}
     async with Rig(postgres, kafka, released=False).site(BETTORS, **options) as site:
         await site.sql(OTHERS)
         await run_load(
@@ -42,7 +42,7 @@ async def site(postgres, kafka):
 
 async def test_one_player_is_found_among_a_million_and_in_a_large_round(site, visit, look):
     assert site.bets > BETTORS
-    console = await Console.open(visit, site, "/players?query=阳小", gateway=1)
+    console = await Console.open(visit, site, "/players?query=阳小", office=1)
     await console.link("欧阳小明").click()
     await expect(console.page.locator("h1")).to_have_text("欧阳小明")
     (bettor,) = await site.sql(
@@ -80,7 +80,7 @@ async def test_an_export_of_a_million_shows_its_progress_on_any_screen(site, vis
 async def test_one_paused_table_of_500_comes_first(site, visit, look):
     """With the default clock. Much faster rounds would take more than two cores, and run late."""
     await do(site, "rooms/many", settings={"tables": 499, "name": "百人场2"})
-    console = await Console.open(visit, site, gateway=1)
+    console = await Console.open(visit, site, office=1)
     await console.says("All tables are running normally (500)")
     await do(site, "tables/many.437/pause")
     await expect(console.page.get_by_text("Play is paused at 1 table")).to_be_visible(

@@ -187,7 +187,7 @@ async def test_an_export_opens_in_excel_with_no_name_run_as_a_formula(site, name
 
 async def test_the_command_offers_the_same(site):
     given = {
-        "JIULE_ADMIN_URL": f"http://{site.gateway.admin}",
+        "JIULE_ADMIN_URL": site.office.url,
         "JIULE_ADMIN_TOKEN": OPERATOR_TOKENS["all"],
     }
     player = await site.player(name="[red]赵六")

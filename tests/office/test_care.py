@@ -127,7 +127,7 @@ async def test_search_finds_any_part_of_a_name_in_either_case(site):
 
 
 async def test_with_many_players_the_index_is_built_after_the_upgrade(new_site):
-    site = await (await new_site()).launch("wallet", "gateway")
+    site = await (await new_site()).launch("wallet", "gateway", "office")
     await site.gateway.stop()
     await site.sql(
         """DROP INDEX jiule_gateway.players_by_piece;

@@ -13,7 +13,7 @@ LOG = "jiule_office.operator_actions"
 
 @pytest.fixture(scope="module")
 async def site(module_site):
-    return await (await module_site(replicas={"gateway": 2})).launch()
+    return await (await module_site(replicas={"office": 2})).launch()
 
 
 @pytest.fixture
@@ -25,8 +25,8 @@ def key():
 def send(site, key):
     """Returns the status, the answer, and whether it was replayed."""
 
-    async def post(path, token=ALL, gateway=0, headers=(), **body):
-        url = f"http://{site.replicas['gateway'][gateway].admin}/v1/{path}"
+    async def post(path, token=ALL, office=0, headers=(), **body):
+        url = f"{site.replicas['office'][office].url}/v1/{path}"
         headers = {"Authorization": f"Bearer {token}", "Idempotency-Key": key, **dict(headers)}
         async with site.http.post(url, json={"reason": key, **body}, headers=headers) as answer:
             fields = await answer.json(content_type=None)
@@ -47,7 +47,7 @@ def code_of(sent):
 async def test_tries_at_once_on_two_gateways_add_one_operator_and_all_get_the_token(
     site, send, key
 ):
-    tries = [send("operators/li", gateway=number % 2, scope="read") for number in range(6)]
+    tries = [send("operators/li", office=number % 2, scope="read") for number in range(6)]
     answers = await asyncio.gather(*tries)
     (token,) = {answer["token"] for _, answer, _ in answers}
     assert sorted(replayed for _, _, replayed in answers) == [False] + [True] * 5
@@ -96,7 +96,7 @@ async def test_a_token_that_rotated_itself_can_fetch_that_answer_and_nothing_els
     assert (await send(path, old, headers={"Idempotency-Key": "another" * 3}))[0] == 401
     assert (await send(path, old, overlap="1h"))[0] == 409
     assert (await send("all/pause", old))[0] == 401
-    url, headers = f"http://{site.gateway.admin}", {"Idempotency-Key": key}
+    url, headers = site.office.url, {"Idempotency-Key": key}
     assert (await site.ask("GET", "/v1/operators", token=old, url=url, headers=headers))[0] == 401
     assert code_of(await send(path, first["token"])) == (409, "done_already")
 
@@ -106,7 +106,7 @@ async def test_an_answer_is_dropped_after_a_day_and_the_action_is_still_not_repe
 ):
     await send("operators/old", scope="read")
     await site.sql(f"UPDATE {LOG} SET created_at = now() - interval '25h' WHERE reason = $1", key)
-    await site.restart("gateway")
+    await site.restart("office")
     await until(
         lambda: site.sql(f"SELECT FROM {LOG} WHERE reason = $1 AND sealed_answer IS NULL", key)
     )

@@ -42,7 +42,7 @@ async def test_the_server_does_what_its_document_says(new_site, tmp_path):
     }
     done = await run(
         *(sys.executable, "-m", "schemathesis.cli", "run"),
-        f"http://{site.gateway.admin}/v1/openapi.json",
+        f"{site.office.url}/v1/openapi.json",
         f"--header=Authorization: Bearer {OPERATOR_TOKENS['all']}",
         f"--seed={os.environ.get('SEED', '1')}",
         *("--checks=all", "--max-examples=2", "--no-shrink", "--no-color"),

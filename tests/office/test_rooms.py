@@ -132,8 +132,8 @@ async def answers(site):
 
 async def test_a_pause_is_pending_at_once_and_each_level_is_its_own(site):
     async def long_table():
-        tables = (await look(site, "overview"))[1]["tables"]
-        return next((one for one in tables if one["tableId"] == "long"), None)
+        status, table = await look(site, "tables/long")
+        return status == 200 and table
 
     await until(long_table)
     await do(site, "tables/long/pause")

@@ -21,9 +21,9 @@ async def site(new_site):
     staff = {"approval_above": 5000, "support_daily_ceiling": 300}
     second = {"name": "second", "scope": "all", "token_sha256": hash_of(SECOND)}
     site = await new_site(
-        operators=[*OPERATORS, second], staff=staff, replicas={"gateway": 2, "wallet": 2}
+        operators=[*OPERATORS, second], staff=staff, replicas={"office": 2, "wallet": 2}
     )
-    site.till = await Till.beside(await site.launch("wallet", "dealer", "gateway"))
+    site.till = await Till.beside(await site.launch("wallet", "dealer", "gateway", "office"))
     site.mei = (await site.ask("POST", "/v1/guests", {}))[1]["playerId"]
     return site
 
@@ -38,15 +38,15 @@ async def gained(site):
 
 async def test_a_token_stops_everywhere_when_it_is_removed_or_expires(site):
     token, brief = await hire(site, "li", "all"), await hire(site, "wu", "read", expires="2s")
-    assert (await look(site, "whoami", token, gateway=1))[1]["addedBy"] == "all"
+    assert (await look(site, "whoami", token, office=1))[1]["addedBy"] == "all"
     operators = {one["name"]: one for one in (await get(site, "operators"))["operators"]}
     assert ["lastUsedAtMs" in operators[name] for name in ("li", "wu")] == [True, False]
     for name in ("li", "all"):
         assert (await attempt(site, f"operators/{name}", scope="read"))[0] == 409
     assert (await attempt(site, "operators/all/remove"))[0] == 409
     await do(site, "operators/li/remove")
-    assert [(await move(site, "k", 1, token=token, gateway=one))[0] for one in (0, 1)] == [401] * 2
-    books = Caller(site, "gateway", "wallet", "books")
+    assert [(await move(site, "k", 1, token=token, office=one))[0] for one in (0, 1)] == [401] * 2
+    books = Caller(site, "office", "wallet", "books")
     with pytest.raises(Forbidden):
         await books.MakeTransfer(operator_token=token, key="k", player_id=site.mei, amount=1)
     await hire(site, "li", "all")
@@ -63,7 +63,7 @@ async def test_a_token_stops_everywhere_when_it_is_removed_or_expires(site):
 
 async def test_a_daily_ceiling_holds_against_repeating_and_racing(site):
     token = await hire(site, "shop", "transfers", ceiling=100, dailyCeiling=350)
-    tries = (move(site, f"k{n}", 100, token=token, gateway=n % 2) for n in range(8))
+    tries = (move(site, f"k{n}", 100, token=token, office=n % 2) for n in range(8))
     answers = await asyncio.gather(*tries)
     assert sorted(status for status, _ in answers) == [200] * 3 + [403] * 5
     again = next(answer["transfer"]["key"] for status, answer in answers if status == 200)
@@ -215,14 +215,14 @@ async def test_a_large_transfer_waits_for_somebody_else_and_is_made_once(site):
     assert ((await move(site, "big", 9))[0], (await look(site, "transfers/big"))[0]) == (409, 202)
     (waiting,) = (await get(site, "approvals"))["approvals"]
     assert (waiting["reason"], await gained(site)) == ("补偿", 5000)
-    books = Caller(site, "gateway", "wallet", "books")
+    books = Caller(site, "office", "wallet", "books")
     for scope in ("all", "transfers", "read"):
         with pytest.raises(Forbidden):
             await books.DecideApproval(
                 operator_token=OPERATOR_TOKENS[scope], id=int(waiting["id"]), approve=True
             )
     path = f"approvals/{waiting['id']}"
-    both = (do(site, f"{path}/approve", token=SECOND, gateway=one) for one in (0, 1))
+    both = (do(site, f"{path}/approve", token=SECOND, office=one) for one in (0, 1))
     assert sorted(one["repeated"] for one in await asyncio.gather(*both)) == [False, True]
     assert ((await move(site, "big", 5001))[0], await gained(site)) == (200, 10_001)
     assert (await attempt(site, f"{path}/reject"))[0] == 409

@@ -6,12 +6,11 @@ import pytest
 
 from jiule.archive.search import Query, rounds_in
 from tests.harness.command import jiule
-from tests.harness.rpc import Caller
-from tests.harness.till import stake
+from tests.harness.till import read_feed, stake
 
 
 async def test_archived_rounds_leave_files_and_a_whole_audit(till, tmp_path):
-    players, books = await till.players(3), Caller(till.site, "gateway", "wallet", "books")
+    players = await till.players(3)
     for _ in range(3):
         await till.open()
         await till.play(*(stake(one, 5) for one in players))
@@ -30,7 +29,7 @@ async def test_archived_rounds_leave_files_and_a_whole_audit(till, tmp_path):
     assert len(await till.site.sql("SELECT FROM jiule_wallet.bets")) == 1
     assert [await till.coins(one) for one in players] == before
     sums = Counter()
-    for line in (await books.ReadLedger()).lines:
+    for line in (await read_feed(till.site)).lines:
         sums[line.account_id] += line.entry.amount
     assert [sums[one] for one in players] == list(map(sum, before))
     await till.finish()

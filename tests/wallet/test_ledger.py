@@ -4,8 +4,7 @@ from jiule.runtime.events.bus import Event, Topic
 from jiule.runtime.events.outbox import add_events
 from jiule.v1 import events_pb2
 from jiule.wallet import ledger, store
-from tests.harness.rpc import Caller
-from tests.harness.till import own_database
+from tests.harness.till import own_database, read_feed
 from tests.harness.waiting import until
 
 
@@ -18,7 +17,7 @@ async def test_the_grant_and_the_top_up_cannot_be_claimed_twice(till):
 
 
 async def test_a_row_that_commits_late_is_still_published_and_fed(till):
-    seen, books = [], Caller(till.site, "gateway", "wallet", "books")
+    seen = []
     till.site.bus.subscribe({Topic.LEDGER: seen.append})
 
     def keys():
@@ -31,10 +30,10 @@ async def test_a_row_that_commits_late_is_still_published_and_fed(till):
             await add_events(slow, "jiule_wallet", [Event(Topic.ROUNDS, "other", b"")])
             (quick,) = await till.players(1)
             await until(keys)
-            first = await books.ReadLedger()
+            first = await read_feed(till.site)
     await until(lambda: len(seen) == 2)
     assert keys() == [f"grant:{quick}", "slow"]
-    second = await books.ReadLedger(cursor=first.cursor)
+    second = await read_feed(till.site, first.cursor)
     assert [line.key for line in (*first.lines, *second.lines)] == [
         *[keys()[0]] * 2,
         "slow",

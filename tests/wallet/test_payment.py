@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 import asyncpg
 import pytest
 
+from jiule.books import totals
 from jiule.runtime.errors import Conflict
 from jiule.runtime.events.bus import Topic
 from jiule.runtime.process.service import cancel
@@ -13,7 +14,6 @@ from jiule.v1 import events_pb2
 from jiule.v1 import game_pb2 as pb
 from jiule.wallet.payment import Payments
 from jiule.wallet.retirement import retire_table
-from tests.harness.rpc import Caller
 from tests.harness.till import locked, own_database, stake
 from tests.harness.waiting import until
 
@@ -114,7 +114,9 @@ async def test_a_locked_account_delays_only_its_owners_payment(till, count):
         told = await till.gateway.GetResults(**till.key("t"), player_ids=[quick, slow, "house:t"])
         assert [(one.player_id, one.net) for one in told.results] == [(quick, nets[quick])]
         assert len((await till.gateway.ProveBets(**till.key("t"), player_id=quick)).bets) == 1
-        (room,) = (await Caller(till.site, "gateway", "wallet", "books").GetTotals()).coins
+        with own_database(till.site) as database:
+            async with database.statements() as connection:
+                (room,) = await totals.coins(connection)
         assert room.staked == (await till.coins(slow))[1] == 3
         arrivals = [{"player_id": one} for one in (quick, slow)]
         missed = (await till.gateway.CatchUp(**till.key("t"), arrivals=arrivals)).missed

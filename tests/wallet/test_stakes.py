@@ -4,12 +4,11 @@ from hypothesis import strategies as st
 
 from jiule.rules.areas import MAX_COINS, AreaResult
 from jiule.rules.bets import Bet, Exit
-from jiule.rules.refusals import Refusal
+from jiule.rules.refusals import MAX_REFUSALS, Refusal
 from jiule.rules.room import Room
 from jiule.wallet.settlement import forfeited_by, settle
 from jiule.wallet.stakes import (
     LATER,
-    MAX_REFUSALS,
     Account,
     BettingRound,
     Judge,

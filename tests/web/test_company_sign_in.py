@@ -24,7 +24,7 @@ GROUPS = [
 @pytest.fixture(scope="module")
 async def site(module_site):
     site, port = await module_site(), free_port()
-    site.console, issuer = f"http://{site.gateway.admin}", f"http://127.0.0.1:{port}"
+    site.console, issuer = site.office.url, f"http://127.0.0.1:{port}"
     sign_in = {"issuer": issuer, "client_id": "jiule", "console_url": site.console}
     sign_in |= {"groups": GROUPS, "scopes": ["email", "groups"]}
     site.settings["staff"] = {"sign_in": sign_in, "approval_above": 1000}

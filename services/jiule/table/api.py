@@ -31,6 +31,7 @@ CALLERS: Final = {
         "WatchRooms",
     },
     "office": {
+        "Attend",
         "ListStates",
         "ListRounds",
         "ListProofs",

@@ -162,7 +162,7 @@ async def test_an_anonymous_player_is_named_nowhere_but_to_staff(new_site):
     await shy.apply_to_bank("t")
     state = await fresh(shy, banker=shy)
     assert (state.banker.name, state.banker.anonymous) == ("", True)
-    for path in ("/v1/overview", "/v1/tables/t/rounds"):
+    for path in ("/v1/health", "/v1/tables/t/rounds"):
         assert "害羞" in str(await site.operate("GET", path))
     await shy.wait_for_result("t", state.round), await shy.wait_for_phase("t", 2, state.round)
     assert shy.player_id not in str(await site.ask("GET", "/v1/tables/t/rounds"))

@@ -31,8 +31,8 @@ async def me(site, token):
 
 async def restart(site, **accounts):
     site.settings["accounts"] = accounts
-    await site.gateway.stop(), await site.wallet.stop()
-    await site.launch("wallet", "gateway")
+    await site.office.stop(), await site.gateway.stop(), await site.wallet.stop()
+    await site.launch("wallet", "gateway", "office")
 
 
 async def test_nobody_signs_up_and_a_top_up_brings_no_starting_coins(new_site):
@@ -51,7 +51,7 @@ async def test_nobody_signs_up_and_a_top_up_brings_no_starting_coins(new_site):
 
 
 async def test_existing_accounts_still_sign_in_unless_the_file_says_that_they_may_not(new_site):
-    site = await (await new_site()).launch("wallet", "gateway")
+    site = await (await new_site()).launch("wallet", "gateway", "office")
     await site.ask("POST", "/v1/accounts", LOGIN)
     _, guest = await site.ask("POST", "/v1/guests", {})
     await restart(site, external=EXTERNAL)

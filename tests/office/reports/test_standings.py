@@ -2,9 +2,10 @@
 
 from datetime import timedelta, timezone
 
+from jiule.office.reports import standings
 from jiule.rules.days import day_of
 from jiule.runtime.clock import now_ms
-from jiule.wallet.store import standings
+from jiule.wallet.store import leaderboards
 from tests.harness.site import GRANT
 from tests.harness.till import Till, own_database, stake
 
@@ -26,7 +27,7 @@ async def test_each_round_counts_once_for_its_room_and_its_day(new_site):
             async with database.transaction() as connection:
                 await standings.count_new_rounds(connection, tables, lambda at: day_of(at, zone))
                 at_ms = now_ms() + days_later * 86_400_000
-                found = await standings.leaderboard(connection, room_id, at_ms, zone)
+                found = await leaderboards.of_room(connection, room_id, at_ms, zone)
         return [[(one.player.player_id, one.net) for one in it] for it in (found.today, found.week)]
 
     ahead, played = [], 0

@@ -29,7 +29,7 @@ async def test_the_overview_says_that_a_table_with_no_banker_takes_no_bets(enter
     await look(console.page, "console-no-banker")
     lines = [(one["status"], one["takesBets"]) for one in (await get(site, "health"))["tables"]]
     assert lines == [("playing", True), ("no_banker", False)]
-    assert (await get(site, "overview"))["tables"][1]["status"] == "no_banker"
+    assert (await get(site, "tables/u"))["status"] == "no_banker"
     await do(site, "rooms/u/reset")
     await console.says(WELL)
 

@@ -227,7 +227,7 @@ async def debit_a_second_time(clerk):
 async def waiting(clerk, button):
     id = await clerk.player()
     asked = {"reason": clerk.word, "key": clerk.word, "playerId": id, "amount": 2 * 10**12}
-    url = f"http://{clerk.site.gateway.admin}"
+    url = clerk.site.office.url
     _, answer = await clerk.site.ask("POST", "/v1/transfers", asked, COLLEAGUE, url)
     await clerk.open("/approvals", button, row=clerk.word)
     await clerk.fill()

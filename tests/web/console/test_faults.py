@@ -8,7 +8,7 @@ from tests.harness.till import Till, stake
 @pytest.fixture(scope="module")
 async def site(module_site):
     site = await module_site(audited=False, replicas={"audit": 1}, audit_seconds=0.3)
-    return await site.launch("wallet", "dealer", "gateway")
+    return await site.launch("wallet", "dealer", "gateway", "office")
 
 
 async def test_a_fault_is_on_the_overview_until_it_is_examined(site, enter, look):

@@ -11,7 +11,7 @@ from tests.harness.rings import World
 
 
 async def test_a_weeks_play_is_charted_and_its_rings_are_listed(new_site, visit, look):
-    site = await (await new_site(audited=False)).launch("wallet", "gateway")
+    site = await (await new_site(audited=False)).launch("wallet", "gateway", "office")
     last_monday = 7 * (week_of(day_of(now_ms(), zone_named("UTC+8"))) - 1) - 3
     world = World(random.Random(1), last_monday * 86_400_000 - 480 * 60_000)
     await world.made.store_and_count(site)

@@ -26,7 +26,7 @@ LATIN = (
 @pytest.fixture(scope="module")
 async def site(module_site, kafka):
     rooms = [room(name="百人场1"), room("u", name="百人场2", tables=2)]
-    site = await module_site(kafka=kafka, replicas={"gateway": 2}, rooms=rooms)
+    site = await module_site(kafka=kafka, replicas={"office": 2}, rooms=rooms)
     await site.launch()
     players = [await site.player("t", [url], "王五") for url in site.urls]
     site.round = (await fresh(players[0])).round
@@ -64,7 +64,7 @@ async def every_screen(console, site, with_details=True):
 
 
 async def test_every_screen_is_wholly_in_chinese_and_passes_axe(enter, site, look):
-    console = await enter(locale="zh-CN", gateway=1)
+    console = await enter(locale="zh-CN", office=1)
     async for name in every_screen(console, site):
         await look(console.page, f"console-zh-{name}")
         words = re.sub(LATIN, "", await console.page.locator("body").inner_text(), flags=re.A)
@@ -137,7 +137,7 @@ async def test_the_log_is_in_sentences_and_staff_are_seen_on_either_gateway(ente
     await console.press("Add")
     token = await console.dialog.locator(".id").inner_text()
     await console.press("Close")
-    newcomer = await enter(token=token, gateway=1)
+    newcomer = await enter(token=token, office=1)
     await expect(console.row("zhou")).to_contain_text("Signed inRead")
     await console.row("zhou").get_by_role("button", name="Remove").click()
     await console.fill(Reason="离职")

@@ -14,8 +14,6 @@ from jiule.runtime.settings.secrets import LINKS, link_secret
 from jiule.v1 import (
     books_pb2,
     dealer_pb2,
-    lookups_pb2,
-    reports_pb2,
     rooms_pb2,
     staff_pb2,
     table_pb2,
@@ -26,12 +24,21 @@ from tests.harness.rpc import Caller
 from tests.harness.site import GRANT, OPERATOR_TOKENS
 from tests.harness.staff import hire
 
-TABLE_MAY = """SeatBanker OpenRound ReadStakes CloseRound DecideRound SettleRound
-               CommitRound SealRound DealRound"""
-BOTH_MAY = "GetAccount", "CheckOperator"
+CALLS = {
+    "table": """SeatBanker OpenRound ReadStakes CloseRound DecideRound SettleRound GetAccount
+        CheckOperator CommitRound SealRound DealRound""",
+    "gateway": """OpenAccount TopUp GetTopUp SetLimits PlaceBets RefuseBets GetAccount CatchUp
+        GetResults ListResults ListEntries ProveBets GetLeaderboard RecordNews CheckLinkMaker
+        ListKeys ForeseeRound LeaveTable ChangeBank Attend ShareCrowd ListRounds ListProofs Testify
+        WatchRooms""",
+    "office": """OpenAccount GetAccount RecordNews MakeTransfer OrderTransfer GetTransfer
+        ListApprovals DecideApproval NumberFeed GetStanding ExamineFault CheckOperator ListOperators
+        AddOperator RotateToken RemoveOperator BeginSignIn FinishSignIn ListKeys Attend ListStates
+        ListRounds ListProofs Control GetHalt WatchRooms ListTables ChangeRooms PreviewChange""",
+}
 PLATFORM_MAY = "add-bot", "transfer", "find-transfer", "ledger", "balance", "reject", "whoami"
 PLATFORM_MAY += "transfers", "approvals"
-SUPPORT_MAY = """overview players player player-bets player-results player-entries notes add-note
+SUPPORT_MAY = """players player player-bets player-results player-entries notes add-note
     password-link reset-name suspend reinstate suspend-subject reinstate-subject export-player
     balance transfer find-transfer reject rounds round round-bets round-results rooms whoami
     health table tables names timeline transfers approvals settlement"""
@@ -70,7 +77,7 @@ async def test_public_routes(site, tokens):
             method, path = route.split(":")
             status, _ = await site.ask(method, f"/v1/{path}", token=token)
             assert (status == 401) == (who != "player"), (who, route)
-        for path in ("/metrics", "/v1/overview", "/v1/players", "/v1/ledger"):
+        for path in ("/metrics", "/v1/health", "/v1/players", "/v1/ledger"):
             assert (await site.ask("GET", path, token=token))[0] == 404
 
 
@@ -81,7 +88,7 @@ async def test_operator_routes(site, tokens, operation):
     may |= {"support"} if operation.name in SUPPORT_MAY.split() else set()
     path = re.sub("{.*?}", "1", operation.path)
     for who, token in tokens.items():
-        url = f"http://{site.gateway.admin}"
+        url = site.office.url
         status, _ = await site.ask(operation.method, path, token=token, url=url)
         expected = None if who in may else 403 if who in (*OPERATOR_TOKENS, "support") else 401
         assert (status if status in (401, 403) else None) == expected, who
@@ -89,7 +96,7 @@ async def test_operator_routes(site, tokens, operation):
 
 @pytest.mark.parametrize(
     "module",
-    [wallet_pb2, books_pb2, lookups_pb2, staff_pb2, reports_pb2, dealer_pb2, table_pb2, rooms_pb2],
+    [wallet_pb2, books_pb2, staff_pb2, dealer_pb2, table_pb2, rooms_pb2],
 )
 async def test_grpc_calls(site, module):
     (service,) = module.DESCRIPTOR.services_by_name.values()
@@ -98,8 +105,7 @@ async def test_grpc_calls(site, module):
     keys = {link: site.environment[link_secret(*link)] for link in LINKS} | {("nobody", ""): ""}
     async with grpc.aio.insecure_channel(site.replicas[callee][0].address) as channel:
         for method in service.methods:
-            callers = {"table"} if method.name in TABLE_MAY.split() else {"gateway"}
-            callers |= {"table"} if method.name in BOTH_MAY else set()
+            callers = {name for name, may in CALLS.items() if method.name in may.split()}
             for (caller, to), key in keys.items():
                 call = channel.unary_unary(f"/{service.full_name}/{method.name}")
                 allowed = to == callee and caller in callers
@@ -110,8 +116,21 @@ async def test_grpc_calls(site, module):
                     assert refused.value.code().name == expected, (method.name, caller, to)
 
 
-async def test_a_gateways_key_mints_nothing_beyond_the_grant(site):
-    wallet, books = Caller(site, "gateway", "wallet"), Caller(site, "gateway", "wallet", "books")
+async def test_a_gateway_can_do_nothing_even_with_an_operators_token(site):
+    token = OPERATOR_TOKENS["all"]
+    books, staff = (Caller(site, "gateway", "wallet", api) for api in ("books", "staff"))
+    rooms = Caller(site, "gateway", "table", "rooms")
+    for call in (
+        books.MakeTransfer(operator_token=token, key="k", player_id="p_z", amount=5),
+        staff.AddOperator(operator_token=token, operator={"name": "x", "scope": "all"}),
+        rooms.ChangeRooms(operator_token=token, room_id="rich", set={"settings": "{}"}),
+    ):
+        with pytest.raises(Forbidden, match="may not call"):
+            await call
+
+
+async def test_the_offices_key_mints_nothing_beyond_the_grant(site):
+    wallet, books = Caller(site, "office", "wallet"), Caller(site, "office", "wallet", "books")
     for _ in range(2):
         opened = await wallet.OpenAccount(player_id="p_z", with_grant=True)
         assert opened.balance.available == GRANT
@@ -120,10 +139,10 @@ async def test_a_gateways_key_mints_nothing_beyond_the_grant(site):
             await books.MakeTransfer(operator_token=token, key="k", player_id="p_z", amount=5)
 
 
-async def test_a_gateways_key_makes_no_operator_and_no_room(site, tokens):
+async def test_the_offices_key_makes_no_operator_and_no_room(site, tokens):
     staff, rooms = (
-        Caller(site, "gateway", "wallet", "staff"),
-        Caller(site, "gateway", "table", "rooms"),
+        Caller(site, "office", "wallet", "staff"),
+        Caller(site, "office", "table", "rooms"),
     )
     for token in ("", "guess", tokens["read"], tokens["support"], tokens["leaver"]):
         for call in (
@@ -147,8 +166,30 @@ async def test_database_roles(site, role):
             except asyncpg.InsufficientPrivilegeError:
                 pass
     await connection.close()
-    reads = {"SELECT wallet", "SELECT dealer", "SELECT table"}
-    assert may == (reads if role == "audit" else {f"SELECT {role}", f"DELETE {role}"})
+    own = set() if role == "audit" else {f"SELECT {role}", f"DELETE {role}"}
+    assert may - own == {
+        "audit": {"SELECT wallet", "SELECT dealer", "SELECT table"},
+        "office": {"SELECT wallet", "SELECT gateway", "DELETE gateway"},
+    }.get(role, set())
+    assert own <= may
+
+
+async def test_the_office_writes_only_the_reports_in_the_wallets_schema(site):
+    rows = await site.sql(
+        """SELECT tablename FROM pg_tables WHERE schemaname = 'jiule_wallet'
+           AND has_table_privilege('jiule_office', schemaname || '.' || tablename,
+                                   'INSERT, UPDATE, DELETE, TRUNCATE')"""
+    )
+    reports = "tally tallied_rounds visits daily_play daily_coins weekly_stakes pairs"
+    assert {row[0] for row in rows} == {*reports.split(), "standings", "counted_rounds"}
+
+
+async def test_the_gateway_cannot_read_the_operators_log_or_their_notes(site):
+    connection = await asyncpg.connect(site.environment["JIULE_GATEWAY_DATABASE_URL"])
+    for table in ("operator_actions", "notes"):
+        with pytest.raises(asyncpg.InsufficientPrivilegeError):
+            await connection.execute(f"SELECT FROM jiule_office.{table}")
+    await connection.close()
 
 
 async def test_a_player_sees_no_other_players_bets_or_balance(site):
