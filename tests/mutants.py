@@ -138,7 +138,8 @@ MUTANTS = {
         [f"{PYTEST} tests/books -k random_history"],
     ),
     "an export's length": (
-        "office/exports/files.py", "response.content_length = os.fstat(file.fileno()).st_size", "pass",
+        "office/exports/files.py",
+        "response.content_length = os.fstat(file.fileno()).st_size", "pass",
         [f"{PYTEST} tests/books -k cut_short"],
     ),
     "a witness to a restore": (
