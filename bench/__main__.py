@@ -27,6 +27,7 @@ from bench.figures import Figure, comparison, spread
 from bench.rig import Rig, feel_pace
 from jiule.local.kafka import Kafka
 from jiule.local.postgres import Postgres
+from tests.upgrade.release import installed_commit, python_in
 
 ROWS = {
     row.__name__.replace("_", "-"): row
@@ -60,30 +61,33 @@ async def take_turn(row, rig):
     return figures
 
 
-async def measure(names, turns, folder):
+async def measure(names, against, turns, folder):
+    other = against and [*python_in(installed_commit(against)), "-m", "jiule"]
     async with AsyncExitStack() as stack:
         postgres, kafka = Postgres(folder / "pg", secrets.token_hex(16)), Kafka(folder / "kafka")
         stack.push_async_callback(postgres.stop), stack.push_async_callback(kafka.stop)
         await asyncio.gather(postgres.start(), kafka.start())
+        rigs = Rig(postgres, kafka), Rig(postgres, kafka, other)
         for name in names:
             # Each goes first as often as the other, so that a steady drift favours neither.
-            order = [turn % 4 in (0, 3) for turn in range(2 * turns)]
-            figures = {True: [], False: []}
-            for released in order if turns and name not in ALONE else [False]:
-                print(f"\n## {name}, {'the release' if released else 'today'}", flush=True)
-                figures[released] += await take_turn(ROWS[name], Rig(postgres, kafka, released))
-            if figures[True]:
-                print("", *comparison(figures[False], figures[True]), sep="\n", flush=True)
+            order = [int(turn % 4 in (0, 3)) for turn in range(2 * turns)]
+            figures = [], []
+            for side in order if against and name not in ALONE else [0]:
+                print(f"\n## {name}, {('today', against)[side]}", flush=True)
+                figures[side].extend(await take_turn(ROWS[name], rigs[side]))
+            if all(figures):
+                print("", *comparison(*figures, against), sep="\n", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("rows", nargs="*", help=f"any of {', '.join(ROWS)}")
-    parser.add_argument("--turns", type=int, default=2, help="each; 0 runs only today's code")
+    parser.add_argument("--against", metavar="COMMIT", help="also run that commit, in turns")
+    parser.add_argument("--turns", type=int, default=2, choices=range(1, 10), help="for each")
     asked = parser.parse_args()
     if not ROWS.keys() >= set(asked.rows):
         parser.error(f"the rows are: {', '.join(ROWS)}")
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
     gc.set_threshold(100_000)
     with tempfile.TemporaryDirectory(prefix="jiule-bench-") as folder:
-        uvloop.run(measure(asked.rows or ROWS, asked.turns, Path(folder)))
+        uvloop.run(measure(asked.rows or ROWS, asked.against, asked.turns, Path(folder)))

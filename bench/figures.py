@@ -39,12 +39,12 @@ def pooled(figures):
     return by_label
 
 
-def comparison(todays, released):
+def comparison(todays, others, commit):
     """The lines of a Markdown table."""
-    yield "| Figure | Today | The release | Ratio |\n|---|---|---|---|"
-    released = pooled(released)
+    yield f"| Figure | Today | {commit} | Ratio |\n|---|---|---|---|"
+    others = pooled(others)
     for label, today in pooled(todays).items():
-        if before := released.get(label):
+        if before := others.get(label):
             ours, theirs = statistics.median(today.values), statistics.median(before.values)
             ratio = f"{ours / theirs:.2f}" if theirs else ""
             yield f"| {label} | {today.spread()} | {before.spread()} | {ratio} |"

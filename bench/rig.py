@@ -12,8 +12,9 @@ import psutil
 
 from bench.figures import Figure
 from jiule.players.tokens import Tokens
+from tests.harness.command import run
 from tests.harness.site import GRANT, Site
-from tests.upgrade.release import choose, released_program
+from tests.upgrade.release import TODAY, choose
 
 
 def cpu_seconds(pid):
@@ -35,16 +36,15 @@ def memory(pid):
 
 
 class Rig:
-    def __init__(self, postgres, kafka, released):
-        """With `released`, the services are those of the last release, and are not audited."""
-        self.postgres, self.kafka, self.released = postgres, kafka, released
+    def __init__(self, postgres, kafka, program=TODAY):
+        """`program` is the `jiule` under test. It makes and audits each site's own database."""
+        self.postgres, self.kafka, self.program = postgres, kafka, program
 
     @asynccontextmanager
     async def site(self, players, *names, audited=True, before=lambda site: None, **options):
         with tempfile.TemporaryDirectory() as folder:
             async with Site(self.postgres, Path(folder), self.kafka, **options) as site:
-                if self.released:
-                    choose(site.everyone, released_program())
+                choose(site.everyone, self.program)
                 before(site)
                 await site.launch(*names)
                 site.kafka = self.kafka
@@ -53,8 +53,9 @@ class Rig:
                 signer = Tokens([bytes.fromhex(site.environment["JIULE_TOKEN_KEYS"])], None)
                 site.tokens = [signer.issue(one, one, 3600)[0] for one in site.ids]
                 yield site
-                if audited and not self.released:
-                    assert await site.faults() == [], "the audit is not clean"
+                if audited:
+                    audit = await run(*self.program, "audit", environment=site.environment)
+                    assert audit.code == 0, audit
                 assert not site.errors_logged(), site.errors_logged()[:3]
 
 

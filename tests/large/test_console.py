@@ -30,7 +30,7 @@ ANALYZE
 async def site(postgres, kafka):
     rooms = [room(waiting=1, betting=15, reveal=1, name="百人场1")]
     options = {"replicas": {"office": 2, "audit": 1}, "rooms": rooms}
-    async with Rig(postgres, kafka, released=False).site(BETTORS, **options) as site:
+    async with Rig(postgres, kafka).site(BETTORS, **options) as site:
         await site.sql(OTHERS)
         await run_load(
             Plan(site.urls, "t", rounds=1, bets_each=3, rush=0, browsers=False), site.tokens

@@ -16,26 +16,34 @@ LAST = list(COMMITS)[-1]
 TODAY = [sys.executable, "-m", "jiule"]
 
 
-def release_folder(version=LAST):
-    """Its files, with its own locked dependencies in `.venv`."""
-    commit = COMMITS[version]
+def installed_commit(revision):
+    """That commit's files, with its own locked dependencies in `.venv`."""
+    name = ["git", "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"]
+    if not (commit := subprocess.run(name, cwd=ROOT, stdout=-1, text=True).stdout.strip()):
+        sys.exit(f"{revision} is not in this clone. Try `git fetch --unshallow`.")
 
     def install(folder):
-        archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
-        if archive.returncode:
-            sys.exit(f"Release {version} is not in this clone. Try `git fetch --unshallow`.")
-        print(f"Installing release {version} (once only)", file=sys.stderr)
+        print(f"Installing commit {commit[:12]} (once only)", file=sys.stderr)
+        archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
         folder.mkdir()
-        subprocess.run(["tar", "-x"], input=archive.stdout, cwd=folder, check=True)
+        subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
         make = ["make", "-s", ".venv/run", f"PYTHON={sys.executable}"]
         subprocess.run(make, cwd=folder, check=True)
 
     return cached(f"release-{commit[:12]}", install)
 
 
-def released_python(version=LAST):
+def python_in(folder):
     # Isolated, so that nothing in the environment can lead it to today's code.
-    return [str(release_folder(version) / ".venv/bin/python"), "-I"]
+    return [str(folder / ".venv/bin/python"), "-I"]
+
+
+def release_folder(version=LAST):
+    return installed_commit(COMMITS[version])
+
+
+def released_python(version=LAST):
+    return python_in(release_folder(version))
 
 
 def released_program(version=LAST):
