@@ -6,29 +6,34 @@ NPM := $(PY) scripts/npm.py
 PAGE := services/jiule/pages/console/index.html
 NEWEST ?= 3.15
 IMAGE ?= jiule:$(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
-# `make test` keeps two of the page's files, so that it plays real rounds on the page and its model.
-# Paths in ARGS take the place of either target's own.
-BROWSER_TESTS := $(if $(findstring tests/,$(ARGS)),,tests/web/console \
-	$(filter-out %/test_table.py %/test_histories.py,$(wildcard tests/web/test_*.py)))
+# Installs what a suite of tests/suites.py needs, and runs it. Paths in ARGS take its place.
+suite = $(PY) -m tests.suites $(1) && $(PY) -m pytest -n $(WORKERS) --suite=$(1) $(ARGS)
+WORKERS ?= auto
 
-.PHONY: run web test lint format generate chaos mutants image test-browsers test-large test-newest test-upgrade test-cluster test-long bench
+.PHONY: run web test lint lint-python lint-web lint-generated format generate chaos mutants image test-slow test-browsers test-large test-newest test-upgrade test-cluster test-long bench
 
 run: $(PAGE) ## Play on this machine. More flags go in ARGS.
 	@exec $(PY) -m jiule up --bots 14 --top-up $(ARGS)
 
 web: $(PAGE) ## Build the pages.
 
-test: lint $(PAGE) ## Every check but the long ones below.
+test: $(PAGE) .venv/dev ## The linters, and the main tests.
+	$(MAKE) --no-print-directory -j 2 --output-sync lint
 	$(NPM) test
-	$(PY) -m tests.harness.tools
-	$(PY) -m pytest -n 2 $(BROWSER_TESTS:%=--ignore=%) $(ARGS)
+	$(call suite,main)
 
-lint: .venv/dev web/node_modules/.installed
+lint: lint-python lint-web lint-generated
+
+lint-python: .venv/dev
 	$(PY) -m ruff check
 	$(PY) -m ruff format --check
 	$(PY) -m mypy
 	.venv/bin/lint-imports
+
+lint-web: web/node_modules/.installed
 	$(NPM) run check
+
+lint-generated: .venv/dev
 	scripts/generate.sh .venv/generated
 	diff -r -x __pycache__ .venv/generated/services/jiule/v1 services/jiule/v1
 	diff -r .venv/generated/helm/jiule/dashboards helm/jiule/dashboards
@@ -43,12 +48,16 @@ generate: .venv/dev web/node_modules/.installed ## Rebuild the stubs from protos
 	scripts/generate.sh .
 	$(NPM) exec -- buf generate
 
-test-browsers: .venv/dev $(PAGE) ## The rest of the players' page, the verifier and the console, in browsers.
-	$(PY) -m tests.harness.tools
-	$(PY) -m pytest -n 2 $(BROWSER_TESTS) $(ARGS)
+test-slow: .venv/dev $(PAGE) ## The office and its books, the command, the chart, limits and faults.
+	$(call suite,slow)
 
+test-browsers: .venv/dev $(PAGE) ## The rest of the players' page, the verifier and the console, in browsers.
+	$(call suite,browsers)
+
+test-large: export TEST_SECONDS = 600
+test-large: WORKERS = 0
 test-large: .venv/dev $(PAGE) ## Work in the console with a million players and 500 tables.
-	TEST_SECONDS=600 $(PY) -m pytest tests/large $(ARGS)
+	$(call suite,large)
 
 test-newest: .venv/dev $(PAGE) ## Run the TLS tests on the newest Python.
 	"$$($(PY) -m jiule.local.programs python=$(NEWEST))/python" -m venv .venv/newest
@@ -57,9 +66,8 @@ test-newest: .venv/dev $(PAGE) ## Run the TLS tests on the newest Python.
 	.venv/newest/bin/pytest tests/runtime/test_encryption.py $(ARGS)
 
 test-upgrade: .venv/dev $(PAGE) ## Open every release's data, and run the examples in the last one's docs.
-	$(PY) -m tests.harness.tools
 	$(PY) -m tests.upgrade.release
-	$(PY) -m pytest -n 2 tests/upgrade $(ARGS)
+	$(call suite,upgrade)
 
 chaos: .venv/dev ## Kill, pause and cut off processes under play. FAULTS says how many times.
 	$(PY) -m tests.chaos --faults $(or $(FAULTS),25) $(ARGS)
@@ -74,7 +82,7 @@ test-cluster: .venv/dev ## Install, upgrade and break the chart on a real Kubern
 	$(PY) -m tests.cluster $(ARGS)
 
 test-long: test-large ## What would take `.ci/run` past an hour.
-	$(MAKE) test-cluster
+	$(MAKE) test-cluster ARGS=production
 
 bench: .venv/dev ## Measure, beside the peers. ARGS can name rows.
 	$(PY) -m bench $(ARGS)

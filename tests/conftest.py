@@ -6,6 +6,7 @@ import os
 import secrets
 import sys
 from contextlib import AsyncExitStack, asynccontextmanager
+from types import SimpleNamespace
 
 os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
@@ -23,6 +24,7 @@ from jiule.runtime.process.logs import configure_logs
 from tests.harness.postgres import QuickPostgres
 from tests.harness.site import Site
 
+pytest_plugins = ["tests.harness.workers"]
 sys.dont_write_bytecode = False
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -87,7 +89,11 @@ async def postgres(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-async def kafka(tmp_path_factory):
+async def kafka(request, tmp_path_factory):
+    """Only its address may be used, since other workers share it."""
+    if worker := getattr(request.config, "workerinput", None):
+        yield SimpleNamespace(address=worker["kafka"])
+        return
     broker = Kafka(tmp_path_factory.mktemp("kafka"))
     await broker.start()
     yield broker

@@ -1,4 +1,4 @@
-"""The real programs that tests run against. `python -m tests.harness.tools` fetches them all."""
+"""The real programs that tests run against."""
 
 import os
 import shutil
@@ -15,7 +15,12 @@ ROOT = Path(__file__).resolve().parents[2]
 CRDS = ROOT.parent / "shared" / "crds"
 CONDA = {"helm": "kubernetes-helm", "nginx": "nginx"}
 DEBIAN = {"pgbouncer": "pgbouncer", "prometheus": "prometheus", "promtool": "prometheus"}
-BROWSERS = {"chromium": "chromium", "WebKitWebDriver": "webkit2gtk-driver", "xvfb-run": "xvfb"}
+# These go into the system, since they do not run from a folder.
+BROWSERS = {
+    "chromium": ["chromium", "fonts-noto-cjk", "fonts-noto-color-emoji"],
+    "WebKitWebDriver": ["webkit2gtk-driver"],
+    "xvfb-run": ["xvfb", "xauth"],
+}
 
 
 def cannot_run(why):
@@ -76,20 +81,17 @@ def libraries_of(program):
     return {"LD_LIBRARY_PATH": ":".join(map(str, program.parents[1].glob("lib/*-linux-gnu")))}
 
 
-def main():
-    if not all(map(shutil.which, BROWSERS)) and shutil.which("apt-get") and os.geteuid() == 0:
-        packages = [*BROWSERS.values(), "xauth", "fonts-noto-cjk", "fonts-noto-color-emoji"]
+def install(*names):
+    """Ahead of the tests, so that no test's time limit has to cover a download."""
+    packages = [one for name in names if not shutil.which(name) for one in BROWSERS.get(name, ())]
+    if packages and shutil.which("apt-get") and os.geteuid() == 0:
         apt = {"env": {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}, "check": True}
         subprocess.run(["apt-get", "-qq", "update"], **apt)
         subprocess.run(["apt-get", "-qqy", "install", "--no-install-recommends", *packages], **apt)
     installed(*POSTGRESQL)
     kafka_jars()
-    for name in (*CONDA, *DEBIAN, *BROWSERS):
+    for name in names:
         try:
             find(name)
         except (SetupError, subprocess.CalledProcessError) as error:
             print(f"The tests that need {name} cannot run: {error}")
-
-
-if __name__ == "__main__":
-    main()

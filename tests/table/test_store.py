@@ -52,7 +52,7 @@ async def migrated(module_site):
         .replace('"notice":""', f'"notice":{json.dumps(TRICKY)}')
         for flag in ("false", "true")
     ]
-    site = await module_site(audited=False)
+    site = await module_site(audited=False, migrated=False)
     scripts = [one.read_text() for one in sorted(MIGRATIONS.glob("*.sql"))]
     await site.sql(";".join(scripts[:4]))
     for text in (*RELEASED, *flagged):

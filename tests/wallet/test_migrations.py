@@ -148,7 +148,7 @@ async def test_limits_reports_and_approvals_of_0_2_0_keep_their_meaning(new_site
 
 
 async def test_the_transfers_of_both_releases_end_in_one_table_and_none_still_waits(new_site):
-    site = await new_site(audited=False)
+    site = await new_site(audited=False, migrated=False)
     scripts = [one.read_text() for one in sorted(MIGRATIONS.glob("*.sql"))]
     await site.sql(";".join(scripts[:10]))
     await site.sql(
@@ -186,7 +186,7 @@ async def test_the_transfers_of_both_releases_end_in_one_table_and_none_still_wa
 
 
 async def test_rounds_and_refusals_of_the_releases_get_one_shape(new_site):
-    site = await new_site(audited=False)
+    site = await new_site(audited=False, migrated=False)
     scripts = [one.read_text() for one in sorted(MIGRATIONS.glob("*.sql"))]
     await site.sql(";".join(scripts[:10]))
     await site.sql(

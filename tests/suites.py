@@ -1,0 +1,46 @@
+"""Which of the Makefile's targets runs which tests: `pytest --suite NAME`.
+
+A file belongs to the suite that names it, or its nearest folder. So it always has exactly one.
+`python -m tests.suites NAME` installs the programs that a suite needs.
+"""
+
+import sys
+from typing import NamedTuple
+
+from tests.harness import tools
+
+
+class Suite(NamedTuple):
+    paths: str
+    """Under tests/."""
+    programs: str = ""
+    """Besides PostgreSQL and Kafka."""
+
+
+SUITES = {
+    "main": Suite(
+        ". faults/test_replicas.py web/test_table.py helm/test_definitions.py cli/test_files.py",
+        "chromium" + " helm" * tools.CRDS.exists(),
+    ),
+    "slow": Suite(
+        """books cli faults helm load local office witness
+           gateway/test_bad_input.py gateway/test_limits.py runtime/test_encryption.py""",
+        "helm nginx pgbouncer prometheus",
+    ),
+    "browsers": Suite("web", "chromium WebKitWebDriver xvfb-run"),
+    "upgrade": Suite("upgrade", "chromium helm pgbouncer"),
+    "large": Suite("large", "chromium"),
+}
+OWNERS = {
+    tools.ROOT / "tests" / path: name
+    for name, suite in SUITES.items()
+    for path in suite.paths.split()
+}
+
+
+def suite_of(file):
+    return next(OWNERS[path] for path in (file, *file.parents) if path in OWNERS)
+
+
+if __name__ == "__main__":
+    tools.install(*SUITES[sys.argv[1]].programs.split())
