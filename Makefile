@@ -37,7 +37,7 @@ lint-generated: .venv/dev
 	scripts/generate.sh .venv/generated
 	diff -r -x __pycache__ .venv/generated/services/jiule/v1 services/jiule/v1
 	diff -r .venv/generated/helm/jiule/dashboards helm/jiule/dashboards
-	for file in $$(cd .venv/generated && find helm deploy -type f); do diff .venv/generated/$$file $$file || exit 1; done
+	for file in $$(cd .venv/generated && find helm deploy web -type f); do diff .venv/generated/$$file $$file || exit 1; done
 
 format: .venv/dev web/node_modules/.installed
 	$(PY) -m ruff check --fix-only

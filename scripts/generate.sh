@@ -11,6 +11,8 @@ python -m grpc_tools.protoc -I protos --grpc_python_out="$out" --mypy_grpc_out="
 echo '"""Generated from protos/ by `make generate`."""' > "$out/jiule/v1/__init__.py"
 python scripts/dashboards.py "$1/helm/jiule/dashboards"
 python scripts/values_schema.py > "$1/helm/jiule/values.schema.json"
+mkdir -p "$1/web/src/console"
+python scripts/console_names.py > "$1/web/src/console/names.ts"
 # The version is set in pyproject.toml.
 version=$(sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
 for file in helm/jiule/Chart.yaml deploy/compose.yaml deploy/Dockerfile deploy/examples/argo-cd.yaml; do

@@ -10,6 +10,7 @@ from asyncpg import Record
 from jiule.books import packs
 from jiule.books.results import RESULTS, settled_of
 from jiule.books.rounds import database_ms
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import Conflict
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.postgres.paging import NEWEST, page_size
@@ -85,7 +86,8 @@ async def entries(
 
 def _start_again() -> Conflict:
     return Conflict(
-        "rounds were archived since the page before: start again from the newest", reason="archived"
+        "rounds were archived since the page before: start again from the newest",
+        reason=Code.ARCHIVED,
     )
 
 

@@ -1,5 +1,6 @@
 """The SQL that finds a round, or says that the archive has taken it."""
 
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import Archived, NotFound
 from jiule.runtime.postgres.database import Connection
 
@@ -27,7 +28,7 @@ async def detailed_round(connection: Connection, table_id: str, round: int) -> i
     if await is_archived(connection, table_id, round):
         raise Archived
     if (round_id := await round_id_of(connection, table_id, round)) is None:
-        raise NotFound("there is no such round", code="no_such_round")
+        raise NotFound("there is no such round", code=Code.NO_SUCH_ROUND)
     return round_id
 
 

@@ -21,7 +21,7 @@ from jiule.office.idempotency import (
     replayed,
 )
 from jiule.office.operations import Operation
-from jiule.office.parameters.base import Parameters
+from jiule.office.operations.parameters import Parameters
 from jiule.office.store.actions import Try
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Connection, Database

@@ -6,6 +6,8 @@ from typing import Final, NamedTuple
 from aiohttp import web
 
 from jiule.office import store
+from jiule.rules.powers import Power, may
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.operators import holder_of
@@ -17,19 +19,19 @@ from jiule.runtime.web.problems import Problem
 from jiule.v1.staff_pb2 import Operator
 
 _ENDINGS: Final = {
-    "expired": ("expired", "has expired"),
-    "removed": ("removed", "was removed"),
-    "replaced": ("replaced", "was replaced by a newer one"),
-    "restored": (
-        "token_restored",
-        "came back with a backup, and must be rotated",
-    ),
+    "expired": (Code.EXPIRED, "has expired"),
+    "removed": (Code.REMOVED, "was removed"),
+    "replaced": (Code.REPLACED, "was replaced by a newer one"),
+    "restored": (Code.TOKEN_RESTORED, "came back with a backup, and must be rotated"),
 }
 
 
 class Caller(NamedTuple):
     operator: Operator
     token: str
+
+    def may(self, power: Power) -> bool:
+        return may(self.operator, power)
 
     def must_be_active(self) -> None:
         if self.operator.state != "active":

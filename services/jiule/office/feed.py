@@ -13,6 +13,7 @@ from typing import Final, NamedTuple, Self, TypeAlias
 from zlib import crc32
 
 from jiule.books import feed, packs
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import Conflict
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.postgres.paging import read_cursor
@@ -85,7 +86,7 @@ async def _check(connection: Connection, cursor: Cursor, last: int) -> None:
         raise Conflict(
             "lines after this cursor were archived, and are no longer in the feed: "
             "drop your sums, and read again with no cursor",
-            reason="archived",
+            reason=Code.ARCHIVED,
             resumeCursor="",
             resumePosition="-1",
         )
@@ -100,7 +101,7 @@ def _restored(resume: Cursor | None) -> Conflict:
         )
     return Conflict(
         f"the ledger was restored from a backup that is older than this cursor: {what_to_do}",
-        reason="restored",
+        reason=Code.RESTORED,
         resumeCursor=str(resume or ""),
         resumePosition=str(resume.position if resume else -1),
     )

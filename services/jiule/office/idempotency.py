@@ -14,8 +14,9 @@ from google.protobuf.message import Message
 
 from jiule.office.credentials import Caller
 from jiule.office.operations import Operation
-from jiule.office.parameters.base import Parameters
+from jiule.office.operations.parameters import Parameters
 from jiule.office.store.actions import Try
+from jiule.runtime.codes import Code
 from jiule.runtime.web.problems import Problem
 
 KEY_HEADER: Final = "Idempotency-Key"
@@ -24,14 +25,14 @@ KEY_PATTERN: Final = "^[!-~]{16,200}$"
 ONLY_IF_DONE_HEADER: Final = "Only-If-Done"
 REPLAYED_HEADER: Final = "Idempotent-Replayed"
 ANSWER_KEPT_SECONDS: Final = 86_400
-# No action takes this long, so a line that is still open was left by a gateway that stopped.
+# No action takes this long, so a line that is still open was left by an office that stopped.
 _RUNNING_SECONDS: Final = 30
 # What an action is refused with when it meets its own effect.
 SIGNS_OF_A_REPEAT: Final = (
-    "stale",
-    "operator_exists",
-    "maintenance_overlaps",
-    "no_such_maintenance",
+    Code.STALE,
+    Code.OPERATOR_EXISTS,
+    Code.MAINTENANCE_OVERLAPS,
+    Code.NO_SUCH_MAINTENANCE,
 )
 
 
@@ -39,7 +40,7 @@ class NotDone(Problem):
     """The answer to a question, which is no refusal of the action."""
 
     def __init__(self) -> None:
-        super().__init__(404, "no action with that key has gone through", code="not_done")
+        super().__init__(404, "no action with that key has gone through", code=Code.NOT_DONE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +57,12 @@ class Key:
         only_if_done = is_only_a_question(request)
         if operation.has_own_key and only_if_done:
             words = "to ask whether a transfer was made, look it up by its key"
-            raise Problem(422, words, code="invalid_parameter", parameter=ONLY_IF_DONE_HEADER)
+            raise Problem(422, words, code=Code.INVALID_PARAMETER, parameter=ONLY_IF_DONE_HEADER)
         if operation.has_own_key or (text is None and not only_if_done):
             return None
         if text is None or not re.fullmatch(KEY_PATTERN, text):
             words = f"{KEY_HEADER} should be 16 to 200 random characters, such as a UUID"
-            raise Problem(422, words, code="invalid_parameter", parameter=KEY_HEADER)
+            raise Problem(422, words, code=Code.INVALID_PARAMETER, parameter=KEY_HEADER)
         return cls(text, caller, only_if_done)
 
     @property
@@ -95,7 +96,7 @@ class Key:
 def is_only_a_question(request: web.Request) -> bool:
     if (given := request.headers.get(ONLY_IF_DONE_HEADER, "false")) not in ("true", "false"):
         words = f"{ONLY_IF_DONE_HEADER} should be true or false"
-        raise Problem(422, words, code="invalid_parameter", parameter=ONLY_IF_DONE_HEADER)
+        raise Problem(422, words, code=Code.INVALID_PARAMETER, parameter=ONLY_IF_DONE_HEADER)
     return given == "true"
 
 
@@ -105,10 +106,10 @@ def is_running(earlier: Try) -> bool:
 
 def replayed(done: Try, operation: Operation, key: Key, request_hmac: bytes) -> Message:
     if done.request_hmac != request_hmac:
-        raise Problem(409, "that key was used for a different request", code="key_reused")
+        raise Problem(409, "that key was used for a different request", code=Code.KEY_REUSED)
     if (kept := key.unseal(done.sealed_answer)) is None:
         words = "it had gone through, and its answer is kept only for a day, for the same token"
-        raise Problem(409, words, code="done_already")
+        raise Problem(409, words, code=Code.DONE_ALREADY)
     assert operation.response
     answer = operation.response.FromString(kept)
     if "repeated" in answer.DESCRIPTOR.fields_by_name:
@@ -117,4 +118,4 @@ def replayed(done: Try, operation: Operation, key: Key, request_hmac: bytes) -> 
 
 
 def in_doubt(why: str) -> Problem:
-    return Problem(409, f"an earlier try may have gone through: {why}", code="in_doubt")
+    return Problem(409, f"an earlier try may have gone through: {why}", code=Code.IN_DOUBT)

@@ -9,7 +9,7 @@ from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from jiule.office.exports.files import CONTENT_TYPES
 from jiule.office.idempotency import KEY_HEADER, KEY_PATTERN, ONLY_IF_DONE_HEADER
 from jiule.office.operations import OPERATIONS, Operation
-from jiule.office.parameters.base import ONE_LINE
+from jiule.office.operations.parameters import ONE_LINE
 from jiule.v1.books_pb2 import GetTransferResponse, MakeTransferResponse
 
 _ABOUT_THE_KEY: Final = (

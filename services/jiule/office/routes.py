@@ -15,10 +15,11 @@ from jiule.office.action_log import ActionLog
 from jiule.office.credentials import Caller, Credentials
 from jiule.office.exports.exporter import Exporter
 from jiule.office.operations import OPERATIONS, Operation
-from jiule.office.parameters.base import BadParameter, DateRange, Parameters
-from jiule.office.parameters.books import Transfer
-from jiule.office.parameters.players import SubjectAction
+from jiule.office.operations.books import Transfer
+from jiule.office.operations.parameters import BadParameter, DateRange, Parameters
+from jiule.office.operations.players import SubjectAction
 from jiule.players.subjects import Subjects
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import Forbidden
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.wire import to_fields
@@ -120,7 +121,7 @@ class OperatorRoutes:
             # Or ?lockCoins=true would seem to have been obeyed.
             for name in request.query:
                 words = f"{name:.50} should be in the body, not in the query"
-                raise Problem(422, words, code="invalid_parameter", parameter=name[:50])
+                raise Problem(422, words, code=Code.INVALID_PARAMETER, parameter=name[:50])
             given += (await Body.of(request, self._limits)).fields.items()
         try:
             fields = _each_once(given, request.match_info)
@@ -155,9 +156,9 @@ def _each_once(given: list[tuple[str, Any]], in_path: Mapping[str, str]) -> dict
 
 
 def _check_scope(operation: Operation, caller: Caller) -> None:
-    if caller.operator.scope not in operation.scopes:
+    if operation.needs and not caller.may(operation.needs):
         raise Forbidden(
-            f"the {caller.operator.scope} scope does not allow this", code="wrong_scope"
+            f"the {caller.operator.scope} scope does not allow this", code=Code.WRONG_SCOPE
         )
 
 

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from aiohttp import web
 
 from jiule.office.action_log import ActionLog
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import Conflict
 from jiule.runtime.rpc.client import call
 from jiule.runtime.rpc.peers import Peers
@@ -65,7 +66,7 @@ class SignInRoutes:
                 session = await self._session(request, request.cookies.get(cookie, ""))
                 action.operator = session.operator.name
                 if not session.token:
-                    raise Problem(401, "none of their groups has a scope", reason="groups")
+                    raise Problem(401, "none of their groups has a scope", reason=Code.GROUPS)
                 action.detail, action.outcome = f'{{"scope": "{session.operator.scope}"}}', "done"
             response = self._to_console(f"token={session.token}")
         except Problem as problem:
@@ -78,19 +79,19 @@ class SignInRoutes:
         try:
             return await call(self._peers.staff.BeginSignIn, pb.BeginSignInRequest(), _SECONDS)
         except Conflict as error:
-            raise Problem(401, str(error), reason="provider") from None
+            raise Problem(401, str(error), reason=Code.PROVIDER) from None
 
     async def _session(self, request: web.Request, kept: str) -> pb.FinishSignInResponse:
         if not (parts := re.fullmatch(r"([\w-]+)\.([\w-]+)", kept, re.ASCII)):
-            raise Problem(401, "it was begun too long ago, or in another browser", reason="late")
+            raise Problem(401, "it was begun too long ago, or in another browser", reason=Code.LATE)
         if not (code := request.query.get("code", "")).isascii() or not code:
             said = request.query.get("error", "no code")
-            raise Problem(401, f"the identity provider said: {said:.100}", reason="provider")
+            raise Problem(401, f"the identity provider said: {said:.100}", reason=Code.PROVIDER)
         asked = pb.FinishSignInRequest(code=code, nonce=parts[1], code_verifier=parts[2])
         try:
             return await call(self._peers.staff.FinishSignIn, asked, _SECONDS)
         except Conflict as error:
-            raise Problem(401, str(error), reason="provider") from None
+            raise Problem(401, str(error), reason=Code.PROVIDER) from None
 
     def _to_console(self, fragment: str) -> web.Response:
         return web.Response(status=303, headers={"Location": f"{self._console_url}#{fragment}"})

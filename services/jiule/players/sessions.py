@@ -21,9 +21,9 @@ _REFRESH_TOKEN: Final = re.compile(r"[0-9a-f]{24}\.[0-9a-f]{64}")
 class Suspended(Forbidden):
     def __init__(self, player: asyncpg.Record) -> None:
         message, until_ms = player["suspension_message"], player["suspended_until_ms"]
+        super().__init__(" ".join(filter(None, (Refusal.SUSPENDED.value, message))))
         details = {"reason": "suspended", "message": message, "untilMs": until_ms}
-        words = " ".join(filter(None, (Refusal.SUSPENDED.value, message)))
-        super().__init__(words, **{key: str(one) for key, one in details.items() if one})
+        self.details = {key: str(one) for key, one in details.items() if one}
 
 
 class SessionEnded(BadToken):

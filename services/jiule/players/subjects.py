@@ -92,7 +92,7 @@ class Subjects:
         return link.player_id
 
     async def _put(self, subject: str, player_id: str, before: Link) -> None:
-        """Of two gateways that do this at once, the first wins."""
+        """Of two processes that do this at once, the first wins."""
         stays_erased = before.erased and player_id == before.player_id
         async with self._database.transaction() as connection:
             await connection.execute(

@@ -1,5 +1,10 @@
 """The ways in which work can fail that someone can do something about."""
 
+from enum import StrEnum
+from typing import Any
+
+from jiule.runtime.codes import Code
+
 
 class SetupError(Exception):
     """The operator must fix something. The message is shown alone, with no traceback."""
@@ -10,14 +15,21 @@ class Unavailable(Exception):
 
 
 class Explained(Exception):
-    """Its details are for programs. They cross gRPC, and become members of an HTTP problem.
+    """Its details are for programs. They cross gRPC, and become members of an HTTP problem."""
 
-    One that an operator can meet has a `code`, which docs/problems.md lists and the console words.
-    """
-
-    def __init__(self, message: str, /, **details: str) -> None:
+    def __init__(
+        self,
+        message: str,
+        /,
+        *,
+        code: Code | None = None,
+        reason: StrEnum | None = None,
+        **values: str,
+    ) -> None:
+        """A `reason` serves as the code too, unless there is one."""
         super().__init__(message)
-        self.details = details
+        named = {"code": code, "reason": reason}
+        self.details: dict[str, Any] = {key: one for key, one in named.items() if one} | values
 
 
 class Conflict(Explained):
@@ -40,9 +52,11 @@ class Stale(Conflict):
     """An action said what state it expected, and somebody has changed that since."""
 
     def __init__(self, how_it_is: str) -> None:
-        super().__init__(f"nothing was done, because {how_it_is}", reason="stale")
+        super().__init__(f"nothing was done, because {how_it_is}", reason=Code.STALE)
 
 
 class Archived(NotFound):
     def __init__(self, what: str = "that round") -> None:
-        super().__init__(f"{what} was archived, and is in the operator's files", reason="archived")
+        super().__init__(
+            f"{what} was archived, and is in the operator's files", reason=Code.ARCHIVED
+        )

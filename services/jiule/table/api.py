@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Final
 
 from jiule.runtime.clock import now_ms
+from jiule.runtime.codes import WarningCode
 from jiule.runtime.errors import Conflict, Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.postgres.paging import NEWEST, page_size
@@ -122,7 +123,11 @@ class TableApi(TableServiceServicer):
         driver.publish()
         response = pb.ControlResponse(repeated=table == before, state=driver.state)
         if request.HasField("paused") and not request.paused and driver.orders.paused:
-            warn(response, "still_paused", "its room or everything is paused, and that pause stays")
+            warn(
+                response,
+                WarningCode.STILL_PAUSED,
+                "its room or everything is paused, and that pause stays",
+            )
         return response
 
     async def ListRounds(

@@ -340,7 +340,7 @@ Global___ExportProgress: _TypeAlias = ExportProgress  # noqa: Y015
 
 @_typing.final
 class Profile(_message.Message):
-    """What the gateway knows of a player."""
+    """Who a player is."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

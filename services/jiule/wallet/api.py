@@ -6,6 +6,7 @@ from typing import Final
 from jiule.books import account_pages, counted
 from jiule.books.results import of_round
 from jiule.books.rounds import database_ms, is_archived
+from jiule.rules.powers import Power, may
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.events.outbox import Outbox
 from jiule.runtime.postgres.database import TRANSACTION_SECONDS, Database
@@ -256,9 +257,7 @@ class WalletApi(WalletServiceServicer):
             maker = await self._staff.named(connection, request.name, request.at_ms)
         # A session at the company's provider ends every evening, and its holder has not left.
         is_there = maker and (maker.state == "active" or maker.source == "sign_in")
-        return pb.CheckLinkMakerResponse(
-            may=bool(maker and is_there and maker.scope in ("support", "all"))
-        )
+        return pb.CheckLinkMakerResponse(may=bool(maker and is_there and may(maker, Power.CARE)))
 
 
 def _seconds_allowed(context: Context) -> float:

@@ -6,6 +6,7 @@ from jiule.books.rounds import database_ms
 from jiule.rules.accounts import MINT
 from jiule.rules.days import day_around
 from jiule.rules.players import is_players_id
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import Conflict
 from jiule.runtime.events.outbox import add_events
 from jiule.runtime.postgres.database import Connection
@@ -102,5 +103,5 @@ async def move_house(connection: Connection, old_id: str, new_id: str) -> int:
 
 async def lock_players_account(connection: Connection, player_id: str) -> Account:
     if not is_players_id(player_id):
-        raise Conflict("that is not a player's id", code="no_such_player")
+        raise Conflict("that is not a player's id", code=Code.NO_SUCH_PLAYER)
     return (await store.accounts.lock(connection, [player_id]))[player_id]

@@ -89,7 +89,7 @@ class Server:
             try:
                 return await send(kind=operation.response, headers=headers)
             except WebError as error:
-                # Only the gateway's own refusal says anything of the first try.
+                # Only the office's own refusal says anything of the first try.
                 raise (error if error.code and error.status != 401 else lost) from None
 
     def _request_for(self, operation: Operation, fields: dict[str, Any]) -> tuple[URL, Any]:

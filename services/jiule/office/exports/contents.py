@@ -10,8 +10,8 @@ from jiule.office.exports.sheets import Plain, Row, Sheet
 from jiule.office.exports.statement import Statement
 from jiule.office.handlers.lookups import must_exist
 from jiule.office.handlers.reports import daily_totals
-from jiule.office.parameters.base import DateRange
-from jiule.office.parameters.books import LedgerExport, Totals
+from jiule.office.operations.books import LedgerExport, Totals
+from jiule.office.operations.parameters import DateRange
 from jiule.players import store as identities
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.client import call

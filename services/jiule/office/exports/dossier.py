@@ -7,7 +7,7 @@ from typing import Any, Final
 
 from jiule.books import account_pages
 from jiule.office import store
-from jiule.office.parameters.staff import ActionSearch
+from jiule.office.operations.staff import ActionSearch
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import NotFound
 from jiule.runtime.postgres.database import Database

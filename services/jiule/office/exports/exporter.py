@@ -12,8 +12,8 @@ from jiule.office.exports import dossier, files, sheets
 from jiule.office.exports.contents import Contents
 from jiule.office.exports.progress import Progress
 from jiule.office.operations import Operation
-from jiule.office.parameters.base import Parameters
-from jiule.office.parameters.players import OnePlayer
+from jiule.office.operations.parameters import Parameters
+from jiule.office.operations.players import OnePlayer
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.peers import Peers
 from jiule.runtime.web.problems import Problem

@@ -15,6 +15,7 @@ from typing import Final, TypeVar
 
 from aiohttp import web
 
+from jiule.runtime.codes import Code
 from jiule.runtime.web.problems import Problem
 
 Page = TypeVar("Page")
@@ -36,7 +37,7 @@ async def made(write: Callable[[Path], Awaitable[None]]) -> AsyncIterator[Path]:
         raise
     except OSError as error:
         raise Problem(
-            507, f"the office cannot store the export: {error}", code="no_space"
+            507, f"the office cannot store the export: {error}", code=Code.NO_SPACE
         ) from None
 
 

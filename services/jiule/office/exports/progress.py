@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Final, TypeVar
 
 from jiule.office.credentials import Caller
-from jiule.office.parameters.books import OneExport
+from jiule.office.operations.books import OneExport
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.v1.operator_pb2 import ExportProgress

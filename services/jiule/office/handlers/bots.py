@@ -3,7 +3,7 @@
 import secrets
 
 from jiule.office.credentials import Caller
-from jiule.office.parameters.base import Action
+from jiule.office.operations.parameters import Action
 from jiule.players import store
 from jiule.players.sessions import Sessions
 from jiule.players.tokens import Tokens

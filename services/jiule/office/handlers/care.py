@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from jiule.office import store
 from jiule.office.credentials import Caller
-from jiule.office.parameters.base import moment_ms
-from jiule.office.parameters.players import (
+from jiule.office.operations.parameters import moment_ms
+from jiule.office.operations.players import (
     NameReset,
     NewNote,
     PlayerAction,
@@ -22,7 +22,9 @@ from jiule.players import news, password_links
 from jiule.players.names import default_name
 from jiule.players.store import stand_in_for
 from jiule.rules.players import is_external
+from jiule.rules.powers import Power
 from jiule.runtime.clock import now_ms
+from jiule.runtime.codes import Code, WarningCode
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, Stale, Unavailable
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.rpc.client import call
@@ -48,7 +50,7 @@ class Care:
         """One who is suspended already keeps the lock and the message, unless they are given."""
         until_ms = moment_ms(asked.until) if asked.until else 0
         if asked.until and until_ms <= now_ms():
-            raise Problem(422, "until should be in the future", code="in_the_past")
+            raise Problem(422, "until should be in the future", code=Code.IN_THE_PAST)
         async with self._database.transaction() as connection:
             before = await _lock_as_expected(connection, asked)
             after = deepcopy(before)
@@ -96,9 +98,13 @@ class Care:
             answer.coins_left = await self._coins_of(asked.player_id)
         if answer.coins_left and before.coins_locked:
             words = f"{answer.coins_left} coins remain, locked: unlock-coins frees them for a debit"
-            warn(answer, "locked_coins_remain", words)
+            warn(answer, WarningCode.LOCKED_COINS_REMAIN, words)
         elif answer.coins_left:
-            warn(answer, "coins_remain", f"{answer.coins_left} coins remain, and can be debited")
+            warn(
+                answer,
+                WarningCode.COINS_REMAIN,
+                f"{answer.coins_left} coins remain, and can be debited",
+            )
         return answer
 
     suspend_subject, reinstate_subject, erase_subject = suspend, reinstate, erase
@@ -124,13 +130,13 @@ class Care:
 
     async def password_link(self, caller: Caller, asked: PlayerAction) -> pb.PasswordLink:
         if not self._settings.accounts.keeps_passwords:
-            raise Conflict("this server has no password accounts", code="no_passwords")
+            raise Conflict("this server has no password accounts", code=Code.NO_PASSWORDS)
         async with self._database.transaction() as connection:
             await _lock_unless_erased(connection, asked.player_id)
             if is_external(asked.player_id):
                 raise Conflict(
                     "this player signs in at your own site, and has no password here",
-                    code="own_site_player",
+                    code=Code.OWN_SITE_PLAYER,
                 )
             maker = caller.operator
             secret, expires_at_ms = await password_links.add(connection, asked.player_id, maker)
@@ -141,7 +147,7 @@ class Care:
             words = (
                 "players cannot open this from elsewhere: set web.public_url to the page's address"
             )
-            warn(answer, "link_is_local", words)
+            warn(answer, WarningCode.LINK_IS_LOCAL, words)
         return answer
 
     async def _coins_of(self, player_id: str) -> int:
@@ -172,7 +178,7 @@ async def _lock_as_expected(
 
 async def _lock_unless_erased(connection: Connection, player_id: str) -> pb.Profile:
     if (profile := await store.players.lock(connection, player_id)).erased:
-        raise Conflict("the player was erased", code="player_erased")
+        raise Conflict("the player was erased", code=Code.PLAYER_ERASED)
     return profile
 
 
@@ -182,10 +188,10 @@ async def _change_suspension(
     terms = "suspended", "coins_locked", "suspended_until_ms", "suspension_message"
     if all(getattr(before, name) == getattr(after, name) for name in terms):
         return pb.Done(repeated=True)
-    if caller.operator.scope == "support" and (before.coins_locked or after.coins_locked):
+    if (before.coins_locked or after.coins_locked) and not caller.may(Power.ADMINISTER):
         raise Forbidden(
             "the support scope may not lock coins, or change a suspension that does",
-            code="may_not_lock_coins",
+            code=Code.MAY_NOT_LOCK_COINS,
         )
     await store.players.save_suspension(connection, after)
     return pb.Done()

@@ -5,7 +5,7 @@ from typing import Final
 
 from jiule.office import feed, store
 from jiule.office.credentials import Caller
-from jiule.office.parameters.books import (
+from jiule.office.operations.books import (
     Approvals,
     Decision,
     LedgerPage,
@@ -13,9 +13,11 @@ from jiule.office.parameters.books import (
     TransferList,
     TransferSearch,
 )
-from jiule.office.parameters.players import OneSubject
+from jiule.office.operations.players import OneSubject
 from jiule.players import news
 from jiule.players.subjects import Subjects, subjects_of
+from jiule.rules.powers import Power
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import Forbidden, NotFound
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.client import call
@@ -95,7 +97,7 @@ class Coins:
             await store.actions.annotate(connection, page.lines, page.events)
         for line in page.lines:
             # Reasons come from the log of actions, which this scope may not read.
-            if caller.operator.scope == "transfers" and line.operator != caller.operator.name:
+            if _sees_only_own(caller) and line.operator != caller.operator.name:
                 line.ClearField("reason")
         return page
 
@@ -104,7 +106,7 @@ class Coins:
     ) -> lookups_pb2.ListTransfersResponse:
         """Support may see all of one player's, as it does on their timeline."""
         operator, days = asked.operator, asked.range()
-        if _sees_only_own(caller) and not (caller.operator.scope == "support" and asked.player_id):
+        if _sees_only_own(caller) and not (caller.may(Power.LOOK) and asked.player_id):
             operator = _own_name(caller, operator)
         wanted = range(days.from_ms, days.to_ms), operator, asked.player_id
         async with self._database.transaction(_SECONDS, snapshot=True) as connection:
@@ -145,11 +147,11 @@ class Coins:
 
 
 def _sees_only_own(caller: Caller) -> bool:
-    return caller.operator.scope in ("transfers", "support")
+    return not caller.may(Power.READ_BOOKS)
 
 
 def _own_name(caller: Caller, asked_for: str) -> str:
     if asked_for not in ("", caller.operator.name):
         words = f"the {caller.operator.scope} scope finds only its own transfers"
-        raise Forbidden(words, code="wrong_scope")
+        raise Forbidden(words, code=Code.WRONG_SCOPE)
     return caller.operator.name

@@ -2,7 +2,7 @@
 
 from jiule.books import faults
 from jiule.office.credentials import Caller
-from jiule.office.parameters import books
+from jiule.office.operations import books
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.client import call
 from jiule.runtime.rpc.peers import Peers

@@ -7,11 +7,12 @@ from typing import Final
 
 from jiule.office import store
 from jiule.office.credentials import Caller
-from jiule.office.parameters.base import Parameters
-from jiule.office.parameters.rooms import OneTable
+from jiule.office.operations.parameters import Parameters
+from jiule.office.operations.rooms import OneTable
 from jiule.office.table_status import awaits_the_house, status_of, takes_bets
 from jiule.players import head_counts
 from jiule.players.directory import Directory, players_in
+from jiule.rules.powers import Power
 from jiule.rules.room import LOW_HOUSE_MINIMUMS
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import Unavailable
@@ -61,7 +62,7 @@ class Health:
                 if table_id in houses:
                     _describe_house(table, room, houses[table_id])
         await self._directory.name(one.banker for one in health.tables)
-        if caller.operator.scope == "support":
+        if not caller.may(Power.READ_BOOKS):
             _hide_coins(health)
         return health
 
@@ -93,7 +94,7 @@ class Health:
         """The books are left out while the wallet is away, which is how a reader can tell."""
         with suppress(Unavailable):
             listed = await call(self._peers.staff.ListOperators, ListOperatorsRequest(), 2)
-            if caller.operator.scope != "support":
+            if caller.may(Power.READ_BOOKS):
                 health.tokens_to_rotate.extend(one.name for one in listed.operators if _is_due(one))
             async with self._database.transaction(_SECONDS, snapshot=True) as connection:
                 health.books.CopyFrom(await store.sums.health(connection, _an_hour_ago_ms()))

@@ -7,20 +7,21 @@ from jiule.books import account_pages
 from jiule.books.results import of_round
 from jiule.office import store
 from jiule.office.credentials import Caller
-from jiule.office.parameters.base import Parameters
-from jiule.office.parameters.players import (
+from jiule.office.operations.parameters import Parameters
+from jiule.office.operations.players import (
     OnePlayer,
     PlayersBets,
     PlayerSearch,
     PlayersHistory,
     SomePlayers,
 )
-from jiule.office.parameters.rooms import OneRound, RoundsDetail, Settlement, TablesHistory
+from jiule.office.operations.rooms import OneRound, RoundsDetail, Settlement, TablesHistory
 from jiule.players import store as identities
 from jiule.players.directory import Directory, players_in
 from jiule.players.subjects import subjects_of
 from jiule.rules.accounts import SYSTEM_ACCOUNTS
 from jiule.rules.players import is_external
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import Archived, NotFound, Unavailable
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.rpc.client import call
@@ -131,7 +132,7 @@ class Lookups:
         rounds, through = found.rounds, found.archived_through or None
         # A room that has left the settings keeps its history.
         if not (rounds or through or asked.before or asked.table_id in self._rooms.table_ids):
-            raise NotFound("there is no such table", code="no_such_table")
+            raise NotFound("there is no such table", code=Code.NO_SUCH_TABLE)
         return play_pb2.RoundList(rounds=rounds, archived_through=through)
 
     async def round(self, _: Caller, asked: OneRound) -> pb.RoundDetail:

@@ -8,11 +8,12 @@ from jiule.books.totals import coins
 from jiule.office import store
 from jiule.office.credentials import Caller
 from jiule.office.date_ranges import Days
-from jiule.office.parameters.books import USUAL_DAYS, Activity, Passing, Totals
+from jiule.office.operations.books import USUAL_DAYS, Activity, Passing, Totals
 from jiule.office.reports import activity, pairs, passing
 from jiule.players.directory import Directory
 from jiule.rules.days import day_of, number_of, week_of
 from jiule.runtime.clock import now_ms
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import NotFound
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.known_rooms import KnownRooms
@@ -54,7 +55,7 @@ class Reports:
             raise Problem(
                 422,
                 f"from should be the last day, or up to {_MOST_DAYS - 1} days before",
-                code="bad_dates",
+                code=Code.BAD_DATES,
             )
         # After a change of zone, the day that is being counted may be ahead of today's date.
         last += 0 if asked.to else 2
@@ -64,7 +65,7 @@ class Reports:
         if not (known or report.play):
             raise NotFound(
                 "there is no such room, and none with that id played on those days",
-                code="no_such_room",
+                code=Code.NO_SUCH_ROOM,
             )
         return report
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from jiule.office.credentials import Caller
-from jiule.office.parameters.base import Action, Parameters, length_ms, moment_ms
-from jiule.office.parameters.rooms import (
+from jiule.office.operations.parameters import Action, Parameters, length_ms, moment_ms
+from jiule.office.operations.rooms import (
     NewMaintenance,
     Notice,
     OneMaintenance,

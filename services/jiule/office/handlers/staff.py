@@ -6,8 +6,8 @@ from typing import Final
 from jiule.office import store
 from jiule.office.credentials import Caller
 from jiule.office.operations import OPERATIONS
-from jiule.office.parameters.base import Parameters, moment_ms
-from jiule.office.parameters.staff import (
+from jiule.office.operations.parameters import Parameters, moment_ms
+from jiule.office.operations.staff import (
     ActionSearch,
     NewOperator,
     Removal,
@@ -16,6 +16,7 @@ from jiule.office.parameters.staff import (
 )
 from jiule.players import password_links
 from jiule.runtime.clock import now_ms
+from jiule.runtime.codes import Code, WarningCode
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.client import call
@@ -77,7 +78,11 @@ class Staff:
                 await password_links.end_by(connection, asked.name, answer.old_token_ends_at_ms)
         if listed and asked.name != LOCAL:
             words = "so that no restore brings the old token back, set their token_sha256 to"
-            warn(answer, "old_token_in_file", f"after the overlap, {words} {hash_of(answer.token)}")
+            warn(
+                answer,
+                WarningCode.OLD_TOKEN_IN_FILE,
+                f"after the overlap, {words} {hash_of(answer.token)}",
+            )
         return answer
 
     async def remove_operator(self, caller: Caller, asked: Removal) -> pb.RemoveOperatorResponse:
@@ -87,9 +92,13 @@ class Staff:
         answer = await call(self._peers.staff.RemoveOperator, request)
         if ":" in asked.name:
             words = "they can sign in again until the provider takes them out of the group"
-            warn(answer, "can_sign_in_again", words)
+            warn(answer, WarningCode.CAN_SIGN_IN_AGAIN, words)
         if names := ", ".join(answer.to_rotate):
-            warn(answer, "added_operators_stay", f"they saw these tokens, so rotate them: {names}")
+            warn(
+                answer,
+                WarningCode.ADDED_OPERATORS_STAY,
+                f"they saw these tokens, so rotate them: {names}",
+            )
         return answer
 
     async def actions(self, _: Caller, asked: ActionSearch) -> OperatorActionList:
@@ -97,7 +106,7 @@ class Staff:
             raise Problem(
                 422,
                 "action should be the name of a command, such as transfer or suspend",
-                code="invalid_parameter",
+                code=Code.INVALID_PARAMETER,
                 parameter="action",
             )
         async with self._database.transaction(_SECONDS, snapshot=True) as connection:
@@ -106,5 +115,5 @@ class Staff:
 
 def _expiry_ms(expires: str) -> int | None:
     if expires and moment_ms(expires) <= now_ms():
-        raise Problem(422, "expires should be in the future", code="in_the_past")
+        raise Problem(422, "expires should be in the future", code=Code.IN_THE_PAST)
     return moment_ms(expires) if expires else None

@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 from jiule.office import store
 from jiule.office.credentials import Caller
 from jiule.office.handlers.lookups import must_exist
-from jiule.office.parameters.players import TimelinePage
+from jiule.office.operations.players import TimelinePage
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.postgres.paging import read_cursor
 from jiule.runtime.rpc.peers import Peers

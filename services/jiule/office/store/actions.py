@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from jiule.office.parameters.staff import ActionSearch
+from jiule.office.operations import OPERATIONS
+from jiule.office.operations.staff import ActionSearch
 from jiule.office.store.players import CREATED_AT_MS
 from jiule.players.subjects import subjects_of
 from jiule.runtime.postgres.database import Connection
@@ -42,7 +43,7 @@ class Try(NamedTuple):
     action: str
     subject: str
     outcome: str | None
-    """None while it runs, or if its gateway stopped. Empty if a service did not answer."""
+    """None while it runs, or if its office stopped. Empty if a service did not answer."""
     age_seconds: float
     request_hmac: bytes
     sealed_answer: bytes | None
@@ -121,14 +122,14 @@ async def on_account(
                 SELECT id, operator, action, subject, detail, reason, outcome, {CREATED_AT_MS}
                 FROM jiule_office.operator_actions
                 WHERE subject = $1 AND id < $2 AND coalesce(outcome, '') IN ('', 'done')
-                  AND action ~ '^(suspend|reinstate|unlock-coins|erase|reset-name|password-link)'
-                ) AS done
+                  AND action = ANY($6::text[])) AS done
             WHERE created_at_ms >= $4 AND created_at_ms < $5 ORDER BY id DESC LIMIT $3""",
         player_id,
         before or NEWEST,
         limit,
         within.start,
         within.stop,
+        [one.name for one in OPERATIONS if one.on_timeline],
     )
     return [pb.OperatorAction(**row) for row in rows]
 

@@ -7,6 +7,7 @@ from asyncpg import Record
 
 from jiule.players import known_places
 from jiule.players import store as identities
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import NotFound
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.rpc.wire import player_to_wire
@@ -54,7 +55,7 @@ async def lock(connection: Connection, player_id: str) -> pb.Profile:
     await add_absent(connection, player_id)
     query = f"{PROFILES} WHERE id = $1 FOR NO KEY UPDATE OF players"
     if (row := await connection.fetchrow(query, player_id)) is None:
-        raise NotFound("there is no such player", code="no_such_player")
+        raise NotFound("there is no such player", code=Code.NO_SUCH_PLAYER)
     return profile_of(row)
 
 

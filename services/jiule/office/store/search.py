@@ -148,7 +148,7 @@ def _cases_of(letter: str) -> list[str]:
 async def build_index(database: Database, log: Log, retried: Retried) -> None:
     """The migration leaves it out if there are many players, since it would hold up signing in."""
     while True:
-        # Another gateway may be doing the same.
+        # Another replica may be doing the same.
         with retried, suppress(asyncpg.UniqueViolationError, asyncpg.UndefinedObjectError):
             async with database.statements(_BUILDING_SECONDS) as connection:
                 valid = await connection.fetchval(

@@ -8,6 +8,7 @@ from asyncpg import Record
 from jiule.books import feed, packs
 from jiule.rules.accounts import SYSTEM_ACCOUNTS
 from jiule.rules.days import date_of, day_of
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import Conflict
 from jiule.runtime.postgres.database import Connection, fetch_one
 from jiule.runtime.postgres.paging import NEWEST, read_cursor
@@ -73,7 +74,7 @@ async def next_packs(connection: Connection, booked: range, run: int, after: int
 
 
 def _archived_meanwhile() -> Conflict:
-    return Conflict("rounds were archived in the meantime: ask again", reason="archived")
+    return Conflict("rounds were archived in the meantime: ask again", reason=Code.ARCHIVED)
 
 
 async def _is_unpacked(
@@ -98,7 +99,7 @@ async def _is_unpacked(
         f"the first day that can be exported is {first_day}, since earlier settlements were "
         "archived and only their sums are kept. Give no dates for the whole ledger with those "
         "sums, or use jiule search-archive",
-        reason="archived",
+        reason=Code.ARCHIVED,
         firstDay=str(first_day),
     )
 

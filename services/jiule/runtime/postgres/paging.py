@@ -3,6 +3,7 @@
 import re
 from typing import Final
 
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import Conflict
 
 MAX_PAGE: Final = 100
@@ -18,4 +19,4 @@ def read_cursor(cursor: str, pattern: str) -> tuple[str, ...]:
     """The groups of a cursor that fits the pattern."""
     if match := re.fullmatch(pattern, cursor):
         return match.groups()
-    raise Conflict("that cursor did not come from this list", code="bad_cursor")
+    raise Conflict("that cursor did not come from this list", code=Code.BAD_CURSOR)

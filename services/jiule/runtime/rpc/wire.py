@@ -12,6 +12,7 @@ from jiule.rules.areas import AREAS, AreaResult
 from jiule.rules.players import PlayerKind, kind_of
 from jiule.rules.refusals import Refusal
 from jiule.rules.room import Room
+from jiule.runtime.codes import Code, WarningCode
 from jiule.runtime.errors import Archived, Conflict, NotFound
 from jiule.v1 import game_pb2 as pb
 from jiule.v1 import table_pb2
@@ -98,7 +99,7 @@ def optional_field(message: Message, name: str) -> Any:
     return getattr(message, name) if message.HasField(name) else None
 
 
-def warn(answer: Any, code: str, words: str) -> None:
+def warn(answer: Any, code: WarningCode, words: str) -> None:
     """Adds to an answer's `warning`, which is for people, and to its `warning_codes`."""
     answer.warning = "; ".join(filter(None, (answer.warning, words)))
     answer.warning_codes = f"{answer.warning_codes} {code}".strip()
@@ -109,5 +110,5 @@ def proof_in(found: table_pb2.ListProofsResponse, round: int) -> str:
     if 0 < round <= found.archived_through:
         raise Archived
     if not found.proofs:
-        raise NotFound("that round has not been revealed", code="no_such_round")
+        raise NotFound("that round has not been revealed", code=Code.NO_SUCH_ROUND)
     return found.proofs[0]

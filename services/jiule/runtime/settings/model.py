@@ -11,13 +11,13 @@ from pydantic import AfterValidator, Field, model_validator
 from jiule.fairness.beacon import QUICKNET, Chain
 from jiule.rules.areas import MAX_COINS
 from jiule.rules.days import zone_name, zone_named
+from jiule.rules.powers import Scope, is_platform
 from jiule.rules.room import Coins
 from jiule.runtime.settings.rooms import RoomSettings
 from jiule.runtime.settings.section import Chips, Seconds, Section
 
 ServiceName: TypeAlias = Literal["table", "dealer", "wallet", "gateway", "office"]
 SERVICES: Final[tuple[ServiceName, ...]] = ("wallet", "dealer", "table", "gateway", "office")
-Scope: TypeAlias = Literal["read", "support", "transfers", "all"]
 STARTING_COINS: Final = 200_000_000
 OPERATOR_NAME: Final = r"^[A-Za-z0-9][A-Za-z0-9@._-]{0,63}$"
 
@@ -218,7 +218,7 @@ class Powers(Section):
 
     @model_validator(mode="after")
     def _transfers_have_a_ceiling(self) -> Self:
-        if self.scope == "transfers" and self.ceiling is None:
+        if is_platform(self) and self.ceiling is None:
             raise ValueError("the transfers scope needs a ceiling")
         return self
 

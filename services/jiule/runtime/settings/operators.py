@@ -4,6 +4,7 @@ import hmac
 from hashlib import sha256
 from typing import Final
 
+from jiule.rules.powers import only_gives
 from jiule.runtime.settings.model import Settings
 from jiule.v1.staff_pb2 import Operator
 
@@ -18,8 +19,7 @@ def hash_of(token: str) -> str:
 
 
 def with_allowance(operator: Operator, settings: Settings) -> Operator:
-    """Support always has a daily ceiling."""
-    if operator.scope == "support" and not operator.daily_ceiling:
+    if only_gives(operator) and not operator.daily_ceiling:
         operator.daily_ceiling = settings.staff.support_daily_ceiling
     return operator
 

@@ -1,12 +1,14 @@
 """Every HTTP error is an RFC 9457 problem."""
 
 import math
+from enum import StrEnum
 from http import HTTPStatus
 from typing import Final
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import (
     Conflict,
     Explained,
@@ -21,26 +23,36 @@ from jiule.runtime.web.rates import Rates
 _CAUSES_PER_MINUTE: Final = 12
 _STATUSES: Final = ((Unauthenticated, 401), (Forbidden, 403), (NotFound, 404), (Conflict, 409))
 GENERAL_CODES: Final = {
-    400: "bad_request",
-    401: "bad_token",
-    403: "forbidden",
-    404: "not_found",
-    409: "conflict",
-    413: "too_large",
-    422: "invalid",
-    429: "too_many",
-    500: "internal",
-    503: "unavailable",
+    400: Code.BAD_REQUEST,
+    401: Code.BAD_TOKEN,
+    403: Code.FORBIDDEN,
+    404: Code.NOT_FOUND,
+    409: Code.CONFLICT,
+    413: Code.TOO_LARGE,
+    422: Code.INVALID,
+    429: Code.TOO_MANY,
+    500: Code.INTERNAL,
+    503: Code.UNAVAILABLE,
 }
 
 
 class Problem(Exception):
     def __init__(
-        self, status: int, detail: str, /, retry_after_seconds: float = 0, **members: str
+        self,
+        status: int,
+        detail: str,
+        /,
+        retry_after_seconds: float = 0,
+        *,
+        code: Code | None = None,
+        reason: StrEnum | None = None,
+        **values: str,
     ) -> None:
-        """Members such as `reason` are for programs, where the status alone does not say enough."""
+        """A `reason` serves as the code too, unless there is one."""
         general = GENERAL_CODES.get(status, GENERAL_CODES[status // 100 * 100])
-        self.members = {"code": members.get("reason", general), **members}
+        self.members: dict[str, str] = {"code": code or reason or general, **values}
+        if reason:
+            self.members["reason"] = reason
         self.status = status
         self.detail = detail
         self.retry_after_seconds = retry_after_seconds

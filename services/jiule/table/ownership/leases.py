@@ -8,6 +8,7 @@ from typing import Final
 
 from asyncpg import Record
 
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import NotFound, Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.process.logs import Outage
@@ -74,7 +75,7 @@ class Leases:
             return owned.requests
         addresses, served = self._owner_addresses, self._rooms.catalog.tables
         if addresses is not None and table_id not in addresses and table_id not in served:
-            raise NotFound("there is no such table", code="no_such_table")
+            raise NotFound("there is no such table", code=Code.NO_SUCH_TABLE)
         # It may just have been handed to us.
         self._wanted.set()
         raise NotOwner((addresses or {}).get(table_id))

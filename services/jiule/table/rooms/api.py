@@ -1,4 +1,4 @@
-"""The gRPC methods by which gateways learn the rooms, and operators change them."""
+"""The gRPC methods by which other services learn the rooms, and operators change them."""
 
 import asyncio
 import json
@@ -7,7 +7,9 @@ from dataclasses import asdict, replace
 from hashlib import sha256
 from typing import TYPE_CHECKING, Final
 
+from jiule.rules.powers import Power, may
 from jiule.runtime.clock import now_ms
+from jiule.runtime.codes import Code, WarningCode
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, Stale, Unavailable
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.rpc.operators import holder_of
@@ -62,8 +64,8 @@ class RoomsApi(RoomsServiceServicer):
     async def ChangeRooms(
         self, request: pb.ChangeRoomsRequest, context: Context
     ) -> pb.ChangeRoomsResponse:
-        # A new table's house is given coins, so a gateway's word is not enough.
-        operator = await self._operator_of(request, "all")
+        # A new table's house is given coins, so the office's word is not enough.
+        operator = await self._operator_of(request, Power.ADMINISTER)
         async with self._database.transaction() as connection:
             revision = await store.next_revision(connection)
             response = await self._checked_change(connection, request, operator)
@@ -74,7 +76,7 @@ class RoomsApi(RoomsServiceServicer):
     async def PreviewChange(
         self, request: pb.PreviewChangeRequest, context: Context
     ) -> pb.PreviewChangeResponse:
-        operator = await self._operator_of(request.request, "all", "read")
+        operator = await self._operator_of(request.request, Power.READ_BOOKS)
         async with self._database.transaction() as connection:
             await connection.execute("SAVEPOINT preview")
             await store.next_revision(connection)
@@ -90,10 +92,10 @@ class RoomsApi(RoomsServiceServicer):
         tables = (known_table_to_wire(self._rooms.catalog, row) for row in rows)
         return pb.ListTablesResponse(tables=tables)
 
-    async def _operator_of(self, request: pb.ChangeRoomsRequest, *scopes: str) -> Operator:
+    async def _operator_of(self, request: pb.ChangeRoomsRequest, needs: Power) -> Operator:
         operator = await holder_of(request.operator_token, self._settings, self._staff)
-        if not (operator and operator.state == "active" and operator.scope in scopes):
-            raise Forbidden("this credential may not change the rooms", code="wrong_scope")
+        if not (operator and operator.state == "active" and may(operator, needs)):
+            raise Forbidden("this credential may not change the rooms", code=Code.WRONG_SCOPE)
         return operator
 
     async def _checked_change(
@@ -123,7 +125,7 @@ class RoomsApi(RoomsServiceServicer):
                 if not await store.drop_window(connection, request.cancel_maintenance_id):
                     raise NotFound(
                         "there is no such maintenance: it is over, or was cancelled",
-                        code="no_such_maintenance",
+                        code=Code.NO_SUCH_MAINTENANCE,
                     )
                 return pb.ChangeRoomsResponse()
             case _:
@@ -153,7 +155,7 @@ class RoomsApi(RoomsServiceServicer):
                 warn(response, *warning)
         return response
 
-    async def _until_played_by(self, revision: int) -> tuple[str, str] | None:
+    async def _until_played_by(self, revision: int) -> tuple[WarningCode, str] | None:
         """The change is stored, so nothing here may fail it."""
         with suppress(TimeoutError, Unavailable):
             async with asyncio.timeout(_REPLICAS_SECONDS):
@@ -163,7 +165,7 @@ class RoomsApi(RoomsServiceServicer):
                             return None
                     await asyncio.sleep(0.05)
         return (
-            "not_heard_yet",
+            WarningCode.NOT_HEARD_YET,
             "it is stored, but a replica of the table service has yet to hear of it",
         )
 
@@ -198,7 +200,7 @@ async def _control(
     resumed = request.HasField("paused") and not request.paused
     if resumed and (paused := await _still_paused(connection, catalog, room_id)):
         words = f"these have a pause of their own, which stays: {some_of(paused)}"
-        warn(response, "still_paused", words)
+        warn(response, WarningCode.STILL_PAUSED, words)
     return response
 
 

@@ -7,6 +7,7 @@ from typing import Any, Final
 from pydantic import ValidationError
 
 from jiule.rules.room import NOBODY_COULD_BANK
+from jiule.runtime.codes import Code
 from jiule.runtime.eras import in_era
 from jiule.runtime.errors import Conflict
 from jiule.runtime.settings.mistakes import describe
@@ -58,19 +59,19 @@ def checked_room(values: Mapping[str, Any]) -> RoomSettings:
         room: RoomSettings = RoomSettings.model_validate(values)
     except ValidationError as error:
         mistakes = (describe(one, RoomSettings, "JSON") for one in error.errors()[:10])
-        raise Conflict("; ".join(mistakes), reason="invalid", **_blame(error)) from None
+        raise Conflict("; ".join(mistakes), reason=Code.INVALID, **_blame(error)) from None
     return room
 
 
-def _blame(error: ValidationError) -> dict[str, str]:
+def _blame(error: ValidationError) -> dict[str, Any]:
     """The first key that is wrong. A contradiction's words begin with the one that is at fault."""
     first = error.errors()[0]
     if first["loc"]:
-        return {"code": "bad_setting", "key": f"{first['loc'][0]!s:.50}"}
+        return {"code": Code.BAD_SETTING, "key": f"{first['loc'][0]!s:.50}"}
     if NOBODY_COULD_BANK in first["msg"]:
-        return {"code": "nobody_could_bank"}
+        return {"code": Code.NOBODY_COULD_BANK}
     named = (word for word in first["msg"].split() if word in RoomSettings.model_fields)
-    return {"code": "settings_contradict", "key": next(named, "")}
+    return {"code": Code.SETTINGS_CONTRADICT, "key": next(named, "")}
 
 
 class Catalog:

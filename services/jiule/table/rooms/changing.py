@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Final
 
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, Stale
 from jiule.runtime.settings.model import Settings
 from jiule.table.orders import Window
@@ -15,14 +16,17 @@ _MOST_WINDOWS: Final = 100
 
 def entry_of(catalog: Catalog, room_id: str) -> Entry:
     if room_id not in catalog.rooms:
-        raise NotFound("there is no such room", code="no_such_room")
+        raise NotFound("there is no such room", code=Code.NO_SUCH_ROOM)
     return catalog.rooms[room_id]
 
 
 def with_settings(entry: Entry | None, room_id: str, values: Mapping[str, Any]) -> Changes:
     if values.get("id", room_id) != room_id:
         raise Conflict(
-            "id: a room's id cannot be changed", code="bad_setting", key="id", reason="invalid"
+            "id: a room's id cannot be changed",
+            code=Code.BAD_SETTING,
+            key="id",
+            reason=Code.INVALID,
         )
     before = entry.changes if entry else Changes()
     overrides = {**before.overrides, **{key: one for key, one in values.items() if key != "id"}}
@@ -53,9 +57,9 @@ def check_no_lookalike(catalog: Catalog, room_id: str) -> None:
         if other.lower() == room_id.lower():
             raise Conflict(
                 f"id: there is no room {room_id}; did you mean {other}?",
-                code="lookalike_room",
+                code=Code.LOOKALIKE_ROOM,
                 room=other,
-                reason="invalid",
+                reason=Code.INVALID,
             )
 
 
@@ -67,7 +71,7 @@ def check_funding(before: Catalog, after: Catalog, operator: Operator, settings:
     if operator.ceiling or operator.daily_ceiling:
         raise Forbidden(
             "an operator who has a ceiling cannot fund a house, as this change would",
-            code="may_not_fund_house",
+            code=Code.MAY_NOT_FUND_HOUSE,
         )
     if (approval_above := settings.staff.approval_above) is not None:
         allowed = max(approval_above, *(room.house_coins for room in settings.rooms))
@@ -75,7 +79,7 @@ def check_funding(before: Catalog, after: Catalog, operator: Operator, settings:
             raise Forbidden(
                 f"house_coins may be {allowed} at most: give the house more by a transfer, "
                 "which a second operator approves",
-                code="house_coins_too_high",
+                code=Code.HOUSE_COINS_TOO_HIGH,
                 most=str(allowed),
             )
 
@@ -84,7 +88,7 @@ def twin_of(wanted: Window, windows: Sequence[Window], now_ms: int) -> Window | 
     """The same window, if it is already scheduled."""
     if wanted.ends_at_ms <= max(now_ms, wanted.starts_at_ms):
         raise Conflict(
-            "that maintenance would be over already", code="in_the_past", reason="invalid"
+            "that maintenance would be over already", code=Code.IN_THE_PAST, reason=Code.INVALID
         )
     for one in windows:
         if one == replace(wanted, id=one.id):
@@ -93,12 +97,12 @@ def twin_of(wanted: Window, windows: Sequence[Window], now_ms: int) -> Window | 
         if overlaps and one.room_id == wanted.room_id:
             raise Conflict(
                 f"it overlaps maintenance {one.id}: cancel that, or begin as it ends",
-                code="maintenance_overlaps",
+                code=Code.MAINTENANCE_OVERLAPS,
             )
     if len(windows) >= _MOST_WINDOWS:
         raise Conflict(
             f"at most {_MOST_WINDOWS} maintenance windows can be scheduled",
-            code="too_much_maintenance",
+            code=Code.TOO_MUCH_MAINTENANCE,
         )
     return None
 

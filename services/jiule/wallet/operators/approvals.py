@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 
+from jiule.rules.powers import Power, may
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import Conflict, Forbidden, NotFound
 from jiule.runtime.postgres.database import Connection
 from jiule.v1 import books_pb2 as pb
@@ -23,14 +25,14 @@ async def decide(
     decider = await staff.active_token(connection, request.operator_token)
     is_own = decider.name in await store.tokens.names_of(connection, [approval.operator])
     if request.approve and is_own:
-        raise Forbidden("nobody approves their own transfer", code="own_approval")
-    if decider.scope != "all" and not is_own:
-        raise Forbidden("this credential may only reject its own transfers", code="wrong_scope")
+        raise Forbidden("nobody approves their own transfer", code=Code.OWN_APPROVAL)
+    if not (is_own or may(decider, Power.ADMINISTER)):
+        raise Forbidden("this credential may only reject its own transfers", code=Code.WRONG_SCOPE)
     state = "approved" if request.approve else "rejected"
     if approval.state == state:
         return pb.DecideApprovalResponse(approval=approval, repeated=True)
     if approval.state != "waiting":
-        raise Conflict(f"{approval.decided_by} has {approval.state} it already", reason="stale")
+        raise Conflict(f"{approval.decided_by} has {approval.state} it already", reason=Code.STALE)
     amount = approval.amount
     if account:
         await _check_apart(connection, approval, decider, staff)
@@ -42,7 +44,7 @@ async def decide(
         ):
             raise Forbidden(
                 f"{decider.name} approves at most {decider.ceiling} coins at a time",
-                code="over_ceiling",
+                code=Code.OVER_CEILING,
                 most=str(decider.ceiling),
             )
     decided = await store.approvals.decide(connection, approval.id, state, decider.name, amount)
@@ -57,7 +59,7 @@ async def _check_apart(
         raise Forbidden(
             f"{name} could hold both {approval.operator}'s token and {decider.name}'s, "
             "so another operator must approve it",
-            code="same_hands",
+            code=Code.SAME_HANDS,
             operator=name,
         )
 
@@ -68,12 +70,12 @@ async def _asker_of(connection: Connection, approval: pb.Approval, staff: Staff)
             transfers.check_scope(asker, approval.player_id, approval.amount)
             return asker
     words = f"{approval.operator} may no longer make this transfer, so reject it"
-    raise Conflict(words, code="asker_gone")
+    raise Conflict(words, code=Code.ASKER_GONE)
 
 
 async def _lock(connection: Connection, approval_id: int) -> pb.Approval:
     if seen := await store.approvals.with_id(connection, approval_id):
         await store.orders.lock_key(connection, seen.key)
     if not (approval := await store.approvals.with_id(connection, approval_id)):
-        raise NotFound("there is no such approval", code="no_such_approval")
+        raise NotFound("there is no such approval", code=Code.NO_SUCH_APPROVAL)
     return approval

@@ -1,5 +1,7 @@
 """The wallet's gRPC methods for what operators do to the books."""
 
+from jiule.rules.powers import Power, may
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import Forbidden
 from jiule.runtime.events.outbox import Outbox
 from jiule.runtime.postgres.database import Database
@@ -65,6 +67,6 @@ class BooksApi(BooksServiceServicer):
     ) -> pb.ExamineFaultResponse:
         async with self._database.transaction() as connection:
             operator = await self._staff.acting(connection, request.operator_token)
-            if operator.scope != "all":
-                raise Forbidden("this credential may not excuse a fault", code="wrong_scope")
+            if not may(operator, Power.ADMINISTER):
+                raise Forbidden("this credential may not excuse a fault", code=Code.WRONG_SCOPE)
             return await store.faults.examine(connection, request.id, operator.name, request.reason)

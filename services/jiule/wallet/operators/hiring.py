@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import Final
 
 from jiule.books.rounds import database_ms
+from jiule.rules.powers import Power, may
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import Conflict, Forbidden, NotFound
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.rpc.wire import optional_field
@@ -24,14 +26,14 @@ async def add(connection: Connection, staff: Staff, request: pb.AddOperatorReque
     if asked.name.startswith(SIGNED_IN_PREFIX):
         raise Conflict(
             f"only signing in gives a name that begins with {SIGNED_IN_PREFIX}",
-            code="invalid_parameter",
+            code=Code.INVALID_PARAMETER,
             parameter="name",
         )
     current = await staff.current(connection)
     for old in current.values():
         if old.name.lower() == asked.name.lower() and old.state != "expired":
             words = f"{old.name} is an operator: for a new token, use rotate-token"
-            raise Conflict(words, code="operator_exists")
+            raise Conflict(words, code=Code.OPERATOR_EXISTS)
     limits = "ceiling", "daily_ceiling", "expires_at_ms"
     new = Token("", asked.name, "api", asked.scope, *(optional_field(asked, one) for one in limits))
     _check_ceiling(adder, new)
@@ -52,20 +54,20 @@ async def rotate(
     maker = await _administrator(connection, staff, request.operator_token)
     current = await staff.current(connection)
     if (old := current.get(request.name)) is None:
-        raise NotFound("there is no such operator", code="no_such_operator")
+        raise NotFound("there is no such operator", code=Code.NO_SUCH_OPERATOR)
     if old.source == "sign_in":
         words = f"{old.name} signs in with the company's provider, and has no token to replace"
-        raise Conflict(words, code="has_no_token")
-    if old.source == "file" and old.scope == "all" and maker.source != "file":
+        raise Conflict(words, code=Code.HAS_NO_TOKEN)
+    if old.source == "file" and may(old, Power.ADMINISTER) and maker.source != "file":
         words = f"{old.name} is in the settings file, and only one who is can replace their token"
-        raise Forbidden(words, code="operator_in_file")
+        raise Forbidden(words, code=Code.OPERATOR_IN_FILE)
     if old.name != maker.name:
         _check_ceiling(maker, old)
     now_ms = await database_ms(connection)
     new = replace(old, listed=False, expires_at_ms=request.expires_at_ms or old.expires_at_ms)
     if new.expires_at_ms is not None and new.expires_at_ms <= now_ms:
         words = f"{old.name}'s token has expired, so say when the new one expires"
-        raise Conflict(words, code="in_the_past")
+        raise Conflict(words, code=Code.IN_THE_PAST)
     ends_at_ms = now_ms + request.overlap_ms
     await store.tokens.replace(
         connection, await store.tokens.kept(connection, old.name), ends_at_ms
@@ -84,12 +86,12 @@ async def remove(
         words = f"{request.name} is in the settings file, and can be removed only there"
         if request.name == LOCAL:
             words = f"{LOCAL} is whoever has the data folder. To end its token, use rotate-token"
-        raise Conflict(words, code="operator_in_file")
+        raise Conflict(words, code=Code.OPERATOR_IN_FILE)
     is_a_maker = any(request.name in one.seen_by for one in kept)
     if not (is_a_maker or await store.tokens.was_used(connection, request.name)):
-        raise NotFound("there is no such operator", code="no_such_operator")
+        raise NotFound("there is no such operator", code=Code.NO_SUCH_OPERATOR)
     if strangers := set(request.keep) - {one.name for one in kept}:
-        raise NotFound(f"there is no operator {min(strangers)} to keep", code="no_such_operator")
+        raise NotFound(f"there is no operator {min(strangers)} to keep", code=Code.NO_SUCH_OPERATOR)
     made = _made_by_any(names - staff.in_file.keys(), kept)
     ended = own + [one for one in made if one.name not in request.keep]
     await store.tokens.remove(connection, ended)
@@ -150,7 +152,7 @@ async def follow_file(connection: Connection, staff: Staff) -> set[str]:
         await _save(connection, replace(listed, seen_by=seen_by.get(digest, [])))
     known = await store.tokens.kept(connection)
     gone = [one for one in known if one.source == "file" and not staff.is_of_the_file(one)]
-    reduced = {name for name, one in staff.in_file.items() if one.scope != "all"}
+    reduced = {name for name, one in staff.in_file.items() if not may(one, Power.ADMINISTER)}
     made = _made_by_any({one.name for one in gone} | reduced, known)
     await store.tokens.set_parted(connection, gone + made, True)
     return {one.name for one in made if one.state == "active"}
@@ -171,16 +173,16 @@ async def _save(connection: Connection, token: Token) -> None:
 async def _administrator(connection: Connection, staff: Staff, token: str) -> Token:
     # So that two who remove each other at once do not both succeed, nor two add one name.
     await store.tokens.lock_to_change(connection)
-    if (found := await staff.active_token(connection, token)).scope != "all":
-        raise Forbidden("this credential may not change the staff", code="wrong_scope")
+    if not may(found := await staff.active_token(connection, token), Power.ADMINISTER):
+        raise Forbidden("this credential may not change the staff", code=Code.WRONG_SCOPE)
     return found
 
 
 def _check_ceiling(maker: Token, new: Token) -> None:
-    if (maker.ceiling or maker.daily_ceiling) and new.scope != "read":
+    if (maker.ceiling or maker.daily_ceiling) and may(new, Power.CREDIT):
         # Or they could pass it with other tokens.
         words = "an operator who has a ceiling can make tokens only for the read scope"
-        raise Forbidden(words, code="may_add_only_readers")
+        raise Forbidden(words, code=Code.MAY_ADD_ONLY_READERS)
 
 
 def _made_by(maker: Token, new: Token, current: dict[str, Token]) -> Token:
@@ -189,7 +191,7 @@ def _made_by(maker: Token, new: Token, current: dict[str, Token]) -> Token:
     # Or giving a leaver's name to somebody else would make it seem that they had not left.
     seen_by |= {name + LEFT for name in leavers_who_saw(maker, current)}
     ends = [new.expires_at_ms]
-    if new.scope == "all" and maker.source != "sign_in":
+    if may(new, Power.ADMINISTER) and maker.source != "sign_in":
         ends.append(maker.expires_at_ms)
     return replace(
         new, seen_by=sorted(seen_by), expires_at_ms=min(filter(None, ends), default=None)
@@ -199,7 +201,7 @@ def _made_by(maker: Token, new: Token, current: dict[str, Token]) -> Token:
 def _made_by_any(leavers: set[str], tokens: list[Token]) -> list[Token]:
     """The `all` tokens with which they could come back, and the older ones that those replaced."""
     tokens = [one for one in tokens if not one.listed]
-    made = [one for one in tokens if one.scope == "all" and leavers & set(one.seen_by)]
+    made = [one for one in tokens if may(one, Power.ADMINISTER) and leavers & set(one.seen_by)]
     lose_all = {one.name for one in made if one.replaced_at_ms is None}
     return [one for one in tokens if one in made or one.name in lose_all]
 

@@ -1,6 +1,6 @@
 """Signs staff in with the company's OpenID Connect provider, by the code flow with PKCE.
 
-The wallet talks to the provider itself, so a gateway cannot make up who has signed in.
+The wallet talks to the provider itself, so the office cannot make up who has signed in.
 """
 
 from collections.abc import Iterator

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Final
 
+from jiule.rules.powers import Power, may
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import Forbidden
 from jiule.runtime.postgres.database import Connection
@@ -21,10 +22,6 @@ _SHOWN: Final = (
 )
 # A token that was rotated with a longer overlap than this is still somebody's to rotate.
 _BRIEF_OVERLAP_MS: Final = 86_400_000
-
-
-def may_debit(operator: Operator) -> bool:
-    return operator.scope in ("transfers", "all")
 
 
 def listed_token(operator: OperatorSettings) -> Token:
@@ -135,7 +132,7 @@ def leavers_who_saw(token: Token, current: dict[str, Token]) -> list[str]:
 
     def is_still_there(name: str) -> bool:
         maker = current.get(name)
-        if maker is None or maker.scope != "all" or maker.since_ms > token.added_at_ms:
+        if maker is None or not may(maker, Power.ADMINISTER) or maker.since_ms > token.added_at_ms:
             return False
         return maker.state != "expired" or maker.source == "sign_in"
 

@@ -4,10 +4,11 @@ from typing import Final
 
 from jiule.books.rounds import database_ms
 from jiule.rules.areas import MAX_COINS
+from jiule.rules.powers import Power, may
 from jiule.runtime.postgres.database import Connection
 from jiule.v1 import books_pb2 as pb
 from jiule.wallet import store
-from jiule.wallet.operators.staff import Staff, may_debit
+from jiule.wallet.operators.staff import Staff
 from jiule.wallet.operators.transfers import left_today, most_of, move
 from jiule.wallet.store.orders import Order
 
@@ -22,13 +23,13 @@ async def sweep(connection: Connection, staff: Staff, approval_above: int | None
     now_ms, due = await database_ms(connection), []
     for name in names:
         operator = await staff.named(connection, name, now_ms)
-        if not (operator and may_debit(operator)) or await left_today(connection, operator):
+        if not (operator and may(operator, Power.DEBIT)) or await left_today(connection, operator):
             due.append(name)
     claimed = await store.orders.claim_sweeps(connection, due, _SWEEPS_AT_ONCE)
     first_names = {name: min(await store.tokens.names_of(connection, [name])) for name in due}
     for transfer in sorted(claimed, key=lambda one: first_names[one.operator]):
         operator = await staff.named(connection, transfer.operator, transfer.created_at_ms)
-        if not (operator and may_debit(operator)):
+        if not (operator and may(operator, Power.DEBIT)):
             await store.orders.save_sweep(connection, transfer, "cancelled")
             continue
         account = (await store.accounts.lock(connection, [transfer.player_id]))[transfer.player_id]

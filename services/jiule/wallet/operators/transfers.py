@@ -1,4 +1,4 @@
-"""An operator's credit or debit. The wallet checks the credential, so no gateway can mint."""
+"""An operator's credit or debit. The wallet checks the credential, so no office can mint."""
 
 from collections.abc import Sequence
 from typing import Final
@@ -6,13 +6,15 @@ from typing import Final
 from jiule.books.rounds import database_ms
 from jiule.rules.areas import MAX_COINS
 from jiule.rules.players import PlayerKind, kind_of
+from jiule.rules.powers import Power, is_platform, may
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, Stale
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.rpc.wire import optional_field
 from jiule.v1 import books_pb2 as pb
 from jiule.v1.staff_pb2 import Operator
 from jiule.wallet import ledger, store
-from jiule.wallet.operators.staff import Staff, may_debit
+from jiule.wallet.operators.staff import Staff
 from jiule.wallet.stakes import Account
 from jiule.wallet.store.orders import Order
 from jiule.wallet.wire import balance_to_wire
@@ -62,11 +64,11 @@ async def find(connection: Connection, request: pb.GetTransferRequest) -> pb.Get
         *(approvals if anyones else ()),
     ]
     if not in_order:
-        raise NotFound("no transfer has that key", code="no_such_transfer")
+        raise NotFound("no transfer has that key", code=Code.NO_SUCH_TRANSFER)
     if isinstance(found := in_order[0], pb.Transfer):
         return pb.GetTransferResponse(transfer=found)
     if found.state == "rejected":
-        raise NotFound(f"{found.decided_by} rejected that transfer", reason="rejected")
+        raise NotFound(f"{found.decided_by} rejected that transfer", reason=Code.REJECTED)
     return pb.GetTransferResponse(approval=found)
 
 
@@ -97,12 +99,14 @@ def most_of(approval: pb.Approval) -> int:
 
 def check_scope(operator: Operator, account_id: str, amount: int) -> None:
     """An amount of 0 stands for taking all."""
-    if operator.scope == "read":
-        raise Forbidden("this credential may not move coins", code="wrong_scope")
-    if amount <= 0 and not may_debit(operator):
-        raise Forbidden("the support scope may give coins, but not take any", code="may_not_debit")
-    if kind_of(account_id) is PlayerKind.HOUSE and operator.scope != "all":
-        raise Forbidden("this credential may not move the house's coins", code="wrong_scope")
+    if not may(operator, Power.CREDIT):
+        raise Forbidden("this credential may not move coins", code=Code.WRONG_SCOPE)
+    if amount <= 0 and not may(operator, Power.DEBIT):
+        raise Forbidden(
+            "the support scope may give coins, but not take any", code=Code.MAY_NOT_DEBIT
+        )
+    if kind_of(account_id) is PlayerKind.HOUSE and not may(operator, Power.ADMINISTER):
+        raise Forbidden("this credential may not move the house's coins", code=Code.WRONG_SCOPE)
 
 
 def _response(order: Order, account: Account, *, repeated: bool) -> pb.MakeTransferResponse:
@@ -126,7 +130,7 @@ def _repeated(
         amount = None if order.took_all else done.amount
         same = _wish_of(request) == (done.player_id, amount, done.HasField("sweep"))
         if done.operator == operator.name and not same:
-            raise Conflict(_OTHER_TRANSFER, code="key_reused")
+            raise Conflict(_OTHER_TRANSFER, code=Code.KEY_REUSED)
         if same and (order.shared or done.operator == operator.name):
             return order
     return None
@@ -139,9 +143,9 @@ async def _asked_before(
         if one.operator != operator.name:
             continue
         if _wish_of(request) != (one.player_id, None if one.take_all else one.amount, one.sweep):
-            raise Conflict(_OTHER_TRANSFER, code="key_reused")
+            raise Conflict(_OTHER_TRANSFER, code=Code.KEY_REUSED)
         if one.state == "rejected":
-            raise Conflict(f"{one.decided_by} rejected that transfer", reason="rejected")
+            raise Conflict(f"{one.decided_by} rejected that transfer", reason=Code.REJECTED)
         return one
     return None
 
@@ -155,11 +159,11 @@ async def _checked_amount(
 ) -> int:
     erased, coins_locked = await store.players.erased_and_locked(connection, request.player_id)
     if request.amount > 0 and erased:
-        raise Conflict("the player was erased, and cannot be credited", code="player_erased")
+        raise Conflict("the player was erased, and cannot be credited", code=Code.PLAYER_ERASED)
     if request.amount <= 0 and coins_locked:
         raise Conflict(
             "the player is suspended with their coins locked",
-            code="coins_locked",
+            code=Code.COINS_LOCKED,
         )
     if optional_field(request, "expected_balance") not in (None, account.balance):
         raise Stale(f"the account has {account.balance} coins")
@@ -169,24 +173,26 @@ async def _checked_amount(
     if operator.ceiling and abs(amount) > operator.ceiling:
         raise Forbidden(
             f"{operator.name} moves at most {operator.ceiling} coins at a time",
-            code="over_ceiling",
+            code=Code.OVER_CEILING,
             most=str(operator.ceiling),
         )
     if abs(amount) > (left := await left_today(connection, operator, lock=True)):
         raise Forbidden(
             f"{operator.name} moves at most {operator.daily_ceiling} coins in 24 hours, "
             f"and has {left} left",
-            code="over_daily_ceiling",
+            code=Code.OVER_DAILY_CEILING,
             left=str(left),
         )
     if -amount > account.available:
         raise Conflict(
             f"only {account.available} coins are available; held ones stay",
-            code="not_enough_coins",
+            code=Code.NOT_ENOUGH_COINS,
             available=str(account.available),
         )
     if amount > account.headroom:
-        raise Conflict("the balance would pass the largest there can be", code="balance_too_large")
+        raise Conflict(
+            "the balance would pass the largest there can be", code=Code.BALANCE_TOO_LARGE
+        )
     return amount
 
 
@@ -219,7 +225,7 @@ async def _make_new(
     if amount > 0:
         # The player has come back, and these coins are not to be swept out again.
         # A platform's credit is a deposit, whichever of its credentials made the withdrawal.
-        whose = None if operator.scope == "transfers" else operator.name
+        whose = None if is_platform(operator) else operator.name
         await store.orders.cancel_sweeps(
             connection, request.player_id, whose, account.balance - amount
         )
@@ -236,7 +242,7 @@ async def move(
     if not await ledger.mint(
         connection, order.ledger_key, "operator", asked.player_id, account, asked.amount, asked
     ):
-        raise Conflict(_OTHER_TRANSFER, code="key_reused")
+        raise Conflict(_OTHER_TRANSFER, code=Code.KEY_REUSED)
     await store.orders.add(connection, order, part)
     if operator.daily_ceiling:
         await store.staff.add_moved(connection, operator.name, abs(asked.amount))
@@ -249,7 +255,7 @@ async def lock_account(connection: Connection, account_id: str) -> Account:
     """
     kind = kind_of(account_id)
     if not account_id.startswith(kind):
-        raise NotFound("there is no such account", code="no_such_player")
+        raise NotFound("there is no such account", code=Code.NO_SUCH_PLAYER)
     if kind is PlayerKind.HOUSE:
         await store.history.account(connection, account_id)
     account = (await store.accounts.lock(connection, [account_id]))[account_id]

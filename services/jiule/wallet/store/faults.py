@@ -1,6 +1,7 @@
 """The SQL that records a fault as examined."""
 
 from jiule.books.faults import FAULTS
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import NotFound, Stale
 from jiule.runtime.postgres.database import Connection
 from jiule.v1 import books_pb2 as pb
@@ -18,7 +19,7 @@ async def examine(
         reason,
     )
     if not (row := await connection.fetchrow(f"SELECT * FROM {FAULTS} WHERE id = $1", fault_id)):
-        raise NotFound("the audit has recorded no such fault", code="no_such_fault")
+        raise NotFound("the audit has recorded no such fault", code=Code.NO_SUCH_FAULT)
     if row["state"] == "gone":
         raise Stale("that fault is gone, or has changed and has a newer record")
     return pb.ExamineFaultResponse(fault=pb.Fault(**row), repeated=not is_new)

@@ -5,6 +5,7 @@ from typing import Final
 from jiule.books.results import RESULTS, balance_of, settled_of, stakes_of
 from jiule.books.rounds import is_dropped, round_id_of
 from jiule.rules.areas import NO_STAKES
+from jiule.runtime.codes import Code
 from jiule.runtime.errors import Archived, NotFound
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.postgres.paging import MAX_PAGE
@@ -26,7 +27,7 @@ async def account(connection: Connection, player_id: str) -> wallet_pb2.GetAccou
         player_id,
     )
     if row is None:
-        raise NotFound("there is no such account", code="no_such_player")
+        raise NotFound("there is no such account", code=Code.NO_SUCH_PLAYER)
     balance = balance_of(row, row["frozen"])
     return wallet_pb2.GetAccountResponse(balance=balance, banking_table_id=row["table_id"])
 

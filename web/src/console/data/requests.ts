@@ -2,13 +2,14 @@
 
 import type { JsonObject } from "@bufbuild/protobuf";
 import { Problem, type RequestOptions, send } from "../../client/http";
+import type { ProblemCode } from "../names";
 import { bearer, noteRefused } from "./session";
 
-export function codeOf(error: unknown): string {
-  return error instanceof Problem ? `${error.members.code ?? error.reason}` : "";
+export function codeOf(error: unknown): ProblemCode | undefined {
+  return error instanceof Problem ? (error.members.code as ProblemCode) : undefined;
 }
 
-/** The gateway itself said no. After any other failure, an action may still have been done. */
+/** The office itself said no. After any other failure, an action may still have been done. */
 export function isRefusal(error: unknown): boolean {
   return error instanceof Problem && [403, 404, 409, 422].includes(error.status) && !!codeOf(error);
 }

@@ -5,6 +5,7 @@ import { QueryClient } from "@tanstack/react-query";
 import { createContext, useContext } from "react";
 import type { Operator } from "../../gen/jiule/v1/staff_pb";
 import { stored, storedHere } from "../../shared/stored";
+import { POWERS, type Power, type Scope } from "../names";
 
 // A request fails at once without a network, so that the screen can say that it is out of date.
 export const queries = new QueryClient({
@@ -83,24 +84,13 @@ export function signOut(why = ""): void {
   token.value = "";
 }
 
-const SCOPES = {
-  /** Tables, rooms, players and rounds. */
-  look: ["all", "read", "support"],
-  /** Totals, exports, reports, staff and the log. */
-  readBooks: ["all", "read"],
-  care: ["all", "support"],
-  credit: ["all", "support", "transfers"],
-  debit: ["all", "transfers"],
-  administer: ["all"],
-};
-
-export type Power = keyof typeof SCOPES;
+export const allows = (scope: string, power: Power) => !!POWERS[scope as Scope]?.includes(power);
 
 export const Me = createContext<Operator | undefined>(undefined);
 
 export function useMe() {
   const me = useContext(Me) as Operator;
-  return { ...me, may: (power: Power) => SCOPES[power].includes(me.scope) };
+  return { ...me, may: (power: Power) => allows(me.scope, power) };
 }
 
 /** `crypto.randomUUID` is missing on plain HTTP. */

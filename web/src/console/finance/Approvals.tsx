@@ -44,7 +44,7 @@ export function Approvals() {
     { seconds: 3 },
   );
   const { text, prose, net } = columnsOf<Approval>();
-  const title = me.may("readBooks")
+  const title = me.may("read_books")
     ? t("需要第二个人批准的转账", "Transfers that need a second operator")
     : t("我申请的转账", "Those that you asked for");
   const filter = (

@@ -16,7 +16,7 @@ interface Download {
   address: string;
   what: string;
   stop: AbortController;
-  /** Absent while the gateway is still writing the file. */
+  /** Absent while the office is still writing the file. */
   percent?: number;
   savedAs?: string;
   failure?: unknown;

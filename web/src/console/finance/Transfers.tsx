@@ -29,14 +29,14 @@ export function Transfers() {
     limit: 50,
   });
   const { text, prose, net } = columnsOf<ReadLedgerResponse_Line>();
-  const title = me.may("readBooks")
+  const title = me.may("read_books")
     ? t("所有人的转账", "Everybody's transfers")
     : t("我的转账", "Your transfers");
   return (
     <Screen title={t("转账", "Transfers")} actions={<TransferButton />}>
       <div className="row">
         <DaysFilter usual={t("不限日期", "Any day")} />
-        {me.may("readBooks") && <OperatorFilter />}
+        {me.may("read_books") && <OperatorFilter />}
         <TextFilter name="key" label={t("按单号查找", "Find one by its key")} />
       </div>
       {key.trim() && <Found key={key} name={key} operator={operator} />}

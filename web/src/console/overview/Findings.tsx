@@ -155,7 +155,7 @@ function ofAudit(audit: GetHealthResponse_Audit | undefined, mayRead: boolean): 
 function ofBooks({ books, online }: Health, mayRead: boolean): Finding[] {
   const findings: Finding[] = [];
   if (!online)
-    findings.push(["error", t("网关连不上数据库", "The gateway cannot reach the database")]);
+    findings.push(["error", t("控制台连不上数据库", "The console cannot reach the database")]);
   if (!books) return [...findings, ["error", t("钱包服务没有响应", "The wallet is not answering")]];
   if (books.waitingApprovals) {
     const count = exact(books.waitingApprovals);
@@ -203,7 +203,7 @@ export function Findings({ health }: { health: Health }) {
   const aboutTables = ofTables(health);
   const findings = [
     ...aboutTables,
-    ...ofBooks(health, me.may("readBooks")),
+    ...ofBooks(health, me.may("read_books")),
     ...ofTokens(health),
     ...ofRooms(catalog),
     ...ofNotices(health.tables),

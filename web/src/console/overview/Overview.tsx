@@ -32,7 +32,7 @@ export function Overview() {
 }
 
 function LastHour({ health }: { health: Health }) {
-  const seesCoins = useMe().may("readBooks");
+  const seesCoins = useMe().may("read_books");
   const { online, headCounts, books } = health;
   const minutes = Array.from(
     { length: 60 },

@@ -217,10 +217,10 @@ export function Actions({ detail, ...account }: Account & { detail: PlayerDetail
   const ledger = (extension: string) => () =>
     download("ledger", withQuery(`exports/ledger.${extension}`, { playerId: id }));
   const more: [offered: unknown, label: string, run: () => unknown][] = [
-    [me.may("readBooks"), t("导出账本（Excel）", "Export the ledger as Excel"), ledger("xlsx")],
-    [me.may("readBooks"), t("导出账本（CSV）", "Export the ledger as CSV"), ledger("csv")],
+    [me.may("read_books"), t("导出账本（Excel）", "Export the ledger as Excel"), ledger("xlsx")],
+    [me.may("read_books"), t("导出账本（CSV）", "Export the ledger as CSV"), ledger("csv")],
     [
-      me.may("readBooks"),
+      me.may("read_books"),
       t("相关操作日志", "See the log about them"),
       () => navigate(withQuery("/actions", { player: id })),
     ],

@@ -26,7 +26,7 @@ export function Room() {
   const room = catalog.data?.rooms.find((one) => one.id === roomId);
   const actions = room && (
     <>
-      {me.may("readBooks") && (
+      {me.may("read_books") && (
         <Link to={withQuery("/totals", { room: roomId })}>{t("每日汇总", "Its totals")}</Link>
       )}
       {!room.closed && (

@@ -43,7 +43,7 @@ export function StatusMark({ status }: { status: string }) {
 
 /** Those in trouble come first, so that they are on the first page of hundreds. */
 export function Tables({ tables }: { tables: Health_Table[] }) {
-  const seesCoins = useMe().may("readBooks");
+  const seesCoins = useMe().may("read_books");
   const { nameOf } = useNames();
   const [{ state, table = "" }] = useFilters();
   const wanted = table.trim().toLowerCase();

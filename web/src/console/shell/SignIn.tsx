@@ -5,6 +5,7 @@ import { request } from "../../client/http";
 import { chinese, t } from "../../shared/language";
 import { token, turnedAway, wanted } from "../data/session";
 import { useSignal } from "../data/useSignal";
+import type { ProblemCode } from "../names";
 import { problemText } from "../words/problems";
 
 export function LanguageButton() {
@@ -36,7 +37,11 @@ export function SignIn() {
       <title>{t("登录 · 九乐控制台", "Sign in · Jiule console")}</title>
       <Card title={<h1>{t("九乐控制台", "Jiule console")}</h1>} extra={<LanguageButton />}>
         {why && (
-          <Alert type="error" showIcon title={problemText(why) ?? problemText("bad_token")} />
+          <Alert
+            type="error"
+            showIcon
+            title={problemText(why as ProblemCode) ?? problemText("bad_token")}
+          />
         )}
         {offer?.url && (
           <>

@@ -2,12 +2,12 @@
 
 import type { ComponentType } from "react";
 import { t } from "../../shared/language";
-import type { Power } from "../data/session";
 import { Approvals } from "../finance/Approvals";
 import { Exports } from "../finance/Exports";
 import { Faults } from "../finance/Faults";
 import { Totals } from "../finance/Totals";
 import { Transfers } from "../finance/Transfers";
+import type { Power } from "../names";
 import { Overview } from "../overview/Overview";
 import { Player } from "../players/Player";
 import { Players } from "../players/Players";
@@ -49,26 +49,26 @@ export const screenGroups = (): [name: string, screens: Screen[]][] => [
   [
     t("财务", "Finance"),
     [
-      { path: "/totals", Body: Totals, needs: "readBooks", name: t("每日汇总", "Totals") },
+      { path: "/totals", Body: Totals, needs: "read_books", name: t("每日汇总", "Totals") },
       { path: "/transfers", Body: Transfers, name: t("转账", "Transfers") },
       { path: "/approvals", Body: Approvals, name: t("审批", "Approvals") },
-      { path: "/exports", Body: Exports, needs: "readBooks", name: t("导出", "Exports") },
-      { path: "/faults", Body: Faults, needs: "readBooks", name: t("审计", "Audit") },
+      { path: "/exports", Body: Exports, needs: "read_books", name: t("导出", "Exports") },
+      { path: "/faults", Body: Faults, needs: "read_books", name: t("审计", "Audit") },
     ],
   ],
   [
     t("报表", "Reports"),
     [
-      { path: "/activity", Body: Activity, needs: "readBooks", name: t("活跃与留存", "Activity") },
-      { path: "/coins", Body: Circulation, needs: "readBooks", name: t("金币流通", "Coins") },
-      { path: "/passing", Body: Passing, needs: "readBooks", name: t("疑似倒币", "Coin passing") },
+      { path: "/activity", Body: Activity, needs: "read_books", name: t("活跃与留存", "Activity") },
+      { path: "/coins", Body: Circulation, needs: "read_books", name: t("金币流通", "Coins") },
+      { path: "/passing", Body: Passing, needs: "read_books", name: t("疑似倒币", "Coin passing") },
     ],
   ],
   [
     t("管理", "Administration"),
     [
-      { path: "/staff", Body: Staff, needs: "readBooks", name: t("操作员", "Staff") },
-      { path: "/actions", Body: Log, needs: "readBooks", name: t("操作日志", "Log") },
+      { path: "/staff", Body: Staff, needs: "read_books", name: t("操作员", "Staff") },
+      { path: "/actions", Body: Log, needs: "read_books", name: t("操作日志", "Log") },
     ],
   ],
 ];

@@ -10,7 +10,7 @@ import {
 } from "../../gen/jiule/v1/staff_pb";
 import { lengthOf, t } from "../../shared/language";
 import { path, post } from "../data/api";
-import { followRotation, useMe } from "../data/session";
+import { allows, followRotation, useMe } from "../data/session";
 import { rescuedToken } from "../data/tries";
 import { useSignal } from "../data/useSignal";
 import { begin, tell } from "../parts/Dialog";
@@ -38,12 +38,11 @@ function Fields() {
   const me = useMe();
   const scope = Form.useWatch("scope");
   const offered = Object.entries(scopes()).filter(
-    ([value]) => value === "read" || !(me.ceiling || me.dailyCeiling),
+    ([value]) => !allows(value, "credit") || !(me.ceiling || me.dailyCeiling),
   );
   const none = t("不限", "No limit");
-  const noCeiling = { transfers: undefined, support: t("默认上限", "The usual for support") }[
-    scope as string
-  ];
+  const isPlatform = allows(scope, "debit") && !allows(scope, "administer");
+  const usual = allows(scope, "debit") ? none : t("默认上限", "The usual for support");
   return (
     <>
       <TextField name="name" label={t("名称", "Name")} extra={nameRule()} most={64} />
@@ -54,17 +53,17 @@ function Fields() {
           options={offered.map(([value, words]) => ({ value, label: words.join(t("：", ": ")) }))}
         />
       </Form.Item>
-      {scope !== "read" && (
+      {allows(scope, "credit") && (
         <div className="fields">
           <AmountField
             name="ceiling"
             label={t("单笔上限", "The most in one transfer")}
-            empty={scope === "all" ? none : noCeiling}
+            empty={isPlatform ? undefined : usual}
           />
           <AmountField
             name="dailyCeiling"
             label={t("24 小时上限", "The most in 24 hours")}
-            empty={noCeiling ?? none}
+            empty={usual}
           />
         </div>
       )}
@@ -157,7 +156,9 @@ export function useRescuedToken(): void {
 }
 
 export function remove({ name }: Operator, everyone: Operator[], ownName: string): void {
-  const made = everyone.filter((one) => one.scope === "all" && one.seenBy.includes(name));
+  const made = everyone.filter(
+    (one) => allows(one.scope, "administer") && one.seenBy.includes(name),
+  );
   const options = made.map((one) => ({
     value: one.name,
     label: one.name + (one.name === ownName ? t("（你自己）", " (you)") : ""),

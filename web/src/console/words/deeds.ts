@@ -2,6 +2,7 @@
 
 import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
 import { exact, t } from "../../shared/language";
+import type { LoggedAction } from "../names";
 import { settingOf, settingText } from "./settings";
 import { scopeName } from "./states";
 import { dateAndTime } from "./time";
@@ -33,7 +34,7 @@ function deed(about: Deed["about"], chinese: string, english: string): Deed {
   };
 }
 
-export const deeds = (): Record<string, Deed> => ({
+export const deeds = (): Record<LoggedAction, Deed> => ({
   transfer: deed("player", "给 {} 转账", "made|make a transfer for {}"),
   approve: deed("player", "批准 {} 的转账", "approved|approve a transfer for {}"),
   reject: deed("player", "驳回 {} 的转账", "rejected|reject a transfer for {}"),
@@ -62,7 +63,6 @@ export const deeds = (): Record<string, Deed> => ({
   "reset-name": deed("player", "重置 {} 的昵称", "reset|reset the name of {}"),
   "set-room": deed("room", "设置 {}", "set|set {}"),
   "reset-room": deed("room", "把 {} 恢复为配置文件的值", "put|put {} back to the settings file"),
-  "preview-room": deed("room", "预览对 {} 的改动", "previewed|preview a change to {}"),
   "close-room": deed("room", "关闭 {}", "closed|close {}"),
   pause: deed("table", "暂停 {}", "paused|pause {}"),
   resume: deed("table", "恢复 {}", "resumed|resume {}"),
@@ -126,8 +126,10 @@ export function deedOf(
   }
   if (action.startsWith("export-ledger") && subject)
     return deed("player", "导出 {} 的账本", "exported|export the ledger of {}");
+  if (action === "preview-room")
+    return deed("room", "预览对 {} 的改动", "previewed|preview a change to {}");
   // The only looks that are logged are those that were refused.
-  return deeds()[action] ?? deed("room", "查看数据", "looked|look at something");
+  return deeds()[action as LoggedAction] ?? deed("room", "查看数据", "looked|look at something");
 }
 
 function lengthOrTime(value: JsonValue, later = ""): string {

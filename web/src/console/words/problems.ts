@@ -3,6 +3,7 @@
 import { Problem } from "../../client/http";
 import { chinese, exact, t } from "../../shared/language";
 import { codeOf } from "../data/api";
+import type { ProblemCode, WarningCode } from "../names";
 import { settingOf } from "./settings";
 
 type Values = Record<string, string>;
@@ -56,7 +57,7 @@ const contradiction = (key: string) =>
     `"${settingOf(key).label}" is below the smallest bet, so no bet could be placed`,
   );
 
-const problems = (the: Values): Record<string, string> => ({
+const problems = (the: Values): Record<ProblemCode, string> => ({
   bad_request: t("请求无法读取", "The request could not be read"),
   bad_token: t("令牌无效", "That token was refused"),
   expired: t("登录已过期，请重新登录", "That token has expired. Sign in again"),
@@ -81,11 +82,14 @@ const problems = (the: Values): Record<string, string> => ({
   conflict: t("与现有数据冲突，没有执行", "It contradicts what is stored, and nothing was done"),
   too_large: t("内容太长", "That is too long"),
   too_many: t("请求太频繁，请稍后再试", "Too many requests. Try again shortly"),
-  internal: t("服务器内部错误，请查看网关日志", "The server failed. The gateway's log says why"),
+  internal: t(
+    "服务器内部错误，请查看 office 服务的日志",
+    "The server failed. The office's log says why",
+  ),
   unavailable: t("部分服务暂时不可用", "A part of the server is away"),
   no_space: t(
-    "网关没有足够的磁盘空间来生成文件",
-    "The gateway has no room on its disk for the file",
+    "服务器没有足够的磁盘空间来生成文件",
+    "The server has no room on its disk for the file",
   ),
   invalid: t("这些条件不能同时使用，或日期范围不对", "Those values do not go together"),
   invalid_parameter: t(
@@ -207,12 +211,19 @@ const problems = (the: Values): Record<string, string> => ({
   too_much_maintenance: t("已安排的维护太多", "Too much maintenance is scheduled already"),
 });
 
-/** Undefined for a code that a newer server has added. */
-export const problemText = (code: string, values: object = {}): string | undefined =>
+/** Undefined for a code that this console does not know, as after an upgrade. */
+export const problemText = (code: ProblemCode, values: object = {}): string | undefined =>
   problems(values as Values)[code];
 
 /** In English, the server's own words say more than ours do for these. */
-const VAGUE = ["invalid", "invalid_parameter", "conflict", "not_found", "forbidden", "bad_request"];
+const VAGUE: ProblemCode[] = [
+  "invalid",
+  "invalid_parameter",
+  "conflict",
+  "not_found",
+  "forbidden",
+  "bad_request",
+];
 
 /** A mistake that the console found itself, in the operator's language. */
 export class Mistake extends Error {}
@@ -222,13 +233,13 @@ export function failureText(error: unknown): string {
   if (!(error instanceof Problem))
     return t("控制台出错了，请刷新页面", "The console failed. Reload it");
   if (!error.status) return t("无法连接服务器", "The server cannot be reached");
-  const code = codeOf(error);
+  const code = codeOf(error) as ProblemCode;
   const ours = problemText(code, error.members);
   if (ours && (chinese.value || !VAGUE.includes(code))) return ours;
   return t(`请求失败（状态 ${error.status}）`, error.message || `It failed with ${error.status}`);
 }
 
-const warnings = (): Record<string, string> => ({
+const warnings = (): Record<WarningCode, string> => ({
   room_opened: t("这会开设一个新房间", "This opens a new room"),
   room_reopened: t("房间会重新开放", "This opens the room again"),
   room_closed: t(
@@ -283,4 +294,4 @@ export const warningTexts = (codes = "") =>
   codes
     .split(" ")
     .filter(Boolean)
-    .map((code) => warnings()[code] ?? code);
+    .map((code) => warnings()[code as WarningCode] ?? code);

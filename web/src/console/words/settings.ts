@@ -2,6 +2,7 @@
 
 import type { JsonValue } from "@bufbuild/protobuf";
 import { exact, t } from "../../shared/language";
+import type { RoomSetting } from "../names";
 
 export interface Setting {
   label: string;
@@ -19,7 +20,7 @@ const setting = (kind: Setting["kind"], label: string, hint = "", empty?: string
   empty,
 });
 
-export function settings(): Record<string, Setting> {
+export function settings(): Record<RoomSetting, Setting> {
   const none = t("不限", "No limit");
   const seconds = t("0.01 至 86,400 秒", "From 0.01 to 86,400 seconds");
   const between = (least: number, most: number) =>
@@ -69,7 +70,7 @@ export function settingOf(key: string): Setting {
   );
   return key === "id"
     ? setting("text", t("房间编号", "The room's id"), hint)
-    : (settings()[key] ?? setting("text", key));
+    : (settings()[key as RoomSetting] ?? setting("text", key));
 }
 
 export function settingText(key: string, value: JsonValue | undefined): string {

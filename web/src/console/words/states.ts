@@ -1,4 +1,5 @@
 import { t } from "../../shared/language";
+import type { Scope } from "../names";
 
 export const tableStatuses = (): Record<string, [words: string, tone: Tone]> => ({
   halted: [t("已停摆", "Halted"), "bad"],
@@ -26,7 +27,7 @@ export const clockName = () => t("定时任务", "The clock");
 
 export type Tone = "good" | "warn" | "bad" | "plain";
 
-export const scopes = (): Record<string, [name: string, allows: string]> => ({
+export const scopes = (): Record<Scope, [name: string, allows: string]> => ({
   read: [t("只读", "Read"), t("查看和导出所有数据", "Reads and exports everything")],
   support: [
     t("客服", "Support"),
@@ -42,7 +43,7 @@ export const scopes = (): Record<string, [name: string, allows: string]> => ({
   all: [t("管理员", "All"), t("所有操作", "Does everything")],
 });
 
-export const scopeName = (scope: string) => scopes()[scope]?.[0] ?? scope;
+export const scopeName = (scope: string) => scopes()[scope as Scope]?.[0] ?? scope;
 
 export const whoName = (who: string) =>
   ({

@@ -1,4 +1,4 @@
-"""What the operations on coins, and the reports, take."""
+"""The operations on coins, with the reports and the exports, and what each takes."""
 
 from datetime import datetime, timedelta
 from typing import Final, Literal, Self
@@ -6,7 +6,8 @@ from typing import Final, Literal, Self
 from pydantic import Field, model_validator
 
 from jiule.office.date_ranges import Days
-from jiule.office.parameters.base import (
+from jiule.office.operations.operation import Operation
+from jiule.office.operations.parameters import (
     HUGE,
     Action,
     CursorPage,
@@ -19,6 +20,13 @@ from jiule.office.parameters.base import (
     Subject,
 )
 from jiule.rules.areas import MAX_COINS
+from jiule.rules.powers import Power
+from jiule.v1 import (
+    books_pb2,
+    lookups_pb2,
+    operator_pb2,
+    reports_pb2,
+)
 
 USUAL_DAYS: Final = 30
 _MOST_DAYS: Final = 3660
@@ -109,3 +117,47 @@ class Activity(Parameters):
 
 class Passing(Parameters):
     weeks: int = Field(2, ge=1, le=5, description="How many weeks, with this one. 2 if absent.")
+
+
+OPERATIONS: Final = (
+    Operation("transfer", "POST", "/v1/transfers", "Credit or debit coins.",
+              Transfer, books_pb2.MakeTransferResponse, Power.CREDIT, has_own_key=True),
+    Operation("transfers", "GET", "/v1/transfers", "List operators' transfers.",
+              TransferList, lookups_pb2.ListTransfersResponse, needs=None),
+    Operation("find-transfer", "GET", "/v1/transfers/{key}", "Look a transfer up by its key.",
+              TransferSearch, books_pb2.GetTransferResponse, needs=None,
+              by_query="/v1/transfer"),
+    Operation("approvals", "GET", "/v1/approvals", "List transfers that need a second operator.",
+              Approvals, books_pb2.ListApprovalsResponse, needs=None),
+    Operation("approve", "POST", "/v1/approvals/{id}/approve",
+              "Approve another operator's transfer, which is then made.",
+              Decision, books_pb2.DecideApprovalResponse, Power.ADMINISTER),
+    Operation("reject", "POST", "/v1/approvals/{id}/reject",
+              "Reject a waiting transfer, or take back your own.",
+              Decision, books_pb2.DecideApprovalResponse, Power.CREDIT),
+    Operation("ledger", "GET", "/v1/ledger", "Read the whole ledger in order, skipping nothing.",
+              LedgerPage, books_pb2.ReadLedgerResponse, Power.READ_FEED),
+    Operation("faults", "GET", "/v1/faults", "List what the audit has found wrong.",
+              Faults, books_pb2.ListFaultsResponse, Power.READ_BOOKS),
+    Operation("examine-fault", "POST", "/v1/faults/{id}/examine",
+              "Record a fault as examined, so that the audit passes and archiving goes on.",
+              Examination, books_pb2.ExamineFaultResponse, Power.ADMINISTER),
+    Operation("totals", "GET", "/v1/totals", "Show each room's daily totals.",
+              Totals, books_pb2.GetTotalsResponse, Power.READ_BOOKS),
+    Operation("activity", "GET", "/v1/reports/activity",
+              "Show each day's players, retention, stakes and coins in circulation.",
+              Activity, reports_pb2.GetActivityResponse, Power.READ_BOOKS),
+    Operation("coin-passing", "GET", "/v1/reports/coin-passing",
+              "List accounts that seem to pass coins to each other, with the evidence.",
+              Passing, reports_pb2.FindPassingResponse, Power.READ_BOOKS),
+    Operation("progress", "GET", "/v1/exports/progress/{key}", "Say how far an export has got.",
+              OneExport, operator_pb2.ExportProgress, Power.READ_BOOKS),
+    *(Operation(f"export-{what}{suffix}", "GET", f"/v1/exports/{what}.{extension}",
+                f"Export {words} as {extension.upper()}.", parameters, None, Power.READ_BOOKS)
+      for suffix, extension in (("", "csv"), ("-xlsx", "xlsx"))
+      for what, words, parameters in (
+          ("totals", "the daily totals", Totals),
+          ("players", "the players, by when they signed up,", PastDays),
+          ("ledger", "the ledger, or one player's,", LedgerExport),
+      )),
+)  # fmt: skip

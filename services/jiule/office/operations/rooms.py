@@ -1,4 +1,4 @@
-"""What the operations on rooms and tables take."""
+"""The operations on rooms, tables and rounds, and what each takes."""
 
 import json
 import re
@@ -7,7 +7,8 @@ from typing import Annotated, Any, Final, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from jiule.office.parameters.base import (
+from jiule.office.operations.operation import Operation
+from jiule.office.operations.parameters import (
     HUGE,
     ONE_LINE,
     Action,
@@ -20,6 +21,15 @@ from jiule.office.parameters.base import (
     Text,
     shown_as,
 )
+from jiule.rules.powers import Power
+from jiule.v1 import (
+    books_pb2,
+    game_pb2,
+    operator_pb2,
+    play_pb2,
+    rooms_pb2,
+)
+from jiule.v1.operator_pb2 import Done
 
 
 class OneTable(Parameters):
@@ -163,3 +173,64 @@ def _is_plain(value: object) -> bool:
     if isinstance(value, str):
         return not re.search("[\x00-\x1f\ud800-\udfff]", value)
     return not isinstance(value, dict)
+
+
+Changed = rooms_pb2.ChangeRoomsResponse
+
+OPERATIONS: Final = (
+    Operation("health", "GET", "/v1/health",
+              "Show what needs attention, who is online, and a line for each table.",
+              Parameters, operator_pb2.Health, Power.LOOK),
+    Operation("tables", "GET", "/v1/tables",
+              "List every table that has played, with those that were replaced, closed or retired.",
+              Parameters, rooms_pb2.ListTablesResponse, Power.LOOK),
+    Operation("table", "GET", "/v1/tables/{tableId}", "Show a table as it is now.",
+              OneTable, game_pb2.TableState, Power.LOOK),
+    Operation("rounds", "GET", "/v1/tables/{tableId}/rounds", "List a table's revealed rounds.",
+              TablesHistory, play_pb2.RoundList, Power.LOOK),
+    Operation("round", "GET", "/v1/tables/{tableId}/rounds/{round}",
+              "Show a revealed round's cards and proof.",
+              OneRound, operator_pb2.RoundDetail, Power.LOOK),
+    Operation("round-bets", "GET", "/v1/tables/{tableId}/rounds/{round}/bets",
+              "List a round's bets and refusals.",
+              RoundsDetail, books_pb2.ListBetsResponse, Power.LOOK),
+    Operation("round-results", "GET", "/v1/tables/{tableId}/rounds/{round}/results",
+              "List a round's settlement.",
+              RoundsDetail, books_pb2.ListRoundResultsResponse, Power.LOOK),
+    Operation("settlement", "GET", "/v1/tables/{tableId}/rounds/{round}/settlement",
+              "Add up a round's settlement, and search it.",
+              Settlement, operator_pb2.Settlement, Power.LOOK),
+    Operation("rooms", "GET", "/v1/rooms",
+              "List the rooms with their settings, overrides, pauses and maintenance.",
+              Parameters, rooms_pb2.Catalog, Power.LOOK),
+    Operation("set-room", "POST", "/v1/rooms/{roomId}",
+              "Change a room from its next round, or open one.",
+              RoomChange, Changed, Power.ADMINISTER),
+    Operation("preview-room", "GET", "/v1/rooms/{roomId}/preview",
+              "Show what a change to a room would do, without making it.",
+              RoomPreview, Changed, Power.READ_BOOKS),
+    Operation("reset-room", "POST", "/v1/rooms/{roomId}/reset",
+              "Drop a room's overrides, so that the settings file holds again.",
+              RoomReset, Changed, Power.ADMINISTER),
+    Operation("close-room", "POST", "/v1/rooms/{roomId}/close", "Close a room after its round.",
+              RoomAction, Changed, Power.ADMINISTER),
+    *(operation
+      for suffix, path, what, pause, notice in (
+          ("", "/v1/tables/{tableId}", "a table", TablePause, TableNotice),
+          ("-room", "/v1/rooms/{roomId}", "a room", RoomPause, RoomNotice),
+          ("-all", "/v1/all", "everything", Pause, Notice),
+      )
+      for operation in (
+          Operation(f"pause{suffix}", "POST", f"{path}/pause",
+                    f"Pause {what} when the round ends.", pause, Done, Power.ADMINISTER),
+          Operation(f"resume{suffix}", "POST", f"{path}/resume",
+                    f"Resume {what}, or cancel its pause.", pause, Done, Power.ADMINISTER),
+          Operation(f"notice{suffix}", "POST", f"{path}/notice",
+                    f"Post a notice for {what}.", notice, Done, Power.ADMINISTER),
+      )),
+    Operation("schedule-maintenance", "POST", "/v1/maintenance",
+              "Have the tables rest for a time, and reopen by themselves.",
+              NewMaintenance, Changed, Power.ADMINISTER),
+    Operation("cancel-maintenance", "POST", "/v1/maintenance/{id}/cancel",
+              "Cancel maintenance, or end it early.", OneMaintenance, Done, Power.ADMINISTER),
+)  # fmt: skip

@@ -21,6 +21,7 @@ from pydantic import (
 from jiule.office.date_ranges import Days
 from jiule.rules.days import zone_name, zone_named
 from jiule.runtime.clock import now_ms
+from jiule.runtime.codes import Code
 
 HUGE: Final = 10**18 - 1
 LENGTH: Final = "([1-9][0-9]{0,5})([smhd])"
@@ -116,7 +117,9 @@ class BadParameter(ValueError):
     def __init__(self, words: str, names: list[str]) -> None:
         """There is no name if the parameters do not go together."""
         super().__init__(words)
-        self.members = {"code": "invalid_parameter", "parameter": names[0]} if names else {}
+        self.members: dict[str, Any] = (
+            {"code": Code.INVALID_PARAMETER, "parameter": names[0]} if names else {}
+        )
 
 
 class Parameters(BaseModel):

@@ -1,23 +1,30 @@
-"""What the operations on staff and their log take."""
+"""The operations on staff and their log, and what each takes."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Final, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from jiule.office.parameters.base import (
+from jiule.office.operations.operation import Operation
+from jiule.office.operations.parameters import (
     LENGTH,
     Action,
     Moment,
     Name,
     NumberedPage,
+    Parameters,
     PastDays,
     length_ms,
     read_by,
     shown_as,
 )
 from jiule.rules.areas import MAX_COINS
-from jiule.runtime.settings.model import OPERATOR_NAME, Scope
+from jiule.rules.powers import Power, Scope, is_platform
+from jiule.runtime.settings.model import OPERATOR_NAME
+from jiule.v1 import (
+    operator_pb2,
+    staff_pb2,
+)
 
 
 class OperatorAction(Action):
@@ -42,7 +49,7 @@ class NewOperator(OperatorAction):
 
     @model_validator(mode="after")
     def _transfers_have_a_ceiling(self) -> Self:
-        if self.scope == "transfers" and not self.ceiling:
+        if is_platform(self) and not self.ceiling:
             raise ValueError("the transfers scope needs a ceiling")
         return self
 
@@ -71,3 +78,25 @@ class ActionSearch(NumberedPage, PastDays):
     outcome: Literal["done", "repeated", "waiting", "refused", "any"] = Field(
         "any", description="Only those that ended so."
     )
+
+
+OPERATIONS: Final = (
+    Operation("whoami", "GET", "/v1/whoami", "Show whose token this is, and what it may do.",
+              Parameters, staff_pb2.Operator, needs=None),
+    Operation("operators", "GET", "/v1/operators", "List the operators.",
+              Parameters, staff_pb2.ListOperatorsResponse, Power.READ_BOOKS),
+    Operation("add-operator", "POST", "/v1/operators/{name}",
+              "Add an operator. Their token is shown only this once.",
+              NewOperator, staff_pb2.AddOperatorResponse, Power.ADMINISTER),
+    Operation("rotate-token", "POST", "/v1/operators/{name}/rotate-token",
+              "Give an operator a new token. They keep their name, keys and sweeps.",
+              Rotation, staff_pb2.RotateTokenResponse, Power.ADMINISTER),
+    Operation("remove-operator", "POST", "/v1/operators/{name}/remove",
+              "Take an operator's access away, with the `all` tokens that they made.",
+              Removal, staff_pb2.RemoveOperatorResponse, Power.ADMINISTER),
+    Operation("actions", "GET", "/v1/actions", "List what operators have done or tried, and why.",
+              ActionSearch, operator_pb2.OperatorActionList, Power.READ_BOOKS),
+    Operation("log-operators", "GET", "/v1/actions/operators",
+              "List everybody who is in the log, with those who have left.",
+              Parameters, operator_pb2.OperatorNames, Power.READ_BOOKS),
+)  # fmt: skip

@@ -1,0 +1,10 @@
+"""Every operation of the operator API. The routes, OpenAPI and `jiule admin` all come from here."""
+
+from typing import Final
+
+from jiule.office.operations import books, players, rooms, staff
+from jiule.office.operations.operation import Operation
+
+__all__ = ["OPERATIONS", "Operation"]
+
+OPERATIONS: Final = (*rooms.OPERATIONS, *players.OPERATIONS, *books.OPERATIONS, *staff.OPERATIONS)

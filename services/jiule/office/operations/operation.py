@@ -1,0 +1,46 @@
+"""What the routes, the OpenAPI document, the log and `jiule admin` know of an operation."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
+
+from google.protobuf.message import Message
+
+from jiule.office.operations.parameters import Action, Parameters
+from jiule.rules.powers import POWERS, Power
+
+
+@dataclass(frozen=True, slots=True)
+class Operation:
+    name: str
+    method: Literal["GET", "POST"]
+    path: str
+    summary: str
+    parameters: type[Parameters]
+    """Each is in the path if that names it, and otherwise in a GET's query or a POST's body."""
+    response: type[Message] | None
+    """None for a file."""
+    needs: Power | None
+    """None if every operator may."""
+    _: KW_ONLY
+    on_timeline: bool = False
+    """The player's timeline shows it. Notes and transfers have lines of their own there."""
+    has_own_key: bool = False
+    """It makes a repeat safe for ever, so an `Idempotency-Key` could only weaken that."""
+    by_query: str = ""
+    """Another path for a GET, with every value in the query: no browser can send `..` in a path."""
+
+    def __post_init__(self) -> None:
+        if self.method == "POST" and not issubclass(self.parameters, Action):
+            raise ValueError(f"{self.name} needs a reason, so its parameters must be an Action")
+
+    @property
+    def scopes(self) -> list[str]:
+        return [scope for scope, powers in POWERS.items() if self.needs in (None, *powers)]
+
+    @property
+    def is_logged(self) -> bool:
+        """Even when it is allowed."""
+        return self.method == "POST" or self.response is None
+
+    def in_path(self, key: str | None) -> bool:
+        return f"{{{key}}}" in self.path
