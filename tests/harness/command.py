@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import typer.testing
 
-from jiule.cli.main import app
+from jiule.cli.main import application
 from tests.harness import forks
 
 # These start processes of their own, and are tested as processes.
@@ -14,6 +14,7 @@ STARTED_AFRESH = {"up", "serve", "loadtest", "rng-report"}
 
 # Typer would build all the commands anew for each call.
 typer.testing._get_command = functools.cache(typer.testing._get_command)
+_application = functools.cache(application)
 
 
 class Done(NamedTuple):
@@ -42,6 +43,7 @@ async def run(*command, given=b"", environment=None, cwd=None):
 
 def invoke(*arguments, **environment):
     """In this process, for tests that call it many times. It borrows the standard streams."""
+    app = _application(arguments[0])
     return typer.testing.CliRunner().invoke(app, list(map(str, arguments)), env=environment)
 
 

@@ -7,13 +7,15 @@ import pkgutil
 
 import typer.main
 
-from jiule.cli.main import app
+from jiule.cli import main
 
 for name in ("cli", "client", "audit", "archive", "witness", "local"):
     package = importlib.import_module(f"jiule.{name}")
     for module in pkgutil.walk_packages(package.__path__, f"jiule.{name}."):
         importlib.import_module(module.name)
 
+main.application = functools.cache(main.application)
 typer.main.get_command = functools.cache(typer.main.get_command)
-typer.main.get_command(app)
+for name in main.COMMANDS:
+    typer.main.get_command(main.application(name))
 gc.freeze()

@@ -2,17 +2,34 @@
 
 import os
 import sys
-from typing import Annotated
+from pkgutil import resolve_name
+from typing import Annotated, Final
 
 import typer
 
-from jiule.cli import archive, check, config, database, keys, loadtest, serving, watch
-from jiule.cli.fairness import judge, rng_report, verify
-from jiule.cli.operator import admin
 from jiule.runtime.errors import NotFound, SetupError, Unavailable
 from jiule.runtime.identity import VERSION
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+COMMANDS: Final = {
+    "up": "serving:up",
+    "serve": "serving:serve",
+    "console": "operator.admin:console",
+    "watch": "watch:watch",
+    "verify": "fairness.verify:verify",
+    "judge": "fairness.judge:judge_deals",
+    "rng-report": "fairness.rng_report:rng_report",
+    "audit": "database:audit",
+    "archive": "archive:archive",
+    "search-archive": "archive:search_archive",
+    "recover": "database:recover",
+    "retire": "database:retire",
+    "roles": "database:roles",
+    "secrets": "keys:make_secrets",
+    "check": "check:check",
+    "loadtest": "loadtest:loadtest",
+    "config": "config:app",
+    "admin": "operator.admin:app",
+}
 
 
 def _print_version(asked: bool) -> None:
@@ -21,7 +38,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _jiule(
     _: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
@@ -30,24 +46,17 @@ def _jiule(
     """A server for 九乐两张, two-card Pai Gow played for virtual coins."""
 
 
-app.command()(serving.up)
-app.command()(serving.serve)
-app.command()(admin.console)
-app.command()(watch.watch)
-app.command()(verify.verify)
-app.command("judge")(judge.judge_deals)
-app.command()(rng_report.rng_report)
-app.command()(database.audit)
-app.command()(archive.archive)
-app.command()(archive.search_archive)
-app.command()(database.recover)
-app.command()(database.retire)
-app.command()(database.roles)
-app.command("secrets")(keys.make_secrets)
-app.command()(check.check)
-app.command()(loadtest.loadtest)
-app.add_typer(config.app, name="config")
-app.add_typer(admin.app, name="admin")
+def application(*names: str) -> typer.Typer:
+    """With those commands, or with all."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_jiule)
+    for name in names or COMMANDS:
+        command = resolve_name(f"jiule.cli.{COMMANDS[name]}")
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
 
 
 def main() -> None:
@@ -55,7 +64,8 @@ def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     try:
-        app(prog_name="jiule")
+        # Importing all the commands would take longer than most of them do.
+        application(*COMMANDS.keys() & sys.argv[1:2])(prog_name="jiule")
     except (SetupError, Unavailable, NotFound, OSError) as error:
         print(f"jiule: {error}", file=sys.stderr)
         sys.exit(2)
