@@ -107,6 +107,8 @@ async def _sites(postgres, tmp_path_factory):
 
         async def new_site(server=postgres, audited=True, **options):
             site = Site(server, tmp_path_factory.mktemp("site"), **options)
+            if isinstance(server, QuickPostgres):
+                stack.push_async_callback(server.drop, site.database)
             made.append((await stack.enter_async_context(site), audited))
             return site
 

@@ -19,7 +19,7 @@ class Suite(NamedTuple):
 
 SUITES = {
     "main": Suite(
-        ". faults/test_replicas.py web/test_table.py helm/test_definitions.py cli/test_files.py",
+        ". faults/test_replicas.py web/test_round.py helm/test_definitions.py cli/test_files.py",
         "chromium" + " helm" * tools.CRDS.exists(),
     ),
     "slow": Suite(

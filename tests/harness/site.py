@@ -133,8 +133,6 @@ class Site:
             await asyncio.gather(*(replica.stop() for replica in self.everyone))
         for replica in reversed(self.everyone):
             await replica.stop()
-        if self._copied:
-            await self.postgres.drop(self.database)
         # Raises whatever took a background task down.
         await self.lifetime.run(asyncio.sleep(0))
 

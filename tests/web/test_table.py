@@ -1,13 +1,10 @@
 import asyncio
-import json
 import re
 
 from aiohttp import web
 from playwright.async_api import expect
 
 from examples.embed_site import make_site, settings_for
-from jiule.client import Client
-from jiule.client.bots import play_for_ever
 from jiule.local.children import free_port
 from tests.harness.page import (
     apply_to_bank,
@@ -23,57 +20,6 @@ from tests.harness.proxy import Proxy
 from tests.harness.site import GRANT, room
 from tests.harness.till import locked
 from tests.harness.waiting import until
-
-
-async def test_one_player_banks_and_another_bets_through_a_round(new_site, visit, look):
-    site = await new_site(
-        rooms=[room("hall-1", 2, 9, 9), room("hall-2", banker_minimum=50_000_000)]
-    )
-    await site.launch()
-    for name in ("阿福", "小满", "老九"):
-        bot = await site.stack.enter_async_context(await Client.guest(site.url, name, bot=True))
-        site.stack.callback(asyncio.create_task(play_for_ever(bot, "hall-1", banks=False)).cancel)
-    bettor = await visit(site.url.replace("127.0.0.1", "table.test"))
-    banker = await visit(f"{site.url}/#/table/hall-1", "en-GB", phone=False)
-    assert await bettor.evaluate("crypto.subtle") is None
-    await apply_to_bank(banker)
-    await expect(bettor.get_by_role("link", name=re.compile("百人场1"))).to_contain_text("1亿")
-    await look(bettor, "lobby-phone")
-    await bettor.get_by_role("link", name=re.compile("百人场1")).click()
-    await expect(banker.get_by_test_id("banker")).to_contain_text("YOU")
-    await betting_opens(bettor)
-
-    await bettor.get_by_role("radio", name="10,000", exact=True).check()
-    await bet(bettor, "shun", "1万")
-    await bet(bettor, "bridge", "1万")
-    await expect(banker.locator(".chips .grey")).to_have_count(5)
-    await button(banker, "Step down").click()
-    assert await shows_its_balance(site, bettor) == GRANT - 20_000
-    await look(bettor, "betting-phone", audit=False)
-    await look(banker, "betting-desktop", audit=False)
-
-    early = await bettor.wait_for_function(
-        """() => document.querySelector('[data-phase=reveal] .hand .face')
-            && [document.querySelector('[data-testid=balance]').textContent,
-                !!document.querySelector('.net')]"""
-    )
-    shown, is_over = await early.json_value()
-    assert is_over or shown == f"{GRANT - 20_000:,}"
-    net = int((await bettor.get_by_test_id("net").inner_text()).replace(",", ""))
-    await expect(bettor.locator(".why")).to_have_count(6)
-    await asyncio.gather(look(bettor, "reveal-phone", False), look(banker, "reveal-desktop", False))
-    assert await shows_its_balance(site, bettor) == GRANT + net
-    await shows_its_balance(site, banker)
-
-    await bettor.wait_for_selector(".round.proved")
-    await button(bettor, "公平性").click()
-    await expect(bettor.locator(".checks .good", has_text="我的下注都在封存之内")).to_be_visible()
-    await expect(bettor.locator(".checks li:not(.good)")).to_have_count(0)
-    await look(bettor, "fairness-phone")
-    async with bettor.expect_download() as download:
-        await bettor.get_by_role("link", name="下载证明").click()
-    assert json.loads((await (await download.value).path()).read_text())["betCount"] >= 2
-    await look(banker, "table-desktop")
 
 
 async def test_the_panels_in_both_languages(new_site, visit, look):
