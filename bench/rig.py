@@ -44,7 +44,7 @@ class Rig:
     async def site(self, players, *names, audited=True, before=lambda site: None, **options):
         with tempfile.TemporaryDirectory() as folder:
             async with Site(self.postgres, Path(folder), self.kafka, **options) as site:
-                choose(site.everyone, self.program)
+                choose(site, self.program)
                 before(site)
                 await site.launch(*names)
                 site.kafka = self.kafka

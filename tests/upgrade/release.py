@@ -55,8 +55,12 @@ async def released(*arguments, version=LAST, **options):
     return await run(*released_program(version), *arguments, **options)
 
 
-def choose(replicas, program):
-    for replica in replicas:
+def choose(site, program):
+    """For its next launch. In the releases, the gateway does the office's work."""
+    is_today = program == TODAY
+    site.replicas["office"] = [site.office] * is_today
+    site.gateway.arguments = [f"--admin={site.office.address}"] * (not is_today)
+    for replica in site.everyone:
         replica.program = program
 
 

@@ -19,7 +19,7 @@ rooms:
     player_limit: 2
     area_limit: 3
     table_limit: 4
-    queue_limit: 0
+    queue_limit: 1
     grace_seconds: 1
     beacon: on
     bettor_minimum: 01000

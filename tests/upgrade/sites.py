@@ -17,7 +17,7 @@ EVERY_WAY_IN = {
 
 async def site_on(version, new_site, kafka, **settings):
     site = await new_site(kafka=kafka, migrated=False, **settings)
-    choose(site.everyone, released_program(version))
+    choose(site, released_program(version))
     start = site.launch
 
     async def reaches_its_peers():
@@ -38,7 +38,7 @@ async def site_on(version, new_site, kafka, **settings):
 async def kill_all(site):
     """The next launch is of today's code."""
     await asyncio.gather(*(replica.kill() for replica in site.everyone))
-    choose(site.everyone, TODAY)
+    choose(site, TODAY)
 
 
 @asynccontextmanager
