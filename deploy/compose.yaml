@@ -2,6 +2,8 @@
 #   docker build -f Dockerfile -t jiule:0.3.0 ..
 #   docker run --rm jiule:0.3.0 secrets --postgres postgresql:5432 > .env
 #   docker compose up -d
+# To upgrade, back up, build the new image, and then:
+#   docker run --rm -i jiule:0.3.0 secrets --missing < .env >> .env && docker compose up -d
 name: jiule
 
 x-service: &service
@@ -16,22 +18,34 @@ x-service: &service
 services:
   gateway:
     <<: *service
-    command: serve gateway --config /etc/jiule/settings.yaml --listen 0.0.0.0:8080 --admin 0.0.0.0:8081
-    ports: ["8080:8080", "127.0.0.1:8081:8081"]
+    command: serve gateway --config /etc/jiule/settings.yaml --listen 0.0.0.0:8080
+    ports: ["8080:8080"]
     ulimits: {nofile: 100000}
-    tmpfs: [/tmp]
     environment:
       JIULE_GATEWAY_DATABASE_URL:
       JIULE_TOKEN_KEYS:
       JIULE_GATEWAY_TO_TABLE_KEYS:
       JIULE_GATEWAY_TO_WALLET_KEYS:
       JIULE_GATEWAY_TO_DEALER_KEYS:
+  office:
+    <<: *service
+    command: serve office --config /etc/jiule/settings.yaml --listen 0.0.0.0:8081
+    ports: ["127.0.0.1:8081:8081"]
+    tmpfs: [/tmp]
+    environment:
+      # Compose stops here, before it has touched a container, if .env is an earlier release's.
+      JIULE_OFFICE_DATABASE_URL: "${JIULE_OFFICE_DATABASE_URL:?run docker run --rm -i jiule:0.3.0 secrets --missing < .env >> .env}"
+      JIULE_TOKEN_KEYS:
+      JIULE_OFFICE_TO_TABLE_KEYS:
+      JIULE_OFFICE_TO_WALLET_KEYS:
+      JIULE_OFFICE_TO_DEALER_KEYS:
   table:
     <<: *service
     command: serve table --config /etc/jiule/settings.yaml --listen 0.0.0.0:7101 --advertise table:7101
     environment:
       JIULE_TABLE_DATABASE_URL:
       JIULE_GATEWAY_TO_TABLE_KEYS:
+      JIULE_OFFICE_TO_TABLE_KEYS:
       JIULE_TABLE_TO_WALLET_KEYS:
       JIULE_TABLE_TO_DEALER_KEYS:
   dealer:
@@ -42,6 +56,7 @@ services:
       JIULE_DEALER_KEYS:
       JIULE_TABLE_TO_DEALER_KEYS:
       JIULE_GATEWAY_TO_DEALER_KEYS:
+      JIULE_OFFICE_TO_DEALER_KEYS:
   wallet:
     <<: *service
     command: serve wallet --config /etc/jiule/settings.yaml --listen 0.0.0.0:7103
@@ -49,6 +64,7 @@ services:
       JIULE_WALLET_DATABASE_URL:
       JIULE_TABLE_TO_WALLET_KEYS:
       JIULE_GATEWAY_TO_WALLET_KEYS:
+      JIULE_OFFICE_TO_WALLET_KEYS:
   audit:
     <<: *service
     command: serve audit --config /etc/jiule/settings.yaml
@@ -63,6 +79,7 @@ services:
     environment:
       JIULE_DATABASE_URL: postgresql://postgres:${POSTGRES_PASSWORD}@postgresql:5432/jiule
       JIULE_GATEWAY_DATABASE_URL:
+      JIULE_OFFICE_DATABASE_URL:
       JIULE_TABLE_DATABASE_URL:
       JIULE_DEALER_DATABASE_URL:
       JIULE_WALLET_DATABASE_URL:

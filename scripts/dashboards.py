@@ -103,6 +103,16 @@ DASHBOARDS = {
             {"{{method}} {{code}}": rate("jiule_rpc_duration_seconds_count", "method, code")},
         ),
         ("gRPC time, p99", "s", {"{{method}}": p99("jiule_rpc_duration_seconds", "method")}),
+        (
+            "Operators' requests",
+            "ops",
+            {"{{status}}": rate("jiule_operator_request_duration_seconds_count", "status")},
+        ),
+        (
+            "Operators' requests, p99",
+            "s",
+            {"{{operation}}": p99("jiule_operator_request_duration_seconds", "operation")},
+        ),
         ("Pool use", "percentunit", {"{{job}}": "max by (job) (jiule_database_pool_use_ratio)"}),
         ("Outbox age", "s", {"{{job}}": "max by (job) (jiule_outbox_age_seconds)"}),
         ("Kafka lag, p99", "s", {"p99": p99("jiule_kafka_lag_seconds")}),

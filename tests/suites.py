@@ -23,7 +23,7 @@ SUITES = {
         "chromium" + " helm" * tools.CRDS.exists(),
     ),
     "slow": Suite(
-        """books cli faults helm load local office witness
+        """books chart cli faults helm load local office witness runtime/postgres/test_releases.py
            gateway/test_bad_input.py gateway/test_limits.py runtime/test_encryption.py""",
         "helm nginx pgbouncer prometheus",
     ),

@@ -1,4 +1,5 @@
 # Argo CD renders the chart without reading the cluster, and gets the same bytes each time.
+# It runs the chart's hooks before each sync, so to upgrade, change targetRevision.
 apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata:

@@ -1,5 +1,5 @@
 # A primary and two standbys, one of which must have every commit before it is acknowledged.
-# Once it is up, make the passwords and the roles:
+# Once it is up, make a password and a role for each service:
 #
 #   jiule secrets --postgres jiule-db-rw:5432 | grep DATABASE_URL \
 #     | sed 's/$/?sslmode=verify-full/' > urls.env
@@ -8,7 +8,8 @@
 #   password=$(kubectl get secret jiule-db-superuser -o jsonpath='{.data.password}' | base64 -d)
 #   env $(cat urls.env) JIULE_DATABASE_URL="postgresql://postgres:$password@127.0.0.1/jiule" jiule roles
 #
-# Then turn enableSuperuserAccess off, and add WAL archiving (docs/recovery.md).
+# Then turn enableSuperuserAccess off, and add WAL archiving (docs/recovery.md). Turn it on again
+# for a moment if an upgrade asks for `jiule roles`.
 apiVersion: postgresql.cnpg.io/v1
 kind: Cluster
 metadata:

@@ -33,6 +33,14 @@ groups:
         annotations:
           summary: No gateway is serving.
           runbook: docs/runbook.md#jiulenogateway
+      - alert: JiuleOfficeDown
+        expr: >-
+          absent(jiule_office_serving{job=~"jiule.*"})
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: No office is serving the console and the operator API.
+          runbook: docs/runbook.md#jiuleofficedown
       - alert: JiuleAuditFailed
         expr: >-
           max(jiule_audit_faults{job=~"jiule.*"}) > 0

@@ -36,6 +36,8 @@ gateway:
   autoscaling: {enabled: true}
   resources:
     requests: {cpu: "1", memory: 1Gi}
+office:
+  replicas: 2
 table:
   replicas: 2
   resources:

@@ -15,15 +15,15 @@ config: {}
 
 logLevel: info
 
-# A Secret with the keys that `jiule secrets` prints. If empty, a hook creates <release>-keys once,
-# and nothing ever changes or deletes it.
+# A Secret with the keys that `jiule secrets` prints. If empty, a hook creates <release>-keys, and
+# adds what a later release needs. Nothing ever changes a key in it, or deletes it.
 existingSecret: ""
 
 # How long a new table, dealer or wallet runs beside the pod that it replaces. Keep it above the time
 # for which your cluster's DNS caches an answer.
 minReadySeconds: 35
 
-# Sockets, the page and the operator API. One replica uses at most one core.
+# Sockets, the players' page and their API. One replica uses at most one core.
 gateway:
   replicas: 1
   resources:
@@ -40,6 +40,13 @@ gateway:
     type: ClusterIP
     port: 80
     annotations: {}
+
+# The console, the operator API, reports and exports. Rounds are played without it.
+office:
+  replicas: 1
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 1Gi}
 
 # The clock. Tables are spread over the replicas.
 table:
@@ -97,8 +104,8 @@ postgresql:
   resources:
     requests: {cpu: 100m, memory: 256Mi}
     limits: {memory: 2Gi}
-  # For your own: a Secret with JIULE_WALLET_DATABASE_URL and its like for DEALER, TABLE, GATEWAY
-  # and AUDIT, and a Secret whose ca.crt signed the server's certificate.
+  # For your own: a Secret with JIULE_WALLET_DATABASE_URL and its like for DEALER, TABLE, GATEWAY,
+  # OFFICE and AUDIT, and a Secret whose ca.crt signed the server's certificate.
   urlSecret: ""
   authoritySecret: ""
 
@@ -144,7 +151,7 @@ networkPolicy:
   enabled: true
   # Peers that may reach the players' port. Empty lets anybody do so.
   publicFrom: []
-  # Peers that may reach the operator API. `kubectl port-forward` needs no entry.
+  # Peers that may reach the console and the operator API. `kubectl port-forward` needs no entry.
   adminFrom: []
   # Peers that may read the metrics. Empty lets every pod in the cluster do so.
   metricsFrom: []

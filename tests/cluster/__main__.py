@@ -35,7 +35,7 @@ def on_a_throwaway_node(parts):
     folders = {"WORK": work, "DEBIAN": programs.debian(), "KAFKA_JARS": kafka_jars()}
     if "production" in parts:
         programs.traefik(), programs.prometheus(), programs.alertmanager()
-        folders["RELEASED"] = release_folder()
+    folders["RELEASED"] = release_folder()
     folders |= {"POSTGRESQL": installed(*POSTGRESQL).parent, "JAVA": installed(*JAVA).parent}
     environment = {**os.environ, **folders, "PATH": programs.search_path()}
     unshare = ["unshare", "--mount", "--pid", "--fork", "--mount-proc", "--kill-child"]
@@ -47,7 +47,7 @@ def on_a_throwaway_node(parts):
             ["--net", "bash", HERE / "node.sh", *scenario],
         ):
             subprocess.run(
-                [*unshare, *command], env=environment, cwd=ROOT, check=True, timeout=1800
+                [*unshare, *command], env=environment, cwd=ROOT, check=True, timeout=3000
             )
     except subprocess.SubprocessError:
         for log in work.glob("*.log"):

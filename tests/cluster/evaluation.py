@@ -1,15 +1,17 @@
-"""The default values: installed, changed, broken, rolled back and installed again."""
+"""The default values: upgraded to, changed, broken, rolled back and installed again."""
 
 import asyncio
+import json
 
 from jiule.client import Client
 from jiule.local.children import free_port
-from tests.cluster.release import RELEASE, SERVICES, Release
+from tests.cluster.release import CHART, RELEASE, SERVICES, Release
 from tests.harness.bookkeeper import Bookkeeper, patiently, stop_and_check
 from tests.harness.command import run
 from tests.harness.play import coins
 from tests.harness.site import GRANT, room
 from tests.harness.waiting import until
+from tests.upgrade.release import release_folder
 
 
 class Evaluation(Release):
@@ -30,7 +32,11 @@ class Evaluation(Release):
             self.values["postgresql"]["image"] = self.values["kafka"]["image"] = "stores:test"
 
     async def play_through(self):
-        await self.apply()
+        await self.first_sync()
+        image = self.values["image"]
+        if self.own_node:
+            self.values["image"] = {"tag": "released"}
+        await self.apply(chart=release_folder() / "helm/jiule" if self.own_node else CHART)
         self.say("installed")
         url = await self.url()
         for number in range(4):
@@ -38,6 +44,8 @@ class Evaluation(Release):
             await self.stack.enter_async_context(client)
             self.keepers.append(Bookkeeper(client, "t", number, banks=number == 0))
         tasks = [asyncio.create_task(keeper.play()) for keeper in self.keepers]
+        if self.own_node:
+            await self.upgrade(image)
         tested = await self.do("helm", "test", RELEASE, "--logs")
         assert "played t round" in tested, tested
         self.say("helm test played a round and verified its proof")
@@ -48,7 +56,40 @@ class Evaluation(Release):
         await self.audit()
         await self.reinstall()
 
+    async def first_sync(self):
+        """Argo CD runs the hook before there is a Secret or a database."""
+        only = "template", RELEASE, CHART, "-s", "templates/hooks/pre-upgrade.yaml", "-f", "-"
+        hook = (await self.do("helm", *only, given=json.dumps(self.values).encode())).encode()
+        await self.do("kubectl", "apply", "-f", "-", given=hook)
+        job = f"job/{RELEASE}-pre-upgrade"
+        await self.do("kubectl", "wait", "--for=condition=Complete", "--timeout=120s", job)
+        await self.do("kubectl", "delete", "-f", "-", given=hook)
+        self.say("the hook lets a first sync pass")
+
+    async def upgrade(self, image):
+        """The chart made the Secret and the database, so it adds the new keys and role itself."""
+        await self.bets_flow("the last release plays")
+        pods, keys = await self.names(), (await self.get(f"secret/{RELEASE}-keys"))["data"]
+        assert "Change image.tag" in await self.refused("--reuse-values")
+        assert await self.names() == pods
+        # Helm 4 would call this a conflict, and only once the pods had been stopped.
+        await self.do("kubectl", "scale", f"deploy/{RELEASE}-dealer", "--replicas=2")
+        self.values["image"] = image
+        await self.roll("--reuse-values")
+        await self.bets_flow("upgraded from the last release with --reuse-values")
+        del keys["roles.sql"]
+        assert keys.items() < (await self.get(f"secret/{RELEASE}-keys"))["data"].items()
+        pods = await self.names()
+        await self.do("helm", "rollback", RELEASE, "1")
+        await until(lambda: self.old_pods_say("the database is newer"), 120)
+        await self.bets_flow("a rollback's pods were refused by the database")
+        assert {pod for pod in pods if "office" not in pod} <= await self.names()
+        await self.apply()
+        await self.bets_flow("upgraded again")
+
     async def change(self):
+        status = json.loads(await self.do("helm", "status", RELEASE, "-o", "json"))
+        self.before_the_change = status["version"]
         self.values["config"]["rooms"][0]["minimum_bet"] = 101
         for name in SERVICES:
             self.values[name]["replicas"] = 2
@@ -71,7 +112,7 @@ class Evaluation(Release):
                 ).code == 0
                 await self.whole(name, without=container)
                 await self.bets_flow(f"a pod of {name} got SIGKILL")
-        await self.do("helm", "rollback", "--wait", RELEASE, "1")
+        await self.do("helm", "rollback", "--wait", RELEASE, self.before_the_change)
         client = self.keepers[0].client
         await client.wait_for(lambda: client.tables["t"].room.minimum_bet == 100)
         assert len(await self.names()) == len(SERVICES)

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Builds our image from its Dockerfile, and stand-ins for those that cannot be pulled here.
-# If RELEASED names the last release's folder, builds its image too.
+# RELEASED is the last release's folder, whose image is built too.
 set -euo pipefail
 . "$(dirname "$0")/overlay.sh"
 build() { buildah --root "$WORK/storage" --storage-driver overlay "$@"; }
@@ -20,15 +20,11 @@ build config --env PATH=/usr/sbin:/usr/bin --env SSL_CERT_FILE=$bundle --env PIP
 build commit --quiet "$base" base
 
 ours() { build bud --quiet --isolation chroot --build-arg BASE=localhost/base -f "$2/deploy/Dockerfile" -t "$1" "$2"; }
-if [ "${RELEASED-}" ]; then
-    ours released "$RELEASED" &
-fi
+ours released "$RELEASED" &
 ours jiule .
 save jiule
-if [ "${RELEASED-}" ]; then
-    wait $!
-    save released jiule:released
-fi
+wait $!
+save released jiule:released
 
 # One stand-in for postgres:18 and apache/kafka: their programs, where the chart looks for them.
 build add --quiet "$base" "$POSTGRESQL" "$POSTGRESQL"

@@ -1,11 +1,15 @@
 """values-production.yaml with real neighbours, from the last release to today's code."""
 
 import asyncio
+import os
+import re
 import secrets
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
 
+import asyncpg
 import yaml
 
 from jiule.client import Client
@@ -17,7 +21,7 @@ from tests.cluster.neighbours import NODE, certificate, work
 from tests.cluster.release import RELEASE, SERVICES, Release
 from tests.cluster.stalls import Stalls
 from tests.harness.bookkeeper import Bookkeeper, patiently, stop_and_check
-from tests.harness.command import jiule
+from tests.harness.command import jiule, run
 from tests.harness.play import fresh
 from tests.harness.relay import Beacon, Relay
 from tests.harness.site import GRANT, room
@@ -27,6 +31,7 @@ from tests.upgrade.release import release_folder, released
 
 HOST = "play.example.com"
 TODAY = "-f", ROOT / "helm/jiule/values-production.yaml"
+OWN_SECRETS = "jiule-keys", "jiule-database-urls"
 
 
 class Production(Release):
@@ -92,6 +97,7 @@ class Production(Release):
                     for name in powers
                 ],
             },
+            "archive": {"enabled": True, "claim": "old-rounds"},
             "ingress": {"className": "traefik"},
             "httpRoute": {
                 "enabled": CRDS.exists(),
@@ -165,16 +171,62 @@ class Production(Release):
         assert not self.watching.done(), self.watching.exception()
         self.say(f"the longest stall in {during}: {self.stalls.take():.1f} s")
 
+    async def refusals(self):
+        """Each leaves the last release's pods alone. The commands are run as they are printed."""
+        pods, kept = await self.names(), (await self.get("secrets", *OWN_SECRETS))["items"]
+        brand = self.values["config"]["brand"] = {"logo_file": "/nowhere.png"}
+        assert "brand.logo_file" in await self.refused(*TODAY)
+        brand.clear()
+        said = await self.refused(*TODAY)
+        assert all(name in said for name in ("JIULE_OFFICE_TO_WALLET_KEYS", "jiule_office"))
+        *for_secrets, for_roles = re.findall(r"^    (\S.*)$", said, re.MULTILINE)
+        for command in for_secrets * 2:
+            await self.type_in(command)
+        said = await self.refused(*TODAY)
+        assert re.findall(r"^    (\S.*)$", said, re.MULTILINE) == [for_roles]
+        await self.type_in(for_roles)
+        now = (await self.get("secrets", *OWN_SECRETS))["items"]
+        assert all(a["data"].items() < b["data"].items() for a, b in zip(kept, now, strict=True))
+        assert await self.names() == pods
+        await self.bets_flow(
+            "three upgrades were refused, and the commands that they named were run"
+        )
+        await self.report_stall("those")
+
+    async def type_in(self, command):
+        environment = {
+            "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+            "JIULE_DATABASE_URL": self.databases.primary.url("jiule"),
+        }
+        done = await run("bash", "-o", "pipefail", "-c", command, environment=environment)
+        assert done.code == 0, done
+
+    async def stray_process(self):
+        """One that the hook cannot stop would keep the new release from ever starting."""
+        url, name = self.databases.primary.url("jiule"), {"application_name": "jiule-table 0.2.0"}
+        stray = await asyncpg.connect(url, server_settings=name)
+        assert f"pid {stray.get_server_pid()}" in await self.refused(*TODAY)
+        await stray.close()
+        await self.do("kubectl", "rollout", "status", "deployments", "--timeout=180s")
+        await self.bets_flow("a stray process was named, and the last release came back")
+        await fresh(self.stalls.client)
+        self.stalls.take()
+
     async def upgrade(self):
         """Releases do not run side by side. A change of settings still rolls."""
-        await self.stop()
-        self.say("stopped the last release")
         self.values["image"] = {"tag": "test"}
+        await self.refusals()
+        await self.stray_process()
+        gateway = await self.get(f"deploy/{RELEASE}-gateway")
+        self.say(f"upgrading, with a load average of {os.getloadavg()[0]:.1f}")
         await self.roll(*TODAY)
         await self.bets_flow("upgraded to today's code")
         await self.report_stall("the upgrade from the last release")
+        now = await self.get(f"deploy/{RELEASE}-gateway")
+        assert now["metadata"]["uid"] == gateway["metadata"]["uid"]
+        assert now["status"]["readyReplicas"] == gateway["spec"]["replicas"] == 2
+        assert not (await self.get(f"cronjob/{RELEASE}-archive"))["spec"]["suspend"]
         self.values["config"]["brand"] = {"name": "好运茶馆"}
-        self.values["archive"] = {"enabled": True, "claim": "old-rounds"}
         await self.roll(*TODAY)
         await self.bets_flow("changed the settings")
         await self.report_stall("the change of settings")

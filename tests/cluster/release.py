@@ -12,7 +12,8 @@ from tests.harness.waiting import until
 
 # With this name, Kubernetes' service links would be JIULE_WALLET_PORT and its like.
 RELEASE = "jiule"
-SERVICES = "gateway", "table", "dealer", "wallet"
+CHART = ROOT / "helm/jiule"
+SERVICES = "gateway", "office", "table", "dealer", "wallet"
 
 
 class Release:
@@ -36,9 +37,12 @@ class Release:
     def say(self, text):
         print(f"{time.monotonic() - self.started:4.0f} s  {text}", flush=True)
 
-    async def apply(self, *flags, chart=ROOT / "helm/jiule"):
+    async def apply(self, *flags, chart=CHART):
         install = "upgrade", "--install", "--wait", RELEASE, chart, *flags, "-f", "-"
-        await self.do("helm", *install, given=json.dumps(self.values).encode())
+        values = {**self.values}
+        if chart != CHART or "--reuse-values" in flags:
+            del values["office"]
+        await self.do("helm", *install, given=json.dumps(values).encode())
 
     async def pods(self, component=None):
         label = f"app.kubernetes.io/component{f'={component}' if component else ''}"
@@ -48,11 +52,14 @@ class Release:
     async def names(self):
         return {pod["metadata"]["name"] for name in SERVICES for pod in await self.pods(name)}
 
-    async def stop(self):
-        """Deletes the Deployments. With this cascade, kubectl waits until their pods are gone."""
-        ours = f"app.kubernetes.io/name=jiule,app.kubernetes.io/instance={RELEASE}"
-        await self.do("kubectl", "delete", "deployment", "-l", ours, "--cascade=foreground")
-        assert (await self.get("pods", "-l", ours))["items"] == []
+    async def refused(self, *flags):
+        """An upgrade that fails. Returns what Helm showed."""
+        upgrade = "upgrade", "--wait", RELEASE, CHART, *flags, "-f", "-"
+        given = json.dumps(self.values).encode()
+        done = await run("helm", "--namespace", self.namespace, *upgrade, given=given)
+        assert done.code == 1, done
+        print(done.err)
+        return done.err
 
     async def roll(self, *flags):
         """Applies the values, and waits until every pod has been replaced, and the old are gone."""
@@ -77,7 +84,7 @@ class Release:
             delete = "kubectl", "delete", "namespace", self.namespace, "--wait=false"
             at_the_end.push_async_callback(self.do, *delete)
             try:
-                async with asyncio.timeout(900):
+                async with asyncio.timeout(1500):
                     await self.play_through()
             except BaseException:
                 print(await self.do("kubectl", "get", "pods,events"))
@@ -87,6 +94,15 @@ class Release:
                     sep="\n",
                 )
                 raise
+
+    async def old_pods_say(self, words):
+        """Whether a pod of the last release's image has ended with those words."""
+        await asyncio.sleep(1)
+        return any(
+            words in json.dumps(pod["status"])
+            for pod in await self.pods()
+            if pod["spec"]["containers"][0]["image"].endswith(":released")
+        )
 
     async def bets_flow(self, after):
         def accepted():

@@ -4,10 +4,11 @@ import asyncio
 import time
 
 from jiule.v1 import game_pb2 as pb
+from jiule.v1.play_pb2 import ClientFrame, Ping
 
 
 class Stalls:
-    """It times each phase's end, and a bet too small to be accepted, five times a second."""
+    """It times each phase's end, a ping, and a bet that is too small to be accepted."""
 
     def __init__(self, client, table_id, chain):
         self.client, self.table_id, self.chain = client, table_id, chain
@@ -19,7 +20,15 @@ class Stalls:
 
     async def watch(self):
         await self.client.join(self.table_id)
-        await asyncio.gather(self._time_bets(), self._time_phases())
+        await asyncio.gather(self._time_bets(), self._time_pings(), self._time_phases())
+
+    async def _time_pings(self):
+        """Between two rounds' betting, only these notice that the gateways have gone."""
+        while True:
+            started = time.monotonic()
+            await self.client.send(ClientFrame(ping=Ping()))
+            self.worst = max(self.worst, time.monotonic() - started)
+            await asyncio.sleep(0.5)
 
     async def _time_bets(self):
         while True:

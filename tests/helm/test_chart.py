@@ -7,8 +7,9 @@ import pytest
 import yaml
 
 from jiule.runtime.identity import VERSION
+from jiule.runtime.postgres.roles import ROLES, url_name
 from jiule.runtime.settings.model import Settings
-from jiule.runtime.settings.secrets import LINKS, link_secret
+from jiule.runtime.settings.secrets import KEY_NAMES, LINKS, link_secret
 from tests.harness.tools import ROOT, tool
 
 CHART = ROOT / "helm/jiule"
@@ -92,7 +93,8 @@ def test_a_misspelt_or_impossible_value_is_refused_by_name(values, named):
 
 
 def test_each_service_gets_only_its_own_secrets():
-    own = {"dealer": {"JIULE_DEALER_KEYS"}, "gateway": {"JIULE_TOKEN_KEYS"}}
+    own = {"dealer": {"JIULE_DEALER_KEYS"}}
+    own |= {name: {"JIULE_TOKEN_KEYS"} for name in ("gateway", "office")}
     for name, deployment in of_kind(render(), "Deployment").items():
         service, pod = name.removeprefix("one-"), deployment["spec"]["template"]["spec"]
         links = {link_secret(*link) for link in LINKS if service in link}
@@ -108,6 +110,46 @@ def test_only_the_players_port_is_on_the_public_route():
     assert set(re.findall(r'"name": "(one-\w+)"', routes)) == {"one-public"}
     ports = of_kind(objects, "Service")["one-public"]["spec"]["ports"]
     assert [port["targetPort"] for port in ports] == ["api"]
+
+
+def test_only_those_in_admin_from_reach_the_office_and_the_admin_service_leads_there():
+    def open_ports(objects, name):
+        rules = of_kind(objects, "NetworkPolicy")[f"one-{name}"]["spec"]["ingress"]
+        return {rule["ports"][0]["port"]: rule.get("from") for rule in rules}
+
+    assert open_ports(render(), "office").keys() == {9100}
+    objects = render(*EXTRAS)
+    assert open_ports(objects, "office")[8081] == [
+        {"podSelector": {"matchLabels": {"app": "shop"}}}
+    ]
+    assert open_ports(objects, "gateway").keys() == {8080, 9100}
+    admin = of_kind(objects, "Service")["one-admin"]["spec"]
+    office = of_kind(objects, "Deployment")["one-office"]["spec"]
+    assert admin["selector"] == office["selector"]["matchLabels"]
+    ports = {
+        p["name"]: p["containerPort"] for p in office["template"]["spec"]["containers"][0]["ports"]
+    }
+    assert [(one["port"], ports[one["targetPort"]]) for one in admin["ports"]] == [(8081, 8081)]
+
+
+@pytest.mark.parametrize("flags", [[], PRODUCTION], ids=["default", "production"])
+def test_the_hook_sees_the_new_settings_and_starts_whichever_secret_is_missing(flags):
+    objects = render(*flags)
+    pod = of_kind(objects, "Job")["one-pre-upgrade"]["spec"]["template"]["spec"]
+    variables = [one for one in pod["containers"][0]["env"] if "valueFrom" in one]
+    assert {one["name"] for one in variables} >= {*KEY_NAMES, *map(url_name, ROLES)}
+    secrets = [one["valueFrom"]["secretKeyRef"] for one in variables]
+    sources = [one for volume in pod["volumes"] for one in volume["projected"]["sources"]]
+    secrets += [one["secret"] for one in sources if "secret" in one]
+    assert all(one["optional"] for one in secrets)
+    maps = of_kind(objects, "ConfigMap")
+    assert maps[sources[0]["configMap"]["name"]]["data"] == maps["one-settings"]["data"]
+
+
+def test_applying_the_chart_starts_whatever_the_hook_has_stopped():
+    objects = render(*PRODUCTION, *EXTRAS)
+    for kind, switch in (("Deployment", "paused"), ("CronJob", "suspend")):
+        assert {one["spec"][switch] for one in of_kind(objects, kind).values()} == {False}
 
 
 def test_changed_settings_roll_the_pods():

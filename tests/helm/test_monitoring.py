@@ -32,6 +32,7 @@ CASES = {
     "JiuleNoTables": gauge("jiule_owned_tables", 0, 2),
     "JiuleTablesHalted": gauge("jiule_tables_halted", 1, 0),
     "JiuleNoGateway": ({"up": "1+0x90"}, {"jiule_sockets": "0+0x90"}),
+    "JiuleOfficeDown": ({"jiule_sockets": "0+0x90"}, {"jiule_office_serving": "1+0x90"}),
     "JiuleAuditFailed": gauge("jiule_audit_faults", 1, 0),
     "JiuleBetsWaiting": [
         {f'jiule_bets_total{{outcome="{outcome}"}}': "0+60x90"} for outcome in ("retry", "refused")
@@ -78,6 +79,7 @@ async def test_each_service_shows_only_its_own_metrics_and_tables_add_none(new_s
     site = await (await new_site(rooms=[room(waiting=60, tables=100)])).launch()
     texts = {name: await site.replicas[name][0].metrics_text() for name in SERVICES}
     marks = {"gateway": "sockets", "table": "owned_tables", "wallet": "held", "dealer": "beacon"}
+    marks["office"] = "office_serving"
     for name, text in texts.items():
         assert {one for one, mark in marks.items() if f"jiule_{mark}" in text} == {name}
         assert f'jiule_build_info{{version="{VERSION}"}} 1' in text
@@ -118,6 +120,7 @@ async def test_prometheus_has_data_for_every_panel_and_sees_a_stuck_round(
         )
 
     async with playing(await site.launch()):
+        assert (await site.operate("GET", "/v1/whoami"))[0] == 200
         boards = [json.loads(one.read_text()) for one in ALERTS.parent.glob("dashboards/*.json")]
         queries = [t["expr"] for board in boards for p in board["panels"] for t in p["targets"]]
         assert len(queries) >= 30

@@ -92,6 +92,8 @@ async def test_the_charts_values_give_the_same_objects_and_settings(tmp_path, fi
     then = await render(old)
     for now in (await render(ROOT / "helm/jiule"), await render(reusing)):
         assert then.keys() <= now.keys()
+        (office,) = now["Deployment", "one-office"]["spec"]["template"]["spec"]["containers"]
+        assert office["resources"]["requests"]
         # Kubernetes refuses an upgrade that changes these.
         for key in (key for key in then if key[0] in ("Deployment", "StatefulSet")):
             for field in ("selector", "serviceName", "volumeClaimTemplates"):

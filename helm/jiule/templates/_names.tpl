@@ -15,6 +15,15 @@ digit first, and a Service's name does not. A name that is changed gets a hash, 
 {{ .Values.existingSecret | default (printf "%s-keys" (include "jiule.name" .)) }}
 {{- end }}
 
+{{/* The Secret with each role's database URL. */}}
+{{- define "jiule.urls" -}}
+{{- if .Values.postgresql.evaluation -}}
+{{ include "jiule.keys" . }}
+{{- else -}}
+{{ required "postgresql.urlSecret is needed without the evaluation server" .Values.postgresql.urlSecret }}
+{{- end -}}
+{{- end }}
+
 {{/* The helpers below take a list: the root, and then the component. */}}
 {{- define "jiule.selector" -}}
 app.kubernetes.io/name: jiule
@@ -32,25 +41,28 @@ labels:
   app.kubernetes.io/managed-by: {{ $root.Release.Service }}
 {{- end }}
 
-{{/* Each service: its port, who calls it, and its keys. */}}
+{{/* Each service: its port, which services call it, and its keys. */}}
 {{- define "jiule.services" -}}
 gateway:
   port: 8080
   keys: [TOKEN, GATEWAY_TO_TABLE, GATEWAY_TO_WALLET, GATEWAY_TO_DEALER]
   kafka: true
+office:
+  port: 8081
+  keys: [TOKEN, OFFICE_TO_TABLE, OFFICE_TO_WALLET, OFFICE_TO_DEALER]
 table:
   port: 7101
-  callers: [gateway]
-  keys: [GATEWAY_TO_TABLE, TABLE_TO_WALLET, TABLE_TO_DEALER]
+  callers: [gateway, office]
+  keys: [GATEWAY_TO_TABLE, OFFICE_TO_TABLE, TABLE_TO_WALLET, TABLE_TO_DEALER]
   kafka: true
 dealer:
   port: 7102
-  callers: [table, gateway]
-  keys: [DEALER, TABLE_TO_DEALER, GATEWAY_TO_DEALER]
+  callers: [table, gateway, office]
+  keys: [DEALER, TABLE_TO_DEALER, GATEWAY_TO_DEALER, OFFICE_TO_DEALER]
 wallet:
   port: 7103
-  callers: [table, gateway]
-  keys: [TABLE_TO_WALLET, GATEWAY_TO_WALLET]
+  callers: [table, gateway, office]
+  keys: [TABLE_TO_WALLET, GATEWAY_TO_WALLET, OFFICE_TO_WALLET]
   kafka: true
 audit: {}
 {{- end }}

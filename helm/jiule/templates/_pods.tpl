@@ -33,7 +33,7 @@ priorityClassName: {{ quote . }}
 {{- fail (printf "pods.labels cannot set %s, by which the chart finds its pods" $key) }}
 {{- end }}
 {{- end }}
-{{- merge $ours ((first .).Values.pods.labels | default dict) | toYaml }}
+{{- merge $ours (first .).Values.pods.labels | toYaml }}
 {{- end }}
 
 {{- define "jiule.restricted" -}}
@@ -43,9 +43,13 @@ securityContext:
   capabilities: {drop: [ALL]}
 {{- end }}
 
+{{- define "jiule.image" -}}
+{{ .Values.image.repository }}{{ with .Values.image.digest }}@{{ . }}{{ else }}:{{ .Values.image.tag | default .Chart.AppVersion }}{{ end }}
+{{- end }}
+
 {{/* A container of our image. */}}
 {{- define "jiule.container" -}}
-image: "{{ .Values.image.repository }}{{ with .Values.image.digest }}@{{ . }}{{ else }}:{{ .Values.image.tag | default .Chart.AppVersion }}{{ end }}"
+image: {{ include "jiule.image" . | quote }}
 imagePullPolicy: {{ .Values.image.pullPolicy }}
 terminationMessagePolicy: FallbackToLogsOnError
 {{ include "jiule.restricted" . }}
@@ -53,14 +57,9 @@ terminationMessagePolicy: FallbackToLogsOnError
 
 {{/* One role's database URL. Takes the root and the role. */}}
 {{- define "jiule.databaseUrl" -}}
-{{- $root := first . }}
-{{- $name := printf "JIULE_%s_DATABASE_URL" (index . 1 | upper) }}
-{{- $secret := include "jiule.keys" $root }}
-{{- if not $root.Values.postgresql.evaluation }}
-{{- $secret = required "postgresql.urlSecret is needed without the evaluation server" $root.Values.postgresql.urlSecret }}
-{{- end -}}
+{{- $name := printf "JIULE_%s_DATABASE_URL" (index . 1 | upper) -}}
 - name: {{ $name }}
-  valueFrom: {secretKeyRef: {name: {{ $secret | quote }}, key: {{ $name }}}}
+  valueFrom: {secretKeyRef: {name: {{ include "jiule.urls" (first .) | quote }}, key: {{ $name }}}}
 {{- end }}
 
 {{- define "jiule.environment" -}}

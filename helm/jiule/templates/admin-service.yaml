@@ -4,6 +4,6 @@ metadata:
   {{- include "jiule.metadata" (list . "admin") | nindent 2 }}
 spec:
   selector:
-    {{- include "jiule.selector" (list . "gateway") | nindent 4 }}
+    {{- include "jiule.selector" (list . "office") | nindent 4 }}
   ports:
-    - {name: admin, port: 8081, targetPort: admin}
+    - {name: admin, port: 8081, targetPort: api}

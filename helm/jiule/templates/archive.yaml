@@ -5,6 +5,8 @@ metadata:
   {{- include "jiule.metadata" (list . "archive") | nindent 2 }}
 spec:
   schedule: {{ quote .Values.archive.schedule }}
+  # The pre-upgrade hook suspends it while it stops the last release.
+  suspend: false
   concurrencyPolicy: Forbid
   jobTemplate:
     spec:

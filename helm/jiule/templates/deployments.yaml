@@ -1,6 +1,7 @@
 {{- range $name, $it := include "jiule.services" . | fromYaml }}
 {{- $self := list $ $name }}
-{{- $values := get $.Values $name }}
+{{- /* `helm upgrade --reuse-values` from 0.2.0 brings no values for the office. */}}
+{{- $values := get $.Values $name | default dict }}
 {{- $drain := dig "limits" "drain_seconds" 10 $.Values.config | ceil | int }}
 ---
 apiVersion: apps/v1
@@ -8,11 +9,13 @@ kind: Deployment
 metadata:
   {{- include "jiule.metadata" $self | nindent 2 }}
 spec:
+  # The pre-upgrade hook pauses a Deployment whose pods it stops.
+  paused: false
   {{- if not (dig "autoscaling" "enabled" false $values) }}
   replicas: {{ $values.replicas | default 1 }}
   {{- end }}
   {{- if $it.callers }}
-  minReadySeconds: {{ hasKey $.Values "minReadySeconds" | ternary $.Values.minReadySeconds 35 }}
+  minReadySeconds: {{ $.Values.minReadySeconds }}
   {{- end }}
   strategy:
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
@@ -36,7 +39,6 @@ spec:
         {{- $own := dict "labelSelector" (dict "matchLabels" (include "jiule.selector" $self | fromYaml)) }}
         {{- $spread := $.Values.pods.topologySpreadConstraints }}
         {{- if not $spread }}
-        {{- $spread = list }}
         {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
         {{- $spread = append $spread (dict "topologyKey" . "maxSkew" 1 "whenUnsatisfiable" "ScheduleAnyway") }}
         {{- end }}
@@ -55,9 +57,7 @@ spec:
             {{- with $it.port }}
             - --listen=0.0.0.0:{{ . }}
             {{- end }}
-            {{- if eq $name "gateway" }}
-            - --admin=0.0.0.0:8081
-            {{- else if eq $name "table" }}
+            {{- if eq $name "table" }}
             - --advertise=$(POD_IP):{{ $it.port }}
             {{- end }}
           env:
@@ -74,7 +74,7 @@ spec:
             - name: JIULE_{{ . }}_KEYS
               valueFrom: {secretKeyRef: {name: {{ include "jiule.keys" $ | quote }}, key: JIULE_{{ . }}_KEYS}}
             {{- end }}
-            {{- if and (eq $name "wallet") ($.Values.signIn).clientSecret }}
+            {{- if and (eq $name "wallet") $.Values.signIn.clientSecret }}
             - name: JIULE_SIGN_IN_SECRET
               valueFrom: {secretKeyRef: {name: {{ $.Values.signIn.clientSecret | quote }}, key: clientSecret}}
             {{- end }}
@@ -87,9 +87,6 @@ spec:
             - {name: ops, containerPort: 9100}
             {{- with $it.port }}
             - {name: api, containerPort: {{ . }}}
-            {{- end }}
-            {{- if eq $name "gateway" }}
-            - {name: admin, containerPort: 8081}
             {{- end }}
           # /healthz answers while a service waits for its database, so no outage restarts a pod.
           startupProbe:
@@ -107,10 +104,10 @@ spec:
           # Time for callers to learn of the new pod, before this one stops listening.
           lifecycle:
             preStop: {sleep: {seconds: 6}}
-          resources: {{ toJson $values.resources }}
+          resources: {{ $values.resources | default $.Values.audit.resources | toJson }}
           volumeMounts:
             - {name: files, mountPath: /etc/jiule, readOnly: true}
-            {{- if eq $name "gateway" }}
+            {{- if eq $name "office" }}
             - {name: exports, mountPath: /var/tmp}
             {{- end }}
             {{- with $.Values.pods.volumeMounts }}
@@ -118,7 +115,7 @@ spec:
             {{- end }}
       volumes:
         {{- include "jiule.files" $self | nindent 8 }}
-        {{- if eq $name "gateway" }}
+        {{- if eq $name "office" }}
         # An export is made whole before it is sent. Python turns to /var/tmp when /tmp is read-only.
         - {name: exports, emptyDir: {}}
         {{- end }}

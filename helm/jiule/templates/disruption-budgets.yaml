@@ -1,4 +1,4 @@
-{{- range list "gateway" "table" "dealer" "wallet" }}
+{{- range list "gateway" "office" "table" "dealer" "wallet" }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -8,7 +8,7 @@
 {{- $_ := set $all "kafka" (dict "port" 9092 "callers" (list "gateway" "table" "wallet" "kafka")) }}
 {{- end }}
 {{- $test := list (dict "podSelector" (dict "matchLabels" (include "jiule.selector" (list . "play-a-round") | fromYaml))) }}
-{{- $admins := concat .Values.networkPolicy.adminFrom (empty (.Values.test).tokenSecret | ternary list $test) }}
+{{- $admins := concat .Values.networkPolicy.adminFrom (empty .Values.test.tokenSecret | ternary list $test) }}
 {{- range $name, $it := $all }}
 ---
 apiVersion: networking.k8s.io/v1
@@ -21,7 +21,7 @@ spec:
       {{- include "jiule.selector" (list $ $name) | nindent 6 }}
   policyTypes: [Ingress]
   ingress:
-    {{- if $it.port }}
+    {{- if and $it.port (ne $name "office") }}
     - ports: [{port: {{ $it.port }}}]
       {{- with $it.callers }}
       from:
@@ -39,8 +39,8 @@ spec:
     - ports: [{port: 9100}]
       from: {{ $.Values.networkPolicy.metricsFrom | default (list (dict "namespaceSelector" dict)) | toJson }}
     {{- end }}
-    {{- if and (eq $name "gateway") $admins }}
-    - ports: [{port: 8081}]
+    {{- if and (eq $name "office") $admins }}
+    - ports: [{port: {{ $it.port }}}]
       from: {{ toJson $admins }}
     {{- end }}
 {{- end }}

@@ -11,6 +11,7 @@ import typer
 from jiule.cli.options import run
 from jiule.runtime.errors import SetupError
 from jiule.runtime.settings.file import load_settings
+from jiule.runtime.settings.model import Settings
 from jiule.runtime.settings.risks import risks_in
 
 app = typer.Typer(no_args_is_help=True, help="Check a settings file, without starting anything.")
@@ -26,6 +27,15 @@ class Command(StrEnum):
     SERVE = "serve"
 
 
+def checked_settings(file: Path | None) -> Settings:
+    from jiule.players.issuer import Issuer
+
+    settings = load_settings(file)
+    if settings.accounts.external:
+        Issuer(settings.accounts.external)
+    return settings
+
+
 @app.command()
 def check(
     file: File,
@@ -38,11 +48,7 @@ def check(
     ] = None,
 ) -> None:
     """Validate the settings, and warn of choices that are risky in production."""
-    from jiule.players.issuer import Issuer
-
-    settings = load_settings(file)
-    if settings.accounts.external:
-        Issuer(settings.accounts.external)
+    settings = checked_settings(file)
     names_neighbours = settings.kafka.servers or "peers" in settings.model_fields_set
     command = command or (Command.SERVE if names_neighbours else Command.UP)
     risks = list(risks_in(settings, apart=command is Command.SERVE))

@@ -92,18 +92,14 @@ def roles() -> None:
 
     The passwords are taken from the services' own URLs, such as JIULE_WALLET_DATABASE_URL.
     """
-    from urllib.parse import unquote, urlsplit
-
     import asyncpg
 
-    from jiule.runtime.postgres.roles import ROLES, create_roles
+    from jiule.runtime.postgres.roles import ROLES, create_roles, passwords_in
     from jiule.runtime.settings.secrets import Secrets
 
     secrets = Secrets(os.environ)
-    urls = {role: secrets.find(f"JIULE_{role.upper()}_DATABASE_URL") or "" for role in ROLES}
-    passwords = {role: unquote(word) for role in ROLES if (word := urlsplit(urls[role]).password)}
     try:
-        run(create_roles(secrets.get("JIULE_DATABASE_URL"), passwords))
+        run(create_roles(secrets.get("JIULE_DATABASE_URL"), passwords_in(secrets.find)))
     except asyncpg.InsufficientPrivilegeError as error:
         raise SetupError(f"PostgreSQL: {error}") from None
     print("ready:", ", ".join(f"jiule_{role}" for role in ROLES))

@@ -1,69 +1,66 @@
 """`jiule secrets`."""
 
-import base64
 import json
-import os
-import secrets
-import urllib.error
-import urllib.request
-from pathlib import Path
-from typing import Annotated, Final
+import sys
+from typing import Annotated
 
 import typer
 
+from jiule.cli.options import run
 from jiule.runtime.errors import SetupError
-from jiule.runtime.identity import HEADERS
-from jiule.runtime.tls import trusting
-
-_ACCOUNT: Final = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 
 
 def make_secrets(
     postgres: Annotated[
         str | None, typer.Option(help="Also make passwords, for a new server at this host:port.")
     ] = None,
+    missing: Annotated[
+        bool,
+        typer.Option(
+            "--missing",
+            help="Read an environment file from standard input, and print only what it lacks. "
+            "For a Kubernetes Secret in JSON, print a patch.",
+        ),
+    ] = False,
     kubernetes: Annotated[
-        str | None, typer.Option(help="From a pod, create this Secret, unless it exists.")
+        str | None, typer.Option(help="From a pod, create this Secret, or add what it lacks.")
     ] = None,
 ) -> None:
     """Make every key that the services need, and print them as an environment file."""
-    from jiule.runtime.postgres.roles import DATABASE, ROLES, role_statements, role_urls
-    from jiule.runtime.settings.secrets import KEY_NAMES
+    from jiule.chart import keys
+    from jiule.chart.kubernetes import own_namespace
 
-    made = {name: secrets.token_hex(32) for name in KEY_NAMES}
-    if postgres:
-        passwords = {role: secrets.token_hex(32) for role in ROLES}
-        made |= role_urls(f"{postgres}/{DATABASE}", passwords)
-        made["POSTGRES_PASSWORD"] = secrets.token_hex(32)
-        if kubernetes:
-            made["roles.sql"] = "".join(f"{line};\n" for line in role_statements(passwords))
+    async def complete(name: str) -> list[str]:
+        async with own_namespace() as namespace:
+            return await keys.complete_secret(namespace, name, postgres)
+
     if kubernetes:
-        print(f"the Secret {kubernetes}", "was created" if _create(kubernetes, made) else "is kept")
+        print(f"new in the Secret {kubernetes}:", ", ".join(run(complete(kubernetes))) or "nothing")
+    elif missing:
+        print(_missing_from(sys.stdin.read()), end="")
     else:
-        print("\n".join(f"{name}={value}" for name, value in made.items()))
+        print(_as_file(keys.whole_set(postgres)), end="")
 
 
-def _create(name: str, values: dict[str, str]) -> bool:
-    """It needs only the right to create: it can neither read a Secret nor replace one."""
-    if not (host := os.environ.get("KUBERNETES_SERVICE_HOST")):
-        raise SetupError("--kubernetes works only inside a pod")
-    place = f"[{host}]" if ":" in host else host
-    place += f":{os.environ.get('KUBERNETES_SERVICE_PORT', '443')}"
-    data = {key: base64.b64encode(value.encode()).decode() for key, value in values.items()}
-    request = urllib.request.Request(
-        f"https://{place}/api/v1/namespaces/{(_ACCOUNT / 'namespace').read_text()}/secrets",
-        json.dumps({"metadata": {"name": name}, "data": data}).encode(),
-        {
-            **HEADERS,
-            "Authorization": f"Bearer {(_ACCOUNT / 'token').read_text()}",
-            "Content-Type": "application/json",
-        },
-    )
-    trust = trusting(_ACCOUNT / "ca.crt")
-    try:
-        urllib.request.urlopen(request, timeout=20, context=trust).close()
-    except urllib.error.HTTPError as error:
-        if error.code == 409:
-            return False
-        raise SetupError(f"cannot create the Secret {name}: {error}") from None
-    return True
+def _missing_from(text: str) -> str:
+    from jiule.chart import keys
+
+    if is_secret := text.lstrip().startswith("{"):
+        try:
+            kept = keys.values_in(json.loads(text))
+        except ValueError as error:
+            raise SetupError(f"standard input is not a Secret in JSON: {error}") from None
+    else:
+        lines = (line.strip().removeprefix("export ").partition("=") for line in text.splitlines())
+        kept = {name.strip(): value.strip().strip("'\"") for name, _, value in lines}
+    if not any(name.startswith("JIULE_") for name in kept):
+        raise SetupError("standard input has none of Jiule's keys or URLs to add to")
+    made = keys.missing_from(kept)
+    if is_secret:
+        return json.dumps({"stringData": made}) + "\n"
+    # It is to be appended, perhaps to a file whose last line has no end.
+    return "\n" * (not text.endswith("\n")) + _as_file(made)
+
+
+def _as_file(values: dict[str, str]) -> str:
+    return "".join(f"{name}={value}\n" for name, value in values.items())

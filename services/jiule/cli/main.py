@@ -25,6 +25,7 @@ COMMANDS: Final = {
     "retire": "database:retire",
     "roles": "database:roles",
     "secrets": "keys:make_secrets",
+    "pre-upgrade": "upgrade:pre_upgrade",
     "check": "check:check",
     "loadtest": "loadtest:loadtest",
     "config": "config:app",

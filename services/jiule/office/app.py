@@ -78,6 +78,7 @@ async def start(service: Service, _: Bus) -> None:
     sign_in = SignInRoutes(settings.staff.sign_in, peers, log)
     app.add_routes([*api.routes(), *sign_in.routes(), *console.routes()])
     service.port = await serve_http(service, app, service.addresses.listen)
+    service.gauge("office_serving", "1 once this office has started.").set(1)
 
 
 async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:

@@ -21,10 +21,11 @@
                 initdb -D new -U postgres --pwfile /keys/POSTGRES_PASSWORD -A scram-sha-256 -E UTF8 --no-locale
                 echo 'host all all all scram-sha-256' >> new/pg_hba.conf
                 echo 'CREATE DATABASE jiule' | postgres --single -D new -c exit_on_error=on postgres
-                postgres --single -D new -c exit_on_error=on jiule < /keys/roles.sql
                 mv new jiule
               fi
               chmod 700 jiule
+              # At every start, since a volume that was kept may lack a later release's roles.
+              postgres --single -D jiule -c exit_on_error=on jiule < /keys/roles.sql
               exec postgres -D jiule -h '*' -k /tmp -N 300 -c dynamic_shared_memory_type=mmap
           ports: [{name: sql, containerPort: 5432}]
           readinessProbe:

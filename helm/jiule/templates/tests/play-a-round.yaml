@@ -2,7 +2,7 @@ apiVersion: v1
 kind: Pod
 metadata:
   {{- include "jiule.metadata" (list . "play-a-round") | nindent 2 }}
-    {{- with omit (.Values.pods.labels | default dict) "app.kubernetes.io/version" "app.kubernetes.io/managed-by" }}
+    {{- with omit .Values.pods.labels "app.kubernetes.io/version" "app.kubernetes.io/managed-by" }}
     {{- toYaml . | nindent 4 }}
     {{- end }}
   annotations:
@@ -19,7 +19,7 @@ spec:
         - check
         - --url=http://{{ include "jiule.name" . }}-public:{{ .Values.gateway.service.port }}
         - --config=/etc/jiule/settings.yaml
-      {{- with (.Values.test).tokenSecret }}
+      {{- with .Values.test.tokenSecret }}
       env:
         - {name: JIULE_CHECK_FUND, value: "true"}
         - {name: JIULE_ADMIN_URL, value: "http://{{ include "jiule.name" $ }}-admin:8081"}

@@ -1,11 +1,12 @@
 """The database roles: one for each service's own schema, and one that reads for the audit."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from typing import Final
+from urllib.parse import unquote, urlsplit
 
 from jiule.runtime.postgres import releases
-from jiule.runtime.postgres.database import Database
+from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.settings.model import SERVICES
 
 DATABASE: Final = "jiule"
@@ -67,15 +68,40 @@ async def create_roles(admin_url: str, passwords: Mapping[str, str]) -> None:
             await connection.execute(";\n".join(role_statements(passwords)))
 
 
+async def lacking_right(connection: Connection, name: str) -> str:
+    """What keeps this connection from doing that service's work, if anything does."""
+    # A schema that is not there yet is made by its service, if that may make schemas.
+    query = """SELECT coalesce(has_schema_privilege(to_regnamespace($1)::oid, $2), $2 = 'USAGE'
+                               OR has_database_privilege(current_database(), 'CREATE'))"""
+    rights = {schema: "USAGE" for reader, schema in _READS if reader == name}
+    if name in SERVICES:
+        rights[name] = "CREATE"
+    if name == "office":
+        rights["gateway"] = "CREATE"
+    for schema, right in rights.items():
+        if not await connection.fetchval(query, f"jiule_{schema}", right):
+            return f"cannot use the schema jiule_{schema}"
+    return ""
+
+
+def url_name(role: str) -> str:
+    return f"JIULE_{role.upper()}_DATABASE_URL"
+
+
+def passwords_in(find: Callable[[str], str | None]) -> dict[str, str]:
+    """By role, from the URLs that `find` has."""
+    words = {role: urlsplit(find(url_name(role)) or "").password for role in ROLES}
+    return {role: unquote(word) for role, word in words.items() if word}
+
+
 def role_urls(place: str, passwords: Mapping[str, str]) -> dict[str, str]:
     """By the names of the variables that hold them. `place` is "host:port/database"."""
     return {
-        f"JIULE_{role.upper()}_DATABASE_URL": f"postgresql://jiule_{role}:{passwords[role]}@{place}"
-        for role in ROLES
+        url_name(role): f"postgresql://jiule_{role}:{passwords[role]}@{place}" for role in ROLES
     }
 
 
 def has_database_url(environment: Mapping[str, str]) -> bool:
     """Whether the environment points at the operator's own PostgreSQL."""
-    names = ["JIULE_DATABASE_URL", *(f"JIULE_{role.upper()}_DATABASE_URL" for role in ROLES)]
+    names = ["JIULE_DATABASE_URL", *map(url_name, ROLES)]
     return any(environment.get(name) or environment.get(f"{name}_FILE") for name in names)

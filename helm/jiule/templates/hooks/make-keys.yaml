@@ -1,13 +1,15 @@
+{{- define "jiule.makeKeysRules" -}}
+- {apiGroups: [""], resources: [secrets], verbs: [create]}
+- {apiGroups: [""], resources: [secrets], verbs: [get, patch], resourceNames: [{{ include "jiule.keys" . }}]}
+{{- end }}
 {{- if not .Values.existingSecret }}
+{{ include "jiule.hookAccount" (list . "make-keys" (include "jiule.makeKeysRules" .)) }}
+---
 # Keys are made in the cluster, not in a template, so that every render is the same.
 apiVersion: batch/v1
 kind: Job
 metadata:
-  {{- include "jiule.metadata" (list . "make-keys") | nindent 2 }}
-  annotations:
-    helm.sh/hook: pre-install,pre-upgrade
-    helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
-    helm.sh/hook-weight: "0"
+  {{- include "jiule.hook" (list . "make-keys" 0) | nindent 2 }}
 spec:
   backoffLimit: 3
   template:
