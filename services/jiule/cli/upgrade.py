@@ -20,7 +20,7 @@ def pre_upgrade(
     need: Annotated[list[str] | None, typer.Option(metavar="SECRET/KEY")] = None,
     config: Config = None,
 ) -> None:
-    """The chart's hook: check the settings, keys and roles, and then stop another release's pods."""
+    """The chart's hook: check the settings, keys and roles, then stop another release's pods."""
     from jiule.chart import needs, upgrade
     from jiule.chart.kubernetes import own_namespace
     from jiule.chart.workloads import Workloads
