@@ -316,6 +316,18 @@ MUTANTS = {
         "table/migrations/006_deciding.sql", "') = 0", "') < 0",
         [f"{PYTEST} tests/table/test_store.py"],
     ),
+    "a repeat of a transfer that 0.1.0 made, by another credential": (
+        "wallet/migrations/021_one_table_of_transfers.sql", "ms, true", "ms, false",
+        [f"{PYTEST} tests/wallet/test_migrations.py -k one_table"],
+    ),
+    "reasons that the audit's role cannot read": (
+        "wallet/migrations/021_one_table_of_transfers.sql", "REVOKE ALL", "REVOKE UPDATE",
+        [f"{PYTEST} tests/office/test_reasons.py -k only_staff"],
+    ),
+    "handing over every old reason": (
+        "office/old_reasons.py", "last=len(rows) < _AT_ONCE", "last=True",
+        [f"{PYTEST} tests/office/test_reasons.py -k earlier_release"],
+    ),
     "paying only a decided round": (
         "wallet/payment.py", "if stored.betting.state is not RoundState.DECIDED:", "if False:",
         [f"{PYTEST} tests/wallet/test_rounds.py -k repeated_settlement"],

@@ -31,7 +31,7 @@ CALLS = {
         GetResults ListResults ListEntries ProveBets GetLeaderboard RecordNews CheckLinkMaker
         ListKeys ForeseeRound LeaveTable ChangeBank Attend ShareCrowd ListRounds ListProofs Testify
         WatchRooms""",
-    "office": """OpenAccount GetAccount RecordNews MakeTransfer GetTransfer
+    "office": """OpenAccount GetAccount RecordNews MakeTransfer GetTransfer AdoptReasons
         ListApprovals DecideApproval NumberFeed GetStanding ExamineFault CheckOperator ListOperators
         AddOperator RotateToken RemoveOperator BeginSignIn FinishSignIn ListKeys Attend ListStates
         ListRounds ListProofs Control GetHalt WatchRooms ListTables ChangeRooms PreviewChange""",

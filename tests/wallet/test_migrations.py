@@ -183,6 +183,7 @@ async def test_the_transfers_of_both_releases_end_in_one_table_and_none_still_wa
         ("waiting", 80),
         ("waiting", 6),
     ]
+    assert await site.sql("SELECT FROM jiule_wallet.reasons_owed")
 
 
 async def test_rounds_and_refusals_of_the_releases_get_one_shape(new_site):

@@ -8,21 +8,26 @@ from jiule.runtime.postgres.database import Connection
 from jiule.v1 import books_pb2 as pb
 from jiule.v1 import game_pb2
 
-TRANSFERS: Final = """(
+ORDERS: Final = (
+    "(jiule_wallet.orders LEFT JOIN jiule_wallet.reasons USING (key, operator)) AS orders"
+)
+"""Operators' transfers, each with its reason."""
+
+TRANSFERS: Final = f"""(
     SELECT position, coalesce(stamp, 0) AS stamp, transfers.id AS transfer_id, transfers.key, kind,
            transfers.created_at_ms, round_id, table_id, round,
            coalesce(closes_at_ms, transfers.created_at_ms) AS booked_at_ms,
-           orders.operator, orders.key AS operator_key
+           orders.operator, orders.key AS operator_key, reason
     FROM jiule_wallet.feed JOIN jiule_wallet.transfers ON transfers.id = transfer_id
     LEFT JOIN jiule_wallet.rounds ON rounds.id = round_id
-    LEFT JOIN jiule_wallet.orders ON ledger_key = transfers.key
+    LEFT JOIN {ORDERS} ON ledger_key = transfers.key
     ) AS fed"""
 """All that a line says, apart from its account and its amount."""
 
 
 def line_of(row: Record) -> pb.ReadLedgerResponse.Line:
     of_entry = "transfer_id", "kind", "amount", "created_at_ms", "table_id", "round"
-    of_line = "key", "account_id", "position", "operator", "operator_key"
+    of_line = "key", "account_id", "position", "operator", "operator_key", "reason"
     entry = game_pb2.Entry(**{name: row[name] for name in of_entry})
     return pb.ReadLedgerResponse.Line(entry=entry, **{name: row[name] for name in of_line})
 

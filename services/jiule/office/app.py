@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from jiule.office import upkeep
+from jiule.office import old_reasons, upkeep
 from jiule.office.action_log import ActionLog
 from jiule.office.credentials import Credentials
 from jiule.office.exports.exporter import Exporter
@@ -42,6 +42,7 @@ async def start(service: Service, _: Bus) -> None:
     lookups = extra_pool(service, 5)
     await until_migrated(service, lookups, "gateway", "wallet")
     database = await open_database(service)
+    await old_reasons.hand_over(service, database, peers)
     here = await at_start(service, database, installation.read)
     service.era = await at_start(service, database, lambda one: eras.read(one, "gateway"))
     rooms = KnownRooms(service, peers)

@@ -104,6 +104,7 @@ class MakeTransferRequest(_message.Message):
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     AMOUNT_FIELD_NUMBER: _builtins.int
     SWEEP_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     SUBJECT_FIELD_NUMBER: _builtins.int
     EXPECTED_BALANCE_FIELD_NUMBER: _builtins.int
     EXPECTED_AVAILABLE_FIELD_NUMBER: _builtins.int
@@ -114,6 +115,8 @@ class MakeTransferRequest(_message.Message):
     """Absent to take out all that is available."""
     sweep: _builtins.bool
     """With no amount: also take the held coins when they are free."""
+    reason: _builtins.str
+    """Only staff see it. A repeat leaves the first one as it is."""
     subject: _builtins.str
     """The player's `sub`, for the feeds."""
     expected_balance: _builtins.int
@@ -128,13 +131,14 @@ class MakeTransferRequest(_message.Message):
         player_id: _builtins.str = ...,
         amount: _builtins.int | None = ...,
         sweep: _builtins.bool = ...,
+        reason: _builtins.str = ...,
         subject: _builtins.str = ...,
         expected_balance: _builtins.int | None = ...,
         expected_available: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_expected_available", b"_expected_available", "_expected_balance", b"_expected_balance", "amount", b"amount", "expected_available", b"expected_available", "expected_balance", b"expected_balance"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_expected_available", b"_expected_available", "_expected_balance", b"_expected_balance", "amount", b"amount", "expected_available", b"expected_available", "expected_balance", b"expected_balance", "key", b"key", "operator_token", b"operator_token", "player_id", b"player_id", "subject", b"subject", "sweep", b"sweep"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_expected_available", b"_expected_available", "_expected_balance", b"_expected_balance", "amount", b"amount", "expected_available", b"expected_available", "expected_balance", b"expected_balance", "key", b"key", "operator_token", b"operator_token", "player_id", b"player_id", "reason", b"reason", "subject", b"subject", "sweep", b"sweep"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__amount: _TypeAlias = _typing.Literal["amount"]  # noqa: Y015
     _WhichOneofArgType__amount: _TypeAlias = _typing.Literal["_amount", b"_amount"]  # noqa: Y015
@@ -219,7 +223,7 @@ class Approval(_message.Message):
     state: _builtins.str
     """"waiting", "approved" or "rejected"."""
     operator: _builtins.str
-    """Who asked, with what key, and why. The office adds the reason."""
+    """Who asked, with what key, and why. Only a list has the reason."""
     key: _builtins.str
     reason: _builtins.str
     player_id: _builtins.str
@@ -403,6 +407,74 @@ class DecideApprovalResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___DecideApprovalResponse: _TypeAlias = DecideApprovalResponse  # noqa: Y015
+
+@_typing.final
+class AdoptReasonsRequest(_message.Message):
+    """Some of the reasons, oldest first."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Reason(_message.Message):
+        """Why an operator asked for the transfer with that key."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        OPERATOR_FIELD_NUMBER: _builtins.int
+        REASON_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        operator: _builtins.str
+        reason: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            operator: _builtins.str = ...,
+            reason: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "operator", b"operator", "reason", b"reason"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    REASONS_FIELD_NUMBER: _builtins.int
+    LAST_FIELD_NUMBER: _builtins.int
+    last: _builtins.bool
+    """No more follow."""
+    @_builtins.property
+    def reasons(self) -> _containers.RepeatedCompositeFieldContainer[Global___AdoptReasonsRequest.Reason]: ...
+    def __init__(
+        self,
+        *,
+        reasons: _abc.Iterable[Global___AdoptReasonsRequest.Reason] | None = ...,
+        last: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["last", b"last", "reasons", b"reasons"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AdoptReasonsRequest: _TypeAlias = AdoptReasonsRequest  # noqa: Y015
+
+@_typing.final
+class AdoptReasonsResponse(_message.Message):
+    """They are stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AdoptReasonsResponse: _TypeAlias = AdoptReasonsResponse  # noqa: Y015
 
 @_typing.final
 class GetTransferRequest(_message.Message):

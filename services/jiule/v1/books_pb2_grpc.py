@@ -40,6 +40,11 @@ class BooksServiceStub:
                 request_serializer=jiule_dot_v1_dot_books__pb2.MakeTransferRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_books__pb2.MakeTransferResponse.FromString,
                 _registered_method=True)
+        self.AdoptReasons = channel.unary_unary(
+                '/jiule.v1.BooksService/AdoptReasons',
+                request_serializer=jiule_dot_v1_dot_books__pb2.AdoptReasonsRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_books__pb2.AdoptReasonsResponse.FromString,
+                _registered_method=True)
         self.GetTransfer = channel.unary_unary(
                 '/jiule.v1.BooksService/GetTransfer',
                 request_serializer=jiule_dot_v1_dot_books__pb2.GetTransferRequest.SerializeToString,
@@ -79,6 +84,13 @@ class BooksServiceServicer:
     def MakeTransfer(self, request, context):
         """Credits or debits an account, once for each key. The wallet checks the operator's own token,
         so the office holds nothing that can mint coins.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AdoptReasons(self, request, context):
+        """Takes the reasons of the transfers that earlier releases made. After the last, it takes no more.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -133,6 +145,11 @@ def add_BooksServiceServicer_to_server(servicer, server):
                     servicer.MakeTransfer,
                     request_deserializer=jiule_dot_v1_dot_books__pb2.MakeTransferRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_books__pb2.MakeTransferResponse.SerializeToString,
+            ),
+            'AdoptReasons': grpc.unary_unary_rpc_method_handler(
+                    servicer.AdoptReasons,
+                    request_deserializer=jiule_dot_v1_dot_books__pb2.AdoptReasonsRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_books__pb2.AdoptReasonsResponse.SerializeToString,
             ),
             'GetTransfer': grpc.unary_unary_rpc_method_handler(
                     servicer.GetTransfer,
@@ -193,6 +210,33 @@ class BooksService:
             '/jiule.v1.BooksService/MakeTransfer',
             jiule_dot_v1_dot_books__pb2.MakeTransferRequest.SerializeToString,
             jiule_dot_v1_dot_books__pb2.MakeTransferResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AdoptReasons(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/jiule.v1.BooksService/AdoptReasons',
+            jiule_dot_v1_dot_books__pb2.AdoptReasonsRequest.SerializeToString,
+            jiule_dot_v1_dot_books__pb2.AdoptReasonsResponse.FromString,
             options,
             channel_credentials,
             insecure,

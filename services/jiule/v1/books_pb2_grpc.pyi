@@ -37,6 +37,8 @@ class BooksServiceStub:
     """Credits or debits an account, once for each key. The wallet checks the operator's own token,
     so the office holds nothing that can mint coins.
     """
+    AdoptReasons: _grpc.UnaryUnaryMultiCallable[_books_pb2.AdoptReasonsRequest, _books_pb2.AdoptReasonsResponse]
+    """Takes the reasons of the transfers that earlier releases made. After the last, it takes no more."""
     GetTransfer: _grpc.UnaryUnaryMultiCallable[_books_pb2.GetTransferRequest, _books_pb2.GetTransferResponse]
     """Finds an operator's transfer by its key, or fails with NOT_FOUND."""
     ListApprovals: _grpc.UnaryUnaryMultiCallable[_books_pb2.ListApprovalsRequest, _books_pb2.ListApprovalsResponse]
@@ -59,6 +61,8 @@ class BooksServiceAsyncStub(BooksServiceStub):
     """Credits or debits an account, once for each key. The wallet checks the operator's own token,
     so the office holds nothing that can mint coins.
     """
+    AdoptReasons: _aio.UnaryUnaryMultiCallable[_books_pb2.AdoptReasonsRequest, _books_pb2.AdoptReasonsResponse]  # type: ignore[assignment]
+    """Takes the reasons of the transfers that earlier releases made. After the last, it takes no more."""
     GetTransfer: _aio.UnaryUnaryMultiCallable[_books_pb2.GetTransferRequest, _books_pb2.GetTransferResponse]  # type: ignore[assignment]
     """Finds an operator's transfer by its key, or fails with NOT_FOUND."""
     ListApprovals: _aio.UnaryUnaryMultiCallable[_books_pb2.ListApprovalsRequest, _books_pb2.ListApprovalsResponse]  # type: ignore[assignment]
@@ -84,6 +88,14 @@ class BooksServiceServicer(metaclass=_abc_1.ABCMeta):
         """Credits or debits an account, once for each key. The wallet checks the operator's own token,
         so the office holds nothing that can mint coins.
         """
+
+    @_abc_1.abstractmethod
+    def AdoptReasons(
+        self,
+        request: _books_pb2.AdoptReasonsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_books_pb2.AdoptReasonsResponse, _abc.Awaitable[_books_pb2.AdoptReasonsResponse]]:
+        """Takes the reasons of the transfers that earlier releases made. After the last, it takes no more."""
 
     @_abc_1.abstractmethod
     def GetTransfer(

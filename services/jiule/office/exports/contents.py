@@ -87,7 +87,7 @@ class Contents:
         wanted = store.statements.Wanted(account_id, range(days.from_ms, days.to_ms), days.zone)
         async for lines in Statement(self._database, wanted).pages():
             async with self._database.transaction(_PAGE_SECONDS, snapshot=True) as connection:
-                await store.actions.annotate(connection, lines)
+                await store.players.add_subjects(connection, lines)
                 names = await identities.profiles(connection, {one.account_id for one in lines})
             yield [
                 _ledger_row(line, one.name if (one := names.get(line.account_id)) else "", days)

@@ -65,6 +65,7 @@ class Coins:
             player_id=asked.player_id,
             amount=asked.amount or None,
             sweep=asked.sweep,
+            reason=asked.reason,
             subject=subject or "",
             expected_balance=asked.given("expected_balance"),
             expected_available=asked.given("expected_available"),
@@ -94,9 +95,9 @@ class Coins:
         await call(self._peers.books.NumberFeed, books_pb2.NumberFeedRequest())
         async with self._database.transaction(_SECONDS, snapshot=True) as connection:
             page = await feed.read(connection, asked.cursor, asked.limit)
-            await store.actions.annotate(connection, page.lines, page.events)
+            await store.players.add_subjects(connection, page.lines, page.events)
         for line in page.lines:
-            # Reasons come from the log of actions, which this scope may not read.
+            # A platform may read the whole ledger, but not what staff write.
             if _sees_only_own(caller) and line.operator != caller.operator.name:
                 line.ClearField("reason")
         return page
@@ -111,7 +112,7 @@ class Coins:
         wanted = range(days.from_ms, days.to_ms), operator, asked.player_id
         async with self._database.transaction(_SECONDS, snapshot=True) as connection:
             page = await store.transfers.page(connection, *wanted, asked.cursor, asked.limit)
-            await store.actions.annotate(connection, page.lines)
+            await store.players.add_subjects(connection, page.lines)
         return page
 
     async def approvals(self, caller: Caller, asked: Approvals) -> books_pb2.ListApprovalsResponse:
@@ -121,13 +122,7 @@ class Coins:
             limit=asked.limit,
             operator=caller.operator.name if _sees_only_own(caller) else "",
         )
-        page = await call(self._peers.books.ListApprovals, request)
-        async with self._database.statements() as connection:
-            reasons = await store.actions.reasons(connection, {one.key for one in page.approvals})
-        for one in page.approvals:
-            if (one.operator, one.key) in reasons:
-                one.reason = reasons[one.operator, one.key]
-        return page
+        return await call(self._peers.books.ListApprovals, request)
 
     async def approve(self, caller: Caller, asked: Decision) -> books_pb2.DecideApprovalResponse:
         # So that the wallet knows of an erasure, or of locked coins.

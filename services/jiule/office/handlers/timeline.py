@@ -47,7 +47,7 @@ class Timelines:
         async with self._database.transaction(_SECONDS, snapshot=True) as connection:
             play = await store.play.page(connection, wanted)
             has_profile = await store.players.profile(connection, asked.player_id) is not None
-            await store.actions.annotate(connection, play.transfers)
+            await store.players.add_subjects(connection, play.transfers)
             if not (asked.table_id or asked.round):
                 of_player = connection, asked.player_id
                 notes = [*(await store.notes.page(*of_player, before["note"], limit, within)).notes]

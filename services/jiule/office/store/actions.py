@@ -1,15 +1,12 @@
 """The SQL of the log of operators' actions."""
 
-from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from jiule.office.operations import OPERATIONS
 from jiule.office.operations.staff import ActionSearch
 from jiule.office.store.players import CREATED_AT_MS
-from jiule.players.subjects import subjects_of
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.postgres.paging import NEWEST
-from jiule.v1 import books_pb2
 from jiule.v1 import operator_pb2 as pb
 
 
@@ -132,35 +129,3 @@ async def on_account(
         [one.name for one in OPERATIONS if one.on_timeline],
     )
     return [pb.OperatorAction(**row) for row in rows]
-
-
-async def reasons(connection: Connection, keys: Collection[str]) -> dict[tuple[str, str], str]:
-    """Of the transfers with those keys, by operator and key."""
-    # The first try that may have gone through is the one that counts.
-    rows = await connection.fetch(
-        """SELECT operator, nullif(detail, '')::jsonb ->> 'key', reason
-           FROM jiule_office.operator_actions
-           WHERE action = 'transfer' AND nullif(detail, '')::jsonb ->> 'key' = ANY($1::text[])
-             AND coalesce(outcome, '') IN ('', 'done', 'waiting') ORDER BY id DESC""",
-        list(keys),
-    )
-    return {(operator, key): reason for operator, key, reason in rows}
-
-
-async def annotate(
-    connection: Connection,
-    lines: Sequence[books_pb2.ReadLedgerResponse.Line],
-    changes: Sequence[books_pb2.PlayerChange] = (),
-) -> None:
-    """Adds what the wallet does not keep: each player's `sub`, and each transfer's reason."""
-    ids = {line.account_id for line in lines} | {change.player_id for change in changes}
-    subjects = await subjects_of(connection, ids)
-    why = await reasons(connection, {line.operator_key for line in lines if line.operator})
-    for line in lines:
-        if line.account_id in subjects:
-            line.subject = subjects[line.account_id]
-        if (line.operator, line.operator_key) in why:
-            line.reason = why[line.operator, line.operator_key]
-    for change in changes:
-        if change.player_id in subjects:
-            change.subject = subjects[change.player_id]

@@ -6,7 +6,7 @@ from asyncpg import Record
 
 from jiule.books import packs
 from jiule.books.account_pages import balances_after
-from jiule.books.feed import line_of
+from jiule.books.feed import ORDERS, line_of
 from jiule.books.results import RESULTS, settled_of
 from jiule.office.store import refusals
 from jiule.office.store.bets import judged_of
@@ -171,15 +171,15 @@ async def _transfers(
     outside_rounds = "transfers WHERE round_id IS NULL AND created_at_ms"
     first, last = await _ids_in_time(connection, wanted, outside_rounds)
     return await connection.fetch(
-        """SELECT page.*, NULL AS table_id, NULL AS round, NULL AS position,
-                  orders.operator, orders.key AS operator_key
+        f"""SELECT page.*, NULL AS table_id, NULL AS round, NULL AS position,
+                  orders.operator, orders.key AS operator_key, reason
            FROM (SELECT entries.*, found.* FROM jiule_wallet.entries, LATERAL (
                      SELECT key, kind, created_at_ms FROM jiule_wallet.transfers
                      WHERE id = transfer_id AND round_id IS NULL
                        AND created_at_ms >= $4 AND created_at_ms < $5 LIMIT 1) AS found
                  WHERE account_id = $1 AND transfer_id < $2 AND transfer_id > $3
                  ORDER BY transfer_id DESC LIMIT $6) AS page
-           LEFT JOIN jiule_wallet.orders ON ledger_key = page.key
+           LEFT JOIN {ORDERS} ON ledger_key = page.key
            ORDER BY transfer_id DESC""",
         wanted.player_id,
         min(wanted.before_transfer_id or NEWEST, last + 1),

@@ -1,16 +1,19 @@
 """The SQL of operators' work on players."""
 
 import json
+from collections.abc import Sequence
 from typing import Any, Final
 
 from asyncpg import Record
 
 from jiule.players import known_places
 from jiule.players import store as identities
+from jiule.players.subjects import subjects_of
 from jiule.runtime.codes import Code
 from jiule.runtime.errors import NotFound
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.rpc.wire import player_to_wire
+from jiule.v1 import books_pb2
 from jiule.v1 import operator_pb2 as pb
 
 CREATED_AT_MS: Final = "(extract(epoch FROM created_at) * 1000)::bigint AS created_at_ms"
@@ -124,3 +127,19 @@ async def the_rest(connection: Connection, player_id: str) -> dict[str, Any]:
         player_id,
     )
     return dict(json.loads(text or "{}"))
+
+
+async def add_subjects(
+    connection: Connection,
+    lines: Sequence[books_pb2.ReadLedgerResponse.Line],
+    changes: Sequence[books_pb2.PlayerChange] = (),
+) -> None:
+    """Gives each its player's `sub`, if they have one."""
+    ids = {line.account_id for line in lines} | {change.player_id for change in changes}
+    subjects = await subjects_of(connection, ids)
+    for line in lines:
+        if line.account_id in subjects:
+            line.subject = subjects[line.account_id]
+    for change in changes:
+        if change.player_id in subjects:
+            change.subject = subjects[change.player_id]

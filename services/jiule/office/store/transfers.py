@@ -1,6 +1,6 @@
 """The SQL of the list of operators' transfers."""
 
-from jiule.books.feed import line_of
+from jiule.books.feed import ORDERS, line_of
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.postgres.paging import read_cursor
 from jiule.v1 import lookups_pb2 as pb
@@ -14,10 +14,10 @@ async def page(
         at_ms, transfer_id = read_cursor(cursor, "([0-9]{1,18})~([0-9]{1,18})")
         before = min(before, (int(at_ms), int(transfer_id)))
     rows = await connection.fetch(
-        """SELECT id AS transfer_id, transfers.key, kind, amount, orders.created_at_ms, operator,
-                  orders.player_id AS account_id, orders.key AS operator_key,
+        f"""SELECT id AS transfer_id, transfers.key, kind, amount, orders.created_at_ms, operator,
+                  orders.player_id AS account_id, orders.key AS operator_key, reason,
                   NULL AS table_id, NULL AS round, NULL AS position
-           FROM jiule_wallet.orders JOIN jiule_wallet.transfers ON transfers.key = ledger_key
+           FROM {ORDERS} JOIN jiule_wallet.transfers ON transfers.key = ledger_key
            WHERE orders.created_at_ms >= $1 AND orders.created_at_ms <= $2
              AND (orders.created_at_ms < $2 OR id < $3)
              AND ($4 = '' OR operator = $4) AND ($5 = '' OR orders.player_id = $5)

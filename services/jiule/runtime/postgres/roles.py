@@ -46,10 +46,11 @@ def role_statements(passwords: Mapping[str, str]) -> Iterator[str]:
         "DO $$ BEGIN IF EXISTS (SELECT FROM pg_proc WHERE proname = 'grant_to_office') THEN"
         " PERFORM jiule_wallet.grant_to_office(); END IF; END $$"
     )
-    yield (
-        "DO $$ BEGIN IF to_regclass('jiule_wallet.players') IS NOT NULL THEN"
-        " REVOKE ALL ON jiule_wallet.players FROM jiule_audit; END IF; END $$"
-    )
+    for private in ("jiule_wallet.players", "jiule_wallet.reasons"):
+        yield (
+            f"DO $$ BEGIN IF to_regclass('{private}') IS NOT NULL THEN"
+            f" REVOKE ALL ON {private} FROM jiule_audit; END IF; END $$"
+        )
     yield (
         "DO $$ BEGIN IF to_regclass('jiule_wallet.last_audit') IS NOT NULL THEN"
         " GRANT UPDATE ON jiule_wallet.last_audit TO jiule_audit; END IF; END $$"

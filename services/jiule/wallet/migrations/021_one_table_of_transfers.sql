@@ -31,3 +31,26 @@ UPDATE jiule_wallet.approvals AS asked
 SET state = 'rejected', decided_by = 'release 0.1.0', decided_at_ms = made.created_at_ms
 FROM jiule_wallet.orders AS made
 WHERE state = 'waiting' AND shared AND (made.key, made.operator) = (asked.key, asked.operator);
+
+-- Why an operator asked for a transfer. It goes for its approval and its sweep too. It is apart
+-- from them because it is staff's private text, which the audit's role may not read.
+CREATE TABLE jiule_wallet.reasons (
+    key text COLLATE "C" NOT NULL,
+    operator text COLLATE "C" NOT NULL,
+    reason text NOT NULL,
+    PRIMARY KEY (key, operator)
+);
+
+DO $$ BEGIN
+    IF to_regrole('jiule_audit') IS NOT NULL THEN
+        REVOKE ALL ON jiule_wallet.reasons FROM jiule_audit;
+    END IF;
+END $$;
+
+-- Earlier releases kept them only in the log of operators' actions, which this role cannot read.
+-- This has a row until the office has handed them over.
+CREATE TABLE jiule_wallet.reasons_owed (only_row boolean PRIMARY KEY CHECK (only_row));
+
+INSERT INTO jiule_wallet.reasons_owed
+SELECT true WHERE EXISTS (SELECT FROM jiule_wallet.orders)
+               OR EXISTS (SELECT FROM jiule_wallet.approvals);

@@ -29,6 +29,13 @@ class BooksApi(BooksServiceServicer):
         self._outbox.nudge()
         return response
 
+    async def AdoptReasons(
+        self, request: pb.AdoptReasonsRequest, context: Context
+    ) -> pb.AdoptReasonsResponse:
+        async with self._database.transaction() as connection:
+            await store.reasons.adopt(connection, request)
+        return pb.AdoptReasonsResponse()
+
     async def GetTransfer(
         self, request: pb.GetTransferRequest, context: Context
     ) -> pb.GetTransferResponse:

@@ -42,6 +42,7 @@ async def make(
         balance = balance_to_wire(account)
         return pb.MakeTransferResponse(approval=approval, repeated=True, balance=balance)
     amount = await _checked_amount(connection, request, operator, account)
+    await store.reasons.add(connection, request.key, operator.name, request.reason)
     if request.subject:
         await store.players.add_subject(connection, request.player_id, request.subject)
     # A sweep goes on to take the held coins, and as much again if they all win.

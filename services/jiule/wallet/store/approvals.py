@@ -69,9 +69,10 @@ async def page(
 ) -> pb.ListApprovalsResponse:
     limit = page_size(request.limit)
     rows = await connection.fetch(
-        f"""SELECT {_FIELDS} FROM jiule_wallet.approvals WHERE id < $1 AND ($2 = '' OR state = $2)
-             AND ($4 = '' OR operator = $4)
-           ORDER BY id DESC LIMIT $3""",
+        f"""SELECT {_FIELDS}
+            FROM jiule_wallet.approvals LEFT JOIN jiule_wallet.reasons USING (key, operator)
+            WHERE id < $1 AND ($2 = '' OR state = $2) AND ($4 = '' OR operator = $4)
+            ORDER BY id DESC LIMIT $3""",
         request.before or NEWEST,
         request.state,
         limit,
