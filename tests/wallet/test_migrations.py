@@ -10,13 +10,13 @@ from jiule.rules.accounts import SYSTEM_ACCOUNTS
 from jiule.rules.days import start_ms, zone_named
 from jiule.rules.room import Room
 from jiule.runtime.postgres.migrate import migrate
+from jiule.runtime.postgres.releases import scripts_of
 from jiule.wallet.limits.own_limits import Limits
 from jiule.wallet.store.rounds import stored_round
 from tests.harness.ids import TABLES
 from tests.harness.till import Till, own_database, stake
-from tests.harness.tools import ROOT
 
-MIGRATIONS = ROOT / "services/jiule/wallet/migrations"
+SCRIPTS = [script.read_text() for _, script in sorted(scripts_of("wallet").items())]
 ROUNDS, ACCOUNTS = "UPDATE jiule_wallet.rounds SET", "UPDATE jiule_wallet.accounts SET"
 
 
@@ -104,14 +104,12 @@ async def test_replicas_that_start_together_migrate_once(new_site):
     site = await new_site(audited=False, migrated=False)
     with own_database(site) as database:
         await asyncio.gather(*(migrate(database, "wallet") for _ in range(8)))
-    files = list(MIGRATIONS.glob("*.sql"))
-    assert len(await site.sql("SELECT FROM jiule_wallet.migrations")) == len(files)
+    assert len(await site.sql("SELECT FROM jiule_wallet.migrations")) == len(SCRIPTS)
 
 
 async def test_limits_reports_and_approvals_of_0_2_0_keep_their_meaning(new_site):
     site = await new_site(audited=False, migrated=False)
-    scripts = [one.read_text() for one in sorted(MIGRATIONS.glob("*.sql"))]
-    await site.sql(";".join(scripts[:10]))
+    await site.sql(";".join(SCRIPTS[:10]))
     await site.sql(
         """SET session_replication_role = replica;
            INSERT INTO jiule_wallet.accounts (id, balance, held) VALUES ('p_a', 1000, 100);
@@ -129,7 +127,7 @@ async def test_limits_reports_and_approvals_of_0_2_0_keep_their_meaning(new_site
                   ('2', 'b', 'li', 0, 'p_a', -300, true, 0),
                   ('3', 'b', 'li', 1, 'p_a', -50, true, 0)"""
     )
-    await site.sql(";".join(scripts[10:]))
+    await site.sql(";".join(SCRIPTS[10:]))
     ((limits, zone),) = await site.sql(
         "SELECT jiule_wallet.read_limits('{p_a}'), time_zone FROM jiule_wallet.tally"
     )
@@ -149,8 +147,7 @@ async def test_limits_reports_and_approvals_of_0_2_0_keep_their_meaning(new_site
 
 async def test_the_transfers_of_both_releases_end_in_one_table_and_none_still_waits(new_site):
     site = await new_site(audited=False, migrated=False)
-    scripts = [one.read_text() for one in sorted(MIGRATIONS.glob("*.sql"))]
-    await site.sql(";".join(scripts[:10]))
+    await site.sql(";".join(SCRIPTS[:10]))
     await site.sql(
         """INSERT INTO jiule_wallet.operator_transfers
            VALUES ('old', 'p_a', 5, false, 'li', 1), ('both', 'p_a', 6, false, 'li', 2),
@@ -164,7 +161,7 @@ async def test_the_transfers_of_both_releases_end_in_one_table_and_none_still_wa
                   ('reused', 'wu', 'p_a', 80, false, false),
                   ('both', 'wu', 'p_a', 6, false, false)"""
     )
-    await site.sql(";".join(scripts[10:]))
+    await site.sql(";".join(SCRIPTS[10:]))
     orders = await site.sql(
         """SELECT ledger_key, key, operator, amount, took_all, shared FROM jiule_wallet.orders
            ORDER BY created_at_ms"""
@@ -188,8 +185,7 @@ async def test_the_transfers_of_both_releases_end_in_one_table_and_none_still_wa
 
 async def test_rounds_and_refusals_of_the_releases_get_one_shape(new_site):
     site = await new_site(audited=False, migrated=False)
-    scripts = [one.read_text() for one in sorted(MIGRATIONS.glob("*.sql"))]
-    await site.sql(";".join(scripts[:10]))
+    await site.sql(";".join(SCRIPTS[:10]))
     await site.sql(
         """INSERT INTO jiule_wallet.rounds (table_id, round, state, frozen, closes_at_ms, results,
                settled_at_ms, minimum_bet, player_limit, area_limit, room)
@@ -204,7 +200,7 @@ async def test_rounds_and_refusals_of_the_releases_get_one_shape(new_site):
            INSERT INTO jiule_wallet.early_refusals
            VALUES ('b', 2, 'p_a', 'c', 1, 1, 'NOT_ENOUGH_COINS', 'ON_BREAK')"""
     )
-    await site.sql(";".join(scripts[10:]))
+    await site.sql(";".join(SCRIPTS[10:]))
     rows = await site.sql("SELECT * FROM jiule_wallet.rounds ORDER BY id")
     assert [(one.betting.state, one.betting.room) for one in map(stored_round, rows)] == [
         ("settled", Room(id="", name="", minimum_bet=5, player_limit=50)),
