@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 from jiule.local.programs import cached
 from tests.harness.command import run
@@ -14,6 +15,7 @@ COMMITS = {
 }
 LAST = list(COMMITS)[-1]
 TODAY = [sys.executable, "-m", "jiule"]
+OFFICE = "services/jiule/office"
 
 
 def installed_commit(revision):
@@ -56,10 +58,10 @@ async def released(*arguments, version=LAST, **options):
 
 
 def choose(site, program):
-    """For its next launch. In the releases, the gateway does the office's work."""
-    is_today = program == TODAY
-    site.replicas["office"] = [site.office] * is_today
-    site.gateway.arguments = [f"--admin={site.office.address}"] * (not is_today)
+    """For its next launch. In a commit that has no office, the gateway does that work."""
+    has_office = program == TODAY or (Path(program[0]).parents[2] / OFFICE).is_dir()
+    site.replicas["office"] = (site.replicas["office"] or [site.office]) * has_office
+    site.gateway.arguments = [f"--admin={site.office.address}"] * (not has_office)
     for replica in site.everyone:
         replica.program = program
 
