@@ -9,6 +9,7 @@ from jiule.books import packs
 from jiule.office.store import statements
 from jiule.rules.days import date_of, day_of, start_ms, zone_named
 from jiule.runtime.clock import now_ms
+from jiule.wallet.store import packing
 from tests.harness.books import archive, export, get
 from tests.harness.staff import do
 from tests.harness.till import stake
@@ -19,7 +20,7 @@ ZONE = zone_named("Asia/Shanghai")
 @pytest.fixture
 async def played(till, monkeypatch):
     """Two tables on three days to come. `middle_ms` is between the second day's rounds."""
-    monkeypatch.setattr(packs, "_LINES_IN_A_PACK", 5)
+    monkeypatch.setattr(packing, "_LINES_IN_A_PACK", 5)
     monkeypatch.setattr(statements, "_PAGE", 4)
     monkeypatch.setattr(statements, "_ACCOUNTS_IN_A_PAGE", 3)
     till.ids, today = await till.players(3), day_of(now_ms(), ZONE)
@@ -69,7 +70,7 @@ async def test_days_of_which_only_sums_are_kept_are_refused(played, tmp_path, mo
     last = await export(site, "ledger", **{"from": third})
     await archive(site, tmp_path, before_ms=played.middle_ms)
     if how == "forgotten":
-        monkeypatch.setattr(packs, "KEPT_DAYS", 0)
+        monkeypatch.setattr(packing, "KEPT_DAYS", 0)
         await archive(site, tmp_path, with_proofs=True, before_ms=1)
     else:
         await site.sql("UPDATE jiule_wallet.packs SET first_booked_at_ms = NULL")

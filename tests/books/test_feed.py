@@ -1,7 +1,8 @@
 import pytest
 
-from jiule.books import account_pages, packs
+from jiule.books import account_pages
 from jiule.runtime.clock import now_ms
+from jiule.wallet.store import packing
 from tests.harness import books
 from tests.harness.books import Reader, archive, balances, entries_of, get
 from tests.harness.site import GRANT
@@ -39,7 +40,7 @@ async def test_only_a_reader_who_is_a_month_behind_must_start_again(till, tmp_pa
     behind, level = Reader(site), Reader(site)
     await behind.catch_up(), await play(till, players), await level.catch_up()
     await credit(site, players[0], "later")
-    monkeypatch.setattr(packs, "KEPT_DAYS", -1)
+    monkeypatch.setattr(packing, "KEPT_DAYS", -1)
     await archive(site, tmp_path, with_proofs=True)
     for reader, told in ((behind, ["archived"]), (level, [])):
         assert (await reader.catch_up(), reader.told) == (await balances(site), told)
@@ -118,7 +119,7 @@ async def test_a_restore_is_not_hidden_by_a_month_of_archiving(till, tmp_path, m
         await reader.page(8 if lost == "the archive's run" else 1000)
     await books.restore(site, backup)
     till.rounds = rounds
-    monkeypatch.setattr(packs, "KEPT_DAYS", -1)
+    monkeypatch.setattr(packing, "KEPT_DAYS", -1)
     if lost == "the last position":
         await play(till, players), await credit(site, players[0], "newest")
         after_the_first = None

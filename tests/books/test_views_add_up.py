@@ -10,11 +10,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from jiule.books import packs
 from jiule.office.store import statements
 from jiule.runtime.clock import now_ms
 from jiule.v1 import game_pb2 as pb
 from jiule.wallet import payment
+from jiule.wallet.store import packing
 from tests.harness import books
 from tests.harness.books import Reader, balances, entries_of, export, get, of_accounts
 from tests.harness.till import Till, stake
@@ -66,7 +66,7 @@ class History:
     async def age(self):
         """A month goes by for the packs, and so those who are behind must be told."""
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(packs, "KEPT_DAYS", 0)
+            patch.setattr(packing, "KEPT_DAYS", 0)
             await books.archive(self.site, self.folder, True, before_ms=1)
 
     async def back_up_or_restore(self):
@@ -123,7 +123,7 @@ class History:
 async def test_in_a_random_history(new_site, tmp_path, monkeypatch, seed):
     # Small, so that a few players make many chunks, packs and pages.
     monkeypatch.setattr(payment, "CHUNK_SIZE", 3)
-    monkeypatch.setattr(packs, "_LINES_IN_A_PACK", 4)
+    monkeypatch.setattr(packing, "_LINES_IN_A_PACK", 4)
     monkeypatch.setattr(statements, "_PAGE", 7)
     monkeypatch.setattr(statements, "_ACCOUNTS_IN_A_PAGE", 3)
     site = await (await new_site()).launch("wallet", "dealer", "gateway", "office")

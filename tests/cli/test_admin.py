@@ -234,7 +234,7 @@ async def test_any_key_that_is_accepted_can_be_looked_up(site, url):
 async def test_any_value_in_a_path_reaches_its_operation(site, url, value):
     for *asked, said in (
         ("player", "no such account"),
-        ("table", "no open room has that table"),
+        ("table", "there is no such table"),
         ("close-room", "--reason=r", "no such room"),
         ("remove-operator", "--reason=r", "no such operator"),
     ):

@@ -128,13 +128,13 @@ async def test_search_finds_any_part_of_a_name_in_either_case(site):
 
 async def test_with_many_players_the_index_is_built_after_the_upgrade(new_site):
     site = await (await new_site()).launch("wallet", "gateway", "office")
-    await site.gateway.stop()
+    await site.office.stop()
     await site.sql(
         """DROP INDEX jiule_gateway.players_by_piece;
            INSERT INTO jiule_gateway.players (id, name, visited)
            SELECT 'p_' || md5(n::text), '玩家' || n, false FROM generate_series(1, 9000) AS n"""
     )
-    await site.gateway.launch()
+    await site.office.launch()
     valid = "SELECT FROM pg_index WHERE indisvalid AND indexrelid::regclass::text ~ 'by_piece'"
     await until(lambda: site.sql(valid))
     wanted = sorted(f"玩家{n}" for n in range(1, 9001) if "77" in str(n))

@@ -9,7 +9,6 @@ from jiule.v1 import books_pb2 as pb
 from jiule.v1 import game_pb2
 
 CARRIED_FORWARD: Final = "carried_forward"
-KEPT_DAYS: Final = 30
 RUNS_IN_A_MS: Final = 8191
 """A run's number is its time multiplied by this, plus a count. See `next_run` in the migrations."""
 

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from typing import Final
 
 from jiule.books.feed import TRANSFERS, dated_line_of
-from jiule.books.packs import KEPT_DAYS, RUNS_IN_A_MS
+from jiule.books.packs import RUNS_IN_A_MS
 from jiule.rules.days import DAY_MS
 from jiule.runtime.postgres.database import Connection
 from jiule.v1 import books_pb2 as pb
+
+KEPT_DAYS: Final = 30
 
 _LINES_IN_A_PACK: Final = 5000
 
