@@ -3,6 +3,7 @@
 import asyncio
 import os
 import tempfile
+import zlib
 from pathlib import Path
 
 import pytest
@@ -10,8 +11,6 @@ import pytest
 from jiule.local.kafka import Kafka
 from tests.suites import SUITES, suite_of
 
-# A test that needs one of these tends to take longer than one that needs only the next.
-DEAREST_FIRST = "kafka", "browser", "postgres"
 _BROKER = pytest.StashKey()
 
 
@@ -26,20 +25,38 @@ def pytest_ignore_collect(collection_path, config):
     return is_tests and suite_of(collection_path) != config.option.suite
 
 
+def pytest_configure(config):
+    if hasattr(config, "workerinput"):
+        # Linux shares the CPU among sessions, and each server that a test starts has its own.
+        os.setsid()
+
+
 def pytest_collection_modifyitems(config, items):
-    """Tests that share a module's fixture stay together. The rest go to any worker."""
-    if not hasattr(config, "workerinput"):
-        return
-    for item in items:
-        fixtures = item._fixtureinfo.name2fixturedefs.values()
-        if any(definitions[-1].scope == "module" for definitions in fixtures):
+    if hasattr(config, "workerinput"):
+        for item in filter(_shares_a_fixture, items):
             item.add_marker(pytest.mark.xdist_group(str(item.path)))
-    items.sort(key=lambda item: [name not in item.fixturenames for name in DEAREST_FIRST])
+        items.sort(key=_turn)
 
 
-def pytest_xdist_auto_num_workers():
-    """A test that plays spends about half of its time waiting for a round."""
-    return min(2 * len(os.sched_getaffinity(0)), 8)
+def _shares_a_fixture(item):
+    fixtures = item._fixtureinfo.name2fixturedefs.values()
+    return any(definitions[-1].scope == "module" for definitions in fixtures)
+
+
+def _turn(item):
+    """Whole files go first, and tests that only compute go last, to fill the gaps.
+
+    Those between are scattered, since neighbours in a file would all start processes at once.
+    """
+    if _shares_a_fixture(item):
+        return 0, 0
+    is_async = item.get_closest_marker("asyncio")
+    return (1, zlib.crc32(item.nodeid.encode())) if is_async else (2, 0)
+
+
+def pytest_xdist_auto_num_workers(config):
+    per_core = SUITES[config.option.suite or "main"].workers_per_core
+    return min(int(per_core * len(os.sched_getaffinity(0))), 8)
 
 
 def pytest_configure_node(node):

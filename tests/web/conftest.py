@@ -13,7 +13,8 @@ expect.set_options(timeout=30_000)
 
 @pytest.fixture(scope="session")
 async def browser():
-    program = tool("chromium")
+    tool("chromium")
+    program = ROOT / "tests/harness/chromium.sh"
     async with async_playwright() as playwright:
         launched = await playwright.chromium.launch(executable_path=program, args=FLAGS)
         yield launched

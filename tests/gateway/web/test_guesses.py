@@ -6,7 +6,7 @@ HOME, ATTACKER, CAFE = "203.0.113.1", "203.0.113.66", "203.0.113.2"
 
 @pytest.fixture(scope="module")
 async def site(module_site):
-    return await (await module_site()).launch("wallet", "gateway")
+    return await (await module_site()).launch("wallet", "gateway", "office")
 
 
 async def post(site, path, username, password, address, browser=""):
