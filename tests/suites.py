@@ -22,7 +22,7 @@ class Suite(NamedTuple):
 SUITES = {
     "main": Suite(
         ". faults/test_replicas.py web/test_round.py helm/test_definitions.py cli/test_files.py",
-        "chromium" + " helm" * tools.CRDS.exists(),
+        "chromium pgbouncer" + " helm" * tools.CRDS.exists(),
     ),
     "slow": Suite(
         """books chart cli faults helm load local office witness runtime/postgres/test_releases.py

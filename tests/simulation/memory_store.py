@@ -54,6 +54,13 @@ class Memory:
     async def statements(self):
         yield self
 
+    async def fetchval(self, query, *_):
+        """For `jiule.books.rounds`. Nothing here is ever archived."""
+        if "dropped_rounds" in query:
+            return None
+        assert query == "SELECT jiule_wallet.now_ms()"
+        return self.now_ms()
+
     async def execute(self, query, topics, keys, payloads):
         assert "INSERT INTO jiule_wallet.outbox" in query
         self.events += map(events_pb2.LedgerEvent.FromString, payloads)
@@ -98,9 +105,6 @@ class banks:
 
 
 class rounds:
-    async def now_ms(db):
-        return db.now_ms()
-
     async def lock(db, table_id, round):
         return copy_of(db.rounds[round]) if round in db.rounds else None
 
@@ -115,9 +119,6 @@ class rounds:
         newest = db.rounds[len(db.rounds)]
         counts = {"bet_count": newest.betting.bet_count, "totals": newest.betting.totals}
         return [{"table_id": "t", "round": newest.round, **counts}]
-
-    async def is_dropped(db, table_id, round):
-        return False
 
     async def shut(db, stored):
         db.rounds[stored.id].betting.state = SHUT
