@@ -142,3 +142,21 @@ async def test_an_exit_that_is_sent_again_is_answered_only_once_it_is_stored():
         await requests.leave(["a"], judged=True)
     assert await requests.leave(["a"], judged=True)
     assert requests.driver.stored.bank.queue == ()
+
+
+@in_virtual_time
+async def test_a_round_with_no_bets_needs_no_step_to_settle_and_keeps_to_the_clock():
+    room, saved = Room(id="t", name="t"), []
+    rows = Memory({"house:t": room.banker_minimum}, virtual_ms)
+
+    async def save(table, *_):
+        saved.append(table.round)
+
+    calls = Calls(OneTripAway(Dealer(random.Random(1))), OneTripAway(Wallet(rows, QUIET)))
+    ports = Ports(calls, save, lambda _: None, lambda *_: None, virtual_ms, QUIET)
+    with in_place_of_sql():
+        task = asyncio.create_task(Driver(new_table("t", room), 1, Orders(room), ports).run())
+        await asyncio.sleep(3 * room.round_ms / 1000 - 1)
+        await cancel(task)
+    assert [one.step for one in saved[-3:]] == [Step.DEAL, Step.DECIDE, Step.REVEAL]
+    assert saved[-1].closes_at_ms - saved[0].closes_at_ms == 2 * room.round_ms

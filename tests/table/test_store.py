@@ -1,6 +1,7 @@
 import json
 from contextlib import closing
 from dataclasses import replace
+from importlib.resources import files
 from pathlib import Path
 
 import pytest
@@ -11,12 +12,11 @@ from jiule.runtime.settings.rooms import RoomSettings
 from jiule.table import store
 from jiule.table.driver import LeaseLost
 from jiule.table.round import Step, new_table
-from tests.harness.tools import ROOT
 
 # What release 0.1.0 had stored when it was killed, with a table at each step.
 RELEASED = Path(__file__).with_name("released_states.jsonl").read_text().splitlines()
 ROOM = RoomSettings(id="t").to_room()
-MIGRATIONS = ROOT / "services/jiule/table/migrations"
+MIGRATIONS = files("jiule.table") / "migrations"
 TRICKY = '\0 "step":"settle","decided":true'
 
 

@@ -106,7 +106,8 @@ async def test_an_exit_is_one_call_to_the_wallet_and_outlasts_the_tables_replica
     await leaver.apply_to_bank("t")
     await site.table.stop()
     leaving = asyncio.create_task(leaver.leave("t"))
-    assert verdict(await onlooker.leave("t")) == "ACCEPTED"
+    # Each of these gives the table a moment, and then goes on without it.
+    assert [verdict(await onlooker.leave("t")) for _ in range(3)] == ["ACCEPTED"] * 3
     assert not leaving.done()
     await site.launch("table")
     assert verdict(await leaving) == "ACCEPTED"
