@@ -102,6 +102,7 @@ class Site:
             name: [Replica(self, name, number) for number in range(count)]
             for name, count in {**dict.fromkeys(SERVICES, 1), **(replicas or {})}.items()
         }
+        self.left_out = set()
         firsts = (self.replicas[name][0] for name in SERVICES)
         self.wallet, self.dealer, self.table, self.gateway, self.office = firsts
         peers = {name: [one.address for one in self.replicas[name]] for name in SERVICES[:3]}
@@ -117,7 +118,8 @@ class Site:
 
     @property
     def everyone(self):
-        return [replica for replicas in self.replicas.values() for replica in replicas]
+        names = (name for name in self.replicas if name not in self.left_out)
+        return [replica for name in names for replica in self.replicas[name]]
 
     async def __aenter__(self):
         if self._copied:

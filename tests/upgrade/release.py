@@ -60,7 +60,7 @@ async def released(*arguments, version=LAST, **options):
 def choose(site, program):
     """For its next launch. In a commit that has no office, the gateway does that work."""
     has_office = program == TODAY or (Path(program[0]).parents[2] / OFFICE).is_dir()
-    site.replicas["office"] = (site.replicas["office"] or [site.office]) * has_office
+    site.left_out = set() if has_office else {"office"}
     site.gateway.arguments = [f"--admin={site.office.address}"] * (not has_office)
     for replica in site.everyone:
         replica.program = program
