@@ -5,9 +5,14 @@ from urllib.parse import urlencode
 from tests.harness.site import OPERATOR_TOKENS
 
 
+def _url_of(site, office):
+    """The first address is answered even by a release, which has no office."""
+    return (site.replicas["office"][office] if office else site.office).url
+
+
 async def attempt(site, path, token=OPERATOR_TOKENS["all"], office=0, **body):
     """Returns the status and the answer."""
-    url = site.replicas["office"][office].url
+    url = _url_of(site, office)
     return await site.ask("POST", f"/v1/{path}", {"reason": "a test", **body}, token, url)
 
 
@@ -18,7 +23,7 @@ async def do(site, path, **body):
 
 
 async def look(site, path, token=OPERATOR_TOKENS["all"], office=0, **query):
-    url = site.replicas["office"][office].url
+    url = _url_of(site, office)
     return await site.ask("GET", f"/v1/{path}?{urlencode(query)}", token=token, url=url)
 
 
