@@ -20,7 +20,7 @@ from tests.harness.site import GRANT, room
 
 async def test_one_player_banks_and_another_bets_through_a_round(new_site, visit, look):
     site = await new_site(
-        rooms=[room("hall-1", 2, 9, 9), room("hall-2", banker_minimum=50_000_000)]
+        rooms=[room("hall-1", 2, 15, 9), room("hall-2", banker_minimum=50_000_000)]
     )
     await site.launch()
     for name in ("阿福", "小满", "老九"):
