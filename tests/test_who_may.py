@@ -8,7 +8,7 @@ import pytest
 
 from jiule.office.operations import OPERATIONS
 from jiule.runtime.errors import Forbidden
-from jiule.runtime.postgres.roles import ROLES
+from jiule.runtime.postgres.roles import ROLES, create_roles
 from jiule.runtime.settings.model import SERVICES
 from jiule.runtime.settings.secrets import LINKS, link_secret
 from jiule.v1 import (
@@ -175,16 +175,28 @@ async def test_database_roles(site, role):
 
 
 async def test_the_office_writes_only_the_reports_in_the_wallets_schema(site):
-    rows = await site.sql(
-        """SELECT tablename FROM pg_tables WHERE schemaname = 'jiule_wallet'
-           AND has_table_privilege('jiule_office', schemaname || '.' || tablename,
-                                   'INSERT, UPDATE, DELETE, TRUNCATE')"""
+    written = """SELECT tablename FROM pg_tables WHERE schemaname = 'jiule_wallet'
+                 AND has_table_privilege('jiule_office', schemaname || '.' || tablename,
+                                         'INSERT, UPDATE, DELETE, TRUNCATE') ORDER BY 1"""
+    reports = "counted_rounds daily_coins daily_play pairs standings tallied_rounds tally visits"
+    assert [row[0] for row in await site.sql(written)] == [*reports.split(), "weekly_stakes"]
+
+
+async def test_making_the_roles_again_gives_the_same_rights_and_runs_no_services_code(new_site):
+    site = await new_site()
+    rights = """SELECT relname, relacl::text FROM pg_class
+                WHERE relnamespace = 'jiule_wallet'::regnamespace AND relkind = 'r' ORDER BY 1"""
+    before = await site.sql(rights)
+    await site.sql(
+        """REVOKE INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA jiule_wallet FROM jiule_office;
+           CREATE OR REPLACE FUNCTION jiule_gateway.refuse_early_releases() RETURNS boolean
+           LANGUAGE plpgsql AS $$ BEGIN RAISE 'it ran'; END $$"""
     )
-    reports = "tally tallied_rounds visits daily_play daily_coins weekly_stakes pairs"
-    assert {row[0] for row in rows} == {*reports.split(), "standings", "counted_rounds"}
+    await create_roles(site.postgres.url(site.database), {})
+    assert await site.sql(rights) == before
 
 
-async def test_the_gateway_cannot_read_the_operators_log_or_their_notes(site):
+async def test_the_gateways_role_is_denied_the_operators_log_and_their_notes(site):
     connection = await asyncpg.connect(site.environment["JIULE_GATEWAY_DATABASE_URL"])
     for table in ("operator_actions", "notes"):
         with pytest.raises(asyncpg.InsufficientPrivilegeError):

@@ -1,6 +1,6 @@
 """No round needs the office, and no report can take the office down."""
 
-from jiule.office.reports import activity, standings
+from jiule.office.reports import activity, tally
 from tests.harness.play import SHUN, fresh
 from tests.harness.site import room
 from tests.harness.staff import do, look
@@ -31,7 +31,7 @@ async def test_a_bug_in_the_reports_stops_neither_play_nor_the_console(
     def broken(*_):
         raise ZeroDivisionError
 
-    for module, name in ((activity, "add_coins"), (activity, "report"), (standings, "table_ids")):
+    for module, name in ((tally, "follow_zone"), (activity, "report")):
         monkeypatch.setattr(module, name, broken)
     site = await (await new_site(rooms=[room(betting=1.5)])).launch()
     player = await site.player("t")

@@ -116,6 +116,16 @@ async def test_a_folder_that_ran_on_another_database_does_not_start_an_empty_one
     assert "JIULE_DATABASE_URL, which is not set" in (await running.jiule("up")).err
 
 
+async def test_an_outside_database_is_not_touched_until_the_office_has_its_role(new_site, tmp_path):
+    site = await new_site(migrated=False, audited=False)
+    urls = {name: url for name, url in site.environment.items() if name.endswith("_URL")}
+    own = urls.pop("JIULE_OFFICE_DATABASE_URL")
+    for office in ({}, {"JIULE_OFFICE_DATABASE_URL": own.replace("jiule_office", "nobody")}):
+        done = await jiule("up", "--port=0", environment=urls | office, cwd=tmp_path)
+        assert (done.code, "`jiule roles`" in done.err) == (2, True), done
+    assert await site.sql("SELECT FROM pg_tables WHERE schemaname LIKE 'jiule%'") == []
+
+
 async def test_the_log_has_no_secret_and_the_consoles_token_can_be_replaced(tmp_path):
     (tmp_path / "s.yaml").write_text("# Nothing is set yet.")
     async with up(tmp_path, "--config=s.yaml") as running:

@@ -2,15 +2,13 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
 from jiule.runtime.errors import SetupError
 from jiule.runtime.identity import VERSION
-from jiule.runtime.postgres.database import Database, DatabaseRefused
-from jiule.runtime.postgres.roles import ROLES, lacking_right, url_name
+from jiule.runtime.postgres.roles import ROLES, trouble_with, url_name
 from jiule.runtime.settings.secrets import KEY_NAMES, Secrets
 
 _OTHERS: Final = Path("/var/run/jiule")
@@ -55,7 +53,8 @@ class Needs:
 
     async def lacking_roles(self) -> list[str]:
         """Raises Unavailable if PostgreSQL does not answer."""
-        found = dict(zip(ROLES, await asyncio.gather(*map(self._trouble, ROLES)), strict=True))
+        checks = (trouble_with(role, self.secrets.find(url_name(role))) for role in ROLES)
+        found = dict(zip(ROLES, await asyncio.gather(*checks), strict=True))
         if not (troubles := {role: trouble for role, trouble in found.items() if trouble}):
             return []
         lines = [f"The role jiule_{role} {trouble}." for role, trouble in troubles.items()]
@@ -69,16 +68,6 @@ class Needs:
             for name in map(url_name, troubles)
         )
         return ["\n".join([*lines, f"    {' '.join(urls)} jiule roles"])]
-
-    async def _trouble(self, role: str) -> str:
-        if not (url := self.secrets.find(url_name(role))):
-            return "has no URL yet"
-        try:
-            with closing(Database(url)) as database:
-                async with database.statements(10) as connection:
-                    return await lacking_right(connection, role)
-        except DatabaseRefused as error:
-            return f"cannot connect ({error})"
 
     @property
     def _kubectl(self) -> str:

@@ -1,7 +1,6 @@
 """Runs a service in a process of its own."""
 
 import asyncio
-import signal
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import aiohttp
 
-from jiule.local.children import Child, free_port, stop_leftover
+from jiule.local.children import Child, free_port
 
 
 class ServiceProcess:
@@ -19,7 +18,7 @@ class ServiceProcess:
         self.name = name
         self.address = listen or f"127.0.0.1:{free_port()}"
         self.ops = f"127.0.0.1:{free_port()}"
-        self.program = [sys.executable, "-m", "jiule"]
+        self.program = [sys.executable, "-P", "-m", "jiule"]
         self.child: Child | None = None
 
     async def start(
@@ -30,8 +29,6 @@ class ServiceProcess:
         log: Path | None = None,
         pid_file: Path | None = None,
     ) -> None:
-        if pid_file:
-            await stop_leftover(pid_file, signal.SIGTERM)
         command = [*self.program, "serve", self.name, "--config", str(config)]
         command += ["--listen", self.address, "--ops", self.ops, *arguments]
         self.child = Child(command, environment=environment, log=log, pid_file=pid_file)

@@ -2,31 +2,36 @@
 
 import asyncio
 import os
+import signal
 import socket
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Final
 
 import aiohttp
+import psutil
 import structlog
 
 from jiule.bootstrap import running
 from jiule.client.web import WebError, request
 from jiule.local import copies, last_run
-from jiule.local.children import Child, free_port
+from jiule.local.children import Child, free_port, stop_leftover
 from jiule.local.data_folder import DataFolder
 from jiule.local.kafka import Kafka
 from jiule.local.owner import working_token
 from jiule.local.service_process import ServiceProcess
-from jiule.runtime.errors import SetupError
+from jiule.runtime.errors import SetupError, Unavailable
 from jiule.runtime.events.bus import MemoryBus
-from jiule.runtime.postgres.roles import has_database_url
+from jiule.runtime.postgres.roles import has_database_url, trouble_with, url_name
 from jiule.runtime.process.http import cannot_listen
 from jiule.runtime.process.service import Addresses, Lifetime, Service, cancel
 from jiule.runtime.settings.model import SERVICES, PeerSettings, Settings
 from jiule.runtime.settings.operators import LOCAL, hash_of
 from jiule.runtime.settings.secrets import Secrets
+
+_SETTINGS: Final = "running-settings.json"
+_OFFICES_NICENESS: Final = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +71,9 @@ async def whole_stack(
     async with AsyncExitStack() as stack:
         stack.callback(data.unlock)
         started_at = last_run.started_at(data)
+        # Before the ports are chosen, since those of a run that was killed may still hold them.
+        for name in SERVICES:
+            await stop_leftover(data.path / f"{name}.pid", signal.SIGTERM)
         host = f"[{options.host}]" if ":" in options.host else options.host
         ports = {name: free_port() for name in SERVICES}
         ports["gateway"] = _checked(options.host, options.port)
@@ -95,7 +103,7 @@ async def whole_stack(
             for name in SERVICES
             if options.kafka or name == "office"
         ]
-        data.write("settings.json", fields)
+        data.write(_SETTINGS, fields)
         settings, bus = Settings.model_validate(fields), MemoryBus()
 
         async def start_here(name: str) -> None:
@@ -130,6 +138,16 @@ async def _check_data(
     if not has_database_url(os.environ):
         await copies.notice(data, secrets)
         stack.callback(copies.mark_afresh, data)
+        return
+    # The office starts last, by when the others would have migrated the database.
+    name = url_name("office")
+    with suppress(Unavailable):
+        url = secrets.find(name) or secrets.find("JIULE_DATABASE_URL")
+        if trouble := await trouble_with("office", url):
+            raise SetupError(
+                f"the role jiule_office {trouble}. Set {name} to a URL with a password of your "
+                "choice, and run `jiule roles` with an administrator's URL in JIULE_DATABASE_URL"
+            )
 
 
 def _checked(host: str, port: int) -> int:
@@ -199,11 +217,15 @@ async def _starting_apart(
 
     async def start(process: ServiceProcess) -> None:
         await process.start(
-            data.path / "settings.json",
+            data.path / _SETTINGS,
             environment,
             f"--log-level={options.log_level}",
             pid_file=data.path / f"{process.name}.pid",
         )
+        if process.child and process.name == "office":
+            with suppress(psutil.Error):
+                own = psutil.Process().nice()
+                psutil.Process(process.child.process.pid).nice(own + _OFFICES_NICENESS)
 
     async def keep(process: ServiceProcess) -> None:
         while process.child:

@@ -61,7 +61,7 @@ async def start(service: Service, _: Bus) -> None:
         Reports(settings, lookups, directory, rooms),
         Staff(settings, lookups, peers),
         Care(settings, database, peers),
-        Coins(database, peers, subjects),
+        Coins(database, lookups, peers, subjects),
         Rooms(peers, rooms),
         Bots(service, database, peers),
         Faults(lookups, peers),

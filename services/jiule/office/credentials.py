@@ -57,7 +57,7 @@ class Credentials:
         (await self.caller_of(request)).must_be_active()
 
     async def _was_replaced(self, token: str) -> bool:
-        """With PostgreSQL away too, a token can only look at the tables."""
+        """With PostgreSQL away too, a token can do next to nothing."""
         with suppress(Unavailable):
             async with self._database.statements(1) as connection:
                 return await store.replaced_tokens.has_ended(connection, hash_of(token))

@@ -10,7 +10,9 @@ from jiule.office.exports.files import CONTENT_TYPES
 from jiule.office.idempotency import KEY_HEADER, KEY_PATTERN, ONLY_IF_DONE_HEADER
 from jiule.office.operations import OPERATIONS, Operation
 from jiule.office.operations.parameters import ONE_LINE
+from jiule.rules.powers import POWERS, is_platform
 from jiule.v1.books_pb2 import GetTransferResponse, MakeTransferResponse
+from jiule.v1.staff_pb2 import Operator
 
 _ABOUT_THE_KEY: Final = (
     "Sent again with the same key, the action is done only once. "
@@ -26,6 +28,7 @@ _SCALARS: Final[dict[int, dict[str, Any]]] = {
 }
 
 _TAKES_ALL: Final = {"required": ["takeAll"], "properties": {"takeAll": {"const": True}}}
+_PLATFORMS: Final = [one for one in POWERS if is_platform(Operator(scope=one))]
 _HAS_AMOUNT: Final = {
     "required": ["amount"],
     "properties": {"amount": {"not": {"const": 0}, "pattern": "[1-9]"}},
@@ -39,7 +42,7 @@ _TOGETHER: Final[dict[str, dict[str, Any]]] = {
         ]
     },
     "add-operator": {
-        "if": {"properties": {"scope": {"const": "transfers"}}},
+        "if": {"properties": {"scope": {"enum": _PLATFORMS}}},
         "then": {"required": ["ceiling"]},
     },
 }

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from datetime import tzinfo
 from functools import partial
 from typing import Final
 
@@ -12,7 +13,7 @@ from jiule.office.idempotency import ANSWER_KEPT_SECONDS
 from jiule.office.reports import standings, tally
 from jiule.runtime.clock import now_ms
 from jiule.runtime.postgres.database import Database
-from jiule.runtime.postgres.migrate import at_start, extra_pool
+from jiule.runtime.postgres.migrate import extra_pool
 from jiule.runtime.process.retried import Retried
 from jiule.runtime.process.service import Service
 
@@ -20,16 +21,21 @@ _SECONDS: Final = 60
 
 
 async def start(service: Service, database: Database) -> None:
-    await at_start(service, database, partial(tally.follow_zone, zone=service.settings.zone))
     counting, retried = extra_pool(service, 3), partial(service.retried, despite_bugs=True)
+    reports, counting_reports = (
+        _Reports(counting, service.settings.zone),
+        retried("counting reports"),
+    )
+    with counting_reports:
+        await reports.follow_zone()
     jobs = [
         _every(1, retried("ending suspensions"), partial(_end_suspensions, database)),
         _every(60, retried("dropping old answers"), partial(_drop_answers, database)),
-        _every(3, retried("counting reports"), partial(tally.count_some, counting)),
+        _every(3, counting_reports, reports.count),
         store.search.build_index(counting, service.log, retried("indexing names")),
     ]
     if service.settings.crowd.leaderboards:
-        jobs.append(_every(2, retried("counting leaderboards"), partial(_rank, counting)))
+        jobs.append(_every(2, retried("counting leaderboards"), reports.rank))
     for job in jobs:
         service.background(job)
 
@@ -56,9 +62,27 @@ async def _drop_answers(database: Database) -> None:
         await store.actions.drop_answers(connection, ANSWER_KEPT_SECONDS)
 
 
-async def _rank(database: Database) -> None:
-    """With no lock that a bet or a payment could want."""
-    async with database.transaction(_SECONDS) as connection:
-        table_ids = await standings.table_ids(connection)
-        day_at = partial((await progress(connection)).day_of, now_ms=await database_ms(connection))
-        await standings.count_new_rounds(connection, table_ids, day_at)
+class _Reports:
+    def __init__(self, database: Database, zone: tzinfo) -> None:
+        self._database = database
+        self._zone = zone
+        self._has_followed = False
+
+    async def follow_zone(self) -> None:
+        """Once, before anything is counted."""
+        if not self._has_followed:
+            async with self._database.transaction() as connection:
+                await tally.follow_zone(connection, self._zone)
+            self._has_followed = True
+
+    async def count(self) -> bool:
+        await self.follow_zone()
+        return await tally.count_some(self._database)
+
+    async def rank(self) -> None:
+        """With no lock that a bet or a payment could want."""
+        await self.follow_zone()
+        async with self._database.transaction(_SECONDS) as connection:
+            table_ids, so_far = await standings.table_ids(connection), await progress(connection)
+            day_at = partial(so_far.day_of, now_ms=await database_ms(connection))
+            await standings.count_new_rounds(connection, table_ids, day_at)

@@ -128,3 +128,15 @@ async def test_before_a_round_opens_its_bets_wait_and_its_banker_may_leave(new_s
     await bettor.wait_for(lambda: bettor.tables["t"].banker.kind == pb.PLAYER_KIND_HOUSE)
     assert not early.done()
     await cancel(early)
+
+
+async def test_between_rounds_a_banker_can_leave_while_the_wallet_is_away(new_site):
+    site = await (await new_site(rooms=[room(waiting=600, grace_seconds=600)])).launch()
+    banker, watcher = await site.player("t"), await site.player("t")
+    await banker.wait_for(lambda: banker.tables["t"].commitment)
+    await banker.apply_to_bank("t")
+    await watcher.wait_for(lambda: watcher.tables["t"].banker.player_id == banker.player_id)
+    await site.wallet.stop()
+    assert verdict(await banker.leave("t")) == "ACCEPTED"
+    await site.launch("wallet")
+    await watcher.wait_for(lambda: watcher.tables["t"].banker.kind == pb.PLAYER_KIND_HOUSE)

@@ -117,10 +117,11 @@ class Moves:
         """
         table_id, player_id = table.table_id, exit.player_id
         verdict = await self._open.ask(_Round(table_id, round), (exit, time.monotonic()))
-        if verdict is _NOT_OPEN:
+        # Between rounds the table can answer alone, even while the wallet is away.
+        if verdict is _NOT_OPEN or verdict is None:
             left = await self._leavers.ask(_Leaving(table_id, judged=False), player_id)
             return verdict_to_wire(None) if left else None
-        if verdict is None or verdict.outcome != game_pb2.OUTCOME_ACCEPTED:
+        if verdict.outcome != game_pb2.OUTCOME_ACCEPTED:
             return verdict
         state = await table.current()
         telling = self._leavers.ask(_Leaving(table_id, judged=True), player_id)

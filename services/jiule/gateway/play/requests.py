@@ -81,7 +81,7 @@ class Requests:
         except _Refused as refused:
             self._moves.refuse(connection, request_id, table_id, round, bet, refused.refusal)
             return None
-        # Whoever bets is owed the result, joined or not.
+        # Whoever bets is sent the results from now on, joined or not.
         self._hub.listen(connection, table)
         return self._moves.bet(connection, request_id, table, round, bet)
 

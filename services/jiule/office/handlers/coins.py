@@ -31,8 +31,11 @@ _SECONDS: Final = 10
 class Coins:
     """Where an action names a `subject`, its `player_id` has been filled in."""
 
-    def __init__(self, database: Database, peers: Peers, subjects: Subjects) -> None:
+    def __init__(
+        self, database: Database, lookups: Database, peers: Peers, subjects: Subjects
+    ) -> None:
         self._database = database
+        self._lookups = lookups
         self._peers = peers
         self._subjects = subjects
 
@@ -93,7 +96,7 @@ class Coins:
 
     async def ledger(self, caller: Caller, asked: LedgerPage) -> books_pb2.ReadLedgerResponse:
         await call(self._peers.books.NumberFeed, books_pb2.NumberFeedRequest())
-        async with self._database.transaction(_SECONDS, snapshot=True) as connection:
+        async with self._lookups.transaction(_SECONDS, snapshot=True) as connection:
             page = await feed.read(connection, asked.cursor, asked.limit)
             await store.players.add_subjects(connection, page.lines, page.events)
         for line in page.lines:
@@ -110,7 +113,7 @@ class Coins:
         if _sees_only_own(caller) and not (caller.may(Power.LOOK) and asked.player_id):
             operator = _own_name(caller, operator)
         wanted = range(days.from_ms, days.to_ms), operator, asked.player_id
-        async with self._database.transaction(_SECONDS, snapshot=True) as connection:
+        async with self._lookups.transaction(_SECONDS, snapshot=True) as connection:
             page = await store.transfers.page(connection, *wanted, asked.cursor, asked.limit)
             await store.players.add_subjects(connection, page.lines)
         return page

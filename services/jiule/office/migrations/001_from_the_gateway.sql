@@ -1,4 +1,4 @@
--- The gateway's migrations make these, and have all run by now. From here on, it cannot read them.
+-- The gateway's migrations make these, and have all run by now.
 ALTER TABLE jiule_gateway.operator_actions SET SCHEMA jiule_office;
 ALTER TABLE jiule_office.operator_actions OWNER TO CURRENT_USER;
 

@@ -19,7 +19,8 @@ from jiule.runtime.process.service import Service
 
 Result = TypeVar("Result")
 
-MIGRATION_SECONDS: Final = 600
+MIGRATION_SECONDS: Final = 6 * 3600
+"""One that ran out of time would only be tried again, with the old release already stopped."""
 _PARTING_SECONDS: Final = releases.QUIET_SECONDS + 2
 
 

@@ -6,7 +6,7 @@ from typing import Final
 from urllib.parse import unquote, urlsplit
 
 from jiule.runtime.postgres import releases
-from jiule.runtime.postgres.database import Connection, Database
+from jiule.runtime.postgres.database import Connection, Database, DatabaseRefused
 from jiule.runtime.settings.model import SERVICES
 
 DATABASE: Final = "jiule"
@@ -14,6 +14,10 @@ ROLES: Final = (*SERVICES, "audit")
 # The audit needs no personal data, so it cannot read the gateway's.
 AUDITED: Final = ("wallet", "dealer", "table")
 _READS: Final = *(("audit", name) for name in AUDITED), ("office", "wallet")
+_COUNTED_BY_THE_OFFICE: Final = (
+    *("tally", "tallied_rounds", "visits", "daily_play", "daily_coins", "weekly_stakes", "pairs"),
+    *("standings", "counted_rounds"),
+)
 
 
 def role_statements(passwords: Mapping[str, str]) -> Iterator[str]:
@@ -42,35 +46,43 @@ def role_statements(passwords: Mapping[str, str]) -> Iterator[str]:
         "DO $$ BEGIN IF NOT pg_has_role('jiule_office', 'jiule_gateway', 'MEMBER') THEN"
         " GRANT jiule_gateway TO jiule_office; END IF; END $$"
     )
-    yield (
-        "DO $$ BEGIN IF EXISTS (SELECT FROM pg_proc WHERE proname = 'grant_to_office') THEN"
-        " PERFORM jiule_wallet.grant_to_office(); END IF; END $$"
-    )
-    for private in ("jiule_wallet.players", "jiule_wallet.reasons"):
-        yield (
-            f"DO $$ BEGIN IF to_regclass('{private}') IS NOT NULL THEN"
-            f" REVOKE ALL ON {private} FROM jiule_audit; END IF; END $$"
-        )
-    yield (
-        "DO $$ BEGIN IF to_regclass('jiule_wallet.last_audit') IS NOT NULL THEN"
-        " GRANT UPDATE ON jiule_wallet.last_audit TO jiule_audit; END IF; END $$"
-    )
-    yield (
-        "DO $$ BEGIN IF to_regclass('jiule_wallet.faults') IS NOT NULL THEN"
-        " GRANT INSERT (about, subject, keys, words), UPDATE (gone_at_ms)"
-        " ON jiule_wallet.faults TO jiule_audit; END IF; END $$"
-    )
+    # For a table that is not there yet, its migration does the same.
+    for table in (f"jiule_wallet.{name}" for name in _COUNTED_BY_THE_OFFICE):
+        yield _if_there(table, f"GRANT INSERT, UPDATE, DELETE ON {table} TO jiule_office")
+    for table in ("jiule_wallet.players", "jiule_wallet.reasons"):
+        yield _if_there(table, f"REVOKE ALL ON {table} FROM jiule_audit")
+    for table, rights in (
+        ("jiule_wallet.last_audit", "UPDATE"),
+        ("jiule_wallet.faults", "INSERT (about, subject, keys, words), UPDATE (gone_at_ms)"),
+    ):
+        yield _if_there(table, f"GRANT {rights} ON {table} TO jiule_audit")
+
+
+def _if_there(table: str, statement: str) -> str:
+    return f"DO $$ BEGIN IF to_regclass('{table}') IS NOT NULL THEN {statement}; END IF; END $$"
 
 
 async def create_roles(admin_url: str, passwords: Mapping[str, str]) -> None:
     with closing(Database(admin_url)) as database:
         async with database.transaction(30) as connection:
-            await releases.refuse_newer(connection)
+            # Only the catalogs: a service could make what it owns run code as the administrator.
+            await releases.of_schemas(connection)
             await connection.execute(";\n".join(role_statements(passwords)))
 
 
-async def lacking_right(connection: Connection, name: str) -> str:
-    """What keeps this connection from doing that service's work, if anything does."""
+async def trouble_with(role: str, url: str | None) -> str:
+    """What keeps a service from working with that URL, if anything does."""
+    if not url:
+        return "has no URL yet"
+    try:
+        with closing(Database(url)) as database:
+            async with database.statements(10) as connection:
+                return await _lacking_right(connection, role)
+    except DatabaseRefused as error:
+        return f"cannot connect ({error})"
+
+
+async def _lacking_right(connection: Connection, name: str) -> str:
     # A schema that is not there yet is made by its service, if that may make schemas.
     query = """SELECT coalesce(has_schema_privilege(to_regnamespace($1)::oid, $2), $2 = 'USAGE'
                                OR has_database_privilege(current_database(), 'CREATE'))"""

@@ -25,9 +25,10 @@ class Requests:
         table = self.driver.draft
         if not (judged or is_between_rounds(table)):
             return False
-        # Even with no change: an earlier try may have made it, and then failed to store it.
-        bank = banking.without(table.bank, player_ids, Reason.LEFT_TABLE)
-        await self.driver.change(replace(table, bank=bank))
+        # An earlier try may have made the change, and then failed to store it.
+        if {*table.bank.player_ids, *self.driver.stored.bank.player_ids}.intersection(player_ids):
+            bank = banking.without(table.bank, player_ids, Reason.LEFT_TABLE)
+            await self.driver.change(replace(table, bank=bank))
         return True
 
     async def change_bank(

@@ -1,7 +1,6 @@
 -- The office counts the running totals and the leaderboards, on which no coin depends. It can write
--- nothing else in this schema. `jiule roles` calls this too, in case the role is made later.
-CREATE FUNCTION jiule_wallet.grant_to_office() RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
+-- nothing else in this schema.
+DO $$ BEGIN
     IF to_regrole('jiule_office') IS NOT NULL THEN
         GRANT INSERT, UPDATE, DELETE
             ON jiule_wallet.tally, jiule_wallet.tallied_rounds, jiule_wallet.visits,
@@ -10,5 +9,3 @@ BEGIN
             TO jiule_office;
     END IF;
 END $$;
-
-SELECT jiule_wallet.grant_to_office();

@@ -1,5 +1,7 @@
 """The wallet's gRPC methods for what operators do to the books."""
 
+from typing import Final
+
 from jiule.rules.powers import Power, may
 from jiule.runtime.codes import Code
 from jiule.runtime.errors import Forbidden
@@ -12,6 +14,8 @@ from jiule.v1.books_pb2_grpc import BooksServiceServicer
 from jiule.wallet import store
 from jiule.wallet.operators import approvals, transfers
 from jiule.wallet.operators.staff import Staff
+
+_READING_SECONDS: Final = 10
 
 
 class BooksApi(BooksServiceServicer):
@@ -39,13 +43,13 @@ class BooksApi(BooksServiceServicer):
     async def GetTransfer(
         self, request: pb.GetTransferRequest, context: Context
     ) -> pb.GetTransferResponse:
-        async with self._database.transaction(snapshot=True) as connection:
+        async with self._database.transaction(_READING_SECONDS, snapshot=True) as connection:
             return await transfers.find(connection, request)
 
     async def ListApprovals(
         self, request: pb.ListApprovalsRequest, context: Context
     ) -> pb.ListApprovalsResponse:
-        async with self._database.transaction(snapshot=True) as connection:
+        async with self._database.transaction(_READING_SECONDS, snapshot=True) as connection:
             return await store.approvals.page(connection, request)
 
     async def DecideApproval(
@@ -66,7 +70,7 @@ class BooksApi(BooksServiceServicer):
     async def GetStanding(
         self, request: pb.GetStandingRequest, context: Context
     ) -> pb.GetStandingResponse:
-        async with self._database.transaction(snapshot=True) as connection:
+        async with self._database.transaction(_READING_SECONDS, snapshot=True) as connection:
             return await store.standing.of(connection, request.player_id)
 
     async def ExamineFault(
