@@ -357,6 +357,18 @@ MUTANTS = {
         "table/ownership/leases.py", ", urgent=True", "",
         [f"{PYTEST} tests/faults/test_overload.py -k lease"],
     ),
+    "keeping the gateway from operators' methods": (
+        "wallet/api.py", '"RecordNews", "CheckLinkMaker",', '"RecordNews", "MakeTransfer",',
+        [f"{PYTEST} tests/test_who_may.py -k even_with"],
+    ),
+    "outliving a bug in the reports": (
+        "office/upkeep.py", "despite_bugs=True", "despite_bugs=False",
+        [f"{PYTEST} tests/faults/test_office.py -k bug"],
+    ),
+    "an action's place on the timeline": (
+        "office/store/actions.py", "if one.on_timeline", "if False",
+        [f"{PYTEST} tests/office/test_lookups.py -k everything_once"],
+    ),
     "leaving a queue in time": (
         "runtime/postgres/database.py", "min(patience, self._queue_seconds)", "math.inf",
         [f"{PYTEST} tests/runtime/postgres -k queue"],

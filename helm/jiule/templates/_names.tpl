@@ -3,6 +3,9 @@ Short enough for the longest suffix, and for a StatefulSet's revision label. Hel
 digit first, and a Service's name does not. A name that is changed gets a hash, to keep it apart.
 */}}
 {{- define "jiule.name" -}}
+{{- if not .Values.signIn }}
+{{- fail "these values lack the chart's defaults: use --reset-then-reuse-values in place of --reuse-values" }}
+{{- end }}
 {{- $name := regexReplaceAll "^([0-9])" (replace "." "-" .Release.Name) "r${1}" -}}
 {{- if or (gt (len $name) 36) (ne $name .Release.Name) -}}
 {{ trunc 28 $name | trimSuffix "-" }}-{{ sha256sum .Release.Name | trunc 7 }}

@@ -1,6 +1,8 @@
 """The few calls that the hooks make to Kubernetes, as the pod's own service account."""
 
+import asyncio
 import os
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -17,7 +19,8 @@ from jiule.runtime.tls import trusting
 Object: TypeAlias = dict[str, Any]
 
 _ACCOUNT: Final = Path("/var/run/secrets/kubernetes.io/serviceaccount")
-_FAILURES: Final[dict[int, type[Exception]]] = {404: NotFound, 409: Conflict}
+_FAILURES: Final[dict[int, type[Exception]]] = {404: NotFound, 409: Conflict, 429: Unavailable}
+_PATIENCE_SECONDS: Final = 30
 _GROUPS: Final = {
     "secrets": "api/v1",
     "pods": "api/v1",
@@ -52,6 +55,17 @@ class Namespace:
         await self._ask("DELETE", kind, params=params)
 
     async def _ask(self, method: str, kind: str, name: str = "", **options: Any) -> Object:
+        """Every call is safe to repeat, and one that is given up could leave play stopped."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while True:
+            try:
+                return await self._ask_once(method, kind, name, **options)
+            except Unavailable:
+                if time.monotonic() > deadline:
+                    raise
+            await asyncio.sleep(0.5)
+
+    async def _ask_once(self, method: str, kind: str, name: str, **options: Any) -> Object:
         path = f"/{_GROUPS[kind]}/namespaces/{self.name}/{kind}/{name}".rstrip("/")
         try:
             async with self.http.request(method, path, **options) as answer:
@@ -60,7 +74,7 @@ class Namespace:
             raise Unavailable(f"Kubernetes: {str(error) or 'no answer in time'}") from None
         if answer.ok:
             return body
-        failure = _FAILURES.get(answer.status, SetupError)
+        failure = Unavailable if answer.status >= 500 else _FAILURES.get(answer.status, SetupError)
         raise failure(f"Kubernetes: {body.get('message', answer.reason)}")
 
 

@@ -10,10 +10,12 @@ from jiule.chart.workloads import Workloads
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.identity import VERSION
 from jiule.runtime.postgres import releases
-from jiule.runtime.postgres.database import Database
+from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.postgres.roles import create_roles, passwords_in
 
 _PARTING_SECONDS: Final = 15
+_BACKUP: Final = """SELECT true FROM pg_stat_activity
+                    WHERE datname = current_database() AND application_name = 'pg_dump'"""
 
 
 async def prepare(workloads: Workloads, needs: Needs, image: str, admin_url: str | None) -> str:
@@ -39,6 +41,11 @@ async def prepare(workloads: Workloads, needs: Needs, image: str, admin_url: str
     with closing(database):
         if running <= {VERSION}:
             return f"the database is at release {VERSION}, so the pods will roll"
+        async with database.statements(10) as connection:
+            if images == {image} and await _is_alone(connection):
+                return f"release {VERSION} has begun to migrate the database, and is left to finish"
+            if await connection.fetchval(_BACKUP):
+                raise refusal(["pg_dump is running, and play would rest until it had ended."])
         await _stop(workloads, database)
     return f"the last release has stopped, and {VERSION} can start"
 
@@ -52,6 +59,14 @@ async def _stop(workloads: Workloads, database: Database) -> None:
         await workloads.start_again()
         print("the last release is starting again", flush=True)
         raise
+
+
+async def _is_alone(connection: Connection) -> bool:
+    try:
+        await releases.refuse_company(connection)
+    except releases.AnotherRelease:
+        return False
+    return True
 
 
 async def _until_alone(database: Database) -> None:

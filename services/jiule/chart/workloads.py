@@ -17,6 +17,7 @@ from jiule.runtime.errors import Conflict
 from jiule.runtime.postgres.roles import ROLES
 
 _MANAGER: Final = "jiule-pre-upgrade"
+_BY_HAND: Final = "kubectl-edit", "kubectl-patch", "kubectl-set"
 _SWITCHES: Final = {"deployments": "paused", "cronjobs": "suspend"}
 # They may be slow to stop, and play goes on without them.
 _READERS: Final = ("audit", "archive")
@@ -55,13 +56,13 @@ class Workloads:
                 await self._disown(kind, name)
 
     async def _disown(self, kind: str, name: str) -> None:
-        """Helm 4 would refuse to change a field that we, or `kubectl scale`, had set."""
+        """Helm 4 would refuse to change a field that we had set, or somebody by hand."""
         while True:
             metadata = (await self.namespace.get(kind, name))["metadata"]
             owners = [
                 one
                 for one in metadata.get("managedFields", ())
-                if one["manager"] != _MANAGER and one.get("subresource") != "scale"
+                if one["manager"] not in (_MANAGER, *_BY_HAND) and one.get("subresource") != "scale"
             ]
             change = {"resourceVersion": metadata["resourceVersion"], "managedFields": owners}
             with suppress(Conflict):

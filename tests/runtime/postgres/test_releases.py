@@ -9,6 +9,7 @@ from jiule.runtime.identity import VERSION
 from jiule.runtime.postgres import migrate as migrations
 from jiule.runtime.postgres import releases
 from jiule.runtime.postgres.database import Database
+from jiule.runtime.process.service import Lifetime
 from tests.harness.command import jiule
 from tests.harness.pgbouncer import pgbouncer
 from tests.harness.waiting import until
@@ -77,6 +78,18 @@ async def test_a_replica_with_nothing_to_migrate_starts_whoever_is_connected(sit
     await migrate(site)
     async with connected(url_of(site, "audit"), "jiule-audit"):
         await site.launch("dealer")
+
+
+async def test_a_half_migrated_database_is_never_served_by_two_releases(site, impatient):
+    await site.sql(LAST_RELEASE.format("wallet"))
+    await site.launch("dealer")
+    async with connected(url_of(site, "wallet"), "jiule-wallet 0.2.0"):
+        await until(site.lifetime.stopping.is_set)
+        with pytest.raises(SetupError, match=r"jiule-wallet 0\.2\.0"):
+            await site.lifetime.run(asyncio.sleep(0))
+        with pytest.raises(releases.AnotherRelease):
+            await migrate(site)
+    site.lifetime = Lifetime()
 
 
 async def test_a_service_names_the_other_release_and_starts_once_that_has_gone(

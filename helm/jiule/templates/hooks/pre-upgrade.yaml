@@ -76,6 +76,8 @@ spec:
     metadata:
       labels:
         {{- include "jiule.podLabels" (list . "pre-upgrade") | nindent 8 }}
+      # A mesh's sidecar would keep the job from ending, with play already stopped.
+      annotations: {sidecar.istio.io/inject: "false", linkerd.io/inject: disabled}
     spec:
       {{- include "jiule.pod" (list . 10001) | nindent 6 }}
       serviceAccountName: {{ $name }}-pre-upgrade

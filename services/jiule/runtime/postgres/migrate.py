@@ -48,13 +48,20 @@ async def open_database(service: Service, queue_seconds: float = 2) -> Database:
 
 
 async def _stop_when_outdated(service: Service, database: Database) -> None:
-    """A process that was cut off during an upgrade was not seen by it, and may come back."""
+    """A process that was cut off during an upgrade was not seen by it, and may come back.
+
+    And after an upgrade that failed halfway, an old one can start on a schema that is still old.
+    """
     checking = service.retried("checking the database's release")
     while True:
         await asyncio.sleep(releases.QUIET_SECONDS - 1)
         with checking:
             async with database.statements() as connection:
-                await releases.of_schemas(connection)
+                try:
+                    if set((await releases.of_schemas(connection)).values()) != {VERSION}:
+                        await releases.refuse_company(connection)
+                except releases.AnotherRelease as error:
+                    raise SetupError(str(error)) from None
 
 
 async def until_migrated(service: Service, database: Database, *names: str) -> None:
@@ -135,11 +142,14 @@ async def migrate(database: Database, name: str) -> None:
 async def _migrate(connection: Connection, name: str) -> None:
     schema, scripts = f"jiule_{name}", releases.scripts_of(name)
     await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", schema)
-    release = (await releases.of_schemas(connection)).get(name)
+    found = await releases.of_schemas(connection)
+    release = found.get(name)
     applied = set() if release is None else await releases.applied(connection, name)
-    if release == VERSION and applied == scripts.keys():
+    is_current = release == VERSION and applied == scripts.keys()
+    if not is_current or set(found.values()) != {VERSION}:
+        await releases.refuse_company(connection)
+    if is_current:
         return
-    await releases.refuse_company(connection)
     # IF NOT EXISTS would still need the right to create schemas, which a service's role lacks.
     if not await connection.fetchval("SELECT 1 FROM pg_namespace WHERE nspname = $1", schema):
         await connection.execute(f"CREATE SCHEMA {schema}")
@@ -155,8 +165,9 @@ async def _migrate(connection: Connection, name: str) -> None:
             f"""CREATE TABLE {schema}.migrations (
                 version integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())"""
         )
-    # Others queue behind a wait for a lock, such as on a backup. So give up, and try again.
-    await connection.execute("SET LOCAL lock_timeout = '250ms'")
+    # Long enough for PostgreSQL to cancel an autovacuum. Others queue behind this wait, so after
+    # that it gives up, and tries again.
+    await connection.execute("SET LOCAL lock_timeout = '2s'")
     for number in sorted(scripts.keys() - applied):
         try:
             await connection.execute(scripts[number].read_text(encoding="utf-8"))

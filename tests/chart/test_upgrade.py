@@ -1,0 +1,38 @@
+"""When the hook stops play. tests/cluster shows how it does so."""
+
+import asyncpg
+import pytest
+
+from jiule.chart.needs import Needs
+from jiule.chart.upgrade import prepare
+from jiule.runtime.errors import SetupError
+from jiule.runtime.settings.secrets import Secrets
+
+
+class Running:
+    def __init__(self, image):
+        self.image, self.stopped = image, False
+
+    async def images(self):
+        return {self.image}
+
+    async def stop(self):
+        self.stopped = True
+
+
+async def is_stopped(site, image):
+    needs = Needs(Secrets(site.environment), "games", "keys", "urls", ())
+    await prepare(running := Running(image), needs, "new", None)
+    return running.stopped
+
+
+async def test_only_an_earlier_release_is_stopped_and_never_during_a_backup(new_site):
+    site = await new_site(audited=False)
+    assert not await is_stopped(site, "rebuilt")
+    await site.sql("COMMENT ON VIEW jiule_wallet.migrations IS NULL")
+    assert (await is_stopped(site, "old"), await is_stopped(site, "new")) == (True, False)
+    named = {"application_name": "pg_dump"}
+    backup = await asyncpg.connect(site.postgres.url(site.database), server_settings=named)
+    with pytest.raises(SetupError, match="pg_dump"):
+        await is_stopped(site, "old")
+    await backup.close()
