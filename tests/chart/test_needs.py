@@ -29,6 +29,7 @@ async def test_all_that_is_lacking_is_named_at_once_and_no_value_is_shown(site):
     named = *site.environment.keys() - earlier.keys(), "JIULE_TOKEN_KEYS", "nobodys", "jiule roles"
     commands = [f"get secret {name} -o json | jiule secrets --missing" for name in ("keys", "urls")]
     assert [one for one in (*named, *commands) if one not in said] == []
+    assert '"' not in said
     assert not any(value in said for value in earlier.values())
 
 

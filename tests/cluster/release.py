@@ -58,8 +58,9 @@ class Release:
         given = json.dumps(self.values).encode()
         done = await run("helm", "--namespace", self.namespace, *upgrade, given=given)
         assert done.code == 1, done
-        print(done.err)
-        return done.err
+        # Helm shows a hook's log as one quoted string.
+        print(said := done.err.replace("\\n", "\n").replace('\\"', '"'), flush=True)
+        return said
 
     async def roll(self, *flags):
         """Applies the values, and waits until every pod has been replaced, and the old are gone."""

@@ -1,4 +1,7 @@
-"""What this release needs and a cluster lacks, each with the command that makes it."""
+"""What this release needs and a cluster lacks, each with the command that makes it.
+
+Helm shows a hook's log as one quoted string, so the commands have no quotes that it would escape.
+"""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -63,8 +66,8 @@ class Needs:
             "The other roles keep their passwords:\n"
         )
         urls = (
-            f'{name}="$({self._kubectl} get secret {self.urls_secret}'
-            f' -o jsonpath={{.data.{name}}} | base64 -d)"'
+            f"{name}=$({self._kubectl} get secret {self.urls_secret}"
+            f" -o jsonpath={{.data.{name}}} | base64 -d)"
             for name in map(url_name, troubles)
         )
         return ["\n".join([*lines, f"    {' '.join(urls)} jiule roles"])]
