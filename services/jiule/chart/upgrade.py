@@ -2,8 +2,9 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import closing
-from typing import Final
+from typing import Final, TypeVar
 
 from jiule.chart.needs import Needs, refusal
 from jiule.chart.workloads import Workloads
@@ -13,7 +14,9 @@ from jiule.runtime.postgres import releases
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.postgres.roles import create_roles, passwords_in
 
-_PARTING_SECONDS: Final = 15
+Result = TypeVar("Result")
+
+_PATIENCE_SECONDS: Final = 20
 _BACKUP: Final = """SELECT true FROM pg_stat_activity
                     WHERE datname = current_database() AND application_name = 'pg_dump'"""
 
@@ -26,39 +29,35 @@ async def prepare(workloads: Workloads, needs: Needs, image: str, admin_url: str
     lacks = list(needs.lacking_secrets())
     try:
         if admin_url:
-            await create_roles(admin_url, passwords_in(needs.secrets.find))
-        if lacks := lacks + await needs.lacking_roles():
+            await _patiently(lambda: create_roles(admin_url, passwords_in(needs.secrets.find)))
+        if lacks := lacks + await _patiently(needs.lacking_roles):
             raise refusal(lacks)
-        database = Database(needs.secrets.database_url("wallet"))
-        async with database.statements(10) as connection:
-            await releases.refuse_newer(connection)
-            running = set((await releases.of_schemas(connection)).values())
+        running = await _in_database(needs, _releases_in)
     except Unavailable as error:
         # A change of values may be what brings the database back.
         if images == {image} and not lacks:
             return f"the image is the same, so the pods will roll. Roles were not checked: {error}"
         raise refusal([*lacks, f"The database cannot be checked: {error}."]) from None
-    with closing(database):
-        if running <= {VERSION}:
-            return f"the database is at release {VERSION}, so the pods will roll"
-        async with database.statements(10) as connection:
-            if images == {image} and await _is_alone(connection):
-                return f"release {VERSION} has begun to migrate the database, and is left to finish"
-            if await connection.fetchval(_BACKUP):
-                raise refusal(["pg_dump is running, and play would rest until it had ended."])
-        await _stop(workloads, database)
-    return f"the last release has stopped, and {VERSION} can start"
-
-
-async def _stop(workloads: Workloads, database: Database) -> None:
-    """Nothing is migrated yet, so if this fails, the last release can simply play on."""
+    if running <= {VERSION}:
+        return f"the database is at release {VERSION}, so the pods will roll"
+    if images == {image} and await _in_database(needs, _is_alone):
+        return f"release {VERSION} has begun to migrate the database, and is left to finish"
+    if await _in_database(needs, lambda connection: connection.fetchval(_BACKUP)):
+        raise refusal(["pg_dump is running, and play would rest until it had ended."])
     try:
         await workloads.stop()
-        await _until_alone(database)
+        await _in_database(needs, releases.refuse_company)
     except BaseException:
+        # Nothing is migrated yet, so the last release can simply play on.
         await workloads.start_again()
         print("the last release is starting again", flush=True)
         raise
+    return f"the last release has stopped, and {VERSION} can start"
+
+
+async def _releases_in(connection: Connection) -> set[str]:
+    await releases.refuse_newer(connection)
+    return set((await releases.of_schemas(connection)).values())
 
 
 async def _is_alone(connection: Connection) -> bool:
@@ -69,12 +68,20 @@ async def _is_alone(connection: Connection) -> bool:
     return True
 
 
-async def _until_alone(database: Database) -> None:
-    deadline = time.monotonic() + _PARTING_SECONDS
+async def _in_database(needs: Needs, work: Callable[[Connection], Awaitable[Result]]) -> Result:
+    async def once() -> Result:
+        async with database.statements() as connection:
+            return await work(connection)
+
+    with closing(Database(needs.secrets.database_url("wallet"))) as database:
+        return await _patiently(once)
+
+
+async def _patiently(work: Callable[[], Awaitable[Result]]) -> Result:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
     while True:
         try:
-            async with database.statements() as connection:
-                return await releases.refuse_company(connection)
+            return await work()
         except Unavailable:
             if time.monotonic() > deadline:
                 raise
