@@ -20,7 +20,7 @@ LAST_RELEASE = "COMMENT ON VIEW jiule_{}.migrations IS '0.2.9'"
 
 @pytest.fixture
 async def site(new_site):
-    return await new_site(audited=False)
+    return await new_site(audited=False, migrated=False)
 
 
 @pytest.fixture
@@ -81,6 +81,7 @@ async def test_a_replica_with_nothing_to_migrate_starts_whoever_is_connected(sit
 
 
 async def test_a_half_migrated_database_is_never_served_by_two_releases(site, impatient):
+    await migrate(site, "wallet")
     await site.sql(LAST_RELEASE.format("wallet"))
     await site.launch("dealer")
     async with connected(url_of(site, "wallet"), "jiule-wallet 0.2.0"):
