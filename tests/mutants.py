@@ -122,7 +122,7 @@ MUTANTS = {
         [f"{PYTEST} tests/books/test_reports.py -k agrees"],
     ),
     "erasing the notes": (
-        "office/store/players.py", "notes WHERE", "notes WHERE false AND",
+        "office/store/players.py", "{table} WHERE", "{table} WHERE false AND",
         [f"{PYTEST} tests/office/test_care.py -k erasure"],
     ),
     "the feed's packs": (

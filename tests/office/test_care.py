@@ -139,3 +139,16 @@ async def test_with_many_players_the_index_is_built_after_the_upgrade(new_site):
     await until(lambda: site.sql(valid))
     wanted = sorted(f"玩家{n}" for n in range(1, 9001) if "77" in str(n))
     assert sorted(await found(site, "77")) == wanted
+
+
+async def test_any_table_of_the_offices_about_players_is_exported_and_erased(new_site):
+    site = await (await new_site()).launch("wallet", "gateway", "office")
+    one, other = [(await site.ask("POST", "/v1/guests", {}))[1]["playerId"] for _ in range(2)]
+    await site.sql(
+        f"""SET ROLE jiule_office; CREATE TABLE jiule_office.tags (player_id text, word text);
+            INSERT INTO jiule_office.tags VALUES ('{one}', 'vip'), ('{other}', 'new')"""
+    )
+    _, export = await site.operate("GET", f"/v1/players/{one}/export.json")
+    assert export["profile"]["tags"] == [{"player_id": one, "word": "vip"}]
+    assert (await site.operate("POST", f"/v1/players/{one}/erase"))[0] == 200
+    assert [row[0] for row in await site.sql("SELECT word FROM jiule_office.tags")] == ["new"]

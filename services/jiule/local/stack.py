@@ -229,8 +229,11 @@ async def _starting_apart(
 
     async def keep(process: ServiceProcess) -> None:
         while process.child:
-            await process.child.wait()
-            structlog.get_logger().warning("starting again", program=process.name)
+            status = await process.child.wait()
+            cause = (
+                f"it was killed by signal {-status}" if status < 0 else f"it exited with {status}"
+            )
+            structlog.get_logger().warning("starting again", program=process.name, cause=cause)
             await asyncio.sleep(1)
             await start(process)
 

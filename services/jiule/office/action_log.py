@@ -9,7 +9,6 @@ from typing import Final
 from aiohttp import web
 from google.protobuf.message import Message
 
-from jiule.office import store
 from jiule.office.credentials import Caller
 from jiule.office.idempotency import (
     REPLAYED_HEADER,
@@ -22,6 +21,7 @@ from jiule.office.idempotency import (
 )
 from jiule.office.operations import Operation
 from jiule.office.operations.parameters import Parameters
+from jiule.office.store import actions
 from jiule.office.store.actions import Try
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Connection, Database
@@ -72,7 +72,7 @@ class ActionLog:
     async def begin(self, action: OperatorAction) -> None:
         """Before it is tried, so that no action can escape the log."""
         async with self._database.transaction() as connection:
-            action.id = await store.actions.add(connection, action)
+            action.id = await actions.add(connection, action)
 
     async def perform(
         self,
@@ -130,8 +130,8 @@ class ActionLog:
     ) -> list[Try]:
         async def begin(connection: Connection, tries: list[Try]) -> None:
             if not (key.only_if_done or any(one.outcome == "done" for one in tries)):
-                action.id = await store.actions.add(connection, action)
-                await store.actions.set_key(connection, action.id, key.sha256, request_hmac)
+                action.id = await actions.add(connection, action)
+                await actions.set_key(connection, action.id, key.sha256, request_hmac)
 
         return await self._ended_tries(key, begin)
 
@@ -141,7 +141,7 @@ class ActionLog:
         """Those that took effect or may have, once none is running. `then` has their lock."""
         for _ in range(5 * _WAITING_SECONDS):
             async with self._database.transaction() as connection:
-                tries = await store.actions.lock_tries(connection, key.sha256)
+                tries = await actions.lock_tries(connection, key.sha256)
                 if not any(map(is_running, tries)):
                     if then:
                         await then(connection, tries)
@@ -155,9 +155,9 @@ class ActionLog:
         sealed = self._sealed.pop(action.id, None)
         with suppress(Unavailable):
             async with self._database.transaction() as connection:
-                await (store.actions.end if action.id else store.actions.add)(connection, action)
+                await (actions.end if action.id else actions.add)(connection, action)
                 if sealed:
-                    await store.actions.keep_answer(connection, action.id, sealed)
+                    await actions.keep_answer(connection, action.id, sealed)
 
 
 def describe(action: OperatorAction, asked: Parameters) -> None:

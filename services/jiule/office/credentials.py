@@ -5,7 +5,7 @@ from typing import Final, NamedTuple
 
 from aiohttp import web
 
-from jiule.office import store
+from jiule.office.store import replaced_tokens
 from jiule.rules.powers import Power, may
 from jiule.runtime.codes import Code
 from jiule.runtime.errors import Unavailable
@@ -60,5 +60,5 @@ class Credentials:
         """With PostgreSQL away too, a token can do next to nothing."""
         with suppress(Unavailable):
             async with self._database.statements(1) as connection:
-                return await store.replaced_tokens.has_ended(connection, hash_of(token))
+                return await replaced_tokens.has_ended(connection, hash_of(token))
         return False

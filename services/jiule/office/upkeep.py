@@ -8,9 +8,9 @@ from typing import Final
 
 from jiule.books.counted import progress
 from jiule.books.rounds import database_ms
-from jiule.office import store
 from jiule.office.idempotency import ANSWER_KEPT_SECONDS
 from jiule.office.reports import standings, tally
+from jiule.office.store import actions, players, search
 from jiule.runtime.clock import now_ms
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.postgres.migrate import extra_pool
@@ -32,7 +32,7 @@ async def start(service: Service, database: Database) -> None:
         _every(1, retried("ending suspensions"), partial(_end_suspensions, database)),
         _every(60, retried("dropping old answers"), partial(_drop_answers, database)),
         _every(3, counting_reports, reports.count),
-        store.search.build_index(counting, service.log, retried("indexing names")),
+        search.build_index(counting, service.log, retried("indexing names")),
     ]
     if service.settings.crowd.leaderboards:
         jobs.append(_every(2, retried("counting leaderboards"), reports.rank))
@@ -54,12 +54,12 @@ async def _every(
 
 async def _end_suspensions(database: Database) -> None:
     async with database.statements() as connection:
-        await store.players.end_suspensions(connection, now_ms())
+        await players.end_suspensions(connection, now_ms())
 
 
 async def _drop_answers(database: Database) -> None:
     async with database.statements(_SECONDS) as connection:
-        await store.actions.drop_answers(connection, ANSWER_KEPT_SECONDS)
+        await actions.drop_answers(connection, ANSWER_KEPT_SECONDS)
 
 
 class _Reports:

@@ -4,7 +4,6 @@ from collections.abc import AsyncIterator
 from datetime import UTC, datetime
 from typing import Final
 
-from jiule.office import store
 from jiule.office.date_ranges import Days
 from jiule.office.exports.sheets import Plain, Row, Sheet
 from jiule.office.exports.statement import Statement
@@ -12,6 +11,7 @@ from jiule.office.handlers.lookups import must_exist
 from jiule.office.handlers.reports import daily_totals
 from jiule.office.operations.books import LedgerExport, Totals
 from jiule.office.operations.parameters import DateRange
+from jiule.office.store import players, statements
 from jiule.players import store as identities
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.rpc.client import call
@@ -67,7 +67,7 @@ class Contents:
         after, signed_up = "", range(days.from_ms, days.to_ms)
         while True:
             async with self._database.transaction(_PAGE_SECONDS, snapshot=True) as connection:
-                profiles = await store.players.profiles_after(connection, after, 1000)
+                profiles = await players.profiles_after(connection, after, 1000)
             if not profiles:
                 return
             after = profiles[-1].player.player_id
@@ -84,10 +84,10 @@ class Contents:
         if account_id:
             await must_exist(self._peers, account_id)
         await call(self._peers.books.NumberFeed, books_pb2.NumberFeedRequest())
-        wanted = store.statements.Wanted(account_id, range(days.from_ms, days.to_ms), days.zone)
+        wanted = statements.Wanted(account_id, range(days.from_ms, days.to_ms), days.zone)
         async for lines in Statement(self._database, wanted).pages():
             async with self._database.transaction(_PAGE_SECONDS, snapshot=True) as connection:
-                await store.players.add_subjects(connection, lines)
+                await players.add_subjects(connection, lines)
                 names = await identities.profiles(connection, {one.account_id for one in lines})
             yield [
                 _ledger_row(line, one.name if (one := names.get(line.account_id)) else "", days)

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, Final
 
 from jiule.books import account_pages
-from jiule.office import store
 from jiule.office.operations.staff import ActionSearch
+from jiule.office.store import actions, bets, notes, players
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import NotFound
 from jiule.runtime.postgres.database import Database
@@ -51,8 +51,8 @@ class Dossier:
 
     async def _heading(self) -> dict[str, Any]:
         async with self._database.transaction(_SECONDS, snapshot=True) as connection:
-            profile = await store.players.profile(connection, self._player_id)
-            the_rest = await store.players.the_rest(connection, self._player_id)
+            profile = await players.profile(connection, self._player_id)
+            the_rest = await players.the_rest(connection, self._player_id)
         request = books_pb2.GetStandingRequest(player_id=self._player_id)
         try:
             standing = to_fields(await call(self._peers.books.GetStanding, request, _SECONDS))
@@ -68,12 +68,12 @@ class Dossier:
 
     async def _notes(self, before: int | None) -> Any:
         async with self._database.transaction(_SECONDS, snapshot=True) as connection:
-            return await store.notes.page(connection, self._player_id, before or 0, MAX_PAGE)
+            return await notes.page(connection, self._player_id, before or 0, MAX_PAGE)
 
     async def _actions(self, before: int | None) -> Any:
         asked = ActionSearch.read({"playerId": self._player_id, "before": before or 0})
         async with self._database.transaction(_SECONDS, snapshot=True) as connection:
-            return await store.actions.page(connection, asked)
+            return await actions.page(connection, asked)
 
     async def _entries(self, before: int | None) -> Any:
         request = wallet_pb2.ListEntriesRequest(player_id=self._player_id, before=before or 0)
@@ -87,7 +87,7 @@ class Dossier:
 
     async def _bets(self, cursor: str | None) -> Any:
         async with self._database.transaction(_SECONDS, snapshot=True) as connection:
-            return await store.bets.page(connection, self._player_id, cursor or "")
+            return await bets.page(connection, self._player_id, cursor or "")
 
 
 async def write(parts: AsyncIterator[str], path: Path) -> None:

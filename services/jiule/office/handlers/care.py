@@ -5,7 +5,6 @@ from copy import deepcopy
 from typing import Final
 from urllib.parse import urlsplit
 
-from jiule.office import store
 from jiule.office.credentials import Caller
 from jiule.office.operations.parameters import moment_ms
 from jiule.office.operations.players import (
@@ -18,6 +17,7 @@ from jiule.office.operations.players import (
     SubjectsSuspension,
     Suspension,
 )
+from jiule.office.store import notes, players
 from jiule.players import news, password_links
 from jiule.players.names import default_name
 from jiule.players.store import stand_in_for
@@ -80,7 +80,7 @@ class Care:
 
     async def unlock_coins(self, caller: Caller, asked: PlayerAction) -> pb.Done:
         async with self._database.transaction() as connection:
-            before = await store.players.lock(connection, asked.player_id)
+            before = await players.lock(connection, asked.player_id)
             after = deepcopy(before)
             after.coins_locked = False
             done = await _change_suspension(connection, caller, before, after)
@@ -90,8 +90,8 @@ class Care:
         # While the `sub` is still known, so that the erasure's own event on Kafka can carry it.
         await self._announced(pb.Done())
         async with self._database.transaction() as connection:
-            before = await store.players.lock(connection, asked.player_id)
-            await store.players.erase(connection, asked.player_id)
+            before = await players.lock(connection, asked.player_id)
+            await players.erase(connection, asked.player_id)
         await self._announced(pb.Done())
         answer = pb.Erasure(repeated=before.erased or None)
         with suppress(Unavailable):
@@ -112,9 +112,7 @@ class Care:
     async def add_note(self, caller: Caller, asked: NewNote) -> pb.Done:
         async with self._database.transaction() as connection:
             await _lock_unless_erased(connection, asked.player_id)
-            new = await store.notes.add(
-                connection, asked.player_id, caller.operator.name, asked.text
-            )
+            new = await notes.add(connection, asked.player_id, caller.operator.name, asked.text)
         return pb.Done(repeated=not new or None)
 
     async def reset_name(self, _: Caller, asked: NameReset) -> pb.Done:
@@ -125,7 +123,7 @@ class Care:
                 return pb.Done(repeated=True)
             if asked.given("expected_name") not in (None, name):
                 raise Stale("the player has another name now")
-            await store.players.reset_name(connection, asked.player_id, plain)
+            await players.reset_name(connection, asked.player_id, plain)
         return pb.Done()
 
     async def password_link(self, caller: Caller, asked: PlayerAction) -> pb.PasswordLink:
@@ -170,14 +168,14 @@ async def _lock_as_expected(
     connection: Connection,
     asked: Suspension | SubjectsSuspension | Reinstatement | SubjectsReinstatement,
 ) -> pb.Profile:
-    profile = await store.players.lock(connection, asked.player_id)
+    profile = await players.lock(connection, asked.player_id)
     if asked.given("expected_suspended") not in (None, profile.suspended):
         raise Stale(f"the player {'is' if profile.suspended else 'is not'} suspended")
     return profile
 
 
 async def _lock_unless_erased(connection: Connection, player_id: str) -> pb.Profile:
-    if (profile := await store.players.lock(connection, player_id)).erased:
+    if (profile := await players.lock(connection, player_id)).erased:
         raise Conflict("the player was erased", code=Code.PLAYER_ERASED)
     return profile
 
@@ -193,5 +191,5 @@ async def _change_suspension(
             "the support scope may not lock coins, or change a suspension that does",
             code=Code.MAY_NOT_LOCK_COINS,
         )
-    await store.players.save_suspension(connection, after)
+    await players.save_suspension(connection, after)
     return pb.Done()

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Final
 
-from jiule.office import feed, store
+from jiule.office import feed
 from jiule.office.credentials import Caller
 from jiule.office.operations.books import (
     Approvals,
@@ -14,6 +14,7 @@ from jiule.office.operations.books import (
     TransferSearch,
 )
 from jiule.office.operations.players import OneSubject
+from jiule.office.store import players, transfers
 from jiule.players import news
 from jiule.players.subjects import Subjects, subjects_of
 from jiule.rules.powers import Power
@@ -98,7 +99,7 @@ class Coins:
         await call(self._peers.books.NumberFeed, books_pb2.NumberFeedRequest())
         async with self._lookups.transaction(_SECONDS, snapshot=True) as connection:
             page = await feed.read(connection, asked.cursor, asked.limit)
-            await store.players.add_subjects(connection, page.lines, page.events)
+            await players.add_subjects(connection, page.lines, page.events)
         for line in page.lines:
             # A platform may read the whole ledger, but not what staff write.
             if _sees_only_own(caller) and line.operator != caller.operator.name:
@@ -114,8 +115,8 @@ class Coins:
             operator = _own_name(caller, operator)
         wanted = range(days.from_ms, days.to_ms), operator, asked.player_id
         async with self._lookups.transaction(_SECONDS, snapshot=True) as connection:
-            page = await store.transfers.page(connection, *wanted, asked.cursor, asked.limit)
-            await store.players.add_subjects(connection, page.lines)
+            page = await transfers.page(connection, *wanted, asked.cursor, asked.limit)
+            await players.add_subjects(connection, page.lines)
         return page
 
     async def approvals(self, caller: Caller, asked: Approvals) -> books_pb2.ListApprovalsResponse:

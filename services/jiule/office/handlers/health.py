@@ -5,10 +5,10 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Final
 
-from jiule.office import store
 from jiule.office.credentials import Caller
 from jiule.office.operations.parameters import Parameters
 from jiule.office.operations.rooms import OneTable
+from jiule.office.store import sums
 from jiule.office.table_status import awaits_the_house, status_of, takes_bets
 from jiule.players import head_counts
 from jiule.players.directory import Directory, players_in
@@ -74,7 +74,7 @@ class Health:
         if awaits_the_house(state):
             with suppress(Unavailable):
                 async with self._database.statements(1) as connection:
-                    coins = (await store.sums.houses(connection)).get(state.table_id)
+                    coins = (await sums.houses(connection)).get(state.table_id)
         state.server_time_ms = now_ms()
         state.status = status_of(state, coins, state.server_time_ms)
         state.delayed = state.status == "delayed"
@@ -97,7 +97,7 @@ class Health:
             if caller.may(Power.READ_BOOKS):
                 health.tokens_to_rotate.extend(one.name for one in listed.operators if _is_due(one))
             async with self._database.transaction(_SECONDS, snapshot=True) as connection:
-                health.books.CopyFrom(await store.sums.health(connection, _an_hour_ago_ms()))
+                health.books.CopyFrom(await sums.health(connection, _an_hour_ago_ms()))
 
     async def _add_halt(self, health: pb.Health) -> None:
         with suppress(Unavailable):

@@ -5,7 +5,6 @@ from typing import Final
 
 from jiule.books import account_pages
 from jiule.books.results import of_round
-from jiule.office import store
 from jiule.office.credentials import Caller
 from jiule.office.operations.parameters import Parameters
 from jiule.office.operations.players import (
@@ -16,6 +15,7 @@ from jiule.office.operations.players import (
     SomePlayers,
 )
 from jiule.office.operations.rooms import OneRound, RoundsDetail, Settlement, TablesHistory
+from jiule.office.store import bets, notes, operators, players, search, sums
 from jiule.players import store as identities
 from jiule.players.directory import Directory, players_in
 from jiule.players.subjects import subjects_of
@@ -62,8 +62,8 @@ class Lookups:
         page = asked.query.strip(), asked.cursor, asked.limit
         async with self._snapshot() as connection:
             if asked.only == "any":
-                return await store.search.find(connection, *page)
-            return await store.search.find_among(connection, asked.only, *page)
+                return await search.find(connection, *page)
+            return await search.find_among(connection, asked.only, *page)
 
     async def names(self, _: Caller, asked: SomePlayers) -> pb.PlayerNames:
         names = pb.PlayerNames(players=filter(None, map(player_to_wire, asked.ids.split(","))))
@@ -75,7 +75,7 @@ class Lookups:
 
     async def log_operators(self, _: Caller, asked: Parameters) -> pb.OperatorNames:
         async with self._snapshot() as connection:
-            return pb.OperatorNames(names=await store.operators.in_log(connection))
+            return pb.OperatorNames(names=await operators.in_log(connection))
 
     async def player(self, _: Caller, asked: OnePlayer) -> pb.PlayerDetail:
         player_id = asked.player_id
@@ -101,17 +101,17 @@ class Lookups:
         if await self._profile(asked.player_id) is None:
             await must_exist(self._peers, asked.player_id)
         async with self._snapshot() as connection:
-            return await store.notes.page(connection, asked.player_id, asked.before, asked.limit)
+            return await notes.page(connection, asked.player_id, asked.before, asked.limit)
 
     async def player_bets(self, _: Caller, asked: PlayersBets) -> books_pb2.ListBetsResponse:
         await must_exist(self._peers, asked.player_id)
         async with self._snapshot() as connection:
-            return await store.bets.page(connection, asked.player_id, asked.cursor, asked.limit)
+            return await bets.page(connection, asked.player_id, asked.cursor, asked.limit)
 
     async def round_bets(self, _: Caller, asked: RoundsDetail) -> books_pb2.ListBetsResponse:
         round = asked.table_id, asked.round
         async with self._snapshot() as connection:
-            return await store.bets.page(connection, round, asked.cursor, asked.limit)
+            return await bets.page(connection, round, asked.cursor, asked.limit)
 
     async def player_results(self, _: Caller, asked: PlayersHistory) -> play_pb2.ResultList:
         await must_exist(self._peers, asked.player_id)
@@ -154,21 +154,21 @@ class Lookups:
         self, _: Caller, asked: RoundsDetail
     ) -> books_pb2.ListRoundResultsResponse:
         async with self._snapshot() as connection:
-            return await store.bets.round_results(connection, **dict(asked))
+            return await bets.round_results(connection, **dict(asked))
 
     async def settlement(self, _: Caller, asked: Settlement) -> pb.Settlement:
         query, round = asked.query.strip(), (asked.table_id, asked.round)
         async with self._snapshot() as connection:
-            sums = await store.sums.of_round(connection, *round)
+            summed = await sums.of_round(connection, *round)
             if not query:
-                page = await store.bets.round_results(connection, *round, asked.cursor, asked.limit)
-                return pb.Settlement(sums=sums, results=page.results, cursor=page.cursor)
-            everybody = await store.sums.players_of_round(connection, *round)
-            found = await store.search.matching(connection, query, everybody)
+                page = await bets.round_results(connection, *round, asked.cursor, asked.limit)
+                return pb.Settlement(sums=summed, results=page.results, cursor=page.cursor)
+            everybody = await sums.players_of_round(connection, *round)
+            found = await search.matching(connection, query, everybody)
             ids = sorted(one for one in found if one > asked.cursor)
             results = await of_round(connection, *round, ids[: asked.limit])
         return pb.Settlement(
-            sums=sums,
+            sums=summed,
             results=sorted(results, key=lambda one: one.player_id),
             cursor=ids[asked.limit - 1] if len(ids) > asked.limit else "",
         )
@@ -180,7 +180,7 @@ class Lookups:
 
     async def _profile(self, player_id: str) -> pb.Profile | None:
         async with self._snapshot() as connection:
-            return await store.players.profile(connection, player_id)
+            return await players.profile(connection, player_id)
 
     def _snapshot(self) -> AbstractAsyncContextManager[Connection]:
         return self._database.transaction(_SECONDS, snapshot=True)

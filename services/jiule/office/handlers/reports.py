@@ -5,11 +5,11 @@ from typing import Final
 
 from jiule.books.counted import progress
 from jiule.books.totals import coins
-from jiule.office import store
 from jiule.office.credentials import Caller
 from jiule.office.date_ranges import Days
 from jiule.office.operations.books import USUAL_DAYS, Activity, Passing, Totals
 from jiule.office.reports import activity, pairs, passing
+from jiule.office.store import sums
 from jiule.players.directory import Directory
 from jiule.rules.days import day_of, number_of, week_of
 from jiule.runtime.clock import now_ms
@@ -28,7 +28,7 @@ _SECONDS: Final = 30
 
 async def daily_totals(database: Database, days: Days) -> books_pb2.GetTotalsResponse:
     async with database.transaction(_SECONDS, snapshot=True) as connection:
-        periods = await store.sums.periods(connection, days.bounds_ms())
+        periods = await sums.periods(connection, days.bounds_ms())
         totals = books_pb2.GetTotalsResponse(periods=periods, coins=await coins(connection))
     totals.time_zone = str(days.zone)
     for period in totals.periods:

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from typing import Final
 
-from jiule.office import store
 from jiule.office.credentials import Caller
 from jiule.office.operations import OPERATIONS
 from jiule.office.operations.parameters import Parameters, moment_ms
@@ -14,6 +13,7 @@ from jiule.office.operations.staff import (
     Rotation,
     overlap_ms,
 )
+from jiule.office.store import actions, replaced_tokens
 from jiule.players import password_links
 from jiule.runtime.clock import now_ms
 from jiule.runtime.codes import Code, WarningCode
@@ -74,7 +74,7 @@ class Staff:
         # The new token is shown only here, so nothing may keep this answer back.
         with suppress(Unavailable):
             async with self._database.transaction() as connection:
-                await store.replaced_tokens.add(connection, listed, answer.old_token_ends_at_ms)
+                await replaced_tokens.add(connection, listed, answer.old_token_ends_at_ms)
                 await password_links.end_by(connection, asked.name, answer.old_token_ends_at_ms)
         if listed and asked.name != LOCAL:
             words = "so that no restore brings the old token back, set their token_sha256 to"
@@ -110,7 +110,7 @@ class Staff:
                 parameter="action",
             )
         async with self._database.transaction(_SECONDS, snapshot=True) as connection:
-            return await store.actions.page(connection, asked)
+            return await actions.page(connection, asked)
 
 
 def _expiry_ms(expires: str) -> int | None:

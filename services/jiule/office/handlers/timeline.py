@@ -4,10 +4,10 @@ import heapq
 from collections.abc import Iterable
 from typing import Final, NamedTuple
 
-from jiule.office import store
 from jiule.office.credentials import Caller
 from jiule.office.handlers.lookups import must_exist
 from jiule.office.operations.players import TimelinePage
+from jiule.office.store import play, players
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.postgres.paging import read_cursor
 from jiule.runtime.rpc.peers import Peers
@@ -33,7 +33,7 @@ class Timelines:
         places = read_cursor(asked.cursor or "0~0~0~0", "~".join(["([0-9]{1,18})"] * len(_SOURCES)))
         before = dict(zip(_SOURCES, map(int, places), strict=True))
         within, limit = asked.within(), asked.limit
-        wanted = store.play.Wanted(
+        wanted = play.Wanted(
             player_id=asked.player_id,
             from_ms=within.start,
             to_ms=within.stop,
@@ -43,18 +43,16 @@ class Timelines:
             before_transfer_id=before["transfer"],
             limit=limit,
         )
-        notes, actions = [], []
+        written, done = [], []
         async with self._database.transaction(_SECONDS, snapshot=True) as connection:
-            play = await store.play.page(connection, wanted)
-            has_profile = await store.players.profile(connection, asked.player_id) is not None
-            await store.players.add_subjects(connection, play.transfers)
+            played = await play.page(connection, wanted)
+            has_profile = await players.profile(connection, asked.player_id) is not None
+            await players.add_subjects(connection, played.transfers)
             if not (asked.table_id or asked.round):
                 of_player = connection, asked.player_id
-                notes = [*(await store.notes.page(*of_player, before["note"], limit, within)).notes]
-                actions = await store.actions.on_account(
-                    *of_player, before["action"], limit, within
-                )
-        rounds = play.rounds.items()
+                written = [*(await notes.page(*of_player, before["note"], limit, within)).notes]
+                done = await actions.on_account(*of_player, before["action"], limit, within)
+        rounds = played.rounds.items()
         found = _merged(
             (_Found(id, Timeline.Event(at_ms=_time_of(one), round=one)) for id, one in rounds),
             (
@@ -62,13 +60,10 @@ class Timelines:
                     one.entry.transfer_id,
                     Timeline.Event(at_ms=one.entry.created_at_ms, transfer=one),
                 )
-                for one in play.transfers
+                for one in played.transfers
             ),
-            (_Found(one.id, Timeline.Event(at_ms=one.created_at_ms, note=one)) for one in notes),
-            (
-                _Found(one.id, Timeline.Event(at_ms=one.created_at_ms, action=one))
-                for one in actions
-            ),
+            (_Found(one.id, Timeline.Event(at_ms=one.created_at_ms, note=one)) for one in written),
+            (_Found(one.id, Timeline.Event(at_ms=one.created_at_ms, action=one)) for one in done),
         )[:limit]
         if not (found or has_profile):
             await must_exist(self._peers, asked.player_id)
@@ -76,8 +71,8 @@ class Timelines:
         return Timeline(
             events=sorted((one.event for one in found), key=lambda one: -one.at_ms),
             cursor="~".join(map(str, before.values())) if len(found) == limit else "",
-            archived_until_ms=play.archived_until_ms,
-            carried_forward=play.carried_forward,
+            archived_until_ms=played.archived_until_ms,
+            carried_forward=played.carried_forward,
         )
 
 

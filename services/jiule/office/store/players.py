@@ -104,7 +104,9 @@ async def reset_name(connection: Connection, player_id: str, name: str) -> None:
 
 async def erase(connection: Connection, player_id: str) -> None:
     """A trigger takes away the rest, such as a password link."""
-    await connection.execute("DELETE FROM jiule_office.notes WHERE player_id = $1", player_id)
+    for table in await _tables_about_players(connection):
+        query = f"DELETE FROM jiule_office.{table} WHERE player_id = $1"
+        await connection.execute(query, player_id)
     await connection.execute(
         """UPDATE jiule_gateway.players
            SET name = '', username = NULL, password_hash = NULL, avatar = NULL, erased = true
@@ -126,7 +128,22 @@ async def the_rest(connection: Connection, player_id: str) -> dict[str, Any]:
            FROM jiule_gateway.players WHERE id = $1""",
         player_id,
     )
-    return dict(json.loads(text or "{}"))
+    rest = dict(json.loads(text or "{}"))
+    # The notes may be many, so an export lists them by the page.
+    for table in (one for one in await _tables_about_players(connection) if one != "notes"):
+        query = f"SELECT json_agg(own) FROM jiule_office.{table} AS own WHERE player_id = $1"
+        rest[table] = json.loads(await connection.fetchval(query, player_id) or "[]")
+    return rest
+
+
+async def _tables_about_players(connection: Connection) -> list[str]:
+    """Those of the office that have a `player_id`. So a new one is erased and exported too."""
+    rows = await connection.fetch(
+        """SELECT quote_ident(relname) FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid
+           WHERE relnamespace = 'jiule_office'::regnamespace AND relkind = 'r'
+             AND attname = 'player_id' ORDER BY 1"""
+    )
+    return [row[0] for row in rows]
 
 
 async def add_subjects(
