@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 from jiule.office.credentials import Caller
 from jiule.office.handlers.lookups import must_exist
 from jiule.office.operations.players import TimelinePage
-from jiule.office.store import play, players
+from jiule.office.store import actions, notes, play, players
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.postgres.paging import read_cursor
 from jiule.runtime.rpc.peers import Peers
