@@ -2,7 +2,7 @@
 #   docker build -f Dockerfile -t jiule:0.3.0 ..
 #   docker run --rm jiule:0.3.0 secrets --postgres postgresql:5432 > .env
 #   docker compose up -d
-# To upgrade, back up, build the new image, and then:
+# To upgrade, back up before you replace this file. Build the new image, and then:
 #   docker run --rm -i jiule:0.3.0 secrets --missing < .env >> .env && docker compose up -d
 name: jiule
 

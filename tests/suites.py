@@ -15,8 +15,6 @@ class Suite(NamedTuple):
     """Under tests/."""
     programs: str = ""
     """Besides PostgreSQL and Kafka."""
-    workers_per_core: float = 2
-    """A test that plays spends much of its time waiting for a round."""
 
 
 SUITES = {
@@ -29,8 +27,8 @@ SUITES = {
            gateway/test_bad_input.py gateway/test_limits.py runtime/test_encryption.py""",
         "helm nginx pgbouncer prometheus",
     ),
-    "browsers": Suite("web", "chromium WebKitWebDriver xvfb-run", 1.5),
-    "upgrade": Suite("upgrade", "chromium helm pgbouncer", 1.5),
+    "browsers": Suite("web", "chromium WebKitWebDriver xvfb-run"),
+    "upgrade": Suite("upgrade", "chromium helm pgbouncer"),
     "large": Suite("large", "chromium"),
 }
 OWNERS = {

@@ -70,7 +70,7 @@ class History:
             await books.archive(self.site, self.folder, True, before_ms=1)
 
     async def back_up_or_restore(self):
-        for replica in (self.site.gateway, self.site.dealer, self.site.wallet):
+        for replica in (self.site.office, self.site.gateway, self.site.dealer, self.site.wallet):
             await replica.stop()
         if self.backup is None:
             remembered = dict(self.till.rounds), list(self.players), self.staked

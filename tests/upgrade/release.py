@@ -66,6 +66,13 @@ def choose(site, program):
         replica.program = program
 
 
+def build_page():
+    """The last release's, unless it is built already."""
+    make = ["make", "-s", "web", f"PYTHON={sys.executable}"]
+    subprocess.run(make, cwd=release_folder(), check=True, stdout=subprocess.DEVNULL)
+
+
 if __name__ == "__main__":
     for one in COMMITS:
         release_folder(one)
+    build_page()

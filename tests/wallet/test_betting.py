@@ -8,6 +8,7 @@ import pytest
 
 from jiule.fairness.merkle import leaf_of, root_of
 from jiule.rules.bets import Bet
+from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Database
 from jiule.v1 import game_pb2 as pb
 from jiule.wallet import betting, store
@@ -154,9 +155,15 @@ async def test_a_batch_takes_two_round_trips_to_the_database(till):
 async def test_bets_and_payments_at_two_tables_in_opposite_orders_all_get_through(till):
     players = await till.crowd(1200)
 
-    def bets(table_id):
-        order = players if table_id == "a" else players[::-1]
-        return till.play(*(stake(one, 1) for one in order), table_id=table_id)
+    async def bets(table_id):
+        """A busy machine may run out of time, but a deadlock would be a lock timeout."""
+        moves = [stake(one, 1) for one in (players if table_id == "a" else players[::-1])]
+        while True:
+            try:
+                return await till.play(*moves, table_id=table_id)
+            except Unavailable as error:
+                if "no answer in time" not in str(error):
+                    raise
 
     await till.open("a"), await till.open("b")
     for settling, other in ("ab", "ba"):

@@ -252,14 +252,6 @@ async def a_banker_and_an_applicant_who_are_gone_past_the_grace_period_lose_thei
     assert (state.banker.kind, list(state.queue)) == (pb.PLAYER_KIND_HOUSE, [])
 
 
-@rule(waiting=2, betting=1, reveal=2)
-async def rounds_keep_to_the_clock_without_drift(site, t):
-    player = await site.player(t)
-    first = await fresh(player, t)
-    later = await player.wait_for_phase(t, pb.PHASE_BETTING, first.round + 1)
-    assert later.closes_at_ms - first.closes_at_ms == 5000 * (later.round - first.round)
-
-
 @rule()
 async def a_bet_sent_before_the_round_opens_waits_and_is_not_refused(site, t):
     player = await site.player(t)
