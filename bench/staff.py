@@ -120,13 +120,13 @@ async def staff(rig):
     """2,000 players, by turns alone, and with staff who browse and run two exports."""
     rooms = [room(waiting=1, betting=8, reveal=2)]
     async with rig.site(PLAYING, rooms=rooms, audited=False) as site:
-        await asyncio.gather(site.gateway.stop(), site.table.stop(), site.wallet.stop())
+        await asyncio.gather(*(one.stop() for one in site.everyone if one.name != "dealer"))
         await site.sql(PAST)
         await site.sql("ANALYZE")
 
         async def index():
             started = time.perf_counter()
-            await site.gateway.launch()
+            await site.launch("gateway", "office")
             valid = "SELECT FROM pg_index WHERE indisvalid AND indexrelid::regclass::text ~ 'piece'"
             while not await site.sql(valid):
                 await asyncio.sleep(1)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from jiule.office.reports.tally import Progress
+from jiule.books.counted import Progress
 from jiule.rules.days import DAY_MS, date_of, day_around, day_of, offset_minutes, zone_named
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import SetupError

@@ -29,7 +29,7 @@ ANALYZE
 @pytest.fixture(scope="module")
 async def site(postgres, kafka):
     rooms = [room(waiting=1, betting=15, reveal=1, name="百人场1")]
-    options = {"replicas": {"office": 2, "audit": 1}, "rooms": rooms}
+    options = {"replicas": {"gateway": 2, "office": 2, "audit": 1}, "rooms": rooms}
     async with Rig(postgres, kafka).site(BETTORS, **options) as site:
         await site.sql(OTHERS)
         await run_load(
