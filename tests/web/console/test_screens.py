@@ -26,7 +26,7 @@ LATIN = (
 @pytest.fixture(scope="module")
 async def site(module_site, kafka):
     rooms = [room(name="百人场1"), room("u", name="百人场2", tables=2)]
-    site = await module_site(kafka=kafka, replicas={"office": 2}, rooms=rooms)
+    site = await module_site(kafka=kafka, replicas={"gateway": 2, "office": 2}, rooms=rooms)
     await site.launch()
     players = [await site.player("t", [url], "王五") for url in site.urls]
     site.round = (await fresh(players[0])).round
@@ -125,7 +125,7 @@ async def test_each_kind_of_holders_coins_add_up_on_their_screen(enter):
         )
 
 
-async def test_the_log_is_in_sentences_and_staff_are_seen_on_either_gateway(enter, site):
+async def test_the_log_is_in_sentences_and_staff_are_seen_on_either_replica(enter, site):
     console = await enter("/actions")
     await expect(console.row("补偿")).to_contain_text("all credited 王五 with 70,000")
     await console.choose("Outcome", "Refused")
