@@ -15,6 +15,8 @@ class Suite(NamedTuple):
     """Under tests/."""
     programs: str = ""
     """Besides PostgreSQL and Kafka."""
+    workers_per_core: float = 1.5
+    """A test that plays spends much of its time waiting. A browser does not."""
 
 
 SUITES = {
@@ -27,7 +29,7 @@ SUITES = {
            gateway/test_bad_input.py gateway/test_limits.py runtime/test_encryption.py""",
         "helm nginx pgbouncer prometheus",
     ),
-    "browsers": Suite("web", "chromium WebKitWebDriver xvfb-run"),
+    "browsers": Suite("web", "chromium WebKitWebDriver xvfb-run", 1),
     "upgrade": Suite("upgrade", "chromium helm pgbouncer"),
     "large": Suite("large", "chromium"),
 }

@@ -54,9 +54,9 @@ def _turn(item):
     return (1, zlib.crc32(item.nodeid.encode())) if is_async else (2, 0)
 
 
-def pytest_xdist_auto_num_workers():
-    """Tests that play spend much time waiting. With more than this, they miss their deadlines."""
-    return min(int(1.5 * len(os.sched_getaffinity(0))), 8)
+def pytest_xdist_auto_num_workers(config):
+    per_core = SUITES[config.option.suite or "main"].workers_per_core
+    return min(int(per_core * len(os.sched_getaffinity(0))), 8)
 
 
 def pytest_configure_node(node):

@@ -178,7 +178,7 @@ async def test_no_closed_socket_reload_or_lobby_puts_the_alarm_off(new_site, vis
 
 
 async def test_a_lost_connection_raises_no_alarm(new_site, visit):
-    site = await table_site(new_site, betting=1.5, reveal=0.5)
+    site = await table_site(new_site, betting=4, reveal=0.5)
     network, watcher = await Meddler.before(site), await site.player("hall-1")
     page = await visit(network.table_url, "en")
     round = await betting_opens(page)

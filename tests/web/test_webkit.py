@@ -76,7 +76,7 @@ async def test_a_guest_bets_loses_the_network_and_their_storage_and_applies_to_b
 async def test_a_round_is_dealt_checked_and_fits_every_screen(new_site, window):
     """WebKit's window cannot be made as small as a phone, so the page is in a frame."""
     origin = f"http://127.0.0.1:{(port := free_port())}"
-    site = await table_site(new_site, 12, 600, 12, web={"embed_origins": [origin]})
+    site = await table_site(new_site, 20, 600, 12, web={"embed_origins": [origin]})
     await add_bots(site, 8)
     player = await site.player()
     text = HOST.replace("JIULE", site.url).replace("TOKEN", json.dumps(player.session.token))

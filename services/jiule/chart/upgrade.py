@@ -40,7 +40,7 @@ async def prepare(workloads: Workloads, needs: Needs, image: str, admin_url: str
         raise refusal([*lacks, f"The database cannot be checked: {error}."]) from None
     if running <= {VERSION}:
         return f"the database is at release {VERSION}, so the pods will roll"
-    if images == {image} and await _in_database(needs, _is_alone):
+    if images == {image} and await workloads.releases() == {VERSION}:
         return f"release {VERSION} has begun to migrate the database, and is left to finish"
     if await _in_database(needs, lambda connection: connection.fetchval(_BACKUP)):
         raise refusal(["pg_dump is running, and play would rest until it had ended."])
@@ -58,14 +58,6 @@ async def prepare(workloads: Workloads, needs: Needs, image: str, admin_url: str
 async def _releases_in(connection: Connection) -> set[str]:
     await releases.refuse_newer(connection)
     return set((await releases.of_schemas(connection)).values())
-
-
-async def _is_alone(connection: Connection) -> bool:
-    try:
-        await releases.refuse_company(connection)
-    except releases.AnotherRelease:
-        return False
-    return True
 
 
 async def _in_database(needs: Needs, work: Callable[[Connection], Awaitable[Result]]) -> Result:

@@ -36,6 +36,11 @@ class Workloads:
         found = await self.namespace.find("deployments", self._selector(_EVERYTHING))
         return {one["spec"]["template"]["spec"]["containers"][0]["image"] for one in found}
 
+    async def releases(self) -> set[str]:
+        """Of the charts that were last applied. An image's tag may have been used twice."""
+        found = await self.namespace.find("deployments", self._selector(_EVERYTHING))
+        return {one["metadata"]["labels"]["app.kubernetes.io/version"] for one in found}
+
     async def stop(self) -> None:
         """Those that play all stop together. Any may stop at any line, so an order gains nothing.
 

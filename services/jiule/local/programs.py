@@ -61,7 +61,7 @@ def installed(*specs: str) -> Path:
         # In a subprocess, judged by its output, since py-rattler can crash as Python exits.
         path = os.pathsep.join([str(Path(__file__).parents[2]), *sys.path])
         done = subprocess.run(
-            [sys.executable, "-m", "jiule.local.programs", "--into", str(folder), *specs],
+            [sys.executable, "-P", "-m", "jiule.local.programs", "--into", str(folder), *specs],
             env={**os.environ, "PYTHONPATH": path},
             stdout=subprocess.PIPE,
             text=True,

@@ -25,6 +25,7 @@ from jiule.runtime.errors import SetupError, Unavailable
 from jiule.runtime.events.bus import MemoryBus
 from jiule.runtime.postgres.roles import has_database_url, trouble_with, url_name
 from jiule.runtime.process.http import cannot_listen
+from jiule.runtime.process.logs import Outage
 from jiule.runtime.process.service import Addresses, Lifetime, Service, cancel
 from jiule.runtime.settings.model import SERVICES, PeerSettings, Settings
 from jiule.runtime.settings.operators import LOCAL, hash_of
@@ -135,19 +136,32 @@ async def _check_data(
         # Earlier releases printed it at every start, so it may be in any log.
         data.replace_token()
         last_run.remember(data, choice, has_run=False)
-    if not has_database_url(os.environ):
+    if has_database_url(os.environ):
+        await _check_office_role(secrets)
+    else:
         await copies.notice(data, secrets)
         stack.callback(copies.mark_afresh, data)
-        return
-    # The office starts last, by when the others would have migrated the database.
+
+
+async def _check_office_role(secrets: Secrets) -> None:
+    """The office starts last, by when the others would have migrated the database."""
     name = url_name("office")
-    with suppress(Unavailable):
-        url = secrets.find(name) or secrets.find("JIULE_DATABASE_URL")
-        if trouble := await trouble_with("office", url):
-            raise SetupError(
-                f"the role jiule_office {trouble}. Set {name} to a URL with a password of your "
-                "choice, and run `jiule roles` with an administrator's URL in JIULE_DATABASE_URL"
-            )
+    if not (url := secrets.find(name)) and secrets.find("JIULE_DATABASE_URL"):
+        return
+    outage = Outage(structlog.get_logger(), "postgresql")
+    while True:
+        try:
+            trouble = await trouble_with("office", url)
+        except Unavailable as error:
+            outage.failed(error)
+            await asyncio.sleep(0.5)
+        else:
+            break
+    if trouble:
+        raise SetupError(
+            f"the role jiule_office {trouble}. Set {name} to a URL with a password of your "
+            "choice, and run `jiule roles` with an administrator's URL in JIULE_DATABASE_URL"
+        )
 
 
 def _checked(host: str, port: int) -> int:

@@ -104,9 +104,12 @@ async def reset_name(connection: Connection, player_id: str, name: str) -> None:
 
 async def erase(connection: Connection, player_id: str) -> None:
     """A trigger takes away the rest, such as a password link."""
-    for table in await _tables_about_players(connection):
-        query = f"DELETE FROM jiule_office.{table} WHERE player_id = $1"
-        await connection.execute(query, player_id)
+    # In one statement, since one table may refer to another.
+    deletions = ", ".join(
+        f"{table} AS (DELETE FROM jiule_office.{table} WHERE player_id = $1)"
+        for table in await _tables_about_players(connection)
+    )
+    await connection.execute(f"WITH {deletions} SELECT", player_id)
     await connection.execute(
         """UPDATE jiule_gateway.players
            SET name = '', username = NULL, password_hash = NULL, avatar = NULL, erased = true
