@@ -82,7 +82,7 @@ test-cluster: .venv/dev ## Install, upgrade and break the chart on a real Kubern
 	$(PY) -m tests.cluster $(ARGS)
 
 test-long: test-large ## What would take `.ci/run` past an hour.
-	$(MAKE) test-cluster ARGS=production
+	$(MAKE) test-cluster
 
 bench: .venv/dev ## Measure, beside the peers. ARGS can name rows.
 	$(PY) -m bench $(ARGS)
