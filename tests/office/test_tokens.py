@@ -291,8 +291,9 @@ async def test_locking_coins_answers_only_after_a_debit_that_was_already_judged(
                FOR EACH ROW EXECUTE FUNCTION public.wait()"""
     )
 
-    async def waiting(count):
-        return len(await site.sql(WAITING)) >= count
+    # Others wait now and then too, such as to tell the wallet their news.
+    behind_the_debit = f"""{WAITING} AND EXISTS (
+        SELECT FROM unnest(pg_blocking_pids(pid)) AS one WHERE pg_blocking_pids(one) <> '{{}}')"""
 
     with own_database(site) as database:
         async with database.transaction(30) as connection:
@@ -300,10 +301,10 @@ async def test_locking_coins_answers_only_after_a_debit_that_was_already_judged(
             debit = asyncio.create_task(
                 attempt(site, "transfers", key="k", playerId=site.player_id, amount=-5)
             )
-            await until(lambda: waiting(1))
+            await until(lambda: site.sql(f"{WAITING} AND query LIKE '%jiule_wallet.orders%'"))
             lock = asyncio.create_task(
                 attempt(site, f"players/{site.player_id}/suspend", lockCoins=True)
             )
-            await until(lambda: waiting(2))
+            await until(lambda: site.sql(behind_the_debit), 10)
             assert not lock.done()
     assert [(await one)[0] for one in (debit, lock)] == [200, 200]
