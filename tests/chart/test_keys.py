@@ -25,6 +25,12 @@ async def test_an_environment_file_gets_what_it_lacks_and_keeps_what_it_has():
     assert len({Secrets(dict(lines)).keys(name)[0] for name in KEY_NAMES}) == len(KEY_NAMES)
 
 
+async def test_a_file_that_windows_saved_has_none_of_its_keys_replaced():
+    text = "".join(f"{name}={value}\r\n" for name, value in WHOLE.items())
+    assert await jiule("secrets", "--missing", given=text.encode("utf-8-sig")) == (0, "", "")
+    assert (await jiule("secrets", "--missing", given=text.encode("utf-16"))).code == 2
+
+
 async def test_a_secret_gets_a_patch_with_only_its_own_kind_of_value():
     for names in (KEY_NAMES, [url_name(role) for role in ROLES]):
         data = {n: base64.b64encode(EARLIER[n].encode()).decode() for n in EARLIER.keys() & names}

@@ -11,6 +11,7 @@ from tests.harness.page import PLACES, add_bots, table_site
 from tests.harness.proxy import Proxy
 from tests.harness.screens import MISFITS, SCREENS
 from tests.harness.site import GRANT
+from tests.harness.waiting import until
 from tests.harness.webkit import NOTE_ERRORS, webkit
 
 HOST = """<iframe src="JIULE/#/table/hall-1" style="border: 0" width="390" height="664"></iframe>
@@ -76,7 +77,7 @@ async def test_a_guest_bets_loses_the_network_and_their_storage_and_applies_to_b
 async def test_a_round_is_dealt_checked_and_fits_every_screen(new_site, window):
     """WebKit's window cannot be made as small as a phone, so the page is in a frame."""
     origin = f"http://127.0.0.1:{(port := free_port())}"
-    site = await table_site(new_site, 20, 600, 12, web={"embed_origins": [origin]})
+    site = await table_site(new_site, 40, 600, 12, web={"embed_origins": [origin]})
     await add_bots(site, 8)
     player = await site.player()
     text = HOST.replace("JIULE", site.url).replace("TOKEN", json.dumps(player.session.token))
@@ -113,7 +114,7 @@ async def test_a_round_is_dealt_checked_and_fits_every_screen(new_site, window):
     for place in PLACES:
         await window.tap(f"[data-testid={place}]")
     await window.look("webkit-betting")
-    net = int(await window.shows("[data-testid=net]"))
+    (net,) = map(int, await until(lambda: window.texts("[data-testid=net]"), 90))
     await window.shows(".round.proved")
     await window.shows("[data-testid=balance]", f"{GRANT + net:,}")
     assert int((await player.get("/v1/me"))["available"]) == GRANT + net

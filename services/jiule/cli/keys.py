@@ -37,7 +37,8 @@ def make_secrets(
     if kubernetes:
         print(f"new in the Secret {kubernetes}:", ", ".join(run(complete(kubernetes))) or "nothing")
     elif missing:
-        print(_missing_from(sys.stdin.read()), end="")
+        # With a byte order mark left in, the first key would seem to be missing, and be replaced.
+        print(_missing_from(sys.stdin.buffer.read().decode("utf-8-sig", "replace")), end="")
     else:
         print(_as_file(keys.whole_set(postgres)), end="")
 
