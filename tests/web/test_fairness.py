@@ -212,7 +212,7 @@ async def test_the_page_names_hands_itself(new_site, visit):
 
 
 async def test_a_bet_that_is_not_under_the_seal_raises_the_alarm_with_no_tap(new_site, visit):
-    site = await table_site(new_site, betting=4)
+    site = await table_site(new_site, betting=8)
 
     def another_id(frame):
         """The stakes and the result are then right, and only the seal can tell."""
