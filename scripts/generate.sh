@@ -12,7 +12,7 @@ echo '"""Generated from protos/ by `make generate`."""' > "$out/jiule/v1/__init_
 python scripts/dashboards.py "$1/helm/jiule/dashboards"
 python scripts/values_schema.py > "$1/helm/jiule/values.schema.json"
 mkdir -p "$1/web/src/console"
-python scripts/console_names.py > "$1/web/src/console/names.ts"
+python -X utf8 scripts/console_names.py > "$1/web/src/console/names.ts"
 # The version is set in pyproject.toml.
 version=$(sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
 for file in helm/jiule/Chart.yaml deploy/compose.yaml deploy/Dockerfile deploy/examples/argo-cd.yaml; do

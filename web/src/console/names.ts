@@ -107,47 +107,53 @@ export type WarningCode =
   | "can_sign_in_again"
   | "added_operators_stay";
 
-export type LoggedAction =
-  | "set-room"
-  | "reset-room"
-  | "close-room"
-  | "pause"
-  | "resume"
-  | "notice"
-  | "pause-room"
-  | "resume-room"
-  | "notice-room"
-  | "pause-all"
-  | "resume-all"
-  | "notice-all"
-  | "schedule-maintenance"
-  | "cancel-maintenance"
-  | "add-note"
-  | "password-link"
-  | "reset-name"
-  | "suspend"
-  | "reinstate"
-  | "unlock-coins"
-  | "erase"
-  | "export-player"
-  | "add-bot"
-  | "suspend-subject"
-  | "reinstate-subject"
-  | "erase-subject"
-  | "transfer"
-  | "approve"
-  | "reject"
-  | "examine-fault"
-  | "export-totals"
-  | "export-players"
-  | "export-ledger"
-  | "export-totals-xlsx"
-  | "export-players-xlsx"
-  | "export-ledger-xlsx"
-  | "add-operator"
-  | "rotate-token"
-  | "remove-operator"
-  | "sign-in";
+export type Subject =
+  | "player"
+  | "room"
+  | "table"
+  | "operator";
+
+export const DEEDS: Record<string, [Subject, string, string]> = {
+  "set-room": ["room", "设置 {}", "set|set {}"],
+  "reset-room": ["room", "把 {} 恢复为配置文件的值", "put|put {} back to the settings file"],
+  "close-room": ["room", "关闭 {}", "closed|close {}"],
+  "pause": ["table", "暂停 {}", "paused|pause {}"],
+  "resume": ["table", "恢复 {}", "resumed|resume {}"],
+  "notice": ["table", "更改 {} 的公告", "changed|change the notice for {}"],
+  "pause-room": ["room", "暂停整个 {}", "paused|pause all of {}"],
+  "resume-room": ["room", "恢复整个 {}", "resumed|resume all of {}"],
+  "notice-room": ["room", "更改整个 {} 的公告", "changed|change the notice for all of {}"],
+  "pause-all": ["room", "暂停所有房间", "paused|pause all rooms"],
+  "resume-all": ["room", "恢复所有房间", "resumed|resume all rooms"],
+  "notice-all": ["room", "更改全场公告", "changed|change the notice for all rooms"],
+  "schedule-maintenance": ["room", "为 {} 安排维护", "scheduled|schedule maintenance for {}"],
+  "cancel-maintenance": ["room", "取消维护", "called|call off maintenance"],
+  "add-note": ["player", "给 {} 写备注", "wrote|write a note on {}"],
+  "password-link": ["player", "给 {} 生成设置密码的链接", "made|make a password link for {}"],
+  "reset-name": ["player", "重置 {} 的昵称", "reset|reset the name of {}"],
+  "suspend": ["player", "封禁 {}", "suspended|suspend {}"],
+  "reinstate": ["player", "解封 {}", "reinstated|reinstate {}"],
+  "unlock-coins": ["player", "解锁 {} 的金币", "unlocked|unlock the coins of {}"],
+  "erase": ["player", "注销 {}", "erased|erase {}"],
+  "export-player": ["player", "导出 {} 的全部资料", "exported|export all that is held about {}"],
+  "add-bot": ["player", "为自检注册 {}", "signed|sign up {} for a check"],
+  "suspend-subject": ["player", "按平台用户标识封禁 {}", "suspended|suspend {} by their id at your site"],
+  "reinstate-subject": ["player", "按平台用户标识解封 {}", "reinstated|reinstate {} by their id at your site"],
+  "erase-subject": ["player", "按平台用户标识注销 {}", "erased|erase {} by their id at your site"],
+  "transfer": ["player", "给 {} 转账", "made|make a transfer for {}"],
+  "approve": ["player", "批准 {} 的转账", "approved|approve a transfer for {}"],
+  "reject": ["player", "驳回 {} 的转账", "rejected|reject a transfer for {}"],
+  "examine-fault": ["room", "把审计问题标记为已核查", "recorded|record a fault in the books as examined"],
+  "export-totals": ["room", "导出每日汇总（CSV）", "exported|export the daily totals as CSV"],
+  "export-players": ["room", "导出玩家名单（CSV）", "exported|export the players as CSV"],
+  "export-ledger": ["room", "导出账本（CSV）", "exported|export the ledger as CSV"],
+  "export-totals-xlsx": ["room", "导出每日汇总（Excel）", "exported|export the daily totals as Excel"],
+  "export-players-xlsx": ["room", "导出玩家名单（Excel）", "exported|export the players as Excel"],
+  "export-ledger-xlsx": ["room", "导出账本（Excel）", "exported|export the ledger as Excel"],
+  "add-operator": ["operator", "添加 {}", "added|add {}"],
+  "rotate-token": ["operator", "更换 {} 的令牌", "rotated|rotate the token of {}"],
+  "remove-operator": ["operator", "移除 {}", "removed|remove {}"],
+};
 
 export type RoomSetting =
   | "banker_minimum"

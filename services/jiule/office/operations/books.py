@@ -6,7 +6,7 @@ from typing import Final, Literal, Self
 from pydantic import Field, model_validator
 
 from jiule.office.date_ranges import Days
-from jiule.office.operations.operation import Operation
+from jiule.office.operations.operation import Deed, Operation
 from jiule.office.operations.parameters import (
     HUGE,
     Action,
@@ -121,7 +121,8 @@ class Passing(Parameters):
 
 OPERATIONS: Final = (
     Operation("transfer", "POST", "/v1/transfers", "Credit or debit coins.",
-              Transfer, books_pb2.MakeTransferResponse, Power.CREDIT, has_own_key=True),
+              Transfer, books_pb2.MakeTransferResponse, Power.CREDIT, has_own_key=True,
+              deed=Deed("player", "给 {} 转账", "made|make a transfer for {}")),
     Operation("transfers", "GET", "/v1/transfers", "List operators' transfers.",
               TransferList, lookups_pb2.ListTransfersResponse, needs=None),
     Operation("find-transfer", "GET", "/v1/transfers/{key}", "Look a transfer up by its key.",
@@ -131,17 +132,21 @@ OPERATIONS: Final = (
               Approvals, books_pb2.ListApprovalsResponse, needs=None),
     Operation("approve", "POST", "/v1/approvals/{id}/approve",
               "Approve another operator's transfer, which is then made.",
-              Decision, books_pb2.DecideApprovalResponse, Power.ADMINISTER),
+              Decision, books_pb2.DecideApprovalResponse, Power.ADMINISTER,
+              deed=Deed("player", "批准 {} 的转账", "approved|approve a transfer for {}")),
     Operation("reject", "POST", "/v1/approvals/{id}/reject",
               "Reject a waiting transfer, or take back your own.",
-              Decision, books_pb2.DecideApprovalResponse, Power.CREDIT),
+              Decision, books_pb2.DecideApprovalResponse, Power.CREDIT,
+              deed=Deed("player", "驳回 {} 的转账", "rejected|reject a transfer for {}")),
     Operation("ledger", "GET", "/v1/ledger", "Read the whole ledger in order, skipping nothing.",
               LedgerPage, books_pb2.ReadLedgerResponse, Power.READ_FEED),
     Operation("faults", "GET", "/v1/faults", "List what the audit has found wrong.",
               Faults, books_pb2.ListFaultsResponse, Power.READ_BOOKS),
     Operation("examine-fault", "POST", "/v1/faults/{id}/examine",
               "Record a fault as examined, so that the audit passes and archiving goes on.",
-              Examination, books_pb2.ExamineFaultResponse, Power.ADMINISTER),
+              Examination, books_pb2.ExamineFaultResponse, Power.ADMINISTER,
+              deed=Deed("room", "把审计问题标记为已核查",
+                        "recorded|record a fault in the books as examined")),
     Operation("totals", "GET", "/v1/totals", "Show each room's daily totals.",
               Totals, books_pb2.GetTotalsResponse, Power.READ_BOOKS),
     Operation("activity", "GET", "/v1/reports/activity",
@@ -153,11 +158,13 @@ OPERATIONS: Final = (
     Operation("progress", "GET", "/v1/exports/progress/{key}", "Say how far an export has got.",
               OneExport, operator_pb2.ExportProgress, Power.READ_BOOKS),
     *(Operation(f"export-{what}{suffix}", "GET", f"/v1/exports/{what}.{extension}",
-                f"Export {words} as {extension.upper()}.", parameters, None, Power.READ_BOOKS)
-      for suffix, extension in (("", "csv"), ("-xlsx", "xlsx"))
-      for what, words, parameters in (
-          ("totals", "the daily totals", Totals),
-          ("players", "the players, by when they signed up,", PastDays),
-          ("ledger", "the ledger, or one player's,", LedgerExport),
+                f"Export {words} as {extension.upper()}.", parameters, None, Power.READ_BOOKS,
+                deed=Deed("room", f"导出{chinese}（{kind}）",
+                          f"exported|export {english} as {kind}"))
+      for suffix, extension, kind in (("", "csv", "CSV"), ("-xlsx", "xlsx", "Excel"))
+      for what, words, parameters, chinese, english in (
+          ("totals", "the daily totals", Totals, "每日汇总", "the daily totals"),
+          ("players", "the players, by when they signed up,", PastDays, "玩家名单", "the players"),
+          ("ledger", "the ledger, or one player's,", LedgerExport, "账本", "the ledger"),
       )),
 )  # fmt: skip

@@ -1,12 +1,22 @@
 """What the routes, the OpenAPI document, the log and `jiule admin` know of an operation."""
 
+import re
 from dataclasses import KW_ONLY, dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from google.protobuf.message import Message
 
 from jiule.office.operations.parameters import Action, Parameters
 from jiule.rules.powers import POWERS, Power
+
+
+class Deed(NamedTuple):
+    """An operation as a sentence in the console's log. "{}" stands for what it was about."""
+
+    about: Literal["player", "room", "table", "operator"]
+    chinese: str
+    english: str
+    """It begins with both forms of its verb, as in "paused|pause {}"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +32,8 @@ class Operation:
     needs: Power | None
     """None if every operator may."""
     _: KW_ONLY
+    deed: Deed | None = None
+    """For each operation that is logged."""
     on_timeline: bool = False
     """The player's timeline shows it. Notes and transfers have lines of their own there."""
     has_own_key: bool = False
@@ -32,6 +44,8 @@ class Operation:
     def __post_init__(self) -> None:
         if self.method == "POST" and not issubclass(self.parameters, Action):
             raise ValueError(f"{self.name} needs a reason, so its parameters must be an Action")
+        if self.is_logged and not (self.deed and re.match(r"\S+\|\S", self.deed.english)):
+            raise ValueError(f'{self.name} is logged, so it needs a deed, as in "paused|pause {{}}"')
 
     @property
     def scopes(self) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Annotated, Final, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from jiule.office.operations.operation import Operation
+from jiule.office.operations.operation import Deed, Operation
 from jiule.office.operations.parameters import (
     LENGTH,
     Action,
@@ -87,13 +87,16 @@ OPERATIONS: Final = (
               Parameters, staff_pb2.ListOperatorsResponse, Power.READ_BOOKS),
     Operation("add-operator", "POST", "/v1/operators/{name}",
               "Add an operator. Their token is shown only this once.",
-              NewOperator, staff_pb2.AddOperatorResponse, Power.ADMINISTER),
+              NewOperator, staff_pb2.AddOperatorResponse, Power.ADMINISTER,
+              deed=Deed("operator", "添加 {}", "added|add {}")),
     Operation("rotate-token", "POST", "/v1/operators/{name}/rotate-token",
               "Give an operator a new token. They keep their name, keys and sweeps.",
-              Rotation, staff_pb2.RotateTokenResponse, Power.ADMINISTER),
+              Rotation, staff_pb2.RotateTokenResponse, Power.ADMINISTER,
+              deed=Deed("operator", "更换 {} 的令牌", "rotated|rotate the token of {}")),
     Operation("remove-operator", "POST", "/v1/operators/{name}/remove",
               "Take an operator's access away, with the `all` tokens that they made.",
-              Removal, staff_pb2.RemoveOperatorResponse, Power.ADMINISTER),
+              Removal, staff_pb2.RemoveOperatorResponse, Power.ADMINISTER,
+              deed=Deed("operator", "移除 {}", "removed|remove {}")),
     Operation("actions", "GET", "/v1/actions", "List what operators have done or tried, and why.",
               ActionSearch, operator_pb2.OperatorActionList, Power.READ_BOOKS),
     Operation("log-operators", "GET", "/v1/actions/operators",

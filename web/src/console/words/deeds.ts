@@ -2,13 +2,13 @@
 
 import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
 import { exact, t } from "../../shared/language";
-import type { LoggedAction } from "../names";
+import { DEEDS, type Subject } from "../names";
 import { settingOf, settingText } from "./settings";
 import { scopeName } from "./states";
 import { dateAndTime } from "./time";
 
 export interface Deed {
-  about: "player" | "room" | "table" | "operator";
+  about: Subject;
   did: string;
   toDo: string;
   /** For choosing it from a list. */
@@ -16,7 +16,7 @@ export interface Deed {
 }
 
 /** The English begins with both forms of its verb, as in "paused|pause {}". */
-function deed(about: Deed["about"], chinese: string, english: string): Deed {
+function deed(about: Subject, chinese: string, english: string): Deed {
   const [, past, plain, rest] = /^(\S+)\|(\S+)(.*)$/.exec(english) as string[];
   const any = {
     player: t("玩家", "a player"),
@@ -34,75 +34,9 @@ function deed(about: Deed["about"], chinese: string, english: string): Deed {
   };
 }
 
-export const deeds = (): Record<LoggedAction, Deed> => ({
-  transfer: deed("player", "给 {} 转账", "made|make a transfer for {}"),
-  approve: deed("player", "批准 {} 的转账", "approved|approve a transfer for {}"),
-  reject: deed("player", "驳回 {} 的转账", "rejected|reject a transfer for {}"),
-  suspend: deed("player", "封禁 {}", "suspended|suspend {}"),
-  reinstate: deed("player", "解封 {}", "reinstated|reinstate {}"),
-  "unlock-coins": deed("player", "解锁 {} 的金币", "unlocked|unlock the coins of {}"),
-  erase: deed("player", "注销 {}", "erased|erase {}"),
-  "suspend-subject": deed(
-    "player",
-    "按平台用户标识封禁 {}",
-    "suspended|suspend {} by their id at your site",
-  ),
-  "reinstate-subject": deed(
-    "player",
-    "按平台用户标识解封 {}",
-    "reinstated|reinstate {} by their id at your site",
-  ),
-  "erase-subject": deed(
-    "player",
-    "按平台用户标识注销 {}",
-    "erased|erase {} by their id at your site",
-  ),
-  "add-bot": deed("player", "为自检注册 {}", "signed|sign up {} for a check"),
-  "add-note": deed("player", "给 {} 写备注", "wrote|write a note on {}"),
-  "password-link": deed("player", "给 {} 生成设置密码的链接", "made|make a password link for {}"),
-  "reset-name": deed("player", "重置 {} 的昵称", "reset|reset the name of {}"),
-  "set-room": deed("room", "设置 {}", "set|set {}"),
-  "reset-room": deed("room", "把 {} 恢复为配置文件的值", "put|put {} back to the settings file"),
-  "close-room": deed("room", "关闭 {}", "closed|close {}"),
-  pause: deed("table", "暂停 {}", "paused|pause {}"),
-  resume: deed("table", "恢复 {}", "resumed|resume {}"),
-  notice: deed("table", "更改 {} 的公告", "changed|change the notice for {}"),
-  "pause-room": deed("room", "暂停整个 {}", "paused|pause all of {}"),
-  "resume-room": deed("room", "恢复整个 {}", "resumed|resume all of {}"),
-  "notice-room": deed("room", "更改整个 {} 的公告", "changed|change the notice for all of {}"),
-  "pause-all": deed("room", "暂停所有房间", "paused|pause all rooms"),
-  "resume-all": deed("room", "恢复所有房间", "resumed|resume all rooms"),
-  "notice-all": deed("room", "更改全场公告", "changed|change the notice for all rooms"),
-  "schedule-maintenance": deed("room", "为 {} 安排维护", "scheduled|schedule maintenance for {}"),
-  "cancel-maintenance": deed("room", "取消维护", "called|call off maintenance"),
-  "add-operator": deed("operator", "添加 {}", "added|add {}"),
-  "rotate-token": deed("operator", "更换 {} 的令牌", "rotated|rotate the token of {}"),
-  "remove-operator": deed("operator", "移除 {}", "removed|remove {}"),
-  "examine-fault": deed(
-    "room",
-    "把审计问题标记为已核查",
-    "recorded|record a fault in the books as examined",
-  ),
+export const deeds = (): Record<string, Deed> => ({
+  ...Object.fromEntries(Object.entries(DEEDS).map(([name, words]) => [name, deed(...words)])),
   "sign-in": deed("operator", "用公司账号登录", "signed|sign in with a company account"),
-  "export-player": deed(
-    "player",
-    "导出 {} 的全部资料",
-    "exported|export all that is held about {}",
-  ),
-  "export-totals": deed("room", "导出每日汇总（CSV）", "exported|export the daily totals as CSV"),
-  "export-players": deed("room", "导出玩家名单（CSV）", "exported|export the players as CSV"),
-  "export-ledger": deed("room", "导出账本（CSV）", "exported|export the ledger as CSV"),
-  "export-totals-xlsx": deed(
-    "room",
-    "导出每日汇总（Excel）",
-    "exported|export the daily totals as Excel",
-  ),
-  "export-players-xlsx": deed(
-    "room",
-    "导出玩家名单（Excel）",
-    "exported|export the players as Excel",
-  ),
-  "export-ledger-xlsx": deed("room", "导出账本（Excel）", "exported|export the ledger as Excel"),
 });
 
 export function deedOf(
@@ -129,7 +63,7 @@ export function deedOf(
   if (action === "preview-room")
     return deed("room", "预览对 {} 的改动", "previewed|preview a change to {}");
   // The only looks that are logged are those that were refused.
-  return deeds()[action as LoggedAction] ?? deed("room", "查看数据", "looked|look at something");
+  return deeds()[action] ?? deed("room", "查看数据", "looked|look at something");
 }
 
 function lengthOrTime(value: JsonValue, later = ""): string {
