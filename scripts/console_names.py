@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable
 from typing import get_args
 
-from jiule.office.operations.operation import Deed
 from jiule.office.operations import OPERATIONS
+from jiule.office.operations.operation import Deed
 from jiule.rules.powers import POWERS, Power
 from jiule.runtime.codes import Code, WarningCode
 from jiule.runtime.settings.rooms import RoomSettings

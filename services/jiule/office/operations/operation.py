@@ -45,7 +45,9 @@ class Operation:
         if self.method == "POST" and not issubclass(self.parameters, Action):
             raise ValueError(f"{self.name} needs a reason, so its parameters must be an Action")
         if self.is_logged and not (self.deed and re.match(r"\S+\|\S", self.deed.english)):
-            raise ValueError(f'{self.name} is logged, so it needs a deed, as in "paused|pause {{}}"')
+            raise ValueError(
+                f'{self.name} is logged, so it needs a deed, as in "paused|pause {{}}"'
+            )
 
     @property
     def scopes(self) -> list[str]:
