@@ -160,7 +160,8 @@ async def _check_office_role(secrets: Secrets) -> None:
     if trouble:
         raise SetupError(
             f"the role jiule_office {trouble}. Set {name} to a URL with a password of your "
-            "choice, and run `jiule roles` with an administrator's URL in JIULE_DATABASE_URL"
+            "choice, and run `jiule roles` with an administrator's URL in JIULE_DATABASE_URL. "
+            f"If the other services share one user, leave {name} unset instead"
         )
 
 

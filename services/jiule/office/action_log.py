@@ -162,7 +162,8 @@ class ActionLog:
 
 def describe(action: OperatorAction, asked: Parameters) -> None:
     """A JWT's subject could be an address, so the player's id is kept in its place."""
-    detail = asked.model_dump(exclude_unset=True, exclude={"reason", *_SUBJECTS, *asked.personal})
+    hidden = {"reason", "subject", *_SUBJECTS, *asked.personal}
+    detail = asked.model_dump(exclude_unset=True, exclude=hidden)
     action.detail = json.dumps(detail, ensure_ascii=False) if detail else ""
     action.reason = getattr(asked, "reason", "")
     action.subject = next(filter(None, (getattr(asked, name, "") for name in _SUBJECTS)), "")

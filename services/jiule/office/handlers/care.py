@@ -111,13 +111,13 @@ class Care:
 
     async def add_note(self, caller: Caller, asked: NewNote) -> pb.Done:
         async with self._database.transaction() as connection:
-            await _lock_unless_erased(connection, asked.player_id)
+            await players.lock_unless_erased(connection, asked.player_id)
             new = await notes.add(connection, asked.player_id, caller.operator.name, asked.text)
         return pb.Done(repeated=not new or None)
 
     async def reset_name(self, _: Caller, asked: NameReset) -> pb.Done:
         async with self._database.transaction() as connection:
-            name = (await _lock_unless_erased(connection, asked.player_id)).player.name
+            name = (await players.lock_unless_erased(connection, asked.player_id)).player.name
             plain = default_name(await stand_in_for(connection, asked.player_id) or asked.player_id)
             if name in ("", plain):
                 return pb.Done(repeated=True)
@@ -130,7 +130,7 @@ class Care:
         if not self._settings.accounts.keeps_passwords:
             raise Conflict("this server has no password accounts", code=Code.NO_PASSWORDS)
         async with self._database.transaction() as connection:
-            await _lock_unless_erased(connection, asked.player_id)
+            await players.lock_unless_erased(connection, asked.player_id)
             if is_external(asked.player_id):
                 raise Conflict(
                     "this player signs in at your own site, and has no password here",
@@ -171,12 +171,6 @@ async def _lock_as_expected(
     profile = await players.lock(connection, asked.player_id)
     if asked.given("expected_suspended") not in (None, profile.suspended):
         raise Stale(f"the player {'is' if profile.suspended else 'is not'} suspended")
-    return profile
-
-
-async def _lock_unless_erased(connection: Connection, player_id: str) -> pb.Profile:
-    if (profile := await players.lock(connection, player_id)).erased:
-        raise Conflict("the player was erased", code=Code.PLAYER_ERASED)
     return profile
 
 

@@ -128,8 +128,8 @@ class Parameters(BaseModel):
     )
     paragraphs: ClassVar[tuple[str, ...]] = ()
     """The fields that may have several lines."""
-    personal: ClassVar[tuple[str, ...]] = ("subject",)
-    """The fields that are kept out of the log of actions, which erasure does not reach."""
+    personal: ClassVar[tuple[str, ...]] = ()
+    """The fields, besides `subject`, that are kept out of the log, which erasure does not reach."""
 
     def given(self, name: str) -> Any:
         """Its value, or None if it was left out."""

@@ -10,7 +10,7 @@ from jiule.players import known_places
 from jiule.players import store as identities
 from jiule.players.subjects import subjects_of
 from jiule.runtime.codes import Code
-from jiule.runtime.errors import NotFound
+from jiule.runtime.errors import Conflict, NotFound
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.rpc.wire import player_to_wire
 from jiule.v1 import books_pb2
@@ -163,3 +163,9 @@ async def add_subjects(
     for change in changes:
         if change.player_id in subjects:
             change.subject = subjects[change.player_id]
+
+
+async def lock_unless_erased(connection: Connection, player_id: str) -> pb.Profile:
+    if (profile := await lock(connection, player_id)).erased:
+        raise Conflict("the player was erased", code=Code.PLAYER_ERASED)
+    return profile

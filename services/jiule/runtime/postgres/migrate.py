@@ -141,6 +141,8 @@ async def migrate(database: Database, name: str) -> None:
 
 async def _migrate(connection: Connection, name: str) -> None:
     schema, scripts = f"jiule_{name}", releases.scripts_of(name)
+    # A process that is frozen or cut off must not keep the locks for all of the time allowed.
+    await connection.execute("SET LOCAL idle_in_transaction_session_timeout = '60s'")
     await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", schema)
     found = await releases.of_schemas(connection)
     release = found.get(name)

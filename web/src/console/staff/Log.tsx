@@ -27,7 +27,9 @@ export function Log() {
   const asked = { ...days, operator, action, outcome, playerId: player, before: page, limit: 50 };
   const reading = useRead(OperatorActionListSchema, "actions", asked);
   const playersName = useAccountName(player);
-  const kinds = Object.entries(deeds()).map(([value, { label }]) => ({ value, label }));
+  const kinds = Object.entries(deeds())
+    .sort(([, one], [, other]) => Number(other.about === "player") - Number(one.about === "player"))
+    .map(([value, { label }]) => ({ value, label }));
   const { text, prose } = columnsOf<OperatorAction>();
   const title = t("最新的在前", "Newest first");
   return (
