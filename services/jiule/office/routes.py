@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import Any, Final
 
@@ -75,6 +76,10 @@ class OperatorRoutes:
 
     async def _serve(self, operation: Operation, request: web.Request) -> web.StreamResponse:
         request[_OPERATION] = operation.name
+        with self._exporter.pace.ahead_of_exports() if operation.response else nullcontext():
+            return await self._answer(operation, request)
+
+    async def _answer(self, operation: Operation, request: web.Request) -> web.StreamResponse:
         is_action = operation.method == "POST"
         async with self._log.attempt(
             operation.name, request.match_info, is_action=is_action

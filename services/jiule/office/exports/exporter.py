@@ -10,6 +10,7 @@ from aiohttp import web
 from jiule.office.credentials import Credentials
 from jiule.office.exports import dossier, files, sheets
 from jiule.office.exports.contents import Contents
+from jiule.office.exports.pace import Pace
 from jiule.office.exports.progress import Progress
 from jiule.office.operations import Operation
 from jiule.office.operations.parameters import Parameters
@@ -24,6 +25,7 @@ _WRITERS: Final = {"csv": sheets.write_csv, "xlsx": sheets.write_xlsx}
 
 class Exporter:
     def __init__(self, database: Database, peers: Peers, credentials: Credentials) -> None:
+        self.pace = Pace()
         self._database = database
         self._peers = peers
         self._credentials = credentials
@@ -37,11 +39,11 @@ class Exporter:
         if isinstance(asked, OnePlayer):
             text = dossier.Dossier(self._database, self._peers, asked.player_id).text()
             name = f"jiule-player_{asked.player_id}"
-            write = partial(dossier.write, files.paced(text, request))
+            write = partial(dossier.write, self.pace.pages(text, request))
         else:
             sheet: sheets.Sheet = getattr(Contents(self._database, self._peers), what)(asked)
             pages = Progress(self._database).counted(sheet.pages, key)
-            sheet = replace(sheet, pages=files.paced(pages, request))
+            sheet = replace(sheet, pages=self.pace.rows(pages, request))
             name, write = sheet.name, partial(_WRITERS[extension], sheet)
         async with files.made(write) as path:
             # Making it may have taken minutes.

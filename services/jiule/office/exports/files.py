@@ -3,22 +3,18 @@
 Its length is then known, so a download that is cut short fails, whatever proxy it goes through.
 """
 
-import asyncio
 import os
 import re
-import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Final, TypeVar
+from typing import Final
 
 from aiohttp import web
 
 from jiule.runtime.codes import Code
 from jiule.runtime.web.problems import Problem
-
-Page = TypeVar("Page")
 
 CONTENT_TYPES: Final = {
     "csv": "text/csv",
@@ -54,14 +50,3 @@ async def send(request: web.Request, path: Path, name: str, extension: str) -> w
         while part := file.read(1 << 18):
             await response.write(part)
     return response
-
-
-async def paced(pages: AsyncIterator[Page], request: web.Request) -> AsyncIterator[Page]:
-    """While anybody waits. It rests for as long as each took, and so gives way to a busy server."""
-    started = time.monotonic()
-    async for page in pages:
-        if request.transport is None:
-            raise ConnectionResetError
-        await asyncio.sleep(min(time.monotonic() - started, 1))
-        yield page
-        started = time.monotonic()
