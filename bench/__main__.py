@@ -14,9 +14,11 @@ from bench import (
     bets,
     browsers,
     company,
+    costs,
     crowds,
     fan_out,
     frames,
+    greedy,
     own_state,
     serial,
     settlement,
@@ -32,7 +34,8 @@ from tests.upgrade.release import installed_commit, python_in
 ROWS = {
     row.__name__.replace("_", "-"): row
     for row in (
-        fan_out.fan_out, bets.bets, settlement.settlement, settlement.history, crowds.crowd,
+        costs.whole_round, costs.empty_round, costs.idle, costs.arrivals, costs.transfers,
+        greedy.greedy, fan_out.fan_out, bets.bets, settlement.settlement, settlement.history, crowds.crowd,
         crowds.taps, browsers.browsers, own_state.own_state, serial.row, serial.steps,
         crowds.cover, crowds.climb, crowds.far, crowds.farther, crowds.stampede, crowds.tables,
         crowds.soak, company.company, frames.frames, storage.storage, storage.months,

@@ -26,8 +26,8 @@ class Figure:
         return spread(self.values, self.unit, self.digits)
 
 
-def in_ms(label, seconds):
-    return Figure(label, [1000 * one for one in seconds], " ms")
+def in_ms(label, seconds, digits=0):
+    return Figure(label, [1000 * one for one in seconds], " ms", digits)
 
 
 def pooled(figures):

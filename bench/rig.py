@@ -1,4 +1,4 @@
-"""Four processes on real PostgreSQL and Kafka, with players who are already signed in."""
+"""Five processes on real PostgreSQL and Kafka, with players who are already signed in."""
 
 import asyncio
 import multiprocessing

@@ -1,0 +1,201 @@
+"""The greediest client for each request, beside 500 players who bet at another table.
+
+Each client has an address of its own, and asks again as soon as it is answered, even by a 429.
+A test fails if the gateway has a request that is not listed here.
+"""
+
+import asyncio
+import itertools
+import os
+import secrets
+import statistics
+from collections import Counter
+from contextlib import suppress
+
+import aiohttp
+
+from bench.costs import beside_players
+from bench.figures import Figure, in_ms
+from jiule.runtime.process.service import cancel
+from jiule.v1 import game_pb2, play_pb2
+from tests.harness.site import room
+
+IN_FLIGHT, SOCKETS, SECONDS = 200, 7, 5
+
+
+def login():
+    return {"username": f"u{secrets.token_hex(6)}", "password": "a long password"}
+
+
+def bet(table_id, round):
+    stake = {"bet_id": secrets.token_bytes(16), "area": 1, "amount": 100}
+    return {"bet": {"table_id": table_id, "round": round, **stake}}
+
+
+# By the name in the gateway's metrics: the costliest path, and a function that makes the body.
+# Table f has over 100 rounds. The player has 1,000 bets at table m, whose first round is paid.
+ROUTES = {
+    "GET /": ("/verify.html", None),
+    "other": ("/nothing", None),
+    "GET /v1/config": ("/v1/config", None),
+    "GET /v1/rooms": ("/v1/rooms", None),
+    "GET /v1/rooms/{room}/tables": ("/v1/rooms/f/tables?limit=100", None),
+    "GET /v1/rooms/{room}/leaderboard": ("/v1/rooms/f/leaderboard", None),
+    "GET /v1/tables": ("/v1/tables", None),
+    "GET /v1/tables/{table}": ("/v1/tables/f", None),
+    "GET /v1/tables/{table}/rounds": ("/v1/tables/f/rounds?limit=100&before=102", None),
+    "GET /v1/tables/{table}/proofs": ("/v1/tables/f/proofs?from={n}", None),
+    "GET /v1/tables/{table}/rounds/{round}/proof": ("/v1/tables/f/rounds/9{n}99/proof", None),
+    "GET /v1/tables/{table}/rounds/{round}/result": ("/v1/tables/m/rounds/1/result", None),
+    "GET /v1/tables/{table}/rounds/{round}/bets": ("/v1/tables/m/rounds/1/bets", None),
+    "GET /v1/dealer/keys": ("/v1/dealer/keys", None),
+    "GET /v1/me": ("/v1/me", None),
+    "GET /v1/me/results": ("/v1/me/results?limit=100&balances=true", None),
+    "GET /v1/me/entries": ("/v1/me/entries?limit=100&balances=true", None),
+    "GET /v1/me/limits": ("/v1/me/limits", None),
+    "PUT /v1/me/limits": ("/v1/me/limits", lambda _: {"reminderMinutes": 30}),
+    "GET /v1/me/top-up": ("/v1/me/top-up", None),
+    "POST /v1/me/top-up": ("/v1/me/top-up", lambda _: {}),
+    "PUT /v1/me/name": ("/v1/me/name", lambda _: {"name": f"名{secrets.token_hex(3)}"}),
+    "PUT /v1/me/looks": ("/v1/me/looks", lambda _: {"avatar": secrets.randbelow(12)}),
+    "PUT /v1/me/password": ("/v1/me/password", lambda _: login()),
+    "POST /v1/guests": ("/v1/guests", lambda _: {}),
+    "POST /v1/accounts": ("/v1/accounts", lambda _: login()),
+    "POST /v1/sessions": ("/v1/sessions", lambda _: login()),
+    "POST /v1/sessions/refresh": (
+        "/v1/sessions/refresh",
+        lambda session: {"refreshToken": session.refresh_token},
+    ),
+    "POST /v1/sessions/resume": ("/v1/sessions/resume", lambda _: {}),
+    "POST /v1/password-links/check": (
+        "/v1/password-links/check",
+        lambda _: {"secret": secrets.token_hex(32)},
+    ),
+    "POST /v1/password-links/use": (
+        "/v1/password-links/use",
+        lambda _: {"secret": secrets.token_hex(32), **login()},
+    ),
+    # Last, since they end the player's session.
+    "DELETE /v1/sessions/current": ("/v1/sessions/current", None),
+    "DELETE /v1/sessions": ("/v1/sessions", None),
+}
+
+# What a socket sends over and over. The player has 1,000 bets in the open round of table o.
+AT = {"table_id": "o"}
+FRAMES = {
+    "GET /v1/play": None,
+    "hello": lambda session: [{"hello": {"token": session.token}}],
+    "join": lambda _: [{"join": {**AT, "with_crowd": True}}, {"join": {"table_id": "f", "after_round": 0}}],
+    "bet": lambda _: [bet("o", 1), bet("f", 1 + secrets.randbelow(100)), bet("none", 1)],
+    "leave": lambda _: [{"leave": {"table_id": "e"}}],
+    "ping": lambda _: [{"ping": {}}],
+    "say": lambda _: [{"say": {**AT, "phrase": 1}}],
+    "list_players": lambda _: [{"list_players": AT}],
+    "apply_to_bank": lambda _: [{"apply_to_bank": AT}, {"withdraw_application": AT}],
+    "apply_with_amount": lambda _: [{"apply_with_amount": {**AT, "amount": 150_000_000 + secrets.randbelow(99)}}],
+    "withdraw_application": lambda _: [{"withdraw_application": AT}],
+    "step_down": lambda _: [{"step_down": AT}],
+    "keep_bank": lambda _: [{"keep_bank": AT}],
+}
+
+
+async def ask_for_ever(http, site, name, session, answers):
+    (path, body), numbers = ROUTES[name], itertools.count()
+    method = "GET" if name == "other" else name.split()[0]
+    signed_in = any(word in path for word in ("/me", "/m/", "sessions/c")) or method == "DELETE"
+    headers = {"Authorization": f"Bearer {session.token}"} if signed_in else {}
+    while True:
+        url = site.url + path.format(n=1 + next(numbers) % 5)
+        with suppress(aiohttp.ClientError):
+            async with http.request(method, url, json=body and body(session), headers=headers) as one:
+                await one.read()
+                answers[one.status] += 1
+
+
+async def send_for_ever(http, site, name, session, answers):
+    async def ask(socket, fields):
+        await socket.send_bytes(play_pb2.ClientFrame(id=1, **fields).SerializeToString())
+        while not (frame := play_pb2.ServerFrame.FromString(await socket.receive_bytes())).reply.id:
+            pass
+        answers[game_pb2.Outcome.Name(frame.reply.outcome).removeprefix("OUTCOME_")] += 1
+        if frame.reply.outcome == game_pb2.OUTCOME_RETRY:
+            # Just slowly enough not to be sent away for flooding.
+            await asyncio.sleep(SOCKETS / 150)
+
+    while True:
+        with suppress(aiohttp.ClientError, TypeError):
+            async with http.ws_connect(f"{site.url}/v1/play", protocols=["jiule.v1.proto"]) as one:
+                await ask(one, {"hello": {"token": session.token}})
+                await ask(one, {"join": AT})
+                while FRAMES[name]:
+                    for fields in FRAMES[name](session):
+                        await ask(one, fields)
+
+
+async def with_a_past(site):
+    """Four players, who take turns so that each begins with a whole allowance."""
+    players = [await site.player("f") for _ in range(4)]
+    for table_id in "mo":
+        await players[0].join(table_id)
+        await players[0].wait_for_phase(table_id, game_pb2.PHASE_BETTING)
+        await asyncio.gather(*(one.bet(table_id, 1, 1, 100) for one in players for _ in range(1000)))
+        await asyncio.sleep(10 * (table_id == "m"))
+    await site.operate("POST", "/v1/tables/m/pause")
+    round = 0
+    for _ in range(102):
+        round = (await players[0].wait_for_phase("f", game_pb2.PHASE_BETTING, round)).round
+        await asyncio.gather(*(one.bet("f", round, 1, 100) for one in players))
+    await site.operate("POST", "/v1/tables/f/pause")
+    for one in players:
+        await one.__aexit__()
+    return [one.session for one in players]
+
+
+async def greedy(rig):
+    """`ONLY` in the environment keeps the requests whose names have one of its words."""
+    words = os.environ.get("ONLY", "").split() or [""]
+    names = [one for one in (*FRAMES, *ROUTES) if any(word in one for word in words)]
+    turns = [one for at in range(0, len(names), 5) for one in (None, *names[at : at + 5])]
+    rooms = [room("t", 0.3, SECONDS, 0.7), room("f", 0.02, 0.15, 0.02), room("m", 0.3, 12, 0.3)]
+    rooms += [room(one, 0.3, 3000, 1) for one in "oe"]
+    async with rig.site(500, rooms=rooms, daily_top_up={"coins": 1, "below": 10**12}) as site:
+        sessions, answers = await with_a_past(site), {name: Counter() for name in names}
+
+        async def work(turn):
+            if not (name := turns[turn]):
+                return
+            loop, count = (ask_for_ever, IN_FLIGHT) if name in ROUTES else (send_for_ever, SOCKETS)
+            connector = aiohttp.TCPConnector(limit=0, local_addr=(f"127.0.2.{turn}", 0))
+            session = sessions[turn % len(sessions)]
+            async with aiohttp.ClientSession(connector=connector, auto_decompress=False) as http:
+                asking = [loop(http, site, name, session, answers[name]) for _ in range(count)]
+                tasks = list(map(asyncio.create_task, asking))
+                try:
+                    await asyncio.gather(*tasks)
+                finally:
+                    await cancel(*tasks)
+
+        records = await beside_players(site, len(turns), work, bets_each=2)
+        spent = {name: await cost_of(site, name) for name in names}
+    waits = [statistics.median(one.steady) for one in records]
+    calm = [wait for name, wait in zip(turns, waits, strict=True) if not name]
+    yield in_ms("A bet's median wait, with no greedy client", calm, 1)
+    yield "| Request | Its cost in ms | Its answers | Others' wait, over the usual | Bets missed |"
+    yield "|---|---|---|---|---|"
+    ratios, missed = [], []
+    for name, wait, record in zip(turns, waits, records, strict=True):
+        if name:
+            ratios.append(wait / statistics.median(calm))
+            missed.append(record.outcomes["REFUSAL_BETTING_CLOSED"] + record.outcomes["unanswered"])
+            got = ", ".join(f"{count:,} × {kind}" for kind, count in answers[name].most_common())
+            yield f"| `{name}` | {spent[name]} | {got} | {ratios[-1]:.2f} | {missed[-1]} |"
+    yield Figure("The worst of those ratios", [max(ratios)], digits=2)
+    yield Figure("Bets that missed the close", [sum(missed)])
+
+
+async def cost_of(site, name):
+    total, count = [
+        await site.gateway.metric(f"jiule_request_cost_seconds_{part}", request=name)
+        for part in ("sum", "count")
+    ]
+    return f"{1000 * total / count:.1f}" if count else ""
