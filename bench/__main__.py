@@ -35,7 +35,8 @@ ROWS = {
     row.__name__.replace("_", "-"): row
     for row in (
         costs.whole_round, costs.empty_round, costs.idle, costs.arrivals, costs.transfers,
-        greedy.greedy, fan_out.fan_out, bets.bets, settlement.settlement, settlement.history, crowds.crowd,
+        greedy.greedy, fan_out.fan_out, bets.bets, settlement.settlement, settlement.history,
+        crowds.crowd,
         crowds.taps, browsers.browsers, own_state.own_state, serial.row, serial.steps,
         crowds.cover, crowds.climb, crowds.far, crowds.farther, crowds.stampede, crowds.tables,
         crowds.soak, company.company, frames.frames, storage.storage, storage.months,

@@ -23,7 +23,8 @@ from jiule.v1.game_pb2 import PHASE_BETTING
 from tests.harness.site import room
 from tests.harness.waiting import until
 
-COUNTED = """SELECT FROM jiule_wallet.tallied_rounds JOIN jiule_wallet.counted_rounds USING (table_id)
+COUNTED = """SELECT FROM jiule_wallet.tallied_rounds
+             JOIN jiule_wallet.counted_rounds USING (table_id)
              WHERE least(tallied_rounds.round, counted_rounds.round)
                    >= (SELECT max(round) FROM jiule_wallet.rounds WHERE bet_count > 0)"""
 

@@ -85,14 +85,19 @@ AT = {"table_id": "o"}
 FRAMES = {
     "GET /v1/play": None,
     "hello": lambda session: [{"hello": {"token": session.token}}],
-    "join": lambda _: [{"join": {**AT, "with_crowd": True}}, {"join": {"table_id": "f", "after_round": 0}}],
+    "join": lambda _: [
+        {"join": {**AT, "with_crowd": True}},
+        {"join": {"table_id": "f", "after_round": 0}},
+    ],
     "bet": lambda _: [bet("o", 1), bet("f", 1 + secrets.randbelow(100)), bet("none", 1)],
     "leave": lambda _: [{"leave": {"table_id": "e"}}],
     "ping": lambda _: [{"ping": {}}],
     "say": lambda _: [{"say": {**AT, "phrase": 1}}],
     "list_players": lambda _: [{"list_players": AT}],
     "apply_to_bank": lambda _: [{"apply_to_bank": AT}, {"withdraw_application": AT}],
-    "apply_with_amount": lambda _: [{"apply_with_amount": {**AT, "amount": 150_000_000 + secrets.randbelow(99)}}],
+    "apply_with_amount": lambda _: [
+        {"apply_with_amount": {**AT, "amount": 150_000_000 + secrets.randbelow(99)}}
+    ],
     "withdraw_application": lambda _: [{"withdraw_application": AT}],
     "step_down": lambda _: [{"step_down": AT}],
     "keep_bank": lambda _: [{"keep_bank": AT}],
@@ -107,7 +112,9 @@ async def ask_for_ever(http, site, name, session, answers):
     while True:
         url = site.url + path.format(n=1 + next(numbers) % 5)
         with suppress(aiohttp.ClientError):
-            async with http.request(method, url, json=body and body(session), headers=headers) as one:
+            async with http.request(
+                method, url, json=body and body(session), headers=headers
+            ) as one:
                 await one.read()
                 answers[one.status] += 1
 
@@ -138,7 +145,9 @@ async def with_a_past(site):
     for table_id in "mo":
         await players[0].join(table_id)
         await players[0].wait_for_phase(table_id, game_pb2.PHASE_BETTING)
-        await asyncio.gather(*(one.bet(table_id, 1, 1, 100) for one in players for _ in range(1000)))
+        await asyncio.gather(
+            *(one.bet(table_id, 1, 1, 100) for one in players for _ in range(1000))
+        )
         await asyncio.sleep(10 * (table_id == "m"))
     await site.operate("POST", "/v1/tables/m/pause")
     round = 0

@@ -54,7 +54,7 @@ CREATE TEMP TABLE sat AS
     FROM old, generate_series(0, {BETTORS - 1}) AS seat ORDER BY 1, 3;
 INSERT INTO jiule_wallet.stakes (round_id, player_id, shun)
     SELECT id, player_id, {BETS_EACH * 100} FROM sat;
-INSERT INTO jiule_wallet.bets (round_id, player_id, bet_id, area, amount, position, judged_at_ms)
+INSERT INTO jiule_wallet.bets (round_id, player_id, bet_id, area, amount, place, judged_at_ms)
     SELECT id, player_id, int8send(id) || int8send(seat * {BETS_EACH} + tap), 1, 100,
            seat * {BETS_EACH} + tap, 1 FROM sat, generate_series(0, {BETS_EACH - 1}) AS tap;
 INSERT INTO jiule_wallet.transfers (key, kind, round_id, created_at_ms)

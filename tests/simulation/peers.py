@@ -74,7 +74,7 @@ class Wallet(Remembering):
         super().__init__()
         service = Service("wallet", Settings(), Secrets({}), Addresses("", ""), Lifetime())
         service.log = log
-        self._api = WalletApi(service, rows, SimpleNamespace(nudge=lambda: None), staff=None)
+        self._api = WalletApi(service, rows, SimpleNamespace(nudge=lambda: None), None, None)
 
     def __getattr__(self, name):
         async def serve(request):

@@ -11,6 +11,7 @@ from jiule.runtime.postgres.migrate import migrate
 from jiule.runtime.settings.rooms import RoomSettings
 from jiule.table import store
 from jiule.table.driver import LeaseLost
+from jiule.table.ownership import store as owners
 from jiule.table.round import Step, new_table
 
 # What release 0.1.0 had stored when it was killed, with a table at each step.
@@ -25,10 +26,10 @@ async def test_the_epoch_fences_an_old_owner_and_the_version_a_late_save(new_sit
     with closing(Database(site.environment["JIULE_TABLE_DATABASE_URL"])) as database:
         await migrate(database, "table")
         async with database.transaction() as connection:
-            await store.add_tables(connection, ["t"])
-            (old,) = await store.assign(connection, {"t": (0, "old")})
-            (new,) = await store.assign(connection, {"t": (old["epoch"], "new")})
-            assert await store.assign(connection, {"t": (old["epoch"], "old")}) == []
+            await owners.add_tables(connection, ["t"])
+            (old,) = await owners.assign(connection, {"t": (0, "old")})
+            (new,) = await owners.assign(connection, {"t": (old["epoch"], "new")})
+            assert await owners.assign(connection, {"t": (old["epoch"], "old")}) == []
             await store.save(connection, replace(table, notice="new"), new["epoch"], 2)
             for epoch, version in ((old["epoch"], 9), (new["epoch"], 1)):
                 with pytest.raises(LeaseLost):

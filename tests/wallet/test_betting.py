@@ -60,8 +60,8 @@ async def test_a_storm_of_batches_leaves_no_cover_unused_and_no_gap_in_the_posit
     assert sum(one.count("ACCEPTED") for one in answers) == 777
     assert sum(one.count("OVER_BANKER_COVER") for one in answers) == 1200 - 777
     rows = await till.site.sql(
-        """SELECT position, bet_id, area, amount FROM jiule_wallet.bets
-           WHERE position IS NOT NULL ORDER BY position"""
+        """SELECT position, bet_id, area, amount FROM jiule_wallet.accepted_bets
+           ORDER BY position"""
     )
     assert [row[0] for row in rows] == list(range(777))
     closed = await till.wallet.CloseRound(**till.key("t"))

@@ -34,7 +34,7 @@ async def books_of(connection, player_id):
         "SELECT * FROM jiule_wallet.parts WHERE player_id = $1", player_id
     )
     bets = await connection.fetch(
-        "SELECT bet_id FROM jiule_wallet.bets WHERE player_id = $1 AND position IS NOT NULL",
+        "SELECT bet_id FROM jiule_wallet.bets WHERE player_id = $1 AND place IS NOT NULL",
         player_id,
     )
     bank = table_from_json(await connection.fetchval("SELECT state FROM jiule_table.tables")).bank

@@ -33,7 +33,7 @@ async def confirm_bets(page):
 
 
 async def placed(site):
-    rows = await site.sql("SELECT amount FROM jiule_wallet.bets WHERE position IS NOT NULL")
+    rows = await site.sql("SELECT amount FROM jiule_wallet.bets WHERE place IS NOT NULL")
     return sorted(row["amount"] for row in rows)
 
 

@@ -135,7 +135,7 @@ async def _books(
                SELECT id, sum(amount) AS amount FROM (
                    SELECT player_id AS id, amount
                    FROM jiule_wallet.rounds JOIN jiule_wallet.bets ON round_id = rounds.id
-                   WHERE settled_at_ms IS NULL AND position IS NOT NULL AND NOT EXISTS (
+                   WHERE settled_at_ms IS NULL AND place IS NOT NULL AND NOT EXISTS (
                        SELECT FROM paid
                        WHERE (paid.round_id, paid.player_id) = (bets.round_id, bets.player_id))
                    UNION ALL

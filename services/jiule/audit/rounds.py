@@ -41,8 +41,8 @@ async def round_faults(
     details = [
         _by_round(await connection.fetch(query, round_ids))
         for query in (
-            """SELECT round_id, player_id, bet_id, area, amount FROM jiule_wallet.bets
-               WHERE round_id = ANY($1::bigint[]) AND position IS NOT NULL ORDER BY position""",
+            """SELECT round_id, player_id, bet_id, area, amount FROM jiule_wallet.accepted_bets
+               WHERE round_id = ANY($1::bigint[]) ORDER BY position""",
             "SELECT * FROM jiule_wallet.stakes WHERE round_id = ANY($1::bigint[])",
             """SELECT round_id, account_id, amount
                FROM jiule_wallet.transfers JOIN jiule_wallet.entries ON transfer_id = id

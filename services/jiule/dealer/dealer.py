@@ -63,24 +63,23 @@ class Dealer:
             return seal
 
     async def deal(self, table_id: str, round: int) -> str:
-        """Returns the proof, which holds the cards."""
-        async with self._database.transaction() as connection:
-            stored = await _committed(connection, table_id, round)
-        if stored.proof:
-            return stored.proof
-        if stored.sealed is None:
-            raise Conflict("the round is not sealed")
-        commitment, terms = stored.commitment, stored.commitment.terms
+        """Returns the proof, which holds the cards. No lock is held while a beacon is awaited."""
         beacon = None
-        if terms.beacon_round:
+        while True:
+            async with self._database.transaction() as connection:
+                stored = await _committed(connection, table_id, round)
+                if stored.proof:
+                    return stored.proof
+                if stored.sealed is None:
+                    raise Conflict("the round is not sealed")
+                commitment, terms = stored.commitment, stored.commitment.terms
+                if beacon is not None or not terms.beacon_round:
+                    key = self._keys.find(commitment.dealer_key)
+                    seed = key.decrypt(stored.encrypted_seed, commitment.commitment)
+                    proof = write_proof(rounds.reveal(commitment, *stored.sealed, seed, beacon))
+                    await store.add_proof(connection, terms, proof)
+                    break
             beacon = await self._relays.signature_of(terms.beacon_chain, terms.beacon_round)
-        key = self._keys.find(commitment.dealer_key)
-        seed = key.decrypt(stored.encrypted_seed, commitment.commitment)
-        # Everything that goes in is fixed, so two dealers at once write the same proof.
-        proof = write_proof(rounds.reveal(commitment, *stored.sealed, seed, beacon))
-        async with self._database.transaction() as connection:
-            await _committed(connection, table_id, round)
-            await store.add_proof(connection, terms, proof)
         self._log.info("round dealt", round_id=f"{terms.table_id}/{terms.round}")
         return proof
 

@@ -14,6 +14,10 @@ from jiule.gateway.play.hub import Hub
 from jiule.gateway.play.reader import ReaderContext
 from jiule.gateway.play.requests import Requests
 from jiule.gateway.play.sockets import Sockets
+from jiule.gateway.shares.allowances import Allowances
+from jiule.gateway.shares.files import BesideSockets
+from jiule.gateway.shares.pressure import Pressure
+from jiule.gateway.shares.turns import Turns, name_of
 from jiule.gateway.tables.testimony import testify_for_ever
 from jiule.gateway.web.admission import Admission
 from jiule.gateway.web.config import config_route
@@ -54,7 +58,7 @@ async def start(service: Service, bus: Bus) -> None:
         {Topic.TABLES: hub.read_table_event, Topic.LEDGER: hub.read_ledger_event},
         started=hub.devices.refresh_balances,
     )
-    service.background(collect_young_for_ever())
+    service.background(collect_young_for_ever(hub.connections))
     service.background(upkeep.sweep_for_ever(hub, settings.limits))
     service.background(
         upkeep.follow_changes_for_ever(
@@ -74,8 +78,12 @@ async def start(service: Service, bus: Bus) -> None:
     with suppress(Unavailable, Forbidden):
         await hub.rooms.refresh(seconds=1)
 
-    admission = Admission(service, metrics)
-    requests = Requests(service, hub, peers, identities, metrics)
+    allowances = Allowances(service)
+    requests = Requests(service, hub, peers, identities, allowances, metrics)
+    pressure = Pressure(hub.connections, requests.bets_are_waiting)
+    service.background(pressure.feel_for_ever())
+    admission = Admission(service, metrics, pressure)
+    turns = Turns(admission, allowances, pressure, identities.holder_of)
     sockets = Sockets(admission, ReaderContext(service, hub, requests, metrics))
     guesses = Guesses(settings.limits, admission, database)
     cookies = Cookies(here.id, settings.accounts.session_days)
@@ -83,7 +91,12 @@ async def start(service: Service, bus: Bus) -> None:
         settings, admission, identities, sessions, accounts, peers, guesses, cookies
     )
     app = web.Application(
-        middlewares=[as_problems(service.log), admission.middleware],
+        middlewares=[
+            as_problems(service.log),
+            turns.slow_refusals,
+            admission.middleware,
+            turns.middleware,
+        ],
         client_max_size=settings.limits.body_bytes,
     )
     app.on_response_prepare.append(admission.add_headers)
@@ -101,5 +114,8 @@ async def start(service: Service, bus: Bus) -> None:
             *health_routes(service),
         ]
     )
-    service.port = await serve_http(service, app, service.addresses.listen)
+    for name in {"other", *map(name_of, app.router.routes())}:
+        allowances.expect(name)
+    policy = BesideSockets(settings.limits, hub, admission.proxies, metrics)
+    service.port = await serve_http(service, app, service.addresses.listen, policy)
     service.stack.push_async_callback(upkeep.drain, hub, settings.limits)

@@ -71,7 +71,7 @@ class ActionLog:
 
     async def begin(self, action: OperatorAction) -> None:
         """Before it is tried, so that no action can escape the log."""
-        async with self._database.transaction() as connection:
+        async with self._database.one_write() as connection:
             action.id = await actions.add(connection, action)
 
     async def perform(
@@ -154,7 +154,9 @@ class ActionLog:
         self._log.info("operator action", **{key: getattr(action, key) for key in keys})
         sealed = self._sealed.pop(action.id, None)
         with suppress(Unavailable):
-            async with self._database.transaction() as connection:
+            async with (
+                self._database.transaction if sealed else self._database.one_write
+            )() as connection:
                 await (actions.end if action.id else actions.add)(connection, action)
                 if sealed:
                     await actions.keep_answer(connection, action.id, sealed)

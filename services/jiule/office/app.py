@@ -1,6 +1,7 @@
 """Wires and starts the office."""
 
 from contextlib import suppress
+from typing import Final
 
 from aiohttp import web
 
@@ -30,10 +31,13 @@ from jiule.runtime.events.bus import Bus
 from jiule.runtime.postgres.migrate import at_start, extra_pool, open_database, until_migrated
 from jiule.runtime.process.http import serve_http
 from jiule.runtime.process.service import Service
+from jiule.runtime.process.visitors import Policy
 from jiule.runtime.rpc.known_rooms import KnownRooms
 from jiule.runtime.rpc.peers import Peers
 from jiule.runtime.web.page import Page
 from jiule.runtime.web.problems import as_problems
+
+_MOST_CONNECTIONS: Final = 5000
 
 
 async def start(service: Service, _: Bus) -> None:
@@ -47,7 +51,7 @@ async def start(service: Service, _: Bus) -> None:
     service.era = await at_start(service, database, lambda one: eras.read(one, "gateway"))
     rooms = KnownRooms(service, peers)
     service.background(rooms.follow_for_ever(service.retried("following the rooms")))
-    await upkeep.start(service, database)
+    await upkeep.start(service, database, rooms)
     with suppress(Unavailable, Forbidden):
         await rooms.refresh(seconds=1)
 
@@ -66,7 +70,7 @@ async def start(service: Service, _: Bus) -> None:
         Bots(service, database, peers),
         Faults(lookups, peers),
     ]
-    credentials = Credentials(settings, database, peers)
+    credentials = Credentials(service, database, peers)
     exporter = Exporter(extra_pool(service, 2), peers, credentials)
     api = OperatorRoutes(service, credentials, log, subjects, handlers, exporter)
     app = web.Application(
@@ -78,7 +82,9 @@ async def start(service: Service, _: Bus) -> None:
     console = Page("console", here.id, [])
     sign_in = SignInRoutes(settings.staff.sign_in, peers, log)
     app.add_routes([*api.routes(), *sign_in.routes(), *console.routes()])
-    service.port = await serve_http(service, app, service.addresses.listen)
+    service.port = await serve_http(
+        service, app, service.addresses.listen, Policy(_MOST_CONNECTIONS)
+    )
     service.gauge("office_serving", "1 once this office has started.").set(1)
 
 

@@ -8,6 +8,7 @@ from typing import Final
 
 from jiule.books.counted import progress
 from jiule.books.rounds import database_ms
+from jiule.office.coin_gauges import CoinGauges
 from jiule.office.idempotency import ANSWER_KEPT_SECONDS
 from jiule.office.reports import standings, tally
 from jiule.office.store import actions, players, search
@@ -16,11 +17,12 @@ from jiule.runtime.postgres.database import Database
 from jiule.runtime.postgres.migrate import extra_pool
 from jiule.runtime.process.retried import Retried
 from jiule.runtime.process.service import Service
+from jiule.runtime.rpc.known_rooms import KnownRooms
 
 _SECONDS: Final = 60
 
 
-async def start(service: Service, database: Database) -> None:
+async def start(service: Service, database: Database, rooms: KnownRooms) -> None:
     counting, retried = extra_pool(service, 3), partial(service.retried, despite_bugs=True)
     reports, counting_reports = (
         _Reports(counting, service.settings.zone),
@@ -31,6 +33,7 @@ async def start(service: Service, database: Database) -> None:
     jobs = [
         _every(1, retried("ending suspensions"), partial(_end_suspensions, database)),
         _every(60, retried("dropping old answers"), partial(_drop_answers, database)),
+        _every(5, retried("adding up coins"), CoinGauges(service, database, rooms).refresh),
         _every(3, counting_reports, reports.count),
         search.build_index(counting, service.log, retried("indexing names")),
     ]
@@ -67,6 +70,7 @@ class _Reports:
         self._database = database
         self._zone = zone
         self._has_followed = False
+        self._untallied, self._unranked = tally.uncounted(), standings.uncounted()
 
     async def follow_zone(self) -> None:
         """Once, before anything is counted."""
@@ -77,12 +81,12 @@ class _Reports:
 
     async def count(self) -> bool:
         await self.follow_zone()
-        return await tally.count_some(self._database)
+        return await tally.count_some(self._database, self._untallied)
 
-    async def rank(self) -> None:
+    async def rank(self) -> bool:
         """With no lock that a bet or a payment could want."""
         await self.follow_zone()
         async with self._database.transaction(_SECONDS) as connection:
-            table_ids, so_far = await standings.table_ids(connection), await progress(connection)
-            day_at = partial(so_far.day_of, now_ms=await database_ms(connection))
-            await standings.count_new_rounds(connection, table_ids, day_at)
+            so_far, at_ms = await progress(connection), await database_ms(connection)
+            day_at = partial(so_far.day_of, now_ms=at_ms)
+            return await standings.count_new_rounds(connection, self._unranked, day_at, at_ms)

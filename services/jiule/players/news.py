@@ -3,7 +3,7 @@
 import asyncio
 from typing import Final
 
-from jiule.runtime.postgres.database import Connection, Database
+from jiule.runtime.postgres.database import Database
 from jiule.runtime.process.retried import Retried
 from jiule.runtime.rpc.client import call
 from jiule.runtime.rpc.peers import Peers
@@ -38,16 +38,11 @@ async def tell_all(database: Database, peers: Peers) -> None:
         pass
 
 
-async def is_untold(connection: Connection, player_id: str) -> bool:
-    """Whether the wallet has yet to hear of something by which it judges the player's transfers."""
-    query = """SELECT true FROM jiule_gateway.news JOIN jiule_gateway.players ON players.id = $1
-               WHERE player_id = $1 AND (erased OR kind NOT IN ('', 'sign_up')) LIMIT 1"""
-    return bool(await connection.fetchval(query, player_id))
-
-
 async def tell_for_ever(database: Database, peers: Peers, retried: Retried) -> None:
     while True:
         told = 0
         with retried:
-            told = await tell(database, peers)
+            async with database.statements() as connection:
+                has_news = await connection.fetchval("SELECT true FROM jiule_gateway.news LIMIT 1")
+            told = await tell(database, peers) if has_news else 0
         await asyncio.sleep(0.05 if told == _AT_ONCE else 1)

@@ -1,6 +1,8 @@
 """Wires and starts the table service."""
 
+import asyncio
 import socket
+from typing import Final
 
 import grpc
 
@@ -32,6 +34,8 @@ from jiule.v1.staff_pb2_grpc import StaffServiceStub
 from jiule.v1.table_pb2_grpc import add_TableServiceServicer_to_server
 from jiule.v1.wallet_pb2_grpc import WalletServiceStub
 
+_FORGET_SECONDS: Final = 5
+
 
 async def start(service: Service, bus: Bus) -> None:
     wallet = channel_to(service, "wallet")
@@ -48,12 +52,13 @@ async def start(service: Service, bus: Bus) -> None:
 
     async def save(table: Table, epoch: int, version: int) -> None:
         last_epoch, last_version = last_saved.get(table.id, (0, 0))
-        async with database.transaction() as connection:
+        is_finished = table.round.step is Step.REVEAL
+        async with (database.transaction if is_finished else database.one_write)() as connection:
             await store.save(
                 connection, table, epoch, version, last_version * (epoch == last_epoch)
             )
         last_saved[table.id] = epoch, version
-        if table.round.step is Step.REVEAL:
+        if is_finished:
             outbox.nudge()
 
     metrics, timings = TableMetrics(service), Timings(service)
@@ -72,6 +77,17 @@ async def start(service: Service, bus: Bus) -> None:
     service.background(
         totals.follow_for_ever(calls, leases.drivers, service.retried("reading totals"))
     )
+
+    async def forget_closed_for_ever() -> None:
+        while True:
+            await asyncio.sleep(_FORGET_SECONDS)
+            tables = {one.stored.id: one.stored for one in leases.drivers()}
+            metrics.keep_only({one.round.room.id for one in tables.values()})
+            timings.keep_only(tables)
+            for table_id in last_saved.keys() - tables.keys():
+                del last_saved[table_id]
+
+    service.background(forget_closed_for_ever())
     service.background(houses.watch_for_ever(service, calls, leases.drivers))
 
     def register(server: grpc.aio.Server) -> None:

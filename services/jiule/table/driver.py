@@ -1,7 +1,7 @@
 """Runs one table under one lease: owns the clock and the calls, and leaves decisions to `round`.
 
-Changes go to a draft. Only a stored state is acted on or published, so nothing that the outside
-has seen can be lost with this process.
+Changes go to a draft. Only a stored state is published, so nothing that the outside has seen can
+be lost with this process. A call is made on a stored state, or on one that must follow from it.
 """
 
 import asyncio
@@ -33,6 +33,8 @@ _DELAYED_AFTER_MS: Final = 1000
 _BEACON_WAIT_MS: Final = 6000
 _LONGEST_SLEEP_MS: Final = 5000
 _SHOWN_AT_ONCE: Final = Step.WAIT, Step.BET, Step.DEAL, Step.SETTLE, Step.REVEAL, Step.REST
+# A repeat gives the same answer, and nobody is shown it yet. So it need not be stored.
+_CERTAIN: Final = Call.CLOSE, Call.DEAL
 
 Turn: TypeAlias = Callable[[], AbstractAsyncContextManager[None]]
 
@@ -163,7 +165,7 @@ class Driver:
             await self._sleep(move.until_ms)
         else:
             self._waits_for = WAITS_FOR[move.name.lower()]
-            await self._call(move)
+            await self._call(move, self.stored)
 
     def _report_if_late(self, outage: Outage, cause: Exception) -> None:
         if self.overdue_ms() > _DELAYED_AFTER_MS:
@@ -218,13 +220,18 @@ class Driver:
             raise
         self.ports.timed(table, step, clock() - began, last_failure)
 
-    async def _call(self, which: Call) -> None:
-        bets = self.stored.round.bets
+    async def _call(self, which: Call, table: Table) -> None:
+        bets = table.round.bets
         bet_count = bets.bet_count if bets else self._totals[1]
-        with self._timing(which.name.lower(), self.stored):
-            answer = await self.ports.calls.make(which, self.stored, bet_count)
+        with self._timing(which.name.lower(), table):
+            answer = await self.ports.calls.make(which, table, bet_count)
         self._redraft(answer(self.draft, self.ports.now_ms()))
         self._outage.ended()
+        if which in _CERTAIN:
+            following = answer(table, self.ports.now_ms())
+            which = Call[following.round.step.name]
+            self._waits_for = WAITS_FOR[which.name.lower()]
+            await self._call(which, following)
 
     def surroundings(self) -> Surroundings:
         now_ms, table = self.ports.now_ms(), self.draft

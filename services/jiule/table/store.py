@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Final
 
-from asyncpg import Record
 from pydantic import ConfigDict, TypeAdapter
 
 from jiule.rules.areas import winnings
@@ -15,7 +14,7 @@ from jiule.runtime.postgres.database import Connection
 from jiule.runtime.postgres.paging import MAX_PAGE
 from jiule.table import round as rounds
 from jiule.table.driver import LeaseLost
-from jiule.table.ownership.spread import Lease, Replica
+from jiule.table.ownership.store import NEXT_EPOCH
 from jiule.table.public import record_of, results_of
 from jiule.table.round import Step, Table
 from jiule.v1 import events_pb2, game_pb2
@@ -27,9 +26,6 @@ _JSON: Final = TypeAdapter(
     list[Table], config=ConfigDict(ser_json_bytes="hex", val_json_bytes="hex")
 )
 
-# From the clock, so that epochs go on rising even after a database is restored.
-_NEXT_EPOCH: Final = "greatest(epoch + 1, extract(epoch FROM clock_timestamp()) * 1000)"
-
 
 def table_to_json(table: Table) -> str:
     return _JSON.dump_json([table]).decode()[1:-1]
@@ -37,81 +33,6 @@ def table_to_json(table: Table) -> str:
 
 def table_from_json(text: str) -> Table:
     return _JSON.validate_json(f"[{text}]")[0]
-
-
-async def add_tables(connection: Connection, table_ids: Collection[str]) -> None:
-    await connection.execute(
-        "INSERT INTO jiule_table.tables (id) SELECT unnest($1::text[]) ON CONFLICT DO NOTHING",
-        sorted(table_ids),
-    )
-
-
-async def renew(
-    connection: Connection,
-    replica_id: str,
-    address: str,
-    table_ids: Collection[str],
-    draining: bool,
-    seconds: float,
-    revision: int,
-) -> None:
-    await connection.execute(
-        """INSERT INTO jiule_table.replicas
-           VALUES ($1, $2, $3, $4, clock_timestamp() + make_interval(secs => $5), $6)
-           ON CONFLICT (id) DO UPDATE
-           SET draining = $4, expires_at = excluded.expires_at, revision = $6,
-               table_ids = CASE WHEN replicas.revision = $6 THEN replicas.table_ids ELSE $3 END""",
-        replica_id,
-        address,
-        list(table_ids),
-        draining,
-        seconds,
-        revision,
-    )
-
-
-async def forget_replicas(connection: Connection, address: str) -> None:
-    """Those long dead, and any that had this address: holding the port proves that it is gone."""
-    await connection.execute(
-        """DELETE FROM jiule_table.replicas
-           WHERE address = $1 OR expires_at < now() - interval '1 hour'""",
-        address,
-    )
-
-
-async def live_replicas(connection: Connection) -> dict[str, Replica]:
-    rows = await connection.fetch(
-        """SELECT id, address, table_ids, draining FROM jiule_table.replicas
-           WHERE expires_at > clock_timestamp()
-             -- Or one that died before the clock was put back would seem to live on.
-             AND expires_at < clock_timestamp() + interval '1 minute'"""
-    )
-    return {replica_id: Replica(*rest) for replica_id, *rest in rows}
-
-
-async def leases(connection: Connection) -> dict[str, Lease]:
-    rows = await connection.fetch("SELECT id, owner_id, epoch, resting FROM jiule_table.tables")
-    return {table_id: Lease(*rest) for table_id, *rest in rows}
-
-
-async def assign(
-    connection: Connection, moves: Mapping[str, tuple[int, str | None]]
-) -> list[Record]:
-    """Gives each table its new owner, if its epoch is still the one named.
-
-    A row that a paused owner has locked is left for the next try.
-    """
-    return await connection.fetch(
-        f"""UPDATE jiule_table.tables
-            SET owner_id = move.owner_id, epoch = {_NEXT_EPOCH}, version = 0
-            FROM unnest($1::text[], $2::bigint[], $3::text[]) AS move (id, from_epoch, owner_id)
-            WHERE tables.id = move.id AND epoch = from_epoch AND tables.id IN (
-                SELECT id FROM jiule_table.tables WHERE id = ANY($1) FOR UPDATE SKIP LOCKED)
-            RETURNING tables.id, tables.owner_id, epoch, state""",
-        list(moves),
-        [epoch for epoch, _ in moves.values()],
-        [owner_id for _, owner_id in moves.values()],
-    )
 
 
 async def save(
@@ -190,7 +111,7 @@ async def retire_table(connection: Connection, table_id: str) -> None:
         banker_net = -winnings(round.bets.totals, results_of(round.proof))
         await _add_finished_round(connection, rounds.settled(table, banker_net, (), 0))
     await connection.execute(
-        f"""UPDATE jiule_table.tables SET state = $2, resting = true, epoch = {_NEXT_EPOCH}
+        f"""UPDATE jiule_table.tables SET state = $2, resting = true, epoch = {NEXT_EPOCH}
             WHERE id = $1""",
         table_id,
         table_to_json(rounds.retired(table)),

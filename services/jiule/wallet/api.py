@@ -26,6 +26,7 @@ from jiule.wallet.limits import limit_changes
 from jiule.wallet.merkle.bet_proofs import BetProofs
 from jiule.wallet.operators.staff import Staff
 from jiule.wallet.payment import Payments
+from jiule.wallet.quiet_times import QuietTimes
 from jiule.wallet.store import history
 from jiule.wallet.store.rounds import StoredRound
 from jiule.wallet.wire import balance_to_wire, fill_verdicts, move_from_wire
@@ -49,13 +50,17 @@ CALLERS: Final = {
 
 
 class WalletApi(WalletServiceServicer):
-    def __init__(self, service: Service, database: Database, outbox: Outbox, staff: Staff) -> None:
+    def __init__(
+        self, service: Service, database: Database, outbox: Outbox, staff: Staff, quiet: QuietTimes
+    ) -> None:
+        self._quiet = quiet
         self._settings = service.settings
         self._zone = service.settings.zone
         self._log = service.log
         self._database = database
         self._staff = staff
         self._outbox = outbox
+        self.block_filled = asyncio.Event()
         self._bet_proofs = BetProofs()
         self._payments = Payments(database, outbox.nudge)
         self._settling = service.histogram("settlement_duration_seconds", "Time to pay a round.")
@@ -73,6 +78,7 @@ class WalletApi(WalletServiceServicer):
 
     async def TopUp(self, request: pb.TopUpRequest, context: Context) -> pb.TopUpResponse:
         offer = self._settings.daily_top_up
+        await self._quiet.wait(request.player_id)
         async with self._database.transaction() as connection:
             account, granted = await ledger.top_up(connection, request.player_id, offer, self._zone)
         self._outbox.nudge()
@@ -93,6 +99,7 @@ class WalletApi(WalletServiceServicer):
             async with self._database.browsing() as connection:
                 limits = await limit_changes.read(connection, request.player_id)
         else:
+            await self._quiet.wait(request.player_id)
             async with self._database.transaction() as connection:
                 limits = await limit_changes.change(connection, request, self._zone)
         return pb.SetLimitsResponse(limits=limits)
@@ -125,6 +132,9 @@ class WalletApi(WalletServiceServicer):
             batch = await betting.place_bets(self._database, request.table_id, request.round, moves)
         except betting.NotOpen:
             return pb.PlaceBetsResponse(not_open=True)
+        count = batch.round.bet_count if batch.round else 0
+        if count >= store.blocks.SIZE and count % store.blocks.SIZE < len(moves):
+            self.block_filled.set()
         response = pb.PlaceBetsResponse()
         fill_verdicts(response.verdicts, moves, batch)
         return response

@@ -16,6 +16,7 @@ from jiule.wallet.merkle import tree
 from jiule.wallet.operators.books_api import BooksApi
 from jiule.wallet.operators.staff import Staff
 from jiule.wallet.operators.staff_api import StaffApi
+from jiule.wallet.quiet_times import QuietTimes
 
 
 async def start(service: Service, bus: Bus) -> None:
@@ -23,15 +24,18 @@ async def start(service: Service, bus: Bus) -> None:
     outbox, staff = Outbox(service, database, bus), Staff(service.settings)
     await upkeep.follow_settings(service, database, staff)
     service.background(outbox.drain_for_ever())
-    service.background(upkeep.keep_for_ever(service, database))
+    service.background(upkeep.number_for_ever(service, database))
     service.background(upkeep.sweep_for_ever(service, database, outbox, staff))
-    service.background(tree.follow_bets_for_ever(database, service.retried("hashing bets")))
+    quiet, hashing = QuietTimes(), service.retried("hashing bets")
+    play = WalletApi(service, database, outbox, staff, quiet)
+    service.background(tree.follow_bets_for_ever(database, play.block_filled, hashing))
 
     def register(server: grpc.aio.Server) -> None:
-        add_WalletServiceServicer_to_server(WalletApi(service, database, outbox, staff), server)
+        add_WalletServiceServicer_to_server(play, server)
         # Operators have connections of their own, so that they and play never wait for each other.
-        books = BooksApi(service, extra_pool(service, 5), outbox, staff)
+        books = BooksApi(service, extra_pool(service, 5, keeps_plans=True), outbox, staff, quiet)
         add_BooksServiceServicer_to_server(books, server)
-        add_StaffServiceServicer_to_server(StaffApi(service, extra_pool(service, 2), staff), server)
+        hiring = StaffApi(service, extra_pool(service, 2, keeps_plans=True), staff)
+        add_StaffServiceServicer_to_server(hiring, server)
 
     await serve_rpc(service, register, CALLERS)

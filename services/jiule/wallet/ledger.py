@@ -1,9 +1,10 @@
 """Coins that come from the mint: starting grants, top-ups, and the funding of a house."""
 
+from collections.abc import Mapping, Sequence
 from datetime import tzinfo
+from typing import NamedTuple
 
 from jiule.books.rounds import database_ms
-from jiule.rules.accounts import MINT
 from jiule.rules.days import day_around
 from jiule.rules.players import is_players_id
 from jiule.runtime.codes import Code
@@ -17,27 +18,42 @@ from jiule.wallet import events, store
 from jiule.wallet.stakes import Account
 
 
-async def mint(
-    connection: Connection,
-    key: str,
-    kind: str,
-    account_id: str,
-    account: Account,
-    amount: int,
-    asked: Transfer | None = None,
-) -> bool:
-    """Moves coins from the mint to a locked account, or back if negative, once for each key."""
-    added = await store.transfers.add(connection, key, kind, {account_id: amount, MINT: -amount})
-    if added:
-        account.change(balance=amount)
+class Mint(NamedTuple):
+    """Coins that move from the mint to an account, or back if negative."""
+
+    key: str
+    account_id: str
+    amount: int
+    asked: Transfer | None = None
+
+
+async def mint_all(
+    connection: Connection, kind: str, mints: Sequence[Mint], locked: Mapping[str, Account]
+) -> int:
+    """Makes those whose keys have not been used, and says how many."""
+    added = await store.transfers.add_mints(connection, kind, [one[:3] for one in mints])
+    subjects = await store.players.subjects(connection, {one.account_id for one in mints})
+    announced = []
+    for key, account_id, amount, asked in (one for one in mints if one.key in added):
+        (account := locked[account_id]).change(balance=amount)
+        entry = Entry(
+            transfer_id=added[key][0], kind=kind, amount=amount, created_at_ms=added[key][1]
+        )
+        subject = subjects.get(account_id, "")
+        announced.append(events.transferred(key, account_id, account, entry, subject, asked))
     # Written even for a repeat, so that its commit waits for a synchronous standby.
-    await store.accounts.save(connection, {account_id: account})
-    if added:
-        entry = Entry(transfer_id=added[0], kind=kind, amount=amount, created_at_ms=added[1])
-        subject = (await store.players.subjects(connection, [account_id])).get(account_id, "")
-        event = events.transferred(key, account_id, account, entry, subject, asked)
-        await add_events(connection, store.SCHEMA, [event])
-    return bool(added)
+    await store.accounts.save(connection, locked)
+    if announced:
+        await add_events(connection, store.SCHEMA, announced)
+    return len(announced)
+
+
+async def mint(
+    connection: Connection, key: str, kind: str, account_id: str, account: Account, amount: int
+) -> bool:
+    return bool(
+        await mint_all(connection, kind, [Mint(key, account_id, amount)], {account_id: account})
+    )
 
 
 async def open_account(
@@ -45,7 +61,7 @@ async def open_account(
 ) -> Account:
     account = await lock_players_account(connection, player_id)
     if subject:
-        await store.players.add_subject(connection, player_id, subject)
+        await store.players.add_subjects(connection, {player_id: subject})
     if coins := min(starting_coins, account.headroom):
         await mint(connection, f"grant:{player_id}", "grant", player_id, account, coins)
     return account

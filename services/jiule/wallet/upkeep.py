@@ -5,7 +5,6 @@ from datetime import tzinfo
 from functools import partial
 from typing import Final
 
-from jiule.books import totals
 from jiule.books.rounds import database_ms
 from jiule.rules.days import day_of, start_ms
 from jiule.runtime.events.outbox import Outbox
@@ -14,7 +13,7 @@ from jiule.runtime.postgres.migrate import at_start
 from jiule.runtime.process.service import Service
 from jiule.wallet.operators import hiring, sweeps
 from jiule.wallet.operators.staff import Staff
-from jiule.wallet.store import limits, numbering
+from jiule.wallet.store import limits, numbering, orders
 
 _MIDNIGHTS_AHEAD: Final = 2000
 _SWEEP_SECONDS: Final = 0.5
@@ -34,23 +33,15 @@ async def _follow_zone(connection: Connection, zone: tzinfo) -> None:
     await limits.set_midnights(connection, [start_ms(day, zone) for day in days])
 
 
-async def keep_for_ever(service: Service, database: Database) -> None:
-    """Keeps the feed numbered and the gauges fresh. Every replica reports the same coins."""
-    staked = service.gauge("held_coins", "Coins staked in open rounds.", "room")
-    frozen = service.gauge("frozen_coins", "Bankers' frozen coins.", "room")
-    house = service.gauge("house_balance_coins", "The house's coins.", "room")
+async def number_for_ever(service: Service, database: Database) -> None:
     retried = service.retried("numbering the feed")
     while True:
         with retried:
-            async with database.transaction() as connection:
-                await numbering.extend(connection)
-                rooms = await totals.coins(connection)
-            for gauge in (staked, frozen, house):
-                gauge.clear()
-            for room in rooms:
-                staked.labels(room.room_id).set(room.staked)
-                frozen.labels(room.room_id).set(room.frozen)
-                house.labels(room.room_id).set(room.house_balance)
+            async with database.statements() as connection:
+                is_behind = await numbering.is_behind(connection)
+            if is_behind:
+                async with database.transaction() as connection:
+                    await numbering.extend(connection)
         await asyncio.sleep(2)
 
 
@@ -62,8 +53,11 @@ async def sweep_for_ever(
     while True:
         swept = 0
         with retried:
-            async with database.transaction() as connection:
-                swept = await sweeps.sweep(connection, staff, approval_above)
+            async with database.statements() as connection:
+                names = await orders.sweeping_operators(connection)
+            if names:
+                async with database.transaction() as connection:
+                    swept = await sweeps.sweep(connection, staff, approval_above)
         if swept:
             outbox.nudge()
         await asyncio.sleep(0.02 if swept else _SWEEP_SECONDS)

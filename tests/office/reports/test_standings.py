@@ -25,7 +25,9 @@ async def test_each_round_counts_once_for_its_room_and_its_day(new_site):
     async def board(room_id="r", days_later=0):
         with own_database(till.site) as database:
             async with database.transaction() as connection:
-                await standings.count_new_rounds(connection, tables, lambda at: day_of(at, zone))
+                await standings.count_new_rounds(
+                    connection, standings.uncounted(), lambda at: day_of(at, zone), now_ms()
+                )
                 at_ms = now_ms() + days_later * 86_400_000
                 found = await leaderboards.of_room(connection, room_id, at_ms, zone)
         return [[(one.player.player_id, one.net) for one in it] for it in (found.today, found.week)]

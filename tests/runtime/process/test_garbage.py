@@ -14,7 +14,7 @@ async def test_objects_that_only_replace_others_do_not_pile_up_among_the_young()
     assert len(gc.get_objects(generation=0)) > 40_000
 
     gc.disable()
-    collecting = asyncio.create_task(collect_young_for_ever())
+    collecting = asyncio.create_task(collect_young_for_ever(range(1000)))
     try:
         await until(lambda: len(gc.get_objects(generation=0)) < 10_000)
     finally:

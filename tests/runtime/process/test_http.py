@@ -6,6 +6,7 @@ from aiohttp import web
 
 from jiule.runtime.process.http import serve_http
 from jiule.runtime.process.service import Addresses, Lifetime, Service
+from jiule.runtime.process.visitors import Policy
 from jiule.runtime.settings.model import Settings
 
 
@@ -20,7 +21,7 @@ async def test_a_stampede_is_let_in_a_few_at_a_time():
     app = web.Application()
     app.add_routes([web.get("/", count)])
     async with service.stack as stack:
-        port = await serve_http(service, app, "127.0.0.1:0")
+        port = await serve_http(service, app, "127.0.0.1:0", Policy(1000))
         for _ in range(100):
             client = stack.enter_context(socket.create_connection(("127.0.0.1", port)))
             client.sendall(b"GET / HTTP/1.1\r\nHost: here\r\n\r\n")

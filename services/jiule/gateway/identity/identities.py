@@ -22,6 +22,7 @@ from jiule.runtime.rpc.wire import player_to_wire
 from jiule.v1 import game_pb2, wallet_pb2
 
 _CAUSES_A_MINUTE: Final = 20
+_HOLDERS_KEPT: Final = 20_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +55,7 @@ class Identities:
             service.secrets.keys("JIULE_TOKEN_KEYS"), self._settings.external, self._report
         )
         self._reported: TTLCache[str, bool] = TTLCache(_CAUSES_A_MINUTE, 60)
+        self._holders: dict[int, str] = {}
         self.subjects = Subjects(service, database, peers)
         self._lookups: Batches[None, Claims, asyncpg.Record] = Batches(
             self._look_up,
@@ -70,12 +72,19 @@ class Identities:
             self._reported[cause] = True
             self._log.warning("token check failed", cause=cause)
 
+    def holder_of(self, token: str) -> str | None:
+        """Whom to charge for a request, if its token was read lately. It proves nothing."""
+        return self._holders.get(hash(token))
+
     async def identify(self, token: str) -> Identity:
         """Raises BadToken, Suspended or Unavailable."""
         claims = await self.tokens.read(token)
         if claims.subject:
             player_id = await self.subjects.enter(claims.subject, visiting=True)
             claims = replace(claims, player_id=player_id)
+        if len(self._holders) >= _HOLDERS_KEPT:
+            self._holders.clear()
+        self._holders[hash(token)] = claims.player_id
         row = await self._standing(claims)
         name = row["name"] if claims.session_id else await self._admit_external(claims, row)
         return _identity_of(claims, row, name)
@@ -124,7 +133,7 @@ class Identities:
         return name
 
     async def _look_up(self, _: None, asked: list[Claims]) -> list[asyncpg.Record]:
-        async with self._database.transaction(snapshot=True) as connection:
+        async with self._database.statements() as connection:
             return await store.standing(connection, [(c.player_id, c.session_id) for c in asked])
 
 

@@ -1,10 +1,13 @@
 """Argon2id, off the event loop, a bounded number at a time."""
 
 import asyncio
+import os
 import secrets
+import sys
 import unicodedata
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Final, TypeVar
 
 from argon2 import PasswordHasher
@@ -23,7 +26,7 @@ class Passwords:
     def __init__(self) -> None:
         # OWASP's first choice: 19 MiB, two passes, one lane.
         self._hasher = PasswordHasher(time_cost=2, memory_cost=19_456, parallelism=1)
-        self._thread = ThreadPoolExecutor(1, "argon2")
+        self._thread = ThreadPoolExecutor(1, "argon2", _give_way_to_bets)
         self._waiting = 0
         self._decoy = self._hasher.hash(secrets.token_bytes())
 
@@ -52,6 +55,13 @@ class Passwords:
             return await asyncio.get_running_loop().run_in_executor(self._thread, work)
         finally:
             self._waiting -= 1
+
+
+def _give_way_to_bets() -> None:
+    """On Linux, each thread has a priority of its own."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(10)
 
 
 def _bytes_of(password: str) -> bytes:

@@ -116,7 +116,7 @@ class Devices:
 
     def _if_current(self, change: Change) -> Change:
         """A client may name any round, and each that is passed on costs a call to the wallet."""
-        state = self._tables[change.table_id].state
+        state = table.state if (table := self._tables.get(change.table_id)) else None
         is_current = state is None or abs(change.round - state.round) <= 1
         return change if is_current else Change(change.player_id)
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Coroutine, Iterable
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from jiule.gateway.crowd.last_round import LastRound
@@ -42,10 +43,10 @@ class Hub:
         self._metrics = metrics
         self._directory = directory
         self._sources = PeerSources(peers, directory, service.retried("fetching results"))
-        self._tasks: list[asyncio.Task[None]] = []
-        service.stack.push_async_callback(lambda: cancel(*self._tasks))
+        self._tasks: dict[str, list[asyncio.Task[None]]] = {}
+        service.stack.push_async_callback(lambda: cancel(*chain(*self._tasks.values())))
         self.tables: dict[str, LiveTable] = {}
-        """One that closes stays, for the sockets that are at it and the results that it owes."""
+        """One that closes stays until its last round is over, and its last socket has gone."""
         self.crowds: dict[str, TableCrowd] = {}
         """Empty if the operator has switched off all that needs one."""
         self.rooms = KnownRooms(service, peers, self._follow_rooms)
@@ -58,13 +59,13 @@ class Hub:
     async def shown(self, table_ids: Iterable[str] | None = None) -> list[game_pb2.TableState]:
         """Of all the open tables, or of only those. Any that have not started are left out."""
 
-        async def refreshed(table: LiveTable) -> LiveTable:
+        async def refreshed(table: LiveTable) -> None:
             with suppress(Unavailable):
                 await table.current(seconds=1.5)
-            return table
 
         wanted = self.rooms.table_ids if table_ids is None else table_ids
-        tables = await asyncio.gather(*(refreshed(self.tables[one]) for one in wanted))
+        tables = [self.tables[one] for one in wanted]
+        await asyncio.gather(*(refreshed(one) for one in tables if not one.is_fresh()))
         return [table.shown for table in tables if table.state]
 
     def add(self, connection: Connection) -> None:
@@ -152,10 +153,21 @@ class Hub:
                             frame.balance.frozen = 0
                         connection.send(frame)
 
+    async def drop_closed_tables(self) -> None:
+        ending = []
+        for table_id in self.tables.keys() - self.rooms.table_ids:
+            if self.tables[table_id].is_finished():
+                del self.tables[table_id]
+                self.crowds.pop(table_id, None)
+                ending += self._tasks.pop(table_id)
+        await cancel(*ending)
+
     def _follow_rooms(self) -> None:
         for table_id in self.rooms.table_ids:
             if table_id not in self.tables:
-                self._tasks += map(self._service.lifetime.spawn, self._add_table(table_id))
+                self._tasks[table_id] = list(
+                    map(self._service.lifetime.spawn, self._add_table(table_id))
+                )
 
     def _add_table(self, table_id: str) -> list[Coroutine[Any, Any, None]]:
         """Returns what must run for it."""

@@ -83,6 +83,14 @@ class Moves:
             queue_size=queue_size,
         )
 
+    @property
+    def batches(self) -> int:
+        """How many are in flight."""
+        return len(self._open) + len(self._old)
+
+    def are_waiting(self) -> bool:
+        return bool(self._open)
+
     def bet(
         self, connection: Connection, request_id: int, table: LiveTable, round: int, bet: Bet
     ) -> asyncio.Future[None] | None:

@@ -13,6 +13,7 @@ from jiule.gateway.play.hub import Hub
 from jiule.gateway.play.moves import Moves
 from jiule.gateway.play.route import Route
 from jiule.gateway.play.whereabouts import Change
+from jiule.gateway.shares.allowances import Allowances
 from jiule.gateway.tables.live_table import LiveTable
 from jiule.players.sessions import Suspended
 from jiule.players.tokens import BadToken
@@ -20,6 +21,7 @@ from jiule.rules.bets import Bet, Exit, flaw_of
 from jiule.rules.refusals import Refusal
 from jiule.runtime.clock import now_ms
 from jiule.runtime.errors import Forbidden, NotFound, Unavailable
+from jiule.runtime.process.meter import Meter
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.batches import Batches
 from jiule.runtime.rpc.client import call
@@ -33,6 +35,8 @@ Missed = wallet_pb2.CatchUpResponse.Missed
 
 # Long enough for a hidden tab, whose timers may fire only once a minute.
 _WARNING_MS: Final = 120_000
+_BATCH_SECONDS: Final = 0.002
+_LONGEST_PAUSE_SECONDS: Final = 5
 
 
 class _Refused(Exception):
@@ -48,6 +52,7 @@ class Requests:
         hub: Hub,
         peers: Peers,
         identities: Identities,
+        allowances: Allowances,
         metrics: GatewayMetrics,
     ) -> None:
         self.crowd = CrowdRequests(service, hub)
@@ -55,8 +60,13 @@ class Requests:
         self._hub = hub
         self._peers = peers
         self._identities = identities
+        self._allowances = allowances
+        for field in play_pb2.ClientFrame.DESCRIPTOR.oneofs_by_name["request"].fields:
+            allowances.expect(field.name)
+        self._spawn = service.lifetime.spawn
         self._metrics = metrics
         self._moves = Moves(service, hub.devices, Route(peers), metrics)
+        self.bets_are_waiting = self._moves.are_waiting
         self._arrivals: Batches[tuple[str, int], Arrival, Missed] = Batches(
             self._catch_up,
             service.lifetime.spawn,
@@ -76,14 +86,22 @@ class Requests:
             self._metrics.refused[REFUSALS[flaw]].inc()
             connection.refuse(request_id, flaw)
             return None
+        batches = self._moves.batches
         try:
             table = self._table(connection, table_id)
         except _Refused as refused:
             self._moves.refuse(connection, request_id, table_id, round, bet, refused.refusal)
-            return None
-        # Whoever bets is sent the results from now on, joined or not.
-        self._hub.listen(connection, table)
-        return self._moves.bet(connection, request_id, table, round, bet)
+            turn = None
+        else:
+            # Whoever bets is sent the results from now on, joined or not.
+            self._hub.listen(connection, table)
+            turn = self._moves.bet(connection, request_id, table, round, bet)
+        # A bet that joins others costs next to nothing, and one that goes alone costs a batch.
+        if self._moves.batches > batches and (
+            wait := self._charge(connection, "bet", _BATCH_SECONDS)
+        ):
+            return self._spawn(asyncio.sleep(wait))
+        return turn
 
     def ping(self, connection: Connection, request_id: int) -> None:
         """Every page sends them, so it is answered without a task."""
@@ -91,8 +109,10 @@ class Requests:
         connection.reply(play_pb2.Reply(id=request_id, outcome=accepted, server_time_ms=now_ms()))
 
     async def other(self, connection: Connection, frame: play_pb2.ClientFrame) -> None:
+        """The socket's next request waits while its player is over their allowance."""
+        meter = Meter()
         try:
-            reply = await self._answer(connection, frame)
+            reply = await meter.run(self._answer(connection, frame))
         except _Refused as refused:
             connection.refuse(frame.id, refused.refusal, refused.message)
         except (Unavailable, NotFound, Forbidden):
@@ -100,6 +120,15 @@ class Requests:
         else:
             reply.id = frame.id
             connection.reply(reply)
+        if wait := self._charge(connection, frame.WhichOneof("request") or "other", meter.seconds):
+            await asyncio.sleep(wait)
+
+    def _charge(self, connection: Connection, name: str, seconds: float) -> float:
+        self._allowances.note(name, seconds)
+        payer = connection.player_id or connection.address
+        if wait := self._allowances.spend(f"socket {payer}", seconds):
+            self._metrics.note_limit("work", player_id=connection.player_id)
+        return min(wait, _LONGEST_PAUSE_SECONDS)
 
     async def _answer(self, connection: Connection, frame: play_pb2.ClientFrame) -> play_pb2.Reply:
         match frame.WhichOneof("request"):

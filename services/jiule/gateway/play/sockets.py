@@ -11,6 +11,7 @@ from websockets.utils import accept_key
 from jiule.gateway.play import frames
 from jiule.gateway.play.connection import Connection
 from jiule.gateway.play.reader import Reader, ReaderContext
+from jiule.gateway.shares.files import most_sockets
 from jiule.gateway.web.admission import Admission
 from jiule.runtime.web.problems import Problem
 
@@ -59,7 +60,7 @@ class Sockets:
     def _admit(self, request: web.Request, address: str) -> None:
         hub, limits = self._context.hub, self._context.limits
         self._admission.admit_newcomer()
-        if len(hub.connections) >= limits.connections:
+        if len(hub.connections) >= most_sockets(limits):
             self._context.metrics.note_limit("connections")
             raise Problem(503, "this server is full", retry_after_seconds=5)
         if hub.by_address[address] >= limits.connections_per_address:

@@ -30,6 +30,7 @@ async def sweep_for_ever(hub: Hub, limits: LimitSettings) -> None:
     period = min(1, limits.ping_seconds / 2, limits.hello_seconds / 2)
     while True:
         await asyncio.sleep(period)
+        await hub.drop_closed_tables()
         everyone = list(hub.connections)
         for start in range(0, len(everyone), _SLICE):
             now, wall_ms = clock(), now_ms()
@@ -72,7 +73,7 @@ async def follow_changes_for_ever(
         await asyncio.sleep(0.5)
         with retried:
             started = clock()
-            async with database.transaction() as connection:
+            async with database.statements() as connection:
                 seconds = started - read_at + _CHANGES_OVERLAP_SECONDS
                 changes = await store.recent_changes(connection, seconds)
                 if started - tidied_at > 600:

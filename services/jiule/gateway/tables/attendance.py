@@ -15,7 +15,7 @@ from jiule.v1 import game_pb2, table_pb2
 _BEAT_MS: Final = 2000
 _FEED_PATIENCE_MS: Final = 150
 _HEARD_JUST_NOW_MS: Final = 250
-_CLOSED_SECONDS: Final = 0.25
+_CLOSED_SECONDS: Final = 1
 
 Attend: TypeAlias = Callable[[table_pb2.AttendRequest], Awaitable[game_pb2.TableState]]
 
@@ -37,6 +37,8 @@ class Attendance:
         self._sockets = sockets
         self._wanted = asyncio.Event()
         self._heard_at_ms = 0
+        self.is_gone = False
+        """The table service last said that it has no such table."""
 
     @property
     def _beat_ms(self) -> int:
@@ -86,6 +88,7 @@ class Attendance:
         try:
             state = await self._attend(request)
         except NotFound:
+            self.is_gone = True
             if self._newest.take_closing():
                 heard(True)
             await asyncio.sleep(_CLOSED_SECONDS)
@@ -94,5 +97,5 @@ class Attendance:
                 heard(True)
             await asyncio.sleep(0.1)
         else:
-            self._heard_at_ms = now_ms()
+            self._heard_at_ms, self.is_gone = now_ms(), False
             heard(self._newest.take_from_owner(state))

@@ -48,6 +48,7 @@ class LiveTable:
         self._attendance = Attendance(
             table_id, sources.attend, self._newest, self.results.listeners, fan_out
         )
+        self._askers = 0
         self._arrived = asyncio.Event()
         self._announced = asyncio.Event()
 
@@ -81,13 +82,27 @@ class LiveTable:
         """Says that somebody has come."""
         self._attendance.wake()
 
+    def is_fresh(self) -> bool:
+        return self.state is not None and self._attendance.is_fresh()
+
+    def is_finished(self) -> bool:
+        """For a table that is in no open room: its owner has let it go, and nobody here uses it."""
+        if self.results.listeners or self._askers:
+            return False
+        self._attendance.wake()
+        return self._attendance.is_gone
+
     async def current(self, seconds: float = 3) -> game_pb2.TableState:
         """The newest state. Unless one is known to be fresh, it asks. Raises Unavailable."""
-        if self.state is None or not self._attendance.is_fresh():
+        if not self.is_fresh():
             self._attendance.wake()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(seconds if self.state is None else 0.3):
-                    await self._announced.wait()
+            self._askers += 1
+            try:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(seconds if self.state is None else 0.3):
+                        await self._announced.wait()
+            finally:
+                self._askers -= 1
         if self.state is None:
             raise Unavailable("the table has not started")
         return self.state

@@ -1,35 +1,36 @@
 """Who is asking, from where, and whether there is room for them."""
 
-import asyncio
 from typing import Final
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from jiule.gateway.metrics import GatewayMetrics
+from jiule.gateway.shares.pressure import Pressure
 from jiule.gateway.web.proxies import Proxies
 from jiule.runtime.process.service import Service
 from jiule.runtime.settings.model import origin_of
 from jiule.runtime.web.problems import Problem
 from jiule.runtime.web.rates import Rates
 
-_OVERLOADED_LAG_SECONDS: Final = 0.2
+_ADDRESS: Final = web.RequestKey("address", str)
 
 
 class Admission:
-    def __init__(self, service: Service, metrics: GatewayMetrics) -> None:
+    def __init__(self, service: Service, metrics: GatewayMetrics, pressure: Pressure) -> None:
         self._service = service
         self._metrics = metrics
         self._settings = service.settings.web
-        self._proxies = Proxies(self._settings.trusted_proxies, service.addresses.listen)
+        self.proxies = Proxies(self._settings.trusted_proxies, service.addresses.listen)
         self._own_origin = self._settings.public_url and origin_of(self._settings.public_url)
         per_second = service.settings.limits.requests_per_second
         self._requests = Rates(per_second, 10 * per_second)
-        self._lag_seconds = 0.0
-        service.background(self._feel_load_for_ever())
+        self._pressure = pressure
 
     def address_of(self, request: web.Request) -> str:
-        return self._proxies.address_of(request)
+        if _ADDRESS not in request:
+            request[_ADDRESS] = self.proxies.address_of(request)
+        return request[_ADDRESS]
 
     def take(self, request: web.Request, rates: Rates, limit: str, key: str = "") -> None:
         """The limit falls on the key, or without one on the request's address."""
@@ -38,14 +39,17 @@ class Admission:
             raise Problem(429, f"too many requests (the limit is {limit})", wait)
 
     def note_limit(self, request: web.Request, limit: str) -> None:
-        facts = {"address": self.address_of(request), "advice": self._proxies.advice_for(request)}
+        facts = {"address": self.address_of(request), "advice": self.proxies.advice_for(request)}
         self._metrics.note_limit(limit, **{key: one for key, one in facts.items() if one})
 
     def admit_newcomer(self) -> None:
         """Those who are already seated come first."""
-        if not self._service.ready or self._lag_seconds > _OVERLOADED_LAG_SECONDS:
-            self._metrics.note_limit("overload")
-            raise Problem(503, "this server is busy; try again", retry_after_seconds=2)
+        if not self._service.ready or self._pressure.is_overloaded:
+            raise self.busy()
+
+    def busy(self) -> Problem:
+        self._metrics.note_limit("overload")
+        return Problem(503, "this server is busy; try again", retry_after_seconds=2)
 
     @web.middleware
     async def middleware(self, request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -77,13 +81,5 @@ class Admission:
             )
 
     def _is_allowed(self, origin: str, request: web.Request) -> bool:
-        is_own = origin.partition("://")[2] in self._proxies.hosts_of(request)
+        is_own = origin.partition("://")[2] in self.proxies.hosts_of(request)
         return is_own or origin == self._own_origin or origin in self._settings.allowed_origins
-
-    async def _feel_load_for_ever(self) -> None:
-        """A moving average, so that one pause turns nobody away."""
-        clock = asyncio.get_running_loop().time
-        while True:
-            due = clock() + 0.05
-            await asyncio.sleep(0.05)
-            self._lag_seconds += (min(clock() - due, 0.5) - self._lag_seconds) / 4

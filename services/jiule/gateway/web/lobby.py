@@ -1,7 +1,7 @@
 """The lists of rooms and of tables. Every phone in the lobby asks for one every few seconds."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Final
 
 from aiohttp import web
@@ -10,8 +10,8 @@ from cachetools import TLRUCache, TTLCache
 from jiule.gateway.play.hub import Hub
 from jiule.gateway.web.shared_answers import Answer, SharedAnswers
 from jiule.runtime.clock import now_ms
-from jiule.runtime.rpc.wire import to_json
 from jiule.runtime.settings.model import Settings
+from jiule.runtime.web.bodies import long_json
 from jiule.runtime.web.parameters import page_of, whole_number
 from jiule.runtime.web.problems import Problem
 from jiule.v1 import game_pb2, play_pb2
@@ -24,7 +24,6 @@ _BYTES_PER_SECOND: Final = 1500
 _ROOMS_KEPT_SECONDS: Final = 0.5
 # A list of every table's whole state is costly to print, so the longer it is the longer it is kept.
 _TABLES_KEPT_SECONDS_PER_BYTE: Final = 5e-6
-_PRINTED_PER_TURN: Final = 10
 _CROWDED: Final = 5000
 
 
@@ -54,7 +53,7 @@ class LobbyRoutes:
         states = await self._hub.shown(table_ids[first:end])
         tables = [_summary_of(state) for state in states if not state.retired]
         page = play_pb2.TableSummaryList(tables=tables, next=end * (end < len(table_ids)))
-        return Answer(to_json(page)).to(request)
+        return Answer(await long_json(page, "tables")).to(request)
 
     async def tables(self, request: web.Request) -> web.Response:
         return (await self._tables.get(self._hub.rooms.revision, self._list_tables)).to(request)
@@ -64,17 +63,17 @@ class LobbyRoutes:
         for summary in summaries:
             if room := known.open.get(summary.room.id):
                 _add_news(summary, room.notice, known.next_maintenance(room.id))
-        rooms, rest = await _printed(summaries), play_pb2.RoomList()
-        _add_news(rest, known.catalog.notice, known.next_maintenance(""))
-        size = len(Answer(rooms).gzipped)
-        rest.refresh_after_ms = refresh_after_ms(size, len(self._hub.connections))
-        return Answer(to_json(rest).replace('"rooms":[]', f'"rooms":{rooms}', 1))
+        listed = play_pb2.RoomList(rooms=summaries)
+        _add_news(listed, known.catalog.notice, known.next_maintenance(""))
+        text = await long_json(listed, "rooms")
+        wait_ms = refresh_after_ms(len(Answer(text).gzipped), len(self._hub.connections))
+        return Answer(text.replace('"refreshAfterMs":0', f'"refreshAfterMs":{wait_ms}', 1))
 
     async def _list_tables(self) -> Answer:
-        states = play_pb2.TableList(tables=await self._hub.shown()).tables
-        for state in states:
+        listed = play_pb2.TableList(tables=await self._hub.shown())
+        for state in listed.tables:
             state.server_time_ms = now_ms()
-        return Answer(f'{{"tables":{await _printed(states)}}}')
+        return Answer(await long_json(listed, "tables"))
 
 
 def refresh_after_ms(size: int, sockets: int) -> int:
@@ -133,12 +132,3 @@ def _summary_of(state: game_pb2.TableState) -> play_pb2.TableSummary:
 
 def _tables_kept_until(_: object, made: asyncio.Future[Answer], now: float) -> float:
     return now + len(made.result().plain) * _TABLES_KEPT_SECONDS_PER_BYTE
-
-
-async def _printed(messages: Sequence[game_pb2.TableState | play_pb2.RoomSummary]) -> str:
-    """As a JSON array, a few at a time, so that bets are answered in between."""
-    parts: list[str] = []
-    for start in range(0, len(messages), _PRINTED_PER_TURN):
-        parts.extend(map(to_json, messages[start : start + _PRINTED_PER_TURN]))
-        await asyncio.sleep(0)
-    return f"[{','.join(parts)}]"

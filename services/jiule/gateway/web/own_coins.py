@@ -9,7 +9,7 @@ from jiule.runtime.rpc.client import call
 from jiule.runtime.rpc.peers import Peers
 from jiule.runtime.rpc.wire import to_fields
 from jiule.runtime.settings.model import Settings, TopUpSettings
-from jiule.runtime.web.bodies import respond
+from jiule.runtime.web.bodies import respond, respond_with_list
 from jiule.runtime.web.parameters import bearer_of, flag_of, page_of, table_id_of, whole_number
 from jiule.runtime.web.problems import Problem
 from jiule.v1 import play_pb2, wallet_pb2
@@ -62,7 +62,7 @@ class CoinRoutes:
         asked = wallet_pb2.ListResultsRequest(
             player_id=who.player_id, with_balances=flag_of(request, "balances"), **page
         )
-        return respond(await call(self._wallet.ListResults, asked))
+        return await respond_with_list(await call(self._wallet.ListResults, asked), "results")
 
     async def entries(self, request: web.Request) -> web.Response:
         who, page = await self._who(request), page_of(request, self._limits)
@@ -70,7 +70,9 @@ class CoinRoutes:
             player_id=who.player_id, with_balances=flag_of(request, "balances"), **page
         )
         found = await call(self._wallet.ListEntries, asked)
-        return respond(play_pb2.EntryList(entries=found.entries, next=found.next))
+        return await respond_with_list(
+            play_pb2.EntryList(entries=found.entries, next=found.next), "entries"
+        )
 
     async def sealed_bets(self, request: web.Request) -> web.Response:
         asked = wallet_pb2.ProveBetsRequest(
@@ -78,9 +80,8 @@ class CoinRoutes:
             table_id=table_id_of(request),
             round=whole_number("round", request.match_info["round"]),
         )
-        return respond(
-            play_pb2.SealedBetList(bets=(await call(self._wallet.ProveBets, asked)).bets)
-        )
+        bets = (await call(self._wallet.ProveBets, asked)).bets
+        return await respond_with_list(play_pb2.SealedBetList(bets=bets), "bets")
 
     async def _who(self, request: web.Request) -> Identity:
         return await self._identities.identify(bearer_of(request))

@@ -7,6 +7,7 @@ from typing import Final
 
 from aiohttp import web
 
+from jiule.runtime.process.visitors import subscriber_of
 from jiule.runtime.settings.model import split_address
 
 _MOST_HOPS: Final = 16
@@ -23,11 +24,10 @@ class Proxies:
         self._networks = [ipaddress.ip_network(one) for one in (*trusted, *_LOOPBACK * is_private)]
 
     def address_of(self, request: web.Request) -> str:
-        """An IPv6 address stands for its /64, all of which one subscriber has."""
-        address, _ = self._client_of(request)
-        if isinstance(address, ipaddress.IPv6Address):
-            return str(ipaddress.ip_network((int(address), 64), strict=False))
-        return str(address)
+        return subscriber_of(self._client_of(request)[0])
+
+    def includes(self, host: str) -> bool:
+        return self._is_proxy(_parse(host))
 
     def hosts_of(self, request: web.Request) -> list[str]:
         """A proxy that puts its own `Host` on a request may say what the browser's was."""

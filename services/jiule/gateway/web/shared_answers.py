@@ -7,6 +7,8 @@ from functools import cached_property, partial
 
 from aiohttp import web
 
+from jiule.runtime.process.meter import counting_cpu
+
 
 class Answer:
     """A JSON body, which is compressed at most once."""
@@ -18,7 +20,7 @@ class Answer:
 
     @cached_property
     def gzipped(self) -> bytes:
-        return gzip.compress(self.plain, 5)
+        return gzip.compress(self.plain, 5 if len(self.plain) < 20_000 else 1)
 
     def to(self, request: web.Request) -> web.Response:
         headers, body = {**self._headers, "Vary": "Accept-Encoding"}, self.plain
@@ -37,7 +39,7 @@ class SharedAnswers:
         """Those who ask while it is being made wait for the same one. A failure is not kept."""
         answer = self._cache.get(key) or self._making.get(key)
         if answer is None:
-            answer = self._making[key] = asyncio.ensure_future(make())
+            answer = self._making[key] = asyncio.ensure_future(counting_cpu(make()))
             answer.add_done_callback(partial(self._made, key))
         return await asyncio.shield(answer)
 

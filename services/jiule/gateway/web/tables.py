@@ -14,9 +14,9 @@ from jiule.runtime.clock import now_ms
 from jiule.runtime.postgres.paging import NEWEST
 from jiule.runtime.rpc.client import call
 from jiule.runtime.rpc.peers import Peers
-from jiule.runtime.rpc.wire import proof_in, to_json
+from jiule.runtime.rpc.wire import proof_in
 from jiule.runtime.settings.model import Settings
-from jiule.runtime.web.bodies import respond
+from jiule.runtime.web.bodies import long_json, respond
 from jiule.runtime.web.parameters import page_of, table_id_of, whole_number
 from jiule.runtime.web.problems import Problem
 from jiule.v1 import dealer_pb2, game_pb2, play_pb2, table_pb2
@@ -102,7 +102,8 @@ class TableRoutes:
         if not (rounds or through or asked.table_id in self._hub.tables):
             raise Problem(404, "there is no such table")
         await self._directory.disguise_rounds(rounds)
-        return Answer(to_json(play_pb2.RoundList(rounds=rounds, archived_through=through)))
+        listed = play_pb2.RoundList(rounds=rounds, archived_through=through)
+        return Answer(await long_json(listed, "rounds"))
 
     async def _find_proof(self, table_id: str, round: int) -> Answer:
         return Answer(proof_in(await self._fetch(table_id, round, round), round))

@@ -55,12 +55,11 @@ class Coins:
         return answer
 
     async def transfer(self, caller: Caller, asked: Transfer) -> books_pb2.MakeTransferResponse:
+        async with self._database.statements() as connection:
+            has_account, is_untold, subject = await transfers.payee(connection, asked.player_id)
         # Or a mistyped id would send coins to an account that nobody can ever open.
-        if not asked.subject:
-            await self._balance_of(asked.player_id)
-        async with self._database.transaction(snapshot=True) as connection:
-            is_untold = await news.is_untold(connection, asked.player_id)
-            subject = (await subjects_of(connection, [asked.player_id])).get(asked.player_id)
+        if not (has_account or asked.subject):
+            raise NotFound("there is no such account", code=Code.NO_SUCH_PLAYER)
         if is_untold:
             await news.tell_all(self._database, self._peers)
         request = books_pb2.MakeTransferRequest(

@@ -44,12 +44,17 @@ async def add(connection: Connection, round_ids: Sequence[int], day: int, week: 
     """The day's visits must have been counted."""
     await connection.execute(
         f"""WITH parts AS (
-                SELECT *, staked >= {_LARGE} * player_limit AS large,
-                       (SELECT first_day > $2 - {_NEW_FOR_DAYS} FROM jiule_wallet.visits
-                        WHERE player_id = part.player_id AND room_id = '') AS new
-                FROM jiule_wallet.parts_in($1) AS part
-                WHERE staked > 0 AND player_id IS NOT NULL OFFSET 0),
-            watched AS (SELECT * FROM parts WHERE large OR new),
+                SELECT round_id, banker_id, player_id, staked, doors, net,
+                       staked >= {_LARGE} * player_limit AS large
+                FROM jiule_wallet.parts_in($1) WHERE staked > 0 AND player_id IS NOT NULL),
+            newcomers AS MATERIALIZED (
+                SELECT player_id FROM (SELECT DISTINCT player_id FROM parts) AS one
+                WHERE (SELECT first_day > $2 - {_NEW_FOR_DAYS} FROM jiule_wallet.visits
+                       WHERE player_id = one.player_id AND room_id = '')),
+            watched AS (
+                SELECT * FROM (SELECT *, player_id IN (SELECT * FROM newcomers) AS new
+                               FROM parts OFFSET 0) AS part
+                WHERE large OR new),
             totals AS (
                 INSERT INTO jiule_wallet.weekly_stakes AS old
                 SELECT $3, player_id, count(*), sum(staked) FROM watched GROUP BY player_id

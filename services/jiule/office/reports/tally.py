@@ -1,6 +1,5 @@
 """Brings the running totals up to date, a batch at a time. Each round and transfer counts once."""
 
-from collections.abc import Callable
 from datetime import tzinfo
 from functools import partial
 from typing import Final
@@ -9,11 +8,10 @@ from jiule.books import feed
 from jiule.books.counted import progress
 from jiule.books.rounds import database_ms
 from jiule.office.reports import activity, pairs
+from jiule.office.reports.uncounted import Batch, Uncounted
 from jiule.rules.days import DAY_MS, day_of, offset_minutes, week_of
 from jiule.runtime.postgres.database import Connection, Database
 
-_MOST_ROUNDS: Final = 500
-_MOST_BETS: Final = 20_000
 _MOST_TRANSFERS: Final = 5000
 _SECONDS: Final = 120
 
@@ -34,8 +32,17 @@ async def follow_zone(connection: Connection, zone: tzinfo) -> None:
     await connection.execute(query, str(zone), until)
 
 
-async def count_some(database: Database, *, wait: bool = False) -> bool:
-    """Says whether more is waiting. Replicas take turns, and without `wait` one may miss it."""
+def uncounted() -> Uncounted:
+    return Uncounted("tallied_rounds")
+
+
+async def count_some(
+    database: Database, rounds: Uncounted | None = None, *, wait: bool = False
+) -> bool:
+    """Says whether more is waiting.
+
+    Replicas take turns. Without `wait`, one may miss its turn, and a large table's rounds gather.
+    """
     async with database.transaction(_SECONDS) as connection:
         lock = "pg_advisory_xact_lock" if wait else "pg_try_advisory_xact_lock"
         if await connection.fetchval(f"SELECT {lock}(hashtextextended('tally', 10))") is False:
@@ -45,53 +52,20 @@ async def count_some(database: Database, *, wait: bool = False) -> bool:
         last = await feed.last_position(connection)
         through = min(last, position + _MOST_TRANSFERS)
         coins_until_ms = await activity.add_coins(connection, position, through, day)
-        rounds_until_ms = await _count_rounds(connection, day, now_ms)
-        behind = [coins_until_ms or 0] * (through < last) + [*filter(None, [rounds_until_ms])]
+        batch = await (rounds or uncounted()).take(connection, day, now_ms, at_once=wait)
+        await _add_rounds(connection, batch, week_of(day(now_ms)) - pairs.WEEKS_KEPT + 1)
         await connection.execute(
             "UPDATE jiule_wallet.tally SET feed_position = $1, counted_until_ms = $2",
             through,
-            min(behind, default=now_ms),
+            min((coins_until_ms or 0) if through < last else now_ms, batch.left_from_ms or now_ms),
         )
-    return bool(behind)
+    return through < last or batch.is_full
 
 
-async def _count_rounds(
-    connection: Connection, day_at: Callable[[int], int], now_ms: int
-) -> int | None:
-    """Oldest first. If some are left, returns when the last that it counted closed."""
-    rounds = await connection.fetch(
-        """WITH RECURSIVE tables (id) AS (
-               SELECT min(table_id) FROM jiule_wallet.rounds
-               UNION ALL SELECT (SELECT min(table_id) FROM jiule_wallet.rounds
-                                 WHERE table_id > tables.id) FROM tables WHERE id IS NOT NULL)
-           SELECT new.* FROM tables,
-           LATERAL (SELECT id, table_id, round, closes_at_ms, bet_count FROM jiule_wallet.rounds
-                    WHERE table_id = tables.id AND settled_at_ms IS NOT NULL
-                      AND round > coalesce((SELECT round FROM jiule_wallet.tallied_rounds
-                                            WHERE table_id = tables.id), 0)
-                    ORDER BY round LIMIT $1) AS new
-           ORDER BY new.id LIMIT $1""",
-        _MOST_ROUNDS,
-    )
-    by_day: dict[int, list[int]] = {}
-    counted, bets, count = {}, 0, 0
-    for round_id, table_id, round, closes_at_ms, bet_count in rounds:
-        if bets < _MOST_BETS:
-            by_day.setdefault(day_at(closes_at_ms), []).append(round_id)
-            counted[table_id], bets, count = round, bets + bet_count, count + 1
-    if not counted:
-        return None
-    oldest_week = week_of(day_at(now_ms)) - pairs.WEEKS_KEPT + 1
-    for day, round_ids in sorted(by_day.items()):
+async def _add_rounds(connection: Connection, batch: Batch, oldest_week: int) -> None:
+    for day, round_ids in sorted(batch.by_day.items()):
         await activity.add_play(connection, round_ids, day)
-        if bets and (week := week_of(day)) >= oldest_week:
+        if batch.bets and (week := week_of(day)) >= oldest_week:
             await pairs.add(connection, round_ids, day, week)
-    await pairs.forget_before(connection, oldest_week)
-    await connection.execute(
-        """INSERT INTO jiule_wallet.tallied_rounds SELECT * FROM unnest($1::text[], $2::bigint[])
-           ON CONFLICT (table_id) DO UPDATE SET round = excluded.round""",
-        list(counted),
-        list(counted.values()),
-    )
-    some_left = count < len(rounds) or count == _MOST_ROUNDS
-    return max(1, rounds[count - 1]["closes_at_ms"]) if some_left else None
+    if batch.by_day:
+        await pairs.forget_before(connection, oldest_week)

@@ -133,14 +133,14 @@ async def _add_bets_and_results(
     # A late copy of a bet that has a verdict says nothing new.
     for row in await connection.fetch(
         """SELECT id, table_id, round, $1 AS player_id, own.* FROM jiule_wallet.rounds, LATERAL (
-               SELECT bet_id, area, amount, judged_at_ms, refusal, position
+               SELECT bet_id, area, amount, judged_at_ms, refusal, run, place
                FROM jiule_wallet.bets WHERE round_id = rounds.id AND player_id = $1
                UNION ALL
-               SELECT bet_id, area, amount, judged_at_ms, refusal, NULL
+               SELECT bet_id, area, amount, judged_at_ms, refusal, NULL, NULL
                FROM jiule_wallet.late_bets AS late WHERE round_id = rounds.id AND player_id = $1
                  AND NOT EXISTS (SELECT FROM jiule_wallet.bets WHERE (round_id, player_id, bet_id)
                                  = (late.round_id, late.player_id, late.bet_id) OFFSET 0)
-               ORDER BY judged_at_ms, position LIMIT $3) AS own
+               ORDER BY judged_at_ms, run, place LIMIT $3) AS own
            WHERE id = ANY($2::bigint[])""",
         player_id,
         list(rounds),

@@ -1,7 +1,7 @@
 """The SQL of the list of operators' transfers."""
 
 from jiule.books.feed import ORDERS, line_of
-from jiule.runtime.postgres.database import Connection
+from jiule.runtime.postgres.database import Connection, fetch_one
 from jiule.runtime.postgres.paging import read_cursor
 from jiule.v1 import lookups_pb2 as pb
 
@@ -32,3 +32,18 @@ async def page(
     if len(rows) == limit:
         response.cursor = f"{rows[-1]['created_at_ms']}~{rows[-1]['transfer_id']}"
     return response
+
+
+async def payee(connection: Connection, player_id: str) -> tuple[bool, bool, str | None]:
+    """Whether they have an account, whether the wallet has yet to hear of something by which it
+    judges their transfers, and their `sub`."""
+    has_account, is_untold, subject = await fetch_one(
+        connection,
+        """SELECT EXISTS (SELECT FROM jiule_wallet.accounts WHERE id = $1),
+                  EXISTS (SELECT FROM jiule_gateway.news
+                          JOIN jiule_gateway.players ON players.id = $1
+                          WHERE player_id = $1 AND (erased OR kind NOT IN ('', 'sign_up'))),
+                  (SELECT max(subject) FROM jiule_gateway.subjects WHERE player_id = $1)""",
+        player_id,
+    )
+    return has_account, is_untold, subject

@@ -1,6 +1,7 @@
 """Events that are written in a service's own transaction, and published afterwards."""
 
 import asyncio
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Final
@@ -13,7 +14,7 @@ from jiule.runtime.process.service import Service
 
 _BATCH: Final = 32
 _FRESH_SECONDS: Final = 10
-_BACKLOG_REST_SECONDS: Final = 0.02
+_LOOK_SECONDS: Final = 1
 _EXPIRED_AT_ONCE: Final = 2000
 
 
@@ -28,7 +29,10 @@ async def add_events(connection: Connection, schema: str, events: Sequence[Event
 
 
 class Outbox:
-    def __init__(self, service: Service, database: Database, bus: Bus) -> None:
+    def __init__(
+        self, service: Service, database: Database, bus: Bus, rest_seconds: float = 0.02
+    ) -> None:
+        self._rest_seconds = rest_seconds
         self._service = service
         self._database = database
         self._schema = f"jiule_{service.name}"
@@ -50,16 +54,17 @@ class Outbox:
             with sending:
                 sent = await self.drain_once()
             if sent:
-                await asyncio.sleep(_BACKLOG_REST_SECONDS if self._behind else 0)
-                continue
-            if sent is None:
+                # Events that come meanwhile share the next trip to Kafka.
+                await asyncio.sleep(self._rest_seconds if sent < _BATCH or self._behind else 0)
+            elif sent is None:
                 with dropping:
                     await self.drop_expired()
                 await asyncio.sleep(0.5)
-            # The time-out picks up what a replica that died left behind.
-            with suppress(TimeoutError):
-                async with asyncio.timeout(1):
-                    await self._filled.wait()
+            if (sent or 0) < _BATCH:
+                # The time-out picks up what a replica that died left behind.
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_LOOK_SECONDS):
+                        await self._filled.wait()
 
     async def drain_once(self) -> int:
         """Rows are deleted, not followed by a cursor, since ids commit out of order."""
@@ -69,16 +74,13 @@ class Outbox:
             self._behind = len(rows) == _BATCH and rows[-1]["age"] > _FRESH_SECONDS
             if self._behind:
                 # Players are waiting for the newest, so those do not queue behind a backlog.
-                newest = await self._take(connection, "DESC")
-                rows = [row for row in reversed(newest) if row["age"] < _FRESH_SECONDS] + rows
+                rows = await self._take(connection, "DESC", _FRESH_SECONDS) + rows
             if rows:
                 await self._bus.publish(
                     [Event(Topic(row["topic"]), row["key"], row["payload"]) for row in rows]
                 )
-                await connection.execute(
-                    f"DELETE FROM {self._schema}.outbox WHERE id = ANY($1::bigint[])",
-                    [row["id"] for row in rows],
-                )
+        if len(rows) < _BATCH:
+            self._age.set(0)
         return len(rows)
 
     async def drop_expired(self) -> None:
@@ -96,10 +98,20 @@ class Outbox:
             self._dropped.inc(count)
             self._service.log.warning("events dropped", count=count, cause="kafka.backlog_hours")
 
-    async def _take(self, connection: Connection, order: str) -> list[Record]:
+    async def _take(
+        self, connection: Connection, order: str, most_seconds: float = math.inf
+    ) -> list[Record]:
+        """They come back if the transaction does not commit."""
         return await connection.fetch(
-            f"""SELECT id, topic, key, payload,
+            f"""WITH taken AS (
+                    DELETE FROM {self._schema}.outbox WHERE id = ANY (array(
+                        SELECT id FROM {self._schema}.outbox
+                        ORDER BY id {order} LIMIT $1 FOR UPDATE SKIP LOCKED))
+                      AND extract(epoch FROM clock_timestamp() - created_at)::float8 < $2
+                    RETURNING *)
+                SELECT topic, key, payload,
                        extract(epoch FROM clock_timestamp() - created_at)::float8 AS age
-                FROM {self._schema}.outbox ORDER BY id {order} LIMIT $1 FOR UPDATE SKIP LOCKED""",
+                FROM taken ORDER BY id""",
             _BATCH,
+            most_seconds,
         )

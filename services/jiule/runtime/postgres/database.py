@@ -1,13 +1,15 @@
 """Transactions on whichever of PostgreSQL's hosts is the primary.
 
-Nothing here keeps state in a session, so PgBouncer's transaction mode works.
+A session keeps its settings and its prepared statements only if it reaches the server directly. So
+PgBouncer's transaction mode works, at the price of planning each query afresh.
 """
 
 import asyncio
 import math
 import ssl
+import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Final, TypeAlias, cast
 
@@ -17,6 +19,7 @@ from asyncpg.prepared_stmt import PreparedStatement
 from jiule.runtime.errors import SetupError, Unavailable
 from jiule.runtime.identity import VERSION
 from jiule.runtime.postgres.urls import read_url
+from jiule.runtime.process import meter
 
 if TYPE_CHECKING:
     _Plain: TypeAlias = asyncpg.Connection[asyncpg.Record]
@@ -29,6 +32,20 @@ _PROBE_SECONDS: Final = 0.5
 _MOST_BROWSERS: Final = 200
 _WORKING_SECONDS: Final = 1.0
 _SPARE_CONNECTIONS: Final = 2
+_PLANS_KEPT: Final = 300
+_PLAN_SECONDS: Final = 120
+
+# A pooler tells its clients a process id of its own making. Behind one, this sets nothing.
+_IF_DIRECT: Final = """
+    SELECT set_config('jit', 'off', false),
+           -- A plan that was made for an empty table must still do when it is large.
+           set_config('enable_seqscan', 'off', false),
+           CASE WHEN current_setting('synchronous_commit') = 'off'
+                THEN set_config('synchronous_commit', 'on', false) END,
+           -- A statement that waits for a lock ends when its caller gives up.
+           CASE WHEN version() ~ 'linux'
+                THEN set_config('client_connection_check_interval', '1s', false) END
+    WHERE pg_backend_pid() = {}"""
 
 # The server is away, is no longer the primary, or has ended our transaction for us.
 _SERVER_ERRORS: Final = (
@@ -43,17 +60,23 @@ _SERVER_ERRORS: Final = (
     asyncpg.TargetServerAttributeNotMatched,
     # What asyncpg raises between the server's last words and the socket's closing.
     asyncpg.InternalClientError,
+    # A migration has changed what a prepared statement returns.
+    asyncpg.InvalidCachedStatementError,
 )
 _AWAY: Final = (OSError, *_SERVER_ERRORS)
 
 
 class Connection(_Plain):
+    keeps_plans = False
+
     async def fetch_in_one_trip(self, query: str, *arguments: Any) -> asyncpg.Record:
         """Returns a query's one row. Other queries first ask the server what their types are.
 
         The types are remembered here, and nothing on the server. So the query must be one whose
         types no migration can change.
         """
+        if self.keeps_plans:
+            return await fetch_one(self, query, *arguments)
         if query not in self._described:
             self._described[query] = await self.prepare(query)
         (row,) = await self._described[query].fetch(*arguments)
@@ -77,10 +100,17 @@ class Database:
         pool_size: int = 2,
         application: str = "jiule",
         queue_seconds: float = math.inf,
+        *,
+        keeps_plans: bool = False,
     ) -> None:
-        """`queue_seconds` is the longest wait for a connection, even by a long transaction."""
+        """`queue_seconds` is the longest wait for a connection, even by a long transaction.
+
+        `keeps_plans` is for queries that find a few rows by their keys, over and over.
+        """
         self._queue_seconds = queue_seconds
         self._urls, self._connect_seconds = read_url(url)
+        self._direct = set(self._urls) if keeps_plans else set()
+        """Those at which no pooler has been found."""
         self._application = f"{application} {VERSION}"
         self._slots = asyncio.Semaphore(pool_size)
         self._idle: list[Connection] = []
@@ -108,7 +138,17 @@ class Database:
         self, seconds: float = TRANSACTION_SECONDS
     ) -> AbstractAsyncContextManager[Connection]:
         """A connection on which each statement commits by itself, which saves two round trips."""
-        return self._use(seconds, None)
+        return self._use(seconds, lambda _: "")
+
+    def one_write(
+        self, seconds: float = TRANSACTION_SECONDS, *, urgent: bool = False
+    ) -> AbstractAsyncContextManager[Connection]:
+        """For a single statement, which is as durable as a transaction, in one round trip."""
+
+        def begin(connection: Connection) -> str:
+            return "" if connection.keeps_plans else _begin_sql(connection, seconds, False)
+
+        return self._use(seconds, begin, urgent=urgent)
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
@@ -126,33 +166,35 @@ class Database:
         finally:
             self._turns.release()
 
-    @asynccontextmanager
-    async def _slot(self, seconds: float) -> AsyncIterator[None]:
+    async def _wait_for_slot(self, seconds: float) -> None:
         """Leaves the queue while there would still be time to work.
 
         A transaction that is begun too late loses its connection. In a long queue every one would
         be, and the server would spend itself on making new ones.
         """
+        if not self._slots.locked():
+            await self._slots.acquire()
+            return
         patience = max(seconds / 2, seconds - _WORKING_SECONDS)
         try:
             async with asyncio.timeout(min(patience, self._queue_seconds)):
                 await self._slots.acquire()
         except TimeoutError:
             raise Unavailable(ALL_BUSY) from None
-        try:
-            yield
-        finally:
-            self._slots.release()
 
     @asynccontextmanager
     async def _use(
-        self, seconds: float, begin: Callable[[Connection], str] | None, *, urgent: bool = False
+        self, seconds: float, begin: Callable[[Connection], str], *, urgent: bool = False
     ) -> AsyncIterator[Connection]:
+        """`begin` gives the SQL that begins a transaction, or nothing."""
         self.busy += 1
-        callers_error = None
+        callers_error, has_slot = None, False
         try:
-            async with asyncio.timeout(seconds), nullcontext() if urgent else self._slot(seconds):
-                connection = await self._take(begin)
+            async with asyncio.timeout(seconds):
+                if not urgent:
+                    await self._wait_for_slot(seconds)
+                    has_slot = True
+                connection, started = await self._take(begin), time.monotonic()
                 try:
                     try:
                         yield connection
@@ -160,8 +202,9 @@ class Database:
                         if isinstance(error, _SERVER_ERRORS) or connection.is_closed():
                             raise ConnectionError(str(error) or type(error).__name__) from error
                         callers_error = error
-                    if begin:
+                    if begin(connection):
                         await connection.execute("COMMIT" if callers_error is None else "ROLLBACK")
+                    meter.charge(time.monotonic() - started)
                 except BaseException as error:
                     if not isinstance(error, Exception) or isinstance(error, _AWAY):
                         connection.terminate()
@@ -174,6 +217,8 @@ class Database:
             raise Unavailable(f"PostgreSQL: {str(error) or 'no answer in time'}") from error
         finally:
             self.busy -= 1
+            if has_slot:
+                self._slots.release()
         if callers_error is not None:
             raise callers_error
 
@@ -193,7 +238,7 @@ class Database:
         while self._idle:
             self._idle.pop().terminate()
 
-    async def _take(self, begin: Callable[[Connection], str] | None) -> Connection:
+    async def _take(self, begin: Callable[[Connection], str]) -> Connection:
         """A failure may have been one slow query, or a server that has gone silent.
 
         So the other connections are kept, but each has only a moment to show that it still works.
@@ -204,13 +249,13 @@ class Database:
             connection = self._idle.pop()
             patience = _PROBE_SECONDS if connection in self._doubted else None
             self._doubted.discard(connection)
-            if not (begin or patience):
+            if not ((first := begin(connection)) or patience):
                 return connection
             with suppress(*_AWAY, asyncpg.InterfaceError):
                 async with asyncio.timeout(patience):
-                    return await self._start(connection, begin(connection) if begin else "SELECT")
+                    return await self._start(connection, first or "SELECT")
         connection = await self._connect()
-        return await self._start(connection, begin(connection)) if begin else connection
+        return await self._start(connection, first) if (first := begin(connection)) else connection
 
     async def _start(self, connection: Connection, first_statement: str) -> Connection:
         try:
@@ -246,13 +291,27 @@ class Database:
                     task.result().terminate()
 
     async def _connect_to(self, url: str) -> Connection:
+        if url in self._direct:
+            connection = await self._open(url, _PLANS_KEPT)
+            try:
+                status = await connection.execute(_IF_DIRECT.format(connection.get_server_pid()))
+                connection.keeps_plans = status == "SELECT 1"
+            finally:
+                if not connection.keeps_plans:
+                    connection.terminate()
+            if connection.keeps_plans:
+                return connection
+            self._direct.discard(url)
+        return await self._open(url, 0)
+
+    async def _open(self, url: str, plans: int) -> Connection:
         try:
             return await asyncpg.connect(
                 url,
                 timeout=self._connect_seconds,
                 connection_class=Connection,
-                # Also gives every batch a plan for its real size.
-                statement_cache_size=0,
+                statement_cache_size=plans,
+                max_cached_statement_lifetime=_PLAN_SECONDS,
                 target_session_attrs=cast("Any", "primary"),
                 server_settings={"application_name": self._application},
             )
@@ -277,11 +336,14 @@ def _begin_sql(connection: Connection, seconds: float, snapshot: bool) -> str:
         "BEGIN ISOLATION LEVEL "
         + ("REPEATABLE READ READ ONLY" if snapshot else "READ COMMITTED READ WRITE"),
         *(f"SET LOCAL {limit} = {round(seconds * 1000)}" for limit in limits),
-        "SET LOCAL jit = off",
-        # An acknowledged bet is durable whatever the server's default.
-        "SELECT set_config('synchronous_commit', 'on', true)"
-        " WHERE current_setting('synchronous_commit') = 'off'",
     ]
+    if not connection.keeps_plans:
+        statements += [
+            "SET LOCAL jit = off",
+            # An acknowledged bet is durable whatever the server's default.
+            "SELECT set_config('synchronous_commit', 'on', true)"
+            " WHERE current_setting('synchronous_commit') = 'off'",
+        ]
     return "; ".join(statements)
 
 

@@ -29,7 +29,7 @@ async def open_database(service: Service, queue_seconds: float = 2) -> Database:
 
     `queue_seconds` must leave a call time to work before its caller gives up.
     """
-    database = _pool(service, service.settings.database.pool_size, queue_seconds)
+    database = _pool(service, service.settings.database.pool_size, queue_seconds, keeps_plans=True)
     busy = service.gauge("database_pool_use_ratio", "Open and waiting transactions, by pool size.")
     busy.set_function(lambda: database.busy / service.settings.database.pool_size)
 
@@ -109,14 +109,14 @@ async def _patiently(service: Service, work: Callable[[], Awaitable[Result]]) ->
             return result
 
 
-def extra_pool(service: Service, size: int) -> Database:
+def extra_pool(service: Service, size: int, *, keeps_plans: bool = False) -> Database:
     """Connections for work that must not hold up the service's main work."""
-    return _pool(service, size)
+    return _pool(service, size, math.inf, keeps_plans=keeps_plans)
 
 
-def _pool(service: Service, size: int, queue_seconds: float = math.inf) -> Database:
-    url = service.secrets.database_url(service.name)
-    database = Database(url, size, f"jiule-{service.name}", queue_seconds)
+def _pool(service: Service, size: int, queue_seconds: float, *, keeps_plans: bool) -> Database:
+    url, application = service.secrets.database_url(service.name), f"jiule-{service.name}"
+    database = Database(url, size, application, queue_seconds, keeps_plans=keeps_plans)
     service.stack.callback(database.close)
     return database
 
@@ -169,7 +169,7 @@ async def _migrate(connection: Connection, name: str) -> None:
         )
     # Long enough for PostgreSQL to cancel an autovacuum. Others queue behind this wait, so after
     # that it gives up, and tries again.
-    await connection.execute("SET LOCAL lock_timeout = '2s'")
+    await connection.execute("SET LOCAL lock_timeout = '2s'; SET LOCAL enable_seqscan = on")
     for number in sorted(scripts.keys() - applied):
         try:
             await connection.execute(scripts[number].read_text(encoding="utf-8"))

@@ -15,11 +15,13 @@ from jiule.runtime.errors import SetupError
 from jiule.runtime.identity import VERSION
 from jiule.runtime.process.logs import Outage
 from jiule.runtime.process.service import Service
+from jiule.runtime.process.visitors import PATIENCE_SECONDS, Policy, Visitors
 from jiule.runtime.settings.model import split_address
 
 _BACKLOG: Final = 16_384
 _ACCEPTED_PER_TURN: Final = 8
 _SILENT_SECONDS: Final = 3
+_MOST_SCRAPERS: Final = 32
 
 
 def cannot_listen(address: str, error: OSError) -> SetupError:
@@ -29,9 +31,11 @@ def cannot_listen(address: str, error: OSError) -> SetupError:
     return SetupError(f"cannot listen on {address}: {reason}")
 
 
-async def serve_http(service: Service, app: web.Application, address: str) -> int:
+async def serve_http(service: Service, app: web.Application, address: str, policy: Policy) -> int:
     """Serves until the service stops. Returns the port."""
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=2)
+    visitors = Visitors(policy)
+    app.middlewares.insert(0, visitors.middleware)
+    runner = web.AppRunner(app, shutdown_timeout=2)
     await runner.setup()
     service.stack.push_async_callback(runner.cleanup)
     host, port = split_address(address)
@@ -48,20 +52,25 @@ async def serve_http(service: Service, app: web.Application, address: str) -> in
     assert runner.server is not None
     for listener in listeners:
         outage = Outage(service.log, "accepting connections")
-        service.background(_accept_for_ever(listener, runner.server, outage))
+        service.background(_accept_for_ever(listener, runner.server, visitors, outage))
+    service.background(visitors.sweep_for_ever())
     return int(listeners[0].getsockname()[1])
 
 
-async def _accept_for_ever(listener: socket.socket, server: web.Server, outage: Outage) -> None:
+async def _accept_for_ever(
+    listener: socket.socket, server: web.Server, visitors: Visitors, outage: Outage
+) -> None:
     """A few in each turn of the loop, so a stampede waits in the kernel and stalls nobody."""
     loop = asyncio.get_running_loop()
     listener.setblocking(False)
     if sys.platform == "linux":
         # Only once its request has come, or idle sockets would get in and then all ask at once.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_DEFER_ACCEPT, _SILENT_SECONDS)
+        # The kernel ends a connection whose peer takes nothing of what is sent to it.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, 1000 * PATIENCE_SECONDS)
     while True:
         try:
-            newcomers = [(await loop.sock_accept(listener))[0]]
+            newcomers = [await loop.sock_accept(listener)]
         except OSError as error:
             # Such as with too many open files.
             outage.failed(error)
@@ -70,11 +79,21 @@ async def _accept_for_ever(listener: socket.socket, server: web.Server, outage: 
         outage.ended()
         with suppress(OSError):
             while len(newcomers) < _ACCEPTED_PER_TURN:
-                newcomers.append(listener.accept()[0])
-        await asyncio.gather(
-            *(loop.connect_accepted_socket(server, one) for one in newcomers),
-            return_exceptions=True,
-        )
+                newcomers.append(listener.accept())
+        await asyncio.gather(*(_let_in(one, peer[0], server, visitors) for one, peer in newcomers))
+
+
+async def _let_in(
+    newcomer: socket.socket, host: str, server: web.Server, visitors: Visitors
+) -> None:
+    if (visitor := visitors.admit(server, host)) is None:
+        newcomer.close()
+        return
+    try:
+        await asyncio.get_running_loop().connect_accepted_socket(lambda: visitor, newcomer)
+    except OSError:
+        visitors.forget(visitor)
+        newcomer.close()
 
 
 def health_routes(service: Service) -> list[web.RouteDef]:
@@ -94,8 +113,8 @@ async def _measure_loop_lag(service: Service) -> None:
     lag = service.histogram("loop_lag_seconds", "How late the event loop wakes a sleeping task.")
     clock = asyncio.get_running_loop().time
     while True:
-        due = clock() + 0.25
-        await asyncio.sleep(0.25)
+        due = clock() + 0.5
+        await asyncio.sleep(0.5)
         lag.observe(max(0, clock() - due))
 
 
@@ -111,4 +130,4 @@ async def serve_ops(service: Service) -> None:
     service.background(_measure_loop_lag(service))
     app = web.Application()
     app.add_routes([*health_routes(service), web.get("/metrics", metrics)])
-    service.ops_port = await serve_http(service, app, service.addresses.ops)
+    service.ops_port = await serve_http(service, app, service.addresses.ops, Policy(_MOST_SCRAPERS))

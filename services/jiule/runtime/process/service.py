@@ -4,11 +4,12 @@ import asyncio
 import signal
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
+from contextvars import Context
 from dataclasses import dataclass
 from typing import Any, Final
 
 import structlog
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Summary
 
 from jiule.runtime.process.logs import Log
 from jiule.runtime.process.retried import Retried
@@ -35,8 +36,11 @@ class Lifetime:
         self._tasks: set[asyncio.Task[None]] = set()
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        """Runs work in the background. If it raises, the process stops with that error."""
-        task = asyncio.create_task(work)
+        """Runs work in the background. If it raises, the process stops with that error.
+
+        It is no part of the request that happens to start it.
+        """
+        task = asyncio.create_task(work, context=Context())
         self._tasks.add(task)
         task.add_done_callback(self._finished)
         return task
@@ -111,6 +115,9 @@ class Service:
 
     def counter(self, name: str, help: str, *labels: str) -> Counter:
         return Counter(f"jiule_{name}", help, labels, registry=self.metrics)
+
+    def summary(self, name: str, help: str, *labels: str) -> Summary:
+        return Summary(f"jiule_{name}", help, labels, registry=self.metrics)
 
     def histogram(self, name: str, help: str, *labels: str) -> Histogram:
         return Histogram(f"jiule_{name}", help, labels, registry=self.metrics, buckets=_SECONDS)

@@ -1,12 +1,14 @@
 """Keeps one batch in flight for each key while the next one fills."""
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine, Hashable, Sequence
 from enum import Enum, auto
 from itertools import chain
 from typing import Any, Final, Generic, TypeAlias, TypeVar
 
+from jiule.runtime.process import meter
 from jiule.runtime.process.retried import Retried
 
 Key = TypeVar("Key", bound=Hashable)
@@ -46,6 +48,8 @@ class Batches(Generic[Key, Item, Answer]):
     ) -> None:
         """A rest between batches makes them larger and so cheaper, where waiting matters less."""
         self._rest_seconds = rest_seconds
+        self._seconds_each = 0.0
+        """What an item of the last batch cost."""
         self._owner_of = owner_of
         self._send = send
         self._spawn = spawn
@@ -95,7 +99,9 @@ class Batches(Generic[Key, Item, Answer]):
     async def ask(self, key: Key, item: Item) -> Answer | None:
         answer: asyncio.Future[Answer | None] = asyncio.get_running_loop().create_future()
         self.add(key, item, answer.set_result)
-        return await asyncio.shield(answer)
+        found = await asyncio.shield(answer)
+        meter.charge(self._seconds_each)
+        return found
 
     def _queue_of(self, key: Key) -> deque[_Asked[Item, Answer]]:
         if (queue := self._queues.get(key)) is None:
@@ -125,13 +131,15 @@ class Batches(Generic[Key, Item, Answer]):
                     self._spawn(self._admit(key))
                 answers: Sequence[Answer | Again | None] | None = None
                 with self._retried:
+                    started = time.monotonic()
                     answers = await self._send(key, [item for item, _ in batch])
+                    self._seconds_each = (time.monotonic() - started) / len(batch)
                 if answers is None:
                     # Those behind would wait as long again, and must not overtake.
                     batch.extend(chain(*aside.values(), queue))
                     aside.clear()
                     queue.clear()
-                    answers = [None] * len(batch)
+                    answers, self._seconds_each = [None] * len(batch), 0
                 for asked, answer in zip(batch, answers, strict=True):
                     if answer is AGAIN:
                         aside.setdefault(self._owner_of(asked[0]), []).append(asked)

@@ -3,13 +3,16 @@
 import asyncio
 import ipaddress
 import json
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, Final, TypeVar
+from typing import Any, Final, TypeVar, cast
 
 import grpc
 
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, SetupError, Unavailable
+from jiule.runtime.process import meter
 from jiule.runtime.process.service import Service
 from jiule.runtime.settings.model import split_address
 from jiule.runtime.settings.secrets import link_secret
@@ -59,22 +62,28 @@ def read_pem(key: str, path: str) -> bytes:
 def open_channel(service: Service, peer: str, addresses: Sequence[str]) -> grpc.aio.Channel:
     """The caller closes it."""
     key = service.secrets.keys(link_secret(service.name, peer))[0]
-    interceptors: list[Any] = [_Identify(key)]
-    tls = service.settings.grpc_tls
-    if tls is None:
-        return grpc.aio.insecure_channel(_target(addresses), _CHANNEL_OPTIONS, None, interceptors)
-    trust = grpc.ssl_channel_credentials(read_pem("authority_file", tls.authority_file))
-    # Replicas are reached by address, so the certificate is checked against the service's name.
-    options = (*_CHANNEL_OPTIONS, ("grpc.ssl_target_name_override", f"jiule-{peer}"))
-    return grpc.aio.secure_channel(_target(addresses), trust, options, None, interceptors)
+    if (tls := service.settings.grpc_tls) is None:
+        channel = grpc.aio.insecure_channel(_target(addresses), _CHANNEL_OPTIONS)
+    else:
+        trust = grpc.ssl_channel_credentials(read_pem("authority_file", tls.authority_file))
+        # Replicas are reached by address, so the certificate is checked against the service's name.
+        options = (*_CHANNEL_OPTIONS, ("grpc.ssl_target_name_override", f"jiule-{peer}"))
+        channel = grpc.aio.secure_channel(_target(addresses), trust, options)
+    return cast("grpc.aio.Channel", _Identified(channel, key))
 
 
-class _Identify(grpc.aio.UnaryUnaryClientInterceptor):
-    def __init__(self, key: bytes) -> None:
+class _Identified:
+    """A channel whose calls carry the caller's key. An interceptor would cost each a task."""
+
+    def __init__(self, channel: grpc.aio.Channel, key: bytes) -> None:
+        self._channel = channel
         self._metadata = grpc.aio.Metadata((KEY_HEADER, key.hex()))
 
-    async def intercept_unary_unary(self, continuation: Any, details: Any, request: Any) -> Any:
-        return await continuation(details._replace(metadata=self._metadata), request)
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._channel, name)
+
+    def unary_unary(self, *method: Any, **options: Any) -> Callable[..., Any]:
+        return partial(self._channel.unary_unary(*method, **options), metadata=self._metadata)
 
 
 def are_ip_addresses(addresses: Sequence[str]) -> bool:
@@ -98,8 +107,9 @@ async def call(
     seconds: float = CALL_SECONDS,
 ) -> Response:
     """Makes one call with a deadline, and raises the error that the server raised."""
+    started = time.monotonic()
     try:
-        return await method(request, timeout=seconds)
+        response = await method(request, timeout=seconds)
     except grpc.aio.UsageError:
         raise Unavailable("the channel was closed") from None
     except asyncio.CancelledError:
@@ -109,6 +119,8 @@ async def call(
         raise Unavailable("the channel was closed") from None
     except grpc.aio.AioRpcError as error:
         details, trailers = error.details() or "", dict(iter(error.trailing_metadata() or ()))
+        if error.code() not in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED):
+            meter.charge(time.monotonic() - started)
         more = json.loads(trailers.get(DETAILS_TRAILER, "{}"))
         if error.code() == grpc.StatusCode.NOT_FOUND:
             raise NotFound(details, **more) from None
@@ -119,3 +131,5 @@ async def call(
         if OWNER_TRAILER in trailers:
             raise NotOwner(str(trailers[OWNER_TRAILER]) or None) from None
         raise Unavailable(f"{error.code().name}: {details}") from None
+    meter.charge(time.monotonic() - started)
+    return response

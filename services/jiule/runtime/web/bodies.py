@@ -2,23 +2,43 @@
 
 import asyncio
 import json
+import time
+from copy import copy
 from typing import Any, Final
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from google.protobuf.message import Message
 
-from jiule.runtime.rpc.wire import to_fields
+from jiule.runtime.rpc.wire import to_fields, to_json
 from jiule.runtime.settings.model import LimitSettings
 from jiule.runtime.web.json_text import read_object
 from jiule.runtime.web.problems import Problem
 
 _BODY_SECONDS: Final = 10
+_TURN_SECONDS: Final = 0.0003
 
 
 def respond(body: Message | dict[str, Any]) -> web.Response:
     fields = body if isinstance(body, dict) else to_fields(body)
     return web.json_response(text=json.dumps(fields, ensure_ascii=False, separators=(",", ":")))
+
+
+async def long_json(message: Message, list_name: str) -> str:
+    """Prints that list a little at a time, so that the event loop does other work in between."""
+    parts, turn_ends = [], time.perf_counter() + _TURN_SECONDS
+    for one in getattr(message, list_name):
+        parts.append(to_json(one))
+        if time.perf_counter() > turn_ends:
+            await asyncio.sleep(0)
+            turn_ends = time.perf_counter() + _TURN_SECONDS
+    rest = copy(message)
+    rest.ClearField(list_name)
+    return to_json(rest).replace(f'"{list_name}":[]', f'"{list_name}":[{",".join(parts)}]', 1)
+
+
+async def respond_with_list(message: Message, list_name: str) -> web.Response:
+    return web.json_response(text=await long_json(message, list_name))
 
 
 class Body:

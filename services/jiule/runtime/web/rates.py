@@ -23,13 +23,22 @@ class Rates:
     def take(self, key: str) -> float:
         """Returns 0 if there was room, and otherwise the seconds until there is."""
         now = time.monotonic()
-        # A key that is unused for a whole turn has a full bucket, and is forgotten.
-        if now > self._turn_at or len(self._full_at) > _MOST_KEYS:
-            self._older, self._full_at, self._turn_at = self._full_at, {}, now + self._depth
-        full_at = max(self._full_at.get(key) or self._older.get(key, now), now)
+        full_at = self._full_at_of(key, now)
         wait = full_at - now + self._cost - self._depth
         if wait > 1e-6:
             self._full_at[key] = full_at
             return wait
         self._full_at[key] = full_at + self._cost
         return 0
+
+    def spend(self, key: str, amount: float) -> float:
+        """For what is known only afterwards. Returns the seconds until the key is out of debt."""
+        now = time.monotonic()
+        full_at = self._full_at[key] = self._full_at_of(key, now) + amount * self._cost
+        return max(0, full_at - now - self._depth)
+
+    def _full_at_of(self, key: str, now: float) -> float:
+        # A key that is unused for a whole turn has a full bucket, and is forgotten.
+        if now > self._turn_at or len(self._full_at) > _MOST_KEYS:
+            self._older, self._full_at, self._turn_at = self._full_at, {}, now + self._depth
+        return max(self._full_at.get(key) or self._older.get(key, now), now)

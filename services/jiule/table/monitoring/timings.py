@@ -1,6 +1,7 @@
 """How long each step of a round took: a histogram, a log line if it was slow, and a trace."""
 
 import time
+from collections.abc import Container
 from typing import Final
 
 from jiule.runtime.process.service import Service
@@ -54,6 +55,9 @@ class Timings:
             self._log_if_slow(after, max(steps, key=lambda one: one.late_seconds))
             if self._traces:
                 self._traces.send(f"{after.id}/{after.round.number}", after.round, steps)
+
+    def keep_only(self, table_ids: Container[str]) -> None:
+        self._rounds = {key: one for key, one in self._rounds.items() if key in table_ids}
 
     def _log_if_slow(self, table: Table, took: Took) -> None:
         if took.late_seconds > _SLOW_SECONDS:

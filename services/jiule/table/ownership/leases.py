@@ -14,15 +14,16 @@ from jiule.runtime.postgres.database import Database
 from jiule.runtime.process.logs import Outage
 from jiule.runtime.process.service import Service, cancel
 from jiule.runtime.rpc.client import NotOwner
-from jiule.table import store
 from jiule.table.driver import Driver, Ports
 from jiule.table.orders import Orders
+from jiule.table.ownership import store
 from jiule.table.ownership.spread import moves_for, plan_for
 from jiule.table.players.requests import Requests
 from jiule.table.restores.guard import Mark, RestoreGuard
 from jiule.table.rooms.catalog import Catalog
 from jiule.table.rooms.live import LiveRooms
 from jiule.table.round import new_table
+from jiule.table.store import table_from_json
 
 LEASE_SECONDS: Final = 3.0
 _POLL_SECONDS: Final = 0.25
@@ -55,6 +56,8 @@ class Leases:
         self._owned: dict[str, _Owned] = {}
         self._owner_addresses: dict[str, str | None] | None = None
         """Of every table that is in play anywhere. None before the first look."""
+        self._outline: str | None = None
+        """As of the last whole poll, if that left nothing to do."""
         self._expires_at = 0.0
         self._clock = asyncio.get_running_loop().time
         self._wanted = asyncio.Event()
@@ -84,13 +87,15 @@ class Leases:
         self._address = address
         introduced = False
         while True:
+            is_wanted = self._wanted.is_set()
             self._wanted.clear()
             try:
                 if not introduced:
                     async with self._database.transaction() as connection:
                         await store.forget_replicas(connection, address)
                     introduced = True
-                await self._poll(draining=False)
+                if is_wanted or not await self._is_all_as_it_was():
+                    await self._poll(draining=False)
                 self._outage.ended()
             except Unavailable as error:
                 self._outage.failed(error)
@@ -108,18 +113,36 @@ class Leases:
                 await store.forget_replicas(connection, self._address)
         await self._stop(list(self._owned))
 
+    async def _is_all_as_it_was(self) -> bool:
+        """Renews the lease with one statement, which is all that most polls need."""
+        known, self._outline, started = self._outline, None, self._clock()
+        if (
+            known is None
+            or started >= self._expires_at
+            or any(one.task.done() for one in self._owned.values())
+        ):
+            return False
+        async with self._database.one_write(LEASE_SECONDS / 2, urgent=True) as connection:
+            if await store.extend(connection, self._id, LEASE_SECONDS) != known:
+                return False
+        self._outline, self._expires_at = known, started + LEASE_SECONDS
+        return True
+
     async def _poll(self, *, draining: bool) -> None:
-        started = self._clock()
+        self._outline, started = None, self._clock()
         async with self._database.transaction(LEASE_SECONDS / 2, urgent=True) as connection:
+            outline = await store.outline(connection)
             await self._rooms.refresh(connection)
             served, revision = self._rooms.catalog.tables, self._rooms.catalog.revision
             await store.renew(
                 connection, self._id, self._address, served, draining, LEASE_SECONDS, revision
             )
-            replicas, leases = await store.live_replicas(connection), await store.leases(connection)
+            replicas = await store.live_replicas(connection)
+            served_ids = set(served).union(*(one.table_ids for one in replicas.values()))
+            leases = await store.leases(connection, served_ids)
             if new_ids := served.keys() - leases.keys():
                 await store.add_tables(connection, new_ids)
-                leases = await store.leases(connection)
+                leases = await store.leases(connection, served_ids)
             lost = {
                 table_id: Mark.of_table(owned.requests.driver.stored)
                 for table_id, owned in self._owned.items()
@@ -148,11 +171,13 @@ class Leases:
             for table_id, owner_id in owners.items()
             if owner_id in replicas or table_id in plan
         }
+        if may_start and not moves:
+            self._outline = outline
 
     def _start(self, row: Record) -> None:
         table_id, orders = row["id"], self._rooms.catalog.tables.get(row["id"], Orders())
         if row["state"]:
-            table = store.table_from_json(row["state"])
+            table = table_from_json(row["state"])
         elif orders.room:
             table = new_table(table_id, orders.room)
         else:

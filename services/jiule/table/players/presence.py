@@ -26,6 +26,10 @@ class Presence:
         }
         return sum(count for count, _ in self._counts.values())
 
+    def is_attended(self, now_ms: int) -> bool:
+        """Whether any gateway has reported lately. One does even for a bettor with no seat."""
+        return any(now_ms - at_ms < _REPORT_LASTS_MS for _, at_ms in self._counts.values())
+
     def absent(self, player_ids: Iterable[str], grace_ms: int, now_ms: int) -> list[str]:
         self._seen_at_ms = {one: self._seen_at_ms.get(one, now_ms) for one in player_ids}
         return [one for one, seen_ms in self._seen_at_ms.items() if now_ms - seen_ms > grace_ms]

@@ -65,6 +65,7 @@ class RestoreGuard:
         self._heard = self._vouched = False
         self._asking_kafka = asyncio.Event()
         self._kafka_asked = False
+        self._weighed: set[Mark] = set()
         halted = service.gauge("tables_halted", "Whether the database may have been restored.")
         halted.set_function(lambda: bool(self._obstacle))
 
@@ -75,7 +76,7 @@ class RestoreGuard:
 
     def lost_touch(self) -> None:
         """The database may be another when it is back."""
-        self._heard, self._hearing_ends = False, None
+        self._heard, self._hearing_ends, self._weighed = False, None, set()
 
     async def may_start(self, connection: Connection, running: Iterable[Table]) -> bool:
         """Whether this replica may take tables now. It is asked before every move."""
@@ -115,8 +116,13 @@ class RestoreGuard:
         return True
 
     async def hear(self, marks: Iterable[Mark], witness: str) -> None:
+        """Gateways say the same over and over, and it is weighed again only if it could matter."""
+        marks = set(marks)
+        if self._heard and self._hearing_ends is None and marks <= self._weighed:
+            return
         async with self._database.transaction() as connection:
-            await self.weigh(connection, marks, witness)
+            is_sound = await self.weigh(connection, marks, witness)
+        self._weighed = marks if is_sound else set()
 
     async def weigh(self, connection: Connection, marks: Iterable[Mark], witness: str) -> bool:
         """Halts every table if a mark is ahead of the database. Says whether none was."""

@@ -5,7 +5,7 @@ from typing import Final, NamedTuple
 from jiule.runtime.postgres.database import Connection, fetch_one
 
 # Loading a dump gives new object ids. Recovering from WAL, or promoting, begins a timeline.
-_THIS_DATABASE: Final = """concat_ws('/',
+THIS_DATABASE: Final = """concat_ws('/',
     (SELECT system_identifier FROM pg_control_system()),
     left(pg_walfile_name(pg_current_wal_lsn()), 8),
     (SELECT oid FROM pg_database WHERE datname = current_database()),
@@ -29,7 +29,7 @@ async def read(connection: Connection) -> Lineage:
     return Lineage._make(
         await fetch_one(
             connection,
-            f"""SELECT era, halted, copied, (database <> {_THIS_DATABASE}) IS TRUE,
+            f"""SELECT era, halted, copied, (database <> {THIS_DATABASE}) IS TRUE,
                        database IS NOT NULL,
                        EXISTS (SELECT FROM jiule_table.tables WHERE state IS NOT NULL
                                AND (state::jsonb ->> 'retired')::boolean IS NOT TRUE)
@@ -39,7 +39,7 @@ async def read(connection: Connection) -> Lineage:
 
 
 async def adopt_database(connection: Connection) -> None:
-    await connection.execute(f"UPDATE jiule_table.installation SET database = {_THIS_DATABASE}")
+    await connection.execute(f"UPDATE jiule_table.installation SET database = {THIS_DATABASE}")
 
 
 async def set_copied(connection: Connection, copied: bool) -> None:
@@ -56,7 +56,7 @@ async def start_afresh(connection: Connection) -> None:
     """The tables of a new era have no past to contradict."""
     await connection.execute(
         f"""UPDATE jiule_table.installation
-            SET halted = NULL, copied = false, database = {_THIS_DATABASE}"""
+            SET halted = NULL, copied = false, database = {THIS_DATABASE}"""
     )
 
 

@@ -15,6 +15,7 @@ from jiule.wallet.store.rounds import StoredRound
 
 _TOPS_KEPT: Final = 256
 _BLOCKS_KEPT: Final = 256
+_PATHS_PER_TURN: Final = 50
 # These keep the round's event under 200 KB, and one player's frame under 12 KB.
 _MOST_BETS_WITH_RESULTS: Final = 512
 _MOST_BETS_IN_A_RESULT: Final = 32
@@ -53,7 +54,9 @@ class BetProofs:
             if round_id not in self._tops:
                 self._tops[round_id] = await top_of_tree(connection, round_id, bet_count)
             top = self._tops[round_id]
-            for bet in bets:
+            for number, bet in enumerate(bets, 1):
+                if not number % _PATHS_PER_TURN:
+                    await asyncio.sleep(0)
                 block, place = divmod(bet.position, store.blocks.SIZE)
                 if (key := (round_id, block)) not in self._blocks:
                     self._blocks[key] = await tree_of_block(connection, *key, bet_count)

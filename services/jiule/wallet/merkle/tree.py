@@ -11,20 +11,24 @@ from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.process.retried import Retried
 from jiule.wallet import store
 
-_FOLLOW_SECONDS: Final = 0.25
+_FOLLOW_SECONDS: Final = 0.05
 _MOST_BLOCKS: Final = 16
 
 
-async def follow_bets_for_ever(database: Database, retried: Retried) -> None:
-    """Takes no lock on a round. If two replicas hash one block, they store the same root."""
+async def follow_bets_for_ever(database: Database, filled: asyncio.Event, retried: Retried) -> None:
+    """`filled` is set by a batch that fills a block. If two replicas hash one, they agree."""
     while True:
-        await asyncio.sleep(_FOLLOW_SECONDS)
+        await filled.wait()
+        filled.clear()
         with retried:
             async with database.statements() as connection:
                 behind = await store.blocks.behind(connection)
             for round_id, blocks in behind.items():
                 async with database.transaction() as connection:
                     await _store_roots(connection, round_id, blocks[:_MOST_BLOCKS])
+                if len(blocks) > _MOST_BLOCKS:
+                    filled.set()
+        await asyncio.sleep(_FOLLOW_SECONDS)
 
 
 async def top_of_tree(connection: Connection, round_id: int, bet_count: int) -> Tree:

@@ -53,6 +53,21 @@ END $$;
 
 DROP FUNCTION jiule_wallet.write_batch;
 
+-- A batch's bets are stored before it has its turn at the round, and so before their positions are
+-- known. Each has its place in a run, and the run has the position. Run 0 begins at position 0.
+CREATE SEQUENCE jiule_wallet.run_numbers;
+ALTER TABLE jiule_wallet.bets RENAME position TO place;
+ALTER TABLE jiule_wallet.bets ADD run bigint NOT NULL DEFAULT 0;
+ALTER TABLE jiule_wallet.runs ADD run bigint NOT NULL DEFAULT 0;
+CREATE UNIQUE INDEX runs_by_number ON jiule_wallet.runs (round_id, run) WHERE run <> 0;
+
+CREATE VIEW jiule_wallet.accepted_bets AS
+    SELECT round_id, player_id, bet_id, area, amount,
+           place + CASE WHEN run = 0 THEN 0 ELSE (
+               SELECT first_position FROM jiule_wallet.runs
+               WHERE (round_id, run) = (bets.round_id, bets.run) AND run <> 0) END AS position
+    FROM jiule_wallet.bets WHERE place IS NOT NULL;
+
 -- Stores a batch's new verdicts and who ran away, and returns the round's totals afterwards.
 --
 -- A player is busy if their account is locked, or has been written since it was read. Nothing of
@@ -72,6 +87,7 @@ SET plan_cache_mode = force_generic_plan SET jit = off
 SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off AS $$
 DECLARE
     accepted bigint;
+    this_run bigint;
     added bigint[];
     packed bytea;
     bank_table text;
@@ -135,6 +151,17 @@ BEGIN
         WHERE round_id = this_id AND player_id = ANY (runner_ids);
     END IF;
 
+    -- It is drawn under the accounts' locks, so one player's runs are numbered in their order.
+    this_run := nextval('jiule_wallet.run_numbers');
+    INSERT INTO jiule_wallet.bets (round_id, player_id, bet_id, area, amount, refusal, judged_at_ms,
+                                   run, place)
+    SELECT this_id, player_id, bet_id, area, amount, reason, (SELECT jiule_wallet.now_ms()), this_run,
+           CASE WHEN reason IS NULL THEN count(*) FILTER (WHERE reason IS NULL)
+                                         OVER (ORDER BY number ROWS UNBOUNDED PRECEDING) - 1 END
+    FROM unnest(bettor_ids, bet_ids, areas, amounts, reasons)
+         WITH ORDINALITY AS one (player_id, bet_id, area, amount, reason, number)
+    WHERE player_id NOT IN (SELECT unnest(busy_ids));
+
     -- The one step at which a table's batches take turns. It writes even for a repeat, so that the
     -- commit waits for a synchronous standby. A batch that found the time up shuts the round for
     -- good, so that a clock that steps back cannot undo a refusal.
@@ -155,16 +182,8 @@ BEGIN
         RAISE serialization_failure USING MESSAGE = 'the round has changed since it was read';
     END IF;
 
-    INSERT INTO jiule_wallet.bets (round_id, player_id, bet_id, area, amount, refusal, position)
-    SELECT this_id, player_id, bet_id, area, amount, reason,
-           CASE WHEN reason IS NULL THEN new_count - accepted - 1
-                + count(*) FILTER (WHERE reason IS NULL) OVER (ORDER BY number ROWS UNBOUNDED PRECEDING)
-           END
-    FROM unnest(bettor_ids, bet_ids, areas, amounts, reasons)
-         WITH ORDINALITY AS one (player_id, bet_id, area, amount, reason, number)
-    WHERE player_id NOT IN (SELECT unnest(busy_ids));
     IF accepted > 0 THEN
-        INSERT INTO jiule_wallet.runs VALUES (this_id, new_count - accepted, packed);
+        INSERT INTO jiule_wallet.runs VALUES (this_id, new_count - accepted, packed, this_run);
     END IF;
     IF banker = ANY (runner_ids) THEN
         UPDATE jiule_wallet.banks SET ran_away = true

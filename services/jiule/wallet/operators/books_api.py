@@ -13,14 +13,18 @@ from jiule.v1 import books_pb2 as pb
 from jiule.v1.books_pb2_grpc import BooksServiceServicer
 from jiule.wallet import store
 from jiule.wallet.operators import approvals, transfers
+from jiule.wallet.operators.queue import TransferQueue
 from jiule.wallet.operators.staff import Staff
+from jiule.wallet.quiet_times import QuietTimes
 
 _READING_SECONDS: Final = 10
 
 
 class BooksApi(BooksServiceServicer):
-    def __init__(self, service: Service, database: Database, outbox: Outbox, staff: Staff) -> None:
-        self._approval_above = service.settings.staff.approval_above
+    def __init__(
+        self, service: Service, database: Database, outbox: Outbox, staff: Staff, quiet: QuietTimes
+    ) -> None:
+        self._queue = TransferQueue(service, database, staff, quiet)
         self._database = database
         self._staff = staff
         self._outbox = outbox
@@ -28,8 +32,7 @@ class BooksApi(BooksServiceServicer):
     async def MakeTransfer(
         self, request: pb.MakeTransferRequest, context: Context
     ) -> pb.MakeTransferResponse:
-        async with self._database.transaction() as connection:
-            response = await transfers.make(connection, request, self._staff, self._approval_above)
+        response = await self._queue.make(request)
         self._outbox.nudge()
         return response
 

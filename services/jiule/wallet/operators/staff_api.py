@@ -12,8 +12,8 @@ from jiule.v1 import staff_pb2 as pb
 from jiule.v1.staff_pb2_grpc import StaffServiceServicer
 from jiule.wallet import store
 from jiule.wallet.operators import hiring
+from jiule.wallet.operators.desk import left_today
 from jiule.wallet.operators.staff import Staff
-from jiule.wallet.operators.transfers import left_today
 from jiule.wallet.store.tokens import Token
 
 if TYPE_CHECKING:

@@ -8,8 +8,9 @@ from jiule.rules.powers import Power, may
 from jiule.runtime.postgres.database import Connection
 from jiule.v1 import books_pb2 as pb
 from jiule.wallet import store
+from jiule.wallet.operators.desk import left_today, move
 from jiule.wallet.operators.staff import Staff
-from jiule.wallet.operators.transfers import left_today, most_of, move
+from jiule.wallet.operators.transfers import most_of
 from jiule.wallet.store.orders import Order
 
 _SWEEPS_AT_ONCE: Final = 20
@@ -40,7 +41,13 @@ async def sweep(connection: Connection, staff: Staff, approval_above: int | None
             transfer.created_at_ms = await database_ms(connection)
             part = await store.orders.next_part(connection, transfer)
             key = f"sweep/{transfer.operator}:{part}:{transfer.key}"
-            await move(connection, Order(transfer, True, key), operator, account, part)
+            await move(
+                connection,
+                [Order(transfer, True, key)],
+                operator,
+                {transfer.player_id: account},
+                part,
+            )
         if not account.balance:
             await store.orders.save_sweep(connection, transfer, "done")
         elif allowed + transfer.amount == 0:

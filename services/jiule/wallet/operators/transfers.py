@@ -1,25 +1,35 @@
 """An operator's credit or debit. The wallet checks the credential, so no office can mint."""
 
 from collections.abc import Sequence
-from typing import Final
+from enum import Enum, auto
+from typing import Final, TypeAlias
 
-from jiule.books.rounds import database_ms
 from jiule.rules.areas import MAX_COINS
 from jiule.rules.players import PlayerKind, kind_of
-from jiule.rules.powers import Power, is_platform, may
+from jiule.rules.powers import Power, may
 from jiule.runtime.codes import Code
-from jiule.runtime.errors import Conflict, Forbidden, NotFound, Stale
+from jiule.runtime.errors import Conflict, Explained, Forbidden, NotFound
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.rpc.wire import optional_field
 from jiule.v1 import books_pb2 as pb
 from jiule.v1.staff_pb2 import Operator
-from jiule.wallet import ledger, store
+from jiule.wallet import store
+from jiule.wallet.operators.desk import OTHER_TRANSFER, Desk
 from jiule.wallet.operators.staff import Staff
 from jiule.wallet.stakes import Account
 from jiule.wallet.store.orders import Order
 from jiule.wallet.wire import balance_to_wire
 
-_OTHER_TRANSFER: Final = "that key was used for another transfer"
+
+class Busy(Enum):
+    """Something else has the transfer's key or account, or it has no account yet."""
+
+    BUSY = auto()
+
+
+BUSY: Final = Busy.BUSY
+
+Outcome: TypeAlias = pb.MakeTransferResponse | Explained | Busy
 
 
 async def make(
@@ -28,30 +38,94 @@ async def make(
     staff: Staff,
     approval_above: int | None,
 ) -> pb.MakeTransferResponse:
+    """It waits for its key and its account."""
     operator = await staff.acting(connection, request.operator_token)
     check_scope(operator, request.player_id, request.amount)
     await store.orders.lock_key(connection, request.key)
-    account = await lock_account(connection, request.player_id)
+    accounts = {request.player_id: await lock_account(connection, request.player_id)}
+    (outcome,) = await _make_locked(connection, [request], accounts, staff, approval_above)
+    if isinstance(outcome, Explained):
+        raise outcome
+    return outcome
+
+
+async def make_together(
+    connection: Connection,
+    requests: Sequence[pb.MakeTransferRequest],
+    staff: Staff,
+    approval_above: int | None,
+) -> list[Outcome]:
+    """They have one token, and each has an amount."""
+    accounts = await store.accounts.lock_free(connection, {one.player_id for one in requests})
+    keys = await store.orders.lock_free_keys(connection, {one.key for one in requests})
+    await store.tokens.lock_to_judge(connection)
+    free = {}
+    for number, one in enumerate(requests):
+        if one.player_id in accounts and one.key in keys:
+            keys.remove(one.key)
+            free[number] = one
+    made = await _make_locked(connection, list(free.values()), accounts, staff, approval_above)
+    outcomes = dict(zip(free, made, strict=True))
+    return [outcomes.get(number, BUSY) for number in range(len(requests))]
+
+
+async def _make_locked(
+    connection: Connection,
+    requests: Sequence[pb.MakeTransferRequest],
+    accounts: dict[str, Account],
+    staff: Staff,
+    approval_above: int | None,
+) -> list[pb.MakeTransferResponse | Explained]:
+    if not requests:
+        return []
     # They may have been removed while this waited.
-    operator = await staff.acting(connection, request.operator_token)
-    if order := _repeated(request, operator, await store.orders.with_key(connection, request.key)):
-        # Written so that the commit waits for a synchronous standby.
-        await store.accounts.save(connection, {request.player_id: account})
-        return _response(order, account, repeated=True)
-    if approval := await _asked_before(connection, request, operator):
-        balance = balance_to_wire(account)
-        return pb.MakeTransferResponse(approval=approval, repeated=True, balance=balance)
-    amount = await _checked_amount(connection, request, operator, account)
-    await store.reasons.add(connection, request.key, operator.name, request.reason)
-    if request.subject:
-        await store.players.add_subject(connection, request.player_id, request.subject)
+    operator = await staff.acting(connection, requests[0].operator_token)
+    desk = await Desk.open(connection, operator, accounts)
+    used_keys = await store.orders.used_keys(connection, [one.key for one in requests])
+    outcomes: list[pb.MakeTransferResponse | Explained] = []
+    new = []
+    for request in requests:
+        try:
+            check_scope(operator, request.player_id, request.amount)
+            if request.key in used_keys and (first := await _as_before(connection, request, desk)):
+                outcomes.append(first)
+            else:
+                outcomes.append(await _judge(connection, request, desk, approval_above))
+                new.append(request)
+        except Explained as refusal:
+            outcomes.append(refusal)
+    await store.reasons.add(connection, operator.name, {one.key: one.reason for one in new})
+    await store.players.add_subjects(
+        connection, {one.player_id: one.subject for one in new if one.subject}
+    )
+    await desk.store(connection)
+    return outcomes
+
+
+async def _judge(
+    connection: Connection, request: pb.MakeTransferRequest, desk: Desk, approval_above: int | None
+) -> pb.MakeTransferResponse:
+    amount, account = desk.checked_amount(request), desk.accounts[request.player_id]
     # A sweep goes on to take the held coins, and as much again if they all win.
     later = min(2 * account.held, MAX_COINS) * request.sweep
     if approval_above is not None and abs(amount) + later > approval_above:
-        approval = await store.approvals.add(connection, request, operator.name, amount, later)
+        approval = await store.approvals.add(connection, request, desk.operator.name, amount, later)
         return pb.MakeTransferResponse(approval=approval, balance=balance_to_wire(account))
-    order = await _make_new(connection, request, operator, account, amount)
-    return _response(order, account, repeated=False)
+    return _response(desk.add(request, amount), account, repeated=False)
+
+
+async def _as_before(
+    connection: Connection, request: pb.MakeTransferRequest, desk: Desk
+) -> pb.MakeTransferResponse | None:
+    account = desk.accounts[request.player_id]
+    if order := _repeated(
+        request, desk.operator, await store.orders.with_key(connection, request.key)
+    ):
+        return _response(order, account, repeated=True)
+    if approval := await _asked_before(connection, request, desk.operator):
+        balance = balance_to_wire(account)
+        return pb.MakeTransferResponse(approval=approval, repeated=True, balance=balance)
+    return None
 
 
 async def find(connection: Connection, request: pb.GetTransferRequest) -> pb.GetTransferResponse:
@@ -87,8 +161,9 @@ async def make_approved(
         sweep=approval.sweep,
         expected_balance=optional_field(approval, "expected_balance"),
     )
-    amount = await _checked_amount(connection, request, asker, account, -approval.amount)
-    await _make_new(connection, request, asker, account, amount)
+    desk = await Desk.open(connection, asker, {approval.player_id: account})
+    desk.add(request, amount := desk.checked_amount(request, -approval.amount))
+    await desk.store(connection)
     return amount
 
 
@@ -131,7 +206,7 @@ def _repeated(
         amount = None if order.took_all else done.amount
         same = _wish_of(request) == (done.player_id, amount, done.HasField("sweep"))
         if done.operator == operator.name and not same:
-            raise Conflict(_OTHER_TRANSFER, code=Code.KEY_REUSED)
+            raise Conflict(OTHER_TRANSFER, code=Code.KEY_REUSED)
         if same and (order.shared or done.operator == operator.name):
             return order
     return None
@@ -144,109 +219,11 @@ async def _asked_before(
         if one.operator != operator.name:
             continue
         if _wish_of(request) != (one.player_id, None if one.take_all else one.amount, one.sweep):
-            raise Conflict(_OTHER_TRANSFER, code=Code.KEY_REUSED)
+            raise Conflict(OTHER_TRANSFER, code=Code.KEY_REUSED)
         if one.state == "rejected":
             raise Conflict(f"{one.decided_by} rejected that transfer", reason=Code.REJECTED)
         return one
     return None
-
-
-async def _checked_amount(
-    connection: Connection,
-    request: pb.MakeTransferRequest,
-    operator: Operator,
-    account: Account,
-    most_taken: int = MAX_COINS,
-) -> int:
-    erased, coins_locked = await store.players.erased_and_locked(connection, request.player_id)
-    if request.amount > 0 and erased:
-        raise Conflict("the player was erased, and cannot be credited", code=Code.PLAYER_ERASED)
-    if request.amount <= 0 and coins_locked:
-        raise Conflict(
-            "the player is suspended with their coins locked",
-            code=Code.COINS_LOCKED,
-        )
-    if optional_field(request, "expected_balance") not in (None, account.balance):
-        raise Stale(f"the account has {account.balance} coins")
-    if optional_field(request, "expected_available") not in (None, account.available):
-        raise Stale(f"{account.available} coins are available")
-    amount = request.amount if request.HasField("amount") else -min(account.available, most_taken)
-    if operator.ceiling and abs(amount) > operator.ceiling:
-        raise Forbidden(
-            f"{operator.name} moves at most {operator.ceiling} coins at a time",
-            code=Code.OVER_CEILING,
-            most=str(operator.ceiling),
-        )
-    if abs(amount) > (left := await left_today(connection, operator, lock=True)):
-        raise Forbidden(
-            f"{operator.name} moves at most {operator.daily_ceiling} coins in 24 hours, "
-            f"and has {left} left",
-            code=Code.OVER_DAILY_CEILING,
-            left=str(left),
-        )
-    if -amount > account.available:
-        raise Conflict(
-            f"only {account.available} coins are available; held ones stay",
-            code=Code.NOT_ENOUGH_COINS,
-            available=str(account.available),
-        )
-    if amount > account.headroom:
-        raise Conflict(
-            "the balance would pass the largest there can be", code=Code.BALANCE_TOO_LARGE
-        )
-    return amount
-
-
-async def left_today(connection: Connection, operator: Operator, *, lock: bool = False) -> int:
-    if not operator.daily_ceiling:
-        return MAX_COINS
-    if lock:
-        await store.staff.lock_moved(connection, operator.name)
-    moved = await store.staff.moved_in_a_day(connection, operator.name)
-    return max(0, operator.daily_ceiling - moved)
-
-
-async def _make_new(
-    connection: Connection,
-    request: pb.MakeTransferRequest,
-    operator: Operator,
-    account: Account,
-    amount: int,
-) -> Order:
-    takes_all = not request.HasField("amount")
-    transfer = pb.Transfer(
-        key=request.key,
-        player_id=request.player_id,
-        amount=amount,
-        operator=operator.name,
-        created_at_ms=await database_ms(connection),
-    )
-    order = Order(transfer, takes_all, f"operator/{operator.name}:{request.key}")
-    await move(connection, order, operator, account, 0)
-    if amount > 0:
-        # The player has come back, and these coins are not to be swept out again.
-        # A platform's credit is a deposit, whichever of its credentials made the withdrawal.
-        whose = None if is_platform(operator) else operator.name
-        await store.orders.cancel_sweeps(
-            connection, request.player_id, whose, account.balance - amount
-        )
-    if takes_all and request.sweep:
-        transfer.sweep.state = "waiting" if account.balance else "done"
-        await store.orders.save_sweep(connection, transfer, transfer.sweep.state)
-    return order
-
-
-async def move(
-    connection: Connection, order: Order, operator: Operator, account: Account, part: int
-) -> None:
-    asked = order.transfer
-    if not await ledger.mint(
-        connection, order.ledger_key, "operator", asked.player_id, account, asked.amount, asked
-    ):
-        raise Conflict(_OTHER_TRANSFER, code=Code.KEY_REUSED)
-    await store.orders.add(connection, order, part)
-    if operator.daily_ceiling:
-        await store.staff.add_moved(connection, operator.name, abs(asked.amount))
 
 
 async def lock_account(connection: Connection, account_id: str) -> Account:

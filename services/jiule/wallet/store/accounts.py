@@ -26,6 +26,16 @@ async def lock(connection: Connection, ids: Collection[str]) -> dict[str, Accoun
     return {account_id: Account(*rest) for account_id, *rest in rows}
 
 
+async def lock_free(connection: Connection, ids: Collection[str]) -> dict[str, Account]:
+    """Those that exist, and that nobody else has locked."""
+    rows = await connection.fetch(
+        """SELECT id, balance, held, version FROM jiule_wallet.accounts
+           WHERE id = ANY($1::text[]) FOR NO KEY UPDATE SKIP LOCKED""",
+        list(ids),
+    )
+    return {account_id: Account(*rest) for account_id, *rest in rows}
+
+
 async def save(connection: Connection, accounts: Mapping[str, Account]) -> None:
     """They must be locked already: an UPDATE takes its rows in no fixed order."""
     # `(SELECT $1)` hides an array's size. Shown a thousand rows, the planner scans every account.

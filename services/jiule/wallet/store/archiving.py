@@ -76,7 +76,7 @@ async def delete_details(connection: Connection, round_ids: Sequence[int]) -> No
     await connection.execute(
         f"""INSERT INTO jiule_wallet.archived_bets
             SELECT round_id, array_agg(jiule_wallet.fingerprint(player_id, bet_id, area, amount))
-            FROM jiule_wallet.bets {_OF_ROUNDS} AND position IS NOT NULL GROUP BY round_id""",
+            FROM jiule_wallet.bets {_OF_ROUNDS} AND place IS NOT NULL GROUP BY round_id""",
         round_ids,
     )
     await connection.execute(

@@ -37,7 +37,7 @@ async def bets_in(connection: Connection, round_id: int, positions: range) -> li
         return bets
     # Bets that release 0.1.0 stored have no runs, so all the round's bets must be searched.
     rows = await connection.fetch(
-        """SELECT bet_id, area, amount FROM jiule_wallet.bets
+        """SELECT bet_id, area, amount FROM jiule_wallet.accepted_bets
            WHERE round_id = $1 AND position >= $2 AND position < $3 ORDER BY position""",
         round_id,
         positions.start,
@@ -49,8 +49,8 @@ async def bets_in(connection: Connection, round_id: int, positions: range) -> li
 async def bets_with_players(connection: Connection, round_id: int) -> list[tuple[str, SealedBet]]:
     """All of a round's, in order."""
     rows = await connection.fetch(
-        """SELECT player_id, bet_id, area, amount FROM jiule_wallet.bets
-           WHERE round_id = $1 AND position IS NOT NULL ORDER BY position""",
+        """SELECT player_id, bet_id, area, amount FROM jiule_wallet.accepted_bets
+           WHERE round_id = $1 ORDER BY position""",
         round_id,
     )
     return [(player_id, (bet_id, area, amount)) for player_id, bet_id, area, amount in rows]

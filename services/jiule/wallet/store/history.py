@@ -78,9 +78,9 @@ async def catch_up(
         """SELECT number, bet_id, area, amount
            FROM unnest($2::text[]) WITH ORDINALITY AS arrival (id, number),
            LATERAL (SELECT * FROM jiule_wallet.bets
-                    WHERE round_id = $1 AND player_id = arrival.id AND position IS NOT NULL
-                    ORDER BY position LIMIT $3) AS own
-           ORDER BY number, position""",
+                    WHERE round_id = $1 AND player_id = arrival.id AND place IS NOT NULL
+                    ORDER BY run, place LIMIT $3) AS own
+           ORDER BY number, run, place""",
         round_id,
         ids,
         MAX_OWN_BETS,
@@ -127,9 +127,8 @@ async def own_bets(
     if round is None:
         raise NotFound("that round has not been decided")
     rows = await connection.fetch(
-        """SELECT position, bet_id, area, amount FROM jiule_wallet.bets
-           WHERE round_id = $1 AND player_id = $2 AND position IS NOT NULL
-           ORDER BY position LIMIT $3""",
+        """SELECT position, bet_id, area, amount FROM jiule_wallet.accepted_bets
+           WHERE round_id = $1 AND player_id = $2 ORDER BY position LIMIT $3""",
         round["id"],
         request.player_id,
         MAX_OWN_BETS,

@@ -7,6 +7,11 @@ from jiule.runtime.postgres.database import Connection
 NUMBERED_AT_ONCE: Final = 10_000
 
 
+async def is_behind(connection: Connection) -> bool:
+    query = "SELECT EXISTS (SELECT FROM jiule_wallet.feed WHERE position IS NULL)"
+    return bool(await connection.fetchval(query))
+
+
 async def extend(connection: Connection) -> int:
     """Numbers the transfers that have committed, one replica at a time. Says how many."""
     status = await connection.execute(

@@ -1,5 +1,6 @@
 """The SQL of the transfers that operators ask for, and of their sweeps."""
 
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from jiule.runtime.postgres.database import Connection
@@ -16,6 +17,20 @@ class Order(NamedTuple):
 
 async def lock_key(connection: Connection, key: str) -> None:
     await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 5))", key)
+
+
+async def lock_free_keys(connection: Connection, keys: Collection[str]) -> set[str]:
+    """Those that nobody else has locked."""
+    query = """SELECT key FROM unnest($1::text[]) AS key
+               WHERE pg_try_advisory_xact_lock(hashtextextended(key, 5))"""
+    return {key for (key,) in await connection.fetch(query, list(keys))}
+
+
+async def used_keys(connection: Connection, keys: Sequence[str]) -> set[str]:
+    """By any credential, for a transfer or for one that needs approval."""
+    query = """SELECT key FROM jiule_wallet.orders WHERE key = ANY($1::text[])
+               UNION ALL SELECT key FROM jiule_wallet.approvals WHERE key = ANY($1::text[])"""
+    return {key for (key,) in await connection.fetch(query, keys)}
 
 
 async def with_key(connection: Connection, key: str) -> list[Order]:
@@ -38,18 +53,16 @@ async def with_key(connection: Connection, key: str) -> list[Order]:
     return orders
 
 
-async def add(connection: Connection, order: Order, part: int = 0) -> None:
-    transfer = order.transfer
+async def add(connection: Connection, orders: Sequence[Order], part: int = 0) -> None:
+    rows = [
+        (key, one.key, one.operator, part, one.player_id, one.amount, took_all, one.created_at_ms)
+        for one, took_all, key, _ in orders
+    ]
     await connection.execute(
-        "INSERT INTO jiule_wallet.orders VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
-        order.ledger_key,
-        transfer.key,
-        transfer.operator,
-        part,
-        transfer.player_id,
-        transfer.amount,
-        order.took_all,
-        transfer.created_at_ms,
+        """INSERT INTO jiule_wallet.orders
+           SELECT * FROM unnest($1::text[], $2::text[], $3::text[], $4::integer[], $5::text[],
+                                $6::bigint[], $7::boolean[], $8::bigint[])""",
+        *zip(*rows, strict=True),
     )
 
 
@@ -65,20 +78,25 @@ async def save_sweep(connection: Connection, transfer: pb.Transfer, state: str) 
 
 
 async def cancel_sweeps(
-    connection: Connection, player_id: str, operator: str | None, owned: int
+    connection: Connection, owned: Mapping[str, int], operator: str | None
 ) -> None:
-    """That operator's, or everybody's. A withdrawal that waits for approval is cut to `owned`."""
+    """Of those players, by that operator or by anybody.
+
+    A withdrawal that waits for approval is cut to what its player owned.
+    """
     await connection.execute(
         """WITH unapproved AS (
                UPDATE jiule_wallet.approvals
-               SET sweep_up_to = CASE WHEN sweep THEN 0 END, amount = greatest(amount, -$3::bigint)
-               WHERE state = 'waiting' AND take_all AND player_id = $1
+               SET sweep_up_to = CASE WHEN sweep THEN 0 END,
+                   amount = greatest(amount,
+                                     -($3::bigint[])[array_position($1::text[], player_id)])
+               WHERE state = 'waiting' AND take_all AND player_id = ANY($1::text[])
                  AND operator = coalesce($2, operator))
            UPDATE jiule_wallet.sweeps SET state = 'cancelled'
-           WHERE state = 'waiting' AND player_id = $1 AND operator = coalesce($2, operator)""",
-        player_id,
+           WHERE state = 'waiting' AND player_id = ANY($1) AND operator = coalesce($2, operator)""",
+        list(owned),
         operator,
-        owned,
+        list(owned.values()),
     )
 
 

@@ -1,6 +1,6 @@
 """The SQL of what the gateways have said of players."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Final
 
 from jiule.rules.players import is_external
@@ -25,19 +25,24 @@ async def subjects(connection: Connection, player_ids: Collection[str]) -> dict[
     return {row["id"]: row["subject"] for row in rows}
 
 
-async def erased_and_locked(connection: Connection, player_id: str) -> tuple[bool, bool]:
-    query = "SELECT erased, coins_locked FROM jiule_wallet.players WHERE id = $1"
-    erased, coins_locked = await connection.fetchrow(query, player_id) or (False, False)
-    return erased, coins_locked
+async def erased_and_locked(
+    connection: Connection, player_ids: Collection[str]
+) -> dict[str, tuple[bool, bool]]:
+    """A player who is left out is neither."""
+    query = "SELECT id, erased, coins_locked FROM jiule_wallet.players WHERE id = ANY($1::text[])"
+    rows = await connection.fetch(query, list(player_ids))
+    return {player_id: (erased, coins_locked) for player_id, erased, coins_locked in rows}
 
 
-async def add_subject(connection: Connection, player_id: str, subject: str) -> None:
-    """The account must be locked first, or two calls for a new player could deadlock."""
-    await connection.execute(
-        "INSERT INTO jiule_wallet.players VALUES ($1, $2) ON CONFLICT DO NOTHING",
-        player_id,
-        subject,
-    )
+async def add_subjects(connection: Connection, by_id: Mapping[str, str]) -> None:
+    """The accounts must be locked first, or two calls for a new player could deadlock."""
+    if by_id:
+        await connection.execute(
+            """INSERT INTO jiule_wallet.players SELECT * FROM unnest($1::text[], $2::text[])
+               ORDER BY 1 ON CONFLICT DO NOTHING""",
+            list(by_id),
+            list(by_id.values()),
+        )
 
 
 async def update(connection: Connection, news: Sequence[RecordNewsRequest.News]) -> None:

@@ -1,13 +1,20 @@
 """The SQL of operators' reasons for their transfers."""
 
+from collections.abc import Mapping
+
 from jiule.runtime.postgres.database import Connection
 from jiule.v1 import books_pb2 as pb
 
 
-async def add(connection: Connection, key: str, operator: str, reason: str) -> None:
-    await connection.execute(
-        "INSERT INTO jiule_wallet.reasons VALUES ($1, $2, $3)", key, operator, reason
-    )
+async def add(connection: Connection, operator: str, by_key: Mapping[str, str]) -> None:
+    if by_key:
+        await connection.execute(
+            """INSERT INTO jiule_wallet.reasons
+               SELECT key, $1, reason FROM unnest($2::text[], $3::text[]) AS given (key, reason)""",
+            operator,
+            list(by_key),
+            list(by_key.values()),
+        )
 
 
 async def adopt(connection: Connection, request: pb.AdoptReasonsRequest) -> None:

@@ -1,7 +1,8 @@
 """The SQL of double-entry transfers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from jiule.rules.accounts import MINT
 from jiule.runtime.postgres.arrays import array_literal
 from jiule.runtime.postgres.database import Connection
 
@@ -34,6 +35,32 @@ async def add(
         array_literal(list(moved.values())),
     )
     return None if row is None else (row["id"], row["created_at_ms"])
+
+
+async def add_mints(
+    connection: Connection, kind: str, mints: Sequence[tuple[str, str, int]]
+) -> dict[str, tuple[int, int]]:
+    """Each is a key, an account and an amount. Returns the id and time of each new one, by key."""
+    if not mints:
+        return {}
+    rows = await connection.fetch(
+        f"""WITH asked AS (SELECT * FROM unnest($2::text[], $3::text[], $4::bigint[])
+                                         WITH ORDINALITY AS one (key, account_id, amount, number)),
+            transfer AS (
+                INSERT INTO jiule_wallet.transfers (key, kind, created_at_ms)
+                SELECT key, $1, jiule_wallet.now_ms() FROM asked ORDER BY number
+                ON CONFLICT (key) DO NOTHING RETURNING key, id, created_at_ms),
+            fed AS (INSERT INTO jiule_wallet.feed SELECT id FROM transfer),
+            entries AS (
+                INSERT INTO jiule_wallet.entries
+                SELECT id, side.* FROM transfer JOIN asked USING (key),
+                       LATERAL (VALUES (account_id, amount), ('{MINT}', -amount)) AS side
+                WHERE amount <> 0)
+            SELECT * FROM transfer""",
+        kind,
+        *zip(*mints, strict=True),
+    )
+    return {key: (transfer_id, at_ms) for key, transfer_id, at_ms in rows}
 
 
 async def last_made_at_ms(connection: Connection, subject: str) -> int:

@@ -1,0 +1,133 @@
+"""Every HTTP request waits its turn here, and is charged for its work afterwards.
+
+A client runs one request of a route at a time. All clients together start one in each turn of the
+event loop, so the more bets there are to read, the less time is left for the rest.
+"""
+
+import asyncio
+from collections.abc import Callable
+from typing import Final
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from jiule.gateway.shares.allowances import CHEAPEST_SECONDS, Allowances
+from jiule.gateway.shares.lanes import Lanes
+from jiule.gateway.shares.pressure import Pressure
+from jiule.gateway.web.admission import Admission
+from jiule.runtime.process.meter import Meter
+from jiule.runtime.web.problems import Problem
+from jiule.runtime.web.rates import Rates
+
+_SOCKET: Final = "GET /v1/play"
+_PAGE: Final = "GET /"
+# These have limits of their own, by the minute.
+_COUNTED: Final = {"POST /v1/guests", "POST /v1/accounts", "POST /v1/sessions"}
+# The way to a table has its own allowance, so that no neighbour's browsing can bar it.
+_WAY_IN: Final = {
+    _PAGE, "GET /v1/config", "GET /v1/rooms", "GET /v1/me", "POST /v1/sessions/refresh",
+    "POST /v1/sessions/resume", *_COUNTED,
+}  # fmt: skip
+
+# With the greeting that follows it.
+_SOCKET_SECONDS: Final = 0.001
+_SECONDS_PER_BYTE: Final = 2e-9
+# All the players at one address may browse this many times as much as one.
+_PLAYERS_AT_AN_ADDRESS: Final = 3
+# A request that takes longer is waiting for something, and the next need not.
+_LANE_SECONDS: Final = 0.05
+_LONGEST_WAIT_SECONDS: Final = 10
+# A refusal has a cost too. A client that asks again at once is slowed by making it wait for one.
+_QUICK_REFUSALS_PER_SECOND: Final = 20
+_SLOW_REFUSAL_SECONDS: Final = 3
+
+
+def name_of(route: web.AbstractRoute) -> str:
+    """The page's files have one name."""
+    if route.resource is None:
+        return "other"
+    path = route.resource.canonical
+    return f"{route.method.replace('HEAD', 'GET')} {path}" if path.startswith("/v1/") else _PAGE
+
+
+class Turns:
+    def __init__(
+        self,
+        admission: Admission,
+        allowances: Allowances,
+        pressure: Pressure,
+        holder_of: Callable[[str], str | None],
+    ) -> None:
+        """`holder_of` gives the player whom a token was last found to belong to."""
+        self._admission = admission
+        self._allowances = allowances
+        self._pressure = pressure
+        self._holder_of = holder_of
+        self._lanes = Lanes()
+        self._refusals = Rates(_QUICK_REFUSALS_PER_SECOND, 5 * _QUICK_REFUSALS_PER_SECOND)
+
+    @web.middleware
+    async def slow_refusals(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        try:
+            return await handler(request)
+        except Problem as problem:
+            if problem.retry_after_seconds and self._refusals.take(
+                self._admission.address_of(request)
+            ):
+                await asyncio.sleep(_SLOW_REFUSAL_SECONDS)
+            raise
+
+    @web.middleware
+    async def middleware(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        name, address = name_of(request.match_info.route), self._admission.address_of(request)
+        if name == _SOCKET:
+            self._check(request, {f"socket {address}": 1})
+            self._allowances.spend(f"socket {address}", _SOCKET_SECONDS)
+            self._allowances.note(name, _SOCKET_SECONDS)
+            return await handler(request)
+        payers = self._payers(request, name, address)
+        self._check(request, payers)
+        lane, loop = (name, next(iter(payers), address)), asyncio.get_running_loop()
+        asked_at = loop.time()
+        with await self._lanes.enter(lane) as place:
+            await self._give_way(request, name in _WAY_IN, asked_at)
+            self._check(request, payers)
+            place.leave_within(_LANE_SECONDS)
+            return await self._charged(request, handler, name, address)
+
+    async def _give_way(self, request: web.Request, is_way_in: bool, asked_at: float) -> None:
+        with await self._lanes.enter(is_way_in):
+            if request.transport is None:
+                raise ConnectionResetError
+            if asyncio.get_running_loop().time() > asked_at + _LONGEST_WAIT_SECONDS:
+                raise self._admission.busy()
+            await self._pressure.give_way()
+
+    async def _charged(
+        self, request: web.Request, handler: Handler, name: str, address: str
+    ) -> web.StreamResponse:
+        meter = Meter()
+        try:
+            response = await meter.run(handler(request))
+            meter.seconds += (response.content_length or 0) * _SECONDS_PER_BYTE
+            return response
+        finally:
+            self._allowances.note(name, seconds := CHEAPEST_SECONDS + meter.seconds)
+            # A token that was new has a holder by now.
+            for payer, part in self._payers(request, name, address).items():
+                self._allowances.spend(payer, seconds * part)
+
+    def _payers(self, request: web.Request, name: str, address: str) -> dict[str, float]:
+        """With the part of the cost that each is charged. The narrowest comes first."""
+        if name in _COUNTED:
+            return {}
+        token = request.headers.get("Authorization", "").rpartition(" ")[2]
+        client = (token and self._holder_of(token)) or address
+        if name in _WAY_IN:
+            return {f"way in {client}": 1}
+        return {f"browsing {client}": 1, f"all at {address}": 1 / _PLAYERS_AT_AN_ADDRESS}
+
+    def _check(self, request: web.Request, payers: dict[str, float]) -> None:
+        if wait := max(map(self._allowances.spend, payers), default=0):
+            self._admission.note_limit(request, "work")
+            raise Problem(429, "too many requests (together they cost too much work)", wait)
