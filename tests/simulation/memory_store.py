@@ -50,8 +50,10 @@ class Memory:
             finally:
                 self._holder = None
 
+    one_write = transaction
+
     @asynccontextmanager
-    async def statements(self):
+    async def statements(self, seconds=0):
         yield self
 
     async def fetchval(self, query, *_):
@@ -120,8 +122,10 @@ class rounds:
         counts = {"bet_count": newest.betting.bet_count, "totals": newest.betting.totals}
         return [{"table_id": "t", "round": newest.round, **counts}]
 
-    async def shut(db, stored):
-        db.rounds[stored.id].betting.state = SHUT
+    async def shut(db, table_id, round):
+        if round in db.rounds and db.rounds[round].betting.state is OPEN:
+            db.rounds[round].betting.state = SHUT
+        return await rounds.lock(db, table_id, round)
 
     async def decide(db, stored, results, banker_net):
         db.rounds[stored.id] = replace(db.rounds[stored.id], results=results, banker_net=banker_net)

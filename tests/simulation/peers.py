@@ -58,7 +58,11 @@ class Dealer(Remembering):
             self.sealed[request.round] = bets, made
             return dealer_pb2.SealRoundResponse(seal=wire.seal_to_wire(made, bets))
 
-        return self.once(("seal", request.round), request, seal)
+        response = self.once(("seal", request.round), request, seal)
+        # Every other round is dealt apart, as one with a beacon is.
+        if request.and_deal and request.round % 2:
+            response.proof = (await self.DealRound(request)).proof
+        return response
 
     async def DealRound(self, request):
         number = request.round
@@ -74,7 +78,9 @@ class Wallet(Remembering):
         super().__init__()
         service = Service("wallet", Settings(), Secrets({}), Addresses("", ""), Lifetime())
         service.log = log
-        self._api = WalletApi(service, rows, SimpleNamespace(nudge=lambda: None), None, None)
+        self._api = WalletApi(
+            service, rows, SimpleNamespace(nudge=lambda: None, nudge_soon=lambda: None), None, None
+        )
 
     def __getattr__(self, name):
         async def serve(request):

@@ -1,6 +1,7 @@
 """Commits, seals and deals each round exactly once. Every step can be repeated safely."""
 
 import os
+from dataclasses import replace
 
 from jiule.dealer import rounds, store
 from jiule.dealer.keys import KeyRing
@@ -30,9 +31,8 @@ class Dealer:
                 first = terms.ace_points, terms.closes_at_ms, terms.beacon_round > 0
                 if first != (ace_points, closes_at_ms, beacon):
                     raise Conflict("the round was committed with other terms")
+                await store.save(connection, stored)
                 return stored.commitment
-            if await store.has_later_round(connection, table_id, round):
-                raise Conflict("the round is archived")
             terms = Terms(
                 table_id=table_id,
                 round=round,
@@ -47,20 +47,26 @@ class Dealer:
             await store.add_round(connection, commitment, key.encrypt(seed, commitment.commitment))
             return commitment
 
-    async def seal(self, table_id: str, round: int, bets: ClosedBets) -> Seal:
+    async def seal(
+        self, table_id: str, round: int, bets: ClosedBets, *, and_deal: bool = False
+    ) -> tuple[Seal, str | None]:
+        """With `and_deal`, a round that waits for no beacon also gets its proof."""
         if len(bets.totals) != len(AREAS) or len(bets.bets_root) != len(ZERO_HASH):
             raise Conflict("a seal needs six totals and a root of 32 bytes")
         async with self._database.transaction() as connection:
             stored = await _committed(connection, table_id, round)
-            if stored.sealed:
-                first_bets, seal = stored.sealed
-                if first_bets != bets:
-                    raise Conflict("the round was sealed with other bets")
-                return seal
-            key = self._keys.find(stored.commitment.dealer_key)
-            seal = rounds.seal(stored.commitment, bets, key.signer)
-            await store.add_seal(connection, stored.commitment.terms, bets, seal)
-            return seal
+            commitment = stored.commitment
+            if stored.sealed is None:
+                key = self._keys.find(commitment.dealer_key)
+                stored = replace(stored, sealed=(bets, rounds.seal(commitment, bets, key.signer)))
+            assert stored.sealed is not None
+            first_bets, seal = stored.sealed
+            if first_bets != bets:
+                raise Conflict("the round was sealed with other bets")
+            if and_deal and not commitment.terms.beacon_round:
+                stored = self._dealt(stored, None)
+            await store.save(connection, stored)
+        return seal, stored.proof if and_deal else None
 
     async def deal(self, table_id: str, round: int) -> str:
         """Returns the proof, which holds the cards. No lock is held while a beacon is awaited."""
@@ -68,20 +74,26 @@ class Dealer:
         while True:
             async with self._database.transaction() as connection:
                 stored = await _committed(connection, table_id, round)
-                if stored.proof:
-                    return stored.proof
+                terms = stored.commitment.terms
                 if stored.sealed is None:
                     raise Conflict("the round is not sealed")
-                commitment, terms = stored.commitment, stored.commitment.terms
                 if beacon is not None or not terms.beacon_round:
-                    key = self._keys.find(commitment.dealer_key)
-                    seed = key.decrypt(stored.encrypted_seed, commitment.commitment)
-                    proof = write_proof(rounds.reveal(commitment, *stored.sealed, seed, beacon))
-                    await store.add_proof(connection, terms, proof)
-                    break
+                    stored = self._dealt(stored, beacon)
+                if stored.proof:
+                    await store.save(connection, stored)
+                    return stored.proof
             beacon = await self._relays.signature_of(terms.beacon_chain, terms.beacon_round)
+
+    def _dealt(self, stored: store.StoredRound, beacon: bytes | None) -> store.StoredRound:
+        if stored.proof:
+            return stored
+        assert stored.sealed is not None
+        commitment, terms = stored.commitment, stored.commitment.terms
+        key = self._keys.find(commitment.dealer_key)
+        seed = key.decrypt(stored.encrypted_seed, commitment.commitment)
+        proof = write_proof(rounds.reveal(commitment, *stored.sealed, seed, beacon))
         self._log.info("round dealt", round_id=f"{terms.table_id}/{terms.round}")
-        return proof
+        return replace(stored, proof=proof)
 
     async def public_keys(self) -> list[bytes]:
         """The one that signs new rounds comes first."""
@@ -91,7 +103,11 @@ class Dealer:
 
 
 async def _seal_before(connection: Connection, table_id: str, round: int) -> bytes:
-    seal = ZERO_HASH if round == 1 else await store.seal_of(connection, table_id, round - 1)
+    seal, has_later_round = await store.neighbours(connection, table_id, round)
+    if has_later_round:
+        raise Conflict("the round is archived")
+    if round == 1:
+        return ZERO_HASH
     if seal is None:
         raise Conflict("the round before is not sealed")
     return seal

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from jiule.fairness.commitment import ClosedBets, Commitment, Seal, Terms
 from jiule.runtime.errors import Conflict
-from jiule.runtime.postgres.database import Connection
+from jiule.runtime.postgres.database import Connection, fetch_one
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,24 +16,24 @@ class StoredRound:
     proof: str | None
 
 
-async def lock_table(connection: Connection, table_id: str) -> bool:
-    """Puts all that the dealer does at a table in one order. Says whether it is retired."""
+async def lock_table(connection: Connection, table_id: str) -> None:
+    """Puts all that the dealer does at a table in one order."""
     await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 2))", table_id)
-    query = "SELECT true FROM jiule_dealer.retired_tables WHERE table_id = $1"
-    return bool(await connection.fetchval(query, table_id))
 
 
 async def lock_round(connection: Connection, table_id: str, round: int) -> StoredRound | None:
-    if await lock_table(connection, table_id):
-        raise Conflict("the table is retired")
-    # A write, so that even a repeat's commit waits for a synchronous standby.
-    row = await connection.fetchrow(
-        """UPDATE jiule_dealer.rounds SET round = round
-           WHERE table_id = $1 AND round = $2 RETURNING *""",
+    await lock_table(connection, table_id)
+    row = await fetch_one(
+        connection,
+        """SELECT * FROM (SELECT EXISTS (SELECT FROM jiule_dealer.retired_tables
+                                         WHERE table_id = $1) AS is_retired) AS own
+           LEFT JOIN jiule_dealer.rounds ON table_id = $1 AND round = $2""",
         table_id,
         round,
     )
-    if row is None:
+    if row["is_retired"]:
+        raise Conflict("the table is retired")
+    if row["round"] is None:
         return None
     terms = Terms(**{name: row[name] for name in Terms.__dataclass_fields__})
     commitment = Commitment(
@@ -46,11 +46,19 @@ async def lock_round(connection: Connection, table_id: str, round: int) -> Store
     return StoredRound(commitment, row["encrypted_seed"], sealed, row["proof"])
 
 
-async def seal_of(connection: Connection, table_id: str, round: int) -> bytes | None:
-    seal: bytes | None = await connection.fetchval(
-        "SELECT seal FROM jiule_dealer.rounds WHERE table_id = $1 AND round = $2", table_id, round
+async def neighbours(
+    connection: Connection, table_id: str, round: int
+) -> tuple[bytes | None, bool]:
+    """The seal of the round before, and whether there is a later one."""
+    seal, has_later_round = await fetch_one(
+        connection,
+        """SELECT (SELECT seal FROM jiule_dealer.rounds
+                   WHERE table_id = $1 AND round = $2::bigint - 1),
+                  EXISTS (SELECT FROM jiule_dealer.rounds WHERE table_id = $1 AND round > $2)""",
+        table_id,
+        round,
     )
-    return seal
+    return seal, has_later_round
 
 
 async def add_round(connection: Connection, commitment: Commitment, encrypted_seed: bytes) -> None:
@@ -74,27 +82,19 @@ async def add_round(connection: Connection, commitment: Commitment, encrypted_se
     )
 
 
-async def add_seal(connection: Connection, terms: Terms, bets: ClosedBets, seal: Seal) -> None:
+async def save(connection: Connection, stored: StoredRound) -> None:
+    """Its seal and proof. A repeat writes them too, and so waits for a synchronous standby."""
+    terms, (bets, seal) = stored.commitment.terms, stored.sealed or (None, None)
     await connection.execute(
         """UPDATE jiule_dealer.rounds
-           SET bet_count = $3, totals = $4, bets_root = $5, seal = $6, seal_signature = $7
+           SET bet_count = $3, totals = $4, bets_root = $5, seal = $6, seal_signature = $7,
+               proof = $8
            WHERE table_id = $1 AND round = $2""",
         terms.table_id,
         terms.round,
-        bets.bet_count,
-        bets.totals,
-        bets.bets_root,
-        seal.seal,
-        seal.signature,
-    )
-
-
-async def add_proof(connection: Connection, terms: Terms, proof: str) -> None:
-    await connection.execute(
-        "UPDATE jiule_dealer.rounds SET proof = $3 WHERE table_id = $1 AND round = $2",
-        terms.table_id,
-        terms.round,
-        proof,
+        *((bets.bet_count, bets.totals, bets.bets_root) if bets else [None] * 3),
+        *((seal.seal, seal.signature) if seal else [None] * 2),
+        stored.proof,
     )
 
 
@@ -108,11 +108,6 @@ async def retire_table(connection: Connection, table_id: str) -> None:
     await connection.execute(
         "INSERT INTO jiule_dealer.retired_tables VALUES ($1) ON CONFLICT DO NOTHING", table_id
     )
-
-
-async def has_later_round(connection: Connection, table_id: str, round: int) -> bool:
-    query = "SELECT true FROM jiule_dealer.rounds WHERE table_id = $1 AND round > $2 LIMIT 1"
-    return bool(await connection.fetchval(query, table_id, round))
 
 
 async def drop_rounds(connection: Connection, through: Mapping[str, int]) -> None:

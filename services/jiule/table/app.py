@@ -59,7 +59,7 @@ async def start(service: Service, bus: Bus) -> None:
             )
         last_saved[table.id] = epoch, version
         if is_finished:
-            outbox.nudge()
+            outbox.nudge_soon()
 
     metrics, timings = TableMetrics(service), Timings(service)
 

@@ -33,8 +33,8 @@ _DELAYED_AFTER_MS: Final = 1000
 _BEACON_WAIT_MS: Final = 6000
 _LONGEST_SLEEP_MS: Final = 5000
 _SHOWN_AT_ONCE: Final = Step.WAIT, Step.BET, Step.DEAL, Step.SETTLE, Step.REVEAL, Step.REST
-# A repeat gives the same answer, and nobody is shown it yet. So it need not be stored.
-_CERTAIN: Final = Call.CLOSE, Call.DEAL
+# These follow for certain from the step before, and show nothing new. So they need not be stored.
+_UNSTORED: Final = Step.SEAL, Step.DECIDE
 
 Turn: TypeAlias = Callable[[], AbstractAsyncContextManager[None]]
 
@@ -227,7 +227,7 @@ class Driver:
             answer = await self.ports.calls.make(which, table, bet_count)
         self._redraft(answer(self.draft, self.ports.now_ms()))
         self._outage.ended()
-        if which in _CERTAIN:
+        if which is not Call.SEAT and self.draft.round.step in _UNSTORED:
             following = answer(table, self.ports.now_ms())
             which = Call[following.round.step.name]
             self._waits_for = WAITS_FOR[which.name.lower()]

@@ -6,6 +6,7 @@ from typing import Final
 from jiule.books import account_pages, counted
 from jiule.books.results import of_round
 from jiule.books.rounds import database_ms, is_archived
+from jiule.rules.players import house_id
 from jiule.rules.powers import Power, may
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.events.outbox import Outbox
@@ -73,7 +74,7 @@ class WalletApi(WalletServiceServicer):
             account = await ledger.open_account(
                 connection, request.player_id, coins, request.subject
             )
-        self._outbox.nudge()
+        self._outbox.nudge_soon()
         return pb.OpenAccountResponse(balance=balance_to_wire(account))
 
     async def TopUp(self, request: pb.TopUpRequest, context: Context) -> pb.TopUpResponse:
@@ -161,8 +162,9 @@ class WalletApi(WalletServiceServicer):
     async def CloseRound(
         self, request: pb.CloseRoundRequest, context: Context
     ) -> pb.CloseRoundResponse:
-        async with self._database.transaction(_seconds_allowed(context)) as connection:
-            bets = await rounds.close_round(connection, request.table_id, request.round)
+        bets = await rounds.close_round(
+            self._database, request.table_id, request.round, _seconds_allowed(context)
+        )
         return pb.CloseRoundResponse(
             bet_count=bets.bet_count, totals=bets.totals, bets_root=bets.bets_root
         )
@@ -173,6 +175,8 @@ class WalletApi(WalletServiceServicer):
         results = results_from_wire(request.results)
         stored = await self._payments.decide(request.table_id, request.round, results)
         if stored.betting.finished:
+            is_houses = stored.betting.banker_id == house_id(stored.table_id)
+            (self._outbox.nudge_soon if is_houses else self._outbox.nudge)()
             return pb.DecideRoundResponse(settlement=self._settlement_of(stored))
         return pb.DecideRoundResponse()
 

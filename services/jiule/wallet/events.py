@@ -54,13 +54,16 @@ def settled(
         returned=stored.results is None,
         settled_at_ms=paid_at_ms,
     )
+    add, banker_id = event.settled.results.add, stored.betting.banker_id
     for player_id, net in nets.items():
-        player, result = participants[player_id], event.settled.results.add()
+        player, result = participants[player_id], add()
         result.CopyFrom(alike)
-        result.player_id, result.net, result.ran_away = player_id, net, player.ran_away
-        result.banked = player_id == stored.betting.banker_id
+        result.player_id, result.net = player_id, net
         result.stakes.extend(player.stakes)
         fill_balance(result.balance, player.account)
+        # Setting a field costs more than asking whether it is needed.
+        if player.ran_away or player_id == banker_id:
+            result.ran_away, result.banked = player.ran_away, player_id == banker_id
         if player_id in sealed_bets:
             result.sealed.bets.extend(sealed_bets[player_id])
     return Event(Topic.LEDGER, stored.table_id, event.SerializeToString())

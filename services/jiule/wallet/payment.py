@@ -15,6 +15,7 @@ from jiule.rules.areas import AreaResult
 from jiule.runtime.errors import Conflict
 from jiule.runtime.events.outbox import add_events
 from jiule.runtime.postgres.database import Connection, Database
+from jiule.runtime.process.service import cancel
 from jiule.v1.events_pb2 import RoundSettled
 from jiule.wallet import events, rounds, store
 from jiule.wallet.merkle import bet_proofs
@@ -54,8 +55,6 @@ class Payments:
                 return stored
             chunks = await store.payments.chunks(connection, stored.id)
             settled = await _pay_the_rest(connection, stored, chunks, [])
-        if settled:
-            self._on_paid()
         return settled or stored
 
     async def settle(self, table_id: str, round: int) -> StoredRound:
@@ -83,13 +82,22 @@ class Payments:
             if settled:
                 self._on_paid()
                 return settled
-            heading = RoundSettled(chunk_count=len(chunks), forfeited=forfeited)
-            if not (unpaid and await self._pay_chunks(stored, heading)):
+            if not (unpaid and await self._pay_chunks(stored, len(chunks), forfeited)):
                 # At random, so that two payments that want the same accounts stop meeting.
                 await asyncio.sleep(_PAUSE_SECONDS * random.uniform(0.5, 1.5))
 
-    async def _pay_chunks(self, stored: StoredRound, heading: RoundSettled) -> bool:
-        """Goes once through the chunks of bettors, and says whether it paid any."""
+    async def _pay_chunks(self, stored: StoredRound, count: int, forfeited: int) -> bool:
+        """Says whether it paid any. PostgreSQL writes one while the wallet works out another."""
+        headings = [
+            RoundSettled(chunk_count=count, forfeited=forfeited) for _ in range(_CHUNKS_AT_ONCE)
+        ]
+        payers = [asyncio.create_task(self._go_through(stored, one)) for one in headings]
+        try:
+            return any(await asyncio.gather(*payers))
+        finally:
+            await cancel(*payers)
+
+    async def _go_through(self, stored: StoredRound, heading: RoundSettled) -> bool:
         after, paid = -1, False
         while True:
             try:

@@ -10,7 +10,7 @@ from jiule.rules.areas import AreaResult
 from jiule.rules.players import house_id
 from jiule.rules.room import Room
 from jiule.runtime.errors import Conflict
-from jiule.runtime.postgres.database import Connection
+from jiule.runtime.postgres.database import Connection, Database
 from jiule.wallet import banking, ledger, store
 from jiule.wallet.limits.own_limits import NO_LIMITS
 from jiule.wallet.merkle.tree import top_of_tree
@@ -66,11 +66,12 @@ async def open_round(
     return betting
 
 
-async def close_round(connection: Connection, table_id: str, round: int) -> ClosedBets:
-    stored = await lock_playable(connection, table_id, round)
-    if stored.betting.state is RoundState.OPEN:
-        await store.rounds.shut(connection, stored)
-    root = root_in(await top_of_tree(connection, stored.id, stored.betting.bet_count))
+async def close_round(database: Database, table_id: str, round: int, seconds: float) -> ClosedBets:
+    """A round that is shut takes no more bets, so they are hashed with no lock."""
+    async with database.one_write(seconds) as connection:
+        stored = _playable(await store.rounds.shut(connection, table_id, round))
+    async with database.statements(seconds) as connection:
+        root = root_in(await top_of_tree(connection, stored.id, stored.betting.bet_count))
     return ClosedBets(stored.betting.bet_count, tuple(stored.betting.totals), root)
 
 
@@ -91,7 +92,10 @@ async def decide_round(
 
 
 async def lock_playable(connection: Connection, table_id: str, round: int) -> StoredRound:
-    stored = await store.rounds.lock(connection, table_id, round)
+    return _playable(await store.rounds.lock(connection, table_id, round))
+
+
+def _playable(stored: StoredRound | None) -> StoredRound:
     if stored is None:
         raise Conflict("the round was never opened")
     if stored.betting.state is RoundState.RETURNED:

@@ -14,7 +14,9 @@ from jiule.runtime.process.service import Service
 
 _BATCH: Final = 32
 _FRESH_SECONDS: Final = 10
-_LOOK_SECONDS: Final = 1
+_REST_SECONDS: Final = 0.02
+_SOON_SECONDS: Final = 0.3
+_LOOK_SECONDS: Final = 2
 _EXPIRED_AT_ONCE: Final = 2000
 
 
@@ -29,10 +31,7 @@ async def add_events(connection: Connection, schema: str, events: Sequence[Event
 
 
 class Outbox:
-    def __init__(
-        self, service: Service, database: Database, bus: Bus, rest_seconds: float = 0.02
-    ) -> None:
-        self._rest_seconds = rest_seconds
+    def __init__(self, service: Service, database: Database, bus: Bus) -> None:
         self._service = service
         self._database = database
         self._schema = f"jiule_{service.name}"
@@ -41,10 +40,18 @@ class Outbox:
         self._age = service.gauge("outbox_age_seconds", "Age of the oldest unpublished event.")
         self._dropped = service.counter("outbox_dropped_events", "Events too old to publish.")
         self._behind = False
+        self._soon_at = 0.0
 
     def nudge(self) -> None:
         """Says that a transaction with events has committed."""
         self._filled.set()
+
+    def nudge_soon(self) -> None:
+        """For events that no player is waiting for, and that can share a trip with others."""
+        loop = asyncio.get_running_loop()
+        if loop.time() >= self._soon_at - 0.002:
+            self._soon_at = loop.time() + _SOON_SECONDS
+            loop.call_at(self._soon_at, self._filled.set)
 
     async def drain_for_ever(self) -> None:
         sending, dropping = map(self._service.retried, ("sending events", "dropping old events"))
@@ -55,7 +62,7 @@ class Outbox:
                 sent = await self.drain_once()
             if sent:
                 # Events that come meanwhile share the next trip to Kafka.
-                await asyncio.sleep(self._rest_seconds if sent < _BATCH or self._behind else 0)
+                await asyncio.sleep(_REST_SECONDS if sent < _BATCH or self._behind else 0)
             elif sent is None:
                 with dropping:
                     await self.drop_expired()

@@ -106,10 +106,15 @@ async def add(
     return StoredRound(round_id, table_id, round, betting)
 
 
-async def shut(connection: Connection, stored: StoredRound) -> None:
-    await connection.execute(
-        "UPDATE jiule_wallet.rounds SET state = 'shut' WHERE id = $1", stored.id
+async def shut(connection: Connection, table_id: str, round: int) -> StoredRound | None:
+    """It writes even for a repeat, as `lock` does."""
+    row = await connection.fetchrow(
+        """UPDATE jiule_wallet.rounds SET state = CASE state WHEN 'open' THEN 'shut' ELSE state END
+           WHERE table_id = $1 AND round = $2 RETURNING *""",
+        table_id,
+        round,
     )
+    return None if row is None else stored_round(row)
 
 
 async def decide(
