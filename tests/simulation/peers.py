@@ -58,11 +58,7 @@ class Dealer(Remembering):
             self.sealed[request.round] = bets, made
             return dealer_pb2.SealRoundResponse(seal=wire.seal_to_wire(made, bets))
 
-        response = self.once(("seal", request.round), request, seal)
-        # Every other round is dealt apart, as one with a beacon is.
-        if request.and_deal and request.round % 2:
-            response.proof = (await self.DealRound(request)).proof
-        return response
+        return self.once(("seal", request.round), request, seal)
 
     async def DealRound(self, request):
         number = request.round

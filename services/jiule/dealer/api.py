@@ -38,10 +38,8 @@ class DealerApi(DealerServiceServicer):
         self, request: pb.SealRoundRequest, context: Context
     ) -> pb.SealRoundResponse:
         bets = ClosedBets(request.bet_count, tuple(request.totals), request.bets_root)
-        seal, proof = await self._dealer.seal(
-            request.table_id, request.round, bets, and_deal=request.and_deal
-        )
-        return pb.SealRoundResponse(seal=seal_to_wire(seal, bets), proof=proof)
+        seal = await self._dealer.seal(request.table_id, request.round, bets)
+        return pb.SealRoundResponse(seal=seal_to_wire(seal, bets))
 
     async def DealRound(
         self, request: pb.DealRoundRequest, context: Context

@@ -47,26 +47,20 @@ class Dealer:
             await store.add_round(connection, commitment, key.encrypt(seed, commitment.commitment))
             return commitment
 
-    async def seal(
-        self, table_id: str, round: int, bets: ClosedBets, *, and_deal: bool = False
-    ) -> tuple[Seal, str | None]:
-        """With `and_deal`, a round that waits for no beacon also gets its proof."""
+    async def seal(self, table_id: str, round: int, bets: ClosedBets) -> Seal:
         if len(bets.totals) != len(AREAS) or len(bets.bets_root) != len(ZERO_HASH):
             raise Conflict("a seal needs six totals and a root of 32 bytes")
         async with self._database.transaction() as connection:
             stored = await _committed(connection, table_id, round)
-            commitment = stored.commitment
-            if stored.sealed is None:
-                key = self._keys.find(commitment.dealer_key)
-                stored = replace(stored, sealed=(bets, rounds.seal(commitment, bets, key.signer)))
-            assert stored.sealed is not None
-            first_bets, seal = stored.sealed
-            if first_bets != bets:
-                raise Conflict("the round was sealed with other bets")
-            if and_deal and not commitment.terms.beacon_round:
-                stored = self._dealt(stored, None)
-            await store.save(connection, stored)
-        return seal, stored.proof if and_deal else None
+            if stored.sealed:
+                first_bets, seal = stored.sealed
+                if first_bets != bets:
+                    raise Conflict("the round was sealed with other bets")
+            else:
+                key = self._keys.find(stored.commitment.dealer_key)
+                seal = rounds.seal(stored.commitment, bets, key.signer)
+            await store.save(connection, replace(stored, sealed=(bets, seal)))
+        return seal
 
     async def deal(self, table_id: str, round: int) -> str:
         """Returns the proof, which holds the cards. No lock is held while a beacon is awaited."""
@@ -77,23 +71,21 @@ class Dealer:
                 terms = stored.commitment.terms
                 if stored.sealed is None:
                     raise Conflict("the round is not sealed")
-                if beacon is not None or not terms.beacon_round:
-                    stored = self._dealt(stored, beacon)
-                if stored.proof:
-                    await store.save(connection, stored)
-                    return stored.proof
+                if stored.proof or beacon is not None or not terms.beacon_round:
+                    proof = stored.proof or self._proof_of(stored, *stored.sealed, beacon)
+                    await store.save(connection, replace(stored, proof=proof))
+                    break
             beacon = await self._relays.signature_of(terms.beacon_chain, terms.beacon_round)
+        if not stored.proof:
+            self._log.info("round dealt", round_id=f"{terms.table_id}/{terms.round}")
+        return proof
 
-    def _dealt(self, stored: store.StoredRound, beacon: bytes | None) -> store.StoredRound:
-        if stored.proof:
-            return stored
-        assert stored.sealed is not None
-        commitment, terms = stored.commitment, stored.commitment.terms
-        key = self._keys.find(commitment.dealer_key)
-        seed = key.decrypt(stored.encrypted_seed, commitment.commitment)
-        proof = write_proof(rounds.reveal(commitment, *stored.sealed, seed, beacon))
-        self._log.info("round dealt", round_id=f"{terms.table_id}/{terms.round}")
-        return replace(stored, proof=proof)
+    def _proof_of(
+        self, stored: store.StoredRound, bets: ClosedBets, seal: Seal, beacon: bytes | None
+    ) -> str:
+        key = self._keys.find(stored.commitment.dealer_key)
+        seed = key.decrypt(stored.encrypted_seed, stored.commitment.commitment)
+        return write_proof(rounds.reveal(stored.commitment, bets, seal, seed, beacon))
 
     async def public_keys(self) -> list[bytes]:
         """The one that signs new rounds comes first."""

@@ -141,13 +141,9 @@ class Calls:
             bet_count=table.round.bets.bet_count,
             totals=table.round.bets.totals,
             bets_root=table.round.bets.bets_root,
-            and_deal=True,
         )
-        response = await call(self._dealer.SealRound, request)
-        seal = Seal(response.seal.seal, response.seal.signature)
-        if response.proof:
-            return lambda table, _: rounds.dealt(rounds.sealed(table, seal), response.proof)
-        return lambda table, _: rounds.sealed(table, seal)
+        seal = (await call(self._dealer.SealRound, request)).seal
+        return lambda table, _: rounds.sealed(table, Seal(seal.seal, seal.signature))
 
     async def _deal(self, table: Table) -> Answer:
         request = dealer_pb2.DealRoundRequest(table_id=table.id, round=table.round.number)

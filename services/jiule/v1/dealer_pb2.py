@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from jiule.v1 import game_pb2 as jiule_dot_v1_dot_game__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15jiule/v1/dealer.proto\x12\x08jiule.v1\x1a\x13jiule/v1/game.proto\"o\n\x12\x43ommitRoundRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\r\n\x05round\x18\x02 \x01(\x03\x12\x12\n\nace_points\x18\x03 \x01(\x05\x12\x14\n\x0c\x63loses_at_ms\x18\x04 \x01(\x03\x12\x0e\n\x06\x62\x65\x61\x63on\x18\x05 \x01(\x08\"S\n\x13\x43ommitRoundResponse\x12\x12\n\ncommitment\x18\x01 \x01(\x0c\x12(\n\x05parts\x18\x02 \x01(\x0b\x32\x19.jiule.v1.CommitmentParts\"{\n\x10SealRoundRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\r\n\x05round\x18\x02 \x01(\x03\x12\x11\n\tbet_count\x18\x03 \x01(\x03\x12\x0e\n\x06totals\x18\x04 \x03(\x03\x12\x11\n\tbets_root\x18\x05 \x01(\x0c\x12\x10\n\x08\x61nd_deal\x18\x06 \x01(\x08\"@\n\x11SealRoundResponse\x12\x1c\n\x04seal\x18\x01 \x01(\x0b\x32\x0e.jiule.v1.Seal\x12\r\n\x05proof\x18\x02 \x01(\t\"3\n\x10\x44\x65\x61lRoundRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\r\n\x05round\x18\x02 \x01(\x03\"\"\n\x11\x44\x65\x61lRoundResponse\x12\r\n\x05proof\x18\x01 \x01(\t\"\x11\n\x0fListKeysRequest\" \n\x10ListKeysResponse\x12\x0c\n\x04keys\x18\x01 \x03(\x0c\x32\xaa\x02\n\rDealerService\x12J\n\x0b\x43ommitRound\x12\x1c.jiule.v1.CommitRoundRequest\x1a\x1d.jiule.v1.CommitRoundResponse\x12\x44\n\tSealRound\x12\x1a.jiule.v1.SealRoundRequest\x1a\x1b.jiule.v1.SealRoundResponse\x12\x44\n\tDealRound\x12\x1a.jiule.v1.DealRoundRequest\x1a\x1b.jiule.v1.DealRoundResponse\x12\x41\n\x08ListKeys\x12\x19.jiule.v1.ListKeysRequest\x1a\x1a.jiule.v1.ListKeysResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15jiule/v1/dealer.proto\x12\x08jiule.v1\x1a\x13jiule/v1/game.proto\"o\n\x12\x43ommitRoundRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\r\n\x05round\x18\x02 \x01(\x03\x12\x12\n\nace_points\x18\x03 \x01(\x05\x12\x14\n\x0c\x63loses_at_ms\x18\x04 \x01(\x03\x12\x0e\n\x06\x62\x65\x61\x63on\x18\x05 \x01(\x08\"S\n\x13\x43ommitRoundResponse\x12\x12\n\ncommitment\x18\x01 \x01(\x0c\x12(\n\x05parts\x18\x02 \x01(\x0b\x32\x19.jiule.v1.CommitmentParts\"i\n\x10SealRoundRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\r\n\x05round\x18\x02 \x01(\x03\x12\x11\n\tbet_count\x18\x03 \x01(\x03\x12\x0e\n\x06totals\x18\x04 \x03(\x03\x12\x11\n\tbets_root\x18\x05 \x01(\x0c\"1\n\x11SealRoundResponse\x12\x1c\n\x04seal\x18\x01 \x01(\x0b\x32\x0e.jiule.v1.Seal\"3\n\x10\x44\x65\x61lRoundRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\r\n\x05round\x18\x02 \x01(\x03\"\"\n\x11\x44\x65\x61lRoundResponse\x12\r\n\x05proof\x18\x01 \x01(\t\"\x11\n\x0fListKeysRequest\" \n\x10ListKeysResponse\x12\x0c\n\x04keys\x18\x01 \x03(\x0c\x32\xaa\x02\n\rDealerService\x12J\n\x0b\x43ommitRound\x12\x1c.jiule.v1.CommitRoundRequest\x1a\x1d.jiule.v1.CommitRoundResponse\x12\x44\n\tSealRound\x12\x1a.jiule.v1.SealRoundRequest\x1a\x1b.jiule.v1.SealRoundResponse\x12\x44\n\tDealRound\x12\x1a.jiule.v1.DealRoundRequest\x1a\x1b.jiule.v1.DealRoundResponse\x12\x41\n\x08ListKeys\x12\x19.jiule.v1.ListKeysRequest\x1a\x1a.jiule.v1.ListKeysResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,17 +37,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_COMMITROUNDRESPONSE']._serialized_start=169
   _globals['_COMMITROUNDRESPONSE']._serialized_end=252
   _globals['_SEALROUNDREQUEST']._serialized_start=254
-  _globals['_SEALROUNDREQUEST']._serialized_end=377
-  _globals['_SEALROUNDRESPONSE']._serialized_start=379
-  _globals['_SEALROUNDRESPONSE']._serialized_end=443
-  _globals['_DEALROUNDREQUEST']._serialized_start=445
-  _globals['_DEALROUNDREQUEST']._serialized_end=496
-  _globals['_DEALROUNDRESPONSE']._serialized_start=498
-  _globals['_DEALROUNDRESPONSE']._serialized_end=532
-  _globals['_LISTKEYSREQUEST']._serialized_start=534
-  _globals['_LISTKEYSREQUEST']._serialized_end=551
-  _globals['_LISTKEYSRESPONSE']._serialized_start=553
-  _globals['_LISTKEYSRESPONSE']._serialized_end=585
-  _globals['_DEALERSERVICE']._serialized_start=588
-  _globals['_DEALERSERVICE']._serialized_end=886
+  _globals['_SEALROUNDREQUEST']._serialized_end=359
+  _globals['_SEALROUNDRESPONSE']._serialized_start=361
+  _globals['_SEALROUNDRESPONSE']._serialized_end=410
+  _globals['_DEALROUNDREQUEST']._serialized_start=412
+  _globals['_DEALROUNDREQUEST']._serialized_end=463
+  _globals['_DEALROUNDRESPONSE']._serialized_start=465
+  _globals['_DEALROUNDRESPONSE']._serialized_end=499
+  _globals['_LISTKEYSREQUEST']._serialized_start=501
+  _globals['_LISTKEYSREQUEST']._serialized_end=518
+  _globals['_LISTKEYSRESPONSE']._serialized_start=520
+  _globals['_LISTKEYSRESPONSE']._serialized_end=552
+  _globals['_DEALERSERVICE']._serialized_start=555
+  _globals['_DEALERSERVICE']._serialized_end=853
 # @@protoc_insertion_point(module_scope)

@@ -88,13 +88,10 @@ class SealRoundRequest(_message.Message):
     BET_COUNT_FIELD_NUMBER: _builtins.int
     TOTALS_FIELD_NUMBER: _builtins.int
     BETS_ROOT_FIELD_NUMBER: _builtins.int
-    AND_DEAL_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     round: _builtins.int
     bet_count: _builtins.int
     bets_root: _builtins.bytes
-    and_deal: _builtins.bool
-    """Deals too, unless the round waits for a beacon."""
     @_builtins.property
     def totals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     def __init__(
@@ -105,11 +102,10 @@ class SealRoundRequest(_message.Message):
         bet_count: _builtins.int = ...,
         totals: _abc.Iterable[_builtins.int] | None = ...,
         bets_root: _builtins.bytes = ...,
-        and_deal: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["and_deal", b"and_deal", "bet_count", b"bet_count", "bets_root", b"bets_root", "round", b"round", "table_id", b"table_id", "totals", b"totals"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bet_count", b"bet_count", "bets_root", b"bets_root", "round", b"round", "table_id", b"table_id", "totals", b"totals"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -122,20 +118,16 @@ class SealRoundResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     SEAL_FIELD_NUMBER: _builtins.int
-    PROOF_FIELD_NUMBER: _builtins.int
-    proof: _builtins.str
-    """If the round was dealt too."""
     @_builtins.property
     def seal(self) -> _game_pb2.Seal: ...
     def __init__(
         self,
         *,
         seal: _game_pb2.Seal | None = ...,
-        proof: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["seal", b"seal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["proof", b"proof", "seal", b"seal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seal", b"seal"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

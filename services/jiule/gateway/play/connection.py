@@ -151,6 +151,29 @@ class Connection:
         self.open, self.descriptor = False, _NO_DESCRIPTOR
 
 
+class SharedWrites:
+    """Frames for one socket that follow each other share a write, in the loop's next turn."""
+
+    def __init__(self) -> None:
+        self._to: Connection | None = None
+        self._unsent = b""
+        self._call_soon = asyncio.get_running_loop().call_soon
+
+    def send(self, connection: Connection, frame: play_pb2.ServerFrame) -> None:
+        if connection is not self._to:
+            if self._to:
+                self._to.send_ready(self._unsent)
+            else:
+                self._call_soon(self.flush)
+            self._to, self._unsent = connection, b""
+        self._unsent += write_frame(frame, as_json=connection.as_json)
+
+    def flush(self) -> None:
+        if connection := self._to:
+            self._to = None
+            connection.send_ready(self._unsent)
+
+
 def offer_to_all(connections: list[Connection], data: bytes) -> list[Connection]:
     """As `offer` on each, but with no Python between one write and the next. Returns the busy."""
     descriptors, counts = iter([one.descriptor for one in connections]), list[int]()

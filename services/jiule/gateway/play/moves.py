@@ -2,13 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Final, NamedTuple, TypeAlias
 
 from jiule.gateway.metrics import GatewayMetrics
-from jiule.gateway.play.connection import Connection
+from jiule.gateway.play.connection import Connection, SharedWrites
 from jiule.gateway.play.devices import Devices
 from jiule.gateway.play.route import Route
 from jiule.gateway.tables.live_table import LiveTable
@@ -46,6 +46,9 @@ class _Leaving(NamedTuple):
     """The wallet has accepted these exits."""
 
 
+Hold: TypeAlias = Callable[[], asyncio.Future[None] | None]
+"""Gives what a socket must wait for before it is read again."""
+
 _Queued: TypeAlias = tuple[Move, float]
 """With the time at which it was read."""
 
@@ -56,6 +59,7 @@ class Moves:
     ) -> None:
         self._devices = devices
         self._route = route
+        self._replies = SharedWrites()
         self._metrics = metrics
         spawn, queue_size = service.lifetime.spawn, service.settings.limits.queued_bets
         self._open: Batches[_Round, _Queued, game_pb2.Verdict] = Batches(
@@ -93,8 +97,7 @@ class Moves:
 
     def bet(
         self, connection: Connection, request_id: int, table: LiveTable, round: int, bet: Bet
-    ) -> asyncio.Future[None] | None:
-        """Returns what to wait for before the socket's next request."""
+    ) -> Hold | None:
         key = _Round(table.table_id, round)
         if table.state is None or not 0 <= round - table.state.round <= 1:
             self._add_old(key, connection, request_id, bet)
@@ -102,7 +105,7 @@ class Moves:
         answer = partial(self._answer, key, connection, request_id)
         if not self._open.add(key, (bet, time.monotonic()), answer):
             self._metrics.note_limit("queued_bets", table_id=table.table_id)
-        return self._open.turn_to_add(key)
+        return partial(self._open.turn_to_add, key) if self._open.is_full(key) else None
 
     def refuse(
         self,
@@ -182,6 +185,7 @@ class Moves:
             self._devices.note_bet(connection, key.table_id, key.number)
         if verdict is None or (outcome := verdict.outcome) == game_pb2.OUTCOME_RETRY:
             self._metrics.retried.inc()
+            self._replies.flush()
             connection.ask_to_retry(request_id)
             return
         frame = play_pb2.ServerFrame()
@@ -195,7 +199,7 @@ class Moves:
             if verdict.refused_before:
                 reply.refused_before = True
         self._metrics.refused.get(refusal, self._metrics.accepted).inc()
-        connection.send(frame)
+        self._replies.send(connection, frame)
 
 
 def _player_of(queued: _Queued) -> str:

@@ -7,13 +7,14 @@ and a bet wakes nothing.
 import asyncio
 from typing import Final
 
-from websockets.frames import Frame, Opcode
-from websockets.protocol import Protocol, Side
+from websockets.frames import Frame, Opcode, apply_mask  # type: ignore[attr-defined]
+from websockets.protocol import Protocol, Side, State
 
 from jiule.gateway.metrics import GatewayMetrics
 from jiule.gateway.play import frames
 from jiule.gateway.play.connection import Close, Connection
 from jiule.gateway.play.hub import Hub
+from jiule.gateway.play.moves import Hold
 from jiule.gateway.play.requests import Requests
 from jiule.runtime.process.service import Service
 from jiule.runtime.web.rates import Rates
@@ -22,6 +23,8 @@ from jiule.v1 import play_pb2
 # One read can bring thousands of frames, and they must not hold the loop.
 _BYTES_PER_TURN: Final = 1024
 _STRANGER_FRAMES: Final = 100
+_WHOLE_BINARY: Final = 0x82
+_MASKED: Final = 0x80
 
 
 class ReaderContext:
@@ -41,8 +44,8 @@ class ReaderContext:
 
 class Reader(asyncio.Protocol):
     __slots__ = (
-        "_connection", "_context", "_fragments", "_frames", "_lost", "_stranger_frames", "_unread",
-        "_waiting", "_websocket",
+        "_connection", "_context", "_fragments", "_frames", "_hold", "_is_between_frames", "_lost",
+        "_stranger_frames", "_unread", "_waiting", "_websocket",
     )  # fmt: skip
 
     def __init__(self, connection: Connection, context: ReaderContext) -> None:
@@ -53,6 +56,8 @@ class Reader(asyncio.Protocol):
         self._frames: list[Frame] = []
         """Parsed and not yet handled, the next one last."""
         self._fragments: Frame | None = None
+        self._is_between_frames = True
+        self._hold: Hold | None = None
         self._stranger_frames = 0
         self._waiting = self._lost = False
 
@@ -88,13 +93,11 @@ class Reader(asyncio.Protocol):
     def _take_turn(self) -> None:
         if not self._frames:
             data, self._unread = self._unread[:_BYTES_PER_TURN], self._unread[_BYTES_PER_TURN:]
-            self._websocket.receive_data(data)
-            self._frames = self._websocket.events_received()  # type: ignore[assignment]
+            self._frames = self._parse(data)
             self._frames.reverse()
         while self._frames:
             if work := self._handle(self._frames.pop()):
-                self._waiting = True
-                work.add_done_callback(self._resume)
+                self._wait_for(work)
                 return
         # Pongs, and the closing handshake.
         for data in self._websocket.data_to_send():
@@ -103,9 +106,40 @@ class Reader(asyncio.Protocol):
             else:
                 self._unread = b""
                 self._connection.hang_up()
-        if self._unread:
+        # Only now, so that the bets of one read share a batch, and their replies a write.
+        hold, self._hold = self._hold, None
+        if hold and (work := hold()):
+            self._wait_for(work)
+        elif self._unread:
             self._waiting = True
             self._context.loop.call_soon(self._resume)
+
+    def _parse(self, data: bytes) -> list[Frame]:
+        """Short, whole binary frames are nearly all that comes, and need no state."""
+        found, at = [], 0
+        while self._is_between_frames and len(data) - at >= 6 and data[at] == _WHOLE_BINARY:
+            size = data[at + 1] - _MASKED
+            if not 0 <= size < 126 or (end := at + 6 + size) > len(data):
+                break
+            found.append(
+                Frame(Opcode.BINARY, apply_mask(data[at + 6 : end], data[at + 2 : at + 6]))
+            )
+            at = end
+        if at < len(data):
+            websocket = self._websocket
+            websocket.receive_data(data[at:])
+            found += websocket.events_received()  # type: ignore[arg-type]
+            awaited = getattr(websocket.parser, "gi_yieldfrom", None)
+            self._is_between_frames = (
+                getattr(awaited, "__name__", "") == "at_eof"
+                and websocket.state is State.OPEN
+                and websocket.current_size is None
+            )
+        return found
+
+    def _wait_for(self, work: asyncio.Future[None]) -> None:
+        self._waiting = True
+        work.add_done_callback(self._resume)
 
     def _resume(self, _: object = None) -> None:
         self._waiting = False
@@ -140,7 +174,7 @@ class Reader(asyncio.Protocol):
                 context.metrics.note_limit("messages_per_second", player_id=player_id)
                 connection.ask_to_retry(request.id, "Too many messages.", int(wait * 1000) + 500)
             elif request.HasField("bet"):
-                return context.requests.bet(connection, request.id, request.bet)
+                self._hold = context.requests.bet(connection, request.id, request.bet) or self._hold
             elif request.HasField("ping"):
                 context.requests.ping(connection, request.id)
             elif request.HasField("say"):

@@ -10,7 +10,7 @@ from jiule.gateway.metrics import GatewayMetrics
 from jiule.gateway.play.connection import Connection
 from jiule.gateway.play.devices import own_bets_frame
 from jiule.gateway.play.hub import Hub
-from jiule.gateway.play.moves import Moves
+from jiule.gateway.play.moves import Hold, Moves
 from jiule.gateway.play.route import Route
 from jiule.gateway.play.whereabouts import Change
 from jiule.gateway.shares.allowances import Allowances
@@ -76,10 +76,7 @@ class Requests:
             rest_seconds=0.02,
         )
 
-    def bet(
-        self, connection: Connection, request_id: int, wire: game_pb2.Bet
-    ) -> asyncio.Future[None] | None:
-        """Returns what to wait for before the socket's next request."""
+    def bet(self, connection: Connection, request_id: int, wire: game_pb2.Bet) -> Hold | None:
         bet, round = Bet(connection.player_id, wire.bet_id, wire.area, wire.amount), wire.round
         table_id = wire.table_id
         if flaw := self._flaw_in(bet, table_id, round):
@@ -100,7 +97,7 @@ class Requests:
         if self._moves.batches > batches and (
             wait := self._charge(connection, "bet", _BATCH_SECONDS)
         ):
-            return self._spawn(asyncio.sleep(wait))
+            return lambda: self._spawn(asyncio.sleep(wait))
         return turn
 
     def ping(self, connection: Connection, request_id: int) -> None:

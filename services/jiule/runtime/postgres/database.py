@@ -38,14 +38,21 @@ _PLAN_SECONDS: Final = 120
 # A pooler tells its clients a process id of its own making. Behind one, this sets nothing.
 _IF_DIRECT: Final = """
     SELECT set_config('jit', 'off', false),
+           set_config('plan_cache_mode', 'force_generic_plan', false),
            -- A plan that was made for an empty table must still do when it is large.
-           set_config('enable_seqscan', 'off', false),
+           set_config('enable_seqscan', 'off', false), set_config('enable_hashjoin', 'off', false),
+           set_config('enable_mergejoin', 'off', false),
            CASE WHEN current_setting('synchronous_commit') = 'off'
                 THEN set_config('synchronous_commit', 'on', false) END,
            -- A statement that waits for a lock ends when its caller gives up.
            CASE WHEN version() ~ 'linux'
                 THEN set_config('client_connection_check_interval', '1s', false) END
     WHERE pg_backend_pid() = {}"""
+
+PLAN_FREELY: Final = """SET LOCAL plan_cache_mode = force_custom_plan;
+                        SET LOCAL enable_seqscan = on;
+                        SET LOCAL enable_hashjoin = on; SET LOCAL enable_mergejoin = on"""
+"""For a transaction that may read much, on a connection that keeps its plans."""
 
 # The server is away, is no longer the primary, or has ended our transaction for us.
 _SERVER_ERRORS: Final = (
@@ -225,11 +232,15 @@ class Database:
     @asynccontextmanager
     async def browsing(self, seconds: float = TRANSACTION_SECONDS) -> AsyncIterator[Connection]:
         """A snapshot for reading history, which anyone can ask for and so must not starve play."""
+
+        def begin(connection: Connection) -> str:
+            return f"{_begin_sql(connection, seconds, True)}; {PLAN_FREELY}"
+
         if self._browsers >= _MOST_BROWSERS:
             raise Unavailable("too many are reading history")
         self._browsers += 1
         try:
-            async with self._browsing, self.transaction(seconds, snapshot=True) as connection:
+            async with self._browsing, self._use(seconds, begin) as connection:
                 yield connection
         finally:
             self._browsers -= 1

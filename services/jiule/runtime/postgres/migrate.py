@@ -13,7 +13,7 @@ from jiule.runtime import eras
 from jiule.runtime.errors import SetupError, Unavailable
 from jiule.runtime.identity import VERSION
 from jiule.runtime.postgres import releases
-from jiule.runtime.postgres.database import Connection, Database, DatabaseRefused
+from jiule.runtime.postgres.database import PLAN_FREELY, Connection, Database, DatabaseRefused
 from jiule.runtime.process.logs import Outage
 from jiule.runtime.process.service import Service
 
@@ -169,7 +169,7 @@ async def _migrate(connection: Connection, name: str) -> None:
         )
     # Long enough for PostgreSQL to cancel an autovacuum. Others queue behind this wait, so after
     # that it gives up, and tries again.
-    await connection.execute("SET LOCAL lock_timeout = '2s'; SET LOCAL enable_seqscan = on")
+    await connection.execute(f"SET LOCAL lock_timeout = '2s'; {PLAN_FREELY}")
     for number in sorted(scripts.keys() - applied):
         try:
             await connection.execute(scripts[number].read_text(encoding="utf-8"))

@@ -66,13 +66,16 @@ class Batches(Generic[Key, Item, Answer]):
     def __contains__(self, key: Key) -> bool:
         return key in self._queues
 
+    def is_full(self, key: Key) -> bool:
+        return len(self._queues.get(key, ())) >= self._batch_size
+
     def turn_to_add(self, key: Key) -> asyncio.Future[None] | None:
         """What to wait for while a whole batch is already queued.
 
         A sender that waits leaves the processor to the work that it is waiting for. Without that,
         taking more and more in starves the batches, and nothing gets through.
         """
-        if len(self._queues.get(key, ())) < self._batch_size:
+        if not self.is_full(key):
             return None
         turn = asyncio.get_running_loop().create_future()
         self._held.setdefault(key, deque()).append(turn)
@@ -80,7 +83,7 @@ class Batches(Generic[Key, Item, Answer]):
 
     async def _admit(self, key: Key) -> None:
         """A few at a time, so that the batch that has made room gets on its way first."""
-        while (held := self._held.get(key)) and len(self._queues.get(key, ())) < self._batch_size:
+        while (held := self._held.get(key)) and not self.is_full(key):
             for _ in range(min(_ADMITTED_PER_TURN, len(held))):
                 if not (turn := held.popleft()).done():
                     turn.set_result(None)
