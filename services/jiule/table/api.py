@@ -11,6 +11,7 @@ from jiule.runtime.postgres.paging import NEWEST, page_size
 from jiule.runtime.rpc.server import Context, methods_of
 from jiule.runtime.rpc.wire import REFUSALS, optional_field, verdict_to_wire, warn
 from jiule.table import store
+from jiule.table.monitoring.load import Load
 from jiule.table.ownership.leases import Leases
 from jiule.table.restores.guard import Mark, RestoreGuard
 from jiule.table.rooms.changing import check_expected
@@ -37,7 +38,7 @@ CALLERS: Final = {
         "ListRounds",
         "ListProofs",
         "Control",
-        "GetHalt",
+        "GetCondition",
         *methods_of(rooms_pb2),
     },
 }
@@ -47,7 +48,8 @@ _CROWD_WAIT_SECONDS: Final = 7
 
 
 class TableApi(TableServiceServicer):
-    def __init__(self, database: Database, leases: Leases, guard: RestoreGuard) -> None:
+    def __init__(self, database: Database, leases: Leases, guard: RestoreGuard, load: Load) -> None:
+        self._load = load
         self._guard = guard
         self._database = database
         self._leases = leases
@@ -152,5 +154,7 @@ class TableApi(TableServiceServicer):
         await self._guard.hear(map(Mark.of_state, request.states), "a gateway")
         return pb.TestifyResponse()
 
-    async def GetHalt(self, request: pb.GetHaltRequest, context: Context) -> pb.GetHaltResponse:
-        return pb.GetHaltResponse(cause=self._guard.halted_as)
+    async def GetCondition(
+        self, request: pb.GetConditionRequest, context: Context
+    ) -> pb.GetConditionResponse:
+        return pb.GetConditionResponse(halted=self._guard.halted_as, load=self._load.ratio())

@@ -20,6 +20,7 @@ from jiule.table.api import CALLERS, TableApi
 from jiule.table.calls import Calls
 from jiule.table.driver import Ports
 from jiule.table.monitoring import houses
+from jiule.table.monitoring.load import Load
 from jiule.table.monitoring.metrics import TableMetrics
 from jiule.table.monitoring.timings import Timings
 from jiule.table.ownership.leases import Leases
@@ -90,8 +91,12 @@ async def start(service: Service, bus: Bus) -> None:
     service.background(forget_closed_for_ever())
     service.background(houses.watch_for_ever(service, calls, leases.drivers))
 
+    pool_size = service.settings.database.pool_size
+    load = Load(service, lambda: len(leases.drivers()), lambda: database.busy / pool_size)
+    service.background(load.sample_for_ever())
+
     def register(server: grpc.aio.Server) -> None:
-        add_TableServiceServicer_to_server(TableApi(database, leases, guard), server)
+        add_TableServiceServicer_to_server(TableApi(database, leases, guard, load), server)
         rooms_api = RoomsApi(service.settings, database, rooms, StaffServiceStub(wallet))
         add_RoomsServiceServicer_to_server(rooms_api, server)
 

@@ -587,7 +587,7 @@ class TestifyResponse(_message.Message):
 Global___TestifyResponse: _TypeAlias = TestifyResponse  # noqa: Y015
 
 @_typing.final
-class GetHaltRequest(_message.Message):
+class GetConditionRequest(_message.Message):
     """It takes nothing."""
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -601,29 +601,33 @@ class GetHaltRequest(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___GetHaltRequest: _TypeAlias = GetHaltRequest  # noqa: Y015
+Global___GetConditionRequest: _TypeAlias = GetConditionRequest  # noqa: Y015
 
 @_typing.final
-class GetHaltResponse(_message.Message):
+class GetConditionResponse(_message.Message):
     """What the replica has found."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    CAUSE_FIELD_NUMBER: _builtins.int
-    cause: _builtins.str
+    HALTED_FIELD_NUMBER: _builtins.int
+    LOAD_FIELD_NUMBER: _builtins.int
+    halted: _builtins.str
     """As `halted` in `Health`. Empty if the tables may play."""
+    load: _builtins.float
+    """From 0 to 1. The replicas have about as many tables each."""
     def __init__(
         self,
         *,
-        cause: _builtins.str = ...,
+        halted: _builtins.str = ...,
+        load: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["halted", b"halted", "load", b"load"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___GetHaltResponse: _TypeAlias = GetHaltResponse  # noqa: Y015
+Global___GetConditionResponse: _TypeAlias = GetConditionResponse  # noqa: Y015
 
 @_typing.final
 class ListStatesRequest(_message.Message):

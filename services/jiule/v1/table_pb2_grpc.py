@@ -86,10 +86,10 @@ class TableServiceStub:
                 request_serializer=jiule_dot_v1_dot_table__pb2.TestifyRequest.SerializeToString,
                 response_deserializer=jiule_dot_v1_dot_table__pb2.TestifyResponse.FromString,
                 _registered_method=True)
-        self.GetHalt = channel.unary_unary(
-                '/jiule.v1.TableService/GetHalt',
-                request_serializer=jiule_dot_v1_dot_table__pb2.GetHaltRequest.SerializeToString,
-                response_deserializer=jiule_dot_v1_dot_table__pb2.GetHaltResponse.FromString,
+        self.GetCondition = channel.unary_unary(
+                '/jiule.v1.TableService/GetCondition',
+                request_serializer=jiule_dot_v1_dot_table__pb2.GetConditionRequest.SerializeToString,
+                response_deserializer=jiule_dot_v1_dot_table__pb2.GetConditionResponse.FromString,
                 _registered_method=True)
 
 
@@ -169,8 +169,8 @@ class TableServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
-    def GetHalt(self, request, context):
-        """Says whether every table is halted, since the database may have been restored. Any replica answers.
+    def GetCondition(self, request, context):
+        """Says whether the tables are halted, and how near they are to capacity. Any replica answers.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -229,10 +229,10 @@ def add_TableServiceServicer_to_server(servicer, server):
                     request_deserializer=jiule_dot_v1_dot_table__pb2.TestifyRequest.FromString,
                     response_serializer=jiule_dot_v1_dot_table__pb2.TestifyResponse.SerializeToString,
             ),
-            'GetHalt': grpc.unary_unary_rpc_method_handler(
-                    servicer.GetHalt,
-                    request_deserializer=jiule_dot_v1_dot_table__pb2.GetHaltRequest.FromString,
-                    response_serializer=jiule_dot_v1_dot_table__pb2.GetHaltResponse.SerializeToString,
+            'GetCondition': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCondition,
+                    request_deserializer=jiule_dot_v1_dot_table__pb2.GetConditionRequest.FromString,
+                    response_serializer=jiule_dot_v1_dot_table__pb2.GetConditionResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -518,7 +518,7 @@ class TableService:
             _registered_method=True)
 
     @staticmethod
-    def GetHalt(request,
+    def GetCondition(request,
             target,
             options=(),
             channel_credentials=None,
@@ -531,9 +531,9 @@ class TableService:
         return grpc.experimental.unary_unary(
             request,
             target,
-            '/jiule.v1.TableService/GetHalt',
-            jiule_dot_v1_dot_table__pb2.GetHaltRequest.SerializeToString,
-            jiule_dot_v1_dot_table__pb2.GetHaltResponse.FromString,
+            '/jiule.v1.TableService/GetCondition',
+            jiule_dot_v1_dot_table__pb2.GetConditionRequest.SerializeToString,
+            jiule_dot_v1_dot_table__pb2.GetConditionResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -57,8 +57,8 @@ class TableServiceStub:
     """Takes a gateway's word for how far some tables have got, by which a restored database is found
     out. Any replica answers.
     """
-    GetHalt: _grpc.UnaryUnaryMultiCallable[_table_pb2.GetHaltRequest, _table_pb2.GetHaltResponse]
-    """Says whether every table is halted, since the database may have been restored. Any replica answers."""
+    GetCondition: _grpc.UnaryUnaryMultiCallable[_table_pb2.GetConditionRequest, _table_pb2.GetConditionResponse]
+    """Says whether the tables are halted, and how near they are to capacity. Any replica answers."""
 
 @_typing.type_check_only
 class TableServiceAsyncStub(TableServiceStub):
@@ -89,8 +89,8 @@ class TableServiceAsyncStub(TableServiceStub):
     """Takes a gateway's word for how far some tables have got, by which a restored database is found
     out. Any replica answers.
     """
-    GetHalt: _aio.UnaryUnaryMultiCallable[_table_pb2.GetHaltRequest, _table_pb2.GetHaltResponse]  # type: ignore[assignment]
-    """Says whether every table is halted, since the database may have been restored. Any replica answers."""
+    GetCondition: _aio.UnaryUnaryMultiCallable[_table_pb2.GetConditionRequest, _table_pb2.GetConditionResponse]  # type: ignore[assignment]
+    """Says whether the tables are halted, and how near they are to capacity. Any replica answers."""
 
 class TableServiceServicer(metaclass=_abc_1.ABCMeta):
     """Owns the clock, the banker and the queue to bank. A replica that does not own the table fails with
@@ -180,11 +180,11 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         """
 
     @_abc_1.abstractmethod
-    def GetHalt(
+    def GetCondition(
         self,
-        request: _table_pb2.GetHaltRequest,
+        request: _table_pb2.GetConditionRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_table_pb2.GetHaltResponse, _abc.Awaitable[_table_pb2.GetHaltResponse]]:
-        """Says whether every table is halted, since the database may have been restored. Any replica answers."""
+    ) -> _typing.Union[_table_pb2.GetConditionResponse, _abc.Awaitable[_table_pb2.GetConditionResponse]]:
+        """Says whether the tables are halted, and how near they are to capacity. Any replica answers."""
 
 def add_TableServiceServicer_to_server(servicer: TableServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -243,7 +243,7 @@ class WalletApi(WalletServiceServicer):
         self, request: pb.ProveBetsRequest, context: Context
     ) -> pb.ProveBetsResponse:
         async with self._database.browsing() as connection:
-            return pb.ProveBetsResponse(bets=await self._bet_proofs.prove(connection, request))
+            return await self._bet_proofs.prove(connection, request)
 
     async def GetLeaderboard(
         self, request: pb.GetLeaderboardRequest, context: Context

@@ -1,10 +1,13 @@
 import asyncio
+import secrets
 from contextlib import closing
 
 import pytest
 
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Database
+from tests.harness.pgbouncer import pgbouncer
+from tests.harness.postgres import PASSWORDS
 from tests.harness.proxy import Proxy
 
 
@@ -113,3 +116,20 @@ async def test_the_callers_own_error_rolls_back_and_is_not_blamed_on_postgresql(
         async with database.transaction() as connection:
             assert await connection.fetchval("SELECT to_regclass('never_made')") is None
         assert await backends(database, 1) == before
+
+
+@pytest.mark.parametrize("pooled", [False, True])
+async def test_a_session_is_changed_only_if_no_pooler_shares_it(postgres, tmp_path, pooled):
+    state = """SELECT current_setting('enable_seqscan'), current_setting('synchronous_commit'),
+                      EXISTS (SELECT FROM pg_prepared_statements)"""
+    await postgres.prepare(name := f"lazy_{secrets.token_hex(4)}", PASSWORDS)
+    with closing(Database(postgres.url())) as admin:
+        async with admin.statements() as connection:
+            await connection.execute(f"ALTER DATABASE {name} SET synchronous_commit = off")
+    url = postgres.role_urls(name, PASSWORDS)["JIULE_WALLET_DATABASE_URL"]
+    async with pgbouncer(postgres, tmp_path) as port:
+        url = url.replace(f":{postgres.port}/", f":{port}/") if pooled else url
+        with closing(Database(url, keeps_plans=True)) as database:
+            async with database.one_write() as connection:
+                found = tuple(await connection.fetchrow(state))
+    assert found == (("on", "on", False) if pooled else ("off", "on", True))

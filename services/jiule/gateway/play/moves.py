@@ -55,8 +55,14 @@ _Queued: TypeAlias = tuple[Move, float]
 
 class Moves:
     def __init__(
-        self, service: Service, devices: Devices, route: Route, metrics: GatewayMetrics
+        self,
+        service: Service,
+        devices: Devices,
+        route: Route,
+        metrics: GatewayMetrics,
+        on_batch: Callable[[], None] = lambda: None,
     ) -> None:
+        self._on_batch = on_batch
         self._devices = devices
         self._route = route
         self._replies = SharedWrites()
@@ -152,6 +158,7 @@ class Moves:
             answer(None)
 
     async def _play(self, key: _Round, batch: list[_Queued]) -> Sequence[game_pb2.Verdict | Again]:
+        self._on_batch()
         request = wallet_pb2.PlaceBetsRequest(table_id=key.table_id, round=key.number)
         # Filled in place, which is several times quicker than nesting constructors.
         for move, _ in batch:

@@ -65,7 +65,7 @@ class Requests:
             allowances.expect(field.name)
         self._spawn = service.lifetime.spawn
         self._metrics = metrics
-        self._moves = Moves(service, hub.devices, Route(peers), metrics)
+        self._moves = Moves(service, hub.devices, Route(peers), metrics, allowances.note_bets)
         self.bets_are_waiting = self._moves.are_waiting
         self._arrivals: Batches[tuple[str, int], Arrival, Missed] = Batches(
             self._catch_up,
@@ -121,11 +121,13 @@ class Requests:
             await asyncio.sleep(wait)
 
     def _charge(self, connection: Connection, name: str, seconds: float) -> float:
+        """Returns how long the socket must wait. A bet has a deadline, and waits only for debt."""
         self._allowances.note(name, seconds)
-        payer = connection.player_id or connection.address
-        if wait := self._allowances.spend(f"socket {payer}", seconds):
+        payer = f"socket {connection.player_id or connection.address}"
+        rest = self._allowances.spend(payer, seconds)
+        if wait := self._allowances.debt(payer):
             self._metrics.note_limit("work", player_id=connection.player_id)
-        return min(wait, _LONGEST_PAUSE_SECONDS)
+        return min(max(wait, rest * (name != "bet")), _LONGEST_PAUSE_SECONDS)
 
     async def _answer(self, connection: Connection, frame: play_pb2.ClientFrame) -> play_pb2.Reply:
         match frame.WhichOneof("request"):

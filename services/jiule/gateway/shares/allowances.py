@@ -1,5 +1,6 @@
 """How much work each client may cause. A request is charged what it turns out to cost."""
 
+import time
 from typing import Final
 
 from jiule.runtime.process.service import Service
@@ -10,6 +11,10 @@ CHEAPEST_SECONDS: Final = 0.0002
 """Reading a request and writing its answer, which no meter sees."""
 
 _SAVED_SECONDS: Final = 30
+# While anybody bets, savings may be spent only this many times as fast as they come.
+_PEAK: Final = 2
+_PEAK_SAVED_SECONDS: Final = 1.5
+_BETTING_SECONDS: Final = 5
 
 
 class Allowances:
@@ -18,6 +23,8 @@ class Allowances:
         requests = service.settings.limits.requests_per_second
         share = CHEAPEST_SECONDS * max(requests, LimitSettings().requests_per_second)
         self._rates = Rates(share, share * _SAVED_SECONDS)
+        self._peaks = Rates(_PEAK * share, _PEAK * share * _PEAK_SAVED_SECONDS)
+        self._betting_until = 0.0
         self._costs = service.summary(
             "request_cost_seconds",
             "A request's CPU here, and its calls' time elsewhere.",
@@ -30,6 +37,14 @@ class Allowances:
     def note(self, name: str, seconds: float) -> None:
         self._costs.labels(name).observe(seconds)
 
-    def spend(self, payer: str, seconds: float = 0) -> float:
-        """Returns how long the payer must now wait."""
-        return self._rates.spend(payer, seconds)
+    def note_bets(self) -> None:
+        self._betting_until = time.monotonic() + _BETTING_SECONDS
+
+    def debt(self, payer: str) -> float:
+        """The seconds until the payer has an allowance again."""
+        return self._rates.spend(payer, 0)
+
+    def spend(self, payer: str, seconds: float) -> float:
+        """Returns how long the payer should rest, even if they are not in debt."""
+        self._rates.spend(payer, seconds)
+        return self._peaks.spend(payer, seconds) if time.monotonic() < self._betting_until else 0

@@ -8,11 +8,12 @@ from typing import Self
 
 
 class Place:
-    """Somebody's turn in a lane, which ends with the `with` block at the latest."""
+    """Somebody's turn in a lane, which ends with the `with` block unless they say otherwise."""
 
     def __init__(self, pass_on: Callable[[], None]) -> None:
         self._pass_on: Callable[[], None] | None = pass_on
         self._timer: asyncio.TimerHandle | None = None
+        self._rest_seconds = 0.0
 
     def __enter__(self) -> Self:
         return self
@@ -20,12 +21,23 @@ class Place:
     def __exit__(self, *_: object) -> None:
         if self._timer:
             self._timer.cancel()
+        if self._rest_seconds:
+            self.leave_after(self._rest_seconds)
+        else:
+            self._leave()
+
+    def leave_after(self, seconds: float) -> None:
+        """Even if the block has not ended by then."""
+        self._timer = asyncio.get_running_loop().call_later(seconds, self._leave)
+
+    def stay_for(self, seconds: float) -> None:
+        """Keeps the next one waiting for so long after the block."""
+        self._rest_seconds = seconds
+
+    def _leave(self) -> None:
         if pass_on := self._pass_on:
             self._pass_on = None
             pass_on()
-
-    def leave_within(self, seconds: float) -> None:
-        self._timer = asyncio.get_running_loop().call_later(seconds, self.__exit__)
 
 
 class Lanes:

@@ -35,7 +35,7 @@ _SECONDS_PER_BYTE: Final = 2e-9
 # All the players at one address may browse this many times as much as one.
 _PLAYERS_AT_AN_ADDRESS: Final = 3
 # A request that takes longer is waiting for something, and the next need not.
-_LANE_SECONDS: Final = 0.05
+_LANE_SECONDS: Final = 0.25
 _LONGEST_WAIT_SECONDS: Final = 10
 # A refusal has a cost too. A client that asks again at once is slowed by making it wait for one.
 _QUICK_REFUSALS_PER_SECOND: Final = 20
@@ -82,8 +82,9 @@ class Turns:
         name, address = name_of(request.match_info.route), self._admission.address_of(request)
         if name == _SOCKET:
             self._check(request, {f"socket {address}": 1})
-            self._allowances.spend(f"socket {address}", _SOCKET_SECONDS)
             self._allowances.note(name, _SOCKET_SECONDS)
+            if rest := self._allowances.spend(f"socket {address}", _SOCKET_SECONDS):
+                await asyncio.sleep(rest)
             return await handler(request)
         payers = self._payers(request, name, address)
         self._check(request, payers)
@@ -92,8 +93,14 @@ class Turns:
         with await self._lanes.enter(lane) as place:
             await self._give_way(request, name in _WAY_IN, asked_at)
             self._check(request, payers)
-            place.leave_within(_LANE_SECONDS)
-            return await self._charged(request, handler, name, address)
+            place.leave_after(_LANE_SECONDS)
+            meter = Meter()
+            try:
+                response = await meter.run(handler(request))
+                meter.seconds += (response.content_length or 0) * _SECONDS_PER_BYTE
+                return response
+            finally:
+                place.stay_for(self._charge(request, name, address, meter.seconds))
 
     async def _give_way(self, request: web.Request, is_way_in: bool, asked_at: float) -> None:
         with await self._lanes.enter(is_way_in):
@@ -103,19 +110,11 @@ class Turns:
                 raise self._admission.busy()
             await self._pressure.give_way()
 
-    async def _charged(
-        self, request: web.Request, handler: Handler, name: str, address: str
-    ) -> web.StreamResponse:
-        meter = Meter()
-        try:
-            response = await meter.run(handler(request))
-            meter.seconds += (response.content_length or 0) * _SECONDS_PER_BYTE
-            return response
-        finally:
-            self._allowances.note(name, seconds := CHEAPEST_SECONDS + meter.seconds)
-            # A token that was new has a holder by now.
-            for payer, part in self._payers(request, name, address).items():
-                self._allowances.spend(payer, seconds * part)
+    def _charge(self, request: web.Request, name: str, address: str, seconds: float) -> float:
+        """Returns how long the client should rest. A token that was new has a holder by now."""
+        self._allowances.note(name, seconds := CHEAPEST_SECONDS + seconds)
+        payers = self._payers(request, name, address).items()
+        return max((self._allowances.spend(one, seconds * part) for one, part in payers), default=0)
 
     def _payers(self, request: web.Request, name: str, address: str) -> dict[str, float]:
         """With the part of the cost that each is charged. The narrowest comes first."""
@@ -128,6 +127,6 @@ class Turns:
         return {f"browsing {client}": 1, f"all at {address}": 1 / _PLAYERS_AT_AN_ADDRESS}
 
     def _check(self, request: web.Request, payers: dict[str, float]) -> None:
-        if wait := max(map(self._allowances.spend, payers), default=0):
+        if wait := max(map(self._allowances.debt, payers), default=0):
             self._admission.note_limit(request, "work")
             raise Problem(429, "too many requests (together they cost too much work)", wait)

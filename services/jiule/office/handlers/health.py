@@ -25,10 +25,11 @@ from jiule.v1 import operator_pb2 as pb
 from jiule.v1 import rooms_pb2
 from jiule.v1.game_pb2 import TableState
 from jiule.v1.staff_pb2 import ListOperatorsRequest, Operator
-from jiule.v1.table_pb2 import AttendRequest, GetHaltRequest
+from jiule.v1.table_pb2 import AttendRequest, GetConditionRequest
 
 _MINUTE_MS: Final = 60_000
 _SECONDS: Final = 3
+_HIGH_LOAD: Final = 0.8
 
 
 class Health:
@@ -46,7 +47,7 @@ class Health:
         states, *_rest = await asyncio.gather(
             self._states(),
             self._add_wallet(health, caller),
-            self._add_halt(health),
+            self._add_condition(health),
             self._add_head_counts(health),
         )
         health.server_time_ms = now_ms()
@@ -99,10 +100,13 @@ class Health:
             async with self._database.transaction(_SECONDS, snapshot=True) as connection:
                 health.books.CopyFrom(await sums.health(connection, _an_hour_ago_ms()))
 
-    async def _add_halt(self, health: pb.Health) -> None:
+    async def _add_condition(self, health: pb.Health) -> None:
         with suppress(Unavailable):
-            if cause := (await call(self._peers.tables.GetHalt, GetHaltRequest(), 2)).cause:
-                health.halted = cause
+            condition = await call(self._peers.tables.GetCondition, GetConditionRequest(), 2)
+            if condition.halted:
+                health.halted = condition.halted
+            if condition.load >= _HIGH_LOAD:
+                health.tables_load_percent = round(100 * condition.load)
 
     async def _add_head_counts(self, health: pb.Health) -> None:
         with suppress(Unavailable):

@@ -15,7 +15,7 @@ from jiule.wallet.store.rounds import StoredRound
 
 _TOPS_KEPT: Final = 256
 _BLOCKS_KEPT: Final = 256
-_PATHS_PER_TURN: Final = 50
+_PATHS_PER_TURN: Final = 25
 # These keep the round's event under 200 KB, and one player's frame under 12 KB.
 _MOST_BETS_WITH_RESULTS: Final = 512
 _MOST_BETS_IN_A_RESULT: Final = 32
@@ -46,19 +46,23 @@ class BetProofs:
 
     async def prove(
         self, connection: Connection, request: wallet_pb2.ProveBetsRequest
-    ) -> list[game_pb2.SealedBet]:
+    ) -> wallet_pb2.ProveBetsResponse:
+        response = wallet_pb2.ProveBetsResponse()
         round_id, bet_count, bets = await store.history.own_bets(connection, request)
         if not bets:
-            return []
+            return response
+        alike = game_pb2.Bet(table_id=request.table_id, round=request.round)
         async with self._proving:
             if round_id not in self._tops:
                 self._tops[round_id] = await top_of_tree(connection, round_id, bet_count)
             top = self._tops[round_id]
-            for number, bet in enumerate(bets, 1):
+            for number, (position, bet_id, area, amount) in enumerate(bets, 1):
                 if not number % _PATHS_PER_TURN:
                     await asyncio.sleep(0)
-                block, place = divmod(bet.position, store.blocks.SIZE)
+                block, place = divmod(position, store.blocks.SIZE)
                 if (key := (round_id, block)) not in self._blocks:
                     self._blocks[key] = await tree_of_block(connection, *key, bet_count)
-                bet.path.extend(path_of(self._blocks[key], place) + path_of(top, block))
-        return bets
+                path = path_of(self._blocks[key], place) + path_of(top, block)
+                bet = response.bets.add(position=position, bet=alike, path=path).bet
+                bet.bet_id, bet.area, bet.amount = bet_id, area, amount
+        return response

@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from asyncpg import Record
+
 from jiule.books.results import RESULTS, balance_of, settled_of, stakes_of
 from jiule.books.rounds import is_dropped, round_id_of
 from jiule.rules.areas import NO_STAKES
@@ -9,7 +11,7 @@ from jiule.runtime.codes import Code
 from jiule.runtime.errors import Archived, NotFound
 from jiule.runtime.postgres.database import Connection
 from jiule.runtime.postgres.paging import MAX_PAGE
-from jiule.v1 import game_pb2, wallet_pb2
+from jiule.v1 import wallet_pb2
 
 MAX_OWN_BETS: Final = 1000
 
@@ -110,8 +112,8 @@ async def catch_up(
 
 async def own_bets(
     connection: Connection, request: wallet_pb2.ProveBetsRequest
-) -> tuple[int, int, list[game_pb2.SealedBet]]:
-    """A decided round's id and count of bets, and one player's bets, still without their paths."""
+) -> tuple[int, int, list[Record]]:
+    """A decided round's id and count of bets, and one player's bets with their positions."""
     round = await connection.fetchrow(
         """SELECT id, bet_count, archived FROM jiule_wallet.rounds
            WHERE table_id = $1 AND round = $2 AND state IN ('decided', 'settled')""",
@@ -133,17 +135,4 @@ async def own_bets(
         request.player_id,
         MAX_OWN_BETS,
     )
-    bets = [
-        game_pb2.SealedBet(
-            position=position,
-            bet=game_pb2.Bet(
-                table_id=request.table_id,
-                round=request.round,
-                bet_id=bet_id,
-                area=area,
-                amount=amount,
-            ),
-        )
-        for position, bet_id, area, amount in rows
-    ]
-    return round["id"], round["bet_count"], bets
+    return round["id"], round["bet_count"], rows

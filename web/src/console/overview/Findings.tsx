@@ -169,6 +169,23 @@ function ofBooks({ books, online }: Health, mayRead: boolean): Finding[] {
   return [...findings, ofAudit(books.audit, mayRead)];
 }
 
+function ofLoad({ tablesLoadPercent: percent }: Health): Finding[] {
+  if (!percent) return [];
+  const words = t(
+    `牌桌已用掉服务器 ${percent}% 的处理能力，用满后每局都会延迟。请减少牌桌、加长每局时间，或增加 CPU。`,
+    `The tables use ${percent}% of what the servers can carry, and at 100% every round runs late. Open fewer tables, lengthen their rounds, or add cores.`,
+  );
+  return [
+    [
+      "warning",
+      words,
+      <Link key="rooms" to="/rooms">
+        {t("查看房间", "See the rooms")}
+      </Link>,
+    ],
+  ];
+}
+
 function ofTokens({ tokensToRotate }: Health): Finding[] {
   if (!tokensToRotate.length) return [];
   const names = tokensToRotate.join(t("、", ", "));
@@ -204,6 +221,7 @@ export function Findings({ health }: { health: Health }) {
   const findings = [
     ...aboutTables,
     ...ofBooks(health, me.may("read_books")),
+    ...ofLoad(health),
     ...ofTokens(health),
     ...ofRooms(catalog),
     ...ofNotices(health.tables),
