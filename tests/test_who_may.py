@@ -34,7 +34,8 @@ CALLS = {
     "office": """OpenAccount GetAccount RecordNews MakeTransfer GetTransfer AdoptReasons
         ListApprovals DecideApproval NumberFeed GetStanding ExamineFault CheckOperator ListOperators
         AddOperator RotateToken RemoveOperator BeginSignIn FinishSignIn ListKeys Attend ListStates
-        ListRounds ListProofs Control GetCondition WatchRooms ListTables ChangeRooms PreviewChange""",
+        ListRounds ListProofs Control GetCondition WatchRooms ListTables ChangeRooms
+        PreviewChange""",
 }
 PLATFORM_MAY = "add-bot", "transfer", "find-transfer", "ledger", "balance", "reject", "whoami"
 PLATFORM_MAY += "transfers", "approvals"

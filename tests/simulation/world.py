@@ -140,7 +140,7 @@ class World:
         return self.random.choice([requests for requests, task in self.owners if not task.done()])
 
     async def ask_owner(self, method, request):
-        tables = TableApi(None, SimpleNamespace(owned=self.an_owner), None)
+        tables = TableApi(None, SimpleNamespace(owned=self.an_owner), None, None)
         return await self.over_the_network(lambda: method(tables)(request, None))
 
     async def ask(self, attempt):

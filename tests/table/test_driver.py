@@ -158,5 +158,5 @@ async def test_a_round_with_no_bets_needs_no_step_to_settle_and_keeps_to_the_clo
         task = asyncio.create_task(Driver(new_table("t", room), 1, Orders(room), ports).run())
         await asyncio.sleep(3 * room.round_ms / 1000 - 1)
         await cancel(task)
-    assert [one.step for one in saved[-3:]] == [Step.DEAL, Step.DECIDE, Step.REVEAL]
+    assert [one.step for one in saved[-3:]] == [Step.BET, Step.DEAL, Step.REVEAL]
     assert saved[-1].closes_at_ms - saved[0].closes_at_ms == 2 * room.round_ms

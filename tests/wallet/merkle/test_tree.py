@@ -65,8 +65,11 @@ async def test_the_close_uses_the_stored_blocks_and_the_audit_does_not(new_site)
     players = await till.players(10)
     await till.open()
     leaves = await bet(till, players, 1100)
-    wrong = "INSERT INTO jiule_wallet.tree_blocks SELECT id, 0, $1 FROM jiule_wallet.rounds"
-    await till.site.sql(wrong, bytes(32))
+    await until(lambda: till.site.sql("SELECT FROM jiule_wallet.tree_blocks"))
+    await till.site.sql(
+        f"""SET session_replication_role = replica;
+            UPDATE jiule_wallet.tree_blocks SET root = '\\x{"00" * 32}'"""
+    )
     assert (await till.wallet.CloseRound(**till.key("t"))).bets_root != root_of(leaves)
     await till.finish()
     assert await till.site.faults() == ["round t/1: its bets are not those under the seal"]

@@ -141,7 +141,9 @@ class Hub:
     def read_ledger_event(self, payload: bytes) -> None:
         event = events_pb2.LedgerEvent.FromString(payload)
         if event.HasField("transferred"):
-            self.send_balance(event.transferred.player_id, event.transferred.balance)
+            # The starting grant comes before a player's first socket, which knows of it already.
+            if event.transferred.entry.kind != "grant":
+                self.send_balance(event.transferred.player_id, event.transferred.balance)
         elif table := self.tables.get(event.settled.table_id):
             table.results.note_chunk(event.settled)
             # A player's other sockets, such as a tab in the lobby, get the balance alone.
