@@ -11,7 +11,35 @@ from tests.harness.tools import ROOT
 
 PYTEST = "-m pytest -x -q -p no:cacheprovider"
 BATCHES = "wallet/migrations/020_batches.sql"
+SHARES = f"{PYTEST} tests/gateway/test_shares.py"
 MUTANTS = {
+    "charging a request": (
+        "gateway/shares/allowances.py", "self._rates.spend(payer, seconds)", "pass",
+        [f"{SHARES} -k costly_loop"],
+    ),
+    "the files that are kept": (
+        "runtime/process/visitors.py", "most - min(_FILES_KEPT, most // 2)", "1 << 30",
+        [f"{SHARES} -k limit_on_files"],
+    ),
+    "cutting a stalled connection": (
+        "runtime/process/visitors.py", "if at < now]", "if False]", [f"{SHARES} -k that_stall"],
+    ),
+    "dropping a closed table": (
+        "gateway/tables/live_table.py", "return self._attendance.is_gone", "return False",
+        [f"{PYTEST} tests/gateway/test_closed_rooms.py"],
+    ),
+    "a daily ceiling within a batch": (
+        "wallet/operators/desk.py", "self._left -= abs(amount)", "pass",
+        [f"{PYTEST} tests/wallet/test_many_transfers.py -k judged"],
+    ),
+    "finding a pooler": (
+        "runtime/postgres/database.py", "pg_backend_pid() = {}", "{} IS NOT NULL",
+        [f"{PYTEST} tests/runtime/postgres/test_database.py -k pooler"],
+    ),
+    "a run's position": (
+        BATCHES, "CASE WHEN run = 0 THEN 0", "CASE WHEN true THEN 0",
+        [f"{PYTEST} tests/wallet/test_archive.py -k positions"],
+    ),
     "each operator's own idempotency keys": (
         "office/idempotency.py", "{self.text} {self.caller.operator.name}", "{self.text}",
         [f"{PYTEST} tests/office/test_idempotency.py -k same_key"],
@@ -41,7 +69,7 @@ MUTANTS = {
         [f"{PYTEST} tests/cli/test_outputs.py -k private"],
     ),
     "the approved amount as a cap": (
-        "wallet/operators/transfers.py", "account, -approval.amount)", "account)",
+        "wallet/operators/transfers.py", "request, -approval.amount)", "request)",
         [f"{PYTEST} tests/office/test_staff.py -k no_more_than_was_seen"],
     ),
     "an opening less what came later": (
@@ -86,7 +114,7 @@ MUTANTS = {
         [f"{PYTEST} tests/office/test_tokens.py -k already_judged"],
     ),
     "the wallet's look at locked coins": (
-        "wallet/operators/transfers.py", "<= 0 and coins_locked", "<= 0 and False",
+        "wallet/operators/desk.py", "<= 0 and coins_locked", "<= 0 and False",
         [f"{PYTEST} tests/office/test_tokens.py -k in_flight"],
     ),
     "hiding a departure's id": (
@@ -106,7 +134,7 @@ MUTANTS = {
         [f"{PYTEST} tests/local/test_data_folder.py -k running_original"],
     ),
     "counting towards a daily ceiling": (
-        "wallet/operators/transfers.py", "    if operator.daily_ceiling:", "    if False:",
+        "wallet/operators/desk.py", " if operator.daily_ceiling:", " if False:",
         [f"{PYTEST} tests/office/test_staff.py -k repeating"],
     ),
     "other tables' stakes in a loss limit": (
@@ -159,7 +187,7 @@ MUTANTS = {
         [f"{PYTEST} tests/gateway/crowd -k anonymous"],
     ),
     "counting a round once in the leaderboards": (
-        "office/reports/standings.py", "    if counted:", "    if False:",
+        "office/reports/uncounted.py", "    if through:", "    if False:",
         [f"{PYTEST} tests/office/reports/test_standings.py"],
     ),
     "the crowd's wait for a state": (

@@ -10,7 +10,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from bench import greedy
-from jiule.gateway.shares import allowances, turns
+from jiule.gateway.shares import allowances, files, turns
 from jiule.gateway.shares.lanes import Lanes
 from jiule.runtime.process import meter, visitors
 from tests.harness.play import SHUN, fresh, verdict
@@ -85,6 +85,7 @@ async def test_a_socket_that_costs_too_much_is_slowed_and_loses_nothing(new_site
     site = await (await new_site(rooms=[room(betting=60)])).launch()
     player = await site.player("t")
     round = (await fresh(player)).round
+    await asyncio.gather(*(player.join("t") for _ in range(5)))
     for _ in range(10):
         await player.join("t")
         assert verdict(await player.bet("t", round, SHUN, 100)) == "ACCEPTED"
@@ -122,6 +123,17 @@ async def test_at_the_limit_on_files_players_bet_and_come_in(new_site, kafka):
     for player in (seated, await site.player("t")):
         assert verdict(await player.bet("t", round, SHUN, 100)) == "ACCEPTED"
     assert not site.errors_logged()
+
+
+async def test_a_proxy_may_keep_many_connections_but_not_all_the_files(new_site, monkeypatch):
+    monkeypatch.setattr(files, "files_for_connections", lambda: 70)
+    site = await (await new_site(limits={"connections_per_address": 40})).launch()
+    forwarded, held = HALF_A_HEADER + b"re\r\nX-Real-IP: 192.0.2.1\r\n\r\n", []
+    for count in (60, 30):
+        for _ in range(count):
+            held.append(one := connect(site, 1, forwarded))
+            await asyncio.to_thread(one.recv, 9999)
+        assert sum(map(is_held, held)) == min(len(held), 70)
 
 
 async def test_a_lane_keeps_its_order_through_cancellations():

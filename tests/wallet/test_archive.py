@@ -88,3 +88,19 @@ async def test_a_file_that_cannot_be_written_is_named_and_nothing_is_lost(till, 
     assert (done.code, done.err.startswith(f"jiule: {said}")) == (2, True), done.err
     assert list(tmp_path.glob("*.partial")) == []
     assert len(await till.site.sql("SELECT FROM jiule_wallet.bets")) == 1
+
+
+async def test_the_files_keep_the_positions_that_were_sealed(till, tmp_path):
+    (player,) = await till.players(1)
+    await till.open()
+    batches = [[stake(player, 1), stake(player, 2)], [stake(player, 3), stake(player, 10**15)]]
+    for batch in batches:
+        await till.play(*batch)
+    await till.finish()
+    await archive(till, tmp_path)
+    files = tmp_path.rglob("*.gz")
+    rows = [
+        json.loads(line) for one in files for line in gzip.decompress(one.read_bytes()).splitlines()
+    ]
+    positions = {one["bet"]["amount"]: one["bet"]["position"] for one in rows if "bet" in one}
+    assert positions == {1: 0, 2: 1, 3: 2, 10**15: None}

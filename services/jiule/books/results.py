@@ -48,7 +48,8 @@ async def of_round(
     connection: Connection, table_id: str, round: int, player_ids: Sequence[str]
 ) -> list[game_pb2.Settled]:
     rows = await connection.fetch(
-        f"{RESULTS} AND round_id = $1 AND player_id = ANY($2::text[])",
+        f"""SELECT own.* FROM (SELECT DISTINCT unnest($2::text[])) AS asked (player),
+            LATERAL ({RESULTS} AND round_id = $1 AND player_id = asked.player LIMIT 1) AS own""",
         await round_id_of(connection, table_id, round),
         player_ids,
     )

@@ -83,7 +83,7 @@ async def start(service: Service, bus: Bus) -> None:
     pressure = Pressure(hub.connections, requests.bets_are_waiting)
     service.background(pressure.feel_for_ever())
     admission = Admission(service, metrics, pressure)
-    turns = Turns(admission, allowances, pressure, identities.holder_of)
+    turns = Turns(settings.limits, admission, allowances, pressure, identities.holder_of)
     sockets = Sockets(admission, ReaderContext(service, hub, requests, metrics))
     guesses = Guesses(settings.limits, admission, database)
     cookies = Cookies(here.id, settings.accounts.session_days)

@@ -53,10 +53,11 @@ async def standing(connection: Connection, asked: Sequence[tuple[str, str | None
         """SELECT name, avatar, alias, username, suspended, erased, visited,
                   suspended_until_ms, suspension_message, barred_names, name_claim,
                   jiule_gateway.stand_in_for(asked.id) AS stand_in,
-                  session_id IS NULL OR sessions.id IS NOT NULL AS live
+                  session_id IS NULL OR EXISTS (SELECT FROM jiule_gateway.sessions
+                                                WHERE id = session_id OFFSET 0) AS live
            FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS asked (id, session_id, number)
-           LEFT JOIN jiule_gateway.players USING (id)
-           LEFT JOIN jiule_gateway.sessions ON sessions.id = session_id
+           LEFT JOIN LATERAL (SELECT * FROM jiule_gateway.players
+                              WHERE id = asked.id LIMIT 1) AS player ON true
            ORDER BY number""",
         [player_id for player_id, _ in asked],
         [session_id for _, session_id in asked],

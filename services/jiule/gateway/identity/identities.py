@@ -22,7 +22,7 @@ from jiule.runtime.rpc.wire import player_to_wire
 from jiule.v1 import game_pb2, wallet_pb2
 
 _CAUSES_A_MINUTE: Final = 20
-_HOLDERS_KEPT: Final = 20_000
+_HOLDERS_KEPT: Final = 100_000
 
 
 @dataclass(frozen=True, slots=True)

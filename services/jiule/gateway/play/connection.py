@@ -29,9 +29,9 @@ class Close(IntEnum):
 
 class Connection:
     __slots__ = (
-        "address", "applied_table_id", "as_json", "claims", "descriptor", "heard_at", "listeners",
-        "open", "opened_at", "pinged_at", "player_id", "sent_away", "sweep_at", "transport",
-        "unsent_limit", "warn_at_ms",
+        "address", "applied_table_id", "as_json", "claims", "descriptor", "errands", "heard_at",
+        "listeners", "open", "opened_at", "pinged_at", "player_id", "rests_until", "sent_away",
+        "sweep_at", "transport", "unsent_limit", "warn_at_ms",
     )  # fmt: skip
 
     def __init__(
@@ -56,6 +56,10 @@ class Connection:
         self.pinged_at = 0.0
         self.sweep_at = 0.0
         """Until then, no ping and nothing about its token is due."""
+        self.errands = 0
+        """How many requests it has made that cost more than a bet."""
+        self.rests_until = 0.0
+        """The next of those waits until then."""
         self.player_id = ""
         self.claims: Claims | None = None
         self.warn_at_ms = 0

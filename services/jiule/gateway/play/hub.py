@@ -144,12 +144,13 @@ class Hub:
             # The starting grant comes before a player's first socket, which knows of it already.
             if event.transferred.entry.kind != "grant":
                 self.send_balance(event.transferred.player_id, event.transferred.balance)
-        elif table := self.tables.get(event.settled.table_id):
-            table.results.note_chunk(event.settled)
+        else:
+            if table := self.tables.get(table_id := event.settled.table_id):
+                table.results.note_chunk(event.settled)
             # A player's other sockets, such as a tab in the lobby, get the balance alone.
             for result in event.settled.results:
                 for connection in self.by_player.get(result.player_id, ()):
-                    if table.table_id not in connection.listeners:
+                    if table_id not in connection.listeners:
                         frame = play_pb2.ServerFrame(balance=result.balance)
                         if result.banked:
                             frame.balance.frozen = 0

@@ -1,6 +1,7 @@
 """Answers each kind of request on a socket. Bets are batched, and the rest go in order."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from typing import Final
 
@@ -13,7 +14,7 @@ from jiule.gateway.play.hub import Hub
 from jiule.gateway.play.moves import Hold, Moves
 from jiule.gateway.play.route import Route
 from jiule.gateway.play.whereabouts import Change
-from jiule.gateway.shares.allowances import Allowances
+from jiule.gateway.shares.allowances import AT_AN_ADDRESS, Allowances
 from jiule.gateway.tables.live_table import LiveTable
 from jiule.players.sessions import Suspended
 from jiule.players.tokens import BadToken
@@ -36,7 +37,8 @@ Missed = wallet_pb2.CatchUpResponse.Missed
 # Long enough for a hidden tab, whose timers may fire only once a minute.
 _WARNING_MS: Final = 120_000
 _BATCH_SECONDS: Final = 0.002
-_LONGEST_PAUSE_SECONDS: Final = 5
+# These are paid for with the handshake, as far as the address goes.
+_ERRANDS_TO_SIT_DOWN: Final = 3
 
 
 class _Refused(Exception):
@@ -94,10 +96,13 @@ class Requests:
             self._hub.listen(connection, table)
             turn = self._moves.bet(connection, request_id, table, round, bet)
         # A bet that joins others costs next to nothing, and one that goes alone costs a batch.
-        if self._moves.batches > batches and (
-            wait := self._charge(connection, "bet", _BATCH_SECONDS)
-        ):
-            return lambda: self._spawn(asyncio.sleep(wait))
+        if self._moves.batches > batches:
+            self._allowances.note("bet", _BATCH_SECONDS)
+            self._allowances.spend(payer := f"bets {connection.player_id}", _BATCH_SECONDS)
+            # It has a deadline, so it waits only for a debt.
+            if wait := self._allowances.debt(payer):
+                self._metrics.note_limit("work", player_id=connection.player_id)
+                return lambda: self._spawn(asyncio.sleep(wait))
         return turn
 
     def ping(self, connection: Connection, request_id: int) -> None:
@@ -106,7 +111,9 @@ class Requests:
         connection.reply(play_pb2.Reply(id=request_id, outcome=accepted, server_time_ms=now_ms()))
 
     async def other(self, connection: Connection, frame: play_pb2.ClientFrame) -> None:
-        """The socket's next request waits while its player is over their allowance."""
+        """It waits first if the socket's last such request left its player short of allowance."""
+        if (rest := connection.rests_until - time.monotonic()) > 0:
+            await asyncio.sleep(rest)
         meter = Meter()
         try:
             reply = await meter.run(self._answer(connection, frame))
@@ -117,17 +124,19 @@ class Requests:
         else:
             reply.id = frame.id
             connection.reply(reply)
-        if wait := self._charge(connection, frame.WhichOneof("request") or "other", meter.seconds):
-            await asyncio.sleep(wait)
+        self._charge(connection, frame.WhichOneof("request") or "other", meter.seconds)
 
-    def _charge(self, connection: Connection, name: str, seconds: float) -> float:
-        """Returns how long the socket must wait. A bet has a deadline, and waits only for debt."""
-        self._allowances.note(name, seconds)
-        payer = f"socket {connection.player_id or connection.address}"
-        rest = self._allowances.spend(payer, seconds)
-        if wait := self._allowances.debt(payer):
+    def _charge(self, connection: Connection, name: str, seconds: float) -> None:
+        allowances, payer = self._allowances, f"socket {connection.player_id or connection.address}"
+        allowances.note(name, seconds)
+        rest = allowances.spend(payer, seconds)
+        connection.errands += 1
+        if connection.errands > _ERRANDS_TO_SIT_DOWN:
+            everybody = f"sockets at {connection.address}"
+            rest = max(rest, allowances.spend(everybody, seconds * AT_AN_ADDRESS))
+        if allowances.debt(payer):
             self._metrics.note_limit("work", player_id=connection.player_id)
-        return min(max(wait, rest * (name != "bet")), _LONGEST_PAUSE_SECONDS)
+        connection.rests_until = time.monotonic() + rest
 
     async def _answer(self, connection: Connection, frame: play_pb2.ClientFrame) -> play_pb2.Reply:
         match frame.WhichOneof("request"):

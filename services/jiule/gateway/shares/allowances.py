@@ -9,12 +9,15 @@ from jiule.runtime.web.rates import Rates
 
 CHEAPEST_SECONDS: Final = 0.0002
 """Reading a request and writing its answer, which no meter sees."""
+AT_AN_ADDRESS: Final = 1 / 3
+"""The part of a player's costs that is also charged to their address, since accounts are free."""
 
 _SAVED_SECONDS: Final = 30
 # While anybody bets, savings may be spent only this many times as fast as they come.
 _PEAK: Final = 2
 _PEAK_SAVED_SECONDS: Final = 1.5
 _BETTING_SECONDS: Final = 5
+_LONGEST_REST_SECONDS: Final = 1
 
 
 class Allowances:
@@ -45,6 +48,8 @@ class Allowances:
         return self._rates.spend(payer, 0)
 
     def spend(self, payer: str, seconds: float) -> float:
-        """Returns how long the payer should rest, even if they are not in debt."""
+        """Returns how long the payer should rest before they ask for more."""
         self._rates.spend(payer, seconds)
-        return self._peaks.spend(payer, seconds) if time.monotonic() < self._betting_until else 0
+        is_betting = time.monotonic() < self._betting_until
+        rest = self._peaks.spend(payer, seconds) if is_betting else 0
+        return min(max(rest, self.debt(payer)), _LONGEST_REST_SECONDS)

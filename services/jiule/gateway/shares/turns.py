@@ -5,25 +5,29 @@ event loop, so the more bets there are to read, the less time is left for the re
 """
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable
 from typing import Final
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from jiule.gateway.shares.allowances import CHEAPEST_SECONDS, Allowances
+from jiule.gateway.shares.allowances import AT_AN_ADDRESS, CHEAPEST_SECONDS, Allowances
 from jiule.gateway.shares.lanes import Lanes
 from jiule.gateway.shares.pressure import Pressure
 from jiule.gateway.web.admission import Admission
 from jiule.runtime.process.meter import Meter
+from jiule.runtime.settings.model import LimitSettings
+from jiule.runtime.web.bodies import until_body_has_come
 from jiule.runtime.web.problems import Problem
 from jiule.runtime.web.rates import Rates
 
 _SOCKET: Final = "GET /v1/play"
 _PAGE: Final = "GET /"
+_PROBES: Final = "/healthz", "/readyz"
 # These have limits of their own, by the minute.
 _COUNTED: Final = {"POST /v1/guests", "POST /v1/accounts", "POST /v1/sessions"}
-# The way to a table has its own allowance, so that no neighbour's browsing can bar it.
+# The way to a table is slowed and never barred, since a whole address may share it.
 _WAY_IN: Final = {
     _PAGE, "GET /v1/config", "GET /v1/rooms", "GET /v1/me", "POST /v1/sessions/refresh",
     "POST /v1/sessions/resume", *_COUNTED,
@@ -32,11 +36,10 @@ _WAY_IN: Final = {
 # With the greeting that follows it.
 _SOCKET_SECONDS: Final = 0.001
 _SECONDS_PER_BYTE: Final = 2e-9
-# All the players at one address may browse this many times as much as one.
-_PLAYERS_AT_AN_ADDRESS: Final = 3
 # A request that takes longer is waiting for something, and the next need not.
 _LANE_SECONDS: Final = 0.25
 _LONGEST_WAIT_SECONDS: Final = 10
+_LEAST_IN_FLIGHT: Final = 32
 # A refusal has a cost too. A client that asks again at once is slowed by making it wait for one.
 _QUICK_REFUSALS_PER_SECOND: Final = 20
 _SLOW_REFUSAL_SECONDS: Final = 3
@@ -53,13 +56,16 @@ def name_of(route: web.AbstractRoute) -> str:
 class Turns:
     def __init__(
         self,
+        limits: LimitSettings,
         admission: Admission,
         allowances: Allowances,
         pressure: Pressure,
         holder_of: Callable[[str], str | None],
     ) -> None:
         """`holder_of` gives the player whom a token was last found to belong to."""
+        self._limits = limits
         self._admission = admission
+        self._in_flight: Counter[str] = Counter()
         self._allowances = allowances
         self._pressure = pressure
         self._holder_of = holder_of
@@ -68,31 +74,43 @@ class Turns:
 
     @web.middleware
     async def slow_refusals(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        address = self._admission.address_of(request)
+        # Behind a proxy, nothing else bounds how many connections one client keeps waiting.
+        if self._in_flight[address] >= max(self._limits.connections_per_address, _LEAST_IN_FLIGHT):
+            self._admission.note_limit(request, "connections_per_address")
+            raise Problem(429, "too many requests at once from this address", 5)
+        self._in_flight[address] += 1
         try:
             return await handler(request)
         except Problem as problem:
-            if problem.retry_after_seconds and self._refusals.take(
-                self._admission.address_of(request)
-            ):
+            if problem.retry_after_seconds and self._refusals.take(address):
                 await asyncio.sleep(_SLOW_REFUSAL_SECONDS)
             raise
+        finally:
+            self._in_flight[address] -= 1
+            if not self._in_flight[address]:
+                del self._in_flight[address]
 
     @web.middleware
     async def middleware(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         name, address = name_of(request.match_info.route), self._admission.address_of(request)
         if name == _SOCKET:
-            self._check(request, {f"socket {address}": 1})
+            self._check(request, {f"new sockets {address}": 1})
             self._allowances.note(name, _SOCKET_SECONDS)
-            if rest := self._allowances.spend(f"socket {address}", _SOCKET_SECONDS):
+            if rest := self._allowances.spend(f"new sockets {address}", _SOCKET_SECONDS):
                 await asyncio.sleep(rest)
             return await handler(request)
+        if request.path in _PROBES:
+            return await handler(request)
         payers = self._payers(request, name, address)
-        self._check(request, payers)
+        limited = {} if name in _WAY_IN else payers
+        self._check(request, limited)
+        await until_body_has_come(request, self._limits)
         lane, loop = (name, next(iter(payers), address)), asyncio.get_running_loop()
         asked_at = loop.time()
         with await self._lanes.enter(lane) as place:
-            await self._give_way(request, name in _WAY_IN, asked_at)
-            self._check(request, payers)
+            await self._give_way(request, name if name in _WAY_IN else "browsing", asked_at)
+            self._check(request, limited)
             place.leave_after(_LANE_SECONDS)
             meter = Meter()
             try:
@@ -102,8 +120,8 @@ class Turns:
             finally:
                 place.stay_for(self._charge(request, name, address, meter.seconds))
 
-    async def _give_way(self, request: web.Request, is_way_in: bool, asked_at: float) -> None:
-        with await self._lanes.enter(is_way_in):
+    async def _give_way(self, request: web.Request, queue: str, asked_at: float) -> None:
+        with await self._lanes.enter(queue):
             if request.transport is None:
                 raise ConnectionResetError
             if asyncio.get_running_loop().time() > asked_at + _LONGEST_WAIT_SECONDS:
@@ -123,8 +141,8 @@ class Turns:
         token = request.headers.get("Authorization", "").rpartition(" ")[2]
         client = (token and self._holder_of(token)) or address
         if name in _WAY_IN:
-            return {f"way in {client}": 1}
-        return {f"browsing {client}": 1, f"all at {address}": 1 / _PLAYERS_AT_AN_ADDRESS}
+            return {f"{name} {client}": 1}
+        return {f"browsing {client}": 1, f"all at {address}": AT_AN_ADDRESS}
 
     def _check(self, request: web.Request, payers: dict[str, float]) -> None:
         if wait := max(map(self._allowances.debt, payers), default=0):

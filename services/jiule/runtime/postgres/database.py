@@ -42,7 +42,8 @@ _IF_DIRECT: Final = """
            -- A plan that was made for an empty table must still do when it is large.
            set_config('enable_seqscan', 'off', false), set_config('enable_hashjoin', 'off', false),
            set_config('enable_mergejoin', 'off', false),
-           CASE WHEN current_setting('synchronous_commit') = 'off'
+           -- Even if it is on, since the server's default could change.
+           CASE WHEN current_setting('synchronous_commit') IN ('off', 'on')
                 THEN set_config('synchronous_commit', 'on', false) END,
            -- A statement that waits for a lock ends when its caller gives up.
            CASE WHEN version() ~ 'linux'

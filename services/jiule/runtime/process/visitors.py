@@ -4,6 +4,7 @@ import asyncio
 import ipaddress
 import resource
 from collections.abc import Callable
+from itertools import islice
 from typing import Any, Final, cast
 
 from aiohttp import web
@@ -14,6 +15,9 @@ PATIENCE_SECONDS: Final = 45
 
 # A load balancer must be the one to close an idle connection, or a request could be lost.
 _PROXY_PATIENCE_SECONDS: Final = 3630
+_PROXIES: Final = "proxies"
+"""In place of the address of a connection that forwards others' requests."""
+_ONE_BROWSERS_MOST: Final = 6
 _SWEEP_SECONDS: Final = 3
 # For PostgreSQL, gRPC, Kafka and the metrics' port, without which no bet is taken.
 _FILES_KEPT: Final = 400
@@ -44,7 +48,8 @@ class Policy:
         return self._most
 
     def is_proxy(self, host: str) -> bool:
-        return False
+        """Any peer may be, at a port that does not face the internet."""
+        return True
 
     def note_full(self, limit: str, address: str) -> None:
         """A connection was closed, or not let in."""
@@ -76,10 +81,10 @@ class Visitors:
             policy.note_full("connections_per_address", address)
             if not (self._make_way(address) or policy.is_proxy(host)):
                 return None
-        elif self._count >= policy.room():
-            fullest = max(self._idle, key=lambda one: len(self._idle[one]), default=address)
-            policy.note_full("open_files", fullest)
-            if not self._make_way(fullest):
+        if self._count >= policy.room():
+            policy.note_full("open_files", address)
+            has_many = len(self._idle.get(address, ())) > _ONE_BROWSERS_MOST
+            if not any(map(self._make_way, [address] * has_many + list(islice(self._idle, 9)))):
                 return None
         visitor = _Visitor(
             server,
@@ -87,11 +92,15 @@ class Visitors:
             access_log=cast("Any", None),
             keepalive_timeout=_PROXY_PATIENCE_SECONDS,
         )
-        visitor.address, visitor.on_leaving = address, self.forget
+        visitor.on_leaving = self.forget
+        self._add(visitor, address)
+        self._rest(visitor)
+        return visitor
+
+    def _add(self, visitor: _Visitor, address: str) -> None:
+        visitor.address = address
         self._all.setdefault(address, set()).add(visitor)
         self._count += 1
-        self._rest(visitor, PATIENCE_SECONDS)
-        return visitor
 
     def forget(self, visitor: web.RequestHandler) -> None:
         assert isinstance(visitor, _Visitor)
@@ -107,12 +116,15 @@ class Visitors:
         visitor = request.protocol
         assert isinstance(visitor, _Visitor)
         self._wake(visitor)
+        is_forwarded = "X-Forwarded-For" in request.headers or "X-Real-IP" in request.headers
+        if is_forwarded and request.transport and self._policy.is_proxy(request.remote or ""):
+            self.forget(visitor)
+            self._add(visitor, _PROXIES)
         try:
             return await handler(request)
         finally:
             if visitor in self._all.get(visitor.address, ()):
-                is_forwarded = "X-Forwarded-For" in request.headers
-                self._rest(visitor, _PROXY_PATIENCE_SECONDS if is_forwarded else PATIENCE_SECONDS)
+                self._rest(visitor)
 
     async def sweep_for_ever(self) -> None:
         while True:
@@ -125,7 +137,8 @@ class Visitors:
                 if not number % 50:
                     await asyncio.sleep(0)
 
-    def _rest(self, visitor: _Visitor, seconds: float) -> None:
+    def _rest(self, visitor: _Visitor) -> None:
+        seconds = _PROXY_PATIENCE_SECONDS if visitor.address == _PROXIES else PATIENCE_SECONDS
         self._idle.setdefault(visitor.address, {})[visitor] = self._loop.time() + seconds
 
     def _wake(self, visitor: _Visitor) -> None:

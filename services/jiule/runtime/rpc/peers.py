@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Final, Protocol, TypeVar
 
 import grpc
 
-from jiule.runtime.errors import Unavailable
+from jiule.runtime.errors import NotFound, Unavailable
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.client import CALL_SECONDS, NotOwner, call, open_channel
 from jiule.runtime.rpc.replicas import channel_to
@@ -64,6 +64,9 @@ class Peers:
             stub = self._stub(owner) if owner else self.tables
             try:
                 return await call(method(stub), request, deadline - clock())
+            except NotFound:
+                self._owners.pop(request.table_id, None)
+                raise
             except Unavailable as error:
                 self._owners.pop(request.table_id, None)
                 if isinstance(error, NotOwner) and error.owner:

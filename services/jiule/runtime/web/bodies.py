@@ -3,6 +3,7 @@
 import asyncio
 import json
 import time
+from contextlib import suppress
 from copy import copy
 from typing import Any, Final
 
@@ -16,6 +17,7 @@ from jiule.runtime.web.json_text import read_object
 from jiule.runtime.web.problems import Problem
 
 _BODY_SECONDS: Final = 10
+_LATE: Final = "the body did not arrive in time"
 _TURN_SECONDS: Final = 0.0003
 
 
@@ -41,6 +43,17 @@ async def respond_with_list(message: Message, list_name: str) -> web.Response:
     return web.json_response(text=await long_json(message, list_name))
 
 
+async def until_body_has_come(request: web.Request, limits: LimitSettings) -> None:
+    """Unless it is too large, or broken. Whoever reads it will say so."""
+    if 0 < (request.content_length or 0) <= limits.body_bytes and not request.content.is_eof():
+        try:
+            async with asyncio.timeout(_BODY_SECONDS):
+                with suppress(HttpProcessingError, web.RequestPayloadError):
+                    await request.content.wait_eof()
+        except TimeoutError:
+            raise Problem(408, _LATE) from None
+
+
 class Body:
     """A request's JSON object. An empty body counts as an empty object."""
 
@@ -54,7 +67,7 @@ class Body:
                 data = await request.read()
             return cls(read_object(data or b"{}", limits.json_depth))
         except TimeoutError:
-            raise Problem(408, "the body did not arrive in time") from None
+            raise Problem(408, _LATE) from None
         except (ValueError, HttpProcessingError, web.RequestPayloadError) as error:
             raise Problem(400, f"the body cannot be read: {error!s:.200}") from None
 

@@ -19,7 +19,7 @@ _OUTLINE: Final = f"""concat_ws('|', {THIS_DATABASE},
     (SELECT installation::text FROM jiule_table.installation),
     (SELECT string_agg(concat(id, draining, revision), ',' ORDER BY id)
      FROM jiule_table.replicas WHERE {_IS_LIVE}),
-    (SELECT concat_ws(',', count(*), sum(epoch), sum(resting::integer))
+    (SELECT sum(hashtextextended(concat(id, resting), epoch))
      FROM jiule_table.tables WHERE {_IN_PLAY}))"""
 
 

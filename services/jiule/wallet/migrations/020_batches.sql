@@ -61,12 +61,17 @@ ALTER TABLE jiule_wallet.bets ADD run bigint NOT NULL DEFAULT 0;
 ALTER TABLE jiule_wallet.runs ADD run bigint NOT NULL DEFAULT 0;
 CREATE UNIQUE INDEX runs_by_number ON jiule_wallet.runs (round_id, run) WHERE run <> 0;
 
-CREATE VIEW jiule_wallet.accepted_bets AS
+-- A refused bet has no position.
+CREATE VIEW jiule_wallet.judged_bets AS
     SELECT round_id, player_id, bet_id, area, amount,
            place + CASE WHEN run = 0 THEN 0 ELSE (
                SELECT first_position FROM jiule_wallet.runs
-               WHERE (round_id, run) = (bets.round_id, bets.run) AND run <> 0) END AS position
-    FROM jiule_wallet.bets WHERE place IS NOT NULL;
+               WHERE (round_id, run) = (bets.round_id, bets.run) AND run <> 0) END AS position,
+           refusal, judged_at_ms
+    FROM jiule_wallet.bets;
+
+CREATE VIEW jiule_wallet.accepted_bets AS
+    SELECT * FROM jiule_wallet.judged_bets WHERE refusal IS NULL;
 
 -- Stores a batch's new verdicts and who ran away, and returns the round's totals afterwards.
 --

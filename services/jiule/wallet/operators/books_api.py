@@ -52,7 +52,7 @@ class BooksApi(BooksServiceServicer):
     async def ListApprovals(
         self, request: pb.ListApprovalsRequest, context: Context
     ) -> pb.ListApprovalsResponse:
-        async with self._database.transaction(_READING_SECONDS, snapshot=True) as connection:
+        async with self._database.browsing(_READING_SECONDS) as connection:
             return await store.approvals.page(connection, request)
 
     async def DecideApproval(

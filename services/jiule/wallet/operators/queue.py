@@ -1,5 +1,6 @@
 """Makes each operator's transfers in batches, which cost little more than one alone."""
 
+import time
 from collections.abc import Sequence
 from typing import Final
 
@@ -18,6 +19,7 @@ _QUEUE_SIZE: Final = 1000
 # It leaves the wallet to the bets for most of the time.
 _REST_SECONDS: Final = 0.025
 _TRIES_IN_A_BATCH: Final = 2
+_LONGEST_WAIT_SECONDS: Final = 1
 
 
 class TransferQueue:
@@ -28,7 +30,7 @@ class TransferQueue:
         self._database = database
         self._staff = staff
         self._quiet = quiet
-        self._batches: Batches[str, pb.MakeTransferRequest, Outcome] = Batches(
+        self._batches: Batches[str, tuple[pb.MakeTransferRequest, float], Outcome] = Batches(
             self._make_together,
             service.lifetime.spawn,
             service.retried("making transfers"),
@@ -41,7 +43,7 @@ class TransferQueue:
         """A batch waits for no lock. A transfer that must, or that takes all, goes alone."""
         for _ in range(_TRIES_IN_A_BATCH if request.HasField("amount") else 0):
             await self._quiet.wait(request.player_id)
-            outcome = await self._batches.ask(request.operator_token, request)
+            outcome = await self._batches.ask(request.operator_token, (request, time.monotonic()))
             if outcome is None:
                 raise Unavailable("the transfer may not have been made")
             if isinstance(outcome, Explained):
@@ -53,15 +55,20 @@ class TransferQueue:
             return await transfers.make(connection, request, self._staff, self._approval_above)
 
     async def _make_together(
-        self, _: str, requests: list[pb.MakeTransferRequest]
+        self, _: str, queued: list[tuple[pb.MakeTransferRequest, float]]
     ) -> Sequence[Outcome]:
+        """One that has waited too long is handed back, since its caller may have gone."""
+        long_ago = time.monotonic() - _LONGEST_WAIT_SECONDS
+        requests = [request for request, at in queued if at > long_ago]
         try:
             async with self._database.transaction() as connection:
-                return await transfers.make_together(
+                made = await transfers.make_together(
                     connection, requests, self._staff, self._approval_above
                 )
         except Unavailable:
             raise
         except Exception:
             # Nothing was stored. Alone, only the transfer that is at fault will meet the error.
-            return [BUSY] * len(requests)
+            made = []
+        handed_back: list[Outcome] = [BUSY] * (len(queued) - len(made))
+        return handed_back + made

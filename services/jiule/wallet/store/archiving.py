@@ -21,8 +21,9 @@ _OF_TRANSFERS: Final = f"WHERE transfer_id IN (SELECT id FROM jiule_wallet.trans
 _DETAIL: Final = {
     "round": "rounds WHERE id = ANY($1::bigint[])",
     # The files are never changed, so they get no limit that erasing a player must take away.
-    "bet": f"""bets LEFT JOIN (SELECT round_id, player_id, bet_id, limit_coins, counted
-                               FROM jiule_wallet.grounds {_OF_ROUNDS} AND NOT own) AS grounds
+    "bet": f"""judged_bets
+               LEFT JOIN (SELECT round_id, player_id, bet_id, limit_coins, counted
+                          FROM jiule_wallet.grounds {_OF_ROUNDS} AND NOT own) AS grounds
                USING (round_id, player_id, bet_id) {_OF_ROUNDS}""",
     "late_bet": f"late_bets {_OF_ROUNDS}",
     "stake": f"stakes LEFT JOIN jiule_wallet.exits USING (round_id, player_id) {_OF_ROUNDS}",

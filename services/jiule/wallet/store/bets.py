@@ -162,7 +162,9 @@ async def archived_verdicts(
         """SELECT * FROM unnest($2::text[], $3::bytea[], $4::smallint[], $5::bigint[])
                          AS asked (player_id, bet_id, area, amount)
            WHERE jiule_wallet.fingerprint(player_id, bet_id, area, amount) IN (
-               SELECT unnest(fingerprints) FROM jiule_wallet.archived_bets WHERE round_id = $1)""",
+               SELECT unnest(fingerprints) FROM jiule_wallet.archived_bets WHERE round_id = $1)
+               -- This makes it a hashed set, and not a join.
+               IS TRUE""",
         round_id,
         *_columns_of_bets(bets),
     )
