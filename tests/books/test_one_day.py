@@ -34,7 +34,7 @@ async def test_reports_exports_limits_boards_and_the_top_up_share_one_day(new_si
     put = await site.ask("PUT", "/v1/me/limits", {"lossLimit": 900}, player.session.token)
     # As if it had been set yesterday, so that the payment has to begin a new day.
     await site.sql("UPDATE jiule_wallet.limits SET day_ends_at_ms = 1, day_net = -900")
-    await till.open("x"), await till.play(stake(player.player_id, 100), table_id="x")
+    await till.open("x", 60), await till.play(stake(player.player_id, 100), table_id="x")
     net = 100 * (await till.finish("x"))[0]
     assert await top_up(site, player)
     await count_all(site)
@@ -48,7 +48,8 @@ async def test_reports_exports_limits_boards_and_the_top_up_share_one_day(new_si
     }
     assert (await get(site, "whoami"))["timeZone"] == name
     assert board["utcOffsetMinutes"] == offset_minutes(began_ms, zone)
-    if now_ms() in (today := day_around(began_ms, zone)):
+    # A round is counted on the day of its closing time.
+    if now_ms() + 60_000 in (today := day_around(began_ms, zone)):
         assert {int(one["dayEndsAtMs"]) for one in (put[1], limits)} == {today.stop}
         assert int(limits["netToday"]) == net
         assert today.stop <= due_at_ms < today.stop + 60_000

@@ -78,8 +78,8 @@ async def test_an_alert_fires_and_stays_quiet_when_it_should_and_has_a_runbook_e
 async def test_each_service_shows_only_its_own_metrics_and_tables_add_none(new_site):
     site = await (await new_site(rooms=[room(waiting=60, tables=100)])).launch()
     texts = {name: await site.replicas[name][0].metrics_text() for name in SERVICES}
-    marks = {"gateway": "sockets", "table": "owned_tables", "wallet": "held", "dealer": "beacon"}
-    marks["office"] = "office_serving"
+    marks = {"gateway": "sockets", "table": "owned_tables", "dealer": "beacon"}
+    marks |= {"wallet": "settlement_duration", "office": "office_serving"}
     for name, text in texts.items():
         assert {one for one, mark in marks.items() if f"jiule_{mark}" in text} == {name}
         assert f'jiule_build_info{{version="{VERSION}"}} 1' in text
