@@ -5,8 +5,10 @@ import asyncio
 import pytest
 
 from jiule.client import Client, Refused
+from jiule.gateway.play.moves import gathering_seconds
 from jiule.runtime.process.service import cancel
 from jiule.v1 import game_pb2 as pb
+from jiule.v1.game_pb2 import TableState
 from tests.harness.command import jiule
 from tests.harness.play import SHUN, coins, fresh, verdict
 from tests.harness.site import GRANT, room
@@ -140,3 +142,18 @@ async def test_between_rounds_a_banker_can_leave_while_the_wallet_is_away(new_si
     assert verdict(await banker.leave("t")) == "ACCEPTED"
     await site.launch("wallet")
     await watcher.wait_for(lambda: watcher.tables["t"].banker.kind == pb.PLAYER_KIND_HOUSE)
+
+
+@pytest.mark.parametrize(
+    ("players", "to_close_ms", "seconds"),
+    [
+        (500, 9000, 0.003),
+        (50_000, 9000, 0.1),
+        (50_000, 650, 0.05),
+        (50_000, 500, 0),
+        (50_000, -9, 0),
+    ],
+)
+def test_a_large_tables_bets_gather_but_never_near_the_close(players, to_close_ms, seconds):
+    state = TableState(player_count=players, closes_at_ms=10_000)
+    assert gathering_seconds(state, 10_000 - to_close_ms) == pytest.approx(seconds)

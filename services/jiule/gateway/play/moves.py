@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Final, NamedTuple, TypeAlias
@@ -14,6 +14,7 @@ from jiule.gateway.play.route import Route
 from jiule.gateway.tables.live_table import LiveTable
 from jiule.rules.bets import Bet, Exit, Move
 from jiule.rules.refusals import Refusal
+from jiule.runtime.clock import now_ms
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.batches import AGAIN, Again, Batches
 from jiule.runtime.rpc.wire import REFUSAL_WORDS, REFUSALS, verdict_to_wire
@@ -25,6 +26,9 @@ _OLD_ROUNDS_IN_FLIGHT: Final = 8
 _BATCH_SIZE: Final = 1000
 # A batch of one costs as much as 60 more bets in it, so a steady stream is left to gather a little.
 _REST_SECONDS: Final = 0.015
+_GATHERING_SECONDS_PER_PLAYER: Final = 6e-6
+_MOST_GATHERING_SECONDS: Final = 0.1
+_LAST_CALL_SECONDS: Final = 0.6
 # After this long, a player whose moves the wallet keeps setting aside is told to send them again.
 _SET_ASIDE_SECONDS: Final = 3
 _TELL_TABLE_SECONDS: Final = 0.5
@@ -57,12 +61,14 @@ class Moves:
     def __init__(
         self,
         service: Service,
+        tables: Mapping[str, LiveTable],
         devices: Devices,
         route: Route,
         metrics: GatewayMetrics,
         on_batch: Callable[[], None] = lambda: None,
     ) -> None:
         self._on_batch = on_batch
+        self._tables = tables
         self._devices = devices
         self._route = route
         self._replies = SharedWrites()
@@ -75,6 +81,7 @@ class Moves:
             batch_size=_BATCH_SIZE,
             queue_size=queue_size,
             rest_seconds=_REST_SECONDS,
+            gathering_seconds=self._gathering_seconds,
             owner_of=_player_of,
         )
         self._old: Batches[_Round, _Queued, game_pb2.Verdict] = Batches(
@@ -92,6 +99,10 @@ class Moves:
             batch_size=_BATCH_SIZE,
             queue_size=queue_size,
         )
+
+    def _gathering_seconds(self, key: _Round) -> float:
+        table = self._tables.get(key.table_id)
+        return gathering_seconds(table.state, now_ms()) if table and table.state else 0
 
     @property
     def batches(self) -> int:
@@ -207,6 +218,12 @@ class Moves:
                 reply.refused_before = True
         self._metrics.refused.get(refusal, self._metrics.accepted).inc()
         self._replies.send(connection, frame)
+
+
+def gathering_seconds(state: game_pb2.TableState, at_ms: int) -> float:
+    """At a large table, bets trickle in all through a round. None is held back near the close."""
+    wanted = min(state.player_count * _GATHERING_SECONDS_PER_PLAYER, _MOST_GATHERING_SECONDS)
+    return max(0, min(wanted, (state.closes_at_ms - at_ms) / 1000 - _LAST_CALL_SECONDS))
 
 
 def _player_of(queued: _Queued) -> str:

@@ -67,7 +67,9 @@ class Requests:
             allowances.expect(field.name)
         self._spawn = service.lifetime.spawn
         self._metrics = metrics
-        self._moves = Moves(service, hub.devices, Route(peers), metrics, allowances.note_bets)
+        self._moves = Moves(
+            service, hub.tables, hub.devices, Route(peers), metrics, allowances.note_bets
+        )
         self.bets_are_waiting = self._moves.are_waiting
         self._arrivals: Batches[tuple[str, int], Arrival, Missed] = Batches(
             self._catch_up,

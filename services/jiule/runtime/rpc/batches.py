@@ -45,8 +45,13 @@ class Batches(Generic[Key, Item, Answer]):
         queue_size: int,
         rest_seconds: float = 0,
         owner_of: Callable[[Item], Hashable] = id,
+        gathering_seconds: Callable[[Key], float] = lambda _: 0,
     ) -> None:
-        """A rest between batches makes them larger and so cheaper, where waiting matters less."""
+        """A rest between batches makes them larger and so cheaper, where waiting matters less.
+
+        It is taken only if items are waiting. A longer `gathering_seconds` is taken in any case.
+        """
+        self._gathering_seconds = gathering_seconds
         self._rest_seconds = rest_seconds
         self._seconds_each = 0.0
         """What an item of the last batch cost."""
@@ -150,7 +155,11 @@ class Batches(Generic[Key, Item, Answer]):
                     await answering
                 # The next batch need not wait while this one is answered.
                 answering = self._spawn(_answer([answered for _, answered in batch], answers))
-                if not queue:
+                gathering = 0 if self.is_full(key) else self._gathering_seconds(key)
+                if gathering > self._rest_seconds:
+                    await asyncio.sleep(gathering)
+                    await answering
+                elif not queue:
                     await (asyncio.sleep(_AGAIN_SECONDS) if aside else answering)
                 elif self._rest_seconds and len(queue) < self._batch_size:
                     await asyncio.sleep(self._rest_seconds)
