@@ -39,6 +39,9 @@ _SECONDS_PER_BYTE: Final = 2e-9
 # A request that takes longer is waiting for something, and the next need not.
 _LANE_SECONDS: Final = 0.25
 _LONGEST_WAIT_SECONDS: Final = 10
+# For a request that only its own client's others are ahead of.
+_LONGEST_LANE_SECONDS: Final = 4
+_WAY_IN_SECONDS: Final = 30
 _LEAST_IN_FLIGHT: Final = 32
 # A refusal has a cost too. A client that asks again at once is slowed by making it wait for one.
 _QUICK_REFUSALS_PER_SECOND: Final = 20
@@ -109,7 +112,9 @@ class Turns:
         lane, loop = (name, next(iter(payers), address)), asyncio.get_running_loop()
         asked_at = loop.time()
         with await self._lanes.enter(lane) as place:
-            await self._give_way(request, name if name in _WAY_IN else "browsing", asked_at)
+            if loop.time() > asked_at + (_LONGEST_LANE_SECONDS if limited else _WAY_IN_SECONDS):
+                raise self._too_much(request, _LONGEST_LANE_SECONDS)
+            await self._give_way(request, name if name in _WAY_IN else "browsing")
             self._check(request, limited)
             place.leave_after(_LANE_SECONDS)
             meter = Meter()
@@ -120,7 +125,8 @@ class Turns:
             finally:
                 place.stay_for(self._charge(request, name, address, meter.seconds))
 
-    async def _give_way(self, request: web.Request, queue: str, asked_at: float) -> None:
+    async def _give_way(self, request: web.Request, queue: str) -> None:
+        asked_at = asyncio.get_running_loop().time()
         with await self._lanes.enter(queue):
             if request.transport is None:
                 raise ConnectionResetError
@@ -146,5 +152,8 @@ class Turns:
 
     def _check(self, request: web.Request, payers: dict[str, float]) -> None:
         if wait := max(map(self._allowances.debt, payers), default=0):
-            self._admission.note_limit(request, "work")
-            raise Problem(429, "too many requests (together they cost too much work)", wait)
+            raise self._too_much(request, wait)
+
+    def _too_much(self, request: web.Request, wait: float) -> Problem:
+        self._admission.note_limit(request, "work")
+        return Problem(429, "too many requests (together they cost too much work)", wait)
