@@ -2,8 +2,8 @@ import asyncio
 import json
 
 from jiule.rules.areas import AreaResult
+from jiule.rules.bets import Exit
 from jiule.runtime.clock import now_ms
-from jiule.v1 import game_pb2 as pb
 from tests.harness.books import archive, get
 from tests.harness.command import jiule
 from tests.harness.till import own_database, stake
@@ -63,7 +63,7 @@ async def test_a_settlement_sums_to_zero_with_its_forfeits_and_lists_who_broke_e
     for round in range(1, 200):
         await till.open()
         await till.play(stake(runner, 40), stake(even, 9, 1), stake(even, 9, 2))
-        await till.play(pb.Move(player_id=runner, exit={"force": True}))
+        await till.play(Exit(runner, force=True))
         if (await till.finish())[:2] == (AreaResult.WIN, AreaResult.LOSE):
             listed = await get(till.site, f"tables/t/rounds/{round}/results")
             break

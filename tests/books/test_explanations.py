@@ -3,8 +3,8 @@
 import asyncio
 
 from jiule.rules.areas import MAX_COINS
+from jiule.rules.bets import Exit
 from jiule.runtime.clock import now_ms
-from jiule.v1 import game_pb2 as pb
 from tests.harness.books import archive, get
 from tests.harness.command import jiule
 from tests.harness.site import GRANT
@@ -90,7 +90,7 @@ async def test_a_players_own_limit_is_kept_as_it_was_until_they_are_erased(till)
 
 async def test_a_late_bet_says_how_late_and_a_runner_when_they_left(till):
     (player,), started_ms = await till.players(1), now_ms()
-    leaves = pb.Move(player_id=player, exit={"force": True})
+    leaves = Exit(player, force=True)
     await till.open()
     await till.play(stake(player, 5)), await till.play(leaves)
     left_by_ms = now_ms()
@@ -116,7 +116,7 @@ async def test_the_archive_takes_the_figures_but_not_a_players_own_limit(till, t
     await till.gateway.SetLimits(player_id=player, loss_limit=777)
     await till.open(player_limit=1000)
     await till.play(*(stake(player, amount) for amount in (300, 701, 500)))
-    await till.play(pb.Move(player_id=player, exit={"force": True})), await till.finish()
+    await till.play(Exit(player, force=True)), await till.finish()
     await archive(till.site, tmp_path)
     out = (await jiule("search-archive", tmp_path, "--player", player)).out
     assert ("limit 1,000, counted 300" in out, "ran away, at 20" in out) == (True, True)

@@ -4,6 +4,7 @@ import json
 import pytest
 
 from jiule.runtime.errors import Conflict
+from jiule.runtime.rpc.moves import moves_to_wire
 from jiule.v1 import game_pb2 as pb
 from tests.harness.books import archive, get
 from tests.harness.command import jiule
@@ -40,8 +41,10 @@ async def test_a_steady_games_rows_level_off_and_no_round_comes_again(till, tmp_
             await till.dealer.CommitRound(table_id="t", round=round, ace_points=1, closes_at_ms=1)
         with pytest.raises(Conflict, match="archived"):
             await till.wallet.OpenRound(table_id="t", round=round, closes_at_ms=1)
-    late = await till.gateway.PlaceBets(table_id="t", round=3, moves=[stake(players[0], 5)])
-    assert late.verdicts[0].outcome == pb.OUTCOME_UNKNOWN
+    late = await till.gateway.PlaceBets(
+        table_id="t", round=3, moves=moves_to_wire([stake(players[0], 5)])
+    )
+    assert late.verdicts.others[0].outcome == pb.OUTCOME_UNKNOWN
     assert await till.refuse(3, "UNKNOWN_TABLE", stake(players[0], 5)) == ["ROUND_ARCHIVED"]
 
 

@@ -2,9 +2,9 @@ import os
 import random
 from collections import Counter
 
+from jiule.rules.bets import Exit
 from jiule.rules.days import date_of, day_of, week_of, zone_named
 from jiule.runtime.clock import now_ms
-from jiule.v1 import game_pb2 as pb
 from tests.harness.books import archive, balances, get
 from tests.harness.made_up_play import MadeUpPlay, count_all
 from tests.harness.rings import World
@@ -22,7 +22,7 @@ async def test_the_report_agrees_with_the_books_with_bots_apart(till, tmp_path):
     await till.wallet.SeatBanker(table_id="u", turn=1, candidate_ids=[bob], banker_minimum=1)
     for table_id in "tuut":
         await till.open(table_id, seconds=5, banker_id=bob)
-        runs = pb.Move(player_id=ann, exit={"force": True})
+        runs = Exit(ann, force=True)
         await till.play(stake(ann, 300, 4), stake("bot_1", 50), runs, table_id=table_id)
         await till.finish(table_id)
         # Whether or not the wallet has counted it yet.

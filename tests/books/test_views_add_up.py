@@ -11,8 +11,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from jiule.office.store import statements
+from jiule.rules.bets import Exit
 from jiule.runtime.clock import now_ms
-from jiule.v1 import game_pb2 as pb
 from jiule.wallet import payment
 from jiule.wallet.store import packing
 from tests.harness import books
@@ -41,12 +41,10 @@ class History:
         await self.till.open(table_id, seconds=5)
         bettors = choose.sample(self.players, choose.randint(0, min(5, len(self.players))))
         bets = [stake(one, choose.randint(1, 999), choose.randint(1, 6)) for one in bettors]
-        runs = [
-            pb.Move(player_id=one, exit={"force": True}) for one in bettors[: choose.randint(0, 1)]
-        ]
+        runs = [Exit(one, force=True) for one in bettors[: choose.randint(0, 1)]]
         verdicts = await self.till.play(*bets, *runs, table_id=table_id)
         self.staked += sum(
-            bet.stake.amount for bet, one in zip(bets, verdicts, strict=False) if one == "ACCEPTED"
+            bet.amount for bet, one in zip(bets, verdicts, strict=False) if one == "ACCEPTED"
         )
         await self.till.finish(table_id)
 

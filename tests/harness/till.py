@@ -6,21 +6,26 @@ from contextlib import asynccontextmanager, closing
 from functools import partial
 
 from jiule.office import feed
+from jiule.rules.bets import Bet
 from jiule.runtime.clock import now_ms
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.postgres.migrate import migrate
+from jiule.runtime.rpc.moves import moves_to_wire, verdicts_from_wire
 from jiule.runtime.rpc.wire import results_to_wire, room_to_wire
 from jiule.runtime.settings.rooms import RoomSettings
 from jiule.table.public import results_of
-from jiule.v1 import game_pb2 as pb
 from jiule.wallet import store
 from tests.harness.play import verdict
 from tests.harness.rpc import Caller
 
 
 def stake(player_id, amount, area=1, bet_id=None):
-    bet = pb.Move.Stake(bet_id=bet_id or secrets.token_bytes(16), area=area, amount=amount)
-    return pb.Move(player_id=player_id, stake=bet)
+    return Bet(player_id, bet_id or secrets.token_bytes(16), area, amount)
+
+
+def verdicts_in(response):
+    judged = verdicts_from_wire(response.verdicts)
+    return ["ACCEPTED" if isinstance(one, tuple) else verdict(one) for one in judged]
 
 
 async def until_judged(send, moves):
@@ -90,15 +95,15 @@ class Till:
         return await until_judged(partial(self.play_once, table_id=table_id), moves)
 
     async def play_once(self, *moves, table_id="t"):
-        response = await self.gateway.PlaceBets(**self.key(table_id), moves=moves)
+        response = await self.gateway.PlaceBets(**self.key(table_id), moves=moves_to_wire(moves))
         assert not response.not_open
-        return [verdict(one) for one in response.verdicts]
+        return verdicts_in(response)
 
     async def refuse(self, round, refusal, *moves):
         async def once(*moves):
             asked = {"table_id": "t", "round": round, "refusal": f"REFUSAL_{refusal}"}
-            response = await self.gateway.RefuseBets(**asked, moves=moves)
-            return [verdict(one) for one in response.verdicts]
+            response = await self.gateway.RefuseBets(**asked, moves=moves_to_wire(moves))
+            return verdicts_in(response)
 
         return await until_judged(once, moves)
 

@@ -60,14 +60,14 @@ def check_coins(world):
     """Pays each acknowledged bet by hand, and compares the purses with the wallet's."""
     answers, purses, rows = {}, {**BALANCES, "system": 0}, world.rows
     for round, move, refusal in world.answers:
-        first = answers.setdefault(move.stake.bet_id, (round, move, refusal))
+        first = answers.setdefault(move.bet_id, (round, move, refusal))
         # A round that can take no bet stores none of these, so one may follow another.
         alike = {first[2], refusal} <= UNSTORED
         assert alike or first[2] == refusal, "a repeated bet got another answer"
     for round, move, refusal in answers.values():
         if refusal:
             continue
-        betting, player_id, stake = rows.rounds[round].betting, move.player_id, move.stake
+        betting, player_id, stake = rows.rounds[round].betting, move.player_id, move
         assert rows.judged_at_ms[stake.bet_id] < betting.closes_at_ms, "a bet was taken too late"
         won = stake.amount * judge(world.dealer.proofs[round].deal.hands, 1)[stake.area - 1]
         ran_away = rows.stakes[round][player_id].ran_away

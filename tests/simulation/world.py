@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import structlog
 
 from jiule.gateway.play.route import Route
+from jiule.rules.bets import Bet, Exit
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.settings.rooms import RoomSettings
 from jiule.table.api import TableApi
@@ -18,7 +19,7 @@ from jiule.table.orders import Orders
 from jiule.table.players.requests import Requests
 from jiule.table.round import Step, new_table
 from jiule.table.store import table_from_json, table_to_json
-from jiule.v1 import game_pb2, table_pb2, wallet_pb2
+from jiule.v1 import game_pb2, table_pb2
 from tests.simulation.memory_store import Memory
 from tests.simulation.peers import Dealer, Wallet
 
@@ -152,12 +153,13 @@ class World:
 
     async def move(self, round, move):
         route = Route(SimpleNamespace(wallet=self.stub(self.wallet), ask_owner=self.ask_owner))
-        batch = wallet_pb2.PlaceBetsRequest(table_id="t", round=round, moves=[move])
 
         async def attempt():
-            verdicts = await route.place(batch)
+            verdicts = await route.place("t", round, [move])
             (verdict,) = verdicts or [game_pb2.Verdict(outcome=game_pb2.OUTCOME_RETRY)]
-            if move.HasField("exit") and (
+            if isinstance(verdict, tuple):
+                return game_pb2.Verdict(outcome=game_pb2.OUTCOME_ACCEPTED)
+            if isinstance(move, Exit) and (
                 not verdicts or verdict.outcome == game_pb2.OUTCOME_ACCEPTED
             ):
                 if await route.leave("t", [move.player_id], judged=bool(verdicts)):
@@ -167,7 +169,7 @@ class World:
             raise Unavailable("retry")
 
         verdict = await self.ask(attempt)
-        if move.HasField("stake"):
+        if isinstance(move, Bet):
             self.answers.append((round, move, verdict.refusal))
             if self.random.random() < 0.2:
                 await asyncio.sleep(self.random.expovariate(1 / 10))
@@ -181,21 +183,19 @@ class World:
             if (not newest or newest.betting.finished) and self.random.random() < 0.7:
                 continue
             round, wish = max(self.rows.rounds, default=1), self.random.random()
-            move = game_pb2.Move(player_id=player_id)
             if wish < 0.15:
                 change = self.random.choice(changes)
                 await self.ask(lambda c=change: self.an_owner("t").change_bank(player_id, c))
                 continue
             if wish < 0.2:
                 round += wish > 0.19
-                move.exit.force = self.random.random() < 0.7
-                if move.exit.force:
+                move = Exit(player_id, force=self.random.random() < 0.7)
+                if move.force:
                     self.ran_away.add((round, player_id))
             else:
                 round += wish > 0.9
-                move.stake.bet_id = self.random.randbytes(16)
-                move.stake.area = self.random.randint(1, 6)
-                move.stake.amount = self.random.choice([50, 100, 100, 200, 700])
+                bet_id, area = self.random.randbytes(16), self.random.randint(1, 6)
+                move = Bet(player_id, bet_id, area, self.random.choice([50, 100, 100, 200, 700]))
             await self.move(round, move)
 
     async def pause_now_and_then(self):

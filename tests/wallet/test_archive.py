@@ -47,7 +47,7 @@ async def test_a_bet_of_an_archived_round_is_still_known(till, tmp_path):
     await till.play(taken, refused), await till.finish()
     before = await till.coins(player)
     assert (await archive(till, tmp_path)).code == 0
-    bet_id = taken.stake.bet_id
+    bet_id = taken.bet_id
     lookalikes = [stake(*one, bet_id) for one in ((player, 61, 1), (player, 60, 2), (other, 60, 1))]
     assert await till.play(taken, refused, stake(player, 1, 10**6)) == [
         "ACCEPTED", "BETTING_CLOSED", "UNKNOWN_AREA",

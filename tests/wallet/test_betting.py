@@ -7,10 +7,9 @@ from contextlib import closing
 import pytest
 
 from jiule.fairness.merkle import leaf_of, root_of
-from jiule.rules.bets import Bet
+from jiule.rules.bets import Bet, Exit
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Database
-from jiule.v1 import game_pb2 as pb
 from jiule.wallet import betting, store
 from tests.harness.proxy import Proxy
 from tests.harness.till import locked, own_database, stake
@@ -85,7 +84,7 @@ async def test_an_exit_that_was_judged_before_the_decision_is_free_after_it(till
     await till.open()
     await till.play(stake(player, 5))
     results = await till.deal()
-    run = pb.Move(player_id=player, exit={"force": True})
+    run = Exit(player, force=True)
     await all_judged_first(till, till.decide(results), till.play_once(run))
     assert await till.site.sql("SELECT FROM jiule_wallet.stakes WHERE ran_away") == []
 
@@ -107,7 +106,7 @@ async def test_a_batch_that_read_a_balance_which_has_since_changed_stores_nothin
 async def test_a_locked_account_delays_only_its_owner(till):
     slow, quick = await till.players(2)
     await till.open()
-    moves = stake(slow, 1), stake(quick, 2), pb.Move(player_id=slow, exit={})
+    moves = stake(slow, 1), stake(quick, 2), Exit(slow, force=False)
 
     async def quick_has_staked_6():
         return await till.coins(quick) == (94, 6)

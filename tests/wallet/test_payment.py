@@ -7,6 +7,7 @@ import asyncpg
 import pytest
 
 from jiule.books import totals
+from jiule.rules.bets import Exit
 from jiule.runtime.errors import Conflict
 from jiule.runtime.events.bus import Topic
 from jiule.runtime.process.service import cancel
@@ -23,12 +24,10 @@ async def large_round(till, count=2500):
     players = await till.crowd(count)
     await till.open()
     bets = [stake(one, 1 + number % 97, 1 + number % 6) for number, one in enumerate(players)]
-    await till.play(
-        *bets, *(pb.Move(player_id=one, exit={"force": True}) for one in players[::100])
-    )
+    await till.play(*bets, *(Exit(one, force=True) for one in players[::100]))
     results = await till.deal()
     return results, {
-        bet.player_id: bet.stake.amount * (results[bet.stake.area - 1] if number % 100 else -1)
+        bet.player_id: bet.amount * (results[bet.area - 1] if number % 100 else -1)
         for number, bet in enumerate(bets)
     }
 
@@ -89,10 +88,11 @@ async def test_a_small_round_is_one_transfer_with_no_clearing_entry(till):
     )
 
 
-async def test_a_payer_that_dies_after_each_chunk_still_pays_everybody_once(till):
+async def test_a_payer_that_dies_after_each_chunk_still_pays_everybody_once(till, monkeypatch):
     def die():
         raise ChildProcessError
 
+    monkeypatch.setattr("jiule.wallet.payment._CHUNKS_AT_ONCE", 1)
     results, nets = await large_round(till)
     await till.decide(results)
     with own_database(till.site) as database:

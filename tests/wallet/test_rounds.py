@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from jiule.runtime.errors import Conflict, Unavailable
+from jiule.runtime.rpc.moves import moves_to_wire
 from jiule.v1 import game_pb2 as pb
 from tests.harness.till import own_database, stake
 
@@ -13,7 +14,7 @@ async def test_a_repeated_bet_gets_its_first_answer_even_after_the_round(till):
     taken, refused = stake(player, 60), stake(player, 60)
     answers = await asyncio.gather(*(till.play(taken, taken, refused) for _ in range(10)))
     assert answers == [["ACCEPTED", "ACCEPTED", "NOT_ENOUGH_COINS"]] * 10
-    assert await till.play(stake(player, 1, bet_id=taken.stake.bet_id)) == ["BET_ID_REUSED"]
+    assert await till.play(stake(player, 1, bet_id=taken.bet_id)) == ["BET_ID_REUSED"]
     assert await till.coins(player) == (40, 60)
     results = await till.finish()
     late = await till.play(taken, refused, stake(player, 1))
@@ -27,7 +28,7 @@ async def test_a_refusal_is_remembered_for_a_player_with_no_stake_or_no_account(
     bets = stake(player, 101), stake("p_nobody", 1)
     for _ in range(2):
         assert await till.play(*bets) == ["NOT_ENOUGH_COINS"] * 2
-    changed = [stake(bet.player_id, 2, bet_id=bet.stake.bet_id) for bet in bets]
+    changed = [stake(bet.player_id, 2, bet_id=bet.bet_id) for bet in bets]
     assert await till.play(*changed) == ["BET_ID_REUSED"] * 2
 
 
@@ -101,11 +102,13 @@ async def test_a_player_gets_one_seat_of_two_tables_that_ask_at_once(till):
 async def test_a_refusal_for_too_few_coins_names_the_rounds_own_minimum_every_time(till):
     (player,) = await till.players(1)
     await till.open(bettor_minimum=101)
-    asked = {**till.key("t"), "moves": [stake(player, 1)]}
+    asked = {**till.key("t"), "moves": moves_to_wire([stake(player, 1)])}
     answers = [await till.gateway.PlaceBets(**asked)]
     await till.finish(), await till.open(bettor_minimum=5)
     answers.append(await till.gateway.PlaceBets(**asked))
-    assert [(one.verdicts[0].refusal, one.verdicts[0].message) for one in answers] == [
+    assert [
+        (one.verdicts.others[0].refusal, one.verdicts.others[0].message) for one in answers
+    ] == [
         (pb.REFUSAL_BELOW_BETTOR_MINIMUM, "You must own at least 101 coins to bet in this room.")
     ] * 2
     stored = await till.site.sql("SELECT refusal FROM jiule_wallet.bets")

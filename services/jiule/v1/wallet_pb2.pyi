@@ -349,6 +349,136 @@ class OpenRoundResponse(_message.Message):
 Global___OpenRoundResponse: _TypeAlias = OpenRoundResponse  # noqa: Y015
 
 @_typing.final
+class Moves(_message.Message):
+    """Bets and exits, which share a queue to keep their order. Lists of plain values cost a tenth as
+    much to fill and to read as a message for each bet.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Exit(_message.Message):
+        """Leaving the table."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        PLACE_FIELD_NUMBER: _builtins.int
+        PLAYER_ID_FIELD_NUMBER: _builtins.int
+        FORCE_FIELD_NUMBER: _builtins.int
+        place: _builtins.int
+        """How many moves come before it."""
+        player_id: _builtins.str
+        force: _builtins.bool
+        """Leave even if that is running away."""
+        def __init__(
+            self,
+            *,
+            place: _builtins.int = ...,
+            player_id: _builtins.str = ...,
+            force: _builtins.bool = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["force", b"force", "place", b"place", "player_id", b"player_id"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    PLAYER_IDS_FIELD_NUMBER: _builtins.int
+    BET_IDS_FIELD_NUMBER: _builtins.int
+    AREAS_FIELD_NUMBER: _builtins.int
+    AMOUNTS_FIELD_NUMBER: _builtins.int
+    EXITS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def player_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """These four have one value for each bet."""
+
+    @_builtins.property
+    def bet_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]: ...
+    @_builtins.property
+    def areas(self) -> _containers.RepeatedScalarFieldContainer[_game_pb2.Area.ValueType]: ...
+    @_builtins.property
+    def amounts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    @_builtins.property
+    def exits(self) -> _containers.RepeatedCompositeFieldContainer[Global___Moves.Exit]:
+        """In order."""
+
+    def __init__(
+        self,
+        *,
+        player_ids: _abc.Iterable[_builtins.str] | None = ...,
+        bet_ids: _abc.Iterable[_builtins.bytes] | None = ...,
+        areas: _abc.Iterable[_game_pb2.Area.ValueType] | None = ...,
+        amounts: _abc.Iterable[_builtins.int] | None = ...,
+        exits: _abc.Iterable[Global___Moves.Exit] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amounts", b"amounts", "areas", b"areas", "bet_ids", b"bet_ids", "exits", b"exits", "player_ids", b"player_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Moves: _TypeAlias = Moves  # noqa: Y015
+
+@_typing.final
+class Verdicts(_message.Message):
+    """What became of each of the moves."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class OthersEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.int
+        @_builtins.property
+        def value(self) -> _game_pb2.Verdict: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.int = ...,
+            value: _game_pb2.Verdict | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    AVAILABLE_FIELD_NUMBER: _builtins.int
+    HELD_FIELD_NUMBER: _builtins.int
+    VERSIONS_FIELD_NUMBER: _builtins.int
+    OTHERS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def available(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """These three have one value for each accepted bet: its player's balance after the batch."""
+
+    @_builtins.property
+    def held(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    @_builtins.property
+    def versions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    @_builtins.property
+    def others(self) -> _containers.MessageMap[_builtins.int, _game_pb2.Verdict]:
+        """The rest, by how many moves come before each."""
+
+    def __init__(
+        self,
+        *,
+        available: _abc.Iterable[_builtins.int] | None = ...,
+        held: _abc.Iterable[_builtins.int] | None = ...,
+        versions: _abc.Iterable[_builtins.int] | None = ...,
+        others: _abc.Mapping[_builtins.int, _game_pb2.Verdict] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["available", b"available", "held", b"held", "others", b"others", "versions", b"versions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Verdicts: _TypeAlias = Verdicts  # noqa: Y015
+
+@_typing.final
 class PlaceBetsRequest(_message.Message):
     """Moves in one round."""
 
@@ -360,15 +490,15 @@ class PlaceBetsRequest(_message.Message):
     table_id: _builtins.str
     round: _builtins.int
     @_builtins.property
-    def moves(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Move]: ...
+    def moves(self) -> Global___Moves: ...
     def __init__(
         self,
         *,
         table_id: _builtins.str = ...,
         round: _builtins.int = ...,
-        moves: _abc.Iterable[_game_pb2.Move] | None = ...,
+        moves: Global___Moves | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["moves", b"moves"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
     _ClearFieldArgType: _TypeAlias = _typing.Literal["moves", b"moves", "round", b"round", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
@@ -387,16 +517,14 @@ class PlaceBetsResponse(_message.Message):
     not_open: _builtins.bool
     """In place of verdicts: the round has not opened, so nothing was judged or stored."""
     @_builtins.property
-    def verdicts(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Verdict]:
-        """One for each move."""
-
+    def verdicts(self) -> Global___Verdicts: ...
     def __init__(
         self,
         *,
-        verdicts: _abc.Iterable[_game_pb2.Verdict] | None = ...,
+        verdicts: Global___Verdicts | None = ...,
         not_open: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["verdicts", b"verdicts"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
     _ClearFieldArgType: _TypeAlias = _typing.Literal["not_open", b"not_open", "verdicts", b"verdicts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
@@ -418,16 +546,16 @@ class RefuseBetsRequest(_message.Message):
     round: _builtins.int
     refusal: _game_pb2.Refusal.ValueType
     @_builtins.property
-    def moves(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Move]: ...
+    def moves(self) -> Global___Moves: ...
     def __init__(
         self,
         *,
         table_id: _builtins.str = ...,
         round: _builtins.int = ...,
-        moves: _abc.Iterable[_game_pb2.Move] | None = ...,
+        moves: Global___Moves | None = ...,
         refusal: _game_pb2.Refusal.ValueType = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["moves", b"moves"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
     _ClearFieldArgType: _TypeAlias = _typing.Literal["moves", b"moves", "refusal", b"refusal", "round", b"round", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
@@ -443,13 +571,13 @@ class RefuseBetsResponse(_message.Message):
 
     VERDICTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def verdicts(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Verdict]: ...
+    def verdicts(self) -> Global___Verdicts: ...
     def __init__(
         self,
         *,
-        verdicts: _abc.Iterable[_game_pb2.Verdict] | None = ...,
+        verdicts: Global___Verdicts | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["verdicts", b"verdicts"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
     _ClearFieldArgType: _TypeAlias = _typing.Literal["verdicts", b"verdicts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...

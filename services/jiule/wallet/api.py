@@ -12,6 +12,7 @@ from jiule.runtime.errors import Unavailable
 from jiule.runtime.events.outbox import Outbox
 from jiule.runtime.postgres.database import TRANSACTION_SECONDS, Database
 from jiule.runtime.process.service import Service
+from jiule.runtime.rpc.moves import moves_from_wire
 from jiule.runtime.rpc.server import Context, methods_of
 from jiule.runtime.rpc.wire import (
     refusal_from_wire,
@@ -30,7 +31,7 @@ from jiule.wallet.payment import Payments
 from jiule.wallet.quiet_times import QuietTimes
 from jiule.wallet.store import history
 from jiule.wallet.store.rounds import StoredRound
-from jiule.wallet.wire import balance_to_wire, fill_verdicts, move_from_wire
+from jiule.wallet.wire import balance_to_wire, verdicts_of
 
 _LONGEST_SECONDS: Final = 300
 
@@ -128,7 +129,7 @@ class WalletApi(WalletServiceServicer):
     async def PlaceBets(
         self, request: pb.PlaceBetsRequest, context: Context
     ) -> pb.PlaceBetsResponse:
-        moves = [move_from_wire(move) for move in request.moves]
+        moves = moves_from_wire(request.moves)
         try:
             batch = await betting.place_bets(self._database, request.table_id, request.round, moves)
         except betting.NotOpen:
@@ -136,21 +137,17 @@ class WalletApi(WalletServiceServicer):
         count = batch.round.bet_count if batch.round else 0
         if count >= store.blocks.SIZE and count % store.blocks.SIZE < len(moves):
             self.block_filled.set()
-        response = pb.PlaceBetsResponse()
-        fill_verdicts(response.verdicts, moves, batch)
-        return response
+        return pb.PlaceBetsResponse(verdicts=verdicts_of(moves, batch))
 
     async def RefuseBets(
         self, request: pb.RefuseBetsRequest, context: Context
     ) -> pb.RefuseBetsResponse:
-        moves = [move_from_wire(move) for move in request.moves]
+        moves = moves_from_wire(request.moves)
         refusal = refusal_from_wire(request.refusal)
         batch = await betting.refuse_bets(
             self._database, request.table_id, request.round, moves, refusal
         )
-        response = pb.RefuseBetsResponse()
-        fill_verdicts(response.verdicts, moves, batch)
-        return response
+        return pb.RefuseBetsResponse(verdicts=verdicts_of(moves, batch))
 
     async def ReadStakes(
         self, request: pb.ReadStakesRequest, context: Context

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from google.protobuf.internal.containers import RepeatedCompositeFieldContainer
-
-from jiule.rules.bets import Bet, Exit, Move
+from jiule.rules.bets import Bet, Move
 from jiule.rules.refusals import Refusal
 from jiule.rules.room import explain
-from jiule.runtime.rpc.wire import REFUSALS
+from jiule.runtime.rpc.moves import Judged, verdicts_to_wire
+from jiule.runtime.rpc.wire import verdict_to_wire
 from jiule.v1 import game_pb2 as pb
+from jiule.v1.wallet_pb2 import Verdicts
 from jiule.wallet.limits.own_limits import Limits
-from jiule.wallet.stakes import LATER, Account, JudgedBatch
+from jiule.wallet.stakes import LATER, Account, Answer, JudgedBatch
 
 
 def balance_to_wire(account: Account) -> pb.Balance:
@@ -35,30 +35,27 @@ def limits_to_wire(limits: Limits, now_ms: int) -> pb.OwnLimits:
     )
 
 
-def move_from_wire(move: pb.Move) -> Move:
-    if move.HasField("exit"):
-        return Exit(move.player_id, move.exit.force)
-    stake = move.stake
-    return Bet(move.player_id, stake.bet_id, stake.area, stake.amount)
-
-
-def fill_verdicts(
-    verdicts: RepeatedCompositeFieldContainer[pb.Verdict], moves: Sequence[Move], batch: JudgedBatch
-) -> None:
-    for move, refusal in zip(moves, batch.answers, strict=True):
-        verdict = verdicts.add()
-        if refusal is None:
-            verdict.outcome = pb.OUTCOME_ACCEPTED
-        elif refusal is LATER:
-            verdict.outcome = pb.OUTCOME_RETRY
-            continue
+def verdicts_of(moves: Sequence[Move], batch: JudgedBatch) -> Verdicts:
+    verdicts: list[Judged] = []
+    for move, answer in zip(moves, batch.answers, strict=True):
+        if answer is None and isinstance(move, Bet):
+            account = batch.participants[move.player_id].account
+            verdicts.append((account.balance - account.held, account.held, account.version))
         else:
-            unknown = refusal is Refusal.ROUND_ARCHIVED
-            verdict.outcome = pb.OUTCOME_UNKNOWN if unknown else pb.OUTCOME_REFUSED
-            verdict.refusal = REFUSALS[refusal]
-            if isinstance(move, Bet) and (move.player_id, move.bet_id) in batch.judged_before:
-                verdict.refused_before = True
-            if batch.round and (words := explain(refusal, batch.round.room)) != refusal.value:
-                verdict.message = words
-        if player := batch.participants.get(move.player_id):
-            fill_balance(verdict.balance, player.account)
+            verdicts.append(_verdict_on(move, answer, batch))
+    return verdicts_to_wire(verdicts)
+
+
+def _verdict_on(move: Move, answer: Answer, batch: JudgedBatch) -> pb.Verdict:
+    if answer is LATER:
+        return pb.Verdict(outcome=pb.OUTCOME_RETRY)
+    verdict = verdict_to_wire(answer)
+    if answer is Refusal.ROUND_ARCHIVED:
+        verdict.outcome = pb.OUTCOME_UNKNOWN
+    if answer and isinstance(move, Bet) and (move.player_id, move.bet_id) in batch.judged_before:
+        verdict.refused_before = True
+    if answer and batch.round and (words := explain(answer, batch.round.room)) != answer.value:
+        verdict.message = words
+    if player := batch.participants.get(move.player_id):
+        fill_balance(verdict.balance, player.account)
+    return verdict

@@ -95,8 +95,8 @@ async def test_a_new_result_waits_while_a_join_fetches_older_ones():
     joining.held = []
     table.feed(2)
     assert await table.after(1) == ([], [1, 2], [])
-    joining.release([pb.Settled(round=1), pb.Settled(round=2)])
-    assert table.a.rounds == [1, 2]
+    frames = joining.release([pb.Settled(round=1), pb.Settled(round=2)])
+    assert [one.settled.round for one in frames] == [1, 2]
 
 
 @in_virtual_time

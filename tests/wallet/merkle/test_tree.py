@@ -16,7 +16,7 @@ async def bet(till, players, count):
     moves = [stake(players[n % len(players)], 1 + n % 7, 1 + n % 6) for n in range(count)]
     for start in range(0, count, 500):
         await till.play(stake(players[0], 10**15), *moves[start : start + 500])
-    return [leaf_of(one.stake.bet_id, one.stake.area, one.stake.amount) for one in moves]
+    return [leaf_of(one.bet_id, one.area, one.amount) for one in moves]
 
 
 async def stored_blocks(till):

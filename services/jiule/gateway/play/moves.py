@@ -17,8 +17,9 @@ from jiule.rules.refusals import Refusal
 from jiule.runtime.clock import now_ms
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.batches import AGAIN, Again, Batches
+from jiule.runtime.rpc.moves import Judged
 from jiule.runtime.rpc.wire import REFUSAL_WORDS, REFUSALS, verdict_to_wire
-from jiule.v1 import game_pb2, play_pb2, wallet_pb2
+from jiule.v1 import game_pb2, play_pb2
 
 # Late copies of old bets need their first answers, but must not crowd out the open rounds.
 _OLD_ROUNDS_IN_FLIGHT: Final = 8
@@ -72,9 +73,15 @@ class Moves:
         self._devices = devices
         self._route = route
         self._replies = SharedWrites()
+        self._accepted = play_pb2.ServerFrame(
+            reply=play_pb2.Reply(outcome=game_pb2.OUTCOME_ACCEPTED)
+        )
+        """Filled in again for each bet, which is several times quicker than making one."""
+        self._reply, self._balance = self._accepted.reply, self._accepted.reply.balance
+        self._balance.SetInParent()
         self._metrics = metrics
         spawn, queue_size = service.lifetime.spawn, service.settings.limits.queued_bets
-        self._open: Batches[_Round, _Queued, game_pb2.Verdict] = Batches(
+        self._open: Batches[_Round, _Queued, Judged] = Batches(
             self._play,
             spawn,
             service.retried("placing bets"),
@@ -84,7 +91,7 @@ class Moves:
             gathering_seconds=self._gathering_seconds,
             owner_of=_player_of,
         )
-        self._old: Batches[_Round, _Queued, game_pb2.Verdict] = Batches(
+        self._old: Batches[_Round, _Queued, Judged] = Batches(
             self._play,
             spawn,
             service.retried("answering bets on old rounds"),
@@ -105,9 +112,9 @@ class Moves:
         return gathering_seconds(table.state, now_ms()) if table and table.state else 0
 
     @property
-    def batches(self) -> int:
-        """How many are in flight."""
-        return len(self._open) + len(self._old)
+    def begun(self) -> int:
+        """How many moves have found no batch to join."""
+        return self._open.begun + self._old.begun
 
     def are_waiting(self) -> bool:
         return bool(self._open)
@@ -149,6 +156,7 @@ class Moves:
         if verdict is _NOT_OPEN or verdict is None:
             left = await self._leavers.ask(_Leaving(table_id, judged=False), player_id)
             return verdict_to_wire(None) if left else None
+        assert isinstance(verdict, game_pb2.Verdict)
         if verdict.outcome != game_pb2.OUTCOME_ACCEPTED:
             return verdict
         state = await table.current()
@@ -168,23 +176,17 @@ class Moves:
         else:
             answer(None)
 
-    async def _play(self, key: _Round, batch: list[_Queued]) -> Sequence[game_pb2.Verdict | Again]:
+    async def _play(self, key: _Round, batch: list[_Queued]) -> Sequence[Judged | Again]:
         self._on_batch()
-        request = wallet_pb2.PlaceBetsRequest(table_id=key.table_id, round=key.number)
-        # Filled in place, which is several times quicker than nesting constructors.
-        for move, _ in batch:
-            wire = request.moves.add()
-            if isinstance(move, Bet):
-                stake = wire.stake
-                wire.player_id, stake.bet_id, stake.area, stake.amount = move  # type: ignore[assignment]
-            else:
-                wire.player_id, wire.exit.force = move
-        if key.refusal:
-            refused = await self._route.refuse(request, REFUSALS[key.refusal])
-            return _with_those_set_aside(batch, list(refused))
-        if (judged := await self._route.place(request)) is None:
+        (table_id, round, refusal), moves = key, [move for move, _ in batch]
+        if refusal:
+            judged = await self._route.refuse(table_id, round, moves, REFUSALS[refusal])
+        elif (placed := await self._route.place(table_id, round, moves)) is None:
             return [_NOT_OPEN] * len(batch)
-        verdicts = _with_those_set_aside(batch, list(judged))
+        else:
+            judged = placed
+        self._metrics.accepted.inc(sum(isinstance(one, tuple) for one in judged))
+        verdicts = _with_those_set_aside(batch, judged)
         for (_, read_at), verdict in zip(batch, verdicts, strict=True):
             if verdict is not AGAIN:
                 self._metrics.acknowledge.observe(time.monotonic() - read_at)
@@ -196,28 +198,31 @@ class Moves:
         return [left] * len(player_ids)
 
     def _answer(
-        self, key: _Round, connection: Connection, request_id: int, verdict: game_pb2.Verdict | None
+        self, key: _Round, connection: Connection, request_id: int, verdict: Judged | None
     ) -> None:
-        if not (key.refusal or (verdict and verdict.refusal)):
-            # Even with no verdict, the bet may have been placed.
+        if isinstance(verdict, tuple):
             self._devices.note_bet(connection, key.table_id, key.number)
-        if verdict is None or (outcome := verdict.outcome) == game_pb2.OUTCOME_RETRY:
+            balance, self._reply.id = self._balance, request_id
+            balance.available, balance.held, balance.version = verdict
+            self._replies.send(connection, self._accepted)
+        elif verdict is None or verdict.outcome == game_pb2.OUTCOME_RETRY:
+            if not key.refusal:
+                # Even with no verdict, the bet may have been placed.
+                self._devices.note_bet(connection, key.table_id, key.number)
             self._metrics.retried.inc()
             self._replies.flush()
             connection.ask_to_retry(request_id)
-            return
-        frame = play_pb2.ServerFrame()
-        reply = frame.reply
-        reply.id, reply.outcome = request_id, outcome
-        if verdict.HasField("balance"):
-            reply.balance.CopyFrom(verdict.balance)
-        if refusal := verdict.refusal:
-            reply.refusal = refusal
-            reply.message = verdict.message or REFUSAL_WORDS.get(refusal, "")
-            if verdict.refused_before:
-                reply.refused_before = True
-        self._metrics.refused.get(refusal, self._metrics.accepted).inc()
-        self._replies.send(connection, frame)
+        else:
+            reply = play_pb2.Reply(
+                id=request_id,
+                outcome=verdict.outcome,
+                refusal=verdict.refusal,
+                message=verdict.message or REFUSAL_WORDS[verdict.refusal],
+                balance=verdict.balance if verdict.HasField("balance") else None,
+                refused_before=verdict.refused_before or None,
+            )
+            self._metrics.refused[verdict.refusal].inc()
+            self._replies.send(connection, play_pb2.ServerFrame(reply=reply))
 
 
 def gathering_seconds(state: game_pb2.TableState, at_ms: int) -> float:
@@ -230,13 +235,13 @@ def _player_of(queued: _Queued) -> str:
     return queued[0].player_id
 
 
-def _with_those_set_aside(
-    batch: Sequence[_Queued], verdicts: Sequence[game_pb2.Verdict]
-) -> list[game_pb2.Verdict | Again]:
+def _with_those_set_aside(batch: Sequence[_Queued], verdicts: list[Judged]) -> list[Judged | Again]:
     """A player's moves are all kept or all given up together, so that none overtakes another."""
-    answers: list[game_pb2.Verdict | Again] = list(verdicts)
-    retry, long_ago, given_up = game_pb2.OUTCOME_RETRY, time.monotonic() - _SET_ASIDE_SECONDS, set()
-    for number in [number for number, one in enumerate(verdicts) if one.outcome == retry]:
+    answers: list[Judged | Again] = list(verdicts)
+    long_ago, given_up = time.monotonic() - _SET_ASIDE_SECONDS, set()
+    for number, verdict in enumerate(verdicts):
+        if isinstance(verdict, tuple) or verdict.outcome != game_pb2.OUTCOME_RETRY:
+            continue
         move, read_at = batch[number]
         if read_at < long_ago:
             given_up.add(move.player_id)

@@ -33,6 +33,7 @@ from jiule.v1 import game_pb2, play_pb2, table_pb2, wallet_pb2
 
 Arrival = wallet_pb2.CatchUpRequest.Arrival
 Missed = wallet_pb2.CatchUpResponse.Missed
+_Frames = list[play_pb2.ServerFrame]
 
 # Long enough for a hidden tab, whose timers may fire only once a minute.
 _WARNING_MS: Final = 120_000
@@ -87,7 +88,7 @@ class Requests:
             self._metrics.refused[REFUSALS[flaw]].inc()
             connection.refuse(request_id, flaw)
             return None
-        batches = self._moves.batches
+        begun = self._moves.begun
         try:
             table = self._table(connection, table_id)
         except _Refused as refused:
@@ -98,7 +99,7 @@ class Requests:
             self._hub.listen(connection, table)
             turn = self._moves.bet(connection, request_id, table, round, bet)
         # A bet that joins others costs next to nothing, and one that goes alone costs a batch.
-        if self._moves.batches > batches:
+        if self._moves.begun > begun:
             self._allowances.note("bet", _BATCH_SECONDS)
             self._allowances.spend(payer := f"bets {connection.player_id}", _BATCH_SECONDS)
             # It has a deadline, so it waits only for a debt.
@@ -118,14 +119,14 @@ class Requests:
             await asyncio.sleep(rest)
         meter = Meter()
         try:
-            reply = await meter.run(self._answer(connection, frame))
+            frames = await meter.run(self._answer(connection, frame))
         except _Refused as refused:
             connection.refuse(frame.id, refused.refusal, refused.message)
         except (Unavailable, NotFound, Forbidden):
             connection.ask_to_retry(frame.id)
         else:
-            reply.id = frame.id
-            connection.reply(reply)
+            reply = play_pb2.Reply(id=frame.id, outcome=game_pb2.OUTCOME_ACCEPTED)
+            connection.send_together(*frames, play_pb2.ServerFrame(reply=reply))
         self._charge(connection, frame.WhichOneof("request") or "other", meter.seconds)
 
     def _charge(self, connection: Connection, name: str, seconds: float) -> None:
@@ -140,12 +141,13 @@ class Requests:
             self._metrics.note_limit("work", player_id=connection.player_id)
         connection.rests_until = time.monotonic() + rest
 
-    async def _answer(self, connection: Connection, frame: play_pb2.ClientFrame) -> play_pb2.Reply:
+    async def _answer(self, connection: Connection, frame: play_pb2.ClientFrame) -> _Frames:
+        """Returns what goes ahead of the reply."""
         match frame.WhichOneof("request"):
             case "hello":
-                await self._hello(connection, frame.hello.token)
+                return await self._hello(connection, frame.hello.token)
             case "join":
-                await self._join(connection, frame.join)
+                return await self._join(connection, frame.join)
             case "leave":
                 await self._leave(connection, frame.leave)
             case "apply_to_bank":
@@ -167,9 +169,9 @@ class Requests:
                 await self._change_bank(connection, table_id, table_pb2.BANK_CHANGE_KEEP)
             case _:
                 raise _Refused(Refusal.BROKEN_FRAME, "The frame holds no request that is known.")
-        return play_pb2.Reply(outcome=game_pb2.OUTCOME_ACCEPTED)
+        return []
 
-    async def _hello(self, connection: Connection, token: str) -> None:
+    async def _hello(self, connection: Connection, token: str) -> _Frames:
         try:
             who = await self._identities.identify(token)
         except BadToken as error:
@@ -192,9 +194,9 @@ class Requests:
             token_expires_at_ms=who.claims.expires_at_ms,
             server_time_ms=now_ms(),
         )
-        connection.send(play_pb2.ServerFrame(welcome=welcome))
+        return [play_pb2.ServerFrame(welcome=welcome)]
 
-    async def _join(self, connection: Connection, join: play_pb2.Join) -> None:
+    async def _join(self, connection: Connection, join: play_pb2.Join) -> _Frames:
         table = self._table(connection, join.table_id)
         round = (await table.current()).round
         arrival = Arrival(player_id=connection.player_id)
@@ -205,20 +207,21 @@ class Requests:
         listener.held = []
         missed = await self._arrivals.ask((join.table_id, round), arrival)
         if missed is None or missed.ran_from_table_id not in ("", join.table_id):
-            listener.release([])
+            if held := listener.release([]):
+                connection.send_together(*held)
             if not was_listening:
                 self._hub.stop_listening(connection, table)
             raise _Refused(Refusal.RAN_AWAY) if missed else Unavailable("the wallet is away")
-        connection.send_together(
-            *self._hub.sit_down(connection, table, with_crowd=join.with_crowd),
-            own_bets_frame(join.table_id, round, missed),
-            play_pb2.ServerFrame(balance=missed.balance),
-        )
         for result in missed.results:
             result.missed = True
         # The player may have had a result from another gateway that this one has yet to tell.
         listener.skip_to(min(join.after_round, missed.last_paid_round))
-        listener.release(missed.results)
+        return [
+            *self._hub.sit_down(connection, table, with_crowd=join.with_crowd),
+            own_bets_frame(join.table_id, round, missed),
+            play_pb2.ServerFrame(balance=missed.balance),
+            *listener.release(missed.results),
+        ]
 
     async def _leave(self, connection: Connection, leave: play_pb2.Leave) -> None:
         table = self._table(connection, leave.table_id, leaving=True)

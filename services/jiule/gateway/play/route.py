@@ -6,8 +6,10 @@ It is also told who has left, since it keeps the bank's queue.
 
 from collections.abc import Sequence
 
+from jiule.rules.bets import Move
 from jiule.runtime.errors import NotFound
 from jiule.runtime.rpc.client import call
+from jiule.runtime.rpc.moves import Judged, moves_to_wire, verdicts_from_wire
 from jiule.runtime.rpc.peers import Peers
 from jiule.v1 import game_pb2, table_pb2, wallet_pb2
 
@@ -16,24 +18,26 @@ class Route:
     def __init__(self, peers: Peers) -> None:
         self._peers = peers
 
-    async def place(self, batch: wallet_pb2.PlaceBetsRequest) -> Sequence[game_pb2.Verdict] | None:
+    async def place(self, table_id: str, round: int, moves: Sequence[Move]) -> list[Judged] | None:
         """A verdict for each move, or None if the round has yet to open."""
+        batch = wallet_pb2.PlaceBetsRequest(
+            table_id=table_id, round=round, moves=moves_to_wire(moves)
+        )
         response = await call(self._peers.wallet.PlaceBets, batch)
         if not response.not_open:
-            return response.verdicts
-        has_bets = any(move.HasField("stake") for move in batch.moves)
-        if has_bets and (refusal := await self._why_it_never_opens(batch.table_id, batch.round)):
-            return await self.refuse(batch, refusal)
+            return verdicts_from_wire(response.verdicts)
+        if batch.moves.bet_ids and (refusal := await self._why_it_never_opens(table_id, round)):
+            return await self.refuse(table_id, round, moves, refusal)
         return None
 
     async def refuse(
-        self, batch: wallet_pb2.PlaceBetsRequest, refusal: game_pb2.Refusal.ValueType
-    ) -> Sequence[game_pb2.Verdict]:
+        self, table_id: str, round: int, moves: Sequence[Move], refusal: game_pb2.Refusal.ValueType
+    ) -> list[Judged]:
         """Through the wallet, which alone knows whether a bet has been accepted before."""
         request = wallet_pb2.RefuseBetsRequest(
-            table_id=batch.table_id, round=batch.round, moves=batch.moves, refusal=refusal
+            table_id=table_id, round=round, moves=moves_to_wire(moves), refusal=refusal
         )
-        return (await call(self._peers.wallet.RefuseBets, request)).verdicts
+        return verdicts_from_wire((await call(self._peers.wallet.RefuseBets, request)).verdicts)
 
     async def leave(self, table_id: str, player_ids: Sequence[str], *, judged: bool) -> bool:
         """Says whether they have left. `judged` is whether the wallet accepted their exits."""

@@ -53,10 +53,14 @@ class Listener:
     def skip_to(self, round: int) -> None:
         self.last_round = max(self.last_round, round)
 
-    def release(self, missed: Iterable[game_pb2.Settled]) -> None:
-        held, self.held = self.held or [], None
+    def release(self, missed: Iterable[game_pb2.Settled]) -> list[play_pb2.ServerFrame]:
+        """Returns what the caller must now send."""
+        held, self.held, frames = self.held or [], None, []
         for result in sorted([*held, *missed], key=lambda result: result.round):
-            self.tell(result)
+            if result.round > self.last_round:
+                self.last_round = result.round
+                frames.append(play_pb2.ServerFrame(settled=result))
+        return frames
 
 
 @dataclass(slots=True)

@@ -63,6 +63,8 @@ class Batches(Generic[Key, Item, Answer]):
         self._queue_size = queue_size
         self._queues: dict[Key, deque[_Asked[Item, Answer]]] = {}
         self._held: dict[Key, deque[asyncio.Future[None]]] = {}
+        self.begun = 0
+        """How many items have found no batch in flight for their key."""
 
     def __len__(self) -> int:
         """How many keys have a batch in flight."""
@@ -106,14 +108,15 @@ class Batches(Generic[Key, Item, Answer]):
 
     async def ask(self, key: Key, item: Item) -> Answer | None:
         answer: asyncio.Future[Answer | None] = asyncio.get_running_loop().create_future()
-        self.add(key, item, answer.set_result)
-        found = await asyncio.shield(answer)
+        self.add(key, item, lambda found: None if answer.cancelled() else answer.set_result(found))
+        found = await answer
         meter.charge(self._seconds_each)
         return found
 
     def _queue_of(self, key: Key) -> deque[_Asked[Item, Answer]]:
         if (queue := self._queues.get(key)) is None:
             queue = self._queues[key] = deque()
+            self.begun += 1
             self._spawn(self._drain(key))
         return queue
 

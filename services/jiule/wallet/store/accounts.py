@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from jiule.runtime.postgres.arrays import array_literal
+from jiule.runtime.postgres.arrays import array_literal, text_array
 from jiule.runtime.postgres.database import Connection
 from jiule.wallet.stakes import Account
 
@@ -42,11 +42,11 @@ async def save(connection: Connection, accounts: Mapping[str, Account]) -> None:
     await connection.execute(
         """UPDATE jiule_wallet.accounts
            SET balance = new.balance, held = new.held, version = new.version
-           FROM unnest((SELECT $1::text[]), (SELECT $2::text::bigint[]),
+           FROM unnest((SELECT $1::text::text[]), (SELECT $2::text::bigint[]),
                        (SELECT $3::text::bigint[]), (SELECT $4::text::bigint[]))
                 AS new (id, balance, held, version)
            WHERE accounts.id = new.id""",
-        list(accounts),
+        text_array(accounts),
         array_literal([account.balance for account in accounts.values()]),
         array_literal([account.held for account in accounts.values()]),
         array_literal([account.version for account in accounts.values()]),

@@ -10,15 +10,17 @@ import asyncpg
 from jiule.rules.bets import Bet
 from jiule.rules.refusals import MAX_REFUSALS, Refusal
 from jiule.runtime.errors import Unavailable
-from jiule.runtime.postgres.arrays import array_literal
+from jiule.runtime.postgres.arrays import array_literal, bytes_array, text_array
 from jiule.runtime.postgres.database import Connection
 from jiule.wallet.grounds import Grounds
 from jiule.wallet.limits.own_limits import Limits
 from jiule.wallet.stakes import Account, Participant, Verdict, Verdicts
 from jiule.wallet.store.rounds import StoredRound, stored_round
 
+_READ: Final = """SELECT *, jiule_wallet.read_limits($3::text::text[]) FROM jiule_wallet.read_batch(
+    $1, $2, $3::text::text[], $4::text::text[], $5::text::bytea[])"""
 _WRITE: Final = """SELECT * FROM jiule_wallet.write_batch(
-    $1, $2, $3, $4, $5::text::xid[], $6, $7, $8,
+    $1, $2, $3, $4::text::text[], $5::text::xid[], $6, $7::text::text[], $8::text::bytea[],
     $9::text::smallint[], $10::text::bigint[], $11)"""
 # In the same statement, so that these rows exist exactly when the moves that they explain do.
 _WRITE_AND_EXPLAIN: Final = f"""
@@ -61,12 +63,12 @@ async def read_batch(
 ) -> Reading | None:
     """Takes no lock. Returns None if the round has not been opened."""
     round_row, now_ms, players, verdicts, limits = await connection.fetch_in_one_trip(
-        "SELECT *, jiule_wallet.read_limits($3) FROM jiule_wallet.read_batch($1, $2, $3, $4, $5)",
+        _READ,
         table_id,
         round,
-        player_ids,
-        [bet.player_id for bet in bets],
-        [bet.bet_id for bet in bets],
+        text_array(player_ids),
+        text_array([bet.player_id for bet in bets]),
+        bytes_array([bet.bet_id for bet in bets]),
     )
     if round_row is None:
         return None
@@ -107,11 +109,11 @@ async def write_batch(
         reading.stored.id,
         betting.state.value,
         all_or_nothing,
-        list(reading.row_versions),
+        text_array(reading.row_versions),
         array_literal(list(reading.row_versions.values())),
         runner_ids,
-        [player_id for player_id, _ in verdicts],
-        [bet_id for _, bet_id in verdicts],
+        text_array([player_id for player_id, _ in verdicts]),
+        bytes_array([bet_id for _, bet_id in verdicts]),
         array_literal([verdict.area for verdict in verdicts.values()]),
         array_literal([verdict.amount for verdict in verdicts.values()]),
         # unnest() pads an empty list with nulls.

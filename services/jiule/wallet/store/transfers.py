@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from jiule.rules.accounts import MINT
-from jiule.runtime.postgres.arrays import array_literal
+from jiule.runtime.postgres.arrays import array_literal, text_array
 from jiule.runtime.postgres.database import Connection
 
 
@@ -26,12 +26,12 @@ async def add(
                INSERT INTO jiule_wallet.entries
                SELECT id, moved.*
                FROM transfer,
-                    unnest((SELECT $4::text[]), (SELECT $5::text::bigint[])) AS moved)
+                    unnest((SELECT $4::text::text[]), (SELECT $5::text::bigint[])) AS moved)
            SELECT * FROM transfer""",
         key,
         kind,
         round_id,
-        list(moved),
+        text_array(moved),
         array_literal(list(moved.values())),
     )
     return None if row is None else (row["id"], row["created_at_ms"])
