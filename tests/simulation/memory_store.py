@@ -139,9 +139,14 @@ class rounds:
 
 
 class payments:
-    async def bettor_ids(db, round, chunk=None, most=None):
-        ids = sorted(one for one, row in db.stakes[round].items() if any(row.stakes))
-        return [one for one in ids if not chunk or chunk.first_id <= one <= chunk.last_id][:most]
+    async def bettor_ids(db, round, most=None):
+        return sorted(one for one, row in db.stakes[round].items() if any(row.stakes))[:most]
+
+    async def lock_chunk(db, round, chunk):
+        everyone = await payments.bettor_ids(db, round)
+        ids = [one for one in everyone if chunk.first_id <= one <= chunk.last_id]
+        free = await payments.lock_free(db, round, ids)
+        return free, [one for one in ids if one not in free]
 
     async def lock_free(db, round, ids):
         return {one: db.participant(round, one) for one in ids if one not in db.locked_ids}

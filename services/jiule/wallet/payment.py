@@ -28,7 +28,7 @@ CHUNK_SIZE: Final = 1000
 """Each chunk is one event. At about 100 bytes a result, that is a tenth of a broker's limit."""
 
 # The other connections are left for bets.
-_CHUNKS_AT_ONCE: Final = 2
+_CHUNKS_AT_ONCE: Final = 3
 # A batch of bets locks an account for a few milliseconds. These tries outlast one.
 _TRIES: Final = 4
 _PAUSE_SECONDS: Final = 0.02
@@ -130,16 +130,14 @@ async def _pay_chunk(
     connection: Connection, stored: StoredRound, chunk: Chunk, heading: RoundSettled
 ) -> None:
     """Leaves a few locked accounts to the last chunk, which must itself stay within the size."""
-    left_over = await store.payments.bettor_ids(connection, stored.id, chunk)
-    players: dict[str, Participant] = {}
-    for tried in range(_TRIES):
-        await asyncio.sleep(_PAUSE_SECONDS if tried else 0)
-        players |= await store.payments.lock_free(connection, stored.id, left_over)
-        left_over = [player_id for player_id in left_over if player_id not in players]
-        if len(left_over) > max(1, (CHUNK_SIZE - 1) // (heading.chunk_count - 1)):
-            raise _Busy
-        if not left_over:
-            break
+    players, left_over = await store.payments.lock_chunk(connection, stored.id, chunk)
+    if len(left_over) > max(1, (CHUNK_SIZE - 1) // (heading.chunk_count - 1)):
+        raise _Busy
+    for _ in range(_TRIES - 1):
+        if left_over:
+            await asyncio.sleep(_PAUSE_SECONDS)
+            players |= await store.payments.lock_free(connection, stored.id, left_over)
+            left_over = [player_id for player_id in left_over if player_id not in players]
     nets = settle(stored.betting, players, stored.results)
     winners = best_of(nets.items(), stored.betting.banker_id)
     released = sum(sum(one.stakes) for one in players.values())

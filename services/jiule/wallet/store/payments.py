@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import Final, NamedTuple
 
+from asyncpg import Record
+
+from jiule.runtime.postgres.arrays import text_array
 from jiule.runtime.postgres.database import Connection
 from jiule.wallet.settlement import Winners
 from jiule.wallet.stakes import Account, Participant
@@ -21,18 +24,28 @@ class Chunk(NamedTuple):
     winners: Winners = ()
 
 
-async def bettor_ids(
-    connection: Connection, round_id: int, chunk: Chunk | None = None, most: int | None = None
-) -> list[str]:
-    """Of one chunk, or of the whole round."""
-    within = "AND player_id BETWEEN $3 AND $4" if chunk else ""
-    ids: list[str] = await connection.fetchval(
-        f"SELECT array(SELECT player_id FROM {_BETTORS} {within} LIMIT $2)",
-        round_id,
-        most,
-        *((chunk.first_id, chunk.last_id) if chunk else ()),
-    )
+async def bettor_ids(connection: Connection, round_id: int, most: int | None = None) -> list[str]:
+    query = f"SELECT array(SELECT player_id FROM {_BETTORS} LIMIT $2)"
+    ids: list[str] = await connection.fetchval(query, round_id, most)
     return ids
+
+
+async def lock_chunk(
+    connection: Connection, round_id: int, chunk: Chunk
+) -> tuple[dict[str, Participant], list[str]]:
+    """As `lock_free`, for all the bettors of a chunk. Also returns those who were locked."""
+    rows = await connection.fetch(
+        f"""SELECT player_id, balance, held, version, ran_away, {_STAKES}
+            FROM (SELECT * FROM {_BETTORS} AND player_id BETWEEN $2 AND $3) AS own
+            LEFT JOIN LATERAL (SELECT balance, held, version FROM jiule_wallet.accounts
+                               WHERE id = player_id
+                               LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED) AS account ON true""",
+        round_id,
+        chunk.first_id,
+        chunk.last_id,
+    )
+    free = _participants(rows)
+    return free, [row[0] for row in rows if row[0] not in free] if len(free) < len(rows) else []
 
 
 async def lock_free(
@@ -42,17 +55,22 @@ async def lock_free(
     # Each LIMIT keeps a lookup an index probe, though the statistics never know the newest round.
     rows = await connection.fetch(
         f"""SELECT id, balance, held, version, ran_away, {_STAKES}
-            FROM unnest($2::text[]) AS asked (id),
+            FROM unnest($2::text::text[]) AS asked (id),
             LATERAL (SELECT balance, held, version FROM jiule_wallet.accounts WHERE id = asked.id
                      LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED) AS account,
             LATERAL (SELECT * FROM jiule_wallet.stakes
                      WHERE round_id = $1 AND player_id = asked.id LIMIT 1) AS own""",
         round_id,
-        player_ids,
+        text_array(player_ids),
     )
+    return _participants(rows)
+
+
+def _participants(rows: list[Record]) -> dict[str, Participant]:
     return {
         player_id: Participant(Account(balance, held, version), stakes, ran_away=ran_away)
         for player_id, balance, held, version, ran_away, *stakes in rows
+        if balance is not None
     }
 
 
