@@ -85,6 +85,8 @@ async def add_coins(
     """
     if through <= after:
         return None
+    # The statistics of a young ledger would have all its entries read for each transfer.
+    await connection.execute("SET LOCAL enable_seqscan = off")
     # Every zone's midnight falls on a quarter of an hour.
     rows = await connection.fetch(
         f"""WITH fed AS (
@@ -106,6 +108,7 @@ async def add_coins(
         after,
         through,
     )
+    await connection.execute("SET LOCAL enable_seqscan = on")
     await connection.executemany(
         """INSERT INTO jiule_wallet.daily_coins AS old VALUES ($1, $2, $3, $4)
            ON CONFLICT (day, who) DO UPDATE

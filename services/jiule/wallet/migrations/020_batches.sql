@@ -195,3 +195,15 @@ BEGIN
         WHERE table_id = bank_table AND banker_id = banker;
     END IF;
 END $$;
+
+-- OFFSET 0 keeps this an index probe. A plan that was made for a new ledger would read all of it.
+CREATE OR REPLACE FUNCTION jiule_wallet.entries_must_balance() RETURNS trigger LANGUAGE plpgsql
+SET enable_seqscan = off AS $$
+BEGIN
+    IF EXISTS (SELECT FROM added GROUP BY transfer_id
+               HAVING sum(amount) <> 0 OR NOT EXISTS (SELECT FROM jiule_wallet.transfers
+                                                      WHERE id = transfer_id OFFSET 0)) THEN
+        RAISE check_violation USING MESSAGE = 'entries must belong to a transfer, and sum to zero';
+    END IF;
+    RETURN NULL;
+END $$;

@@ -16,11 +16,13 @@ async def extend(connection: Connection) -> int:
     """Numbers the transfers that have committed, one replica at a time. Says how many."""
     status = await connection.execute(
         f"""SELECT pg_advisory_xact_lock(hashtextextended('feed', 3));
-            UPDATE jiule_wallet.feed SET position = new.position
-            FROM (SELECT transfer_id, row_number() OVER (ORDER BY transfer_id)
-                         + coalesce((SELECT max(position) FROM jiule_wallet.feed), 0) AS position
-                  FROM jiule_wallet.feed WHERE position IS NULL
-                  ORDER BY transfer_id LIMIT {NUMBERED_AT_ONCE}) AS new
-            WHERE feed.transfer_id = new.transfer_id"""
+            WITH new AS MATERIALIZED (
+                SELECT array(SELECT transfer_id FROM jiule_wallet.feed WHERE position IS NULL
+                             ORDER BY transfer_id LIMIT {NUMBERED_AT_ONCE}) AS ids,
+                       coalesce((SELECT max(position) FROM jiule_wallet.feed), 0) AS last)
+            -- With no join, for which the statistics of a young ledger would give a slow plan.
+            UPDATE jiule_wallet.feed
+            SET position = (SELECT last FROM new) + width_bucket(transfer_id, (SELECT ids FROM new))
+            WHERE transfer_id = ANY ((SELECT ids FROM new)::bigint[])"""
     )
     return int(status.split()[-1])

@@ -53,7 +53,7 @@ async def update(connection: Connection, news: Sequence[RecordNewsRequest.News])
            SELECT * FROM unnest($1::text[], $2::text[], $3::boolean[], $4::boolean[])
                          AS new (id, subject, coins_locked, erased)
            WHERE subject IS NOT NULL OR coins_locked OR erased
-              OR EXISTS (SELECT FROM jiule_wallet.players WHERE id = new.id)
+              OR EXISTS (SELECT FROM jiule_wallet.players WHERE id = new.id OFFSET 0)
            ON CONFLICT (id) DO UPDATE
            SET subject = CASE WHEN NOT (players.erased OR excluded.erased)
                               THEN coalesce(excluded.subject, players.subject) END,
