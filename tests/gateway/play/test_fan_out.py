@@ -7,6 +7,7 @@ from contextlib import ExitStack, asynccontextmanager, suppress
 from pathlib import Path
 
 from jiule.gateway.metrics import GatewayMetrics
+from jiule.gateway.play import fan_out
 from jiule.gateway.play.connection import Connection
 from jiule.gateway.play.fan_out import FanOut
 from jiule.gateway.play.frames import write_frame
@@ -79,6 +80,27 @@ def test_totals_give_way_but_a_new_phase_does_not():
             for connection, _ in seats[:200]:
                 at.fan_out.remove(connection)
             assert await reached(state(3, phase=game_pb2.PHASE_BETTING, bet_count=2)) == 100
+
+    with asyncio.Runner(loop_factory=VirtualLoop) as runner:
+        runner.run(scenario())
+
+
+def test_a_large_tables_totals_stop_at_the_last_call_and_its_cards_do_not(monkeypatch):
+    monkeypatch.setattr(fan_out, "now_ms", lambda: 1000)
+
+    async def scenario():
+        async with table() as at:
+            sockets = [far for _, far in [await at.seat() for _ in range(300)]]
+
+            async def reached(closes_at_ms, **fields):
+                at.fan_out.show(state(1, closes_at_ms=closes_at_ms, **fields))
+                await asyncio.sleep(1)
+                return sum(bool(read(far)) for far in sockets)
+
+            assert await reached(1100, bet_count=1) == 300
+            assert await reached(1050, bet_count=2) == 0
+            assert await reached(1000, bet_count=3) == 300
+            assert await reached(1050, phase=game_pb2.PHASE_REVEAL) == 300
 
     with asyncio.Runner(loop_factory=VirtualLoop) as runner:
         runner.run(scenario())

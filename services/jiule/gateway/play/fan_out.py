@@ -24,6 +24,8 @@ _REST_SECONDS: Final = 0.008
 _BACKING_OFF: Final = 8
 _MOST_RESTS_SECONDS: Final = 4
 _CATCH_UP_SECONDS: Final = 0.25
+_QUIET_MS_PER_SOCKET: Final = 0.25
+_QUIET_MS: Final = 3000
 # A write takes about 10 µs, so passes for the crowd alone use at most 0.5% of the core.
 _CROWD_PATIENCE_SECONDS_PER_SOCKET: Final = 0.002
 
@@ -143,8 +145,16 @@ class FanOut:
                     due = clock() + rest
                     await _until(self._urgent, rest)
                     rest = min(_REST_SECONDS + _BACKING_OFF * max(0, clock() - due), longest_rest)
+            if not (urgent or self._urgent.is_set()) and self._is_last_call():
+                return
             self._send(one)
             written += len(one.connections)
+
+    def _is_last_call(self) -> bool:
+        """Bets are thickest just before the close, and the cards will bring the final totals."""
+        assert self._newest is not None
+        left_ms = self._newest.frame.table.closes_at_ms - now_ms()
+        return len(self) > _SLICE and 0 < left_ms < min(len(self) * _QUIET_MS_PER_SOCKET, _QUIET_MS)
 
     def _send(self, to: _Slice) -> None:
         assert self._newest is not None
