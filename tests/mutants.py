@@ -291,6 +291,18 @@ MUTANTS = {
         "gateway/play/connection.py", "self.open, self.descriptor = False, _NO_DESCRIPTOR",
         "self.open = False", [f"{PYTEST} tests/gateway/play/test_fan_out.py"],
     ),
+    "the origin of a plain handshake": (
+        "gateway/web/admission.py", "return is_allowed and not", "return not",
+        [f"{PYTEST} tests/gateway/play/test_handshakes.py"],
+    ),
+    "the signature of our own token": (
+        "players/tokens.py", "raise jwt.InvalidSignatureError", "pass",
+        [f"{PYTEST} tests/players/test_tokens.py"],
+    ),
+    "holding totals back at the last call": (
+        "gateway/play/fan_out.py", " and self._is_last_call():", " and False:",
+        [f"{PYTEST} tests/gateway/play/test_fan_out.py"],
+    ),
     "the rest of a half-written frame": (
         "gateway/play/connection.py", "connection.send_later(data[written:])", "pass",
         [f"{PYTEST} tests/gateway/play/test_fan_out.py"],

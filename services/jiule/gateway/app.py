@@ -35,7 +35,6 @@ from jiule.players.sessions import Sessions
 from jiule.runtime.errors import Forbidden, Unavailable
 from jiule.runtime.events.bus import Bus, Topic
 from jiule.runtime.postgres.migrate import at_start, open_database
-from jiule.runtime.process.garbage import collect_young_for_ever
 from jiule.runtime.process.http import health_routes, serve_http
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.peers import Peers
@@ -58,7 +57,6 @@ async def start(service: Service, bus: Bus) -> None:
         {Topic.TABLES: hub.read_table_event, Topic.LEDGER: hub.read_ledger_event},
         started=hub.devices.refresh_balances,
     )
-    service.background(collect_young_for_ever(hub.connections))
     service.background(upkeep.sweep_for_ever(hub, settings.limits))
     service.background(
         upkeep.follow_changes_for_ever(
@@ -84,7 +82,7 @@ async def start(service: Service, bus: Bus) -> None:
     service.background(pressure.feel_for_ever())
     admission = Admission(service, metrics, pressure)
     turns = Turns(settings.limits, admission, allowances, pressure, identities.holder_of)
-    sockets = Sockets(admission, ReaderContext(service, hub, requests, metrics))
+    sockets = Sockets(admission, turns, ReaderContext(service, hub, requests, metrics))
     guesses = Guesses(settings.limits, admission, database)
     cookies = Cookies(here.id, settings.accounts.session_days)
     players = PlayerRoutes(
@@ -117,5 +115,7 @@ async def start(service: Service, bus: Bus) -> None:
     for name in {"other", *map(name_of, app.router.routes())}:
         allowances.expect(name)
     policy = BesideSockets(settings.limits, hub, admission.proxies, metrics)
-    service.port = await serve_http(service, app, service.addresses.listen, policy)
+    service.port = await serve_http(
+        service, app, service.addresses.listen, policy, sockets.take_if_plain
+    )
     service.stack.push_async_callback(upkeep.drain, hub, settings.limits)

@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +16,7 @@ from typing import IO, Final
 import psutil
 
 from jiule.runtime.errors import SetupError
+from jiule.runtime.process.beats import next_beat
 
 # Runs between fork and the program, where Python code cannot safely run in a process with threads.
 _LAUNCHER: Final = """
@@ -90,8 +92,10 @@ class Child:
         return self.process.poll() is None
 
     async def wait(self) -> int:
-        while (code := self.process.poll()) is None:  # noqa: ASYNC110
-            await asyncio.sleep(0.02)
+        """The longer that it has waited, the less often it looks."""
+        started = time.monotonic()
+        while (code := self.process.poll()) is None:
+            await next_beat(min(0.02 + (time.monotonic() - started) / 50, 0.5))
         return code
 
     async def stop(self, seconds: float = 30) -> None:

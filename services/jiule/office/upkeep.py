@@ -15,6 +15,7 @@ from jiule.office.store import actions, players, search
 from jiule.runtime.clock import now_ms
 from jiule.runtime.postgres.database import Database
 from jiule.runtime.postgres.migrate import extra_pool
+from jiule.runtime.process.beats import next_beat
 from jiule.runtime.process.retried import Retried
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.known_rooms import KnownRooms
@@ -31,14 +32,14 @@ async def start(service: Service, database: Database, rooms: KnownRooms) -> None
     with counting_reports:
         await reports.follow_zone()
     jobs = [
-        _every(1, retried("ending suspensions"), partial(_end_suspensions, database)),
+        _every(2, retried("ending suspensions"), partial(_end_suspensions, database)),
         _every(60, retried("dropping old answers"), partial(_drop_answers, database)),
-        _every(5, retried("adding up coins"), CoinGauges(service, database, rooms).refresh),
-        _every(3, counting_reports, reports.count),
+        _every(4, retried("adding up coins"), CoinGauges(service, database, rooms).refresh),
+        _every(4, counting_reports, reports.count),
         search.build_index(counting, service.log, retried("indexing names")),
     ]
     if service.settings.crowd.leaderboards:
-        jobs.append(_every(2, retried("counting leaderboards"), reports.rank))
+        jobs.append(_every(4, retried("counting leaderboards"), reports.rank))
     for job in jobs:
         service.background(job)
 
@@ -52,7 +53,7 @@ async def _every(
         started, is_behind = clock(), None
         with retried:
             is_behind = await work()
-        await asyncio.sleep(clock() - started if is_behind else seconds)
+        await (asyncio.sleep(clock() - started) if is_behind else next_beat(seconds))
 
 
 async def _end_suspensions(database: Database) -> None:

@@ -1,9 +1,9 @@
 """Tells the wallet who has signed up, or been suspended or erased, so that the feeds can say so."""
 
-import asyncio
 from typing import Final
 
 from jiule.runtime.postgres.database import Database
+from jiule.runtime.process.beats import next_beat
 from jiule.runtime.process.retried import Retried
 from jiule.runtime.rpc.client import call
 from jiule.runtime.rpc.peers import Peers
@@ -45,4 +45,4 @@ async def tell_for_ever(database: Database, peers: Peers, retried: Retried) -> N
             async with database.statements() as connection:
                 has_news = await connection.fetchval("SELECT true FROM jiule_gateway.news LIMIT 1")
             told = await tell(database, peers) if has_news else 0
-        await asyncio.sleep(0.05 if told == _AT_ONCE else 1)
+        await next_beat(0.05 if told == _AT_ONCE else 1)

@@ -1,6 +1,5 @@
 """Wires and starts the table service."""
 
-import asyncio
 import socket
 from typing import Final
 
@@ -10,6 +9,7 @@ from jiule.runtime.clock import now_ms
 from jiule.runtime.events.bus import Bus
 from jiule.runtime.events.outbox import Outbox
 from jiule.runtime.postgres.migrate import open_database
+from jiule.runtime.process.beats import next_beat
 from jiule.runtime.process.clock_watch import watch_clock_for_ever
 from jiule.runtime.process.service import Service
 from jiule.runtime.rpc.replicas import channel_to
@@ -81,7 +81,7 @@ async def start(service: Service, bus: Bus) -> None:
 
     async def forget_closed_for_ever() -> None:
         while True:
-            await asyncio.sleep(_FORGET_SECONDS)
+            await next_beat(_FORGET_SECONDS)
             tables = {one.stored.id: one.stored for one in leases.drivers()}
             metrics.keep_only({one.round.room.id for one in tables.values()})
             timings.keep_only(tables)
@@ -97,10 +97,13 @@ async def start(service: Service, bus: Bus) -> None:
 
     def register(server: grpc.aio.Server) -> None:
         add_TableServiceServicer_to_server(TableApi(database, leases, guard, load), server)
-        rooms_api = RoomsApi(service.settings, database, rooms, StaffServiceStub(wallet))
+        rooms_api = RoomsApi(
+            service.settings, database, rooms, StaffServiceStub(wallet), leases.wake
+        )
         add_RoomsServiceServicer_to_server(rooms_api, server)
 
     await serve_rpc(service, register, CALLERS)
+    service.stack.callback(rooms.end_waits)
     service.stack.push_async_callback(leases.hand_over)
     service.background(leases.keep_for_ever(_own_address(service)))
 

@@ -1,11 +1,11 @@
 """Keeps this replica's tables told of their totals, since bets do not pass through them."""
 
-import asyncio
 from collections.abc import Callable
 from itertools import count
 from typing import Final
 
 from jiule.runtime.clock import now_ms
+from jiule.runtime.process.beats import next_beat
 from jiule.runtime.process.retried import Retried
 from jiule.table.calls import Calls
 from jiule.table.driver import Driver
@@ -13,7 +13,7 @@ from jiule.table.round import Step
 
 _SECONDS: Final = 0.2
 # A bet can outlive its socket, so the other tables are asked about now and then.
-_TURNS_BETWEEN_ALL: Final = 15
+_TURNS_BETWEEN_ALL: Final = 25
 
 
 async def follow_for_ever(
@@ -21,7 +21,7 @@ async def follow_for_ever(
 ) -> None:
     """One call covers every table at which betting is open, and which somebody attends."""
     for turn in count():
-        await asyncio.sleep(_SECONDS)
+        await next_beat(_SECONDS)
         now, everywhere = now_ms(), not turn % _TURNS_BETWEEN_ALL
         if betting := {
             one.stored.id: one

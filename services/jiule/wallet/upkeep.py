@@ -1,6 +1,5 @@
 """What the wallet does on a schedule, whether or not anybody calls it."""
 
-import asyncio
 from datetime import tzinfo
 from functools import partial
 from typing import Final
@@ -10,6 +9,7 @@ from jiule.rules.days import day_of, start_ms
 from jiule.runtime.events.outbox import Outbox
 from jiule.runtime.postgres.database import Connection, Database
 from jiule.runtime.postgres.migrate import at_start
+from jiule.runtime.process.beats import next_beat
 from jiule.runtime.process.service import Service
 from jiule.wallet.operators import hiring, sweeps
 from jiule.wallet.operators.staff import Staff
@@ -17,6 +17,7 @@ from jiule.wallet.store import limits, numbering, orders
 
 _MIDNIGHTS_AHEAD: Final = 2000
 _SWEEP_SECONDS: Final = 0.5
+_LOOK_SECONDS: Final = 2
 
 
 async def follow_settings(service: Service, database: Database, staff: Staff) -> None:
@@ -42,7 +43,7 @@ async def number_for_ever(service: Service, database: Database) -> None:
             if is_behind:
                 async with database.transaction() as connection:
                     await numbering.extend(connection)
-        await asyncio.sleep(2)
+        await next_beat(2)
 
 
 async def sweep_for_ever(
@@ -51,13 +52,13 @@ async def sweep_for_ever(
     """Apart from settlement, which therefore never waits for a withdrawal."""
     approval_above, retried = service.settings.staff.approval_above, service.retried("sweeping")
     while True:
-        swept = 0
+        swept, are_waiting = 0, True
         with retried:
             async with database.statements() as connection:
-                names = await orders.sweeping_operators(connection)
+                are_waiting, names = await orders.sweeping_operators(connection)
             if names:
                 async with database.transaction() as connection:
                     swept = await sweeps.sweep(connection, staff, approval_above)
         if swept:
             outbox.nudge()
-        await asyncio.sleep(0.02 if swept else _SWEEP_SECONDS)
+        await next_beat(0.02 if swept else _SWEEP_SECONDS if are_waiting else _LOOK_SECONDS)

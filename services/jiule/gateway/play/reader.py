@@ -7,8 +7,7 @@ and a bet wakes nothing.
 import asyncio
 from typing import Final
 
-from websockets.frames import Frame, Opcode, apply_mask  # type: ignore[attr-defined]
-from websockets.protocol import Protocol, Side, State
+from websockets.frames import Frame, Opcode
 
 from jiule.gateway.metrics import GatewayMetrics
 from jiule.gateway.play import frames
@@ -16,6 +15,7 @@ from jiule.gateway.play.connection import Close, Connection
 from jiule.gateway.play.hub import Hub
 from jiule.gateway.play.moves import Hold
 from jiule.gateway.play.requests import Requests
+from jiule.gateway.play.unframing import Found, Parser, take_whole
 from jiule.runtime.process.service import Service
 from jiule.runtime.web.rates import Rates
 from jiule.v1 import play_pb2
@@ -23,8 +23,6 @@ from jiule.v1 import play_pb2
 # One read can bring thousands of frames, and they must not hold the loop.
 _BYTES_PER_TURN: Final = 1024
 _STRANGER_FRAMES: Final = 100
-_WHOLE_BINARY: Final = 0x82
-_MASKED: Final = 0x80
 
 
 class ReaderContext:
@@ -44,19 +42,17 @@ class ReaderContext:
 
 class Reader(asyncio.Protocol):
     __slots__ = (
-        "_connection", "_context", "_fragments", "_frames", "_hold", "_is_between_frames", "_lost",
-        "_stranger_frames", "_unread", "_waiting", "_websocket",
+        "_connection", "_context", "_frames", "_hold", "_lost", "_parser", "_stranger_frames",
+        "_unread", "_waiting",
     )  # fmt: skip
 
     def __init__(self, connection: Connection, context: ReaderContext) -> None:
         self._connection = connection
         self._context = context
-        self._websocket = Protocol(Side.SERVER, max_size=context.limits.frame_bytes)
+        self._parser: Parser | None = None
         self._unread = b""
-        self._frames: list[Frame] = []
+        self._frames: list[Found] = []
         """Parsed and not yet handled, the next one last."""
-        self._fragments: Frame | None = None
-        self._is_between_frames = True
         self._hold: Hold | None = None
         self._stranger_frames = 0
         self._waiting = self._lost = False
@@ -87,25 +83,22 @@ class Reader(asyncio.Protocol):
 
     def _leave(self) -> None:
         self._context.hub.remove(self._connection)
-        # The parser refers to itself, and full collections of garbage are rare here.
-        self._websocket.parser.close()
+        if self._parser:
+            self._parser.close()
 
     def _take_turn(self) -> None:
-        if not self._frames:
+        if not (found := self._frames):
             data, self._unread = self._unread[:_BYTES_PER_TURN], self._unread[_BYTES_PER_TURN:]
-            self._frames = self._parse(data)
-            self._frames.reverse()
-        while self._frames:
-            if work := self._handle(self._frames.pop()):
+            if rest := data if self._parser else take_whole(data, found):
+                self._parser = self._parser or Parser(self._context.limits.frame_bytes)
+                self._parser.take(rest, found)
+            found.reverse()
+        while found:
+            if work := self._handle(found.pop()):
                 self._wait_for(work)
                 return
-        # Pongs, and the closing handshake.
-        for data in self._websocket.data_to_send():
-            if data:
-                self._connection.send_ready(data)
-            else:
-                self._unread = b""
-                self._connection.hang_up()
+        if self._parser:
+            self._finish_with(self._parser)
         # Only now, so that the bets of one read share a batch, and their replies a write.
         hold, self._hold = self._hold, None
         if hold and (work := hold()):
@@ -114,28 +107,17 @@ class Reader(asyncio.Protocol):
             self._waiting = True
             self._context.loop.call_soon(self._resume)
 
-    def _parse(self, data: bytes) -> list[Frame]:
-        """Short, whole binary frames are nearly all that comes, and need no state."""
-        found, at = [], 0
-        while self._is_between_frames and len(data) - at >= 6 and data[at] == _WHOLE_BINARY:
-            size = data[at + 1] - _MASKED
-            if not 0 <= size < 126 or (end := at + 6 + size) > len(data):
-                break
-            found.append(
-                Frame(Opcode.BINARY, apply_mask(data[at + 6 : end], data[at + 2 : at + 6]))
-            )
-            at = end
-        if at < len(data):
-            websocket = self._websocket
-            websocket.receive_data(data[at:])
-            found += websocket.events_received()  # type: ignore[arg-type]
-            awaited = getattr(websocket.parser, "gi_yieldfrom", None)
-            self._is_between_frames = (
-                getattr(awaited, "__name__", "") == "at_eof"
-                and websocket.state is State.OPEN
-                and websocket.current_size is None
-            )
-        return found
+    def _finish_with(self, parser: Parser) -> None:
+        # Pongs, and the closing handshake.
+        for data in parser.data_to_send():
+            if data:
+                self._connection.send_ready(data)
+            else:
+                self._unread = b""
+                self._connection.hang_up()
+        if not self._connection.as_json and parser.is_between_messages():
+            parser.close()
+            self._parser = None
 
     def _wait_for(self, work: asyncio.Future[None]) -> None:
         self._waiting = True
@@ -154,7 +136,7 @@ class Reader(asyncio.Protocol):
         elif not self._connection.transport.is_closing():
             self._connection.transport.resume_reading()
 
-    def _handle(self, frame: Frame) -> asyncio.Future[None] | None:
+    def _handle(self, frame: Found) -> asyncio.Future[None] | None:
         """Returns what the next frame must wait for."""
         connection, context = self._connection, self._context
         connection.heard_at = context.loop.time()
@@ -169,7 +151,7 @@ class Reader(asyncio.Protocol):
             if flooding:
                 context.metrics.note_limit("flood", player_id=player_id)
             self._send_away(Close.FLOODING)
-        elif request := self._request_in(frame):
+        elif frame is not None and (request := self._request_in(frame)):
             if wait:
                 context.metrics.note_limit("messages_per_second", player_id=player_id)
                 connection.ask_to_retry(request.id, "Too many messages.", int(wait * 1000) + 500)
@@ -185,17 +167,10 @@ class Reader(asyncio.Protocol):
                 return context.spawn(self._answer(request))
         return None
 
-    def _request_in(self, frame: Frame) -> play_pb2.ClientFrame | None:
-        if frame.opcode >= Opcode.CLOSE:
-            return None
-        if first := self._fragments:
-            frame = Frame(first.opcode, bytes(first.data) + frame.data, frame.fin)
-        self._fragments = None if frame.fin else frame
-        if not frame.fin:
-            return None
+    def _request_in(self, message: bytes | Frame) -> play_pb2.ClientFrame | None:
         try:
             return frames.read_frame(
-                str(frame.data, "utf-8") if frame.opcode is Opcode.TEXT else bytes(frame.data),
+                message if isinstance(message, bytes) else _payload_of(message),
                 as_json=self._connection.as_json,
                 json_depth=self._context.limits.json_depth,
             )
@@ -212,11 +187,17 @@ class Reader(asyncio.Protocol):
             self._fail()
 
     def _send_away(self, code: Close) -> None:
-        self._frames, self._unread = [], b""
+        self._frames.clear()
+        self._unread = b""
         self._connection.close(code)
 
     def _fail(self) -> None:
         """A bug that one socket meets ends that socket alone."""
         self._context.log.error("request failed", exc_info=True)
-        self._frames, self._unread = [], b""
+        self._frames.clear()
+        self._unread = b""
         self._connection.drop()
+
+
+def _payload_of(frame: Frame) -> str | bytes:
+    return str(frame.data, "utf-8") if frame.opcode is Opcode.TEXT else bytes(frame.data)

@@ -1,4 +1,8 @@
-"""Admits WebSockets, and takes them over from the HTTP server."""
+"""Admits WebSockets.
+
+The HTTP server would double what a returning player costs. So a plain handshake that meets no limit
+is taken straight from a new connection. Any other goes through the server, which explains refusals.
+"""
 
 import asyncio
 import socket
@@ -6,27 +10,57 @@ from contextlib import suppress
 from typing import Final
 
 from aiohttp import web
-from websockets.utils import accept_key
 
 from jiule.gateway.play import frames
 from jiule.gateway.play.connection import Connection
+from jiule.gateway.play.handshakes import acceptance, plain_handshake
 from jiule.gateway.play.reader import Reader, ReaderContext
 from jiule.gateway.shares.files import most_sockets
+from jiule.gateway.shares.turns import Turns
 from jiule.gateway.web.admission import Admission
 from jiule.runtime.web.problems import Problem
 
 # The kernel would otherwise let a socket that never reads hold megabytes.
 _KERNEL_BUFFER_BYTES: Final = 64 * 1024
+_MOST_HANDSHAKE_BYTES: Final = 4096
+# For those that have been admitted in this turn of the loop, and are not counted yet.
+_SPARE_PLACES: Final = 32
 
 
 class Sockets:
-    def __init__(self, admission: Admission, context: ReaderContext) -> None:
+    def __init__(self, admission: Admission, turns: Turns, context: ReaderContext) -> None:
+        self._turns = turns
         self._admission = admission
         self._context = context
         self._handshake = web.WebSocketResponse(protocols=(frames.PROTO, frames.JSON))
 
+    async def take_if_plain(self, newcomer: socket.socket, host: str) -> bool:
+        """Raises OSError."""
+        hub, limits = self._context.hub, self._context.limits
+        try:
+            received = newcomer.recv(_MOST_HANDSHAKE_BYTES, socket.MSG_PEEK | socket.MSG_DONTWAIT)
+        except BlockingIOError:
+            return False
+        if not (handshake := plain_handshake(received, host)):
+            return False
+        address = self._admission.proxies.address_of(handshake)
+        if not (
+            len(hub.connections) + _SPARE_PLACES < most_sockets(limits)
+            and hub.by_address[address] + _SPARE_PLACES < limits.connections_per_address
+            and self._turns.has_one_for_a_socket(address)
+            and self._admission.admits_at_once(handshake, address)
+        ):
+            return False
+        self._turns.charge_for_a_socket(address)
+        newcomer.recv(len(received))
+        transport, _ = await self._context.loop.connect_accepted_socket(asyncio.Protocol, newcomer)
+        if not transport.is_closing():
+            key = handshake.headers["Sec-WebSocket-Key"]
+            self._open(transport, newcomer, address, key, handshake.protocol)
+        return True
+
     async def serve(self, request: web.Request) -> web.Response:
-        address, context = self._admission.address_of(request), self._context
+        address = self._admission.address_of(request)
         protocol = self._handshake.can_prepare(request).protocol
         if protocol is None:
             words = f"open a WebSocket of version 13, with {frames.PROTO} or {frames.JSON}"
@@ -34,11 +68,22 @@ class Sockets:
             refusal.headers["Sec-WebSocket-Version"] = "13"
             return refusal
         self._admit(request, address)
-        transport = _take_over(request)
+        transport, key = _take_over(request), request.headers["Sec-WebSocket-Key"]
+        self._open(transport, transport.get_extra_info("socket"), address, key, protocol)
+        # aiohttp wants an answer, though it no longer has anywhere to write it.
+        return web.Response(status=101)
+
+    def _open(
+        self,
+        transport: asyncio.Transport,
+        own: socket.socket,
+        address: str,
+        key: str,
+        protocol: str,
+    ) -> None:
+        context = self._context
         with suppress(OSError):
-            transport.get_extra_info("socket").setsockopt(
-                socket.SOL_SOCKET, socket.SO_SNDBUF, _KERNEL_BUFFER_BYTES
-            )
+            own.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _KERNEL_BUFFER_BYTES)
         connection = Connection(
             transport,
             address,
@@ -46,16 +91,11 @@ class Sockets:
             context.loop.time(),
             as_json=protocol == frames.JSON,
         )
+        if not transport.get_write_buffer_size():
+            connection.descriptor = own.fileno()
         context.hub.add(connection)
         transport.set_protocol(Reader(connection, context))
-        # No compression is agreed: it would cost much memory, and rule out encoding once.
-        connection.send_ready(
-            "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: upgrade\r\n"
-            f"Sec-WebSocket-Accept: {accept_key(request.headers['Sec-WebSocket-Key'])}\r\n"
-            f"Sec-WebSocket-Protocol: {protocol}\r\n\r\n".encode()
-        )
-        # aiohttp wants an answer, though it no longer has anywhere to write it.
-        return web.Response(status=101)
+        connection.send_ready(acceptance(key, protocol))
 
     def _admit(self, request: web.Request, address: str) -> None:
         hub, limits = self._context.hub, self._context.limits

@@ -14,6 +14,7 @@ from jiule.players.sessions import Suspended
 from jiule.players.tokens import BadToken
 from jiule.runtime.clock import now_ms
 from jiule.runtime.postgres.database import Database
+from jiule.runtime.process.beats import next_beat
 from jiule.runtime.process.retried import Retried
 from jiule.runtime.settings.model import LimitSettings
 from jiule.v1 import play_pb2
@@ -29,7 +30,7 @@ async def sweep_for_ever(hub: Hub, limits: LimitSettings) -> None:
     clock = asyncio.get_running_loop().time
     period = min(1, limits.ping_seconds / 2, limits.hello_seconds / 2)
     while True:
-        await asyncio.sleep(period)
+        await next_beat(period)
         await hub.drop_closed_tables()
         everyone = list(hub.connections)
         for start in range(0, len(everyone), _SLICE):
@@ -70,7 +71,7 @@ async def follow_changes_for_ever(
     read_at = tidied_at = clock()
     handled: set[int] = set()
     while True:
-        await asyncio.sleep(0.5)
+        await next_beat(0.5 if hub.connections else 1)
         with retried:
             started = clock()
             async with database.statements() as connection:

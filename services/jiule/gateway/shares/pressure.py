@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Callable, Sized
 from typing import Final
 
+from jiule.runtime.process.beats import until_beat
+
 _FEEL_SECONDS: Final = 0.05
 _UNUSED_SECONDS: Final = 1
 _SHORT_LAG_SECONDS: Final = 0.01
@@ -32,7 +34,7 @@ class Pressure:
             seconds = (
                 _FEEL_SECONDS
                 if self._sockets or self._lag_seconds > _SHORT_LAG_SECONDS
-                else _UNUSED_SECONDS
+                else until_beat(_UNUSED_SECONDS)
             )
             due = clock() + seconds
             await asyncio.sleep(seconds)

@@ -99,8 +99,7 @@ class Turns:
         name, address = name_of(request.match_info.route), self._admission.address_of(request)
         if name == _SOCKET:
             self._check(request, {f"new sockets {address}": 1})
-            self._allowances.note(name, _SOCKET_SECONDS)
-            if rest := self._allowances.spend(f"new sockets {address}", _SOCKET_SECONDS):
+            if rest := self.charge_for_a_socket(address):
                 await asyncio.sleep(rest)
             return await handler(request)
         if request.path in _PROBES:
@@ -124,6 +123,15 @@ class Turns:
                 return response
             finally:
                 place.stay_for(self._charge(request, name, address, meter.seconds))
+
+    def has_one_for_a_socket(self, address: str) -> bool:
+        """Whether a new socket from there need not wait."""
+        return not self._allowances.spend(f"new sockets {address}", 0)
+
+    def charge_for_a_socket(self, address: str) -> float:
+        """Returns how long it should wait."""
+        self._allowances.note(_SOCKET, _SOCKET_SECONDS)
+        return self._allowances.spend(f"new sockets {address}", _SOCKET_SECONDS)
 
     async def _give_way(self, request: web.Request, queue: str) -> None:
         asked_at = asyncio.get_running_loop().time()

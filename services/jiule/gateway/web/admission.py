@@ -7,7 +7,7 @@ from aiohttp.typedefs import Handler
 
 from jiule.gateway.metrics import GatewayMetrics
 from jiule.gateway.shares.pressure import Pressure
-from jiule.gateway.web.proxies import Proxies
+from jiule.gateway.web.proxies import Caller, Proxies
 from jiule.runtime.process.service import Service
 from jiule.runtime.settings.model import origin_of
 from jiule.runtime.web.problems import Problem
@@ -42,10 +42,19 @@ class Admission:
         facts = {"address": self.address_of(request), "advice": self.proxies.advice_for(request)}
         self._metrics.note_limit(limit, **{key: one for key, one in facts.items() if one})
 
+    def admits_at_once(self, caller: Caller, address: str) -> bool:
+        """Whether `middleware` and `admit_newcomer` would let it by. If so, it is counted."""
+        origin = caller.headers.get("Origin")
+        is_allowed = not origin or self._is_allowed(origin, caller)
+        return is_allowed and not self._is_busy() and not self._requests.take(address)
+
     def admit_newcomer(self) -> None:
         """Those who are already seated come first."""
-        if not self._service.ready or self._pressure.is_overloaded:
+        if self._is_busy():
             raise self.busy()
+
+    def _is_busy(self) -> bool:
+        return not self._service.ready or self._pressure.is_overloaded
 
     def busy(self) -> Problem:
         self._metrics.note_limit("overload")
@@ -80,6 +89,6 @@ class Admission:
                 "Retry-After, Jiule-Archived-Through"
             )
 
-    def _is_allowed(self, origin: str, request: web.Request) -> bool:
+    def _is_allowed(self, origin: str, request: Caller) -> bool:
         is_own = origin.partition("://")[2] in self.proxies.hosts_of(request)
         return is_own or origin == self._own_origin or origin in self._settings.allowed_origins

@@ -3,9 +3,9 @@
 import ipaddress
 from contextlib import suppress
 from functools import lru_cache
-from typing import Final
+from typing import Final, Protocol
 
-from aiohttp import web
+from multidict import MultiMapping
 
 from jiule.runtime.process.visitors import subscriber_of
 from jiule.runtime.settings.model import split_address
@@ -16,6 +16,14 @@ _LOOPBACK: Final = "127.0.0.0/8", "::1"
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
 
+class Caller(Protocol):
+    @property
+    def remote(self) -> str | None: ...
+
+    @property
+    def headers(self) -> MultiMapping[str]: ...
+
+
 class Proxies:
     def __init__(self, trusted: list[str], listen: str) -> None:
         """Nobody but a proxy on this machine can reach a server that listens only on loopback."""
@@ -23,27 +31,27 @@ class Proxies:
         is_private = host == "localhost" or bool((own := _parse(host)) and own.is_loopback)
         self._networks = [ipaddress.ip_network(one) for one in (*trusted, *_LOOPBACK * is_private)]
 
-    def address_of(self, request: web.Request) -> str:
+    def address_of(self, request: Caller) -> str:
         return subscriber_of(self._client_of(request)[0])
 
     def includes(self, host: str) -> bool:
         return self._is_proxy(_parse(host))
 
-    def hosts_of(self, request: web.Request) -> list[str]:
+    def hosts_of(self, request: Caller) -> list[str]:
         """A proxy that puts its own `Host` on a request may say what the browser's was."""
         hosts = [request.headers.get("Host", "")]
         if self._is_proxy(_parse(request.remote or "")):
             hosts += [one.strip() for one in request.headers.get("X-Forwarded-Host", "").split(",")]
         return list(filter(None, hosts))
 
-    def advice_for(self, request: web.Request) -> str | None:
+    def advice_for(self, request: Caller) -> str | None:
         """What to do, if that address may be a proxy's and so stand for many players."""
         address, has_more_hops = self._client_of(request)
         if self._is_proxy(address):
             return "if this is your proxy, have it send X-Forwarded-For"
         return "if this is your proxy, list it in web.trusted_proxies" if has_more_hops else None
 
-    def _client_of(self, request: web.Request) -> tuple[Address | None, bool]:
+    def _client_of(self, request: Caller) -> tuple[Address | None, bool]:
         """The nearest hop that is not a proxy, and whether there are more, which may be made up."""
         address, headers = _parse(request.remote or ""), request.headers
         hops = ",".join(headers.getall("X-Forwarded-For", headers.getall("X-Real-IP", ())))

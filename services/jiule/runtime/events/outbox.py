@@ -10,13 +10,14 @@ from asyncpg import Record
 
 from jiule.runtime.events.bus import Bus, Event, Topic
 from jiule.runtime.postgres.database import Connection, Database
+from jiule.runtime.process.beats import until_beat
 from jiule.runtime.process.service import Service
 
 _BATCH: Final = 32
 _FRESH_SECONDS: Final = 10
 _REST_SECONDS: Final = 0.02
 _SOON_SECONDS: Final = 0.3
-_LOOK_SECONDS: Final = 2
+_LOOK_SECONDS: Final = 4
 _EXPIRED_AT_ONCE: Final = 2000
 
 
@@ -66,11 +67,11 @@ class Outbox:
             elif sent is None:
                 with dropping:
                     await self.drop_expired()
-                await asyncio.sleep(0.5)
-            if (sent or 0) < _BATCH:
+                await asyncio.sleep(1)
+            if sent is not None and sent < _BATCH:
                 # The time-out picks up what a replica that died left behind.
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(_LOOK_SECONDS):
+                    async with asyncio.timeout(until_beat(_LOOK_SECONDS)):
                         await self._filled.wait()
 
     async def drain_once(self) -> int:

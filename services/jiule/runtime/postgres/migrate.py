@@ -14,6 +14,7 @@ from jiule.runtime.errors import SetupError, Unavailable
 from jiule.runtime.identity import VERSION
 from jiule.runtime.postgres import releases
 from jiule.runtime.postgres.database import PLAN_FREELY, Connection, Database, DatabaseRefused
+from jiule.runtime.process.beats import next_beat
 from jiule.runtime.process.logs import Outage
 from jiule.runtime.process.service import Service
 
@@ -54,7 +55,7 @@ async def _stop_when_outdated(service: Service, database: Database) -> None:
     """
     checking = service.retried("checking the database's release")
     while True:
-        await asyncio.sleep(releases.QUIET_SECONDS - 1)
+        await next_beat(releases.QUIET_SECONDS - 1)
         with checking:
             async with database.statements() as connection:
                 try:

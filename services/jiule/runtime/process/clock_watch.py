@@ -1,10 +1,10 @@
 """Reports a clock that jumps, or that disagrees with the database's."""
 
-import asyncio
 import time
 from typing import Final
 
 from jiule.runtime.postgres.database import Database
+from jiule.runtime.process.beats import next_beat
 from jiule.runtime.process.service import Service
 
 _EVERY_SECONDS: Final = 5
@@ -16,7 +16,7 @@ async def watch_clock_for_ever(service: Service, database: Database) -> None:
     skew = service.gauge("clock_skew_seconds", "How far this clock is ahead of PostgreSQL's.")
     offset, retried = time.time() - time.monotonic(), service.retried("comparing clocks")
     while True:
-        await asyncio.sleep(_EVERY_SECONDS)
+        await next_beat(_EVERY_SECONDS)
         before, offset = offset, time.time() - time.monotonic()
         if abs(offset - before) > _JUMP_SECONDS:
             jumps.inc()

@@ -5,14 +5,17 @@ import errno
 import os
 import socket
 import sys
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Final
+from functools import partial
+from typing import Final, TypeAlias
 
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, ProcessCollector, generate_latest
 
 from jiule.runtime.errors import SetupError
 from jiule.runtime.identity import VERSION
+from jiule.runtime.process.beats import until_beat
 from jiule.runtime.process.logs import Outage
 from jiule.runtime.process.service import Service
 from jiule.runtime.process.visitors import PATIENCE_SECONDS, Policy, Visitors
@@ -22,6 +25,10 @@ _BACKLOG: Final = 16_384
 _ACCEPTED_PER_TURN: Final = 8
 _SILENT_SECONDS: Final = 3
 _MOST_SCRAPERS: Final = 32
+_OFF_BEAT_SECONDS: Final = 0.03
+
+Take: TypeAlias = Callable[[socket.socket, str], Awaitable[bool]]
+"""Is offered each new connection with its peer's host, and says whether it has taken it."""
 
 
 def cannot_listen(address: str, error: OSError) -> SetupError:
@@ -31,7 +38,9 @@ def cannot_listen(address: str, error: OSError) -> SetupError:
     return SetupError(f"cannot listen on {address}: {reason}")
 
 
-async def serve_http(service: Service, app: web.Application, address: str, policy: Policy) -> int:
+async def serve_http(
+    service: Service, app: web.Application, address: str, policy: Policy, take: Take | None = None
+) -> int:
     """Serves until the service stops. Returns the port."""
     visitors = Visitors(policy)
     app.middlewares.insert(0, visitors.middleware)
@@ -52,13 +61,14 @@ async def serve_http(service: Service, app: web.Application, address: str, polic
     assert runner.server is not None
     for listener in listeners:
         outage = Outage(service.log, "accepting connections")
-        service.background(_accept_for_ever(listener, runner.server, visitors, outage))
+        let_in = partial(_let_in, server=runner.server, visitors=visitors, take=take)
+        service.background(_accept_for_ever(listener, let_in, outage))
     service.background(visitors.sweep_for_ever())
     return int(listeners[0].getsockname()[1])
 
 
 async def _accept_for_ever(
-    listener: socket.socket, server: web.Server, visitors: Visitors, outage: Outage
+    listener: socket.socket, let_in: Callable[[socket.socket, str], Awaitable[None]], outage: Outage
 ) -> None:
     """A few in each turn of the loop, so a stampede waits in the kernel and stalls nobody."""
     loop = asyncio.get_running_loop()
@@ -80,20 +90,22 @@ async def _accept_for_ever(
         with suppress(OSError):
             while len(newcomers) < _ACCEPTED_PER_TURN:
                 newcomers.append(listener.accept())
-        await asyncio.gather(*(_let_in(one, peer[0], server, visitors) for one, peer in newcomers))
+        await asyncio.gather(*(let_in(one, peer[0]) for one, peer in newcomers))
 
 
 async def _let_in(
-    newcomer: socket.socket, host: str, server: web.Server, visitors: Visitors
+    newcomer: socket.socket, host: str, server: web.Server, visitors: Visitors, take: Take | None
 ) -> None:
-    if (visitor := visitors.admit(server, host)) is None:
-        newcomer.close()
-        return
-    try:
-        await asyncio.get_running_loop().connect_accepted_socket(lambda: visitor, newcomer)
-    except OSError:
+    visitor = None
+    with suppress(OSError):
+        if take and await take(newcomer, host):
+            return
+        if visitor := visitors.admit(server, host):
+            await asyncio.get_running_loop().connect_accepted_socket(lambda: visitor, newcomer)
+            return
+    if visitor:
         visitors.forget(visitor)
-        newcomer.close()
+    newcomer.close()
 
 
 def health_routes(service: Service) -> list[web.RouteDef]:
@@ -113,8 +125,9 @@ async def _measure_loop_lag(service: Service) -> None:
     lag = service.histogram("loop_lag_seconds", "How late the event loop wakes a sleeping task.")
     clock = asyncio.get_running_loop().time
     while True:
-        due = clock() + 0.5
-        await asyncio.sleep(0.5)
+        # Off the beat, which would measure only the routine jobs.
+        due = clock() + (seconds := until_beat(1) + _OFF_BEAT_SECONDS)
+        await asyncio.sleep(seconds)
         lag.observe(max(0, clock() - due))
 
 

@@ -10,6 +10,8 @@ from typing import Any, Final, cast
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from jiule.runtime.process.beats import next_beat
+
 PATIENCE_SECONDS: Final = 45
 """For a whole request to come, and for an answer to be read."""
 
@@ -128,7 +130,7 @@ class Visitors:
 
     async def sweep_for_ever(self) -> None:
         while True:
-            await asyncio.sleep(_SWEEP_SECONDS)
+            await next_beat(_SWEEP_SECONDS)
             now = self._loop.time()
             late = [one for own in self._idle.values() for one, at in own.items() if at < now]
             for number, visitor in enumerate(late, 1):

@@ -35,7 +35,6 @@ _CHANNEL_OPTIONS: Final = (
     ("grpc.keepalive_time_ms", 1000),
     ("grpc.keepalive_timeout_ms", 1500),
     ("grpc.http2.ping_timeout_ms", 1500),
-    ("grpc.keepalive_permit_without_calls", 1),
     ("grpc.http2.max_pings_without_data", 0),
     # An HTTP proxy in the environment is meant for the outside world.
     ("grpc.enable_http_proxy", 0),
@@ -62,13 +61,15 @@ def read_pem(key: str, path: str) -> bytes:
 def open_channel(service: Service, peer: str, addresses: Sequence[str]) -> grpc.aio.Channel:
     """The caller closes it."""
     key = service.secrets.keys(link_secret(service.name, peer))[0]
+    # Between calls, a ping is of use only if there is another replica to turn to.
+    options = (*_CHANNEL_OPTIONS, ("grpc.keepalive_permit_without_calls", int(len(addresses) > 1)))
     if (tls := service.settings.grpc_tls) is None:
-        channel = grpc.aio.insecure_channel(_target(addresses), _CHANNEL_OPTIONS)
+        channel = grpc.aio.insecure_channel(_target(addresses), options)
     else:
         trust = grpc.ssl_channel_credentials(read_pem("authority_file", tls.authority_file))
         # Replicas are reached by address, so the certificate is checked against the service's name.
-        options = (*_CHANNEL_OPTIONS, ("grpc.ssl_target_name_override", f"jiule-{peer}"))
-        channel = grpc.aio.secure_channel(_target(addresses), trust, options)
+        name = "grpc.ssl_target_name_override", f"jiule-{peer}"
+        channel = grpc.aio.secure_channel(_target(addresses), trust, (*options, name))
     return cast("grpc.aio.Channel", _Identified(channel, key))
 
 

@@ -13,6 +13,9 @@ from jiule.runtime.rpc.peers import Peers
 from jiule.v1 import game_pb2
 from jiule.v1 import rooms_pb2 as pb
 
+WATCH_SECONDS: Final = 12
+"""The longest that the table service waits for a change before it answers."""
+
 # Replicas that have different files, as during a rollout, never agree that nothing is new.
 _REST_SECONDS: Final = 0.1
 _RETRY_SECONDS: Final = 0.5
@@ -56,7 +59,7 @@ class KnownRooms:
         while True:
             with retried:
                 asked = pb.WatchRoomsRequest(digest=self._newest.digest)
-                answer = await call(self._peers.rooms.WatchRooms, asked)
+                answer = await call(self._peers.rooms.WatchRooms, asked, WATCH_SECONDS + 1)
                 if answer.HasField("catalog"):
                     is_newer = answer.revision > self._newest.revision
                     if answer.revision >= self._newest.revision:

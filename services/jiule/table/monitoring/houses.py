@@ -8,11 +8,12 @@ from typing import Final
 from jiule.rules.players import house_id
 from jiule.rules.room import LOW_HOUSE_MINIMUMS
 from jiule.runtime.errors import NotFound
+from jiule.runtime.process.beats import next_beat
 from jiule.runtime.process.service import Service
 from jiule.table.calls import Calls
 from jiule.table.driver import Driver
 
-_BETWEEN_PASSES_SECONDS: Final = 5
+_BETWEEN_PASSES_SECONDS: Final = 12
 _BETWEEN_TABLES_SECONDS: Final = 0.05
 
 
@@ -22,7 +23,7 @@ async def watch_for_ever(
     gauge = service.gauge("low_house_coins", "The coins of a house that is low.", "room", "table")
     retried = service.retried("watching houses")
     while True:
-        await asyncio.sleep(_BETWEEN_PASSES_SECONDS)
+        await next_beat(_BETWEEN_PASSES_SECONDS)
         with retried:
             low = await _low_houses(calls, drivers())
             gauge.clear()

@@ -9,6 +9,7 @@ from typing import Final
 
 import psutil
 
+from jiule.runtime.process.beats import next_beat
 from jiule.runtime.process.service import Service
 
 _SAMPLE_SECONDS: Final = 1
@@ -44,7 +45,7 @@ class Load:
         while True:
             if self._table_count() < _LEAST_TABLES:
                 self._samples.clear()
-                await asyncio.sleep(5 * _SAMPLE_SECONDS)
+                await next_beat(5 * _SAMPLE_SECONDS)
                 continue
             started, used = time.monotonic(), time.process_time()
             psutil.cpu_percent()

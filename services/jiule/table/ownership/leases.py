@@ -11,6 +11,7 @@ from asyncpg import Record
 from jiule.runtime.codes import Code
 from jiule.runtime.errors import NotFound, Unavailable
 from jiule.runtime.postgres.database import Database
+from jiule.runtime.process.beats import until_beat
 from jiule.runtime.process.logs import Outage
 from jiule.runtime.process.service import Service, cancel
 from jiule.runtime.rpc.client import NotOwner
@@ -27,6 +28,8 @@ from jiule.table.store import table_from_json
 
 LEASE_SECONDS: Final = 3.0
 _POLL_SECONDS: Final = 0.25
+# A replica that is alone has nobody's tables to take over.
+_ALONE_POLL_SECONDS: Final = 1
 _SOONEST_POLL_SECONDS: Final = 0.03
 
 
@@ -59,6 +62,7 @@ class Leases:
         self._outline: str | None = None
         """As of the last whole poll, if that left nothing to do."""
         self._expires_at = 0.0
+        self._is_alone = False
         self._clock = asyncio.get_running_loop().time
         self._wanted = asyncio.Event()
         self._outage = Outage(service.log, "postgresql")
@@ -80,8 +84,11 @@ class Leases:
         if addresses is not None and table_id not in addresses and table_id not in served:
             raise NotFound("there is no such table", code=Code.NO_SUCH_TABLE)
         # It may just have been handed to us.
-        self._wanted.set()
+        self.wake()
         raise NotOwner((addresses or {}).get(table_id))
+
+    def wake(self) -> None:
+        self._wanted.set()
 
     async def keep_for_ever(self, address: str) -> None:
         self._address = address
@@ -100,10 +107,12 @@ class Leases:
             except Unavailable as error:
                 self._outage.failed(error)
                 self._guard.lost_touch()
-            await asyncio.sleep(_SOONEST_POLL_SECONDS)
+            polled_at, is_calm = self._clock(), self._is_alone and self._outline is not None
             with suppress(TimeoutError):
-                async with asyncio.timeout(_POLL_SECONDS):
+                seconds = until_beat(_ALONE_POLL_SECONDS if is_calm else _POLL_SECONDS)
+                async with asyncio.timeout(seconds):
                     await self._wanted.wait()
+            await asyncio.sleep(polled_at + _SOONEST_POLL_SECONDS - self._clock())
 
     async def hand_over(self) -> None:
         """Gives every table away in mid-round. Without PostgreSQL, the lease just runs out."""
@@ -154,7 +163,7 @@ class Leases:
             running = (driver.stored for driver in self.drivers())
             may_start = await self._guard.may_start(connection, running)
         await self._stop(list(self._owned if self._guard.must_stop else lost))
-        self._expires_at = started + LEASE_SECONDS
+        self._expires_at, self._is_alone = started + LEASE_SECONDS, len(replicas) == 1
         owners = {table_id: lease.owner_id for table_id, lease in leases.items()}
         plan = plan_for(leases, replicas)
         moves = moves_for(self._id, self._owned, plan, leases, replicas)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
 from hashlib import sha256
@@ -12,6 +13,8 @@ from jiule.runtime.clock import now_ms
 from jiule.runtime.codes import Code, WarningCode
 from jiule.runtime.errors import Conflict, Forbidden, NotFound, Stale, Unavailable
 from jiule.runtime.postgres.database import Connection, Database
+from jiule.runtime.process.beats import until_beat
+from jiule.runtime.rpc.known_rooms import WATCH_SECONDS
 from jiule.runtime.rpc.operators import holder_of
 from jiule.runtime.rpc.server import Context
 from jiule.runtime.rpc.wire import optional_field, warn
@@ -30,7 +33,6 @@ from jiule.v1.staff_pb2 import Operator
 if TYPE_CHECKING:
     from jiule.v1.staff_pb2_grpc import StaffServiceAsyncStub
 
-_WATCH_SECONDS: Final = 2
 _REPLICAS_SECONDS: Final = 1.5
 
 
@@ -41,7 +43,9 @@ class RoomsApi(RoomsServiceServicer):
         database: Database,
         rooms: LiveRooms,
         staff: "StaffServiceAsyncStub",
+        on_change: Callable[[], None],
     ) -> None:
+        self._on_change = on_change
         self._settings = settings
         self._database = database
         self._rooms = rooms
@@ -56,7 +60,7 @@ class RoomsApi(RoomsServiceServicer):
             async with self._database.transaction(snapshot=True) as connection:
                 return _with_digest(await self._rooms.read(connection))
         if self._newest.digest in ("", request.digest):
-            await self._rooms.wait_for_change(_WATCH_SECONDS)
+            await self._rooms.wait_for_change(until_beat(WATCH_SECONDS))
         if self._newest.digest in ("", request.digest):
             return pb.WatchRoomsResponse(digest=request.digest)
         return self._newest
@@ -69,6 +73,7 @@ class RoomsApi(RoomsServiceServicer):
         async with self._database.transaction() as connection:
             revision = await store.next_revision(connection)
             response = await self._checked_change(connection, request, operator)
+        self._on_change()
         if warning := await self._until_played_by(revision):
             warn(response, *warning)
         return response

@@ -35,6 +35,10 @@ class LiveRooms:
         self._changed.set()
         self._changed = asyncio.Event()
 
+    def end_waits(self) -> None:
+        """So that the calls which are waiting do not hold up a shutdown."""
+        self._changed.set()
+
     async def wait_for_change(self, seconds: float) -> None:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):

@@ -18,7 +18,8 @@ _SWEEPS_AT_ONCE: Final = 20
 
 async def sweep(connection: Connection, staff: Staff, approval_above: int | None = None) -> int:
     """Takes what has come free for some waiting sweeps, within their ceilings. Says how many."""
-    if not (names := await store.orders.sweeping_operators(connection)):
+    _, names = await store.orders.sweeping_operators(connection)
+    if not names:
         return 0
     await store.tokens.lock_to_judge(connection)
     now_ms, due = await database_ms(connection), []

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from jiule.runtime.postgres.database import Connection
+from jiule.runtime.postgres.database import Connection, fetch_one
 from jiule.v1 import books_pb2 as pb
 
 
@@ -100,14 +100,16 @@ async def cancel_sweeps(
     )
 
 
-async def sweeping_operators(connection: Connection) -> list[str]:
-    """Those who have a sweep with something to do."""
-    names: list[str] = await connection.fetchval(
-        """SELECT array(SELECT DISTINCT operator FROM jiule_wallet.sweeps
+async def sweeping_operators(connection: Connection) -> tuple[bool, list[str]]:
+    """Whether any sweep is waiting, and who has one with something to do."""
+    are_waiting, names = await fetch_one(
+        connection,
+        """SELECT EXISTS (SELECT FROM jiule_wallet.sweeps WHERE state = 'waiting'),
+                  array(SELECT DISTINCT operator FROM jiule_wallet.sweeps
                         JOIN jiule_wallet.accounts ON id = player_id
-                        WHERE state = 'waiting' AND (held = 0 OR balance > held))"""
+                        WHERE state = 'waiting' AND (held = 0 OR balance > held))""",
     )
-    return names
+    return are_waiting, names
 
 
 async def claim_sweeps(
