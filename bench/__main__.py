@@ -35,6 +35,7 @@ ROWS = {
     row.__name__.replace("_", "-"): row
     for row in (
         costs.whole_round, costs.empty_round, costs.idle, costs.arrivals, costs.transfers,
+        costs.credits,
         greedy.greedy, fan_out.fan_out, bets.bets, settlement.settlement, settlement.history,
         crowds.crowd,
         crowds.taps, browsers.browsers, own_state.own_state, serial.row, serial.steps,

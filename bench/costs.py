@@ -18,6 +18,7 @@ from jiule.load.crowd import Crowd
 from jiule.load.plan import Plan
 from jiule.load.run import run_load
 from jiule.local.children import Child, free_port, until_listening
+from jiule.rules.players import house_id
 from jiule.runtime.process.service import cancel
 from jiule.v1.game_pb2 import PHASE_BETTING
 from tests.harness.site import room
@@ -133,8 +134,8 @@ async def arrivals(rig):
         yield line
 
 
-async def beside_players(site, rounds, work, bets_each=3):
-    """500 players bet at table t, and `work(turn)` runs during each round's betting."""
+async def beside_players(site, rounds, work, bets_each=3, beyond=0):
+    """500 players bet at table t, and `work(turn)` runs until `beyond` s after each close."""
     watcher, started = await site.player("t"), asyncio.Event()
 
     async def follow():
@@ -143,7 +144,7 @@ async def beside_players(site, rounds, work, bets_each=3):
         for turn in range(rounds):
             state = await watcher.wait_for_phase("t", PHASE_BETTING, round)
             round, working = state.round, asyncio.create_task(work(turn))
-            await asyncio.sleep(state.closes_at_ms / 1000 - time.time())
+            await asyncio.sleep(state.closes_at_ms / 1000 + beyond - time.time())
             if working.done():
                 working.result()
             await cancel(working)
@@ -190,3 +191,25 @@ async def transfers(rig):
     yield Figure("With transfers, over that", ratios, digits=2)
     for line in in_all("CPU for a transfer, with its share of the play", used):
         yield line
+
+
+async def credits(rig):
+    """By turns: no transfers, 20 in flight to one bettor, and 20 to the house, which banks."""
+    async with rig.site(500, rooms=[room("t", 0.3, 3, 2.5)]) as site:
+        keys, payees = itertools.count(), {"Nobody": "", "A bettor": site.ids[0]}
+        payees["The house"] = house_id("t")
+
+        async def credit(payee):
+            while payee:
+                asked = {"playerId": payee, "amount": 1, "key": f"k{next(keys)}"}
+                status, answer = await site.operate("POST", "/v1/transfers", asked)
+                assert status == 200, answer
+
+        async def work(turn):
+            await asyncio.gather(*(credit([*payees.values()][turn % 3]) for _ in range(20)))
+
+        records = await beside_players(site, 9, work, beyond=2)
+    for turn, name in enumerate(payees):
+        own = records[turn::3]
+        yield in_ms(f"{name} is credited: the last result", [max(one.results) for one in own])
+        yield f"  bets: {dict(sum((one.outcomes for one in own), Counter()))}"

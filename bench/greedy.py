@@ -103,6 +103,10 @@ FRAMES = {
     "keep_bank": lambda _: [{"keep_bank": AT}],
 }
 
+# One client who has made many accounts, and uses each on a connection of its own.
+ACCOUNTS = 100
+MANY = {f"{one}, by {ACCOUNTS} accounts": one for one in ("GET /v1/me/results", "join", "hello")}
+
 
 async def ask_for_ever(http, site, name, session, answers):
     (path, body), numbers = ROUTES[name], itertools.count()
@@ -163,21 +167,27 @@ async def with_a_past(site):
 async def greedy(rig):
     """`ONLY` in the environment keeps the requests whose names have one of its words."""
     words = os.environ.get("ONLY", "").split() or [""]
-    names = [one for one in (*FRAMES, *ROUTES) if any(word in one for word in words)]
+    names = [one for one in (*MANY, *FRAMES, *ROUTES) if any(word in one for word in words)]
     turns = [one for at in range(0, len(names), 5) for one in (None, *names[at : at + 5])]
     rooms = [room("t", 0.3, SECONDS, 0.7), room("f", 0.02, 0.15, 0.02), room("m", 0.3, 12, 0.3)]
     rooms += [room(one, 0.3, 3000, 1) for one in "oe"]
-    async with rig.site(500, rooms=rooms, daily_top_up={"coins": 1, "below": 10**12}) as site:
+    top_up = {"coins": 1, "below": 10**12}
+    async with rig.site(500 + ACCOUNTS, rooms=rooms, daily_top_up=top_up) as site:
         sessions, answers = await with_a_past(site), {name: Counter() for name in names}
 
         async def work(turn):
             if not (name := turns[turn]):
                 return
-            loop, count = (ask_for_ever, IN_FLIGHT) if name in ROUTES else (send_for_ever, SOCKETS)
+            request = MANY.get(name, name)
+            loop, count = (
+                (ask_for_ever, IN_FLIGHT) if request in ROUTES else (send_for_ever, SOCKETS)
+            )
+            own = [sessions[turn % len(sessions)]] * count
+            if name in MANY:
+                own = [play_pb2.Session(token=one) for one in site.tokens[500:]]
             connector = aiohttp.TCPConnector(limit=0, local_addr=(f"127.0.2.{turn}", 0))
-            session = sessions[turn % len(sessions)]
             async with aiohttp.ClientSession(connector=connector, auto_decompress=False) as http:
-                asking = [loop(http, site, name, session, answers[name]) for _ in range(count)]
+                asking = [loop(http, site, request, session, answers[name]) for session in own]
                 tasks = list(map(asyncio.create_task, asking))
                 try:
                     await asyncio.gather(*tasks)
@@ -185,7 +195,7 @@ async def greedy(rig):
                     await cancel(*tasks)
 
         records = await beside_players(site, len(turns), work, bets_each=2)
-        spent = {name: await cost_of(site, name) for name in names}
+        spent = {name: await cost_of(site, MANY.get(name, name)) for name in names}
     waits = [statistics.median(one.steady) for one in records]
     calm = [wait for name, wait in zip(turns, waits, strict=True) if not name]
     yield in_ms("A bet's median wait, with no greedy client", calm, 1)
