@@ -300,7 +300,7 @@ MUTANTS = {
         [f"{PYTEST} tests/players/test_tokens.py"],
     ),
     "holding totals back at the last call": (
-        "gateway/play/fan_out.py", " and self._is_last_call():", " and False:",
+        "gateway/play/fan_out.py", " or not self._is_last_call():", " or True:",
         [f"{PYTEST} tests/gateway/play/test_fan_out.py"],
     ),
     "the rest of a half-written frame": (

@@ -88,11 +88,10 @@ async def test_a_small_round_is_one_transfer_with_no_clearing_entry(till):
     )
 
 
-async def test_a_payer_that_dies_after_each_chunk_still_pays_everybody_once(till, monkeypatch):
+async def test_a_payer_that_dies_after_each_chunk_still_pays_everybody_once(till):
     def die():
         raise ChildProcessError
 
-    monkeypatch.setattr("jiule.wallet.payment._CHUNKS_AT_ONCE", 1)
     results, nets = await large_round(till)
     await till.decide(results)
     with own_database(till.site) as database:

@@ -51,7 +51,7 @@ def check(
     waits: list[str] = []
     try:
         playing = _one_round(gateway_url(url), admin, waits)
-        fields, keys, net = run(asyncio.wait_for(playing, seconds))
+        fields, keys, net = run(asyncio.wait_for(playing, seconds))  # noqa: TID251
     except TimeoutError:
         cause = f": {waits[-1]}" if waits else ""
         raise SetupError(f"no round was finished within {seconds:.0f} s{cause}") from None

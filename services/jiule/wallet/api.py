@@ -64,7 +64,8 @@ class WalletApi(WalletServiceServicer):
         self._outbox = outbox
         self.block_filled = asyncio.Event()
         self._bet_proofs = BetProofs()
-        self._payments = Payments(database, outbox.nudge)
+        # The other half is left for bets.
+        self._payments = Payments(database, outbox.nudge, service.settings.database.pool_size // 2)
         self._settling = service.histogram("settlement_duration_seconds", "Time to pay a round.")
 
     async def OpenAccount(

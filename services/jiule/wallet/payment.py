@@ -27,7 +27,6 @@ from jiule.wallet.store.rounds import StoredRound
 CHUNK_SIZE: Final = 1000
 """Each chunk is one event. At about 100 bytes a result, that is a tenth of a broker's limit."""
 
-# The other connections are left for bets.
 _CHUNKS_AT_ONCE: Final = 3
 # A batch of bets locks an account for a few milliseconds. These tries outlast one.
 _TRIES: Final = 4
@@ -40,10 +39,13 @@ class _Busy(Exception):
 
 
 class Payments:
-    def __init__(self, database: Database, on_paid: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self, database: Database, on_paid: Callable[[], None] = lambda: None, connections: int = 1
+    ) -> None:
+        """It pays no more chunks at once than `connections`."""
         self._database = database
         self._on_paid = on_paid
-        self._turns = asyncio.Semaphore(_CHUNKS_AT_ONCE)
+        self._turns = asyncio.Semaphore(min(connections, _CHUNKS_AT_ONCE))
 
     async def decide(
         self, table_id: str, round: int, results: tuple[AreaResult, ...]

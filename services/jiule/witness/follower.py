@@ -116,7 +116,8 @@ class Follower:
                     raise Fault(entry, [f"proof: it was not published in time: {error}"]) from None
                 refusals += _is_resting(self._newest) and not error.passing
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._wait(), _RETRY_SECONDS)
+                async with asyncio.timeout(_RETRY_SECONDS):
+                    await self._wait()
         return None
 
     def _note(self, state: game_pb2.TableState, at_ms: int) -> None:

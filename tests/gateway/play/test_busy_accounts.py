@@ -33,7 +33,8 @@ async def test_the_cards_and_the_others_results_do_not_wait_for_it(new_site):
         assert (await quick.wait_for_result("t", round)).net == net
         assert [await coins(one) for one in (quick, slow)] == [(GRANT + net, 0), (GRANT - 100, 100)]
         leaving = asyncio.create_task(slow.leave("t"))
+        revealed = asyncio.create_task(quick.wait_for_phase("t", pb.PHASE_REVEAL, round - 1))
     assert verdict(await leaving) == "ACCEPTED"
     assert (await slow.wait_for_result("t", round)).net == net
-    paid = await quick.wait_for_phase("t", pb.PHASE_REVEAL, round - 1)
+    paid = await revealed
     assert (paid.deal, paid.HasField("early_deal")) == (state.early_deal, False)

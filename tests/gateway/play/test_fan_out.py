@@ -106,6 +106,16 @@ def test_a_large_tables_totals_stop_at_the_last_call_and_its_cards_do_not(monkey
         runner.run(scenario())
 
 
+async def test_a_socket_that_missed_a_phase_gets_it_even_at_the_last_call(monkeypatch):
+    monkeypatch.setattr(fan_out, "now_ms", lambda: 1000)
+    async with table() as at:
+        (slow, far), *others = [await at.seat() for _ in range(300)]
+        slow.send_ready(bytes(100_000))
+        at.fan_out.show(paused := state(1, closes_at_ms=1050, paused=True))
+        await until(lambda: read(others[-1][1]))
+        await until(lambda: read(far).endswith(framed(paused)), 10)
+
+
 async def test_each_gets_its_own_encoding_whoever_has_left_or_broken():
     async with table() as at:
         seats = [await at.seat(as_json=number % 2 == 1) for number in range(6)]

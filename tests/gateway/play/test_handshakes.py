@@ -6,6 +6,7 @@ import pytest
 
 from jiule.gateway.play.handshakes import plain_handshake
 from tests.gateway.play.test_sockets import UPGRADE
+from tests.harness.waiting import until
 
 
 def with_header(line):
@@ -53,4 +54,20 @@ async def test_origins_and_limits_hold_on_both_ways_in(new_site, unusual):
     charged = await site.gateway.metric("jiule_request_cost_seconds_count", request="GET /v1/play")
     assert charged == 43
     for writer in writers:
+        writer.transport.abort()
+
+
+async def test_idle_connections_make_way_for_plain_handshakes(new_site):
+    site = await (await new_site(limits={"connections_per_address": 100})).launch()
+
+    async def connected(sent):
+        reader, writer = await asyncio.open_connection("127.0.0.1", site.gateway.port)
+        writer.write(sent)
+        await reader.readuntil(b"\r\n\r\n")
+        return reader, writer
+
+    idle = [await connected(b"HEAD /healthz HTTP/1.1\r\nHost: here\r\n\r\n") for _ in range(100)]
+    sockets = [await connected(UPGRADE) for _ in range(50)]
+    await until(lambda: sum(reader.at_eof() for reader, _ in idle) >= 50, 10)
+    for _, writer in idle + sockets:
         writer.transport.abort()

@@ -23,12 +23,13 @@ def test_a_whole_binary_frame_needs_no_parser(size):
     [
         frame(Opcode.BINARY, b"1234", mask=False),
         frame(Opcode.BINARY, b"1", fin=False),
-        frame(Opcode.TEXT, b"1"),
+        frame(Opcode.TEXT, b"1", fin=False),
         frame(Opcode.PING),
         frame(Opcode.PONG, b"1"),
         frame(Opcode.CLOSE),
         frame(Opcode.BINARY, bytes(70_000))[:1024],
     ],
+    ids=range(7),
 )
 def test_any_other_frame_is_left_to_the_parser(sent):
     assert take_whole(sent, found := []) == sent

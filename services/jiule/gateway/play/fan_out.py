@@ -145,10 +145,12 @@ class FanOut:
                     due = clock() + rest
                     await _until(self._urgent, rest)
                     rest = min(_REST_SECONDS + _BACKING_OFF * max(0, clock() - due), longest_rest)
-            if not (urgent or self._urgent.is_set()) and self._is_last_call():
-                return
-            self._send(one)
-            written += len(one.connections)
+            if urgent or self._urgent.is_set() or not self._is_last_call():
+                self._send(one)
+                written += len(one.connections)
+            elif one.behind:
+                # What they missed may have been more than totals.
+                one.behind = self._offer_state(one.behind, one.as_json, self._crowd_for(one))
 
     def _is_last_call(self) -> bool:
         """Bets are thickest just before the close, and the cards will bring the final totals."""
@@ -159,7 +161,7 @@ class FanOut:
     def _send(self, to: _Slice) -> None:
         assert self._newest is not None
         is_new = to.sent is not self._newest
-        crowd = self._crowd[to.as_json] if to.with_crowd and self._crowd is not None else b""
+        crowd = self._crowd_for(to)
         crowd_is_new = bool(crowd) and to.crowd_sent is not self._crowd
         if is_new:
             after = crowd * (crowd_is_new or bool(to.behind))
@@ -169,6 +171,9 @@ class FanOut:
             if crowd_is_new:
                 to.behind = list({*to.behind, *offer_to_all(to.connections, crowd)})
         to.sent, to.crowd_sent = self._newest, self._crowd
+
+    def _crowd_for(self, to: _Slice) -> bytes:
+        return self._crowd[to.as_json] if to.with_crowd and self._crowd is not None else b""
 
     def _offer_state(self, to: list[Connection], as_json: bool, after: bytes) -> list[Connection]:
         """Returns those that were too busy."""

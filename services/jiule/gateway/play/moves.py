@@ -166,7 +166,8 @@ class Moves:
             return verdict if await telling else None
         # They may have just applied on another device, but a table that is away holds nobody up.
         with suppress(TimeoutError):
-            await asyncio.wait_for(telling, _TELL_TABLE_SECONDS)
+            async with asyncio.timeout(_TELL_TABLE_SECONDS):
+                await telling
         return verdict
 
     def _add_old(self, key: _Round, connection: Connection, request_id: int, bet: Bet) -> None:

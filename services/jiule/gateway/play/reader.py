@@ -115,7 +115,7 @@ class Reader(asyncio.Protocol):
             else:
                 self._unread = b""
                 self._connection.hang_up()
-        if not self._connection.as_json and parser.is_between_messages():
+        if parser.is_between_messages():
             parser.close()
             self._parser = None
 

@@ -119,15 +119,17 @@ class Requests:
             await asyncio.sleep(rest)
         meter = Meter()
         try:
-            frames = await meter.run(self._answer(connection, frame))
+            await meter.run(self._accept(connection, frame))
         except _Refused as refused:
             connection.refuse(frame.id, refused.refusal, refused.message)
         except (Unavailable, NotFound, Forbidden):
             connection.ask_to_retry(frame.id)
-        else:
-            reply = play_pb2.Reply(id=frame.id, outcome=game_pb2.OUTCOME_ACCEPTED)
-            connection.send_together(*frames, play_pb2.ServerFrame(reply=reply))
         self._charge(connection, frame.WhichOneof("request") or "other", meter.seconds)
+
+    async def _accept(self, connection: Connection, frame: play_pb2.ClientFrame) -> None:
+        frames = await self._answer(connection, frame)
+        reply = play_pb2.Reply(id=frame.id, outcome=game_pb2.OUTCOME_ACCEPTED)
+        connection.send_together(*frames, play_pb2.ServerFrame(reply=reply))
 
     def _charge(self, connection: Connection, name: str, seconds: float) -> None:
         allowances, payer = self._allowances, f"socket {connection.player_id or connection.address}"

@@ -18,13 +18,12 @@ from jiule.gateway.play.reader import Reader, ReaderContext
 from jiule.gateway.shares.files import most_sockets
 from jiule.gateway.shares.turns import Turns
 from jiule.gateway.web.admission import Admission
+from jiule.runtime.process.visitors import SPARE_PLACES
 from jiule.runtime.web.problems import Problem
 
 # The kernel would otherwise let a socket that never reads hold megabytes.
 _KERNEL_BUFFER_BYTES: Final = 64 * 1024
 _MOST_HANDSHAKE_BYTES: Final = 4096
-# For those that have been admitted in this turn of the loop, and are not counted yet.
-_SPARE_PLACES: Final = 32
 
 
 class Sockets:
@@ -45,8 +44,8 @@ class Sockets:
             return False
         address = self._admission.proxies.address_of(handshake)
         if not (
-            len(hub.connections) + _SPARE_PLACES < most_sockets(limits)
-            and hub.by_address[address] + _SPARE_PLACES < limits.connections_per_address
+            len(hub.connections) + SPARE_PLACES < most_sockets(limits)
+            and hub.by_address[address] + SPARE_PLACES < limits.connections_per_address
             and self._turns.has_one_for_a_socket(address)
             and self._admission.admits_at_once(handshake, address)
         ):

@@ -5,6 +5,7 @@ from typing import Final, TypeAlias
 from websockets.frames import Frame, Opcode, apply_mask  # type: ignore[attr-defined]
 from websockets.protocol import Protocol, Side, State
 
+_TEXT: Final = 0x81
 _BINARY: Final = 0x82
 _EMPTY_PONG: Final = b"\x8a\x80"
 _MASKED: Final = 0x80
@@ -14,7 +15,7 @@ Found: TypeAlias = bytes | Frame | None
 
 
 def take_whole(data: bytes, found: list[Found]) -> bytes:
-    """Takes the whole binary frames and the pongs that it begins with. Returns the rest.
+    """Takes the whole messages and the pongs that it begins with. Returns the rest.
 
     They are nearly all that comes, so most sockets keep no parser. `data` must be no longer than
     the largest frame that is allowed.
@@ -26,8 +27,9 @@ def take_whole(data: bytes, found: list[Found]) -> bytes:
             size, start = int.from_bytes(data[at + 2 : at + 4]), at + 8
         elif not 0 <= size < 126:
             break
-        if data[at] == _BINARY and start + size <= length:
-            found.append(apply_mask(data[start : start + size], data[start - 4 : start]))
+        if (kind := data[at]) in (_BINARY, _TEXT) and start + size <= length:
+            payload = apply_mask(data[start : start + size], data[start - 4 : start])
+            found.append(payload if kind == _BINARY else Frame(Opcode.TEXT, payload))
         elif data.startswith(_EMPTY_PONG, at):
             found.append(None)
         else:
@@ -37,7 +39,7 @@ def take_whole(data: bytes, found: list[Found]) -> bytes:
 
 
 class Parser:
-    """For everything else: text, pings, the closing handshake, fragments and broken frames."""
+    """For everything else: pings, the closing handshake, fragments and broken frames."""
 
     def __init__(self, most_bytes: int) -> None:
         self._websocket = Protocol(Side.SERVER, max_size=most_bytes)

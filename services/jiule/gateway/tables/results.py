@@ -127,7 +127,8 @@ class Results:
                 may_come = feed_is_live() and self.listeners and self._due == self._settled
                 if may_come and clock() < ask_at:
                     with suppress(TimeoutError):
-                        await asyncio.wait_for(self._news.wait(), ask_at - clock() + 0.001)
+                        async with asyncio.timeout(ask_at - clock() + 0.001):
+                            await self._news.wait()
                 else:
                     round = max(self._due, self._settled - _MOST_ROUNDS_BEHIND)
                     await self._ask_wallet(round)

@@ -11,8 +11,8 @@ from jiule.runtime.rpc.client import call
 from jiule.runtime.rpc.peers import Peers
 from jiule.v1 import table_pb2
 
-_SECONDS: Final = 2
 # A table service that has been away waits only 2 s for witnesses.
+_SECONDS: Final = 1
 _QUICK_SECONDS: Final = 0.5
 _QUICK_TURNS: Final = 10
 # One table that is ahead of the database is enough, and the last to change are the likeliest.

@@ -98,7 +98,7 @@ async def _let_in(
 ) -> None:
     visitor = None
     with suppress(OSError):
-        if take and await take(newcomer, host):
+        if take and visitors.has_ample_room(host) and await take(newcomer, host):
             return
         if visitor := visitors.admit(server, host):
             await asyncio.get_running_loop().connect_accepted_socket(lambda: visitor, newcomer)

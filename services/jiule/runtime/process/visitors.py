@@ -4,6 +4,7 @@ import asyncio
 import ipaddress
 import resource
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import islice
 from typing import Any, Final, cast
 
@@ -14,6 +15,9 @@ from jiule.runtime.process.beats import next_beat
 
 PATIENCE_SECONDS: Final = 45
 """For a whole request to come, and for an answer to be read."""
+
+SPARE_PLACES: Final = 32
+"""More than can be accepted in one turn of the loop."""
 
 # A load balancer must be the one to close an idle connection, or a request could be lost.
 _PROXY_PATIENCE_SECONDS: Final = 3630
@@ -30,6 +34,11 @@ def subscriber_of(address: ipaddress.IPv4Address | ipaddress.IPv6Address | None)
     if not isinstance(address, ipaddress.IPv6Address):
         return str(address)
     return str(address.ipv4_mapped or ipaddress.ip_network((int(address), 64), strict=False))
+
+
+@lru_cache(maxsize=4096)
+def _subscriber_at(host: str) -> str:
+    return subscriber_of(ipaddress.ip_address(host))
 
 
 def files_for_connections() -> int:
@@ -77,8 +86,14 @@ class Visitors:
         self._idle: dict[str, dict[_Visitor, float]] = {}
         """By address and in the order that they fell idle, with when each is cut."""
 
+    def has_ample_room(self, host: str) -> bool:
+        """Whether nobody need make way, even for those who are let in but not counted yet."""
+        address, policy = _subscriber_at(host), self._policy
+        own = len(self._all.get(address, ()))
+        return min(policy.room() - self._count, policy.room_at(address) - own) > SPARE_PLACES
+
     def admit(self, server: web.Server, host: str) -> web.RequestHandler | None:
-        address, policy = subscriber_of(ipaddress.ip_address(host)), self._policy
+        address, policy = _subscriber_at(host), self._policy
         if len(self._all.get(address, ())) >= policy.room_at(address):
             policy.note_full("connections_per_address", address)
             if not (self._make_way(address) or policy.is_proxy(host)):

@@ -58,11 +58,12 @@ def read_pem(key: str, path: str) -> bytes:
         raise SetupError(f"grpc_tls.{key}: {path}: {error.strerror}") from None
 
 
-def open_channel(service: Service, peer: str, addresses: Sequence[str]) -> grpc.aio.Channel:
-    """The caller closes it."""
+def open_channel(
+    service: Service, peer: str, addresses: Sequence[str], *, is_only_way: bool = False
+) -> grpc.aio.Channel:
+    """The caller closes it. Between calls, it pings only if there is another way to turn to."""
     key = service.secrets.keys(link_secret(service.name, peer))[0]
-    # Between calls, a ping is of use only if there is another replica to turn to.
-    options = (*_CHANNEL_OPTIONS, ("grpc.keepalive_permit_without_calls", int(len(addresses) > 1)))
+    options = (*_CHANNEL_OPTIONS, ("grpc.keepalive_permit_without_calls", int(not is_only_way)))
     if (tls := service.settings.grpc_tls) is None:
         channel = grpc.aio.insecure_channel(_target(addresses), options)
     else:

@@ -33,7 +33,7 @@ def channel_to(service: Service, peer: str) -> grpc.aio.Channel:
     """A channel to all of a peer's replicas, for as long as the service runs."""
     addresses: list[str] = getattr(service.settings.peers, peer)
     if are_ip_addresses(addresses):
-        channel = open_channel(service, peer, addresses)
+        channel = open_channel(service, peer, addresses, is_only_way=len(addresses) == 1)
         service.stack.push_async_callback(channel.close, None)
         return channel
     fallback = service.secrets.find(fallback_name(peer))

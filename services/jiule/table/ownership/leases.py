@@ -107,6 +107,8 @@ class Leases:
             except Unavailable as error:
                 self._outage.failed(error)
                 self._guard.lost_touch()
+                # Another replica may know of a change.
+                self._rooms.wake_watchers()
             polled_at, is_calm = self._clock(), self._is_alone and self._outline is not None
             with suppress(TimeoutError):
                 seconds = until_beat(_ALONE_POLL_SECONDS if is_calm else _POLL_SECONDS)

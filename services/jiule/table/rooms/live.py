@@ -32,6 +32,9 @@ class LiveRooms:
                 self._service.log.warning("overrides not in force", room=room_id, why=entry.problem)
         for listener in self.listeners:
             listener(self.catalog)
+        self.wake_watchers()
+
+    def wake_watchers(self) -> None:
         self._changed.set()
         self._changed = asyncio.Event()
 
