@@ -25,7 +25,8 @@ from jiule.office.store import actions
 from jiule.office.store.actions import Try
 from jiule.runtime.errors import Unavailable
 from jiule.runtime.postgres.database import Connection, Database
-from jiule.runtime.process.logs import Log
+from jiule.runtime.process.service import Service
+from jiule.runtime.rpc.batches import Batches
 from jiule.runtime.web.problems import Problem
 from jiule.runtime.web.rates import Rates
 from jiule.v1.books_pb2 import MakeTransferResponse
@@ -38,9 +39,17 @@ _WAITING_SECONDS: Final = 10
 
 
 class ActionLog:
-    def __init__(self, database: Database, log: Log) -> None:
+    def __init__(self, service: Service, database: Database) -> None:
         self._database = database
-        self._log = log
+        self._log = service.log
+        # By operator, and by whether the lines are new. Those that come together share a commit.
+        self._writes: Batches[tuple[str, bool], OperatorAction, int] = Batches(
+            self._write,
+            service.lifetime.spawn,
+            service.retried("writing the log of actions", despite_bugs=True),
+            batch_size=100,
+            queue_size=10_000,
+        )
         self._turned_away = Rates.per_minute(_TURNED_AWAY_PER_MINUTE)
         self._sealed: dict[int, bytes] = {}
         """The answers that will be stored as their lines end, by id."""
@@ -71,8 +80,17 @@ class ActionLog:
 
     async def begin(self, action: OperatorAction) -> None:
         """Before it is tried, so that no action can escape the log."""
+        if (action_id := await self._writes.ask((action.operator, True), action)) is None:
+            raise Unavailable("PostgreSQL: the log of actions cannot be written")
+        action.id = action_id
+
+    async def _write(self, key: tuple[str, bool], lines: list[OperatorAction]) -> list[int]:
+        _, are_new = key
         async with self._database.one_write() as connection:
-            action.id = await actions.add(connection, action)
+            if are_new:
+                return await actions.add(connection, lines)
+            await actions.end(connection, lines)
+        return [one.id for one in lines]
 
     async def perform(
         self,
@@ -130,7 +148,7 @@ class ActionLog:
     ) -> list[Try]:
         async def begin(connection: Connection, tries: list[Try]) -> None:
             if not (key.only_if_done or any(one.outcome == "done" for one in tries)):
-                action.id = await actions.add(connection, action)
+                (action.id,) = await actions.add(connection, [action])
                 await actions.set_key(connection, action.id, key.sha256, request_hmac)
 
         return await self._ended_tries(key, begin)
@@ -152,14 +170,13 @@ class ActionLog:
     async def end(self, action: OperatorAction) -> None:
         keys = "operator", "action", "subject", "reason", "outcome"
         self._log.info("operator action", **{key: getattr(action, key) for key in keys})
-        sealed = self._sealed.pop(action.id, None)
-        with suppress(Unavailable):
-            async with (
-                self._database.transaction if sealed else self._database.one_write
-            )() as connection:
-                await (actions.end if action.id else actions.add)(connection, action)
-                if sealed:
+        if sealed := self._sealed.pop(action.id, None):
+            with suppress(Unavailable):
+                async with self._database.transaction() as connection:
+                    await actions.end(connection, [action])
                     await actions.keep_answer(connection, action.id, sealed)
+        else:
+            await self._writes.ask((action.operator, not action.id), action)
 
 
 def describe(action: OperatorAction, asked: Parameters) -> None:

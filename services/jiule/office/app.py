@@ -56,7 +56,7 @@ async def start(service: Service, _: Bus) -> None:
         await rooms.refresh(seconds=1)
 
     directory = Directory(lookups, settings.accounts, kept_seconds=0)
-    subjects, log = Subjects(service, database, peers), ActionLog(database, service.log)
+    subjects, log = Subjects(service, database, peers), ActionLog(service, database)
     handlers = [
         Health(lookups, peers, rooms, directory),
         Lookups(settings, lookups, peers, rooms, directory),

@@ -1,5 +1,7 @@
 """The SQL of the log of operators' actions."""
 
+from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from jiule.office.operations import OPERATIONS
@@ -10,28 +12,24 @@ from jiule.runtime.postgres.paging import NEWEST
 from jiule.v1 import operator_pb2 as pb
 
 
-async def add(connection: Connection, action: pb.OperatorAction) -> int:
-    action_id: int = await connection.fetchval(
+async def add(connection: Connection, lines: Sequence[pb.OperatorAction]) -> list[int]:
+    """Returns their ids."""
+    values = attrgetter("operator", "action", "subject", "detail", "reason", "outcome", "problem")
+    rows = await connection.fetchmany(
         """INSERT INTO jiule_office.operator_actions (operator, action, subject, detail, reason,
                                                        outcome, problem)
            VALUES ($1, $2, $3, $4, $5, nullif($6, ''), nullif($7, '')) RETURNING id""",
-        action.operator,
-        action.action,
-        action.subject,
-        action.detail,
-        action.reason,
-        action.outcome,
-        action.problem,
+        list(map(values, lines)),
     )
-    return action_id
+    return [row["id"] for row in rows]
 
 
-async def end(connection: Connection, action: pb.OperatorAction) -> None:
-    query = """UPDATE jiule_office.operator_actions
-               SET subject = $2, outcome = $3, problem = nullif($4, ''), detail = $5
-               WHERE id = $1"""
-    ending = action.subject, action.outcome, action.problem, action.detail
-    await connection.execute(query, action.id, *ending)
+async def end(connection: Connection, lines: Sequence[pb.OperatorAction]) -> None:
+    await connection.executemany(
+        """UPDATE jiule_office.operator_actions
+           SET subject = $2, outcome = $3, problem = nullif($4, ''), detail = $5 WHERE id = $1""",
+        [(one.id, one.subject, one.outcome, one.problem, one.detail) for one in lines],
+    )
 
 
 class Try(NamedTuple):
