@@ -1,13 +1,11 @@
 /** When the page's witness raises the alarm, and when it must not. */
 
-import { execFileSync } from "node:child_process";
-import { create, fromJson, type JsonValue, toJson } from "@bufbuild/protobuf";
+import { create } from "@bufbuild/protobuf";
 import { hexToBytes } from "@noble/hashes/utils.js";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Problem } from "../src/client/http";
 import { type Finding, provedCards, verdictOf } from "../src/fairness/finding";
 import { dealOf } from "../src/fairness/fromState";
-import { dealShown, type Evidence, findingOf } from "../src/fairness/ofRecord";
 import { shareChecked } from "../src/fairness/ownPart";
 import { DEADLINE_MS } from "../src/fairness/pursuit";
 import { AREAS, judge } from "../src/fairness/rules";
@@ -16,17 +14,11 @@ import { Witness } from "../src/fairness/witness";
 import {
   BetSchema,
   Phase,
-  RoundRecordSchema,
   SettledSchema,
   type TableState,
   TableStateSchema,
 } from "../src/gen/jiule/v1/game_pb";
-
-/** The last two are round 2, dealt again from another seed. */
-const made: { sound: Proof[]; byAStranger: Proof; byTheDealer: Proof } = JSON.parse(
-  execFileSync(".venv/bin/python", ["-m", "tests.harness.cases"], { cwd: "..", encoding: "utf8" }),
-);
-const proofs = made.sound.slice(1);
+import { made, proofs, recordOf } from "./provedRounds";
 
 const ROUND_MS = 35_000;
 
@@ -53,15 +45,6 @@ function stateOf(round: number, phase: Phase, changes: Partial<TableState> = {})
   });
   return { ...state, ...changes };
 }
-
-const recordOf = (proof: Proof) =>
-  create(RoundRecordSchema, {
-    tableId: proof.tableId,
-    round: BigInt(proof.round),
-    closesAtMs: BigInt(proof.closesAtMs),
-    totals: AREAS.map((area) => BigInt(proof.totals[area])),
-    deal: dealOf(proof.turned, proof.hands, 1),
-  });
 
 type Server = (path: string) => Promise<string>;
 
@@ -407,68 +390,4 @@ test("bets that the sealed totals cannot hold fail with no request", async () =>
 
 test("bettors ask for their paths at the rates that the docs give", () => {
   expect([1, 512, 1000, 5000, 10 ** 9].map(shareChecked)).toEqual([1, 1, 0.025, 0.005, 0.005]);
-});
-
-/** Every way of changing or leaving out one field. */
-function* eachChange(value: JsonValue): Generator<JsonValue | undefined> {
-  yield undefined;
-  if (value && typeof value === "object") {
-    for (const [key, inner] of Object.entries(value)) {
-      for (const changed of eachChange(inner)) {
-        const copy = Object.assign(structuredClone(value), { [key]: changed });
-        yield JSON.parse(JSON.stringify(Array.isArray(copy) ? copy.filter(Boolean) : copy));
-      }
-    }
-  } else if (typeof value === "number") yield value + 1;
-  else if (typeof value === "string") {
-    const others = { AREA_RESULT_WIN: "AREA_RESULT_LOSE", SEAT_DAO: "SEAT_TIAN", QH: "QD" };
-    const kin = Object.entries(others).find(([one]) => value.slice(0, 4) === one.slice(0, 4));
-    yield kin ? kin[Number(value === kin[0])] : value.slice(0, -1) + Number(value.endsWith("0"));
-  }
-}
-
-const inTheConsole: Evidence = {
-  tableId: "hall-1",
-  round: 2,
-  shown: recordOf(proofs[1]),
-  proofText: JSON.stringify(proofs[1]),
-  nextText: JSON.stringify(proofs[2]),
-  keys: [proofs[0].dealerKey],
-  chains: [],
-};
-
-test("whatever field of its answer is changed, the console shows the same or is not green", async () => {
-  const screenOf = ({ shown: record, proofText: proof }: Evidence) => [
-    ...[dealShown({ record, proof }), record?.totals.slice(0, 6), record?.closesAtMs],
-  ];
-  const changed: Partial<Evidence>[] = [
-    ...[...eachChange(toJson(RoundRecordSchema, recordOf(proofs[1])))].map((record) => ({
-      shown: record === undefined ? undefined : fromJson(RoundRecordSchema, record),
-    })),
-    ...[...eachChange(JSON.parse(inTheConsole.proofText))].map((proof) => ({
-      proofText: JSON.stringify(proof) ?? "",
-    })),
-  ];
-  expect(verdictOf(await findingOf(inTheConsole))).toBe("checked");
-  expect(changed.length).toBeGreaterThan(150);
-  for (const evidence of changed.map((change) => ({ ...inTheConsole, ...change }))) {
-    if (verdictOf(await findingOf(evidence)) !== "checked") continue;
-    expect(screenOf(evidence)).toEqual(screenOf(inTheConsole));
-  }
-}, 60_000);
-
-test("the console is green for a round from before a key was rotated", async () => {
-  const keys = [made.byAStranger.dealerKey, proofs[0].dealerKey];
-  expect(verdictOf(await findingOf({ ...inTheConsole, keys }))).toBe("checked");
-});
-
-test.each([
-  ["another round", proofs[2], {}, "failed"],
-  ["a round dealt again", made.byTheDealer, {}, "failed"],
-  ["the last round, under another key", made.byAStranger, { nextText: null }, "failed"],
-  ["a round whose keys have not come", proofs[1], { keys: [] }, "unchecked"],
-  ["a round whose next has not come", made.byTheDealer, { nextText: undefined }, "unchecked"],
-])("the console is not green for %s", async (_, proof, more, verdict) => {
-  const forged = { shown: recordOf(proof), proofText: JSON.stringify(proof), ...more };
-  expect(verdictOf(await findingOf({ ...inTheConsole, ...forged }))).toBe(verdict);
 });
