@@ -112,9 +112,9 @@ class Moves:
         return gathering_seconds(table.state, now_ms()) if table and table.state else 0
 
     @property
-    def begun(self) -> int:
-        """How many moves have found no batch to join."""
-        return self._open.begun + self._old.begun
+    def begun(self) -> tuple[int, int]:
+        """How many moves have found no batch to join: in rounds that may be open, and in others."""
+        return self._open.begun, self._old.begun
 
     def are_waiting(self) -> bool:
         return bool(self._open)

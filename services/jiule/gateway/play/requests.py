@@ -14,7 +14,7 @@ from jiule.gateway.play.hub import Hub
 from jiule.gateway.play.moves import Hold, Moves
 from jiule.gateway.play.route import Route
 from jiule.gateway.play.whereabouts import Change
-from jiule.gateway.shares.allowances import AT_AN_ADDRESS, Allowances
+from jiule.gateway.shares.allowances import CHEAPEST_SECONDS, Allowances
 from jiule.gateway.tables.live_table import LiveTable
 from jiule.players.sessions import Suspended
 from jiule.players.tokens import BadToken
@@ -38,6 +38,8 @@ _Frames = list[play_pb2.ServerFrame]
 # Long enough for a hidden tab, whose timers may fire only once a minute.
 _WARNING_MS: Final = 120_000
 _BATCH_SECONDS: Final = 0.002
+# The table may be asked too, and a refusal stored.
+_OLD_BATCH_SECONDS: Final = 0.005
 # These are paid for with the handshake, as far as the address goes.
 _ERRANDS_TO_SIT_DOWN: Final = 3
 
@@ -99,14 +101,19 @@ class Requests:
             self._hub.listen(connection, table)
             turn = self._moves.bet(connection, request_id, table, round, bet)
         # A bet that joins others costs next to nothing, and one that goes alone costs a batch.
-        if self._moves.begun > begun:
-            self._allowances.note("bet", _BATCH_SECONDS)
-            self._allowances.spend(payer := f"bets {connection.player_id}", _BATCH_SECONDS)
-            # It has a deadline, so it waits only for a debt.
-            if wait := self._allowances.debt(payer):
-                self._metrics.note_limit("work", player_id=connection.player_id)
-                return lambda: self._spawn(asyncio.sleep(wait))
+        if (now := self._moves.begun) != begun:
+            return self._charge_batch(connection.player_id, is_old=now[1] > begun[1]) or turn
         return turn
+
+    def _charge_batch(self, player_id: str, *, is_old: bool) -> Hold | None:
+        seconds, payer = _OLD_BATCH_SECONDS if is_old else _BATCH_SECONDS, f"bets {player_id}"
+        self._allowances.note("bet", seconds)
+        rest = self._allowances.spend(payer, seconds)
+        if debt := self._allowances.debt(payer):
+            self._metrics.note_limit("work", player_id=player_id)
+        # A bet on an open round has a deadline, so it waits only for a debt.
+        wait = debt or rest * is_old
+        return (lambda: self._spawn(asyncio.sleep(wait))) if wait else None
 
     def ping(self, connection: Connection, request_id: int) -> None:
         """Every page sends them, so it is answered without a task."""
@@ -124,7 +131,9 @@ class Requests:
             connection.refuse(frame.id, refused.refusal, refused.message)
         except (Unavailable, NotFound, Forbidden):
             connection.ask_to_retry(frame.id)
-        self._charge(connection, frame.WhichOneof("request") or "other", meter.seconds)
+        self._charge(
+            connection, frame.WhichOneof("request") or "other", CHEAPEST_SECONDS + meter.seconds
+        )
 
     async def _accept(self, connection: Connection, frame: play_pb2.ClientFrame) -> None:
         frames = await self._answer(connection, frame)
@@ -138,7 +147,7 @@ class Requests:
         connection.errands += 1
         if connection.errands > _ERRANDS_TO_SIT_DOWN:
             everybody = f"sockets at {connection.address}"
-            rest = max(rest, allowances.spend(everybody, seconds * AT_AN_ADDRESS))
+            rest = max(rest, allowances.spend(everybody, seconds))
         if allowances.debt(payer):
             self._metrics.note_limit("work", player_id=connection.player_id)
         connection.rests_until = time.monotonic() + rest
