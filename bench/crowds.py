@@ -78,8 +78,8 @@ def cover(rig):
 
 async def climb(rig):
     """Between `crowd` and `far`, to find where bets begin to miss the close."""
-    for players in (30_000, 40_000):
-        async for line in crowd(rig, players):
+    for players, gateways in ((30_000, 2), (40_000, 3)):
+        async for line in crowd(rig, players, gateways):
             yield line
 
 

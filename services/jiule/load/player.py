@@ -17,6 +17,8 @@ _PING_FRAME: Final = play_pb2.ClientFrame(id=_PING, ping=play_pb2.Ping()).Serial
 _TABLE_FRAME: Final = 0x12
 _CROWD_FRAME: Final = 0x42
 _LISTENS_PER_PING: Final = 6
+# About a minute of them.
+_TRIES_TO_SIT_DOWN: Final = 18
 
 
 class Player(LightSocket):
@@ -53,6 +55,11 @@ class Player(LightSocket):
             self.lost_at, self.was_lost = time.time(), True
             self.seated.clear()
         self.failures += 1
+        if self.refusal and not self.was_lost and self.failures > _TRIES_TO_SIT_DOWN:
+            self.view.trouble = (
+                f"the server keeps turning players away with HTTP {self.refusal}. "
+                "Its log names the limit"
+            )
         # The page's own backoff.
         self.view.later(random.uniform(0, min(8, 2 ** (self.failures - 1))), self._return)
 

@@ -28,6 +28,8 @@ class LightSocket(asyncio.Protocol):
     """Subclasses override `opened`, `message` and `connection_lost`."""
 
     transport: asyncio.Transport | None = None
+    refusal = ""
+    """The status with which the last handshake was turned down."""
 
     async def connect(self, url: str, subprotocol: str, number: int) -> None:
         parts = urlsplit(url)
@@ -73,6 +75,7 @@ class LightSocket(asyncio.Protocol):
                 self._unread = data
                 return
             if not data.startswith(b"HTTP/1.1 101"):
+                self.refusal = data[9:12].decode(errors="replace")
                 self.hang_up()
                 return
             self._upgraded = True
