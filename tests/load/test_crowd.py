@@ -1,11 +1,14 @@
+import asyncio
 from collections import Counter
 
 import pytest
 
-from jiule.load.crowd import schedule
+from jiule.load.crowd import Crowd, schedule
 from jiule.load.plan import Plan
 from jiule.load.run import run_load
+from jiule.runtime.process.service import cancel
 from tests.harness.site import room
+from tests.harness.waiting import until
 
 
 @pytest.mark.parametrize(("taps", "seconds"), [(1, 15), (10, 15), (10, 1)])
@@ -30,3 +33,13 @@ async def test_the_bots_fetch_what_a_page_does_and_lose_no_bet(new_site):
     assert [len(one.results) for one in records] == [4, 4]
     # One of them stands for the lobby too, and looks at it every three seconds.
     assert sum((one.fetched for one in records), Counter()).keys() == {200}
+
+
+async def test_a_server_that_stays_full_ends_the_test_with_the_cause(new_site, monkeypatch):
+    monkeypatch.setattr("jiule.load.player._TRIES_TO_SIT_DOWN", 1)
+    site = await (await new_site(limits={"connections": 1})).launch()
+    token = (await site.player("t")).session.token
+    crowd = Crowd(Plan(site.urls, "t", browsers=False), [(0, token)])
+    sitting = asyncio.create_task(crowd.sit_down(lambda _: None))
+    assert "HTTP 503" in await until(lambda: crowd.view.trouble)
+    await cancel(sitting), await crowd.view.close()

@@ -10,7 +10,7 @@ from jiule.runtime.web.rates import Rates
 CHEAPEST_SECONDS: Final = 0.0002
 """Reading a request and writing its answer, which no meter sees."""
 AT_AN_ADDRESS: Final = 1 / 3
-"""The part of a player's HTTP costs that is also charged to their address, since accounts are free."""
+"""The part of a player's browsing that their address is charged too, since accounts are free."""
 
 _SAVED_SECONDS: Final = 30
 # While anybody bets, savings may be spent only this many times as fast as they come.
