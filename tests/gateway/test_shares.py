@@ -10,10 +10,11 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from bench import greedy
+from jiule.gateway.play import requests
 from jiule.gateway.shares import allowances, files, turns
 from jiule.gateway.shares.lanes import Lanes
 from jiule.runtime.process import meter, visitors
-from tests.harness.play import SHUN, fresh, verdict
+from tests.harness.play import SHUN, Socket, fresh, verdict
 from tests.harness.site import room
 from tests.harness.waiting import until
 
@@ -90,6 +91,20 @@ async def test_a_socket_that_costs_too_much_is_slowed_and_loses_nothing(new_site
         await player.join("t")
         assert verdict(await player.bet("t", round, SHUN, 100)) == "ACCEPTED"
     assert await site.gateway.metric("jiule_limited_total", limit="work")
+
+
+async def test_an_address_in_debt_must_retry_but_a_neighbour_sits_down_and_bets(
+    new_site, monkeypatch
+):
+    monkeypatch.setattr(requests, "CHEAPEST_SECONDS", 10)
+    site = await (await new_site(rooms=[room(betting=60)])).launch()
+    greedy, join = await Socket.as_guest(site), {"tableId": "t"}
+    outcomes = [(await greedy.ask(join=join))["outcome"] for _ in range(4)]
+    assert outcomes == ["OUTCOME_ACCEPTED"] * 3 + ["OUTCOME_RETRY"]
+    neighbour = await site.player("t")
+    assert (
+        verdict(await neighbour.bet("t", (await fresh(neighbour)).round, SHUN, 100)) == "ACCEPTED"
+    )
 
 
 async def test_connections_that_stall_are_cut(new_site, monkeypatch):

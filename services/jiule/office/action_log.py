@@ -175,8 +175,11 @@ class ActionLog:
                 async with self._database.transaction() as connection:
                     await actions.end(connection, [action])
                     await actions.keep_answer(connection, action.id, sealed)
-        else:
-            await self._writes.ask((action.operator, not action.id), action)
+            return
+        # A write that fails takes those behind it along, untried.
+        lane = action.operator, not action.id
+        if await self._writes.ask(lane, action) is None:
+            await self._writes.ask(lane, action)
 
 
 def describe(action: OperatorAction, asked: Parameters) -> None:

@@ -64,7 +64,7 @@ class WalletApi(WalletServiceServicer):
         self._outbox = outbox
         self.block_filled = asyncio.Event()
         self._bet_proofs = BetProofs()
-        # The other half is left for bets.
+        # Chunks leave the other half to bets and small rounds.
         self._payments = Payments(database, outbox.nudge, service.settings.database.pool_size // 2)
         self._settling = service.histogram("settlement_duration_seconds", "Time to pay a round.")
 

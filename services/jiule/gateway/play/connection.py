@@ -29,9 +29,9 @@ class Close(IntEnum):
 
 class Connection:
     __slots__ = (
-        "address", "applied_table_id", "as_json", "claims", "descriptor", "errands", "heard_at",
-        "listeners", "open", "opened_at", "pinged_at", "player_id", "rests_until", "sent_away",
-        "sweep_at", "transport", "unsent_limit", "warn_at_ms",
+        "address", "applied_table_id", "as_json", "claims", "descriptor", "errands",
+        "errands_until", "heard_at", "listeners", "open", "opened_at", "pinged_at", "player_id",
+        "rests_until", "sent_away", "sweep_at", "transport", "unsent_limit", "warn_at_ms",
     )  # fmt: skip
 
     def __init__(
@@ -57,7 +57,9 @@ class Connection:
         self.sweep_at = 0.0
         """Until then, no ping and nothing about its token is due."""
         self.errands = 0
-        """How many requests it has made that cost more than a bet."""
+        """How many requests it has made lately that cost more than a bet."""
+        self.errands_until = 0.0
+        """That count then starts afresh."""
         self.rests_until = 0.0
         """The next of those waits until then."""
         self.player_id = ""

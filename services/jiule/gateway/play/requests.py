@@ -40,8 +40,9 @@ _WARNING_MS: Final = 120_000
 _BATCH_SECONDS: Final = 0.002
 # The table may be asked too, and a refusal stored.
 _OLD_BATCH_SECONDS: Final = 0.005
-# These are paid for with the handshake, as far as the address goes.
-_ERRANDS_TO_SIT_DOWN: Final = 3
+# Enough to sit down or change tables, however much the neighbours at an address ask.
+_FREE_ERRANDS: Final = 3
+_FREE_ERRANDS_SECONDS: Final = 30
 
 
 class _Refused(Exception):
@@ -124,6 +125,14 @@ class Requests:
         """It waits first if the socket's last such request left its player short of allowance."""
         if (rest := connection.rests_until - time.monotonic()) > 0:
             await asyncio.sleep(rest)
+        if (now := time.monotonic()) > connection.errands_until:
+            connection.errands, connection.errands_until = 0, now + _FREE_ERRANDS_SECONDS
+        connection.errands += 1
+        if connection.errands > _FREE_ERRANDS and self._allowances.debt(_address_of(connection)):
+            self._metrics.note_limit("work", address=connection.address)
+            connection.rests_until = now + 1
+            connection.ask_to_retry(frame.id, "Too many requests from this address.", 1000)
+            return
         meter = Meter()
         try:
             await meter.run(self._accept(connection, frame))
@@ -144,10 +153,8 @@ class Requests:
         allowances, payer = self._allowances, f"socket {connection.player_id or connection.address}"
         allowances.note(name, seconds)
         rest = allowances.spend(payer, seconds)
-        connection.errands += 1
-        if connection.errands > _ERRANDS_TO_SIT_DOWN:
-            everybody = f"sockets at {connection.address}"
-            rest = max(rest, allowances.spend(everybody, seconds))
+        if connection.errands > _FREE_ERRANDS:
+            rest = max(rest, allowances.spend(_address_of(connection), seconds))
         if allowances.debt(payer):
             self._metrics.note_limit("work", player_id=connection.player_id)
         connection.rests_until = time.monotonic() + rest
@@ -290,6 +297,11 @@ class Requests:
     async def _catch_up(self, key: tuple[str, int], arrivals: list[Arrival]) -> Sequence[Missed]:
         request = wallet_pb2.CatchUpRequest(table_id=key[0], round=key[1], arrivals=arrivals)
         return (await call(self._peers.wallet.CatchUp, request)).missed
+
+
+def _address_of(connection: Connection) -> str:
+    """As a payer."""
+    return f"sockets at {connection.address}"
 
 
 def _check(verdict: game_pb2.Verdict | None) -> None:
