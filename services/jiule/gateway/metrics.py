@@ -29,4 +29,6 @@ class GatewayMetrics:
         """Counts one who was turned away. Each limit is logged once a minute at most."""
         self._limited.labels(limit).inc()
         if not self._logged.take(limit):
+            if limit == "work":
+                facts["raised_by"] = "limits.requests_per_second"
             self._log.warning("limit reached", limit=limit, **facts)

@@ -15,6 +15,7 @@ from jiule.table import round as rounds
 from jiule.table.bank import terms_for_round
 from jiule.table.public import results_of
 from jiule.table.round import Call, Table
+from jiule.table.slots import Slots
 from jiule.v1 import dealer_pb2, wallet_pb2
 
 if TYPE_CHECKING:
@@ -40,8 +41,16 @@ class Calls:
     def __init__(self, dealer: "DealerServiceAsyncStub", wallet: "WalletServiceAsyncStub") -> None:
         self._dealer = dealer
         self._wallet = wallet
+        self._slots = {peer: Slots() for peer in WAITS_FOR.values()}
 
     async def make(self, which: Call, table: Table, bet_count: int) -> Answer:
+        if which is Call.DEAL and table.round.room.beacon:
+            # It spends its time waiting for the beacon.
+            return await self._deal(table)
+        async with self._slots[WAITS_FOR[which.name.lower()]].one():
+            return await self._make(which, table, bet_count)
+
+    async def _make(self, which: Call, table: Table, bet_count: int) -> Answer:
         # A big round takes longer to close and to settle.
         seconds = CALL_SECONDS + bet_count / 5000
         match which:

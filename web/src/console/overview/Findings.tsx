@@ -172,8 +172,8 @@ function ofBooks({ books, online }: Health, mayRead: boolean): Finding[] {
 function ofLoad({ tablesLoadPercent: percent }: Health): Finding[] {
   if (!percent) return [];
   const words = t(
-    `牌桌已用掉服务器 ${percent}% 的处理能力，用满后每局都会延迟。请减少牌桌、加长每局时间，或增加 CPU。`,
-    `The tables use ${percent}% of what the servers can carry, and at 100% every round runs late. Open fewer tables, lengthen their rounds, or add cores.`,
+    `牌桌已用掉服务器 ${percent}% 的处理能力，用满后每局都会延迟。请减少牌桌、加长每局时间，或增加 CPU。刚关闭的房间仍会打完当前一局。`,
+    `The tables use ${percent}% of what the servers can carry. Rounds run late once that is used up. Open fewer tables, lengthen their rounds, or add cores. A room that was just closed still finishes its rounds.`,
   );
   return [
     [

@@ -94,8 +94,8 @@ export function resetRoom({ id, version, settings: before = {} }: CatalogRoom, n
 export function closeRoom({ id, version, tableIds }: CatalogRoom, name: string): void {
   const count = exact(tableIds.length);
   const words = t(
-    `${count} 张牌桌会在本局结算后关闭，玩家回到大厅。设置和记录都会保留，可以重新开放。`,
-    `Its tables (${count}) close when this round is settled, and their players go back to the lobby. Its settings and history stay, and it can be opened again.`,
+    `${count} 张牌桌会在本局结算后关闭，玩家会被提示到大厅另选一桌。设置和记录都会保留，可以重新开放。`,
+    `Its tables (${count}) close when this round is settled, and their players are asked to choose another in the lobby. Its settings and history stay, and it can be opened again.`,
   );
   begin({
     title: t(`关闭${name}`, `Close ${name}`),
