@@ -1,4 +1,6 @@
 import asyncio
+import gc
+from types import SimpleNamespace
 
 import pytest
 
@@ -35,3 +37,22 @@ async def test_a_broker_that_dies_leaves_no_client_behind(tmp_path):
         with pytest.raises(Unavailable):
             await bus.publish([event])
     await until(lambda: not kafka_tasks(), 10)
+
+
+async def test_a_send_that_fails_halfway_logs_no_error_for_the_earlier_ones(caplog):
+    async def send(topic, payload, key):
+        if payload == b"last":
+            raise TimeoutError
+        (receipt := asyncio.get_running_loop().create_future()).set_exception(ConnectionError())
+        return receipt
+
+    async def connected():
+        return SimpleNamespace(send=send)
+
+    settings = Settings.model_validate({"kafka": {"servers": ["127.0.0.1:1"]}})
+    bus = KafkaBus(Service("wallet", settings, Secrets({}), Addresses("", ""), Lifetime()))
+    bus._connected_producer = connected
+    with pytest.raises(Unavailable):
+        await bus.publish([Event(Topic.TABLES, "t", one) for one in (b"first", b"last")])
+    gc.collect()
+    assert "never retrieved" not in caplog.text

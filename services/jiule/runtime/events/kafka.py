@@ -47,13 +47,12 @@ class KafkaBus:
         service.stack.push_async_callback(self._drop_producer)
 
     async def publish(self, events: Sequence[Event]) -> None:
+        receipts: list[asyncio.Future[object]] = []
         try:
             async with asyncio.timeout(_SECONDS):
                 producer = await self._connected_producer()
-                receipts = [
-                    await producer.send(self._name(topic), payload, key.encode())
-                    for topic, key, payload in events
-                ]
+                for topic, key, payload in events:
+                    receipts.append(await producer.send(self._name(topic), payload, key.encode()))
                 for receipt in await asyncio.gather(*receipts, return_exceptions=True):
                     if isinstance(receipt, BaseException):
                         raise KafkaError(repr(receipt))
@@ -61,6 +60,10 @@ class KafkaBus:
             self._outage.failed(error)
             await self._drop_producer()
             raise Unavailable(f"Kafka: {error!r}") from error
+        finally:
+            # Or, if a later send failed, each would log the same failure as an error.
+            for unread in receipts:
+                unread.cancel()
         self._outage.ended()
 
     def subscribe(self, handlers: Handlers, started: Callable[[], None] | None = None) -> None:
