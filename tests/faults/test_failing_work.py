@@ -19,6 +19,8 @@ async def test_a_batch_and_a_loop_that_keep_failing_are_counted_and_logged_once(
            CREATE TRIGGER failing BEFORE INSERT ON jiule_wallet.bets
                EXECUTE FUNCTION jiule_wallet.fail()"""
     )
+    # Its grant is a transfer that has yet to be numbered.
+    await site.ask("POST", "/v1/guests", {})
     betting = asyncio.create_task(player.bet("t", state.round, 1, 100))
     for replica, work in ((site.wallet, "numbering the feed"), (site.gateway, "placing bets")):
 
